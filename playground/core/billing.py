@@ -1,0 +1,102 @@
+"""Usage, Prices, and the one sum that turns them into money."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+Standing = Literal["reported", "exact", "estimated", "simulated"]
+"""How far a number can be trusted: said by the provider, counted, guessed, or made by the mock."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens billed for one call, in the same terms for every provider."""
+
+    input: int = 0
+    """All prompt tokens, those read from and written to the cache included."""
+    cached: int = 0
+    output: int = 0
+    """All reply tokens, reasoning included."""
+    cache_write: int = 0
+    reasoning: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.cached + other.cached,
+            self.output + other.output,
+            self.cache_write + other.cache_write,
+            self.reasoning + other.reasoning,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Rates:
+    """Dollars per million tokens. A cache rate that is None is the input rate."""
+
+    input: Decimal
+    output: Decimal
+    cached: Decimal | None = None
+    cache_write: Decimal | None = None
+
+    def cost(self, usage: Usage) -> Decimal:
+        fresh = max(0, usage.input - usage.cached - usage.cache_write)
+        return (
+            fresh * self.input
+            + usage.cached * (self.input if self.cached is None else self.cached)
+            + usage.cache_write * (self.input if self.cache_write is None else self.cache_write)
+            + usage.output * self.output
+        ) / 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Tier:
+    """Rates for the whole of a request whose input is longer than `above` tokens."""
+
+    above: int
+    rates: Rates
+
+
+@dataclass(frozen=True, slots=True)
+class Prices:
+    """A model's prices. Where they are unknown there is no Prices, rather than one of zeros."""
+
+    rates: Rates
+    tiers: tuple[Tier, ...] = ()
+    """In rising order."""
+    source: str = ""
+    """Where they come from and their date, fit to show."""
+
+    def rates_for(self, input_tokens: int) -> Rates:
+        return next((tier.rates for tier in reversed(self.tiers) if input_tokens > tier.above), self.rates)
+
+    def cost(self, usage: Usage) -> Decimal:
+        return self.rates_for(usage.input).cost(usage)
+
+
+@dataclass(frozen=True, slots=True)
+class CacheRules:
+    """When a provider's prompt cache serves the opening of a request."""
+
+    minimum: int
+    """A shorter prefix is never cached."""
+    block: int = 1
+    """Cached tokens are rounded down to a multiple of this."""
+    lifetime: float = 300
+    """Seconds that a prefix lasts since it was last used."""
+    opt_in: bool = False
+    """Nothing is cached unless the request marks a breakpoint."""
+    bills_writes: bool = False
+    """Tokens newly put in the cache are reported, and billed at the write rate."""
+
+
+def dollars(amount: Decimal | float | None) -> str:
+    """Money with enough digits to read: $1,204.50, $0.30, $0.00557, $0.0000825, or "unknown"."""
+    if amount is None:
+        return "unknown"
+    value = Decimal(str(amount))
+    if value == 0:
+        return "$0"
+    places = 2 if abs(value) >= 1 else 2 - value.adjusted()
+    whole, _, fraction = f"{abs(value):,.{places}f}".partition(".")
+    return f"{'-' if value < 0 else ''}${whole}.{fraction.rstrip('0').ljust(2, '0')}"

@@ -1,0 +1,119 @@
+"""A Call: one request, kept for good. And a Turn: one user message with all that it caused."""
+
+import time
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from playground.core.billing import Prices, Standing, Usage
+from playground.core.context import Source
+from playground.core.document import Passage
+from playground.core.errors import Fault
+from playground.core.events import StopReason
+from playground.core.message import Message, new_id
+from playground.core.model import Model
+
+Purpose = Literal["reply", "summary", "facts", "judge", "probe", "embedding", "completion"]
+Outcome = Literal["running", "complete", "stopped", "failed", "interrupted"]
+"""`interrupted`: the process that was making it died."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """Its exact bytes are stored apart, since most of them repeat the call before."""
+
+    conversation_id: str
+    turn_id: str
+    purpose: Purpose
+    model: Model
+    live: bool
+    """False if the mock answered, and so no money was spent."""
+    url: str
+    by_source: dict[Source, int]
+    """Our own count of the input."""
+    exact: bool
+    correction: float = 1
+    """The factor, learned from earlier usage, that is already in `by_source`."""
+    policy: str = ""
+    window: int | None = None
+    reply_reserve: int = 0
+    resent: int = 0
+    """Input tokens that the call before had already sent or returned."""
+    prefix_break: str = ""
+    """Names the first thing that differs from the call before; empty if this one only adds to it."""
+    remarks: tuple[str, ...] = ()
+    """What the protocol merged or moved, and why the call was routed or retried."""
+    outcome: Outcome = "running"
+    reply: Message | None = None
+    """As much as arrived."""
+    reasoning: str = ""
+    stop_reason: StopReason | None = None
+    error: str = ""
+    fault: Fault | None = None
+    warning: str = ""
+    reused: bool = False
+    """Answered from the response cache, at no cost."""
+    usage: Usage = field(default_factory=Usage)
+    standing: Standing = "estimated"
+    """Of `usage`."""
+    prices: Prices | None = None
+    cost: Decimal | None = None
+    """None where the price is unknown."""
+    first_token_seconds: float | None = None
+    seconds: float | None = None
+    at: float = field(default_factory=time.time)
+    id: str = field(default_factory=new_id)
+
+    @property
+    def estimate(self) -> int:
+        return sum(self.by_source.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One entry in a turn's timeline."""
+
+    kind: Literal["guard", "retrieval", "call", "tool"]
+    label: str
+    detail: str = ""
+    alert: bool = False
+    """A guard fired, or a tool or call failed."""
+    seconds: float = 0
+    call_id: str = ""
+
+
+TurnOutcome = Outcome | Literal["blocked", "waiting"]
+"""`waiting`: the model called a tool whose result someone has to supply."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    message_id: str
+    """The message that it answers."""
+    outcome: TurnOutcome = "running"
+    reply: str = ""
+    """The text shown in the end, after any output guard."""
+    error: str = ""
+    steps: tuple[Step, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    """All that were retrieved."""
+    sources: tuple[str, ...] = ()
+    """Labels that the reply cites and that were sent."""
+    unsent_sources: tuple[str, ...] = ()
+    """Labels that the reply cites and that were not."""
+    at: float = field(default_factory=time.time)
+    id: str = field(default_factory=new_id)
+
+
+@dataclass(frozen=True, slots=True)
+class Trail:
+    """What a conversation's latest reply was made from, for the next call to be held against."""
+
+    model: str
+    live: bool
+    tools: str
+    """A digest of the definitions."""
+    messages: tuple[str, ...]
+    """The digests of the messages sent, then of the reply."""
+    response_id: str = ""
+    """Set if the provider stored the transcript."""

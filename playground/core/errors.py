@@ -1,0 +1,39 @@
+"""Every failure that a user can meet. Each message says what happened and what to do."""
+
+from typing import Literal
+
+Fault = Literal["key", "model", "overflow", "rate", "quota", "network", "timeout", "cut", "server", "request"]
+
+
+class PlaygroundError(Exception):
+    """Its text is fit to show as it is, and never holds a key."""
+
+
+class InputError(PlaygroundError, ValueError):
+    """Something typed, uploaded or configured cannot be used."""
+
+
+class StoreError(PlaygroundError):
+    """The database cannot be read or written."""
+
+
+class CapReached(PlaygroundError):
+    """A live call was not made, because it could pass a spend cap or a rate limit."""
+
+
+class ProviderError(PlaygroundError):
+    """A call failed, at the server or on the way there."""
+
+    def __init__(self, message: str, fault: Fault, status: int | None = None) -> None:
+        super().__init__(message)
+        self.fault = fault
+        self.status = status
+
+
+def overflow_message(tokens: int | None = None, window: int | None = None, reserve: int = 0) -> str:
+    """The one wording for a request that does not fit, whoever noticed it."""
+    fix = "Choose a memory policy or lower the reply reserve."
+    if tokens is None or window is None or tokens + reserve <= window:
+        return f"This request does not fit the model's window. {fix}"
+    size = f"{tokens:,} tokens" + (f" plus {reserve:,} reserved for the reply" if reserve else "")
+    return f"This request is {size}, {tokens + reserve - window:,} over the {window:,} window. {fix}"

@@ -1,0 +1,159 @@
+"""A Message: a role, the parts it is made of, and whether it is on and pinned."""
+
+import hashlib
+import random
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, get_args
+
+from playground.core.errors import InputError
+
+Role = Literal["system", "developer", "user", "assistant", "tool"]
+ROLES: tuple[Role, ...] = get_args(Role)
+MAX_MESSAGE_CHARACTERS = 500_000
+
+_ids = random.Random()
+
+
+def new_id() -> str:
+    """A name for a stored thing. It is unique, not secret."""
+    return f"{_ids.getrandbits(64):016x}"
+
+
+def well_formed(text: str) -> str:
+    """Replaces half a surrogate pair, which JSON can spell and UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def check_size(text: str) -> str:
+    """Returns the text of one message, or refuses it for its length."""
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise InputError(
+            f"This message is {len(text):,} characters and the limit is {MAX_MESSAGE_CHARACTERS:,}. "
+            "Shorten it, or split it into several messages."
+        )
+    return text
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    kind: Literal["text"] = field(default="text", repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", well_formed(self.text))
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON as the model wrote it, which may be broken."""
+    kind: Literal["tool_call"] = field(default="tool_call", repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "arguments", well_formed(self.arguments))
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    """The only part of a message whose role is `tool`."""
+
+    call_id: str
+    content: str
+    name: str = ""
+    is_error: bool = False
+    kind: Literal["tool_result"] = field(default="tool_result", repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "content", well_formed(self.content))
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """Stands where an imported message had an image or a file. It is sent as its placeholder."""
+
+    media: str = "image"
+    name: str = ""
+    kind: Literal["attachment"] = field(default="attachment", repr=False)
+
+    @property
+    def placeholder(self) -> str:
+        return f"[{self.media} not included{': ' + self.name if self.name else ''}]"
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderState:
+    """Opaque data, such as signed reasoning, that only the provider that made it can read."""
+
+    provider: str
+    data: str
+    """JSON, replayed verbatim."""
+    prefix: str = ""
+    """A digest of the request that produced it, for providers that tie it to what came before."""
+    kind: Literal["provider_state"] = field(default="provider_state", repr=False)
+
+
+Part = Text | ToolCall | ToolResult | Attachment | ProviderState
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Role
+    parts: tuple[Part, ...]
+    name: str = ""
+    """The speaker's name, where the protocol has a field for it."""
+    enabled: bool = True
+    pinned: bool = False
+    id: str = field(default_factory=new_id, compare=False)
+    """Survives edits and moves."""
+    at: float | None = field(default=None, compare=False)
+    """When it was written, in Unix seconds."""
+    call_id: str = field(default="", compare=False)
+    """The Call that produced it, if a model wrote it here."""
+
+    @classmethod
+    def of(cls, role: Role, text: str, *, pinned: bool = False, at: float | None = None) -> "Message":
+        """A message of plain text. A tool message made this way answers no call yet."""
+        part = ToolResult("", text) if role == "tool" else Text(text)
+        return cls(role, (part,), pinned=pinned, at=at)
+
+    @cached_property
+    def text(self) -> str:
+        """What a reader sees: text, placeholders and tool output, but not tool calls."""
+        return "\n".join(text for part in self.parts if (text := _visible(part)))
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two messages exactly when they would be sent alike."""
+        content = repr((self.role, self.name, self.parts))
+        return hashlib.blake2b(content.encode(), digest_size=10).hexdigest()
+
+    @cached_property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(part for part in self.parts if isinstance(part, ToolCall))
+
+    @property
+    def tool_result(self) -> ToolResult | None:
+        return next((part for part in self.parts if isinstance(part, ToolResult)), None)
+
+    @property
+    def is_instruction(self) -> bool:
+        return self.role in ("system", "developer")
+
+    def with_text(self, text: str) -> "Message":
+        """The same message saying something else. Tool calls stay; provider state no longer applies."""
+        if text == self.text:
+            return self
+        if result := self.tool_result:
+            return replace(self, parts=(replace(result, content=text),))
+        return replace(self, parts=((Text(text),) if text or not self.tool_calls else ()) + self.tool_calls)
+
+
+def _visible(part: Part) -> str:
+    if isinstance(part, Text):
+        return part.text
+    if isinstance(part, ToolResult):
+        return part.content
+    return part.placeholder if isinstance(part, Attachment) else ""

@@ -1,0 +1,91 @@
+"""A Setup: the choices that one conversation is sent with. It is stored and exported with it.
+
+Keys, server addresses and the switch from the mock to a real model are not here, so that
+opening someone's file can never spend money or send a key anywhere.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from playground.core.message import Role
+from playground.core.model import DEFAULT_MODEL
+from playground.core.request import Tool
+
+GuardAction = Literal["flag", "redact", "block"]
+MockFault = Literal["none", "key", "rate", "server", "timeout", "cut", "stream-error", "no-usage", "truncate"]
+
+
+@dataclass(frozen=True, slots=True)
+class CustomTool:
+    tool: Tool
+    result: str | None = None
+    """None if the result is typed when the call arrives."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSetup:
+    builtin: tuple[str, ...] = ()
+    custom: tuple[CustomTool, ...] = ()
+    max_rounds: int = 5
+    check_permission: bool = True
+    """Whether `lookup_order` checks in code whose order it is."""
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentSetup:
+    as_tool: bool = False
+    """Offer search as a tool, instead of searching on every turn."""
+    chunk_tokens: int = 200
+    chunks: int = 3
+    budget: int = 800
+    rules_name: str = ""
+    rules: str = ""
+    """A rules file, sent as standing system text."""
+
+
+@dataclass(frozen=True, slots=True)
+class GuardSetup:
+    name: str
+    action: GuardAction
+    fallback: str = ""
+    """The reply shown when it blocks; empty for the guard's own."""
+    judge: str = ""
+    """A model that decides in place of the rules."""
+    topic: str = ""
+    pattern: str = ""
+    schema: str = ""
+    retries: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class MockSetup:
+    """How the mock server behaves. What it says still comes from the request alone."""
+
+    length: Literal["short", "medium", "long"] = "short"
+    words_per_second: float = 60
+    """0 for an instant reply."""
+    gullible: bool = False
+    fault: MockFault = "none"
+    endless_tools: bool = False
+    """It calls a tool again after every result."""
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    model: str = DEFAULT_MODEL
+    policy: str = "full"
+    roles_off: tuple[Role, ...] = ()
+    window: int | None = None
+    """A window set small for a demonstration; None for the model's own."""
+    reply_limit: int = 1024
+    temperature: float | None = None
+    cache_control: bool = False
+    stored_transcript: bool = False
+    summary_model: str = ""
+    """Empty for the conversation's own."""
+    summary_prompt: str = ""
+    """Empty for the built-in one."""
+    tools: ToolSetup = ToolSetup()
+    documents: DocumentSetup = DocumentSetup()
+    guards: tuple[GuardSetup, ...] = ()
+    mock: MockSetup = MockSetup()

@@ -1,0 +1,30 @@
+"""What every test shares: a private data folder, no keys, seeded properties, and outside samples."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from playground.core.model import PROVIDERS
+from tests.needs import SAMPLES
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_environment(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("PLAYGROUND_") and "_TEST_" not in name]:
+        monkeypatch.delenv(name)
+    for provider in PROVIDERS.values():
+        monkeypatch.delenv(provider.key_variable, raising=False)
+    monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def samples() -> Path:
+    """Recordings and transcripts that belong to others, and so live outside the project."""
+    if not SAMPLES.is_dir():
+        pytest.skip(f"outside samples are not at {SAMPLES}")
+    return SAMPLES
