@@ -1,0 +1,107 @@
+"""Embedders: texts in, unit vectors out, so that a dot product says how near two meanings are."""
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from playground.core.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
+FOLDER_VARIABLE = "PLAYGROUND_EMBEDDING_FOLDER"
+_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+_LONGEST_INPUT = 256
+"""Word pieces. MiniLM was trained on no more."""
+
+
+class Embedder(Protocol):
+    @property
+    def key(self) -> Hashable:
+        """Equal for embedders whose vectors can be compared."""
+
+    def __call__(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        """One row of length 1 per text."""
+
+
+@dataclass(frozen=True, slots=True)
+class EndpointEmbedder:
+    """Embeds through `send`, which takes a batch of texts and returns a vector for each."""
+
+    key: Hashable
+    send: Callable[[Sequence[str]], Sequence[Sequence[float]]] = field(compare=False)
+    batch: int = 64
+    characters: int = 4000
+    """A longer text is embedded by its opening, since endpoints refuse what they cannot hold."""
+
+    def __call__(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        rows: list[Sequence[float]] = []
+        for at in range(0, len(texts), self.batch):
+            rows += self.send([text[: self.characters] or " " for text in texts[at : at + self.batch]])
+        if len(rows) != len(texts) or len({len(row) for row in rows}) > 1:
+            raise InputError(
+                f"The embedding model returned {len(rows)} vectors for {len(texts)} texts, or vectors of "
+                "different sizes. Check that it is an embedding model."
+            )
+        return _unit(rows)
+
+
+class _MiniLM:
+    key = LOCAL_MODEL
+
+    def __init__(self, folder: str) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        try:
+            import onnxruntime
+            from huggingface_hub import hf_hub_download
+            from tokenizers import Tokenizer
+        except ImportError as error:
+            raise InputError(
+                "The embed option needs the embeddings extra: pip install 'context-playground[embeddings]'."
+            ) from error
+        try:
+            vocabulary, weights = (
+                str(Path(folder, name)) if folder else hf_hub_download(LOCAL_MODEL, name) for name in _FILES
+            )
+            self._tokenizer = Tokenizer.from_file(vocabulary).compile()
+            self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+        except Exception as error:  # the three libraries share no narrower base class
+            raise InputError(
+                f"The embedding model {LOCAL_MODEL} could not be loaded ({type(error).__name__}). Connect "
+                f"to the internet once, or set {FOLDER_VARIABLE} to a folder holding {' and '.join(_FILES)}."
+            ) from error
+
+    def __call__(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        # One text per run: the quantised model scales by the batch, so company would change a vector.
+        return _unit([self._embed(text) for text in texts])
+
+    def _embed(self, text: str) -> Sequence[float]:
+        import numpy as np
+
+        pieces = self._tokenizer.encode(text[: 10 * _LONGEST_INPUT]).ids
+        pieces = [piece for piece in pieces if piece]  # 0 is padding
+        ids = np.array([[*pieces[:-1][: _LONGEST_INPUT - 1], pieces[-1]]], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean: Sequence[float] = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return mean
+
+
+def local_embedder() -> Embedder:
+    """MiniLM on this machine's CPU. Its 23 MB are downloaded on first use."""
+    return _load(os.environ.get(FOLDER_VARIABLE, ""))
+
+
+_load = cache(_MiniLM)
+
+
+def _unit(rows: Sequence[Sequence[float]]) -> "NDArray[np.float32]":
+    import numpy as np
+
+    vectors = np.array(rows, dtype=np.float32, ndmin=2)[: len(rows)]
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return vectors
