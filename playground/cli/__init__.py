@@ -1,0 +1,26 @@
+"""The `playground` command. Each subcommand is one file and one line in COMMANDS.
+
+Every command's file is imported to print `--help`, so each imports what it needs from beyond
+`core` and `cli` inside its function.
+"""
+
+from collections.abc import Callable
+
+from playground.cli.convert import convert
+from playground.cli.count import count
+from playground.cli.frame import make_app
+from playground.cli.payload import payload
+from playground.cli.send import send
+
+COMMANDS: list[Callable[..., None]] = [
+    payload,
+    count,
+    send,
+    convert,
+]
+
+app = make_app(COMMANDS)
+
+
+def main() -> None:
+    app(prog_name="playground")

@@ -1,0 +1,138 @@
+"""Choices: a FILE with the options that shape its next request, and the Chat that they describe."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+from playground.cli import options
+from playground.cli.files import read_documents, read_one
+from playground.cli.output import warn
+from playground.core.errors import InputError
+from playground.core.model import Model
+from playground.core.setup import CustomTool, GuardSetup, Setup, ToolSetup
+
+if TYPE_CHECKING:
+    from playground.engine import Access, Preview
+    from playground.lab.transcripts import Transcript
+    from playground.store import Chat, Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """Each None leaves the file's own setup in force, or else the default."""
+
+    file: options.FileArgument
+    conversation: options.ConversationOption = None
+    model: options.ModelOption = None
+    policy: options.PolicyOption = None
+    live: options.LiveOption = False
+    base_url: options.BaseUrlOption = None
+    reply_limit: options.ReplyLimitOption = None
+    temperature: options.TemperatureOption = None
+    window: options.WindowOption = None
+    cache_control: options.CacheControlOption = None
+    tool: options.ToolOption = None
+    documents: options.DocumentsOption = None
+    guard: options.GuardOption = None
+
+
+def with_choices(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command every option of Choices. It receives them as its first argument."""
+    shared = inspect.signature(Choices).parameters
+    parameters = [*shared.values(), *list(inspect.signature(command).parameters.values())[1:]]
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        command(Choices(**{name: values.pop(name) for name in shared}), **values)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def open_workspace(live: bool) -> "Workspace":
+    """Live calls go in the app's own store, so that its spend caps hold. The mock's leave no trace."""
+    from playground.store import Store
+
+    return (Store.default() if live else Store.in_memory()).workspace()
+
+
+def open_chat(choices: Choices) -> "tuple[Chat, Access]":
+    from playground.engine import Access
+
+    transcript = read_one(choices.file, choices.conversation)
+    setup = _setup(transcript, choices)
+    documents = (*transcript.documents, *read_documents(choices.documents or ()))
+    access = Access.from_environment(choices.live, choices.base_url or "")
+    chat = open_workspace(choices.live).create(
+        transcript.conversation,
+        title=transcript.title,
+        setup=setup,
+        kind="command",
+        notes=transcript.notes,
+        documents=tuple({document.name: document for document in documents}.values()),
+    )
+    return chat, access
+
+
+def next_request(choices: Choices) -> "Preview":
+    """The request that `send` would make. The Notes that it needs are made first."""
+    from playground.engine import make_notes, preview
+
+    chat, access = open_chat(choices)
+    make_notes(chat, access)
+    upcoming = preview(chat, access)
+    for remark in (upcoming.context.over_budget, upcoming.context.overflow, *upcoming.encoded.changes):
+        if remark:
+            warn(remark)
+    return upcoming
+
+
+def _setup(transcript: "Transcript", choices: Choices) -> Setup:
+    from playground.memory import parse_policy
+
+    if choices.temperature is not None and math.isnan(choices.temperature):
+        raise InputError("--temperature takes a number from 0 to 2.")
+    setup = transcript.setup or Setup(tools=ToolSetup(custom=tuple(map(CustomTool, transcript.tools))))
+    flags: dict[str, Any] = {
+        "reply_limit": choices.reply_limit,
+        "temperature": choices.temperature,
+        "window": choices.window,
+        "cache_control": choices.cache_control,
+    }
+    return replace(
+        setup,
+        model=str(Model.parse(setup.model if choices.model is None else choices.model)),
+        policy=str(parse_policy(setup.policy if choices.policy is None else choices.policy)),
+        tools=_with_builtin(setup.tools, choices.tool or []),
+        guards=_with_guards(setup.guards, choices.guard or []),
+        mock=replace(setup.mock, words_per_second=0),
+        **{name: value for name, value in flags.items() if value is not None},
+    )
+
+
+def _with_builtin(tools: ToolSetup, names: list[str]) -> ToolSetup:
+    """A built-in tool takes the place of the file's tool of the same name."""
+    from playground.tools import BUILTIN
+
+    for name in names:
+        if name not in BUILTIN:
+            raise InputError(f"There is no built-in tool {name!r}. Choose from {', '.join(BUILTIN)}.")
+    return replace(
+        tools,
+        builtin=tuple(dict.fromkeys([*tools.builtin, *names])),
+        custom=tuple(custom for custom in tools.custom if custom.tool.name not in names),
+    )
+
+
+def _with_guards(guards: tuple[GuardSetup, ...], flags: list[str]) -> tuple[GuardSetup, ...]:
+    """A flag that names one of the file's guards changes its action, and keeps its other settings."""
+    from playground.guards import guard_setup
+
+    by_name = {guard.name: guard for guard in guards}
+    for asked in map(guard_setup, flags):
+        by_name[asked.name] = replace(by_name.get(asked.name, asked), action=asked.action)
+    return tuple(by_name.values())

@@ -1,0 +1,109 @@
+"""Reads the files that a command is given."""
+
+import io
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from playground.cli.output import warn
+from playground.core.document import Document
+from playground.core.errors import InputError
+
+if TYPE_CHECKING:
+    from playground.lab.transcripts import Imported, Transcript
+
+_SKIPS_SHOWN = 10
+_DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".pdf")
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content, or standard input's for `-`."""
+    from playground.lab.transcripts import check_file_size
+
+    piped = str(path) == "-"
+    data = io.BytesIO()
+    try:
+        known_size = 0 if piped else path.stat().st_size
+        with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
+            # In pieces, since a pipe does not tell its size and may never end.
+            opening = piece = file.read(1 << 20)
+            while piece:
+                data.write(piece)
+                check_file_size(max(known_size, data.tell()), opening)
+                piece = file.read(1 << 20)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    return data.getvalue()
+
+
+def read_all(path: Path, number: int | None = None) -> "tuple[Transcript, ...]":
+    """Every readable conversation in a file, or only the one that `--conversation` names."""
+    imported = _imported(path, number)
+    return imported.transcripts if number is None else (imported.pick(number),)
+
+
+def read_one(path: Path, number: int | None = None) -> "Transcript":
+    """The conversation that `--conversation` names, or else the first readable one."""
+    imported = _imported(path, number)
+    transcript = imported.pick(number)
+    if number is None and imported.total > 1:
+        warn(
+            f"This file holds {imported.total:,} conversations, and this is number {transcript.number}. "
+            "Choose another with --conversation N.",
+            label="Note",
+        )
+    return transcript
+
+
+def _imported(path: Path, number: int | None) -> "Imported":
+    from playground.lab.transcripts import read_transcripts
+
+    imported = read_transcripts(read_bytes(path), "" if str(path) == "-" else path.name)
+    if number is not None:
+        imported.pick(number)  # If it is the skipped one, that is an error and not also a warning.
+    for reason in imported.skipped[:_SKIPS_SHOWN]:
+        warn(reason)
+    if len(imported.skipped) > _SKIPS_SHOWN:
+        warn(f"{len(imported.skipped) - _SKIPS_SHOWN:,} more were skipped.")
+    return imported
+
+
+def read_documents(paths: Iterable[Path]) -> tuple[Document, ...]:
+    """The documents in files and folders. One that cannot be read is reported, and the others load."""
+    from playground.tools import read_document
+
+    files: dict[Path, str] = {}
+    for path in paths:
+        for file, name in _documents_at(path):
+            # Citations go by name, so two files must not share one.
+            files.setdefault(file.resolve(), file.as_posix() if name in files.values() else name)
+    documents, problems = [], []
+    for file, name in files.items():
+        try:
+            documents.append(read_document(name, read_bytes(file)))
+        except InputError as error:
+            problems.append(str(error))
+    if problems and not documents:
+        raise InputError(" ".join(problems))
+    for problem in problems:
+        warn(problem)
+    return tuple(documents)
+
+
+def _documents_at(path: Path) -> list[tuple[Path, str]]:
+    if not path.exists():
+        raise InputError(f"--documents {path}: there is no such file or folder.")
+    if not path.is_dir():
+        return [(path, path.name)]
+    found = [
+        (file, file.relative_to(path).as_posix())
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in _DOCUMENT_SUFFIXES
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    if not found:
+        raise InputError(f"--documents {path}: this folder holds no text, Markdown or PDF file.")
+    return found

@@ -1,0 +1,52 @@
+"""The arguments and options that several commands take, each spelled and explained once."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from playground.core.model import DEFAULT_MODEL
+
+FileArgument = Annotated[
+    Path, Argument(metavar="FILE", help="A transcript in any format that the app imports, or - for stdin.")
+]
+ConversationOption = Annotated[
+    int | None,
+    Option("--conversation", metavar="N", min=1, help="Which of the file's conversations, from 1."),
+]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+ModelOption = Annotated[
+    str | None, Option("--model", metavar="PROVIDER:NAME", help=f"The model. Default: {DEFAULT_MODEL}.")
+]
+PolicyOption = Annotated[
+    str | None,
+    Option(
+        "--policy", metavar="POLICY", help="What to send, such as window:20 or tokens:4000. Default: full."
+    ),
+]
+LiveOption = Annotated[bool, Option("--live", help="Call the real model, not the mock. This spends money.")]
+BaseUrlOption = Annotated[
+    str | None, Option("--base-url", metavar="URL", help="The server's address, up to its version segment.")
+]
+ReplyLimitOption = Annotated[
+    int | None, Option("--reply-limit", metavar="N", min=1, help="The most tokens in a reply. Default: 1024.")
+]
+TemperatureOption = Annotated[
+    float | None, Option("--temperature", metavar="T", min=0, max=2, help="Default: the provider's own.")
+]
+WindowOption = Annotated[
+    int | None,
+    Option("--window", metavar="N", min=1, help="A window in tokens, in place of the model's own."),
+]
+CacheControlOption = Annotated[
+    bool | None, Option("--cache-control/--no-cache-control", help="Opt in to Anthropic's prompt cache.")
+]
+ToolOption = Annotated[
+    list[str] | None, Option("--tool", metavar="NAME", help="Offer a built-in tool. Repeatable.")
+]
+DocumentsOption = Annotated[
+    list[Path] | None, Option("--documents", metavar="PATH", help="A file or folder to search. Repeatable.")
+]
+GuardOption = Annotated[
+    list[str] | None, Option("--guard", metavar="NAME[:ACTION]", help="Switch on a guard. Repeatable.")
+]

@@ -1,0 +1,54 @@
+"""A Transcript: one conversation read from a file. And Imported: all that the file held."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from playground.core.conversation import Conversation
+from playground.core.document import Document
+from playground.core.errors import InputError
+from playground.core.note import Note
+from playground.core.request import Tool
+from playground.core.setup import Setup
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    title: str
+    conversation: Conversation
+    tools: tuple[Tool, ...] = ()
+    model: str = ""
+    """As the file names it, fit to show. It need not be `PROVIDER:NAME`."""
+    setup: Setup | None = None
+    """This, the Notes and the documents come only from our own export."""
+    notes: tuple[Note, ...] = ()
+    documents: tuple[Document, ...] = ()
+    number: int = 1
+    """Its place in the file, from 1. Skipped conversations have their places too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    format: str
+    transcripts: tuple[Transcript, ...]
+    """Never empty."""
+    skipped: tuple[str, ...] = ()
+    """A sentence for each thing that was left out."""
+    unreadable: Mapping[int, str] = field(default_factory=dict)
+    """Those sentences that are about a conversation, by its number."""
+
+    @property
+    def total(self) -> int:
+        """How many conversations the file holds, readable or not."""
+        return len(self.transcripts) + len(self.unreadable)
+
+    def pick(self, number: int | None = None) -> Transcript:
+        """The conversation at that place in the file, or the first readable one."""
+        if number is None:
+            return self.transcripts[0]
+        for transcript in self.transcripts:
+            if transcript.number == number:
+                return transcript
+        raise InputError(
+            self.unreadable.get(number)
+            or f"There is no conversation {number}: this file holds {self.total:,}, numbered from 1."
+        )
