@@ -88,6 +88,11 @@ class Conversation(Sequence[Message]):
         """A version with `messages` in place of `self[start:stop]`: an edit, insertion or deletion."""
         return Conversation([*self[:start], *messages, *self[stop:]])
 
+    def replacing(self, message: Message) -> "Conversation":
+        """A version with `message` in place of the one that has its id, if that is still there."""
+        at = self.position(message.id)
+        return self if at is None else self.splice(at, at + 1, [message])
+
     def shared_length(self, other: "Conversation") -> int:
         """How many opening messages are the very same objects in both."""
         shorter = min(len(self), len(other))

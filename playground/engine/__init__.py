@@ -1,0 +1,29 @@
+"""The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
+
+from playground.engine.access import Access, LentKey, Target, environment_keys
+from playground.engine.notes import make_notes
+from playground.engine.preview import Preview, preview
+from playground.engine.side_calls import ask
+from playground.engine.trail import prefix_break, resent_tokens
+from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
+from playground.engine.worker import Worker, running, start
+
+__all__ = [
+    "Access",
+    "LentKey",
+    "Preview",
+    "Target",
+    "TurnEvent",
+    "Worker",
+    "ask",
+    "calls_of",
+    "environment_keys",
+    "finish_turn",
+    "make_notes",
+    "prefix_break",
+    "preview",
+    "resent_tokens",
+    "run_turn",
+    "running",
+    "start",
+]

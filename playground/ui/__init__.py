@@ -1,0 +1,1 @@
+"""Streamlit components. They lay things out, and leave the thinking to the layers below."""

@@ -1,0 +1,22 @@
+"""Tables as CSV that a spreadsheet opens as text, never as formulas."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """UTF-8 with a byte-order mark, which Excel needs. None and NaN are empty cells."""
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([_cell(value) for value in row] for row in (header, *rows))
+    return sheet.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        is_formula = value.startswith(("\t", "\r")) or value.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{value}" if is_formula else value
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return None if value != value else value

@@ -1,0 +1,116 @@
+"""Access: who answers (the mock or a real server), with which key, and within which limits."""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+import httpx
+
+from playground.core.errors import InputError
+from playground.core.model import PROVIDERS, Model
+from playground.core.settings import Loan, Settings
+from playground.mock import MockState
+from playground.pricing import ModelFacts, facts_for
+from playground.wire import Endpoint
+
+
+@dataclass(frozen=True, slots=True)
+class LentKey:
+    """An operator's key, which visitors may use for some models and never see."""
+
+    provider: str
+    key: str = field(repr=False)
+    models: tuple[str, ...]
+    """Names at that provider."""
+    loan: Loan = field(default_factory=Loan)
+    settings: Settings = field(default_factory=Settings)
+    """The operator's address and prices. A visitor's own would let them redirect the key or dodge its caps."""
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """Lives in memory only, since it holds keys."""
+
+    live: bool = False
+    keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """By provider."""
+    base_url: str = ""
+    """Replaces the address of the conversation's own provider."""
+    lent: LentKey | None = None
+    allowed_addresses: tuple[str, ...] | None = None
+    """The only base URLs that may be called; None for any."""
+    may_download: bool = True
+    """Whether local models may be fetched and loaded."""
+    mock_state: MockState = field(default_factory=MockState)
+    clock: Callable[[], float] = time.time
+    transport: httpx.BaseTransport | None = None
+    """Stands in for the network on live calls."""
+
+    @classmethod
+    def from_environment(cls, live: bool, base_url: str = "") -> "Access":
+        return cls(live, environment_keys(), base_url)
+
+    def borrows(self, model: Model) -> LentKey | None:
+        """The lent key, if that is what a live call to `model` would use."""
+        if self.live and self.lent and self.lent.provider == model.provider:
+            return None if self.keys.get(model.provider) else self.lent
+        return None
+
+    def settings_for(self, model: Model, settings: Settings, own: Model) -> Settings:
+        """The addresses and prices in force for a call to `model` in a conversation with `own`."""
+        if lent := self.borrows(model):
+            return replace(settings, addresses=lent.settings.addresses, overrides=lent.settings.overrides)
+        if self.base_url and model.provider == own.provider:
+            return replace(settings, addresses={**settings.addresses, model.provider: self.base_url})
+        return settings
+
+    def target(self, model: Model, settings: Settings, own: Model | None = None) -> "Target":
+        settings = self.settings_for(model, settings, own or model)
+        address = settings.addresses.get(model.provider) or PROVIDERS[model.provider].base_url
+        return Target(facts_for(model, settings), address.strip().rstrip("/"), settings.timeout_seconds)
+
+    def endpoint(self, target: "Target") -> Endpoint:
+        """Where a live call goes, with its key; or a refusal that says what is missing."""
+        model, provider = target.model, PROVIDERS[target.model.provider]
+        key = self.keys.get(provider.name, "")
+        if lent := self.borrows(model):
+            if model.name not in lent.models:
+                raise InputError(
+                    f"This server's key is only for {', '.join(lent.models)}. "
+                    "Choose one of those, or enter a key of your own."
+                )
+            key = lent.key
+        else:
+            self.check_address(target.base_url)
+        if not key and provider.needs_key and target.base_url == provider.base_url:
+            raise InputError(
+                f"{provider.label} needs a key. Enter one under Model or set {provider.key_variable}, "
+                "or use the mock."
+            )
+        return Endpoint(provider.name, target.base_url, key, target.timeout, self.transport)
+
+    def check_address(self, base_url: str) -> None:
+        if self.allowed_addresses is not None and base_url.strip().rstrip("/") not in self.allowed_addresses:
+            raise InputError(
+                "This shared server calls only the addresses that its operator has listed: "
+                f"{', '.join(self.allowed_addresses) or 'none'}. Use one of them, or the mock."
+            )
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """A model, what is known of it, and where it is served."""
+
+    facts: ModelFacts
+    base_url: str
+    timeout: float
+
+    @property
+    def model(self) -> Model:
+        return self.facts.model
+
+
+def environment_keys() -> dict[str, str]:
+    found = {name: os.environ.get(provider.key_variable, "").strip() for name, provider in PROVIDERS.items()}
+    return {name: key for name, key in found.items() if key}

@@ -1,0 +1,180 @@
+"""Makes one Call: written before it is sent, kept up to date while it streams, and billed at its end."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from playground.core.billing import Usage
+from playground.core.call import Call
+from playground.core.errors import ProviderError
+from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
+from playground.core.message import Message
+from playground.core.request import Request
+from playground.engine.access import Access, Target
+from playground.mock import MockServer
+from playground.store import Chat
+from playground.tokens import counter_for, truncation_warning
+from playground.wire import Encoded, Endpoint, stream
+
+CallEvent = Call | TextDelta | ReasoningDelta | Retrying
+SAVE_EVERY_SECONDS = 0.5
+_ESTIMATE_MARGIN = 1.25
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    """A Call that is ready to send."""
+
+    call: Call
+    request: Request
+    encoded: Encoded
+    target: Target
+    held: bool = False
+    """A guard must pass the reply first, so none of it is shown or saved on the way."""
+
+
+def send(
+    chat: Chat, access: Access, outgoing: Outgoing, cancel: threading.Event
+) -> Generator[CallEvent, None, tuple[Call, str]]:
+    """Returns the ended Call, failed or not, and the provider's id for its response.
+
+    Raises only if nothing was sent: a cap was reached, or a key is missing.
+    """
+    workspace, call = chat.workspace, outgoing.call
+    cache_key = _cache_key(chat, outgoing) if workspace.settings().response_cache else ""
+    if cache_key and (earlier := workspace.call(workspace.get("response", cache_key, str) or "")):
+        return (yield from _reuse(chat, outgoing, earlier)), ""
+
+    endpoint = access.endpoint(outgoing.target) if access.live else _mock(chat, access, outgoing)
+    begin(chat, access, call, outgoing.encoded.body)
+    progress = _Progress(call)
+    try:
+        yield call
+        saved = time.perf_counter()
+        for event in stream(endpoint, outgoing.request, outgoing.encoded, cancel):
+            progress.take(event)
+            if isinstance(event, Retrying) or (
+                isinstance(event, TextDelta | ReasoningDelta) and not outgoing.held
+            ):
+                yield event
+            if time.perf_counter() - saved > SAVE_EVERY_SECONDS and not progress.finished:
+                so_far = progress.so_far()
+                workspace.save(replace(so_far, reply=None) if outgoing.held else so_far)
+                saved = time.perf_counter()
+    except ProviderError as error:
+        progress.error = error
+    finally:
+        call = progress.ended()
+        workspace.save(call)
+    if cache_key and call.outcome == "complete":
+        workspace.put("response", cache_key, call.id)
+    return call, progress.finished.response_id if progress.finished else ""
+
+
+def begin(chat: Chat, access: Access, call: Call, body: bytes) -> None:
+    """Writes the Call, setting aside the most that it could cost so that no other tab can spend it."""
+    most = call.estimate if call.exact else round(call.estimate * _ESTIMATE_MARGIN)
+    usages = (Usage(most, output=call.reply_reserve, cache_write=written) for written in (0, most))
+    lent = access.borrows(call.model)
+    chat.workspace.begin(
+        call,
+        body,
+        worst_case=max(map(call.prices.cost, usages)) if call.prices else None,
+        caps=chat.workspace.settings().caps,
+        loan=lent.loan if lent else None,
+    )
+
+
+def _mock(chat: Chat, access: Access, outgoing: Outgoing) -> Endpoint:
+    call, setup = outgoing.call, chat.setup.mock
+    server = MockServer(
+        call.model,
+        window=call.window,
+        cache=outgoing.target.facts.cache,
+        state=access.mock_state,
+        setup=setup if call.purpose == "reply" else replace(setup, words_per_second=0),
+        clock=access.clock,
+        correction=call.correction,
+    )
+    return Endpoint(call.model.provider, outgoing.target.base_url, "mock", transport=server)
+
+
+def _cache_key(chat: Chat, outgoing: Outgoing) -> str:
+    call = outgoing.call
+    server = f"{call.url} {'live' if call.live else (chat.setup.mock, call.window)}\n"
+    return hashlib.sha256(server.encode() + outgoing.encoded.body).hexdigest()
+
+
+def _reuse(chat: Chat, outgoing: Outgoing, earlier: Call) -> Generator[CallEvent, None, Call]:
+    reply = Message("assistant", earlier.reply.parts if earlier.reply else (), call_id=outgoing.call.id)
+    call = replace(outgoing.call, reused=True, cost=Decimal(0), standing="exact")
+    chat.workspace.begin(call, outgoing.encoded.body)
+    call = replace(call, outcome="complete", reply=reply, stop_reason=earlier.stop_reason, seconds=0)
+    chat.workspace.save(call)
+    yield from _as_events(call, outgoing.held)
+    return call
+
+
+def _as_events(call: Call, held: bool) -> Iterator[CallEvent]:
+    yield call
+    if call.reply and not held:
+        yield TextDelta(call.reply.text)
+
+
+class _Progress:
+    """What has arrived of a reply."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.started = time.perf_counter()
+        self.text: list[str] = []
+        self.reasoning: list[str] = []
+        self.usage: Usage | None = None
+        self.finished: Finished | None = None
+        self.error: ProviderError | None = None
+
+    def take(self, event: StreamEvent) -> None:
+        if isinstance(event, Retrying):
+            self.call = replace(self.call, remarks=(*self.call.remarks, f"Retried: {event.why}"))
+        elif isinstance(event, UsageSeen):
+            self.usage = event.usage
+        else:
+            if self.call.first_token_seconds is None:
+                self.call = replace(self.call, first_token_seconds=time.perf_counter() - self.started)
+            if isinstance(event, Finished):
+                self.finished, self.usage = event, event.usage
+            else:
+                (self.text if isinstance(event, TextDelta) else self.reasoning).append(event.text)
+
+    def so_far(self) -> Call:
+        call, text, reasoning = self.call, "".join(self.text), "".join(self.reasoning)
+        reply = self.finished.message if self.finished else Message.of("assistant", text) if text else None
+        call = replace(
+            call,
+            reply=reply and replace(reply, call_id=call.id, at=call.at),
+            reasoning=reasoning,
+            seconds=time.perf_counter() - self.started,
+        )
+        if self.finished and self.usage:
+            call = replace(call, usage=self.usage, standing="reported" if call.live else "simulated")
+        else:
+            # A provider bills a reply that was cut short, but never says for how much.
+            arguments = "".join(c.name + c.arguments for c in reply.tool_calls) if reply else ""
+            output = counter_for(call.model, call.correction).text(reasoning + text + arguments)
+            known = self.usage if self.usage and self.usage.input else Usage(call.estimate)
+            call = replace(call, usage=replace(known, output=max(known.output, output)))
+        return replace(call, cost=call.prices.cost(call.usage) if call.prices else None)
+
+    def ended(self) -> Call:
+        call = self.so_far()
+        if self.finished:
+            warning = truncation_warning(call.estimate, call.usage.input) or call.warning
+            return replace(call, outcome="complete", stop_reason=self.finished.stop_reason, warning=warning)
+        if self.error is None:
+            return replace(call, outcome="stopped")
+        call = replace(call, outcome="failed", error=str(self.error), fault=self.error.fault)
+        refused = not (self.text or self.reasoning or self.usage or self.error.fault in ("timeout", "cut"))
+        return replace(call, usage=Usage(), cost=Decimal(0)) if refused else call

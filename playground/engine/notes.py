@@ -1,0 +1,47 @@
+"""Makes the summaries and fact lists that a policy asks for, so that assembly only has to read them."""
+
+import threading
+from collections.abc import Iterator
+
+from playground.core.call import Call
+from playground.core.errors import ProviderError
+from playground.engine.access import Access
+from playground.engine.preview import Preview, prepare
+from playground.engine.side_calls import ask
+from playground.memory import next_note
+from playground.store import Chat
+
+
+def make_notes(chat: Chat, access: Access) -> Preview:
+    """Makes every Note that the next request awaits, and returns that request."""
+    for _ in note_calls(chat, access, "", threading.Event()):
+        pass
+    return prepare(chat, access, may_spend=True)
+
+
+def note_calls(chat: Chat, access: Access, turn_id: str, cancel: threading.Event) -> Iterator[Call]:
+    """Each Note is saved as it is made, so a retry after a failure carries on from there."""
+    while not cancel.is_set():
+        ahead = prepare(chat, access, may_spend=True, turn_id=turn_id)
+        job = next_note(ahead.context.conversation, ahead.policy, ahead.given)
+        if job is None:
+            return
+        call = ask(
+            chat,
+            access,
+            job.messages,
+            job.kind,
+            model=chat.setup.summary_model,
+            reply_limit=job.reply_limit,
+            turn_id=turn_id,
+            cancel=cancel,
+        )
+        if call.outcome == "complete":
+            if not (call.reply and call.reply.text.strip()):
+                raise ProviderError(
+                    f"The {job.kind} call returned no text, so nothing was replaced. "
+                    "Retry, or choose a summariser that does not spend its reply on reasoning.",
+                    "server",
+                )
+            chat.save_note(job.note(call.reply.text, by_mock=not call.live, call_id=call.id))
+        yield call

@@ -1,0 +1,214 @@
+"""`run_turn`: the one order in which things happen after a user sends.
+
+input guards → Notes → assemble (redacted) → spend cap → call → tools, and round again → output guards
+"""
+
+import threading
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+
+from playground.core.call import Call, Step, Turn, TurnOutcome
+from playground.core.document import Passage
+from playground.core.errors import InputError, PlaygroundError, StoreError
+from playground.core.framing import unframe
+from playground.core.message import Message, check_size
+from playground.engine.access import Access
+from playground.engine.calls import CallEvent
+from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, rule_on
+from playground.engine.notes import note_calls
+from playground.engine.preview import Preview, prepare, search_documents
+from playground.engine.reply import call_for_reply
+from playground.store import Chat
+from playground.tools import citations, run_tool
+
+TurnEvent = CallEvent | Turn
+"""A Call as it starts, its text as it arrives, and the Turn whenever it has moved on."""
+Steps = Generator[TurnEvent, None, None]
+
+
+def run_turn(
+    chat: Chat, text: str | None, access: Access, cancel: threading.Event | None = None
+) -> Iterator[TurnEvent]:
+    """Adds `text` as a user message, or with None sends the list as it stands.
+
+    Everything is saved through `chat` as it happens. The last event is the ended Turn, which
+    carries any failure. It raises only for a message that is refused before it is added.
+    """
+    if text is not None:
+        chat.append(Message.of("user", check_size(text), at=access.clock()))
+    if not chat.conversation:
+        raise InputError("There is nothing to send. Add a message first.")
+    turn = Turn(chat.conversation[-1].id, at=access.clock())
+    return _Run(chat, access, cancel or threading.Event(), turn).events()
+
+
+def finish_turn(chat: Chat, text: str | None, access: Access, cancel: threading.Event | None = None) -> Turn:
+    *_, turn = (event for event in run_turn(chat, text, access, cancel) if isinstance(event, Turn))
+    return turn
+
+
+def calls_of(chat: Chat, turn: Turn) -> list[Call]:
+    calls = []
+    for call in reversed(chat.calls):
+        if call.turn_id == turn.id:
+            calls.append(call)
+        elif call.at < turn.at:
+            break
+    return calls[::-1]
+
+
+@dataclass
+class _Run:
+    chat: Chat
+    access: Access
+    cancel: threading.Event
+    turn: Turn
+
+    def events(self) -> Iterator[TurnEvent]:
+        try:
+            self.chat.save_turn(self.turn)
+            yield self.turn
+            self._guard_input()
+            rounds = 0
+            while self.turn.outcome == "running":
+                yield from self._round(rounds)
+                rounds += 1
+                if self.turn.outcome == "running":
+                    yield self.turn
+        except Stopped:
+            self._end("stopped")
+        except PlaygroundError as error:
+            self._end("failed", error=str(error))
+        finally:
+            if self.turn.outcome == "running":
+                self._end("interrupted")
+            try:
+                self.chat.save_turn(self.turn)
+            except StoreError as error:
+                self._end("failed", error=str(error))
+        yield self.turn
+
+    def _guard_input(self) -> None:
+        message = self.chat.conversation[-1]
+        if message.role != "user" or not message.enabled:
+            return
+        guards = guards_on(self.chat.setup, "input")
+        ruling = rule_on(self.chat, self.access, guards, message.text, self.turn.id, self.cancel)
+        self._log(*ruling.steps)
+        if ruling.fallback:
+            # Both stay on screen but switched off, or the next turn would send what this one blocked.
+            self._swap(replace(message, enabled=False))
+            self._say(replace(Message.of("assistant", ruling.fallback), enabled=False))
+            self._end("blocked")
+        elif ruling.text != message.text:
+            self._swap(message.with_text(ruling.text))
+
+    def _round(self, rounds_done: int) -> Steps:
+        """One reply from the model, and the tools that it calls."""
+        for call in note_calls(self.chat, self.access, self.turn.id, self.cancel):
+            self._log_call(call)
+            yield self.turn
+        if self.cancel.is_set():
+            raise Stopped
+        ahead = prepare(self.chat, self.access, may_spend=True, turn_id=self.turn.id)
+        if ahead.given.documents and not rounds_done:
+            self._log_retrieval(ahead.passages)
+
+        reply = yield from self._guarded_reply(ahead)
+        if reply is None:
+            return
+        self._say(reply)
+        if reply.tool_calls:
+            self._run_tools(reply, ahead, rounds_done)
+        else:
+            self._check_citations(reply, ahead)
+            self._end("complete")
+
+    def _guarded_reply(self, ahead: Preview) -> Generator[TurnEvent, None, Message | None]:
+        """The reply to keep, or None if the turn has ended without one."""
+        corrections: tuple[Message, ...] = ()
+        while True:
+            call = yield from call_for_reply(
+                self.chat, self.access, ahead, self.turn.id, self.cancel, corrections
+            )
+            self._log_call(call)
+            if call.outcome != "complete" or call.reply is None:
+                if call.reply and not holds_stream(ahead.setup):
+                    self._say(call.reply)
+                self._end(call.outcome, error=call.error)
+                return None
+            ruling = self._guard_output(call.reply, attempt=len(corrections) // 2)
+            if ruling.fallback:
+                self._say(replace(Message.of("assistant", ruling.fallback), call_id=call.id))
+                self._end("blocked")
+                return None
+            if not ruling.retry:
+                return call.reply.with_text(ruling.text)
+            again = f"That reply was rejected. {ruling.retry} Answer again, in the required format only."
+            corrections += (call.reply, Message.of("user", again))
+
+    def _guard_output(self, reply: Message, attempt: int) -> Ruling:
+        guards = guards_on(self.chat.setup, "output")
+        if reply.tool_calls:
+            guards = [guard for guard in guards if reply.text and guard.name != "format"]
+        ruling = rule_on(self.chat, self.access, guards, reply.text, self.turn.id, self.cancel, attempt)
+        self._log(*ruling.steps)
+        return ruling
+
+    def _run_tools(self, reply: Message, ahead: Preview, rounds_done: int) -> None:
+        def search(query: str) -> tuple[Passage, ...]:
+            passages = search_documents(self.chat, query, ahead.counter)
+            self._log_retrieval(passages)
+            return passages
+
+        cap = ahead.setup.tools.max_rounds
+        if rounds_done >= cap:
+            # The calls stay unanswered, so they are switched off: a provider would refuse them.
+            self._swap(replace(reply, enabled=False))
+            raise InputError(
+                f"The model was still calling tools after {cap} round{'s' * (cap != 1)}, so the turn was "
+                "stopped. Raise the cap on rounds under Tools, or ask a narrower question."
+            )
+        for call in reply.tool_calls:
+            started = time.perf_counter()
+            result = run_tool(call, ahead.setup, search if self.chat.documents else None)
+            if result is None:
+                self._log(Step("tool", call.name, "waiting for its result"))
+                self._end("waiting")
+                continue
+            self.chat.append(Message("tool", (result,), at=self.access.clock()), undoable=False)
+            seconds = time.perf_counter() - started
+            self._log(Step("tool", call.name, call.arguments[:200], result.is_error, seconds))
+
+    def _check_citations(self, reply: Message, ahead: Preview) -> None:
+        if cited := citations(reply.text):
+            blocks = (block for message in ahead.request.messages for block in unframe(message.text)[0])
+            sent = {block.label for block in blocks if block.tag == "passage"}
+            self.turn = replace(
+                self.turn,
+                sources=tuple(label for label in cited if label in sent),
+                unsent_sources=tuple(label for label in cited if label not in sent),
+            )
+
+    def _say(self, reply: Message) -> None:
+        self.turn = replace(self.turn, reply=reply.text)
+        self.chat.append(reply, undoable=False)
+
+    def _swap(self, message: Message) -> None:
+        self.chat.change(lambda conversation: conversation.replacing(message), undoable=False)
+
+    def _end(self, outcome: TurnOutcome, error: str = "") -> None:
+        self.turn = replace(self.turn, outcome=outcome, error=error)
+
+    def _log(self, *steps: Step) -> None:
+        self.turn = replace(self.turn, steps=self.turn.steps + steps)
+
+    def _log_call(self, call: Call) -> None:
+        detail = call.error or f"{call.usage.input:,} tokens in, {call.usage.output:,} out"
+        self._log(Step("call", call.purpose, detail, bool(call.error), call.seconds or 0, call.id))
+
+    def _log_retrieval(self, passages: tuple[Passage, ...]) -> None:
+        self.turn = replace(self.turn, passages=self.turn.passages + passages)
+        found = ", ".join(passage.label for passage in passages)
+        self._log(Step("retrieval", "documents", found or "nothing relevant"))

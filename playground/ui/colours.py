@@ -1,0 +1,22 @@
+"""One colour for each source of tokens, on every page. They hold in both themes and for most colour blindness."""
+
+from html import escape
+
+from playground.core.context import Source
+
+SOURCE_COLOURS: dict[Source, str] = {
+    "system": "#8a6fd1",
+    "tools": "#d55e00",
+    "summary": "#cc79a7",
+    "facts": "#56b4e9",
+    "documents": "#e69f00",
+    "history": "#3573b9",
+    "new message": "#1aa67d",
+}
+NEUTRAL = "#8892a0"
+ALERT = "#d9453d"
+
+
+def swatch(colour: str, label: str) -> str:
+    """HTML for a legend entry. A colour is never shown without its label."""
+    return f'<span class="cp-key"><i style="background:{colour}"></i>{escape(label)}</span>'

@@ -1,0 +1,41 @@
+"""What surrounds every page: navigation, styles, notices and dialogs."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import streamlit as st
+
+from playground.core.errors import PlaygroundError
+from playground.ui import dialogs, notices, state
+
+PAGES = {
+    "chat": ":material/forum:",
+    "inspect": ":material/manage_search:",
+    "compare": ":material/compare_arrows:",
+    "experiments": ":material/science:",
+    "costs": ":material/payments:",
+    "lessons": ":material/school:",
+    "settings": ":material/settings:",
+}
+_STYLES = "".join(
+    sheet.read_text(encoding="utf-8")
+    for sheet in sorted(files("playground.ui").joinpath("styles").iterdir(), key=lambda sheet: sheet.name)
+)
+
+
+def run(folder: Path) -> None:
+    st.set_page_config("Context Playground", "💬", layout="wide")
+    pages = [
+        st.Page(folder / f"{name}.py", title=name.title(), icon=icon, url_path=name, default=name == "chat")
+        for name, icon in PAGES.items()
+        if (folder / f"{name}.py").exists()
+    ]
+    page = st.navigation(pages, position="top")
+    st.html(f"<style>{_STYLES}</style>")
+    notices.show_pending()
+    try:
+        state.keep_in_address()
+        page.run()
+        dialogs.show_open()
+    except PlaygroundError as error:
+        notices.show(str(error), "error")

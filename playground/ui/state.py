@@ -1,0 +1,50 @@
+"""What all pages share during a visit: the workspace, the open conversation, and who answers."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from playground.engine import Access, environment_keys
+from playground.store import Chat, Store, Workspace
+
+
+def workspace() -> Workspace:
+    return Store.default().workspace()
+
+
+def chat() -> Chat:
+    """The open conversation: this tab's, else the one in the address, else the latest, else a new one."""
+    place = workspace()
+    for wanted in (st.session_state.get("chat_id"), st.query_params.get("c")):
+        if wanted and (found := place.open(wanted)):
+            return open_chat(found)
+    latest = place.listing(limit=1)
+    return open_chat((latest and place.open(latest[0].id)) or place.create())
+
+
+def open_chat(chosen: Chat) -> Chat:
+    st.session_state.chat_id = chosen.id
+    return chosen
+
+
+def keep_in_address() -> None:
+    """A refresh empties the session, so the address has to say which conversation was open."""
+    chat_id = chat().id
+    if st.query_params.get("c") != chat_id:
+        st.query_params["c"] = chat_id
+
+
+def access() -> Access:
+    """Every visit starts on the mock. Typed keys are held here and nowhere else."""
+    if "access" not in st.session_state:
+        st.session_state.access = Access(keys=environment_keys())
+    current: Access = st.session_state.access
+    return current
+
+
+def set_live(live: bool) -> None:
+    st.session_state.access = replace(access(), live=live)
+
+
+def set_key(provider: str, key: str) -> None:
+    st.session_state.access = replace(access(), keys={**access().keys, provider: key.strip()})

@@ -1,0 +1,42 @@
+"""Puts users' and models' text on a page so that it stays text and fetches nothing."""
+
+import re
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+def plain(text: str) -> str:
+    """HTML that shows `text` exactly."""
+    return f'<div class="cp-plain">{escape(text)}</div>'
+
+
+def formatted(text: str) -> str:
+    """HTML for Markdown, in which raw HTML is text, images are links, and dollars are dollars."""
+    return f'<div class="cp-formatted">{_markdown().render(text)}</div>'
+
+
+def literal(text: str) -> str:
+    """For a label or caption, which Streamlit reads as Markdown: one line that shows as it is written."""
+    return _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def opening(text: str, length: int = 60) -> str:
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("js-default", {"breaks": True}).disable("image")

@@ -1,0 +1,31 @@
+"""Runs a page without a browser."""
+
+from streamlit.testing.v1 import AppTest
+
+from tests.needs import ROOT
+
+_SCRIPT = """
+import runpy
+from playground.ui import dialogs, notices
+notices.show_pending()
+runpy.run_path({path!r})
+dialogs.show_open()
+"""
+
+
+def open_page(name, **session):
+    """Seed data first through `Store.default().workspace()`, which is private to each test."""
+    page = AppTest.from_string(_SCRIPT.format(path=str(ROOT / "pages" / f"{name}.py")), default_timeout=60)
+    for key, value in session.items():
+        page.session_state[key] = value
+    return rerun(page)
+
+
+def rerun(page):
+    page = page.run()
+    assert not page.exception, page.exception
+    return page
+
+
+def html_of(page):
+    return "\n".join(element.proto.body for element in page.get("html"))
