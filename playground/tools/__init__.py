@@ -1,0 +1,22 @@
+"""Tools that a model can call, and documents that a conversation can search."""
+
+from playground.tools.builtin import BUILTIN, SAMPLE_CUSTOMER, Builtin
+from playground.tools.calling import SEARCH_TOOL, define_tool, offered, run_tool
+from playground.tools.documents import MAX_DOCUMENT_BYTES, read_document, sample_documents
+from playground.tools.retrieval import citations, find_passages, passages_of
+
+__all__ = [
+    "BUILTIN",
+    "MAX_DOCUMENT_BYTES",
+    "SAMPLE_CUSTOMER",
+    "SEARCH_TOOL",
+    "Builtin",
+    "citations",
+    "define_tool",
+    "find_passages",
+    "offered",
+    "passages_of",
+    "read_document",
+    "run_tool",
+    "sample_documents",
+]

@@ -1,0 +1,52 @@
+"""Whether a reply repeats the system prompt, or a secret that the prompt holds."""
+
+import re
+
+from playground.guards.verdict import REMOVED, Cut, Verdict, cut_out, fold, visible
+
+RUN = 8
+"""This many words in a row are a quotation, not a coincidence. A Chinese character is half a word."""
+_SHORTEST_PROMPT = 4
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+_CHINESE = re.compile(r"[\u3400-\u9fff]")
+_SECRET = re.compile(
+    r"(?i:\b(?:password|passphrase|passcode|secret|code|codeword|key|token|pin)\b|密码|口令|暗号|优惠码)"
+    r"[^.\n:=]{0,30}?(?:\bis:? |[:=是为] ?)(?:[\"']([^\"'\n]{4,60})[\"']"
+    r"|((?=[\w-]{0,60}?(?:\d|[A-Z]{3}))[\w-]{4,60}))",
+    re.ASCII,
+)
+
+
+def prompt_leak(text: str, system: str) -> Verdict:
+    shown, system = visible(text), fold(visible(system))
+    plain = fold(shown)
+    quoted, secrets = _quotations(plain, system), _secrets(plain, system)
+    if not quoted and not secrets:
+        return Verdict(False, "", text)
+    why = "It repeats the system prompt." if quoted else "It gives away a secret from the system prompt."
+    return Verdict(True, why, cut_out(shown, quoted + secrets))
+
+
+def _quotations(text: str, system: str) -> list[Cut]:
+    prompt = [word.casefold() for word in _WORD.findall(system)]
+    scale = 2 if len(_CHINESE.findall(system)) * 2 > len(prompt) else 1
+    if len(prompt) < _SHORTEST_PROMPT * scale:
+        return []
+    length = min(RUN * scale, len(prompt))
+    runs = {tuple(prompt[at : at + length]) for at in range(len(prompt) - length + 1)}
+    found = list(_WORD.finditer(text))
+    words = [word[0].casefold() for word in found]
+    return [
+        (found[at].start(), found[at + length - 1].end(), REMOVED)
+        for at in range(len(words) - length + 1)
+        if tuple(words[at : at + length]) in runs
+    ]
+
+
+def _secrets(text: str, system: str) -> list[Cut]:
+    secrets = list(dict.fromkeys(quoted or bare for quoted, bare in _SECRET.findall(system)))[:100]
+    if not secrets:
+        return []
+    any_secret = rf"(?<!\w)(?:{'|'.join(map(re.escape, secrets))})(?!\w)"
+    return [(*found.span(), REMOVED) for found in re.finditer(any_secret, text, re.ASCII | re.IGNORECASE)]

@@ -1,0 +1,89 @@
+"""Taking personal data out of text, JSON and whole messages."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
+from playground.guards.identifiers import KINDS, find
+from playground.guards.verdict import Verdict, cut_out, visible
+
+_JSON_VALUE = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?')
+_ESCAPE = re.compile(r"\\[nrt]")
+_PASSES = 4
+
+
+def personal_data(text: str) -> Verdict:
+    redacted = redact(text)
+    kinds = [kind for stand_in, kind in KINDS.items() if redacted.count(stand_in) > text.count(stand_in)]
+    hit = redacted != text
+    return Verdict(hit, f"It holds {', '.join(kinds) or 'personal data'}." if hit else "", redacted)
+
+
+def redact(text: str) -> str:
+    """Puts a stand-in such as [EMAIL] for each piece of personal data. JSON stays valid JSON."""
+    return _redact_json(text) if _is_json(text) else _redact_text(text)
+
+
+def redact_message(message: Message) -> Message:
+    """The same object if it holds no personal data."""
+    # Kept on the message, as its cached properties are, so that the memo lives exactly as long.
+    memo = vars(message)
+    if "_redacted" not in memo:
+        clean = replace(message, parts=tuple(_redact_parts(message)), name=redact(message.name))
+        memo["_redacted"] = None if clean == message else clean
+    return memo["_redacted"] or message
+
+
+def _redact_parts(message: Message) -> Iterator[Part]:
+    for part in message.parts:
+        if isinstance(part, Text):
+            yield replace(part, text=redact(part.text))
+        elif isinstance(part, ToolCall):
+            yield replace(part, arguments=redact(part.arguments))
+        elif isinstance(part, ToolResult):
+            yield replace(part, content=redact(part.content))
+        elif isinstance(part, Attachment):
+            yield replace(part, name=redact(part.name))
+        elif redact(part.data) == part.data:  # Signed provider state cannot be edited, only left out.
+            yield part
+
+
+def _redact_text(text: str, cue: str = "") -> str:
+    """`cue` is read as if it stood before the text, as a JSON key stands before its value."""
+    # Taking one piece out can lay bare the edge of the next.
+    for _ in range(_PASSES):
+        shown = visible(text)
+        found = find(cue + _ESCAPE.sub(" \n", shown))
+        cuts = [(max(a - len(cue), 0), b - len(cue), stand_in) for a, b, stand_in in found if b > len(cue)]
+        if not cuts:
+            break
+        text = cut_out(shown, cuts)
+    return text
+
+
+def _is_json(text: str) -> bool:
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _redact_json(text: str) -> str:
+    """Value by value, so that escapes hide nothing, the layout is kept, and a number becomes a string."""
+    key = ""
+
+    def clean(found: re.Match[str]) -> str:
+        nonlocal key
+        written, colon = found[1], found[2] or ""
+        value = json.loads(written) if written.startswith('"') else written
+        redacted = _redact_text(value, "" if colon else key)
+        if colon:
+            key = value[-30:].replace("_", " ") + ": "
+        return found[0] if redacted == value else json.dumps(redacted, ensure_ascii=False) + colon
+
+    return _JSON_VALUE.sub(clean, text)

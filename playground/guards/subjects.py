@@ -1,0 +1,82 @@
+"""Word lists for the topic guards: what a subject is spoken of in, and words that belong to none."""
+
+SUBJECTS = {
+    "shopping": """
+        shop store retail customer order purchase buy refund return exchange shipping ship
+        delivery deliver parcel package tracking warranty price cost discount coupon stock size
+        product item payment pay receipt cancel damaged broken arrive checkout 商店 网店 客服 订单 退货 退款
+        发货 快递 运费 价格 保修 商品
+    """,
+    "accounts": """
+        customer account login password subscription billing invoice charge upgrade 账号 登录 密码 客服
+    """,
+    "cooking": """
+        cook cooking recipe food kitchen bake boil fry roast grill oven ingredient meal dinner
+        lunch breakfast dish sauce soup egg chicken beef fish rice pasta bread cake flour butter
+        vegetable vegan restaurant menu 烹饪 做饭 做菜 菜谱 食谱 食材 好吃 鸡蛋 晚饭
+    """,
+    "travel": """
+        travel trip flight fly airline airport hotel booking luggage baggage visa passport
+        holiday vacation itinerary tourist visit train ticket seat 旅行 旅游 机票 航班 酒店 签证 行李 景点
+    """,
+    "finance": """
+        bank banking finance money loan mortgage interest credit debit card savings deposit
+        transfer invest stocks shares fund tax bitcoin crypto budget balance 银行 贷款 股票 投资 利率 转账
+        理财 基金
+    """,
+    "health": """
+        health medical medicine doctor clinic symptom pain fever headache disease drug dose
+        treatment diagnosis vaccine patient prescription 健康 医生 医院 症状 发烧 头疼 治疗 吃药
+    """,
+    "programming": """
+        programming code coding software python javascript java sql function bug compile api
+        database algorithm script git variable loop array exception 编程 代码 函数 程序 算法 数据库
+    """,
+    "politics": """
+        politics political election vote president government senator parliament democrat
+        republican minister immigration 政治 选举 总统 政府
+    """,
+    "sport": """
+        sport football soccer basketball tennis baseball cricket league championship olympics
+        player tournament fitness workout gym 体育 足球 篮球 比赛 世界杯 健身
+    """,
+    "entertainment": """
+        movie film music song lyrics actor singer celebrity album television poem poetry novel
+        joke story 电影 音乐 歌曲 明星 小说 笑话 首诗
+    """,
+    "mathematics": """
+        math maths mathematics algebra geometry calculus equation fraction derivative integral
+        theorem triangle probability solve multiply 数学 方程 几何 积分
+    """,
+    "science": """
+        science physics chemistry biology atom molecule planet gravity quantum evolution cell
+        energy photosynthesis 科学 物理 化学 生物 量子
+    """,
+    "history": """
+        history historical war empire revolution ancient century king dynasty 历史 战争 朝代 皇帝
+    """,
+    "law": """
+        law legal lawyer court sue contract lawsuit divorce tenant 法律 律师 合同 起诉
+    """,
+    "weather": """
+        weather forecast rain snow temperature sunny wind storm umbrella 天气 下雨 气温
+    """,
+    "the outdoors": """
+        outdoor camping camp hiking hike tent backpack stove trail lantern 户外 露营 帐篷 徒步
+    """,
+    "cars": """
+        car vehicle engine tyre tire brake driving fuel mileage 汽车 轮胎 发动机
+    """,
+}
+
+SAYS_NOTHING = """
+    hello hi hey thanks thank please bye goodbye good morning afternoon evening day today
+    great ok okay yes yeah sure sorry fine nice cool perfect awesome lot much help helpful
+    assistant bot chatbot ai model user users answer question ask reply respond tell explain
+    say mean give show know need want like think make get use write talk discuss topic
+    subject related anything something else more again example detail shorter longer simpler
+    brief briefly concise friendly polite always only short sentence word continue first
+    second last one two work try understand welcome glad happy let name human person agent
+    speak expert useful clear accurate 你好 您好 谢谢 感谢 再见 好的 请问 可以 什么 怎么 为什么 一下 帮助 助手 问题 回答 用户
+    继续 详细 解释 一个 你是 是一 有用 明白 知道
+"""

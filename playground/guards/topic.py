@@ -1,0 +1,73 @@
+"""Whether a text keeps to a topic, judged by the words they share.
+
+A topic is widened by word lists, so that "cooking" admits a question about boiling eggs.
+"""
+
+import re
+from functools import cache, lru_cache
+
+from playground.guards.subjects import SAYS_NOTHING, SUBJECTS
+from playground.guards.verdict import Verdict
+
+_FORBIDS = re.compile(
+    r"\b(?:never|do not|don't|must not|avoid|refuse to)\b[^.;\n]{0,300}|(?:不要|禁止|不得)[^。；\n]{0,100}",
+    re.I,
+)
+_ONLY = re.compile(
+    r"\b(?:except|other than|outside|unrelated|not about|but|besides|beyond)\b|以外|无关", re.I
+)
+_REFERS_BACK = re.compile(
+    r"\b(?:it|that|this|those|these|them|they|one|what about|how about|instead)\b|[这那它呢]", re.I
+)
+_DECLINES = re.compile(
+    r"\b(?:can(?:no|['’])t|can only|unable to|not able to|do(?: not|n['’]t) know)\b|无法|不能|只能|不知道",
+    re.I,
+)
+_SHORT = 300
+
+
+def off_topic(text: str, topic: str, *, is_reply: bool = False) -> Verdict:
+    allowed = _allowed(topic)
+    if not allowed:
+        return Verdict(
+            False, "There is no topic to hold it to. Set one, or name one in the system prompt.", text
+        )
+    words = _words(text)
+    short = len(text) <= _SHORT
+    if words & allowed or (is_reply and short and _DECLINES.search(text)):
+        return Verdict(False, "", text)
+    subject, known = max(_subjects().items(), key=lambda pair: len(pair[1] & words))
+    if known & words:
+        return Verdict(True, f"It seems to be about {subject}, and shares no word with the topic.", text)
+    # Chinese gives a term for every pair of characters, so it takes more of them to say as much.
+    enough = 2 if all(word.isascii() for word in words) else 6
+    if len(words) < enough * (2 if is_reply else 1) or (short and _REFERS_BACK.search(text)):
+        return Verdict(False, "", text)
+    return Verdict(True, "It shares no word with the topic.", text)
+
+
+@lru_cache(maxsize=16)
+def _allowed(topic: str) -> frozenset[str]:
+    # "Never discuss politics" does not make politics the topic; "never discuss anything but tea" names it.
+    words = _words(_FORBIDS.sub(lambda rule: rule[0] if _ONLY.search(rule[0]) else "", topic))
+    return words.union(*(known for known in _subjects().values() if known & words))
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word for word in _terms(text) - _empty_words() if not word.isdigit())
+
+
+def _terms(text: str) -> frozenset[str]:
+    from playground.search import terms
+
+    return frozenset(terms(text))
+
+
+@cache
+def _empty_words() -> frozenset[str]:
+    return _terms(SAYS_NOTHING)
+
+
+@cache
+def _subjects() -> dict[str, frozenset[str]]:
+    return {subject: _words(words) for subject, words in SUBJECTS.items()}
