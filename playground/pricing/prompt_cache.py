@@ -76,7 +76,7 @@ class PromptCache:
         return CacheUse(cached, _usable(total, rules) - cached if rules.bills_writes else 0)
 
     def _follow(self, runs: Sequence[Run], rules: CacheRules) -> int:
-        """Walks the request down the tree, renewing what it finds and adding the rest. Returns tokens found."""
+        """Walks the request down the tree, renewing what is there and adding the rest; counts the first."""
         seen, parent = 0, self._root
         for keys, totals, start, stop in runs:
             while start < stop:

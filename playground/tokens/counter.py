@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 from playground.core.counter import Counter
-from playground.core.message import Message, Text
+from playground.core.message import Message, Text, ToolCall
 from playground.core.model import Model
 from playground.core.request import Request, Tool
-from playground.tokens.definitions import as_json, as_namespace
+from playground.tokens.definitions import as_json, as_namespace, compact
 from playground.tokens.families import Family, family_of
 from playground.tokens.vocabulary import count
 
@@ -29,15 +29,11 @@ class FamilyCounter:
         if message.name:
             tokens += family.per_name + self._count(message.name)
         if calls := message.tool_calls:
-            tokens += sum(
-                family.per_call + 2 * self._count(call.name) + self._count(call.arguments) for call in calls
-            )
+            tokens += sum(map(self._call, calls))
             if len(calls) > 1:
                 tokens += family.parallel + family.per_parallel_call * len(calls)
         elif message.role == "assistant":
             tokens += family.per_reply
-        elif message.role == "tool":
-            tokens += family.per_result
         return tokens if self.correction == 1 or self.is_exact(message) else self._corrected(tokens)
 
     def tools(self, tools: Sequence[Tool], with_system: bool) -> int:
@@ -56,8 +52,13 @@ class FamilyCounter:
             and bool(message.text)
         )
 
+    def _call(self, call: ToolCall) -> int:
+        # The name heads the result too. It is counted here because a result need not carry it.
+        name = self._count(f"functions.{call.name}")
+        return self.family.per_call + 2 * name + self._count(compact(call.arguments))
+
     def _count(self, text: str) -> int:
-        return count(text, self.family.vocabulary)
+        return round(count(text, self.family.vocabulary) * self.family.scale)
 
     def _corrected(self, tokens: int) -> int:
         return round(tokens * self.correction)
@@ -66,7 +67,7 @@ class FamilyCounter:
 @lru_cache(maxsize=64)
 def _definitions(tools: tuple[Tool, ...], family: Family) -> int:
     shown = as_namespace(tools) if family.definitions == "namespace" else as_json(tools)
-    return count(shown, family.vocabulary)
+    return round(count(shown, family.vocabulary) * family.scale)
 
 
 @lru_cache(maxsize=256)

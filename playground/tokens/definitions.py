@@ -5,16 +5,17 @@ OpenAI's models are shown TypeScript:
     namespace functions {
 
     // Looks up the weather.
-    type get_weather = (_: {
-    city: string,
-    days?: number,
-    }) => any;
+    type get_weather = (_: { city: string, days?: number }) => any;
 
     } // namespace functions
+
+Arguments go one to a line once any of them has a description or a default. OpenAI does not
+publish this layout: it is the one that best explains recorded usage.
 """
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from playground.core.request import Tool
@@ -45,37 +46,51 @@ def _schema(tool: Tool) -> Any:
 
 def _function(tool: Tool) -> str:
     schema = _schema(tool)
-    has_arguments = isinstance(schema, dict) and schema.get("properties")
-    arguments = f"_: {_type(schema, 0)}" if has_arguments else ""
+    arguments = ""
+    if isinstance(schema, dict) and schema.get("properties"):
+        named = schema.get("$defs") or schema.get("definitions")
+        arguments = f"_: {_type(schema, dict(named) if isinstance(named, dict) else {}, 0)}"
     return f"{_comment(tool.description)}type {tool.name} = ({arguments}) => any;\n\n"
 
 
 def _comment(description: object) -> str:
-    return "".join(f"// {line}\n" for line in str(description or "").splitlines())
+    lines = (line.strip() for line in str(description or "").splitlines())
+    return "".join(f"// {line}\n" for line in lines if line)
 
 
-def _type(schema: Any, depth: int) -> str:
+def _type(schema: Any, named: dict[str, Any], depth: int) -> str:
+    """`named` holds the schemas not yet spelled out. Each is used once, so references cannot multiply."""
     if not isinstance(schema, dict) or depth > MAX_DEPTH:
         return "any"
+    if "$ref" in schema:
+        return _type(named.pop(str(schema["$ref"]).rpartition("/")[2], None), named, depth + 1)
     if isinstance(values := schema.get("enum"), list):
         return " | ".join(json.dumps(value, ensure_ascii=False) for value in values)
-    if isinstance(choices := schema.get("anyOf") or schema.get("oneOf"), list):
-        return " | ".join(_type(choice, depth + 1) for choice in choices)
+    if isinstance(choices := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"), list):
+        return " | ".join(_type(choice, named, depth + 1) for choice in choices)
     if isinstance(properties := schema.get("properties"), dict) and properties:
-        return _object(properties, schema.get("required"), depth)
+        return _object(properties, schema.get("required"), named, depth)
     kind = schema.get("type", "any")
     if kind == "array":
-        return f"{_type(schema.get('items'), depth + 1)}[]"
+        return f"{_type(schema.get('items'), named, depth + 1)}[]"
     return " | ".join(map(str, kind if isinstance(kind, list) else [kind])).replace("integer", "number")
 
 
-def _object(properties: dict[str, Any], required: object, depth: int) -> str:
+def _object(properties: dict[str, Any], required: object, named: dict[str, Any], depth: int) -> str:
     needed = set(map(str, required)) if isinstance(required, list) else set()
-    lines = []
+    fields, lines, annotated = [], [], False
     for name, schema in properties.items():
         about = schema if isinstance(schema, dict) else {}
-        lines.append(
-            f"{_comment(about.get('description'))}{name}{'' if name in needed else '?'}: "
-            f"{_type(schema, depth + 1)},\n"
-        )
-    return f"{{\n{''.join(lines)}}}"
+        above = _comment(about.get("description"))
+        beside = f" // default: {json.dumps(about['default'])}" if "default" in about else ""
+        fields.append(f"{name}{'' if name in needed else '?'}: {_type(schema, named, depth + 1)}")
+        lines.append(f"{above}{fields[-1]},{beside}\n")
+        annotated = annotated or bool(above or beside)
+    return f"{{\n{''.join(lines)}}}" if annotated else f"{{ {', '.join(fields)} }}"
+
+
+def compact(arguments: str) -> str:
+    """A past call's arguments, which are written out afresh without spaces unless they are broken."""
+    with suppress(ValueError, RecursionError):
+        arguments = json.dumps(json.loads(arguments), ensure_ascii=False, separators=(",", ":"))
+    return arguments

@@ -1,4 +1,4 @@
-"""What each family of models adds around the text of a request. docs/counting-and-cost.md has the evidence."""
+"""What each family of models adds around a request's text. The evidence: docs/counting-and-cost.md."""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,13 +10,15 @@ from playground.tokens.vocabulary import Vocabulary
 
 @dataclass(frozen=True, slots=True)
 class Family:
-    """All numbers are tokens."""
+    """Its whole numbers are tokens."""
 
     name: str
     vocabulary: Vocabulary = "o200k_base"
     """The model's own, or the stand-in for one that is not public."""
     exact: bool = False
     """Recordings show that plain messages are counted exactly."""
+    scale: float = 1
+    """The model's tokens for each of the stand-in's."""
     priming: int = 3
     per_message: int = 4
     """The role and the markers around it."""
@@ -24,7 +26,7 @@ class Family:
     """Added to an assistant message that calls no tool."""
     per_name: int = 1
     per_call: int = 3
-    per_result: int = 0
+    """The markers around a tool call and its result."""
     parallel: int = 0
     """Added once to a message that makes several calls."""
     per_parallel_call: int = 0
@@ -35,16 +37,26 @@ class Family:
     tools_with_system: int = 16
 
 
-GPT_4O = Family("gpt-4o", exact=True, definitions="namespace", tools_alone=8, tools_with_system=3)
+GPT_4O = Family(
+    "gpt-4o",
+    exact=True,
+    definitions="namespace",
+    tools_alone=9,
+    tools_with_system=5,
+    parallel=10,
+    per_parallel_call=5,
+)
 GPT_4 = replace(GPT_4O, name="gpt-4", vocabulary="cl100k_base", exact=False)
 GPT_5 = Family(
-    "gpt-5", priming=2, per_reply=2, per_call=8, definitions="namespace", tools_alone=89, tools_with_system=89
+    "gpt-5", priming=2, per_reply=2, per_call=9, definitions="namespace", tools_alone=91, tools_with_system=90
 )
+GPT_5_RESPONSES = replace(GPT_5, name="gpt-5 responses", tools_alone=9, tools_with_system=8)
 O_SERIES = replace(GPT_5, name="o-series", per_reply=0)
 O1_MINI = replace(O_SERIES, name="o1-mini", priming=10)
-CLAUDE = Family("claude", tools_alone=500, tools_with_system=500)
+CLAUDE = Family("claude", per_call=45, tools_alone=320, tools_with_system=320)
+NEWER_CLAUDE = replace(CLAUDE, name="newer claude", scale=1.3)
 GEMINI = Family("gemini", priming=0, per_message=1, tools_alone=0, tools_with_system=0)
-DEEPSEEK = Family("deepseek", priming=2, per_message=2)
+DEEPSEEK = Family("deepseek", priming=2, per_message=1, per_call=30, tools_alone=250, tools_with_system=250)
 OTHER = Family("other", per_message=5)
 
 _BY_NAME = (
@@ -53,6 +65,7 @@ _BY_NAME = (
     (r"gpt-[5-9]|gpt-chat|codex", GPT_5),
     (r"o1-(mini|preview)", O1_MINI),
     (r"o\d(-|$)", O_SERIES),
+    (r"claude-(opus-4[.-][78]\b|[a-z]+-[5-9]|[5-9]|mythos)", NEWER_CLAUDE),
     (r"claude", CLAUDE),
     (r"gemini", GEMINI),
     (r"deepseek", DEEPSEEK),
@@ -70,6 +83,8 @@ def family_of(model: Model) -> Family:
         (family for pattern, family in _BY_NAME if re.match(pattern, bare)),
         _BY_PROVIDER.get(model.provider, OTHER),
     )
+    if family is GPT_5 and model.provider == "openai-responses":
+        return GPT_5_RESPONSES
     if family.exact and not (model.provider == "openai" and _RECORDED.fullmatch(name)):
         return replace(family, exact=False)
     return family
