@@ -1,0 +1,21 @@
+"""Keeps conversations, Calls, spend and settings, in SQLite or PostgreSQL, apart for each workspace."""
+
+from playground.store.chat import Chat
+from playground.store.export import Exported, is_export, read_export
+from playground.store.ledger import Spend
+from playground.store.scratch import Scratch
+from playground.store.store import Store, data_folder
+from playground.store.workspace import Listing, Workspace
+
+__all__ = [
+    "Chat",
+    "Exported",
+    "Listing",
+    "Scratch",
+    "Spend",
+    "Store",
+    "Workspace",
+    "data_folder",
+    "is_export",
+    "read_export",
+]

@@ -1,0 +1,80 @@
+"""A Chat: a conversation with all that is kept beside it, and the ways to change it."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from playground.core.call import Call, Trail, Turn
+from playground.core.conversation import Conversation
+from playground.core.document import Document
+from playground.core.message import Message
+from playground.core.note import Note
+from playground.core.setup import Setup
+
+if TYPE_CHECKING:
+    from playground.store.workspace import Workspace
+
+Edit = Callable[[Conversation], Conversation]
+
+MAX_TITLE_CHARACTERS = 200
+UNDO_STEPS = 200
+UNTITLED = "New conversation"
+
+
+class Chat(Protocol):
+    """Reads are cheap, and give the same objects until something changes. Each change is atomic."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def workspace(self) -> "Workspace": ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def setup(self) -> Setup: ...
+    @property
+    def conversation(self) -> Conversation: ...
+    @property
+    def notes(self) -> tuple[Note, ...]: ...
+    @property
+    def documents(self) -> tuple[Document, ...]: ...
+    @property
+    def calls(self) -> Sequence[Call]:
+        """Oldest first."""
+
+    @property
+    def turns(self) -> Sequence[Turn]: ...
+    @property
+    def trail(self) -> Trail | None: ...
+    @property
+    def can_undo(self) -> bool: ...
+
+    def append(self, message: Message, undoable: bool = True) -> None: ...
+    def change(self, edit: Edit, undoable: bool = True) -> None:
+        """Applies `edit` to the latest version. If not `undoable`, it joins the undo step before it."""
+
+    def undo(self) -> None: ...
+    def rename(self, title: str) -> None:
+        """An empty title goes back to following the first user message."""
+
+    def configure(self, setup: Setup) -> None: ...
+    def save_note(self, note: Note) -> None: ...
+    def drop_note(self, id: str) -> None: ...
+    def set_documents(self, documents: Sequence[Document]) -> None: ...
+    def save_turn(self, turn: Turn) -> None: ...
+    def leave(self, trail: Trail | None) -> None: ...
+    def fork(self, length: int) -> "Chat":
+        """A copy of the first `length` messages, without the Calls, so that nothing is billed twice."""
+
+
+def clean_title(title: str, limit: int = MAX_TITLE_CHARACTERS) -> str:
+    line = " ".join(title.lstrip()[: limit * 10].replace("\0", " ").split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def default_title(conversation: Conversation) -> str:
+    openings = (clean_title(message.text, 60) for message in conversation if message.role == "user")
+    return next(filter(None, openings), UNTITLED)
+
+
+def notes_for(conversation: Conversation, notes: Sequence[Note]) -> tuple[Note, ...]:
+    return tuple(note for note in notes if not note.is_stale(conversation))

@@ -1,0 +1,121 @@
+"""Request bodies, stored so that what one call repeats of another takes no more room.
+
+A body is cut between its messages. The pieces are gathered into branches of about eight, and
+those into branches again, up to one root; each chunk is named by a digest of what it holds.
+Every cut depends on content and not on position, so a request that adds a message, or a window
+that slides by one, makes only a few new chunks. The cuts decide the size, never the bytes.
+"""
+
+import hashlib
+import re
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
+import sqlalchemy as sa
+
+from playground.store.codec import damaged
+from playground.store.schema import chunks, scoped
+
+Chunk = bytes | tuple[bytes, ...]
+"""A piece of a body, or a branch: the digests of the chunks that it joins."""
+
+_DIGEST_BYTES = 16
+_WIDEST_BRANCH = 64
+_CUT_AFTER = re.compile(rb'\[(?=\{"role")|\}(?=,\{"(?:role|type)"|\],")')
+_NAMED = scoped(chunks) & chunks.c.digest.in_(sa.bindparam("digests"))
+_PRESENT = sa.select(chunks.c.digest).where(_NAMED)
+_FETCH = sa.select(chunks.c.digest, chunks.c.branch, chunks.c.data).where(_NAMED)
+
+
+def add(tree: dict[bytes, Chunk], chunk: Chunk) -> bytes:
+    """Puts a chunk in `tree`, and returns its digest."""
+    content = b"branch" + b"".join(chunk) if isinstance(chunk, tuple) else b"piece" + chunk
+    digest = hashlib.sha256(content).digest()[:_DIGEST_BYTES]
+    tree[digest] = chunk
+    return digest
+
+
+def split(body: bytes) -> tuple[bytes, dict[bytes, Chunk]]:
+    """The digest of a body's root, and all of its chunks."""
+    tree: dict[bytes, Chunk] = {}
+    cuts = [0, *(match.end() for match in _CUT_AFTER.finditer(body)), len(body)]
+    level = [add(tree, body[start:stop]) for start, stop in pairwise(cuts)]
+    while len(level) > 1:
+        level = [add(tree, branch) for branch in _branches(level)]
+    return level[0], tree
+
+
+def join(root: bytes, tree: Mapping[bytes, Chunk]) -> bytes:
+    joined: dict[bytes, bytes] = {}
+
+    def expand(digest: bytes) -> bytes:
+        if digest not in joined:
+            chunk = tree[digest]
+            joined[digest] = b"".join(map(expand, chunk)) if isinstance(chunk, tuple) else chunk
+        return joined[digest]
+
+    return expand(root)
+
+
+def save(
+    connection: sa.Connection, scope: Mapping[str, str], roots: Collection[bytes], tree: Mapping[bytes, Chunk]
+) -> None:
+    """Writes the chunks that the conversation lacks. A stored branch has all that is under it."""
+    missing: dict[bytes, Chunk] = {}
+    level = set(roots)
+    while level:
+        level -= {row.digest for row in _select(connection, _PRESENT, scope, level)}
+        missing |= {digest: tree[digest] for digest in level}
+        level = _children(level, missing)
+    rows = [
+        {
+            "workspace": scope["w"],
+            "conversation": scope["c"],
+            "digest": digest,
+            "branch": isinstance(chunk, tuple),
+            "data": b"".join(chunk) if isinstance(chunk, tuple) else zlib.compress(chunk),
+        }
+        for digest, chunk in missing.items()
+    ]
+    if rows:
+        connection.execute(chunks.insert(), rows)
+
+
+def load(connection: sa.Connection, scope: Mapping[str, str], roots: Collection[bytes]) -> dict[bytes, Chunk]:
+    tree: dict[bytes, Chunk] = {}
+    level = set(roots)
+    while level:
+        try:
+            for digest, branch, data in _select(connection, _FETCH, scope, level):
+                starts = range(0, len(data), _DIGEST_BYTES)
+                tree[digest] = (
+                    tuple(data[at : at + _DIGEST_BYTES] for at in starts) if branch else zlib.decompress(data)
+                )
+            level = _children(level, tree)
+        except (KeyError, zlib.error):
+            raise damaged() from None
+    return tree
+
+
+def _branches(level: list[bytes]) -> Iterator[tuple[bytes, ...]]:
+    start = 0
+    for stop, digest in enumerate(level, 1):
+        width = stop - start
+        if (width > 1 and digest[0] % 8 == 0) or width == _WIDEST_BRANCH or stop == len(level):
+            yield tuple(level[start:stop])
+            start = stop
+
+
+def _children(level: set[bytes], seen: Mapping[bytes, Chunk]) -> set[bytes]:
+    branches = (chunk for digest in level if isinstance(chunk := seen[digest], tuple))
+    return {child for branch in branches for child in branch if child not in seen}
+
+
+def _select(
+    connection: sa.Connection, query: sa.Executable, scope: Mapping[str, str], digests: set[bytes]
+) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+    ordered = list(digests)
+    for start in range(0, len(ordered), 500):
+        yield from connection.execute(query, {**scope, "digests": ordered[start : start + 500]}).all()

@@ -1,0 +1,125 @@
+"""A Draft: the changes that one transaction makes to one conversation.
+
+It writes rows and works out the State that they amount to. That State is shown to nobody until
+the transaction commits, so a write that fails leaves the cache true.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from playground.core.conversation import Conversation
+from playground.store import codec, schema, versions
+from playground.store.chat import UNDO_STEPS, clean_title, default_title
+from playground.store.database import Database
+from playground.store.schema import conversations, entries, scoped
+from playground.store.state import LISTS, SHAPES, Entry, Kind, State
+
+_SAVE_HEAD = conversations.update().where(scoped(conversations))
+_ONE_VERSION = scoped(schema.versions) & (schema.versions.c.number == sa.bindparam("n"))
+_TAKE_VERSION = schema.versions.delete().where(_ONE_VERSION).returning(schema.versions.c.runs)
+_DROP_NOTE = entries.delete().where(
+    scoped(entries), entries.c.kind == "notes", entries.c.id == sa.bindparam("n")
+)
+
+
+class Draft:
+    def __init__(
+        self, database: Database, connection: sa.Connection, scope: Mapping[str, str], state: State, me: int
+    ) -> None:
+        self.connection = connection
+        self.scope = scope
+        self.state = state
+        self._database = database
+        self._me = me
+        self._before = state
+        self._key = {"workspace": scope["w"], "conversation": scope["c"]}
+
+    def set_conversation(self, new: Conversation, undoable: bool) -> None:
+        old, head = self.state.version, self.state.head
+        shared = old.conversation.shared_length(new)
+        if shared == len(old.conversation) == len(new):
+            return
+        version, next_number = versions.save(self.connection, self.scope, old, new, head.next_number)
+        if undoable:
+            kept = {**self._key, "number": head.version, "runs": head.runs}
+            self.connection.execute(schema.versions.insert(), kept)
+            if head.undoable >= UNDO_STEPS:
+                self._take_version(head.version - head.undoable)
+            self._set_head(version=head.version + 1, undoable=min(head.undoable + 1, UNDO_STEPS))
+        self._set_head(next_number=next_number)
+        self._set_version(version)
+
+    def undo(self) -> None:
+        head = self.state.head
+        if head.undoable:
+            runs = self._take_version(head.version - 1)
+            self._set_head(version=head.version - 1, undoable=head.undoable - 1)
+            self._set_version(versions.revert(self.connection, self.scope, self.state.version, runs))
+
+    def rename(self, title: str) -> None:
+        given = clean_title(title)
+        title = given or default_title(self.state.version.conversation)
+        self._set_head(named=bool(given), title=title, search=versions.searchable(title))
+
+    def put(self, kind: Kind, values: Iterable[Any], bodies: Mapping[str, bytes] | None = None) -> None:
+        """Adds or replaces entries. `bodies` gives the root chunks of new Calls, by id."""
+        revision = self.state.head.revision
+        rows = []
+        listed = list(values)
+        for value in listed:
+            revision += 1
+            id = value.id if kind in LISTS else ""
+            rows.append(
+                {
+                    **self._key,
+                    "kind": kind,
+                    "id": id,
+                    "position": revision,
+                    "revision": revision,
+                    "owner": self._me if getattr(value, "outcome", "") == "running" else None,
+                    "body": bodies[id] if bodies else None,
+                    "data": codec.dump(value, SHAPES[kind]),
+                }
+            )
+        if not rows:
+            return
+        upsert = self._database.upsert(entries, "revision", "owner", "data")
+        if len(rows) == 1:
+            position = self.connection.execute(upsert.returning(entries.c.position), rows[0]).scalar_one()
+            is_new = position == revision
+        else:
+            self.connection.execute(entries.insert(), rows)
+            is_new = True
+        self.state = self.state.with_entries(
+            Entry(kind, value, row["owner"], is_new) for value, row in zip(listed, rows, strict=True)
+        )
+        self._set_head(revision=revision)
+
+    def drop_note(self, id: str) -> None:
+        if self.connection.execute(_DROP_NOTE, {**self.scope, "n": id}).rowcount:
+            self.state = replace(self.state, notes=tuple(note for note in self.state.notes if note.id != id))
+            self._set_head(dropped=self.state.head.revision + 1)
+
+    def finish(self, now: float) -> State:
+        if self.state is not self._before:
+            self._set_head(revision=self.state.head.revision + 1, updated=now)
+            self.connection.execute(_SAVE_HEAD, {**self.scope, **self.state.head._asdict()})
+        return self.state
+
+    def _take_version(self, number: int) -> str:
+        runs: str | None = self.connection.scalar(_TAKE_VERSION, {**self.scope, "n": number})
+        if runs is None:
+            raise codec.damaged()
+        return runs
+
+    def _set_version(self, version: versions.Version) -> None:
+        self.state = replace(self.state, version=version)
+        self._set_head(runs=versions.write_runs(version.runs), length=len(version.conversation))
+        if not self.state.head.named:
+            self.rename("")
+
+    def _set_head(self, **fields: Any) -> None:
+        self.state = replace(self.state, head=self.state.head._replace(**fields))

@@ -1,0 +1,196 @@
+"""The export file: what it holds, and how it is written and read."""
+
+import base64
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from playground.core.call import Call, Turn
+from playground.core.conversation import Conversation
+from playground.core.document import Document
+from playground.core.errors import InputError
+from playground.core.message import Message
+from playground.core.model import PROVIDERS
+from playground.core.note import Note
+from playground.core.settings import Settings
+from playground.core.setup import Setup
+from playground.store import chunks, codec, vetting
+from playground.store.ledger import Spend
+
+FORMAT = "context-playground"
+VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    """One conversation of an export file."""
+
+    title: str
+    conversation: Conversation
+    setup: Setup = field(default_factory=Setup)
+    notes: tuple[Note, ...] = ()
+    documents: tuple[Document, ...] = ()
+    kind: str = "chat"
+    turns: tuple[Turn, ...] = ()
+    calls: tuple[Call, ...] = ()
+    roots: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The chunk that is each Call's whole request, by the Call's id."""
+    tree: Mapping[bytes, chunks.Chunk] = field(default_factory=dict, repr=False)
+    id: str = ""
+
+    def body(self, call_id: str) -> bytes:
+        return chunks.join(self.roots[call_id], self.tree)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    kind: str
+    key: str
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    conversations: Sequence[Exported]
+    settings: Settings | None = None
+    records: Sequence[Record] = ()
+    spend: Sequence[Spend] = ()
+    """Written for its owner to read, and never read back."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Conversation:
+    messages: tuple[Message, ...]
+    id: str = ""
+    title: str = ""
+    kind: str = "chat"
+    setup: Setup = field(default_factory=Setup)
+    notes: tuple[Note, ...] = ()
+    documents: tuple[Document, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    calls: tuple[Call, ...] = ()
+    bodies: dict[str, int] = field(default_factory=dict)
+    chunks: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    conversations: tuple[_Conversation, ...]
+    settings: Settings | None = None
+    records: tuple[Record, ...] = ()
+
+
+def is_export(parsed: object) -> bool:
+    return isinstance(parsed, dict) and parsed.get("format") == FORMAT
+
+
+def read_export(data: bytes | dict[str, Any]) -> list[Exported]:
+    """The conversations of an export file, checked. InputError names the place of any fault."""
+    return list(read(data).conversations)
+
+
+def read(data: bytes | dict[str, Any]) -> Contents:
+    parsed = data if isinstance(data, dict) else vetting.parse(data)
+    if not is_export(parsed):
+        raise InputError(
+            f'This is not a Context Playground export, which has "format": "{FORMAT}". '
+            "Choose a file made with Export."
+        )
+    version = parsed.get("version")
+    if type(version) is not int or version < 1:
+        raise vetting.refusal("version", "should be a whole number from 1")
+    if version > VERSION:
+        raise InputError(
+            f"This file was made by a newer Context Playground (export version {version}; this one reads "
+            f"up to {VERSION}). Upgrade Context Playground to open it."
+        )
+    file: _File = vetting.validate(parsed, _File)
+    found = [_unpack(one, f"conversations[{at}]") for at, one in enumerate(file.conversations)]
+    for at, record in enumerate(file.records):
+        vetting.check_name(record.kind, f"records[{at}].kind")
+        vetting.check_name(record.key, f"records[{at}].key")
+    if file.settings:
+        vetting.check_settings(file.settings)
+    return Contents(found, file.settings, file.records)
+
+
+def write(contents: Contents) -> bytes:
+    """JSON with one message, Call or chunk to a line."""
+    fields = {
+        "format": json.dumps(FORMAT),
+        "version": str(VERSION),
+        "conversations": _block("[]", [_pack(one) for one in contents.conversations], 1),
+    }
+    if contents.settings:
+        fields["settings"] = codec.dump(contents.settings)
+        fields["records"] = _block("[]", [codec.dump(record) for record in contents.records], 1)
+        fields["spend"] = _block("[]", [codec.dump(row) for row in contents.spend], 1)
+    return (_object(fields, 0) + "\n").encode()
+
+
+def _pack(one: Exported) -> str:
+    numbers: dict[bytes, int] = {}
+    lines = [line for root in one.roots.values() for line in _chunk_lines(root, one.tree, numbers)]
+    lists: dict[str, Sequence[object]] = {
+        "messages": one.conversation,
+        "notes": one.notes,
+        "documents": one.documents,
+        "turns": one.turns,
+        "calls": one.calls,
+    }
+    fields = {name: codec.dump(getattr(one, name)) for name in ("id", "title", "kind", "setup")}
+    fields |= {
+        name: _block("[]", [codec.dump(value) for value in values], 3) for name, values in lists.items()
+    }
+    fields["bodies"] = json.dumps({id: numbers[root] for id, root in one.roots.items()})
+    fields["chunks"] = _block("[]", lines, 3)
+    return _object(fields, 2)
+
+
+def _chunk_lines(
+    digest: bytes, tree: Mapping[bytes, chunks.Chunk], numbers: dict[bytes, int]
+) -> Iterator[str]:
+    """Each chunk not yet numbered, after the chunks that it joins."""
+    if digest in numbers:
+        return
+    chunk = tree[digest]
+    written: object
+    if isinstance(chunk, tuple):
+        for child in chunk:
+            yield from _chunk_lines(child, tree, numbers)
+        written = [numbers[child] for child in chunk]
+    else:
+        try:
+            written = chunk.decode()
+        except UnicodeDecodeError:
+            written = {"base64": base64.b64encode(chunk).decode()}
+    numbers[digest] = len(numbers)
+    yield json.dumps(written, ensure_ascii=False, separators=(",", ":"))
+
+
+def _object(fields: Mapping[str, str], depth: int) -> str:
+    return _block("{}", [f'"{name}": {value}' for name, value in fields.items()], depth)
+
+
+def _block(brackets: str, items: Sequence[str], depth: int) -> str:
+    margin = "\n" + "  " * depth
+    inside = f"{margin}  " + f",{margin}  ".join(items) + margin if items else ""
+    return f"{brackets[0]}{inside}{brackets[1]}"
+
+
+def _unpack(one: _Conversation, place: str) -> Exported:
+    vetting.check_name(one.kind, f"{place}.kind")
+    vetting.check_setup(one.setup, f"{place}.setup")
+    vetting.check_messages(one.messages, f"{place}.messages")
+    for name in ("notes", "turns", "calls"):
+        vetting.check_entries(getattr(one, name), f"{place}.{name}")
+    digests, tree = vetting.read_chunks(one.chunks, f"{place}.chunks")
+    for at, call in enumerate(one.calls):
+        if call.model.provider not in PROVIDERS:
+            raise vetting.refusal(f"{place}.calls[{at}].model.provider", f"is none of {', '.join(PROVIDERS)}")
+        if not 0 <= one.bodies.get(call.id, -1) < len(digests):
+            raise vetting.refusal(f"{place}.bodies", f"names no chunk for calls[{at}]")
+    roots = {call.id: digests[one.bodies[call.id]] for call in one.calls}
+    kept = one.setup, one.notes, one.documents, one.kind, one.turns, one.calls
+    return Exported(one.title, Conversation(one.messages), *kept, roots, tree, one.id)

@@ -1,0 +1,66 @@
+"""Finishes what was left running by a process that died, or that could not write its end."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from playground.core.billing import Usage
+from playground.core.call import Call, Turn
+from playground.core.message import Message, Text
+from playground.store import ledger
+from playground.store.draft import Draft
+
+INTERRUPTED = (
+    "The program stopped before this reply was finished. What had arrived is kept; send again to retry."
+)
+_BYTES_PER_TOKEN = 4
+
+
+def tidy(draft: Draft, unsaved: Sequence[Call | Turn], dead: set[int]) -> None:
+    """Runs under the conversation's lock, so that each thing is finished once, whoever notices it."""
+    if not unsaved and not dead:
+        return
+    state = draft.state
+    orphans = {id for id, owner in state.owners.items() if owner in dead}
+    calls = [_interrupted(call) for call in state.calls if call.id in orphans]
+    for call in calls + [value for value in unsaved if isinstance(value, Call)]:
+        draft.put("calls", [call])
+        ledger.settle(draft.connection, draft.scope["w"], call)
+    for turn in state.turns:
+        if turn.id in orphans:
+            reply = _keep_reply(draft, turn)
+            draft.put("turns", [replace(turn, outcome="interrupted", error=INTERRUPTED, reply=reply)])
+    for value in unsaved:
+        if isinstance(value, Turn):
+            if value.outcome == "failed":
+                _keep_reply(draft, value)
+            draft.put("turns", [value])
+
+
+def _interrupted(call: Call) -> Call:
+    """The provider will bill what it read and wrote, though it never got to say how much."""
+    written = f"{call.reasoning}{call.reply.text if call.reply else ''}".encode(errors="replace")
+    guess = Usage(input=call.estimate, output=-(-len(written) // _BYTES_PER_TOKEN))
+    usage = replace(
+        call.usage, input=call.usage.input or guess.input, output=max(call.usage.output, guess.output)
+    )
+    cost = call.prices.cost(usage) if call.prices and not call.reused else call.cost
+    return replace(
+        call, outcome="interrupted", error=INTERRUPTED, usage=usage, standing="estimated", cost=cost
+    )
+
+
+def _keep_reply(draft: Draft, turn: Turn) -> str:
+    """Appends the text of a turn's last reply, unless it is there already, and returns it."""
+    replies = (
+        call for call in reversed(draft.state.calls) if call.turn_id == turn.id and call.purpose == "reply"
+    )
+    call = next(replies, None)
+    if not call or not call.reply or not call.reply.text:
+        return turn.reply
+    conversation = draft.state.version.conversation
+    if kept := next((message for message in conversation if message.call_id == call.id), None):
+        return kept.text
+    # Text only: a tool call that will never have a result would spoil every later request.
+    message = Message("assistant", (Text(call.reply.text),), at=call.at, call_id=call.id)
+    draft.set_conversation(conversation.append(message), undoable=False)
+    return message.text

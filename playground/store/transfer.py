@@ -1,0 +1,162 @@
+"""Whole conversations into and out of a workspace: creating, exporting and restoring."""
+
+import json
+import re
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from playground.core.call import Call, Turn
+from playground.core.conversation import Conversation
+from playground.core.errors import InputError
+from playground.core.message import Message, new_id
+from playground.core.model import PROVIDERS
+from playground.store import chunks, codec, ledger
+from playground.store.chat import Chat
+from playground.store.draft import Draft
+from playground.store.export import Contents, Exported, Record, read, write
+from playground.store.schema import SETTINGS, conversations, entries, records, scoped
+from playground.store.state import Head, State, catch_up, read_head
+from playground.store.stored import StoredChat
+
+if TYPE_CHECKING:
+    from playground.store.workspace import Workspace
+
+IMPORTED = "Imported from a file, so it is not part of this workspace's spend."
+READDRESSED = "It went to another server, whose address was not imported. The provider's usual one is shown."
+_PATH = re.compile(r"/(chat/completions|completions|responses|messages|embeddings|models/[\w.:?=-]{1,200})\Z")
+_ROOTS = (
+    sa.select(entries.c.id, entries.c.body)
+    .where(scoped(entries), entries.c.kind == "calls")
+    .order_by(entries.c.position)
+)
+
+
+def create(workspace: "Workspace", one: Exported) -> Chat:
+    with workspace.store.database.write() as connection:
+        chat = _insert(workspace, connection, one)
+    return workspace.store.remember(chat)
+
+
+def export(workspace: "Workspace", ids: Sequence[str] | None) -> bytes:
+    with workspace.store.database.read(snapshot=True) as connection:
+        if ids is not None:
+            return write(Contents([_gather(connection, workspace.id, id) for id in dict.fromkeys(ids)]))
+        mine = sa.select(conversations.c.id).where(conversations.c.workspace == workspace.id)
+        every = connection.scalars(mine.order_by(conversations.c.updated, conversations.c.id)).all()
+        kept = sa.select(records.c.kind, records.c.key, records.c.data).where(
+            records.c.workspace == workspace.id
+        )
+        contents = Contents(
+            [_gather(connection, workspace.id, id) for id in every],
+            workspace.settings(),
+            [
+                Record(kind, key, json.loads(data))
+                for kind, key, data in sorted(map(tuple, connection.execute(kept)))
+                if (kind, key) != SETTINGS
+            ],
+            ledger.report(connection, workspace.id),
+        )
+    return write(contents)
+
+
+def restore(workspace: "Workspace", data: bytes) -> list[Chat]:
+    contents = read(data)
+    store = workspace.store
+    # Across the file, as a fork's messages point at the Calls of the conversation that it came from.
+    everywhere = {call.id: new_id() for one in contents.conversations for call in one.calls}
+    unclaimed = dict(everywhere)
+    rows = [(r.kind, r.key, json.dumps(r.value)) for r in contents.records if r.kind != SETTINGS[0]]
+    if contents.settings:
+        rows.append((*SETTINGS, codec.dump(replace(contents.settings, addresses={}))))
+    with store.database.write() as connection:
+        chats = []
+        for one in contents.conversations:
+            own = {call.id: unclaimed.pop(call.id, None) or new_id() for call in one.calls}
+            chats.append(_insert(workspace, connection, _renamed(one, ChainMap(own, everywhere))))
+        # A file fills gaps. It never replaces the settings, caps included, or records that are here.
+        for kind, key, value in rows:
+            row = {
+                "workspace": workspace.id,
+                "kind": kind,
+                "key": key,
+                "data": value,
+                "updated": store.clock(),
+            }
+            connection.execute(store.database.upsert(records), row)
+    return [store.remember(chat) for chat in chats]
+
+
+def _insert(workspace: "Workspace", connection: sa.Connection, one: Exported) -> StoredChat:
+    store, id, head = workspace.store, new_id(), Head(one.kind)
+    scope = {"w": workspace.id, "c": id}
+    connection.execute(conversations.insert(), {"workspace": workspace.id, "id": id, **head._asdict()})
+    draft = Draft(store.database, connection, scope, State(head), store.owners.me)
+    draft.set_conversation(one.conversation, undoable=False)
+    draft.rename(one.title)
+    draft.put("setup", [one.setup])
+    draft.put("documents", [one.documents] if one.documents else [])
+    draft.put("notes", {note.id: note for note in one.notes}.values())
+    draft.put("turns", one.turns)
+    draft.put("calls", [replace(call, conversation_id=id) for call in one.calls], one.roots)
+    chunks.save(connection, scope, one.roots.values(), one.tree)
+    return StoredChat(workspace, id, draft.finish(store.clock()))
+
+
+def _gather(connection: sa.Connection, workspace: str, id: str) -> Exported:
+    scope = {"w": workspace, "c": id}
+    if not (head := read_head(connection, scope)):
+        raise InputError("A conversation to export is not stored here. It may have been deleted.")
+    state = catch_up(connection, scope, State(Head(head.kind)), head)
+    roots = {call: root for call, root in connection.execute(_ROOTS, scope) if root}
+    calls = tuple(call for call in state.calls if call.id in roots)
+    tree = chunks.load(connection, scope, roots.values())
+    kept = state.setup, state.notes, state.documents, head.kind, state.turns, calls
+    return Exported(head.title if head.named else "", state.version.conversation, *kept, roots, tree, id)
+
+
+def _renamed(one: Exported, calls: Mapping[str, str]) -> Exported:
+    """With new ids for its Calls, Turns and Notes, and nothing left running."""
+    turns = {turn.id: new_id() for turn in one.turns}
+    seen: set[str] = set()
+
+    def message(old: Message) -> Message:
+        id = new_id() if old.id in seen else old.id
+        seen.add(id)
+        return replace(old, id=id, call_id=calls.get(old.call_id, ""))
+
+    def turn(old: Turn) -> Turn:
+        steps = tuple(replace(step, call_id=calls.get(step.call_id, "")) for step in old.steps)
+        outcome = "interrupted" if old.outcome == "running" else old.outcome
+        return replace(old, id=turns[old.id], steps=steps, outcome=outcome)
+
+    def call(old: Call) -> Call:
+        url = _usual_address(old)
+        added = (IMPORTED,) if url == old.url else (IMPORTED, READDRESSED)
+        return replace(
+            old,
+            id=calls[old.id],
+            turn_id=turns.get(old.turn_id, old.turn_id),
+            url=url,
+            remarks=old.remarks + tuple(remark for remark in added if remark not in old.remarks),
+            outcome="interrupted" if old.outcome == "running" else old.outcome,
+            reply=old.reply and replace(old.reply, call_id=calls.get(old.reply.call_id, "")),
+        )
+
+    return replace(
+        one,
+        conversation=Conversation(map(message, one.conversation)),
+        notes=tuple(replace(note, id=new_id(), call_id=calls.get(note.call_id, "")) for note in one.notes),
+        turns=tuple(map(turn, one.turns)),
+        calls=tuple(map(call, one.calls)),
+        roots={calls[id]: root for id, root in one.roots.items()},
+    )
+
+
+def _usual_address(call: Call) -> str:
+    """A Call can be copied as a command that sends the user's key, so a file must not say where to."""
+    path = _PATH.search(call.url)
+    return PROVIDERS[call.model.provider].base_url + (path[0] if path else "")

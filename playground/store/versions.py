@@ -1,0 +1,138 @@
+"""A conversation's messages in the database.
+
+Each message is written once, under a number. A version is a list of those numbers, kept as runs,
+so that 2,000 messages with the fifth one edited are [[0, 4], [2000, 2001], [5, 2000]].
+"""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from playground.core.conversation import Conversation
+from playground.core.message import Message
+from playground.store import codec
+from playground.store.schema import messages, scoped
+
+Runs = tuple[tuple[int, int], ...]
+
+_IN_RUN = (
+    scoped(messages)
+    & (messages.c.number >= sa.bindparam("start"))
+    & (messages.c.number < sa.bindparam("stop"))
+)
+_FETCH = sa.select(messages.c.number, messages.c.data).where(_IN_RUN)
+_MARK = messages.update().where(_IN_RUN).values(current=sa.bindparam("now"))
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    conversation: Conversation = field(default_factory=Conversation)
+    runs: Runs = ()
+
+
+def searchable(text: str) -> str:
+    """The form in which text is searched: the same for any letter case, and any way to spell an accent."""
+    return unicodedata.normalize("NFC", text.casefold())
+
+
+def write_runs(runs: Runs) -> str:
+    return json.dumps(runs, separators=(",", ":"))
+
+
+def save(
+    connection: sa.Connection, scope: Mapping[str, str], old: Version, new: Conversation, next_number: int
+) -> tuple[Version, int]:
+    """Writes the messages that `old` lacks. Returns the new version, and the next free number."""
+    shared = old.conversation.shared_length(new)
+    opening, rest = _cut(old.runs, shared)
+    spare = list(zip(old.conversation[shared:], _numbers(rest), strict=True))
+    unused = {id(message): number for message, number in spare}
+    numbers, rows = [], []
+    for message in new[shared:]:
+        number = unused.pop(id(message), None)
+        if number is None:
+            number, next_number = next_number, next_number + 1
+            rows.append(
+                {
+                    "workspace": scope["w"],
+                    "conversation": scope["c"],
+                    "number": number,
+                    "current": True,
+                    "search": searchable(message.text),
+                    "data": codec.dump(message),
+                }
+            )
+        numbers.append(number)
+    if rows:
+        connection.execute(messages.insert(), rows)
+    _mark(connection, scope, {number for _, number in spare} - set(numbers), current=False)
+    return Version(new, _extend(opening, numbers)), next_number
+
+
+def load(connection: sa.Connection, scope: Mapping[str, str], old: Version, written: str) -> Version:
+    """The version with the `written` runs. It fetches only what `old` lacks, and shares its log."""
+    runs: Runs = codec.load(written, Runs)
+    if runs == old.runs:
+        return old
+    before, after = _numbers(old.runs), _numbers(runs)
+    known = dict(zip(before, old.conversation, strict=True))
+    missing = set(after) - known.keys()
+    if missing:
+        for number, data in connection.execute(
+            _FETCH, {**scope, "start": min(missing), "stop": max(missing) + 1}
+        ).all():
+            if number in missing:
+                known[number] = codec.load(data, Message)
+    if missing - known.keys():
+        raise codec.damaged()
+    if after[: len(before)] == before and before:
+        conversation = old.conversation
+        for number in after[len(before) :]:
+            conversation = conversation.append(known[number])
+    elif before[: len(after)] == after:
+        conversation = old.conversation.upto(len(after))
+    else:
+        conversation = Conversation(known[number] for number in after)
+    return Version(conversation, runs)
+
+
+def revert(connection: sa.Connection, scope: Mapping[str, str], old: Version, written: str) -> Version:
+    """Makes an earlier version the current one."""
+    new = load(connection, scope, old, written)
+    before, after = set(_numbers(old.runs)), set(_numbers(new.runs))
+    _mark(connection, scope, before - after, current=False)
+    _mark(connection, scope, after - before, current=True)
+    return new
+
+
+def _mark(connection: sa.Connection, scope: Mapping[str, str], numbers: set[int], *, current: bool) -> None:
+    if runs := _extend((), sorted(numbers)):
+        connection.execute(_MARK, [{**scope, "start": a, "stop": b, "now": current} for a, b in runs])
+
+
+def _numbers(runs: Runs) -> list[int]:
+    return [number for start, stop in runs for number in range(start, stop)]
+
+
+def _extend(runs: Runs, numbers: Iterable[int]) -> Runs:
+    longer = list(runs)
+    for number in numbers:
+        if longer and longer[-1][1] == number:
+            longer[-1] = (longer[-1][0], number + 1)
+        else:
+            longer.append((number, number + 1))
+    return tuple(longer)
+
+
+def _cut(runs: Runs, length: int) -> tuple[Runs, Runs]:
+    """The first `length` numbers, and the rest."""
+    for at, (start, stop) in enumerate(runs):
+        if length == 0:
+            return runs[:at], runs[at:]
+        if length < stop - start:
+            return (*runs[:at], (start, start + length)), ((start + length, stop), *runs[at + 1 :])
+        length -= stop - start
+    return runs, ()

@@ -1,0 +1,214 @@
+"""A Workspace: one user's conversations, spend, settings and records. It can reach nobody else's."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import sqlalchemy as sa
+
+from playground.core.call import Call
+from playground.core.conversation import Conversation
+from playground.core.document import Document
+from playground.core.errors import InputError
+from playground.core.note import Note
+from playground.core.settings import Caps, Loan, Settings
+from playground.core.setup import Setup
+from playground.store import chunks, codec, ledger, removal, transfer
+from playground.store.chat import Chat
+from playground.store.export import Exported
+from playground.store.schema import MAX_KEY_CHARACTERS, SETTINGS, conversations, entries, messages, records
+from playground.store.stored import Deleted
+from playground.store.versions import searchable
+
+if TYPE_CHECKING:
+    from playground.store.store import Store
+
+T = TypeVar("T")
+
+_CALL = sa.select(entries.c.conversation, entries.c.body, entries.c.data).where(
+    entries.c.workspace == sa.bindparam("w"), entries.c.id == sa.bindparam("id"), entries.c.kind == "calls"
+)
+_OF_KIND = (records.c.workspace == sa.bindparam("w")) & (records.c.kind == sa.bindparam("k"))
+_RECORD = _OF_KIND & (records.c.key == sa.bindparam("key"))
+_GET = sa.select(records.c.data).where(_RECORD)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    id: str
+    title: str
+    kind: str
+    updated: float
+    messages: int
+
+
+@dataclass(frozen=True)
+class Workspace:
+    store: "Store" = field(repr=False)
+    id: str
+
+    def create(
+        self,
+        conversation: Conversation | None = None,
+        *,
+        title: str = "",
+        setup: Setup = Setup(),  # noqa: B008 (frozen)
+        kind: str = "chat",
+        notes: Sequence[Note] = (),
+        documents: Sequence[Document] = (),
+    ) -> Chat:
+        """Kinds other than "chat" are billed like any other, but not listed unless asked for."""
+        opening = Conversation() if conversation is None else conversation
+        return transfer.create(self, Exported(title, opening, setup, tuple(notes), tuple(documents), kind))
+
+    def open(self, id: str) -> Chat | None:
+        return self.store.open(self, id)
+
+    def listing(self, search: str = "", kind: str | None = "chat", limit: int = 50) -> list[Listing]:
+        """Latest first. `search` is plain text, looked for in titles and current messages in any case."""
+        table = conversations.c
+        query = sa.select(table.id, table.title, table.kind, table.updated, table.length)
+        query = query.where(table.workspace == self.id).order_by(table.updated.desc(), table.id)
+        if kind is not None:
+            query = query.where(table.kind == kind)
+        if sought := searchable(search.strip()):
+            find = sa.func.instr if self.store.database.is_sqlite else sa.func.strpos
+            text = sa.literal(sought, table.search.type)
+            in_a_message = sa.exists().where(
+                messages.c.workspace == self.id,
+                messages.c.conversation == table.id,
+                messages.c.current,
+                find(messages.c.search, text) > 0,
+            )
+            query = query.where((find(table.search, text) > 0) | in_a_message)
+        with self.store.database.read() as connection:
+            return [Listing(*row) for row in connection.execute(query.limit(max(0, limit)))]
+
+    def delete(self, id: str) -> None:
+        """Removes a conversation for good. What it spent still counts."""
+        removal.delete(self.store, self.id, id)
+
+    def begin(
+        self,
+        call: Call,
+        body: bytes,
+        *,
+        worst_case: Decimal | None = None,
+        caps: Caps | None = None,
+        loan: Loan | None = None,
+    ) -> None:
+        """Writes a Call before it is sent. A live one that could pass a cap raises CapReached instead."""
+        if not (chat := self.store.open(self, call.conversation_id, current=False)):
+            raise Deleted
+        if ledger.is_limited(call, caps, loan):
+            self.store.recover()
+        root, tree = chunks.split(body)
+        database, me = self.store.database, self.store.owners.me
+        with chat.saving(call) as draft:
+            ledger.reserve(database, draft.connection, self.id, call, me, worst_case, caps, loan)
+            chunks.save(draft.connection, draft.scope, [root], tree)
+            draft.put("calls", [call], {call.id: root})
+
+    def save(self, call: Call) -> None:
+        """Records a begun Call's progress, or its end, which settles what it had reserved."""
+        if chat := self.store.open(self, call.conversation_id, current=False):
+            with suppress(Deleted), chat.saving(call) as draft:
+                draft.put("calls", [call])
+                if call.outcome != "running":
+                    ledger.settle(draft.connection, self.id, call)
+                return
+        # Its conversation was deleted while it ran, which does not make it free.
+        if call.outcome != "running":
+            with self.store.database.write() as connection:
+                ledger.settle(connection, self.id, call)
+
+    def call(self, id: str) -> Call | None:
+        call = self._stored_call(id)
+        if call and call.outcome == "running":
+            self.open(call.conversation_id)  # Finds out whether whoever was making it still lives.
+            return self._stored_call(id)
+        return call
+
+    def body(self, call_id: str) -> bytes:
+        """The exact bytes that a Call sent."""
+        with self.store.database.read(snapshot=True) as connection:
+            row = connection.execute(_CALL, {"w": self.id, "id": call_id}).first()
+            if not row or not row.body:
+                raise InputError("That call is not stored here. Its conversation may have been deleted.")
+            tree = chunks.load(connection, {"w": self.id, "c": row.conversation}, [row.body])
+        return chunks.join(row.body, tree)
+
+    def spend(self) -> list[ledger.Spend]:
+        """Oldest first, deleted conversations included."""
+        self.store.recover()
+        with self.store.database.read() as connection:
+            return ledger.report(connection, self.id)
+
+    def spent_today(self) -> Decimal:
+        """On live calls that have finished, since midnight UTC."""
+        self.store.recover()
+        with self.store.database.read() as connection:
+            return ledger.spent_on_day(connection, self.id, self.store.clock())
+
+    def settings(self) -> Settings:
+        # Unlike a record's, unreadable settings are an error: defaults would quietly lift the caps.
+        data = self._record(*SETTINGS)
+        settings: Settings = Settings() if data is None else codec.load(data, Settings)
+        return settings
+
+    def save_settings(self, settings: Settings) -> None:
+        self.put(*SETTINGS, settings)
+
+    def put(self, kind: str, key: str, value: object) -> None:
+        """Keeps a frozen dataclass under a kind and a key."""
+        if max(len(kind), len(key)) > MAX_KEY_CHARACTERS:
+            raise InputError(f"That name is over {MAX_KEY_CHARACTERS} characters. Choose a shorter one.")
+        database = self.store.database
+        row = {"workspace": self.id, "kind": kind, "key": key, "data": codec.dump(value)}
+        with database.write() as connection:
+            connection.execute(
+                database.upsert(records, "data", "updated"), row | {"updated": self.store.clock()}
+            )
+
+    def get(self, kind: str, key: str, type: type[T]) -> T | None:
+        """None if there is no such record, or it is not a `type`."""
+        data = self._record(kind, key)
+        shape: Any = type
+        with suppress(ValueError):
+            return None if data is None else codec.adapter(shape).validate_json(data)
+        return None
+
+    def keys(self, kind: str) -> list[str]:
+        """Sorted."""
+        with self.store.database.read() as connection:
+            return sorted(
+                connection.scalars(sa.select(records.c.key).where(_OF_KIND), {"w": self.id, "k": kind})
+            )
+
+    def drop(self, kind: str, key: str) -> None:
+        with self.store.database.write() as connection:
+            connection.execute(records.delete().where(_RECORD), {"w": self.id, "k": kind, "key": key})
+
+    def export(self, ids: Sequence[str] | None = None) -> bytes:
+        """An export file of these conversations, or of everything that the workspace holds."""
+        self.store.recover()
+        return transfer.export(self, ids)
+
+    def restore(self, data: bytes) -> list[Chat]:
+        """Adds all of an export file's conversations, under new ids, or raises InputError and adds none."""
+        return transfer.restore(self, data)
+
+    def erase(self) -> None:
+        """Removes everything but the amounts spent on a lent key, which still count against its caps."""
+        removal.erase(self.store, self.id)
+
+    def _stored_call(self, id: str) -> Call | None:
+        with self.store.database.read() as connection:
+            row = connection.execute(_CALL, {"w": self.id, "id": id}).first()
+        return codec.load(row.data, Call) if row else None
+
+    def _record(self, kind: str, key: str) -> str | None:
+        with self.store.database.read() as connection:
+            return connection.scalar(_GET, {"w": self.id, "k": kind, "key": key})
