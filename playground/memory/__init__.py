@@ -1,0 +1,32 @@
+"""Memory policies: which part of a conversation is sent with the next call.
+
+Start at `assembly.py`. It runs the four stages in `stages/` over a Plan, and each file in
+`presets/` is one way to set them.
+"""
+
+from playground.memory.assembly import assemble, next_note
+from playground.memory.given import Given
+from playground.memory.jobs import FACTS_PROMPT, SUMMARY_PROMPT, NoteJob
+from playground.memory.notes import fact_lines, is_partial
+from playground.memory.parsing import parse_policy
+from playground.memory.policy import OPTIONS, Option, Policy, Preset
+from playground.memory.presets import PRESETS
+from playground.memory.runs import runs_of
+
+__all__ = [
+    "FACTS_PROMPT",
+    "OPTIONS",
+    "PRESETS",
+    "SUMMARY_PROMPT",
+    "Given",
+    "NoteJob",
+    "Option",
+    "Policy",
+    "Preset",
+    "assemble",
+    "fact_lines",
+    "is_partial",
+    "next_note",
+    "parse_policy",
+    "runs_of",
+]

@@ -1,0 +1,53 @@
+"""From a conversation and a policy to the next request, in four stages.
+
+1. Pin: pay for what must always be sent.
+2. Keep recent: keep as many of the latest turns as the policy allows.
+3. Summarise: let a summary and a list of facts stand in for the rest.
+4. Retrieve: spend what is left on the older turns that matter now.
+
+Nothing here calls a chat model or changes the conversation. Where a Note is missing, `next_note`
+says which call would make it, and the caller decides whether to pay for it.
+"""
+
+from playground.core.context import Context
+from playground.core.conversation import Conversation
+from playground.memory import joining
+from playground.memory.given import Given
+from playground.memory.jobs import NoteJob, job_for
+from playground.memory.layout import lay_out
+from playground.memory.plan import Plan
+from playground.memory.policy import Policy
+from playground.memory.stages import keep_recent, pin, retrieve, summarise
+
+
+def assemble(conversation: Conversation, policy: Policy, given: Given) -> Context:
+    """What to send next, and what became of each message."""
+    plan = _plan(conversation, policy, given)
+    retrieve(plan)
+    return lay_out(plan)
+
+
+def next_note(conversation: Conversation, policy: Policy, given: Given) -> NoteJob | None:
+    """The next call to make before sending. Add its Note to `given.notes` and ask again, until None."""
+    if not (policy.summarises or policy.keeps_facts):
+        return None
+    plan = _plan(conversation, policy, given)
+    # Facts come first, since their length decides how much is left to summarise.
+    if "facts" in plan.due:
+        return job_for("facts", plan)
+    return job_for("summary", plan) if plan.due else None
+
+
+def _plan(conversation: Conversation, policy: Policy, given: Given) -> Plan:
+    margin = 0
+    while True:
+        plan = pin(conversation, policy, given, margin)
+        keep_recent(plan)
+        summarise(plan)
+        if policy.budget is None or not joining.blocks(plan):
+            return plan
+        # Joined text can count a little more than its pieces did. If so, plan again with less.
+        excess = lay_out(plan).tokens - policy.budget
+        if excess <= 0 or plan.bare:
+            return plan
+        margin += excess

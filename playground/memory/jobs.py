@@ -1,0 +1,137 @@
+"""A NoteJob: the call that rolls a summary or a list of facts forward by one pass.
+
+A pass reads the Note so far and as many further messages as the summariser's window holds. A
+message too long for one pass is read in pieces, so nothing is replaced without having been seen.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from playground.core.errors import InputError, ProviderError
+from playground.core.framing import Tag, frame, quote, unframe
+from playground.core.message import Message, well_formed
+from playground.core.note import Note, NoteKind
+from playground.memory.notes import BULLET, fact_lines, opening, reach, recipe, written_out
+from playground.memory.plan import Plan
+from playground.memory.stages.summarise import summary_size
+
+SUMMARY_PROMPT = (
+    "Summarise the conversation above. If a summary so far is given, keep what it says and add to it. "
+    "Keep names, numbers, decisions and open questions; where something was corrected, keep only the "
+    "new value. Reply with the summary alone, in the conversation's language."
+)
+FACTS_PROMPT = (
+    'List the lasting facts and rules that the user stated above, one per line, each starting with "- ". '
+    "Keep the facts already listed, but let a correction replace the old value. Leave out questions and "
+    'small talk. Reply with the list alone, or with "(none)".'
+)
+FACTS_SHARE = 0.2
+SHORTEST_FACTS, UNBUDGETED_FACTS, LONGEST_FACTS = 64, 500, 2000
+LONGEST_PASS = 25_000
+"""Tokens of messages in one call, however large the window: models skim what is longer."""
+_SHORTEST_PASS = 24
+_FRAME = 10
+_TAGS: dict[NoteKind, Tag] = {"summary": "messages_to_summarise", "facts": "messages_to_extract_facts_from"}
+
+
+@dataclass(frozen=True, slots=True)
+class NoteJob:
+    kind: NoteKind
+    messages: tuple[Message, ...]
+    """The request to send."""
+    reply_limit: int
+    draft: Note = field(repr=False)
+    """The Note that the reply completes. Its text is that of the Note before."""
+
+    def note(self, text: str, *, by_mock: bool = False, call_id: str = "") -> Note:
+        """The Note that a reply makes. An empty summary would lose the past, so it is a ProviderError."""
+        blocks, outside = unframe(well_formed(text))
+        text = next((block.text for block in blocks if block.tag == self.kind), outside).strip()
+        if self.kind == "facts":
+            text = "\n".join(_facts_in(text))
+        elif not text and not by_mock:
+            raise ProviderError(
+                "The summariser's reply was empty, so nothing was replaced. Retry, or choose another "
+                "summary model: a reasoning model can spend a short reply limit on thinking.",
+                "server",
+            )
+        return replace(self.draft, text=text or self.draft.text, by_mock=by_mock, call_id=call_id)
+
+
+def _facts_in(reply: str) -> list[str]:
+    """Where a model has made a list, whatever it says around the list is not a fact."""
+    listed = "\n".join(line for line in reply.splitlines() if BULLET.match(line))
+    return [fact for fact in fact_lines(listed or reply) if fact.strip("().\"' ").lower() != "none"]
+
+
+def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
+    given, counter = plan.given, plan.given.counter
+    carried = plan.summary if kind == "summary" else plan.facts
+    before = carried.note if carried else None
+    so_far = written_out(before) if before else ""
+    reply_limit = _reply_limit(kind, plan, before)
+    if window := given.summary_window:
+        reply_limit = max(1, min(reply_limit, window // 4))
+        if counter.text(so_far) > window // 3:
+            so_far = opening(so_far, window // 3, counter)
+
+    prompt = FACTS_PROMPT if kind == "facts" else given.summary_prompt.strip() or SUMMARY_PROMPT
+    prompt += f" Use at most {max(1, reply_limit * 3 // 5)} words."
+
+    def request(lines: list[str]) -> Message:
+        parts = (frame(kind, so_far) if so_far else "", frame(_TAGS[kind], "\n".join(lines)), prompt)
+        return Message.of("user", "\n\n".join(filter(None, parts)))
+
+    # The summariser may count differently from the conversation's model, so a tenth is left free.
+    most = window * 9 // 10 - reply_limit - counter.priming if window else None
+    room = LONGEST_PASS if most is None else min(LONGEST_PASS, most - counter.message(request([])))
+    while room >= _SHORTEST_PASS:
+        lines, upto, characters = _read(kind, plan, before, room)
+        message = request(lines)
+        if most is None or (excess := counter.message(message) - most) <= 0:
+            covers = plan.conversation.upto(upto).digest(upto)
+            draft = Note(kind, before.text if before else "", upto, covers, recipe(kind, given, characters))
+            return NoteJob(kind, (message,), reply_limit, draft)
+        room -= min(excess, room // 2)
+    raise InputError(
+        f"The summariser's window of {window:,} tokens is too small for its prompt and its reply. "
+        "Choose a larger window or another summary model, or shorten the summary prompt."
+    )
+
+
+def _reply_limit(kind: NoteKind, plan: Plan, before: Note | None) -> int:
+    if kind == "summary":
+        return summary_size(plan.policy) - _FRAME
+    budget = plan.policy.budget
+    limit = min(max(int(budget * FACTS_SHARE), SHORTEST_FACTS), LONGEST_FACTS) if budget else UNBUDGETED_FACTS
+    if before is None:
+        return limit
+    # A list that someone typed is never squeezed to make room.
+    typed = before.edited or before.upto == 0
+    return max(limit, plan.given.counter.text(written_out(before)) + (SHORTEST_FACTS if typed else 0))
+
+
+def _read(kind: NoteKind, plan: Plan, before: Note | None, room: int) -> tuple[list[str], int, int]:
+    """The next pass: its lines, the messages then covered, and the characters read of a partial one."""
+    counter, lines, characters_left = plan.given.counter, list[str](), 16 * LONGEST_PASS
+    start, skipped = reach(before)
+    for at in range(start, plan.due[kind]):
+        message = plan.conversation[at]
+        # Tool output is nobody's statement, and must not be able to plant a standing rule.
+        unread = kind == "facts" and (message.role == "tool" or not message.text)
+        if message.is_instruction or not plan.given.is_on(message) or unread:
+            continue
+        speaker = f"{message.role}: "
+        said = quote(message)[len(speaker) + (skipped if at == start else 0) :]
+        if (
+            len(said) <= min(16 * room, characters_left)
+            and (tokens := counter.text(speaker + said) + 1) <= room
+        ):
+            lines.append(speaker + said)
+            room, characters_left = room - tokens, characters_left - len(speaker + said) - 1
+        elif lines:
+            return lines, at, 0
+        else:
+            piece = opening(said, room - counter.text(speaker) - 1, counter) or said[:1]
+            read = (skipped if at == start else 0) + len(piece)
+            return [speaker + piece], at + 1, read if len(piece) < len(said) else 0
+    return lines, plan.due[kind], 0

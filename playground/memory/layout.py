@@ -1,0 +1,162 @@
+"""Turns a finished Plan into a Context: ranges of the conversation, and the few messages that differ."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from playground.core.context import SOURCES, Context, Item, Source, Span
+from playground.core.message import Message
+from playground.memory import joining
+from playground.memory.fates import spans_of
+from playground.memory.ledger import source_of
+from playground.memory.plan import Plan
+
+
+def lay_out(plan: Plan) -> Context:
+    given, spans = plan.given, spans_of(plan)
+    ranges = _ranges_sent(plan, spans)
+    items = _items(plan, ranges, *_altered(plan, spans, ranges))
+
+    by_source = dict.fromkeys(SOURCES, 0)
+    for item in items:
+        for source, tokens in item.tokens.items():
+            by_source[source] += tokens
+    by_source["tools"] += joining.definition_tokens(plan)
+    by_source["new message" if by_source["new message"] else "history"] += given.counter.priming
+
+    return Context(
+        plan.conversation,
+        tuple(items),
+        tuple(spans),
+        by_source,
+        exact=not given.tools and all(_is_exact(plan, item) for item in items or [_NOTHING]),
+        tools=given.tools,
+        window=given.window,
+        reply_reserve=given.reply_reserve,
+        notes=tuple(carried.note for carried in (plan.summary, plan.facts) if carried),
+        awaits=tuple(plan.due),
+        over_budget=_over_budget(plan, by_source),
+    )
+
+
+_NOTHING = Item(0, 0, {}, joining.CARRIER)
+
+
+def _ranges_sent(plan: Plan, spans: Sequence[Span]) -> list[tuple[int, int]]:
+    """The stretches that are sent as messages of their own."""
+    in_place = ("whole", "masked") if joining.quotes_older_turns(plan) else ("whole", "masked", "retrieved")
+    ranges: list[tuple[int, int]] = []
+    for span in spans:
+        if span.fate in in_place:
+            start = ranges.pop()[0] if ranges and ranges[-1][1] == span.start else span.start
+            ranges.append((start, span.stop))
+    return ranges
+
+
+def _altered(
+    plan: Plan, spans: Sequence[Span], ranges: Sequence[tuple[int, int]]
+) -> tuple[dict[int, Item], list[Item]]:
+    """The messages that need an Item to themselves, by position, and those that are inserted."""
+    conversation, inserted = plan.conversation, []
+    alone = {
+        at: _item(plan, at, conversation[at])
+        for at in (*range(plan.last, len(conversation)), plan.new)
+        if at is not None and plan.given.is_on(conversation[at])
+    }
+    for span in spans if plan.masking else ():
+        if span.fate == "masked":
+            alone[span.start] = _item(plan, span.start, plan.ledger.stand_ins[span.start])
+    if rules := joining.with_rules(plan):
+        at, message = rules
+        if at is None:
+            inserted.append(Item(0, 0, {"system": plan.given.counter.message(message)}, message))
+        else:
+            alone[at] = _item(plan, at, message)
+
+    if blocks := joining.blocks(plan):
+        early, late = _hosts(plan, ranges)
+        for host in {early, late}:
+            if carried := [block for block in blocks if (late if block.late else early) == host]:
+                if host is None:
+                    inserted.append(_carrying(plan, None, carried))
+                else:
+                    alone[host] = _carrying(plan, host, carried)
+    return alone, inserted
+
+
+def _hosts(plan: Plan, ranges: Sequence[tuple[int, int]]) -> tuple[int | None, int | None]:
+    """The user messages that carry the early blocks and the late ones; None if none is being sent."""
+    ledger = plan.ledger
+    late = plan.last if plan.new == plan.last else None
+    for start, stop in reversed(ranges) if late is None else ():
+        number = ledger.turns_before(min(stop, plan.last))
+        if number and ledger.turns[number - 1] >= start:
+            late = ledger.turns[number - 1]
+            break
+    number = ledger.turns_before(plan.cut if plan.cut > plan.head else 0)
+    return (ledger.turns[number] if number < ledger.turns_before(plan.last) else late), late
+
+
+def _item(plan: Plan, at: int, message: Message) -> Item:
+    source = "new message" if at == plan.new else source_of(message)
+    changed = None if message is plan.conversation[at] else message
+    return Item(at, at + 1, {source: plan.given.counter.message(message)}, changed)
+
+
+def _carrying(plan: Plan, at: int | None, blocks: Sequence[joining.Block]) -> Item:
+    """Each block is charged what it adds, so that the shares sum to the message's true count."""
+    host = joining.CARRIER if at is None else plan.conversation[at]
+    tokens: dict[Source, int] = {} if at is None else dict(_item(plan, at, host).tokens)
+    message = host
+    for block in reversed(blocks):
+        message = joining.in_front([block.text], message)
+        added = plan.given.counter.message(message) - sum(tokens.values())
+        tokens[block.source] = tokens.get(block.source, 0) + added
+    if at is not None:
+        return Item(at, at + 1, tokens, message)
+    at = (
+        len(plan.conversation)
+        if plan.tail_messages == 0
+        else plan.tail + (joining.first_instruction(plan) == plan.tail)
+    )
+    return Item(at, at, tokens, message)
+
+
+def _items(
+    plan: Plan, ranges: Sequence[tuple[int, int]], alone: dict[int, Item], inserted: list[Item]
+) -> list[Item]:
+    items, positions = [], sorted(alone)
+    for start, stop in ranges:
+        for at in positions[bisect_left(positions, start) : bisect_left(positions, stop)]:
+            if start < at:
+                items.append(Item(start, at, plan.ledger.tokens(start, at)))
+            items.append(alone[at])
+            start = at + 1
+        if start < stop:
+            items.append(Item(start, stop, plan.ledger.tokens(start, stop)))
+    return sorted(inserted + items, key=lambda item: (item.start, item.stop)) if inserted else items
+
+
+def _is_exact(plan: Plan, item: Item) -> bool:
+    if item.message or item.stop > plan.last:
+        return plan.given.counter.is_exact(item.message or plan.conversation[item.start])
+    return plan.ledger.inexact[item.start] == plan.ledger.inexact[item.stop]
+
+
+def _over_budget(plan: Plan, by_source: dict[Source, int]) -> str:
+    budget, tokens = plan.policy.budget, sum(by_source.values())
+    if budget is None or tokens <= budget:
+        return ""
+    pinned = plan.ledger.pinned[plan.tail] - plan.ledger.by_source["system"][plan.tail]
+    parts = {
+        "the system prompt": by_source["system"],
+        "tool definitions": len(plan.given.tools),
+        "pinned messages": pinned,
+        "typed facts": by_source["facts"],
+        "documents": by_source["documents"],
+        "the current turn" if plan.tail_messages > 1 else "the last message": plan.tail_messages,
+    }
+    named = ", ".join(name for name, present in parts.items() if present) or "the reply's opening"
+    return (
+        f"What must always be sent ({named}) is {tokens:,} tokens, {tokens - budget:,} over the "
+        f"{budget:,} budget. None of it was cut. Raise the budget, or shorten or unpin something."
+    )

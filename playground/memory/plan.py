@@ -1,0 +1,87 @@
+"""A Plan: the decisions about one request, as the stages make them.
+
+    0        head                       cut               tail     last
+    | opening |        older turns       |  recent turns  |  current turn  |
+       kept     summarised, retrieved          kept           always sent
+                      or dropped
+
+System and pinned messages stay wherever they stand.
+"""
+
+from dataclasses import dataclass, field
+
+from playground.core.context import Span
+from playground.core.conversation import Conversation
+from playground.core.note import Note, NoteKind
+from playground.memory.given import Given
+from playground.memory.ledger import Ledger
+from playground.memory.policy import Policy
+
+UNLIMITED = 10**12
+
+
+@dataclass(slots=True)
+class Carried:
+    """A Note in a request."""
+
+    note: Note
+    block: str
+    """Its text, framed; empty if there is nothing to say or no room at all."""
+    shortened: bool = False
+
+
+@dataclass(slots=True)
+class Plan:
+    conversation: Conversation
+    policy: Policy
+    given: Given
+    ledger: Ledger
+    last: int
+    """Where the last message that is on stands, or the call that it answers. The Ledger ends here."""
+    spare: int
+    """Tokens of the budget that no stage has spent yet."""
+
+    tail: int = 0
+    new: int | None = None
+    """The current turn's user message, unless the turn has been answered."""
+    tail_gaps: list[Span] = field(default_factory=list)
+    tail_tokens: int = 0
+    tail_messages: int = 0
+    bare: bool = False
+    """What may never be cut has already used up the budget."""
+    facts: Carried | None = None
+
+    head: int = 0
+    cut: int = 0
+    furthest_cut: int = 0
+    """A summary that already reaches this far is worth a shorter recent stretch."""
+    masking: bool = False
+
+    summary_room: int = 0
+    summary: Carried | None = None
+    due: dict[NoteKind, int] = field(default_factory=dict)
+    """The Notes still to be made, and how many messages each must cover."""
+
+    picks: list[Span] = field(default_factory=list)
+    """The older turns that come back."""
+    misses: list[Span] = field(default_factory=list)
+    """Those that deserved to, and were too long."""
+
+    @property
+    def running(self) -> list[int]:
+        """Running tokens of the messages that a stage may keep or drop."""
+        return self.ledger.masked if self.masking else self.ledger.loose
+
+    @property
+    def leaves_out_turns(self) -> bool:
+        """Whether more is left out than a greeting that comes before the first user turn."""
+        turns, spoken = self.ledger.turns, self.ledger.spoken
+        opening = self.policy.budget is None and self.ledger.turns_before(self.cut) == 0
+        starts_there = (turns[0] if turns and turns[0] < self.last else self.new) == self.cut
+        return spoken[self.cut] > spoken[self.head] and not (opening and starts_there)
+
+    def turn_at(self, position: int) -> tuple[int, int]:
+        """The start and stop of the older turn that holds this position."""
+        turns, number = self.ledger.turns, self.ledger.turns_before(position + 1)
+        start = turns[number - 1] if number else 0
+        return max(start, self.head), min(turns[number], self.cut) if number < len(turns) else self.cut

@@ -1,0 +1,17 @@
+"""`hybrid:N`: everything while it fits; then facts, a summary, retrieved turns and recent turns."""
+
+from playground.memory.policy import Preset
+from playground.memory.relevance import most_relevant
+
+PRESET = Preset(
+    "hybrid",
+    "Hybrid",
+    "Keeps rules, gist and details together, but has the most moving parts and pays for extra calls.",
+    unit="tokens",
+    default_size=4000,
+    options=("step", "first", "mask", "facts", "embed"),
+    recent_share=0.05,
+    summarises=True,
+    keeps_facts=True,
+    rank=most_relevant,
+)

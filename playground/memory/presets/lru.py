@@ -1,0 +1,78 @@
+"""`lru:N`: evict the turns that were least recently used.
+
+A turn is used when it is written, and again whenever a later message refers to it. Walking back from
+the newest message, and naming each turn just after those that it refers to, lists the turns by last
+use without looking at more of the past than will be sent.
+"""
+
+from collections.abc import Iterator
+
+from playground.core.context import Span
+from playground.core.message import Message
+from playground.memory.plan import Plan
+from playground.memory.policy import Preset
+from playground.memory.searching import searchable, word_index
+from playground.search import terms
+
+MOST_REFERENTS = 3
+_CANDIDATES = 12
+_SHORT_MESSAGE = 4
+"""Terms. One shared word is a reference only from a message this short; a longer one needs two."""
+
+
+def most_recently_used(plan: Plan) -> Iterator[Span]:
+    conversation, ledger = plan.conversation, plan.ledger
+    known = conversation.upto(plan.tail).derive((_Referents, frozenset(plan.given.roles_off)), _Referents)
+    for at in reversed(range(plan.head, plan.tail if plan.new is None else max(plan.tail, plan.new + 1))):
+        if at < plan.cut and (turn := plan.turn_at(at))[1] == at + 1 and ledger.turns_before(at + 1):
+            yield Span(*turn, "whole", "recently used")
+        if conversation[at].role not in ("user", "assistant"):
+            continue
+        found = known[at] if at in known and at < plan.tail else _referents(plan, at)
+        if at < plan.tail:  # many different questions may follow one history
+            known[at] = found
+        for position in found:
+            if plan.head <= position < plan.cut:
+                yield Span(*plan.turn_at(position), "whole", f"used again by message {at + 1}")
+
+
+class _Referents(dict[int, tuple[int, ...]]):
+    """What each message refers to. Filled in on demand, since most of the past is never asked about."""
+
+    def add(self, message: Message) -> None:
+        pass
+
+
+def _referents(plan: Plan, at: int) -> tuple[int, ...]:
+    """The messages of earlier turns that share most of this one's uncommon words."""
+    conversation, turns = plan.conversation, plan.ledger.turns
+    number = plan.ledger.turns_before(min(at + 1, plan.last))
+    before = at if at == plan.new else turns[number - 1] if number else 0
+    index = word_index(plan)
+    words = dict.fromkeys(terms(searchable(conversation[at], plan.given)))
+    uncommon = {word: 1.0 for word in words if 0 < index.holding(word, before) <= max(8, before // 10)}
+    needed = 1 if len(words) <= _SHORT_MESSAGE else 2
+    if len(uncommon) < needed:
+        return ()
+    scores = index.weighted_scores(uncommon, before)
+    near_best = (scores >= scores.max() / 2).nonzero()[0]
+    best = near_best[(-scores[near_best]).argsort(kind="stable")][:_CANDIDATES].tolist()
+    shares = (
+        p for p in best if len(uncommon.keys() & terms(searchable(conversation[p], plan.given))) >= needed
+    )
+    found = list(shares)
+    # Repeats of a question match it best, but the earliest mention is what they were all asking about.
+    return tuple(dict.fromkeys([*found[: MOST_REFERENTS - 1], min(found)])) if found else ()
+
+
+PRESET = Preset(
+    "lru",
+    "Least recently used",
+    "Keeps the turns that you come back to, but forgets a fact that nobody mentions again.",
+    unit="tokens",
+    default_size=4000,
+    options=("step", "first", "mask", "summary", "facts"),
+    recent_share=0.3,
+    rank=most_recently_used,
+    why_not="least recently used",
+)

@@ -1,0 +1,13 @@
+"""`tokens:N`: send the most recent turns that fit in N tokens."""
+
+from playground.memory.policy import Preset
+
+PRESET = Preset(
+    "tokens",
+    "Token budget",
+    "Caps the size of every call, but forgets the oldest turns, and each trim breaks the cache.",
+    unit="tokens",
+    default_size=4000,
+    options=("step", "first", "mask", "summary", "facts"),
+    why_not="does not fit in {size:,} tokens",
+)
