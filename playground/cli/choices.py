@@ -80,12 +80,12 @@ def open_chat(choices: Choices) -> "tuple[Chat, Access]":
 
 def next_request(choices: Choices) -> "Preview":
     """The request that `send` would make. The Notes that it needs are made first."""
-    from playground.engine import make_notes, preview
+    from playground.engine import make_notes
 
     chat, access = open_chat(choices)
-    make_notes(chat, access)
-    upcoming = preview(chat, access)
-    for remark in (upcoming.context.over_budget, upcoming.context.overflow, *upcoming.encoded.changes):
+    upcoming = make_notes(chat, access)
+    context = upcoming.context
+    for remark in (context.over_budget, context.overflow, *upcoming.remarks, *upcoming.encoded.changes):
         if remark:
             warn(remark)
     return upcoming

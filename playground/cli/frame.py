@@ -1,6 +1,7 @@
 """What surrounds every command: the top-level options, and how a failure is reported."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -25,11 +26,21 @@ class _Frame(TyperGroup):
             raise typer.Exit(ERROR) from None
 
 
+def _version() -> str:
+    """A checkout that was never installed has no metadata, but has its pyproject.toml."""
+    import tomllib
+    from importlib import metadata
+
+    try:
+        return metadata.version("context-playground")
+    except metadata.PackageNotFoundError:
+        project = Path(__file__).resolve().parents[2] / "pyproject.toml"
+        return str(tomllib.loads(project.read_text(encoding="utf-8"))["project"]["version"])
+
+
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        say(f"playground {version('context-playground')}")
+        say(f"playground {_version()}")
         raise typer.Exit()
 
 

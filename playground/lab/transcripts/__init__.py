@@ -1,0 +1,21 @@
+"""Transcripts in and out: whatever people have of a conversation, to a Conversation and back."""
+
+from playground.lab.transcripts.decoding import decode_text
+from playground.lab.transcripts.formats import LABELS
+from playground.lab.transcripts.limits import LIMITS, check_file_size
+from playground.lab.transcripts.reading import read_transcripts
+from playground.lab.transcripts.transcript import Imported, Transcript
+from playground.lab.transcripts.writing import write_json, write_jsonl, write_markdown
+
+__all__ = [
+    "LABELS",
+    "LIMITS",
+    "Imported",
+    "Transcript",
+    "check_file_size",
+    "decode_text",
+    "read_transcripts",
+    "write_json",
+    "write_jsonl",
+    "write_markdown",
+]

@@ -1,0 +1,100 @@
+"""Small things that every format has in its own spelling: roles, times, and loosely typed JSON."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from playground.core.errors import InputError
+from playground.core.message import Attachment, Role
+
+_SPEAKERS: dict[Role, str] = {
+    "system": "system, system prompt, 系统, 系統",
+    "developer": "developer, 开发者, 開發者",
+    "user": "user, human, 用户, 用戶, 使用者, 人类, 人類",
+    "assistant": "assistant, ai, bot, chatbot, gpt, chatgpt, claude, gemini, "
+    "助手, 助理, ai助手, 机器人, 機器人",
+    "tool": "tool, 工具",
+}
+_LOOSE_SPEAKERS: dict[Role, str] = {
+    "user": "you, me, customer, client, prompter, q, question, 我, 问, 問, 客户, 客戶, 顾客",
+    "assistant": "model, agent, support, a, answer, bing, bard, copilot, deepseek, 答, 模型, 客服",
+    "tool": "function, observation, function_response, tool_result, tool_response",
+}
+SPEAKERS = {name: role for role, names in _SPEAKERS.items() for name in names.split(", ")}
+LOOSE_SPEAKERS = {name: role for role, names in _LOOSE_SPEAKERS.items() for name in names.split(", ")}
+"""Words that name a speaker where one is expected, but that open ordinary lines too."""
+
+_YEAR_5000 = 1e11
+_JSON_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
+
+
+def find_role(name: str) -> Role | None:
+    name = name.strip().rstrip(":：").lower()
+    return SPEAKERS.get(name) or LOOSE_SPEAKERS.get(name)
+
+
+def read_role(name: object, place: str) -> Role:
+    if role := find_role(name) if isinstance(name, str) else None:
+        return role
+    fault = f"has the role {str(name)[:40]!r}" if name else "has no role"
+    raise InputError(f"{place} {fault}. Use system, developer, user, assistant or tool.")
+
+
+def read_time(value: object) -> float | None:
+    """Unix seconds, from those, milliseconds or ISO 8601. Anything else, such as 01/02/24, is no time."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    try:
+        seconds = float(value)
+    except OverflowError:
+        return None
+    except ValueError:
+        try:
+            moment = datetime.fromisoformat(str(value).strip())
+        except ValueError:
+            return None
+        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    seconds = seconds / 1000 if seconds > _YEAR_5000 else seconds
+    return seconds if 0 < seconds < _YEAR_5000 else None
+
+
+def an_object(value: object, place: str) -> dict[str, Any]:
+    """A JSON object. One that is null or missing is empty."""
+    if value is None or isinstance(value, dict):
+        return value or {}
+    raise InputError(f"{place} should be an object, not {_JSON_NAMES.get(type(value), 'a number')}.")
+
+
+def a_list(value: object, place: str) -> list[Any]:
+    """A JSON list. One that is null or missing is empty."""
+    if value is None or isinstance(value, list):
+        return value or []
+    raise InputError(f"{place} should be a list, not {_JSON_NAMES.get(type(value), 'a number')}.")
+
+
+def objects(value: object, place: str) -> list[dict[str, Any]]:
+    return [an_object(entry, f"Each entry of {place}") for entry in a_list(value, place)]
+
+
+def as_text(value: object) -> str:
+    """Text as it is, null as nothing, and anything else as its JSON."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def lower_keys(record: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in record.items()}
+
+
+def text_of_blocks(value: object) -> str:
+    """A tool's output: text, or a list of blocks that mostly hold some."""
+    if not isinstance(value, list):
+        return as_text(value)
+    return "\n".join(_text_of_block(block) for block in value)
+
+
+def _text_of_block(block: object) -> str:
+    if isinstance(block, dict) and "image" in as_text(block.get("type")):
+        return Attachment().placeholder
+    return as_text(block.get("text", block) if isinstance(block, dict) else block)

@@ -1,0 +1,95 @@
+"""Typed text: a message starts at "User:", "**Assistant:**" or the like, and runs to the next."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from playground.core.conversation import Conversation
+from playground.core.message import Message, Role
+from playground.lab.transcripts.decoding import unix_lines
+from playground.lab.transcripts.fields import LOOSE_SPEAKERS, SPEAKERS, read_role, read_time
+from playground.lab.transcripts.format import Entry, Found, TextFormat
+from playground.lab.transcripts.preamble import read_preamble
+from playground.lab.transcripts.transcript import Transcript
+
+_NAMES = "|".join([*SPEAKERS, *LOOSE_SPEAKERS])
+_LABEL = re.compile(
+    rf"""(?P<indent>[ \t]*+)
+    (?:\[(?P<time>\d[^\]]{{0,40}})\][ ]*+)?
+    (?:\#{{1,6}}[ ]++)?
+    (?P<bold>\*\*|__)?
+    [\[【]?(?P<name>{_NAMES})[\]】]?(?:[ ]said|说)?
+    (?(bold)(?:(?P=bold)[ ]?[:：]|[ ]?[:：](?P=bold))|[ ]?[:：])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SLASH = re.compile(rf" / (?=(?:{'|'.join(SPEAKERS)})[:：])", re.IGNORECASE)
+
+
+class _Label(NamedTuple):
+    line: int
+    role: Role
+    loose: bool
+    found: re.Match[str]
+
+
+def _read(text: str) -> Iterator[Found]:
+    text = unix_lines(text).rstrip()
+    lines = text.split("\n") if "\n" in text.lstrip() else _SLASH.split(text.lstrip())
+    labels = _speakers(lines)
+    title, remarks = read_preamble("\n".join(lines[: labels[0].line] if labels else ()))
+    messages = []
+    for label, end in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=False):
+        indent = label.found["indent"]
+        rest = (line.removeprefix(indent) for line in lines[label.line + 1 : end])
+        said = "\n".join([lines[label.line][label.found.end() :], *rest]).strip()
+        messages.append(Message.of(label.role, said, at=read_time(label.found["time"])))
+    # A prompt written for a completion ends on a bare "Assistant:", which is a cue and not a message.
+    if messages and not messages[-1].text:
+        messages.pop()
+    yield from remarks
+    yield Entry("text", lambda: Transcript("", Conversation(messages)), title)
+
+
+def _speakers(lines: list[str]) -> list[_Label]:
+    """The labels that start a message. Code, and indented lines, are part of the message above."""
+    code = _fenced_lines(lines)
+    labels = [
+        _Label(number, read_role(found["name"], "A line"), found["name"].lower() not in SPEAKERS, found)
+        for number, line in enumerate(lines)
+        if number not in code and (found := _LABEL.match(line))
+    ]
+    margin = min((len(label.found["indent"]) for label in labels), default=0)
+    labels = [label for label in labels if len(label.found["indent"].expandtabs(4)) < margin * 4 + 2]
+    # Beside "Assistant:", a line such as "Model: gpt-4o" or "A: the first option" is only text.
+    # So is "Answer:" beside "Agent:", if that came first.
+    plainly_named = {label.role for label in labels if not label.loose}
+    first_name = {label.role: label.found["name"].lower() for label in reversed(labels)}
+    return [
+        label
+        for label in labels
+        if not label.loose
+        or (
+            label.role not in {*plainly_named, "tool"}
+            and label.found["name"].lower() == first_name[label.role]
+        )
+    ]
+
+
+def _fenced_lines(lines: list[str]) -> set[int]:
+    """A fence that is never closed holds nothing, or one stray mark would swallow every later message."""
+    inside: set[int] = set()
+    opened = None
+    for number, line in enumerate(lines):
+        if "```" not in line:
+            continue
+        label = _LABEL.match(line)
+        mark = line[label.end() if label else 0 :].strip()
+        if opened is not None and not label and not mark.strip("`"):
+            inside.update(range(opened + 1, number))
+            opened = None
+        elif mark.startswith("```") and "`" not in mark.lstrip("`"):
+            opened = number
+    return inside
+
+
+FORMAT = TextFormat("text", "Typed text", lambda line: bool(_LABEL.match(line)), _read)
