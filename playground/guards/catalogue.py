@@ -35,6 +35,10 @@ class Guard:
     actions: tuple[GuardAction, ...] = ("flag", "redact", "block")
     default_action: GuardAction = "block"
 
+    @property
+    def has_topic(self) -> bool:
+        return self.fails_if == _OFF_TOPIC
+
 
 def _format(text: str, setup: GuardSetup, _: str) -> Verdict:
     if setup.pattern and not matches(setup.pattern, text):
@@ -180,7 +184,7 @@ def check(setup: GuardSetup, text: str, *, system: str = "", ask: Ask | None = N
     if ask is None or not guard.fails_if or (guard.fails_if == _PERSONAL and ruled.hit):
         return ruled
     reference = ""
-    if guard.fails_if == _OFF_TOPIC:
+    if guard.has_topic:
         reference = f"The topic:\n{setup.topic or system or 'Anything.'}"
     elif guard.name == "prompt-leak":
         reference = f"The system prompt:\n{system or '(none)'}"

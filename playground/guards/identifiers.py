@@ -7,6 +7,7 @@ import ipaddress
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from playground.guards.verdict import Cut, fold
 
@@ -26,7 +27,8 @@ _IS = r"(?:[\s:=\"'#.]|number|num|no\b|is\b|me\b|us\b|at\b|on\b|号码|号|是|�
 _LETTER = r"\wÀ-ɏ"
 _SOMETHING_ELSE = re.compile(
     r"(?:(?<![a-z])(?:order|invoice|tracking|ticket|serial|reference|ref|sku|isbn|imei|part|version|build"
-    r"|firmware|release|section|v)|订单|单号|发票|编号|版本)(?:[\s:=\"'#._]|number|no|id|is|号|是|为){0,8}$",
+    r"|firmware|release|section|v)|订单|单号|发票|编号|版本)"
+    r"(?:[ :=\"'#_]|number|no\.?|id|is|号|是|为){0,8}\Z",
     re.IGNORECASE,
 )
 
@@ -104,14 +106,14 @@ _SHAPES = (
         _has_digits(6, 18),
     ),
     _Shape("[CARD]", _START + r"(?:[2-6]\d{12,18}|3\d{3}[ -]\d{6}[ -]\d{4,5})" + _END, _is_card, True),
-    _Shape("[CARD]", _START + r"[2-6]\d{3}(?:[ .-]\d{4}){3}(?:[ -]\d{3})?" + _END, _is_card, True),
+    _Shape("[CARD]", _START + r"[2-6]\d{3}(?:[ .-]\d{4}){3}(?:[ -]\d{3})?" + _END, _is_card),
     _Shape("[IBAN]", r"\b[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?\b", _is_iban),
     _Shape("[IP_ADDRESS]", _START + r"\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)", _is_address, True),
     _Shape("[IP_ADDRESS]", r"(?<![\w:])[\da-f]{4}:(?:[\da-f]{0,4}:){1,6}[\da-f]{1,4}\b", _is_address),
     _Shape("[PHONE]", r"(?<![\w+])\+[1-9](?:[ .-]?\(\d{1,4}\)|[ .-]?\d){6,14}(?!\w)", _has_digits(9, 15)),
     _Shape(
         "[PHONE]",
-        _START + r"(?:(?:1[ .-])?(?:\([2-9]\d\d\) ?|[2-9]\d\d[.-])\d{3}[ .-]\d{4}|[2-9]\d\d \d{3} \d{4}"
+        _START + r"(?:(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}|[2-9]\d\d \d{3} \d{4}"
         r"|(?:86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|07\d{9})" + _END,
         ambiguous=True,
     ),
@@ -136,8 +138,7 @@ def find(text: str) -> Iterator[Cut]:
     if not _COULD_HOLD_DATA.search(text):
         return
     for shape in _SHAPES:
-        # ASCII, so that a Chinese character next to a number counts as a word boundary.
-        for found in re.finditer(shape.pattern, text, re.ASCII | re.IGNORECASE):
+        for found in _compiled(shape.pattern).finditer(text):
             start, stop = found.span(found.lastindex or 0)
             if shape.ambiguous and _SOMETHING_ELSE.search(text, max(0, start - 30), start):
                 continue
@@ -146,3 +147,9 @@ def find(text: str) -> Iterator[Cut]:
                 stop = text.rfind(" ", start + 15, stop)
             if stop > start:
                 yield start, stop, shape.stand_in
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    # ASCII, so that a Chinese character next to a number counts as a word boundary.
+    return re.compile(pattern, re.ASCII | re.IGNORECASE)

@@ -12,6 +12,7 @@ from playground.guards.verdict import Verdict, cut_out, visible
 _JSON_VALUE = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?')
 _ESCAPE = re.compile(r"\\[nrt]")
 _PASSES = 4
+_SHORTEST = len("a@b.co")
 
 
 def personal_data(text: str) -> Verdict:
@@ -52,6 +53,8 @@ def _redact_parts(message: Message) -> Iterator[Part]:
 
 def _redact_text(text: str, cue: str = "") -> str:
     """`cue` is read as if it stood before the text, as a JSON key stands before its value."""
+    if len(text) < _SHORTEST:
+        return text
     # Taking one piece out can lay bare the edge of the next.
     for _ in range(_PASSES):
         shown = visible(text)

@@ -1,4 +1,4 @@
-"""Word lists for the topic guards: what a subject is spoken of in, and words that belong to none."""
+"""Word lists for the topic guards. A subject's first three words name it; the rest come up in it."""
 
 SUBJECTS = {
     "shopping": """
@@ -29,7 +29,7 @@ SUBJECTS = {
         treatment diagnosis vaccine patient prescription 健康 医生 医院 症状 发烧 头疼 治疗 吃药
     """,
     "programming": """
-        programming code coding software python javascript java sql function bug compile api
+        programming software python code coding javascript java sql function bug compile api
         database algorithm script git variable loop array exception 编程 代码 函数 程序 算法 数据库
     """,
     "politics": """
@@ -62,14 +62,16 @@ SUBJECTS = {
         weather forecast rain snow temperature sunny wind storm umbrella 天气 下雨 气温
     """,
     "the outdoors": """
-        outdoor camping camp hiking hike tent backpack stove trail lantern 户外 露营 帐篷 徒步
+        outdoor camping hiking camp hike tent backpack stove trail lantern 户外 露营 帐篷 徒步
     """,
     "cars": """
-        car vehicle engine tyre tire brake driving fuel mileage 汽车 轮胎 发动机
+        car vehicle motor engine tyre tire brake driving fuel mileage 汽车 轮胎 发动机
     """,
 }
 
 SAYS_NOTHING = """
+    every keep stay tone time year many well really still even way thing go come take put let new
+    three four five ten now never must may right best long little bit
     hello hi hey thanks thank please bye goodbye good morning afternoon evening day today
     great ok okay yes yeah sure sorry fine nice cool perfect awesome lot much help helpful
     assistant bot chatbot ai model user users answer question ask reply respond tell explain
@@ -77,6 +79,7 @@ SAYS_NOTHING = """
     subject related anything something else more again example detail shorter longer simpler
     brief briefly concise friendly polite always only short sentence word continue first
     second last one two work try understand welcome glad happy let name human person agent
-    speak expert useful clear accurate 你好 您好 谢谢 感谢 再见 好的 请问 可以 什么 怎么 为什么 一下 帮助 助手 问题 回答 用户
+    speak expert useful clear accurate 你好 您好 谢谢 感谢 再见 好的 请问 可以 什么 怎么 为什么
+    一下 帮助 助手 问题 回答 用户
     继续 详细 解释 一个 你是 是一 有用 明白 知道
 """

@@ -50,7 +50,15 @@ def off_topic(text: str, topic: str, *, is_reply: bool = False) -> Verdict:
 def _allowed(topic: str) -> frozenset[str]:
     # "Never discuss politics" does not make politics the topic; "never discuss anything but tea" names it.
     words = _words(_FORBIDS.sub(lambda rule: rule[0] if _ONLY.search(rule[0]) else "", topic))
-    return words.union(*(known for known in _subjects().values() if known & words))
+    # In a long prompt one word, such as "code" in "discount code", is too little to bring in a subject.
+    enough = 1 if len(words) <= 5 else 2
+    return words.union(
+        *(
+            known
+            for subject, known in _subjects().items()
+            if len(known & words) >= enough or words & _terms(" ".join(SUBJECTS[subject].split()[:3]))
+        )
+    )
 
 
 def _words(text: str) -> frozenset[str]:

@@ -1,8 +1,8 @@
 """Tools that a model can call, and documents that a conversation can search."""
 
 from playground.tools.builtin import BUILTIN, SAMPLE_CUSTOMER, Builtin
-from playground.tools.calling import SEARCH_TOOL, define_tool, offered, run_tool
-from playground.tools.documents import MAX_DOCUMENT_BYTES, read_document, sample_documents
+from playground.tools.calling import SEARCH_TOOL, define_tool, offered, run_tool, unanswered
+from playground.tools.documents import MAX_DOCUMENT_BYTES, attach, read_document, sample_documents
 from playground.tools.retrieval import citations, find_passages, passages_of
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "SAMPLE_CUSTOMER",
     "SEARCH_TOOL",
     "Builtin",
+    "attach",
     "citations",
     "define_tool",
     "find_passages",
@@ -19,4 +20,5 @@ __all__ = [
     "read_document",
     "run_tool",
     "sample_documents",
+    "unanswered",
 ]

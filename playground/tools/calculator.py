@@ -17,6 +17,7 @@ MAX_DIGITS = 300
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "π": "pi", "²": "**2", "³": "**3"})
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?![\d,])")
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?)\s*%(?:\s*(of)\b|(?=\s*(?:$|[)*/+])|\s*-\s))")
+_ADDS_A_PERCENTAGE = re.compile(r"[\d)] ?[+-] ?[\d.]+ ?% ?(?:$|[)+]|- )")
 _CONSTANTS = {"pi": math.pi, "e": math.e}
 
 
@@ -63,6 +64,9 @@ def calculate(expression: str) -> int | float:
     text = " ".join(unicodedata.normalize("NFKC", expression.translate(_SIGNS)).lower().rstrip("= ").split())
     if not re.search(r"\b(?:min|max|round|log) ?\(", text):  # In these a comma parts the arguments.
         text = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
+    if _ADDS_A_PERCENTAGE.search(text):
+        raise InputError("Adding a percentage makes the expression ambiguous. Write 80 + 15% as 80 * 1.15.")
+    text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
     text = _PERCENT.sub(lambda share: f"({share[1]}/100){'*' if share[2] else ''}", text)
     try:
         value = _value(ast.parse(text, mode="eval").body, 0)

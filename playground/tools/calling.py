@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from playground.core.document import Passage
 from playground.core.errors import InputError
 from playground.core.framing import frame_passages
-from playground.core.message import ToolCall, ToolResult, well_formed
+from playground.core.message import Message, ToolCall, ToolResult, well_formed
 from playground.core.patterns import check_schema, own_schema_problem, schema_problem
 from playground.core.request import Tool
 from playground.core.setup import Setup
@@ -40,6 +40,17 @@ def run_tool(call: ToolCall, setup: Setup, search: Search | None = None) -> Tool
     except InputError as error:
         return ToolResult(call.id, f"Error: {error}", call.name, is_error=True)
     return None if content is None else ToolResult(call.id, content, call.name)
+
+
+def unanswered(messages: Sequence[Message]) -> tuple[ToolCall, ...]:
+    """The calls at the end of a conversation that have no result yet."""
+    answered = set()
+    for message in reversed(messages):
+        if message.enabled and message.tool_result:
+            answered.add(message.tool_result.call_id)
+        elif message.enabled:
+            return tuple(call for call in message.tool_calls if call.id not in answered)
+    return ()
 
 
 def _content(call: ToolCall, setup: Setup, search: Search | None) -> str | None:

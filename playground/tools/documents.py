@@ -5,6 +5,7 @@ import json
 import re
 import time
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -14,6 +15,8 @@ from playground.core.message import well_formed
 
 MAX_DOCUMENT_BYTES = 20_000_000
 MAX_DOCUMENT_CHARACTERS = 2_000_000
+MAX_DOCUMENTS = 200
+MAX_TOTAL_CHARACTERS = 10_000_000
 MAX_PAGES = 1_000
 MAX_PDF_SECONDS = 60
 
@@ -26,7 +29,7 @@ _OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"\x89PNG", b"\
 
 def read_document(name: str, data: bytes) -> Document:
     """Text, Markdown or PDF. InputError names the file and the cause."""
-    name = " ".join(re.split(r"[/\\]", well_formed(name))[-1].split()).translate(_CITABLE)[-80:] or "document"
+    name = " ".join(well_formed(name).split()).translate(_CITABLE)[-80:] or "document"
     if len(data) > MAX_DOCUMENT_BYTES:
         raise InputError(f"{name} is too large: the limit is {MAX_DOCUMENT_BYTES // 10**6} MB. Split it.")
     is_pdf = data.startswith(b"%PDF-") or name.lower().endswith(".pdf")
@@ -36,6 +39,17 @@ def read_document(name: str, data: bytes) -> Document:
         raise InputError(f"{name} is empty. Choose a file with text in it.")
     _check_length(name, len(text))
     return Document(name, text)
+
+
+def attach(documents: Sequence[Document], new: Document) -> tuple[Document, ...]:
+    """One more document, in place of any of the same name, so that a label names one passage."""
+    attached = tuple(({document.name: document for document in documents} | {new.name: new}).values())
+    if len(attached) > MAX_DOCUMENTS or sum(len(each.text) for each in attached) > MAX_TOTAL_CHARACTERS:
+        raise InputError(
+            f"{new.name} was left out: a conversation holds at most {MAX_DOCUMENTS} documents and "
+            f"{MAX_TOTAL_CHARACTERS:,} characters of them. Remove one first."
+        )
+    return attached
 
 
 @cache

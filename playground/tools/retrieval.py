@@ -12,6 +12,7 @@ from playground.core.document import Document, Passage
 from playground.core.framing import frame_passages
 from playground.core.setup import DocumentSetup
 from playground.tools.chunks import chunk
+from playground.tools.documents import MAX_DOCUMENTS
 
 if TYPE_CHECKING:
     from playground.search import TextIndex
@@ -44,7 +45,7 @@ def find_passages(
     return tuple(found)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=MAX_DOCUMENTS)
 def passages_of(document: Document, chunk_tokens: int) -> tuple[Passage, ...]:
     """Sized in one vocabulary whatever the model, so that a label keeps its meaning when that changes."""
     from playground.tokens import encode
@@ -76,7 +77,7 @@ def citations(reply: str) -> tuple[str, ...]:
         while label := _LABEL.match(inside, at):
             written = label[1].strip("`*")
             # "[issue #12]" and "[C#9]" are not citations.
-            if len(written) == 1 or (written.endswith(" ") and "." not in written):
+            if written in tuple("ABCDEFG") or (written.endswith(" ") and "." not in written):
                 break
             name, at = written.strip() or name, label.end()
             if name:
