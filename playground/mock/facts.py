@@ -1,0 +1,163 @@
+"""The facts that stand at the end of a list of messages, once every correction has been applied."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from playground.core.message import Message
+from playground.mock.concepts import CATEGORIES, PERSONAL
+from playground.mock.corrections import corrected, fits
+from playground.mock.pronouns import turned_round
+from playground.mock.reading import Voice, voices
+from playground.mock.statement import Statement, read_statement, with_antecedent
+
+LOOK_BACK = 40
+"""How many statements back a correction can reach without naming exactly what it corrects."""
+
+# A summary or a list of facts speaks of older messages, wherever in the request it was put.
+_AGE = {"earlier_messages": 1, "summary": 2, "facts": 3}
+
+
+class Heard(NamedTuple):
+    number: int
+    """Its message's place in the request, from 1."""
+    voice: Voice
+
+
+class Fact(NamedTuple):
+    statement: Statement
+    number: int
+    voice: Voice
+    replaces: tuple[int, ...] = ()
+    """The messages that gave it an earlier value."""
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys((*self.replaces, self.number)))
+
+    @property
+    def person(self) -> int:
+        """As the user would put it: 1 for the user, 2 for the assistant."""
+        person = self.statement.person
+        return 3 - person if self.voice.speaker == "assistant" and person < 3 else person
+
+
+def hear(messages: Sequence[Message]) -> list[Heard]:
+    """Every voice in the messages that says anything, oldest first."""
+    heard = [
+        Heard(number, voice)
+        for number, message in enumerate(messages, 1)
+        for voice in voices(message.role, message.text)
+        if voice.text
+    ]
+    if any(voice.block in _AGE for _, voice in heard):
+        heard.sort(key=lambda it: _AGE.get(it.voice.block, 0 if it.voice.speaker == "system" else 4))
+    return heard
+
+
+def standing_facts(messages: Sequence[Message]) -> list[Fact]:
+    """What the user plainly stated, oldest first, each with its latest value."""
+    return [fact for fact in settle(hear(messages)) if fact.voice.speaker == "user" and fact.statement.topic]
+
+
+def settle(heard: Iterable[Heard]) -> list[Fact]:
+    facts: list[Fact | None] = []
+    slots: dict[Hashable, int] = {}
+    entity = ""
+    asked: frozenset[str] = frozenset()
+    for number, voice in heard:
+        if voice.speaker in ("tool", "passage"):
+            facts += [Fact(statement, number, voice) for statement in voice.statements]
+            continue
+        for statement in voice.statements:
+            if entity and not statement.elliptical:
+                statement = _resolved(statement, entity)
+            entity = statement.entity
+            fact = Fact(statement, number, voice)
+            at = _corrected_by(fact, facts, asked) if statement.corrects else None
+            if at is not None and (earlier := facts[at]) and statement.elliptical:
+                fact = fact._replace(statement=_corrected(earlier.statement, statement))
+                if earlier.person == 1 and fact.statement.person == 2:
+                    fact = fact._replace(statement=_as_the_users(fact.statement))
+            slot = _slot(fact)
+            for old in (at, slots.get(slot)):
+                if old is not None and (earlier := facts[old]):
+                    facts[old] = None
+                    fact = fact._replace(replaces=earlier.numbers[-LOOK_BACK:])
+            slots[slot] = len(facts)
+            facts.append(fact)
+        if voice.speaker == "user":
+            asked = voice.questions[-1].terms if voice.questions else frozenset()
+    return [fact for fact in facts if fact]
+
+
+_corrected = lru_cache(maxsize=4096)(corrected)
+
+
+@lru_cache(maxsize=4096)
+def _resolved(statement: Statement, entity: str) -> Statement:
+    text = with_antecedent(statement.text, entity)
+    if text == statement.text:
+        return statement
+    return replace(read_statement(text), said=statement.said, corrects=statement.corrects)
+
+
+def _as_the_users(statement: Statement) -> Statement:
+    """The user corrected the assistant's "your name is Bob", so the fact is now "my name is ..."."""
+    return replace(read_statement(turned_round(statement.text)), said=statement.said, corrects=True)
+
+
+def _slot(fact: Fact) -> Hashable:
+    """Equal for two facts of which only the later can stand."""
+    statement = fact.statement
+    whose = fact.person if statement.topic & PERSONAL or fact.person == 2 else 1
+    # Nobody but the system prompt can change what the system prompt says of itself.
+    whose = (whose, fact.voice.speaker == "system" and fact.person != 1)
+    if statement.single:
+        sort = () if statement.topic & (PERSONAL - {"@birth"}) else statement.families & {"time", "amount"}
+        return whose, statement.topic, statement.needs, sort
+    if statement.topic & {"@use", "@decide"} and (category := statement.terms & CATEGORIES - {"@language"}):
+        return statement.holder & PERSONAL, category
+    return whose, statement.terms, statement.value
+
+
+def _corrected_by(fact: Fact, facts: list[Fact | None], asked: frozenset[str]) -> int | None:
+    """Where the fact that this one corrects is. `asked` is what the user's last question was about."""
+    new = fact.statement
+    recent = [
+        (at, earlier)
+        for at in reversed(range(max(0, len(facts) - LOOK_BACK), len(facts)))
+        if (earlier := facts[at]) and earlier.voice.speaker in ("user", "assistant")
+    ]
+    if not new.elliptical:
+        return next((at for at, earlier in recent if _restates(fact, earlier)), None)
+    answers = [(at, earlier) for at, earlier in recent if asked and asked <= earlier.statement.terms]
+    answers.sort(key=lambda found: len(found[1].statement.topic - asked))
+    for at, earlier in answers:
+        if fits(new, earlier.statement, just_said=True):
+            return at
+    last = next((earlier.number for _, earlier in recent if earlier.statement.topic), 0)
+    fitting = [
+        (at, e) for at, e in recent if fits(new, e.statement, just_said=e.number == last and not asked)
+    ]
+    kinds = {value.kind for value in new.values}
+    # Of the statements in one message, the one with the very same kind of value is meant.
+    nearest = [(at, earlier) for at, earlier in fitting if earlier.number == fitting[0][1].number]
+    nearest.sort(key=lambda found: not kinds & {value.kind for value in found[1].statement.values})
+    return nearest[0][0] if nearest else None
+
+
+def _restates(fact: Fact, earlier: Fact) -> bool:
+    new, old = fact.statement, earlier.statement
+    if new.needs != old.needs or not new.topic or not old.topic:
+        return False
+    if new.topic & PERSONAL and (new.holder != old.holder or fact.person != earlier.person):
+        return False
+    if new.old:
+        return new.old.casefold() in old.text.casefold()
+    categories = new.terms & CATEGORIES, old.terms & CATEGORIES
+    if all(categories) and not categories[0] & categories[1]:
+        return False
+    alike = not (new.families | old.families) & {"time", "amount"} or bool(new.families & old.families)
+    return alike and (new.topic <= old.topic or old.topic <= new.topic) and " also " not in new.text

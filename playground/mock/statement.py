@@ -1,0 +1,300 @@
+"""Reads one clause as a Statement: whose it is, what it is about, and what it says of that."""
+
+import re
+from dataclasses import dataclass, replace
+
+from playground.mock.concepts import BEINGS, PERSONAL, concepts, with_implied
+from playground.mock.text import has_chinese, pattern
+from playground.mock.values import FAMILY, Value, values
+
+NONE: frozenset[str] = frozenset()
+
+_ADVERB = r"(?:(?:also|now|still|just|only|really|actually|currently|usually|always|all|never) )"
+_COPULA = r"(?:is|are|was|were|am|will be|should be|must be|has been|have been|would be)"
+_VERB = (
+    r"(?:has|have|had|will|can|can't|cannot|must|should|may|does|doesn't|do|don't|isn't|aren't|won't|go|goes|use|need|run"
+    r"|live|work|take|cost|went|got|left|made|took|chose|grew|(?-i:[a-z]{2,}(?:[^su' ]s|ed))(?! (?:is|are|was|were|go|must|will)\b))"
+)
+_SPEAKER = pattern(
+    rf"(?P<subject>i|we|you)(?:'m|'re|'ve|'ll|m|\b) {_ADVERB}*(?P<copula>{_COPULA} )?|(?P<zh>我们|咱们|我|你)"
+)
+_COPULAR = pattern(
+    rf"(?P<subject>(?:\S+ ){{0,7}}?\S+?)(?: {_ADVERB}*{_COPULA} |: | = |(?:(?<=name)|(?<=\bhe)|(?<=she)|(?<=\bit))'s "
+    r"|'s (?=called|named|on |at |in |due |\d|[$€£]|(?-i:[A-Z])\w+$))"
+)
+_VERBAL = pattern(
+    rf"(?P<subject>(?:(?:my|our|your|the|this|that|all|his|her|their) )?+(?:\S+ ){{0,4}}?\S+) {_ADVERB}*(?={_VERB} )"
+)
+_CHINESE = re.compile(
+    r"(?P<subject>.{0,16}?)(?:(?:现在|目前|已经|其实|也|都|就|只|大概|大约|一共)*)"
+    r"(?:(?P<copula>应该是|是|为|：|定在|定于)|(?=名叫|叫|姓(?!名)|住(?!址)|搬|来自|(?<!现)在|有|养|(?<!最)最?不?喜欢(?!的|吃的|喝的)"
+    r"|对|今年|使用|采用|用(?!户)|要|想|会(?!议)|打算|计划|准备|需要|必须|不|去|走|通过|决定|将|[下这]个?[周月]|明[天年]|\d))"
+)
+_OWNER = pattern(r"\b(?:(?P<first>i|im|we|my|our|me)|(?P<second>you|your))\b|(?P<zh1>[我咱])|(?P<zh2>[你您])")
+_POSSESSOR = pattern(r"(\w+)(?:'s|(?<=s)') ")
+_PRONOUN = pattern(r"(?:he|she|it|they|his|her|its|their)\b|[他她它]们?")
+_BRINGS_IN = pattern(
+    r"\b(?:have|got|own|adopted|bought|with) (?:an?|one) (?P<en>(?:\w+ )?\w+?)(?:$| (?:named|called|who))|[有养]了?一?[只个位条](?P<zh>[^，叫]{1,4})"
+)
+_NAMING = pattern(
+    r"(?:(?:you can|just|people|friends|everyone|my friends|they) )*(?:calls?|address|refer to) me (?:as )?|(?:this is|the name's|name's) (?=(?-i:[A-Z]))|(?:你?可以|请|大家都?|就)?(?:叫|称呼)我"
+)
+_INTRODUCES = pattern(r"(?:i'?m|i am|you're|you are) (?P<what>.+)|[我你]是(?P<zh>.+)")
+_RULE = pattern(
+    r"(?:always|never|don't|do not|only|use|avoid|prefer|answer|reply|respond|speak|keep|make sure|be|no)\b"
+    r"|请?(?:务必|不要|别|禁止|一律|始终|总是|必须|只|都?用|回答|回复)"
+)
+NOT_A_NAME = pattern(
+    r"(?:ok|okay|fine|good|great|well|sure|sorry|here|back|new|done|ready|late|early|sick|ill|sad|glad|cold|hot|lost|free|busy|happy"
+    r"|hungry|thirsty|angry|sleepy|afraid|home|out|in|off|up|not|stuck|broke|unsure|right|wrong|all|it|true|false|enough|nice|cool|single"
+    r"|alone|awake|old|young|tall|short|vegan|vegetarian|pregnant|diabetic|allergic|deaf|blind|american|british|english|irish|scottish|welsh|french"
+    r"|german|dutch|swiss|spanish|italian|polish|swedish|danish|greek|turkish|russian|indian|canadian|mexican|brazilian|australian"
+    r"|korean|muslim|jewish|catholic|\w+ese|\w{3,}(?:ed|ing|ful|ous|less|able))\b"
+)
+_NOT_A_JOB = pattern(
+    r"an? (?:bit|little|lot|(?:big |huge )?fan|beginner|vegan|vegetarian|\w+ person|customer|member|mother|father|mum|mom|dad)\b"
+)
+_VALUE_OPENING = pattern(
+    r"(?:(?:called|named|on|at|in|to|for|as|by|from|due|about|now|(?:live|work|use|like|love|prefer)s?|allergic|moved|based|go by)\b ?)*"
+    r"(?:名叫|叫做|叫|姓|住在|住|搬[到去]了?|来自|在|最?喜欢|使用|用的?是?|对|今年)?"
+)
+_QUESTIONS = {
+    "@name": ("What is my name?", "我叫什么？"),
+    "@surname": ("What is my surname?", "我姓什么？"),
+    "@email": ("What is my email address?", "我的邮箱是什么？"),
+    "@phone": ("What is my phone number?", "我的电话是多少？"),
+    "@home": ("Where do I live?", "我住在哪里？"),
+    "@origin": ("Where am I from?", "我来自哪里？"),
+    "@employer": ("Where do I work?", "我在哪里工作？"),
+    "@job": ("What is my job?", "我的职业是什么？"),
+    "@age": ("How old am I?", "我多大了？"),
+    "@birth": ("When was I born?", "我的生日是什么时候？"),
+    "@allergy": ("What am I allergic to?", "我对什么过敏？"),
+    "@like": ("What do I like?", "我喜欢什么？"),
+    "@use": ("What do we use?", "我们用什么？"),
+}
+_ASKED_OF = {
+    "@name": ("What is {} called?", "{}叫什么？"),
+    "@home": ("Where does {} live?", "{}住在哪里？"),
+    "@employer": ("Where does {} work?", "{}在哪里工作？"),
+    "@age": ("How old is {}?", "{}多大了？"),
+    "@deadline": ("When is {} due?", "{}什么时候截止？"),
+    "@start": ("When does {} start?", "{}什么时候开始？"),
+    "@cost": ("What does {} cost?", "{}的价格是多少？"),
+    "@use": ("What does {} use?", "{}用什么？"),
+    "": ("What is {}?", "{}是什么？"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    text: str
+    """The clause, with its subject."""
+    said: str = ""
+    """The words to quote for it."""
+    value: str = ""
+    """What it says of its topic: "Ada" in "my name is Ada"."""
+    topic: frozenset[str] = NONE
+    """The concepts that name what it is about; a fact and its restatement share them."""
+    corrects: bool = False
+    terms: frozenset[str] = NONE
+    """All its concepts, and those they imply."""
+    holder: frozenset[str] = NONE
+    """Who or what it is about, if not the speaker or the listener."""
+    needs: frozenset[str] = NONE
+    """What a question must mention to be about it: "dog" in "my dog's name"."""
+    person: int = 3
+    """1 for I, we, my and our; 2 for you and your."""
+    values: tuple[Value, ...] = ()
+    families: frozenset[str] = NONE
+    single: bool = False
+    """Its topic has one value at a time, as a name does and an allergy does not."""
+    rule: bool = False
+    entity: str = ""
+    """What a pronoun in the next clause would stand for."""
+    elliptical: bool = False
+    """It gives a new value and leaves unsaid what for: "make that Thursday"."""
+    old: str = ""
+    """The value that it says was wrong."""
+    subject: str = ""
+
+    @property
+    def question(self) -> str:
+        """A question that it answers, in its own language; empty if none suggests itself."""
+        chinese = has_chinese(self.text)
+        if not self.holder and self.person == 1:
+            return next((pair[chinese] for concept, pair in _QUESTIONS.items() if concept in self.topic), "")
+        if not self.subject or not (self.single or "@use" in self.topic):
+            return ""
+        subject = re.sub(r"^(?:My|Our|The|This)\b", lambda word: word[0].lower(), self.subject)
+        verb = next((c for c in _ASKED_OF if c in self.topic - set(concepts(subject))), "")
+        return _ASKED_OF[verb][chinese].format(subject)
+
+
+def person_of(text: str) -> int:
+    found = _OWNER.search(text)
+    return 3 if not found else 1 if found["first"] or found["zh1"] else 2
+
+
+def with_antecedent(text: str, entity: str) -> str:
+    """ "His name is Rex" after "I have a dog" is "my dog's name is Rex"."""
+    if not entity or not (pronoun := _PRONOUN.match(text)):
+        return text
+    rest = re.sub("^'s ", " is ", text[pronoun.end() :])
+    return entity + ("'s" if pronoun[0].lower() in ("his", "her", "its", "their") else "") + rest
+
+
+def read_statement(text: str) -> Statement:
+    if _RULE.match(text):
+        found = frozenset(concepts(text))
+        return _filled(Statement(text, value=text, topic=found & {"@use"}, rule=True), text.partition(" ")[2])
+    if (naming := _NAMING.match(text)) and (
+        text.lower().startswith(("this", "the", "name")) or "@name" in concepts(text)
+    ):
+        return _introduction(text, "@name", text[naming.end() :], 1)
+    if found_here := re.fullmatch(r"([A-Z]\w+) here", text):
+        return _introduction(text, "@name", found_here[1], 1)
+    if (introduces := _INTRODUCES.fullmatch(text)) and (concept := _what_is_introduced(text, introduces)):
+        return _introduction(text, concept, introduces["what"] or introduces["zh"], person_of(text))
+    subject, rest, copular = _split(text)
+    if (
+        copular
+        and re.match(r"(?:my|our|the) |我们?的", rest)
+        and len(subject.split()) <= 2
+        and _is_a_value(subject)
+    ):
+        subject, rest = rest, subject
+    return _about(text, subject, rest, copular)
+
+
+def _is_a_value(subject: str) -> bool:
+    if person_of(subject) != 3 or re.match(r"(?i)(?:the|this|that|it|here|there|he|she)\b", subject):
+        return False
+    return has_chinese(subject) or any(value.text == subject for value in values(subject))
+
+
+def _split(text: str) -> tuple[str, str, bool]:
+    """The subject, what is said of it, and whether the two are joined by "is"."""
+    if has_chinese(text) and (found := _CHINESE.match(text)):
+        return found["subject"], text[found.end() :], bool(found["copula"])
+    if found := _SPEAKER.match(text):
+        return found["subject"] or found["zh"], text[found.end() :], False
+    copular, verbal = _COPULAR.match(text), _VERBAL.match(text)
+    if copular and not (verbal and re.search(r" (?:that|which|who|when|if) ", copular[0])):
+        return copular["subject"], text[copular.end() :], True
+    return (verbal["subject"], text[verbal.end() :], False) if verbal else ("", text, False)
+
+
+def _what_is_introduced(text: str, found: re.Match[str]) -> str:
+    """Whether "I'm ..." gives a name, a job, an age, a home or none of them."""
+    if what := found["zh"]:
+        if re.search("(?:[师员生家长者工士理]|司机|警察|会计)$", what):
+            return "@job"
+        return (
+            "@origin"
+            if what.endswith("人")
+            else "@name"
+            if re.fullmatch(r"[^的一个来在]{2,3}|[A-Za-z ]+", what)
+            else ""
+        )
+    what = found["what"]
+    if re.fullmatch(r"\d\d?", what):
+        return "@age"
+    if re.match(r"an? ", what):
+        return (
+            ""
+            if _NOT_A_JOB.match(what) or set(concepts(what)) & (PERSONAL - {"@job", "@employer"})
+            else "@job"
+        )
+    if re.fullmatch(r"in [A-Z][\w ]+", what) and values(what)[0].kind == "proper":
+        return "@home"
+    is_name = re.fullmatch(r"[^\W\d][\w.'-]*(?: [A-Z][\w.'-]*){0,3}(?:,.*| by the way)?", what) and (
+        what[0].isupper() or text.islower()
+    )
+    return (
+        "@name"
+        if is_name and not (NOT_A_NAME.match(what) and what not in ("Alfred", "Mohammed", "Ahmed", "Jared"))
+        else ""
+    )
+
+
+def _introduction(text: str, concept: str, value: str, person: int) -> Statement:
+    value = re.sub(r",.*| (?:instead|please|from now on|now|by the way)$|吧$|就[好行]了?$", "", value)
+    also = {"@employer"} if concept == "@job" and re.search(r" (?:at|for|with) ", value) else set()
+    made = _filled(
+        Statement(text, value=value, topic=frozenset({concept}), person=person, single=True), value
+    )
+    return replace(made, terms=made.terms | {concept} | also)
+
+
+def _about(text: str, subject: str, rest: str, copular: bool) -> Statement:
+    named, said = frozenset(concepts(subject)), concepts(rest)
+    said = tuple(concept for concept in said if not concept[0].isdigit())
+    attribute = next((concept for concept in said if concept in PERSONAL), "")
+    before = frozenset(said[: said.index(attribute)] if attribute else ())
+    needs = (named & BEINGS) | frozenset(concepts(" ".join(_POSSESSOR.findall(subject + " "))))
+    if subject and not named and attribute:
+        # "I have a sister who lives in Paris" is about the sister.
+        strict = attribute in ("@name", "@home", "@age", "@birth") and not has_chinese(text)
+        named = before if strict or attribute == "@name" else before & BEINGS
+        needs, topic = named & BEINGS, named | {attribute}
+    elif copular:
+        topic = named | {c for c in said[:1] if c in PERSONAL or c == "@deadline"} | ({attribute} & {"@age"})
+    else:
+        verb = attribute if has_chinese(text) and attribute else next(iter(said), "")
+        topic = named | {verb} - {""} if subject else NONE
+    needs |= {"@past"} & {*named, *said}
+    value = re.sub(r" (?:now|instead|these days|from now on)$|(?:过敏|工作|上班|了)$", "", rest)
+    opening = _VALUE_OPENING.match(value)
+    many = topic & {"@allergy", "@like", "@dislike"} and not re.search("favou?rite|最", text)
+    made = Statement(
+        text,
+        value=value[opening.end() if opening else 0 :] or value,
+        topic=topic,
+        holder=named - PERSONAL,
+        needs=needs,
+        person=person_of(subject),
+        single=not many
+        and bool(topic)
+        and bool(copular or topic & (PERSONAL | {"@budget", "@deadline", "@start", "@cost"})),
+        entity=_entity(subject, rest, named),
+        subject=subject if concepts(subject) else _entity(subject, rest, named),
+    )
+    made = _filled(made, rest if subject else text.partition(" ")[2] or text[1:])
+    # "My dog is Rex" and "my sister Grace lives here" both give a name.
+    gives_name = re.search(r"\b(?:[Mm]y|[Oo]ur) \w+(?: is|,)? [A-Z]\w+", text) or (
+        copular and has_chinese(text)
+    )
+    if (
+        gives_name
+        and (named | set(said[:1])) & BEINGS
+        or (copular and [v.text for v in made.values if v.kind == "proper"] == [rest])
+    ):
+        return replace(made, terms=made.terms | ({"@name"} if not named & PERSONAL else NONE))
+    return made
+
+
+def _entity(subject: str, rest: str, named: frozenset[str]) -> str:
+    if found := _BRINGS_IN.search(rest):
+        return f"my {found['en']}" if found["en"] else f"我的{found['zh']}"
+    return re.sub(r"'s .*|的名字$", "", subject) if named - PERSONAL else ""
+
+
+def _filled(statement: Statement, predicate: str) -> Statement:
+    found = values(predicate)
+    families = {FAMILY[value.kind] for value in found}
+    places = re.finditer(
+        r"\b(?:in|at|to|from|near|on the|under|inside|behind) (?=(\S+ ?\S*))|[在到去自](?=(.{1,6}))",
+        predicate,
+    )
+    if any(
+        not (inner := values(place[1] or place[2])) or FAMILY[inner[0].kind] != "time" for place in places
+    ):
+        families.add("place")
+    return replace(
+        statement,
+        said=statement.text,
+        terms=with_implied(frozenset(concepts(statement.text))),
+        values=found,
+        families=frozenset(families),
+    )
