@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -83,12 +84,31 @@ def next_request(choices: Choices) -> "Preview":
     from playground.engine import make_notes
 
     chat, access = open_chat(choices)
+    _guard_input(chat, access)
     upcoming = make_notes(chat, access)
     context = upcoming.context
     for remark in (context.over_budget, context.overflow, *upcoming.remarks, *upcoming.encoded.changes):
         if remark:
             warn(remark)
     return upcoming
+
+
+def _guard_input(chat: "Chat", access: "Access") -> None:
+    """What the input guards' rules would do to the new message. Judges are left to `send`: they cost."""
+    from playground.engine import guards_on, rule_on
+
+    last = chat.conversation[-1] if chat.conversation else None
+    if last is None or last.role != "user" or not last.enabled:
+        return
+    rules = [guard for guard in guards_on(chat.setup, "input") if not guard.judge]
+    ruling = rule_on(chat, access, rules, last.text, "", threading.Event())
+    for step in ruling.steps:
+        if step.alert:
+            warn(f"{step.label}: {step.detail}")
+    if ruling.fallback:
+        warn("A guard blocks the new message, so this request would not be sent.")
+    elif ruling.text != last.text:
+        chat.change(lambda conversation: conversation.replacing(last.with_text(ruling.text)))
 
 
 def _setup(transcript: "Transcript", choices: Choices) -> Setup:

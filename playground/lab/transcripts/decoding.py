@@ -10,8 +10,11 @@ from playground.lab.transcripts.limits import TOO_DEEP
 
 _FILLED = re.compile(r"\S")
 _FILLED_LINE = re.compile(r"\S[^\r\n]*")
-# Line breaks and tabs typed inside a string are plain in meaning, so they are let through.
-_DECODER = json.JSONDecoder(strict=False)
+_DECODER = json.JSONDecoder()
+_PLAINER = {
+    "Invalid control character at": "a string lacks its closing quote, or holds a raw line break or tab",
+    "Unterminated string starting at": "a string is never closed",
+}
 
 
 def decode_text(data: bytes) -> str:
@@ -36,8 +39,8 @@ def json_values(text: str, first_line: int = 1) -> Iterator[tuple[int, Any]]:
             value, at = _DECODER.raw_decode(text, counted)
         except json.JSONDecodeError as error:
             place = f"line {first_line + error.lineno - 1:,}, column {error.colno:,}"
-            cause = error.msg.removesuffix(" at").removesuffix(" starting")
-            raise InputError(f"The JSON is broken at {place}: {cause[0].lower()}{cause[1:]}.") from None
+            cause = _PLAINER.get(error.msg, error.msg.lower())
+            raise InputError(f"The JSON is broken at {place}: {cause}.") from None
         except RecursionError:
             raise InputError(TOO_DEEP) from None
         except ValueError:

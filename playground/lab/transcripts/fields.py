@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from playground.core.errors import InputError
-from playground.core.message import Attachment, Role
+from playground.core.message import Attachment, Role, well_formed
 
 _SPEAKERS: dict[Role, str] = {
     "system": "system, system prompt, 系统, 系統",
@@ -79,8 +79,8 @@ def objects(value: object, place: str) -> list[dict[str, Any]]:
 def as_text(value: object) -> str:
     """Text as it is, null as nothing, and anything else as its JSON."""
     if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False)
+        return well_formed(value or "")
+    return well_formed(json.dumps(value, ensure_ascii=False))
 
 
 def lower_keys(record: dict[str, Any]) -> dict[str, Any]:

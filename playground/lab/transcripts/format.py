@@ -47,4 +47,5 @@ class TextFormat:
     label: str
     recognises: Callable[[str], bool]
     """Whether a line could be its first. The earliest line that any format recognises decides."""
-    read: Callable[[str], Iterable[Found]]
+    read: Callable[[str], Iterable[Found] | None]
+    """None if the text as a whole is not in this format after all."""

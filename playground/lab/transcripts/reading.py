@@ -44,10 +44,12 @@ def _in_text(text: str) -> Iterable[Found]:
     lines = [line[:LINE_LOOKED_AT] for _, line in islice(filled_lines(text), _OPENING_LINES)]
     if not lines:
         raise NotATranscript(f"This is empty. {_EXPECTED}")
+    candidates = list(TEXT_FORMATS)
     for line in lines:
-        for candidate in TEXT_FORMATS:
-            if candidate.recognises(line):
-                return candidate.read(text)
+        for candidate in [each for each in candidates if each.recognises(line)]:
+            if (found := candidate.read(text)) is not None:
+                return found
+            candidates.remove(candidate)
     # The text is not quoted: it could be a command with a key in it.
     raise NotATranscript(f"This is not a transcript: no line near its start opens one. {_EXPECTED}")
 
@@ -125,4 +127,4 @@ def _titled(transcript: Transcript, stem: str) -> Transcript:
     asked = next((message.text for message in transcript.conversation if message.role == "user"), "")
     opening = " ".join(asked[: 4 * _TITLE_LENGTH].split())[:_TITLE_LENGTH]
     title = transcript.title.strip() or stem or opening or f"Conversation {transcript.number}"
-    return replace(transcript, title=well_formed(title), model=well_formed(transcript.model))
+    return replace(transcript, title=well_formed(title))

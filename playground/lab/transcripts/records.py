@@ -19,7 +19,7 @@ WholeFile = Callable[[Any], list[Entry] | None]
 FINE_TUNING = "openai-finetune"
 """What plain messages are called when they come one conversation to a line."""
 
-_OPENING = re.compile(r'\{|\[\s*(?:[\[\]{"]|$)')
+_OPENING = re.compile(r'\{|\[\s*(?:[\[\]{"]|$|null|\d+,)')
 _WRAPPERS = ("conversations", "chats", "data", "body", "request")
 _EXPECTED = (
     'Expected a list of messages, or an object with "messages", "contents", "input" or "conversations".'

@@ -1,7 +1,6 @@
 """Typed text: a message starts at "User:", "**Assistant:**" or the like, and runs to the next."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from playground.core.conversation import Conversation
@@ -32,13 +31,15 @@ class _Label(NamedTuple):
     found: re.Match[str]
 
 
-def _read(text: str) -> Iterator[Found]:
+def _read(text: str) -> list[Found] | None:
     text = unix_lines(text).rstrip()
     lines = text.split("\n") if "\n" in text.lstrip() else _SLASH.split(text.lstrip())
     labels = _speakers(lines)
-    title, remarks = read_preamble("\n".join(lines[: labels[0].line] if labels else ()))
+    if not labels or (len(labels) == 1 and labels[0].loose):
+        return None  # Only a title, such as "Customer: Acme" above a table.
+    title, remarks = read_preamble("\n".join(lines[: labels[0].line]))
     messages = []
-    for label, end in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=False):
+    for label, end in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
         indent = label.found["indent"]
         rest = (line.removeprefix(indent) for line in lines[label.line + 1 : end])
         said = "\n".join([lines[label.line][label.found.end() :], *rest]).strip()
@@ -46,8 +47,7 @@ def _read(text: str) -> Iterator[Found]:
     # A prompt written for a completion ends on a bare "Assistant:", which is a cue and not a message.
     if messages and not messages[-1].text:
         messages.pop()
-    yield from remarks
-    yield Entry("text", lambda: Transcript("", Conversation(messages)), title)
+    return [*remarks, Entry("text", lambda: Transcript("", Conversation(messages)), title)]
 
 
 def _speakers(lines: list[str]) -> list[_Label]:
@@ -58,8 +58,7 @@ def _speakers(lines: list[str]) -> list[_Label]:
         for number, line in enumerate(lines)
         if number not in code and (found := _LABEL.match(line))
     ]
-    margin = min((len(label.found["indent"]) for label in labels), default=0)
-    labels = [label for label in labels if len(label.found["indent"].expandtabs(4)) < margin * 4 + 2]
+    labels = _at_the_margin(labels)
     # Beside "Assistant:", a line such as "Model: gpt-4o" or "A: the first option" is only text.
     # So is "Answer:" beside "Agent:", if that came first.
     plainly_named = {label.role for label in labels if not label.loose}
@@ -72,6 +71,19 @@ def _speakers(lines: list[str]) -> list[_Label]:
             label.role not in {*plainly_named, "tool"}
             and label.found["name"].lower() == first_name[label.role]
         )
+    ]
+
+
+def _at_the_margin(labels: list[_Label]) -> list[_Label]:
+    """A stray space or two is forgiven, but not before a lower-case word, which is likelier a YAML key."""
+    indents = [len(label.found["indent"].expandtabs(4)) for label in labels]
+    # A selection often starts at the first word, and so loses the first line's indent.
+    margin = min(indents[1:], default=0)
+    return [
+        label
+        for label, indent in zip(labels, indents, strict=True)
+        if label is labels[0]
+        or (indent <= indents[0] if label.found["name"].islower() else indent < margin + 4)
     ]
 
 
