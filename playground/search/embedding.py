@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "PLAYGROUND_EMBEDDING_FOLDER"
 _FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
-_LONGEST_INPUT = 256
-"""Word pieces. MiniLM was trained on no more."""
+_LONGEST_INPUT = 2000
+"""Characters. The tokenizer keeps only the first 128 word pieces, the length MiniLM was trained on."""
 
 
 class Embedder(Protocol):
@@ -69,7 +69,9 @@ class _MiniLM:
                 str(Path(folder, name)) if folder else hf_hub_download(LOCAL_MODEL, name) for name in _FILES
             )
             self._tokenizer = Tokenizer.from_file(vocabulary).compile()
-            self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1  # inputs this short gain nothing from more
+            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         except Exception as error:  # the three libraries share no narrower base class
             raise InputError(
                 f"The embedding model {LOCAL_MODEL} could not be loaded ({type(error).__name__}). Connect "
@@ -83,9 +85,8 @@ class _MiniLM:
     def _embed(self, text: str) -> Sequence[float]:
         import numpy as np
 
-        pieces = self._tokenizer.encode(text[: 10 * _LONGEST_INPUT]).ids
-        pieces = [piece for piece in pieces if piece]  # 0 is padding
-        ids = np.array([[*pieces[:-1][: _LONGEST_INPUT - 1], pieces[-1]]], dtype=np.int64)
+        pieces = self._tokenizer.encode(text[:_LONGEST_INPUT]).ids
+        ids = np.array([[piece for piece in pieces if piece]], dtype=np.int64)  # 0 is padding
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: Sequence[float] = self._session.run(None, inputs)[0][0].mean(axis=0)
         return mean

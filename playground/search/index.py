@@ -35,10 +35,11 @@ class TextIndex:
     def __len__(self) -> int:
         return len(self._running_length) - 1
 
-    def add(self, text: str) -> None:
+    def add(self, text: str) -> int:
+        """Returns how many of its terms no earlier text holds."""
         found = Counter(terms(text))
         with self._lock:
-            position = len(self)
+            position, known = len(self), len(self._postings)
             for term, count in found.items():
                 if term not in self._postings:
                     self._postings[term] = (array("q"), array("q"))
@@ -46,6 +47,7 @@ class TextIndex:
                 holders.append(position)
                 counts.append(count)
             self._running_length.append(self._running_length[-1] + found.total())
+            return len(self._postings) - known
 
     def scores(self, query: str, limit: int | None = None) -> "NDArray[np.float64]":
         """One score per text, 0 where no term is shared, as if only the first `limit` had been added."""

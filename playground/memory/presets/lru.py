@@ -11,7 +11,7 @@ from playground.core.context import Span
 from playground.core.message import Message
 from playground.memory.plan import Plan
 from playground.memory.policy import Preset
-from playground.memory.searching import searchable, word_index
+from playground.memory.catalogue import catalogue_of, searchable
 from playground.search import terms
 
 MOST_REFERENTS = 3
@@ -48,7 +48,7 @@ def _referents(plan: Plan, at: int) -> tuple[int, ...]:
     conversation, turns = plan.conversation, plan.ledger.turns
     number = plan.ledger.turns_before(min(at + 1, plan.last))
     before = at if at == plan.new else turns[number - 1] if number else 0
-    index = word_index(plan)
+    index = catalogue_of(plan).words
     words = dict.fromkeys(terms(searchable(conversation[at], plan.given)))
     uncommon = {word: 1.0 for word in words if 0 < index.holding(word, before) <= max(8, before // 10)}
     needed = 1 if len(words) <= _SHORT_MESSAGE else 2
