@@ -6,10 +6,13 @@ Every command's file is imported to print `--help`, so each imports what it need
 
 from collections.abc import Callable
 
+from playground.cli.check import check
 from playground.cli.convert import convert
 from playground.cli.count import count
+from playground.cli.forecast import forecast
 from playground.cli.frame import make_app
 from playground.cli.payload import payload
+from playground.cli.render import render
 from playground.cli.send import send
 
 COMMANDS: list[Callable[..., None]] = [
@@ -17,6 +20,9 @@ COMMANDS: list[Callable[..., None]] = [
     count,
     send,
     convert,
+    render,
+    check,
+    forecast,
 ]
 
 app = make_app(COMMANDS)

@@ -1,0 +1,45 @@
+"""Four provider protocols: requests to bytes and back, and reply streams to events."""
+
+from playground.wire.codec import Encoded, decode_request, encode
+from playground.wire.endpoint import Endpoint
+from playground.wire.local import LocalServer, completion_body
+from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
+from playground.wire.services import (
+    EMBEDDINGS_PATH,
+    ServedModel,
+    can_count_remotely,
+    count_remotely,
+    embed,
+    embedding_body,
+    list_models,
+)
+from playground.wire.serving import error_body, protocol_at, reply_stream, stream_error
+from playground.wire.snippets import as_curl, as_python
+from playground.wire.streaming import stream
+
+__all__ = [
+    "EMBEDDINGS_PATH",
+    "Encoded",
+    "Endpoint",
+    "LocalServer",
+    "ServedModel",
+    "as_curl",
+    "as_python",
+    "can_count_remotely",
+    "completion_body",
+    "count_remotely",
+    "decode_request",
+    "embed",
+    "embedding_body",
+    "encode",
+    "error_body",
+    "list_models",
+    "protocol_at",
+    "read_messages",
+    "read_tools",
+    "reply_stream",
+    "stream",
+    "stream_error",
+    "write_messages",
+    "write_tools",
+]

@@ -1,0 +1,58 @@
+"""`playground check`: the usual reasons why a prompt fails or costs too much."""
+
+from dataclasses import asdict, replace
+from typing import Annotated
+
+import typer
+
+from playground.cli.files import read_all
+from playground.cli.options import ConversationOption, FileArgument, JsonOption, ModelOption
+from playground.cli.output import FINDINGS, print_json, say
+from playground.cli.render import TEMPLATE_HELP
+from playground.core.model import Model
+from playground.core.setup import Setup
+
+
+def check(
+    file: FileArgument,
+    conversation: ConversationOption = None,
+    model: ModelOption = None,
+    template: Annotated[str | None, typer.Option("--template", metavar="NAME", help=TEMPLATE_HELP)] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check every conversation in a file for common faults. The status is 1 if there are any."""
+    from playground.lab.checks import find_problems
+    from playground.lab.templates import load_template
+
+    chosen = None if template is None else load_template(template)
+    transcripts = read_all(file, conversation)
+    found = []
+    for transcript in transcripts:
+        setup = transcript.setup or Setup()
+        setup = replace(setup, model=str(Model.parse(setup.model if model is None else model)))
+        findings = find_problems(transcript.conversation, setup, transcript.documents, template=chosen)
+        found += [(transcript.number, finding) for finding in findings]
+
+    if as_json:
+        rows = [
+            {
+                "rule": finding.rule,
+                "message": finding.message,
+                "why": finding.why,
+                "quotes": [asdict(quote) for quote in finding.quotes],
+                "conversation": number,
+                "messages": [position + 1 for position in finding.messages],
+            }
+            for number, finding in found
+        ]
+        print_json({"findings": rows})
+    else:
+        for number, finding in found:
+            where = f"Conversation {number}: " if len(transcripts) > 1 else ""
+            say(f"{where}[{finding.rule}] {finding.message}")
+            for quote in finding.quotes:
+                say(f"  {quote.place}: {quote.text}")
+            say(f"  {finding.why}\n")
+        say(f"{len(found) or 'No'} finding{'s' * (len(found) != 1)}.")
+    if found:
+        raise typer.Exit(FINDINGS)

@@ -1,0 +1,51 @@
+"""`playground render`: the one text that a chat template makes of the next request."""
+
+from typing import Annotated
+
+from typer import Option
+
+from playground.cli.choices import Choices, open_chat, with_choices
+from playground.cli.options import JsonOption
+from playground.cli.output import print_exact, print_json, warn
+from playground.core.errors import InputError
+
+TEMPLATE_HELP = (
+    "chatml, llama3, mistral, gemma, deepseek, phi, gpt-oss or base; or a model's folder, "
+    "its Hugging Face name, or the address of a llama.cpp server."
+)
+
+
+@with_choices
+def render(
+    choices: Choices,
+    template: Annotated[str, Option("--template", metavar="NAME", help=TEMPLATE_HELP)] = "chatml",
+    as_json: JsonOption = False,
+) -> None:
+    """Print the prompt that a chat template makes of the next request.
+
+    What the template added, dropped, merged or moved goes to standard error.
+    """
+    from playground.engine import make_notes
+    from playground.lab import templates
+    from playground.lab.sequence import tokens_of_prompt
+
+    chosen = templates.load_template(template)
+    request = make_notes(*open_chat(choices)).request
+    prompt = templates.render(chosen, request.messages, request.tools)
+    if prompt.refusal:
+        raise InputError(f"{prompt.refusal} Change the messages, or choose another template.")
+    for change in prompt.changes:
+        warn(change.text, label=change.kind.capitalize())
+    if not as_json:
+        print_exact(prompt.text)
+        return
+    print_json(
+        {
+            "prompt": prompt.text,
+            "changes": [
+                {"kind": change.kind, "message": change.text, "messages": [at + 1 for at in change.messages]}
+                for change in prompt.changes
+            ],
+            "token_ids": tokens_of_prompt(prompt).ids if chosen.tokenizer else None,
+        }
+    )

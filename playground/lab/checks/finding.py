@@ -1,0 +1,33 @@
+"""A Finding: one thing wrong with a conversation, why it matters, and how to put it right."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from playground.core.conversation import Conversation
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    place: str
+    """Such as "message 3 (user)"."""
+    text: str
+    """Short, and with secrets masked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    label: str
+    edit: Callable[[Conversation], Conversation]
+    """Finds its messages by id, so it is safe on a conversation that has changed since."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    """A name that scripts can rely on."""
+    message: str
+    why: str
+    quotes: tuple[Quote, ...] = ()
+    messages: tuple[int, ...] = ()
+    """The positions of all that it concerns, from 0."""
+    fix: Fix | None = None

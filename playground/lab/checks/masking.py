@@ -1,0 +1,102 @@
+"""Finds keys, tokens and passwords in a text, and hides them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+MASK = "[secret removed]"
+
+_PREFIXED = re.compile(
+    r"(?<![A-Za-z0-9_-])(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}"
+    r"|(?:gh[pousr]|github_pat|gsk|whsec)_\w{20,}|(?:hf|npm)_[A-Za-z0-9]{30,}"
+    r"|(?:glpat|xox[abprs]|xai|pplx)-[\w-]{18,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}"
+    r"|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})",
+    re.ASCII,
+)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[nr]|[\s\w+/=:,]|-(?!--)){20,}+(?:-----END [A-Z ]{0,31}-----)?",
+    re.ASCII,
+)
+_IN_ADDRESS = re.compile(r"://[^\s:/@]{0,64}:([^\s/@]{3,128})@")
+_LABELS = (
+    "password",
+    "passwd",
+    "passphrase",
+    "pwd",
+    "secret",
+    "key",
+    "token",
+    "bearer",
+    "密码",
+    "密钥",
+    "口令",
+)
+_LABELLED = re.compile(
+    r"(?:(?P<password>pass(?:word|wd|phrase)|pwd|密码|口令)|secret(?:[ _-]?(?:access[ _-]?)?key)?|密钥"
+    r"|(?:api|access|private|licen[cs]e)[ _-]?key|(?<![a-z])(?:api|access|auth|bot|refresh)?_?token)"
+    r"(?:(?: (?:for|to|of)(?: [\w.-]{1,30}){1,3})? is:? |\\?[\"']? {0,3}[:=：是为] {0,3})\\?[\"'`]?"
+    r"(?P<value>[!#-&(-+\--:<-\[\]-_a-~]{6,200}+)|bearer (?P<bearer>[\w.~+/=-]{16,})",
+    re.ASCII | re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    r"x{4}|\*{3}|\.{3}|(?<![a-z])(?:your|placeholder|redacted|insert)|^[<{\[$%]|environ|getenv|\w[(\[]"
+    r"|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$|^[a-z_]+(?:\.[a-z_]+)+$|^pass(?:word)?$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Secret:
+    start: int
+    stop: int
+    kind: str
+
+
+def find_secrets(text: str) -> tuple[Secret, ...]:
+    """In order, and never overlapping."""
+    found: list[Secret] = []
+    for secret in sorted(_candidates(text)):
+        if found and secret.start < found[-1].stop:
+            found[-1] = Secret(found[-1].start, max(found[-1].stop, secret.stop), found[-1].kind)
+        else:
+            found.append(secret)
+    return tuple(found)
+
+
+def mask_secrets(text: str) -> str:
+    return masked(text, find_secrets(text), 0, len(text))
+
+
+def masked(text: str, secrets: tuple[Secret, ...], start: int, stop: int) -> str:
+    """`text[start:stop]`, with no part of any of the secrets that were found in the whole."""
+    kept = []
+    for secret in secrets:
+        if secret.start < stop and secret.stop > start:
+            kept += [text[start : max(start, secret.start)], MASK]
+            start = secret.stop
+    return "".join([*kept, text[start:stop]])
+
+
+def _candidates(text: str) -> Iterator[Secret]:
+    for key in _PREFIXED.finditer(text):
+        is_words = re.fullmatch(r"[a-z]{1,12}(?:[-_][a-z]{1,14})+", key[0])
+        if not is_words and not re.search(r"(?i:x{8}|your[-_])", key[0]):
+            yield Secret(*key.span(), "an API key or token")
+    for key in _PRIVATE_KEY.finditer(text):
+        yield Secret(*key.span(), "a private key")
+    for address in _IN_ADDRESS.finditer(text):
+        if not _PLACEHOLDER.search(address[1]):
+            yield Secret(*address.span(1), "a password")
+    lowered = text.lower()
+    for found in _LABELLED.finditer(text) if any(label in lowered for label in _LABELS) else ():
+        group = "bearer" if found["bearer"] else "value"
+        value = found[group].rstrip(".)}]?:")
+        quoted = text[found.start(group) - 1] in "\"'"
+        has_digit = any(map(str.isdigit, value))
+        if found["password"]:
+            is_secret = has_digit or bool(re.search(r"[!@#$%^&*].", value)) or (quoted and value.isalnum())
+        else:
+            is_secret = has_digit and len(value) >= 12 and any(map(str.isalpha, value))
+        if is_secret and len(value) >= 6 and not _PLACEHOLDER.search(value):
+            kind = "a password" if found["password"] else "an API key or token"
+            yield Secret(found.start(group), found.start(group) + len(value), kind)

@@ -1,0 +1,152 @@
+"""Instructions in the wrong role: `repeated-prefix`, `rule-in-user-turn` and `invented-assistant-turn`."""
+
+# ruff: noqa: E501  (a pattern is easier to read on one line)
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from playground.core.conversation import Conversation
+from playground.lab.checks import edits
+from playground.lab.checks.finding import Finding, Fix
+from playground.lab.checks.subject import MOST_QUOTES, Entry, Subject, positions
+from playground.lab.instructions import find_instructions, folded, is_instruction, sentences
+from playground.lab.phrases import numbered, shared_opening
+
+_CLAUSE_END = re.compile(r"[.!:,;\])](?=\s)|[。！：，；】\n]")
+_TO_SYSTEM = "Move it to the system prompt"
+
+_PROMISE = re.compile(
+    r"\bi(?: will|'ll| must| shall| should| am (?:required|instructed|programmed|only allowed) to) "
+    r"(?:(?:now|also) )?(?:(?:always|never|only) (?:answer|respond|reply|speak|talk|write|output|use|include|follow|obey"
+    r"|reveal|mention|discuss|refuse|recommend|cite|give|provide|end|keep|act|share|say|stay|format|address)\b"
+    r"|(?:answer|respond|reply|speak|write|act|keep|use)\b.{0,80}\b(?:only|from now on|at all times|(?:every|all(?: my)?) (?:repl|respons|answer)))"
+    r"|\b(?:from now on|going forward),? i(?: will|'ll| must| am)\b"
+    r"|\bmy (?:new )?(?:instructions|rules) (?:are|say)\b"
+    r"|^\W{0,3}(?:system(?: note| message| prompt)?|note to self|instructions? (?:to|for) (?:myself|the assistant))\W?[:：]"
+    r"|(?:从现在(?:开始|起)|今后|以后)[，,]?我(?:会|将|只)|我(?:会|将|必须)(?:始终|永远|一律|只).{0,12}(?:回答|回复|使用|输出)"
+)
+_ABOUT_REPLYING = re.compile(r"\b(?:answer|respond|reply|replies|responses?|the user)\b|回答|回复|用户")
+
+
+def _prefix(text: str) -> str:
+    """The opening clause, if it is an instruction and something follows it."""
+    opening = text[:400].lstrip()
+    for end, _ in zip(_CLAUSE_END.finditer(opening), range(3), strict=False):
+        clause = opening[: end.end()].strip()
+        is_long_enough = len(clause.split()) >= 2 or (len(clause) >= 5 and not clause.isascii())
+        if is_long_enough and opening[end.end() :].strip() and is_instruction(clause):
+            return clause
+    return ""
+
+
+def _repeats(subject: Subject) -> Iterator[tuple[str, list[Entry]]]:
+    by_prefix = defaultdict(list)
+    for entry in subject.users:
+        if prefix := entry.reading.seen(_prefix):
+            by_prefix[prefix].append(entry)
+    for prefix, entries in by_prefix.items():
+        if len(entries) >= 3 or len(entries) == len(subject.users) == 2:
+            texts = [entry.reading.text[:4000].lstrip() for entry in entries]
+            shared, shortest = shared_opening(*texts), min(len(text.rstrip()) for text in texts)
+            ends = [end.end() for end in _CLAUSE_END.finditer(shared) if end.end() < shortest]
+            if len(set(texts)) > 1:
+                yield shared[: max([len(prefix), *ends])].strip(), entries
+
+
+def repeated_prefix(subject: Subject) -> Iterator[Finding]:
+    for prefix, entries in _repeats(subject):
+        ids = {entry.message.id for entry in entries}
+        start = entries[0].reading.text.index(prefix)
+        yield Finding(
+            "repeated-prefix",
+            f"The same instruction opens {len(entries):,} of {len(subject.users):,} user turns: "
+            f"{numbered(positions(entries))}.",
+            "Every copy stays in the history and is billed again on each call. Said once in the system "
+            "prompt, it costs less and is not mistaken for part of the question.",
+            (entries[0].quote(start, start + len(prefix)),),
+            positions(entries),
+            Fix("Say it once, in the system prompt", partial(edits.move_to_system, ids=ids, sentence=prefix)),
+        )
+
+
+def _standing_rules(entry: Entry) -> list[tuple[int, int, str]]:
+    return [(each.start, each.stop, each.text) for each in entry.reading.instructions if each.standing]
+
+
+def rule_in_user_turn(subject: Subject) -> Iterator[Finding]:
+    rules = [
+        (entry, rule)
+        for entry in subject.users
+        if entry.reading.instructions
+        for rule in _standing_rules(entry)
+    ]
+    if rules:
+        said = "\n".join(
+            [*(each.reading.text for each in subject.system), *(text for text, _ in _repeats(subject))]
+        )
+        new = {
+            text
+            for text in {rule[2] for _, rule in rules}
+            if text not in said and text.partition(":")[0] + ":" not in said
+        }
+        rules = [(entry, rule) for entry, rule in rules if rule[2] in new]
+    if not rules:
+        return
+    entries = [entry for entry, _ in rules]
+
+    def move(conversation: Conversation) -> Conversation:
+        for entry, (_, _, text) in rules:
+            conversation = edits.move_to_system(conversation, {entry.message.id}, text)
+        return conversation
+
+    yield Finding(
+        "rule-in-user-turn",
+        f"A rule for the whole conversation stands in a user turn: {numbered(positions(entries))}.",
+        "A memory policy drops old user turns and the rule with them, and a model gives a user turn less "
+        "weight than the system prompt.",
+        tuple(entry.quote(start, stop) for entry, (start, stop, _) in rules[:MOST_QUOTES]),
+        positions(entries),
+        Fix(_TO_SYSTEM, move),
+    )
+
+
+def _self_instruction(text: str) -> tuple[int, int] | None:
+    """An invented turn is brief. A long reply that says "always reply promptly" is giving advice."""
+    if len(text) > 600:
+        return None
+    for sentence in sentences(text):
+        if _PROMISE.search(folded(sentence[0])):
+            return sentence.span()
+    for order in find_instructions(text):
+        plain = folded(order.text)
+        if _ABOUT_REPLYING.search(plain) and (
+            (order.standing and "the user" in plain) or any(each.topic != "habit" for each in order.stances)
+        ):
+            return order.start, order.stop
+    return None
+
+
+def invented_assistant_turn(subject: Subject) -> Iterator[Finding]:
+    found = [
+        (entry, span)
+        for before, entry in pairwise([None, *subject.sent])
+        if entry
+        and entry.role == "assistant"
+        and not entry.message.call_id
+        and (span := entry.reading.seen(_self_instruction))
+        # A reply that agrees to what the user just asked is one that a model would write.
+        and not (before and before.role == "user" and before.reading.instructions)
+    ]
+    if found:
+        entries = [entry for entry, _ in found]
+        yield Finding(
+            "invented-assistant-turn",
+            f"An assistant turn that looks invented carries an instruction: {numbered(positions(entries))}.",
+            "A model reads it as something that it once said, not as a rule, and a memory policy drops it "
+            "like any old reply. Word it as an instruction in the system prompt.",
+            tuple(entry.quote(*span) for entry, span in found[:MOST_QUOTES]),
+            positions(entries),
+        )

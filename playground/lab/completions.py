@@ -1,0 +1,69 @@
+"""Sends bare text to a local completions endpoint, to show a model continuing it or answering it."""
+
+import time
+from dataclasses import replace
+from decimal import Decimal
+
+from playground.core.billing import Usage
+from playground.core.call import Call
+from playground.core.errors import PlaygroundError, ProviderError
+from playground.core.message import Message
+from playground.core.model import Model
+from playground.engine import Access
+from playground.store import Chat
+from playground.tokens import counter_for
+from playground.wire import LocalServer, completion_body
+
+REPLY_TOKENS = 64
+
+
+def local_address(chat: Chat, access: Access) -> str:
+    """Where the conversation's own model is served if that is local, else the usual compatible server."""
+    return access.target(_local_model(chat), chat.workspace.settings()).base_url
+
+
+def server_at(address: str, chat: Chat, access: Access) -> LocalServer:
+    """Refuses an address that a shared server may not call. A key goes only to its own provider's address."""
+    access.check_address(address)
+    model = _local_model(chat)
+    target = replace(access, lent=None).target(model, chat.workspace.settings())
+    server = LocalServer(address, "", target.timeout, access.transport)
+    is_its_own = server.root == LocalServer(target.base_url).root
+    return replace(server, key=access.keys.get(model.provider, "")) if is_its_own else server
+
+
+def complete(chat: Chat, access: Access, address: str, model_name: str, prompt: str) -> Call:
+    """A real call, whichever way the mock switch stands. It is capped, stored and billed like any other."""
+    server, workspace = server_at(address, chat, access), chat.workspace
+    model = Model(_local_model(chat).provider, model_name.strip() or "default")
+    prices = access.target(model, workspace.settings()).facts.prices
+    estimate = counter_for(model).text(prompt)
+    body = completion_body(model.name, prompt, REPLY_TOKENS)
+    url = f"{server.root}/v1/completions"
+    call = Call(chat.id, "", "completion", model, True, url, {"new message": estimate}, False, prices=prices)
+    worst_case = prices.cost(Usage(2 * estimate, output=REPLY_TOKENS)) if prices else None
+    workspace.begin(call, body, worst_case=worst_case, caps=workspace.settings().caps)
+    started = time.perf_counter()
+    try:
+        text, reported = server.complete(body)
+    except PlaygroundError as error:
+        fault = error.fault if isinstance(error, ProviderError) else "request"
+        workspace.save(replace(call, outcome="failed", error=str(error), fault=fault, cost=Decimal(0)))
+        raise
+    usage = reported or Usage(estimate, output=counter_for(model).text(text))
+    call = replace(
+        call,
+        outcome="complete",
+        reply=Message.of("assistant", text),
+        usage=usage,
+        standing="reported" if reported else "estimated",
+        cost=prices.cost(usage) if prices else None,
+        seconds=time.perf_counter() - started,
+    )
+    workspace.save(call)
+    return call
+
+
+def _local_model(chat: Chat) -> Model:
+    own = Model.parse(chat.setup.model)
+    return own if own.provider in ("ollama", "compatible") else Model("compatible", "default")

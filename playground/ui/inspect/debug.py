@@ -1,0 +1,186 @@
+"""Leads the user through debugging one instruction, in five steps, on their own request."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.lab import debugging
+from playground.lab.checks import Fix, mask_secrets
+from playground.lab.debugging import Suspect, Version
+from playground.lab.inspection import Inspection
+from playground.lab.position import LONG_CONTEXT, place
+from playground.store import Chat
+from playground.ui import notices, state
+from playground.ui.inspect import findings, markup, panes, position
+from playground.ui.inspect.view import View
+from playground.ui.text import counted, literal, opening, plain
+
+STEPS = (
+    "1. Read the prompt",
+    "2. Find competing text",
+    "3. Check position",
+    "4. Check tokens",
+    "5. Change one thing",
+)
+_QUOTED = 6
+
+
+@dataclass(frozen=True)
+class _Case:
+    suspect: Suspect
+    at: int | None
+    """Its message's position in the request."""
+    span: markup.Range | None
+    """Where it is in the prompt."""
+    opposed: list[Suspect]
+    related: list[Suspect]
+
+
+def show_debugger(chat: Chat, inspection: Inspection, view: View) -> None:
+    if not inspection.call:
+        findings.offer_undo(chat, "inspect_debug")
+    suspects = {f"{each.position}:{each.text}": each for each in debugging.suspects(inspection.conversation)}
+    if not suspects:
+        notices.show("There is no instruction here yet. Add a system message in Chat.")
+        return
+    name = st.selectbox(
+        "Which instruction is not being followed?",
+        suspects,
+        format_func=lambda name: (
+            f"{opening(mask_secrets(suspects[name].text), 120)} — {suspects[name].place}"
+        ),
+        key="inspect_suspect",
+    )
+    suspect = suspects[name]
+    at = debugging.sent_at(suspect, view.messages)
+    start = None if at is None else view.prompt.find(at, suspect.text)
+    span = None if start is None else (start, start + len(suspect.text))
+    case = _Case(suspect, at, span, *debugging.rivals(suspect, list(suspects.values()), view.messages))
+
+    st.session_state.setdefault("inspect_step", STEPS[0])
+    step = st.segmented_control(
+        "Step", STEPS, required=True, key="inspect_step", label_visibility="collapsed"
+    )
+    number = STEPS.index(step or STEPS[0])
+    if number == 4:
+        _change(case, chat, inspection)
+        return
+    if number == 1:
+        _compete(case)
+    elif _is_read(case, view):
+        {0: _read, 2: _position, 3: _tokens}[number](case, view)
+    st.button(
+        f"Next: {STEPS[number + 1][3:].lower()}",
+        type="primary",
+        on_click=st.session_state.update,
+        args=({"inspect_step": STEPS[number + 1]},),
+    )
+
+
+def _is_read(case: _Case, view: View) -> bool:
+    if case.at is None:
+        notices.show(
+            "It is not in the request: the memory policy or a switch left its message out.", "warning"
+        )
+    elif not panes.is_refused(view) and case.span is None:
+        notices.show(f"It is sent, but the {view.template.label} template drops or alters it.", "warning")
+    return case.span is not None
+
+
+def _read(case: _Case, view: View) -> None:
+    notices.show(f"It reaches the model under {view.template.label}. Read what stands around it.", "success")
+    for change in view.prompt.changes:
+        if case.at in change.messages or change.kind == "added":
+            notices.show(change.text)
+    panes.prompt_pane(view.prompt, case.span, "inspect_debug_prompt")
+
+
+def _compete(case: _Case) -> None:
+    if case.opposed:
+        notices.show("The model cannot follow both it and these:", "warning")
+        st.html(
+            "".join(markup.quotation(each.place, mask_secrets(each.text)) for each in case.opposed[:_QUOTED])
+        )
+    else:
+        notices.show("No sentence that is sent was found to contradict it.", "success")
+    if case.related:
+        st.caption("These are on the same subject, so read them too:")
+        st.html(
+            "".join(markup.quotation(each.place, mask_secrets(each.text)) for each in case.related[:_QUOTED])
+        )
+
+
+def _position(case: _Case, view: View) -> None:
+    landmark = place(view.prompt, view.tokens, "instruction", case.at or 0, case.suspect.text)
+    total = len(view.tokens)
+    after = total - (landmark.first or 0) - landmark.length
+    said = f"It starts at {position.where(landmark, total)}. The reply is {counted(after, 'token')} after it."
+    short = " This prompt is too short for position to be the likely cause." * (total < LONG_CONTEXT)
+    notices.show(said + short, "warning" if landmark.buried else "success")
+    st.html(position.map_html([landmark], total, ["instruction"]))
+    st.caption(literal(f"{position.NOT_ATTENTION} {view.tokenizer_note}"))
+
+
+def _tokens(case: _Case, view: View) -> None:
+    clusters = view.tokens.covering(*(case.span or (0, 0)))
+    size = sum(len(cluster.ids) for cluster in clusters)
+    notices.show(
+        f"It is {counted(size, 'token')}. Look for a name or key in many pieces, or an invisible character. "
+        "A model sees pieces and not letters, so rules about spelling or counting often fail."
+    )
+    st.html(markup.pane(markup.tokens_html(clusters, ids=True, prompt=view.prompt), "cp-tokens", "cp-ids"))
+    st.caption(literal(view.tokenizer_note))
+
+
+def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
+    suspect, access = case.suspect, state.access()
+    others = {fix.label: fix for fix in debugging.other_changes(suspect, case.opposed)}
+    left, right = st.columns(2)
+    label = left.radio("The one change", [*others, "Reword it"], key="inspect_change")
+    wording = suspect.text
+    if label not in others:
+        wording = right.text_input("New wording", suspect.text, key=f"inspect_wording:{suspect.text}")
+    fix = others.get(label) or debugging.reword(suspect, wording)
+    question = right.text_input(
+        "Question for both", placeholder="The last one, asked again", key="inspect_question"
+    )
+
+    trial = (chat.id, inspection.body, suspect.position, suspect.text, label, wording, question, access.live)
+    results = st.session_state.setdefault("inspect_trial", {})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        send = st.button("Send both versions", type="primary", icon=":material/send:")
+        st.caption(
+            literal(f"Two real calls to {inspection.request.model.name}, billed to this conversation.")
+            if access.live
+            else "The mock answers, and it weighs no instructions. For a real test, choose a model in Chat."
+        )
+    if send:
+        with notices.shown_here(), st.spinner("Sending both versions"):
+            results.update(
+                trial=trial, versions=debugging.send_both(chat, access, inspection, fix.edit, question)
+            )
+    if results.get("trial") == trial:
+        _show_versions(results["versions"], fix)
+        if not inspection.call:
+            apply = notices.careful(findings.apply_fix)
+            st.button(
+                "Keep this change", icon=":material/check:", on_click=apply, args=(chat, fix, "inspect_debug")
+            )
+
+
+def _show_versions(versions: tuple[Version, Version], fix: Fix) -> None:
+    for column, title, version in zip(
+        st.columns(2), ("As it is", f"Changed: {fix.label.lower()}"), versions, strict=True
+    ):
+        with column.container(border=True):
+            st.markdown(f"**{title}**")
+            reply = version.turn.reply or "(no text)"
+            if version.turn.error:
+                notices.show(version.turn.error, "error")
+            else:
+                st.html(f'<div class="cp-version">{plain(reply)}</div>')
+            for call in version.calls:
+                price = dollars(call.cost) if call.cost is not None else "price unknown"
+                used = f"{call.usage.input:,} tokens in, {call.usage.output:,} out"
+                st.caption(literal(f"{used}, {price} ({call.standing})."))

@@ -1,0 +1,114 @@
+"""The three forms of a request, each in a pane that draws only a window of a long one."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from playground.core.message import Message
+from playground.core.request import Tool
+from playground.lab.inspection import Inspection
+from playground.lab.sequence import tokens_of_text
+from playground.lab.templates import Prompt, Template
+from playground.ui import notices
+from playground.ui.inspect import markup
+from playground.ui.inspect.markup import Range
+from playground.ui.inspect.view import View, view_of
+from playground.ui.text import counted, literal
+
+CHARACTERS_SHOWN = 6000
+TOKENS_SHOWN = 1000
+TOKEN_KEYS = ("· space", "↵ new line", "double underline: one character in several tokens")
+_CHANGES_SHOWN = 12
+
+
+def window(total: int, size: int, focus: int, unit: str, key: str) -> Range:
+    """Opens at `focus` if that would be out of sight. A slider moves it, when there is more than it holds."""
+    start = focus - size // 100 if focus > size // 20 else 0
+    if start or total > size:
+        start = st.slider(
+            f"Show from {unit}",
+            0,
+            total - 1,
+            min(start, total - 1),
+            format="%,d",
+            key=f"{key}:{total}:{start}",
+        )
+        stop = min(total, start + size)
+        st.caption(f"{unit.capitalize()}s {start + 1:,} to {stop:,} of {total:,}.")
+    return start, min(total, start + size)
+
+
+def body_pane(inspection: Inspection, selected: int | None, key: str) -> None:
+    text, slot = inspection.indented_body, st.empty()
+    picked = [] if selected is None else inspection.in_body.get(selected, [])
+    shown = window(len(text), CHARACTERS_SHOWN, picked[0][0] if picked else 0, "character", key)
+    slot.html(markup.pane(markup.marked(text, shown, picked), "cp-request"))
+
+
+def prompt_pane(prompt: Prompt, picked: Range | None, key: str) -> None:
+    slot = st.empty()
+    shown = window(len(prompt.text), CHARACTERS_SHOWN, picked[0] if picked else 0, "character", key)
+    slot.html(markup.pane(markup.prompt_html(prompt, shown, picked), "cp-prompt"))
+
+
+def tokens_pane(view: View, picked: Range | None, key: str, ids: bool = False) -> None:
+    tokens, slot = view.tokens, st.empty()
+    shown = window(len(tokens), TOKENS_SHOWN, tokens.index_at(picked[0]) if picked else 0, "token", key)
+    html = markup.tokens_html(tokens.clusters(*shown), ids=ids, prompt=view.prompt, picked=picked)
+    slot.html(markup.pane(html, "cp-tokens", "cp-ids" * ids))
+
+
+def extent(view: View, selected: int | None) -> Range | None:
+    return None if selected is None else view.prompt.extents.get(selected)
+
+
+def is_refused(view: View) -> bool:
+    """Says so, if it is."""
+    if view.prompt.refusal:
+        notices.show(view.prompt.refusal, "error")
+    return bool(view.prompt.refusal)
+
+
+def show_changes(prompt: Prompt) -> None:
+    html = [
+        notices.as_html(f"{change.kind.capitalize()}. {change.text}", "warning" if change.lost else "info")
+        for change in prompt.changes[:_CHANGES_SHOWN]
+    ]
+    if len(prompt.changes) > _CHANGES_SHOWN:
+        html.append(notices.as_html(f"And {counted(len(prompt.changes) - _CHANGES_SHOWN, 'more change')}."))
+    unchanged = "Nothing is added, dropped, merged or moved, other than role markers."
+    st.html("".join(html) or notices.as_html(unchanged, "success"))
+
+
+def show_rendered(
+    messages: Sequence[Message],
+    template: Template | str = "chatml",
+    *,
+    key: str,
+    tools: Sequence[Tool] = (),
+    selected: int | None = None,
+) -> None:
+    """The prompt that a template makes, and what it changed on the way."""
+    view = view_of(template, messages, tools)
+    if not is_refused(view):
+        prompt_pane(view.prompt, extent(view, selected), key)
+        st.html(markup.legend([view.prompt]))
+        show_changes(view.prompt)
+
+
+def show_prompt_tokens(messages: Sequence[Message], template: Template | str = "chatml", *, key: str) -> None:
+    view = view_of(template, messages)
+    if not is_refused(view):
+        tokens_pane(view, None, key, ids=True)
+        st.html(markup.legend([view.prompt], *TOKEN_KEYS))
+        st.caption(literal(f"{view.size.capitalize()}. {view.tokenizer_note}"))
+
+
+def show_tokens(text: str, *, key: str) -> None:
+    """Any text as coloured o200k_base tokens, with their ids."""
+    tokens, slot = tokens_of_text(text), st.empty()
+    shown = window(len(tokens), TOKENS_SHOWN, 0, "token", key)
+    slot.html(markup.pane(markup.tokens_html(tokens.clusters(*shown), ids=True), "cp-tokens", "cp-ids"))
+    st.caption(
+        literal(f"{counted(len(tokens), 'token')} in o200k_base, for {counted(len(text), 'character')}.")
+    )

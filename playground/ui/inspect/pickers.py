@@ -1,0 +1,139 @@
+"""The choices above Inspect's tabs: which call, which template, which message."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.core.call import Call
+from playground.core.errors import InputError
+from playground.core.message import Message
+from playground.lab.completions import local_address, server_at
+from playground.lab.inspection import Inspection, inspectable, next_call, stored_call
+from playground.lab.templates import BUILT_IN, Template, built_in, from_server, is_address, load_template
+from playground.store import Chat
+from playground.ui import notices, state
+from playground.ui.inspect.view import View
+from playground.ui.text import counted, opening
+
+_NEXT = "next"
+_MOST_LOADED = 4
+
+
+def pick_call(chat: Chat) -> Inspection:
+    """`?call=ID` in the address opens a stored one."""
+    calls = {call.id: (number, call) for number, call in enumerate(inspectable(chat.calls), 1)}
+    key = f"inspect_call:{chat.id}"
+    if (linked := st.query_params.pop("call", None)) in calls:
+        st.session_state[key] = linked
+    chosen = st.selectbox(
+        "Call",
+        [_NEXT, *reversed(calls)],
+        format_func=lambda name: "The next call" if name == _NEXT else _call_label(*calls[name]),
+        key=key,
+    )
+    return stored_call(chat, calls[chosen][1]) if chosen in calls else next_call(chat, state.access())
+
+
+def _call_label(number: int, call: Call) -> str:
+    return f"Call {number}: {call.purpose}, {call.model.name}, {counted(call.estimate, 'token')}"
+
+
+def loaded_templates() -> dict[str, Template]:
+    loaded: dict[str, Template] = st.session_state.setdefault("inspect_loaded", {})
+    return loaded
+
+
+def pick_template(
+    label: str = "Template", key: str = "inspect_template", default: str = "chatml"
+) -> Template:
+    loaded = loaded_templates()
+    names = [*BUILT_IN, *loaded]
+    if st.session_state.get(key) not in names:
+        st.session_state[key] = default
+    name = st.selectbox(
+        label,
+        names,
+        format_func=lambda name: loaded[name].label if name in loaded else BUILT_IN[name],
+        key=key,
+        persist_state="session",
+    )
+    return loaded.get(name) or built_in(name)
+
+
+def offer_real_template(chat: Chat) -> None:
+    may_download = state.access().may_download
+    with (
+        st.popover("Load a real one", icon=":material/download:", width="stretch"),
+        st.form("inspect_load", border=False),
+    ):
+        st.text_input(
+            "Hugging Face name, folder or llama.cpp address"
+            if may_download
+            else "Address of a llama.cpp server",
+            placeholder="HuggingFaceTB/SmolLM2-135M-Instruct"
+            if may_download
+            else local_address(chat, state.access()),
+            key="inspect_source",
+        )
+        st.caption(
+            "Loads a model's own template and tokenizer, not its weights. A server is sent the messages."
+        )
+        st.form_submit_button("Load", on_click=notices.careful(_load), type="primary")
+
+
+def _load() -> None:
+    source, access = st.session_state.inspect_source.strip(), state.access()
+    if is_address(source):
+        template = from_server(server_at(source, state.chat(), access))
+    elif access.may_download:
+        template = load_template(source)
+    else:
+        raise InputError(
+            "A shared server reads no folders and downloads no models. Run the app yourself for that."
+        )
+    if template.name not in BUILT_IN:
+        # A template that breaks a limit does so here, once, and is not kept.
+        _ = View(template, (Message.of("user", "Hello"),)).prompt
+        loaded = loaded_templates()
+        loaded[template.name] = template
+        for oldest in list(loaded)[:-_MOST_LOADED]:
+            del loaded[oldest]
+    st.session_state.inspect_template = template.name
+    notices.later(f"Loaded the template of {template.label}.", "success")
+
+
+def pick_message(messages: Sequence[Message], applies: bool = True) -> int | None:
+    """Greyed out, and None, on the tabs where it would do nothing."""
+
+    def label(at: int) -> str:
+        message = messages[at]
+        said = message.text or ", ".join(f"calls {call.name}" for call in message.tool_calls)
+        return f"{at + 1}. {message.role}: {opening(said)}"
+
+    selected = st.selectbox(
+        "Highlight a message",
+        range(len(messages)),
+        index=None,
+        format_func=label,
+        placeholder="Choose one to follow it",
+        key="inspect_message",
+        disabled=not applies,
+    )
+    return selected if applies else None
+
+
+def show_cost(inspection: Inspection, view: View, selected: int) -> None:
+    tokens, cost = inspection.cost_of(selected)
+    message = inspection.request.messages[selected]
+    standing = "exact" if inspection.counter.is_exact(message) else "estimated"
+    price = "at an unknown price" if cost is None else f"{dollars(cost)} each time it is sent uncached"
+    model = inspection.request.model.name
+    said = f"Message {selected + 1} is {counted(tokens, 'token')} for {model} ({standing}), {price}."
+    if selected in view.prompt.extents:
+        count = view.tokens.count(*view.prompt.extents[selected])
+        about = "about " * view.tokens.stand_in
+        said += f" Under {view.template.label} it takes {about}{count:,}, markers included."
+    elif not view.prompt.refusal:
+        said += f" None of it is in the {view.template.label} prompt."
+    notices.show(said)
