@@ -48,15 +48,23 @@ def split(body: bytes) -> tuple[bytes, dict[bytes, Chunk]]:
 
 
 def join(root: bytes, tree: Mapping[bytes, Chunk]) -> bytes:
-    joined: dict[bytes, bytes] = {}
+    body = bytearray()
+    # A branch met again is copied, so that the time taken follows the body's size whatever its shape.
+    written: dict[bytes, slice] = {}
 
-    def expand(digest: bytes) -> bytes:
-        if digest not in joined:
-            chunk = tree[digest]
-            joined[digest] = b"".join(map(expand, chunk)) if isinstance(chunk, tuple) else chunk
-        return joined[digest]
+    def write(digest: bytes) -> None:
+        chunk, start = tree[digest], len(body)
+        if isinstance(chunk, bytes):
+            body.extend(chunk)
+        elif digest in written:
+            body.extend(body[written[digest]])
+        else:
+            for child in chunk:
+                write(child)
+            written[digest] = slice(start, len(body))
 
-    return expand(root)
+    write(root)
+    return bytes(body)
 
 
 def save(

@@ -2,29 +2,39 @@
 
 import json
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from playground.core.errors import StoreError
+from pydantic import TypeAdapter
+
+from playground.core.errors import InputError, StoreError
 from playground.core.message import well_formed
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 
 @cache
-def adapter(shape: Any) -> "TypeAdapter[Any]":
-    from pydantic import TypeAdapter
-
+def adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
 def dump(value: object, shape: Any = None) -> str:
-    writer = adapter(shape or type(value))
+    shape = shape or type(value)
+    writer = adapter(shape)
     try:
         return writer.dump_json(value).decode()
     except ValueError:
         # A server can send half a surrogate pair in any field, and its reply must still be kept.
         return well_formed(json.dumps(writer.dump_python(value), ensure_ascii=False, default=str))
+
+
+def dump_checked(value: object, shape: Any = None) -> str:
+    """For a row. One value that could not be read back would put its whole conversation out of reach."""
+    shape = shape or type(value)
+    text = dump(value, shape)
+    try:
+        adapter(shape).validate_json(text)
+    except ValueError as error:
+        cause = ": ".join(line.partition("[type=")[0].strip() for line in str(error).splitlines()[1:3])
+        raise InputError(f"This cannot be saved ({cause}). Give it another value.") from None
+    return text
 
 
 def load(text: str, shape: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The connection to SQLite or PostgreSQL: transactions, the schema's version, and failures put in plain words."""
+"""The connection to SQLite or PostgreSQL: opening it, its schema's version, and its transactions."""
 
 import os
 import sqlite3
@@ -141,7 +141,7 @@ class Database:
     def _postgresql(self, address: sa.URL) -> sa.Engine:
         try:
             engine = sa.create_engine(
-                address.update_query_dict({"connect_timeout": "5", **address.query}),  # type: ignore[dict-item]
+                address.update_query_dict({"connect_timeout": "5", **address.query}),
                 isolation_level="AUTOCOMMIT",
                 pool_pre_ping=True,
                 pool_size=10,
@@ -194,7 +194,8 @@ class Database:
 def _version(connection: sa.Connection) -> int | None:
     if not sa.inspect(connection).has_table(schema.schema_version.name):
         return None
-    return connection.scalar(sa.select(sa.func.max(schema.schema_version.c.version)))
+    version: int | None = connection.scalar(sa.select(sa.func.max(schema.schema_version.c.version)))
+    return version
 
 
 def _parse(url: str) -> sa.URL:
@@ -203,10 +204,12 @@ def _parse(url: str) -> sa.URL:
     except (sa.exc.ArgumentError, ValueError):
         raise failures.bad_url() from None
     family = address.drivername.partition("+")[0].lower()
-    # An @ in the host is the rest of a password whose own @ was not escaped.
-    if family not in ("sqlite", "postgres", "postgresql") or "@" in f"{address.host}":
+    if family == "sqlite":
+        return address.set(drivername="sqlite")
+    # A password whose own @ was not escaped spills into the parts of the address that errors show.
+    if family not in ("postgres", "postgresql") or url.count("@") > 1:
         raise failures.bad_url()
-    return address.set(drivername="sqlite" if family == "sqlite" else "postgresql+psycopg")
+    return address.set(drivername="postgresql+psycopg")
 
 
 @cache

@@ -65,9 +65,9 @@ class Draft:
         self._set_head(named=bool(given), title=title, search=versions.searchable(title))
 
     def put(self, kind: Kind, values: Iterable[Any], bodies: Mapping[str, bytes] | None = None) -> None:
-        """Adds or replaces entries. `bodies` gives the root chunks of new Calls, by id."""
+        """Adds or replaces one entry, or adds several. `bodies` gives the root chunks of new Calls, by id."""
         revision = self.state.head.revision
-        rows = []
+        rows: list[dict[str, Any]] = []
         listed = list(values)
         for value in listed:
             revision += 1
@@ -81,7 +81,7 @@ class Draft:
                     "revision": revision,
                     "owner": self._me if getattr(value, "outcome", "") == "running" else None,
                     "body": bodies[id] if bodies else None,
-                    "data": codec.dump(value, SHAPES[kind]),
+                    "data": codec.dump_checked(value, SHAPES[kind]),
                 }
             )
         if not rows:

@@ -4,7 +4,9 @@ import base64
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any, TypeVar
+
+from pydantic import FailFast
 
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
@@ -59,26 +61,31 @@ class Contents:
     """Written for its owner to read, and never read back."""
 
 
+T = TypeVar("T")
+_Many = Annotated[tuple[T, ...], FailFast()]
+"""Only the first fault is reported, so a million of them need not be collected."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Conversation:
-    messages: tuple[Message, ...]
+    messages: _Many[Message]
     id: str = ""
     title: str = ""
     kind: str = "chat"
     setup: Setup = field(default_factory=Setup)
-    notes: tuple[Note, ...] = ()
-    documents: tuple[Document, ...] = ()
-    turns: tuple[Turn, ...] = ()
-    calls: tuple[Call, ...] = ()
+    notes: _Many[Note] = ()
+    documents: _Many[Document] = ()
+    turns: _Many[Turn] = ()
+    calls: _Many[Call] = ()
     bodies: dict[str, int] = field(default_factory=dict)
-    chunks: tuple[Any, ...] = ()
+    chunks: _Many[Any] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class _File:
-    conversations: tuple[_Conversation, ...]
+    conversations: _Many[_Conversation]
     settings: Settings | None = None
-    records: tuple[Record, ...] = ()
+    records: _Many[Record] = ()
 
 
 def is_export(parsed: object) -> bool:

@@ -11,16 +11,14 @@ _SAFE = "Everything saved earlier is safe."
 
 def server_name(address: sa.URL) -> str:
     host = address.host or address.query.get("host") or "localhost"
-    # A password with a bare @ and a / in it spills into the host and the database's name.
-    if "@" in f"{address.database}{dict(address.query, password='')}":
-        return "the PostgreSQL server"
     return f"{host}{f':{address.port}' if address.port else ''}/{address.database or ''}"
 
 
 def bad_url() -> StoreError:
     return StoreError(
         "The database address cannot be read. Set PLAYGROUND_DATABASE_URL to "
-        "postgresql://USER:PASSWORD@HOST:PORT/DATABASE or sqlite:///PATH, and write an @ in a password as %40."
+        "postgresql://USER:PASSWORD@HOST:PORT/DATABASE or sqlite:///PATH, "
+        "and write an @ in a user or password as %40."
     )
 
 

@@ -145,15 +145,17 @@ def _check_caps(
                 else "Enter its price in Settings, or remove the cap."
             )
             raise CapReached(
-                f"The price of {call.model} is unknown, so {name} of {dollars(limit)} cannot be kept. {remedy}"
+                f"The price of {call.model} is unknown, so {name} of {dollars(limit)} cannot be kept. "
+                f"{remedy}"
             )
         used = _counted(connection, rows)
         if used + worst_case > limit:
             held = _counted(connection, rows & spend.c.owner.is_not(None))
             under_way = f", {dollars(held)} is held for calls under way" if held else ""
             raise CapReached(
-                f"This call could pass {name} of {dollars(limit)}: {dollars(used - held)} is spent{under_way}, "
-                f"and it could cost up to {dollars(worst_case)}. {fix}"
+                f"This call could pass {name} of {dollars(limit)}: "
+                f"{dollars(used - held)} is spent{under_way}, and it could cost up to {dollars(worst_case)}. "
+                f"{fix}"
             )
 
 

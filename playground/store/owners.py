@@ -8,6 +8,7 @@ heartbeat to miss, no timeout to sit out, and no process id to be reused.
 import secrets
 import sqlite3
 import threading
+import time
 import weakref
 from contextlib import closing, suppress
 from pathlib import Path
@@ -65,6 +66,11 @@ class Owners:
         holder.execute("PRAGMA journal_mode = OFF")
         holder.execute("BEGIN EXCLUSIVE")
         self._release = weakref.finalize(self, _release_file, holder, path)
+        # Asking after an owner clears its file away if it was killed. A new file may not be locked yet.
+        for other in path.parent.iterdir():
+            with suppress(OSError, ValueError):
+                if other.stat().st_mtime < time.time() - 3600:
+                    self.is_alive(int(other.name))
 
     def _claim_on_server(self) -> None:
         if self._session:

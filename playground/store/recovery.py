@@ -25,15 +25,17 @@ def tidy(draft: Draft, unsaved: Sequence[Call | Turn], dead: set[int]) -> None:
     for call in calls + [value for value in unsaved if isinstance(value, Call)]:
         draft.put("calls", [call])
         ledger.settle(draft.connection, draft.scope["w"], call)
-    for turn in state.turns:
+    ended = {value.id: value for value in unsaved if isinstance(value, Turn)}
+    # The turn never got as far as appending the reply of a Call whose end it could not save.
+    cut_off = {value.turn_id for value in unsaved if isinstance(value, Call)}
+    for stored in state.turns:
+        turn = ended.get(stored.id, stored)
         if turn.id in orphans:
-            reply = _keep_reply(draft, turn)
-            draft.put("turns", [replace(turn, outcome="interrupted", error=INTERRUPTED, reply=reply)])
-    for value in unsaved:
-        if isinstance(value, Turn):
-            if value.outcome == "failed":
-                _keep_reply(draft, value)
-            draft.put("turns", [value])
+            turn = replace(turn, outcome="interrupted", error=INTERRUPTED)
+        if turn.id in cut_off or (turn is not stored and turn.outcome in ("interrupted", "failed")):
+            turn = replace(turn, reply=_keep_reply(draft, turn))
+        if turn is not stored:
+            draft.put("turns", [turn])
 
 
 def _interrupted(call: Call) -> Call:
@@ -60,6 +62,8 @@ def _keep_reply(draft: Draft, turn: Turn) -> str:
     conversation = draft.state.version.conversation
     if kept := next((message for message in conversation if message.call_id == call.id), None):
         return kept.text
+    if draft.state.setup.guards and call.outcome != "interrupted":
+        return turn.reply  # A guard may have been holding it back. It can still be read in its Call.
     # Text only: a tool call that will never have a result would spoil every later request.
     message = Message("assistant", (Text(call.reply.text),), at=call.at, call_id=call.id)
     draft.set_conversation(conversation.append(message), undoable=False)

@@ -1,4 +1,4 @@
-"""The tables. Databases made from them are in users' hands: any change needs a new VERSION and a migration."""
+"""The tables. Users hold databases made from them, so any change needs a new VERSION and a migration."""
 
 import re
 from typing import Any

@@ -51,6 +51,8 @@ class Store:
         self.database = Database(url, patience)
         self.owners = Owners(self.database)
         self.clock = clock
+        self.behind: set[StoredChat] = set()
+        """Conversations that hold the end of a Call or Turn that could not be written yet."""
         self._lock = threading.Lock()
         self._recent: OrderedDict[tuple[str, str], StoredChat] = OrderedDict()
         # One that somebody still holds stays the only one, however long ago it was opened.
@@ -112,10 +114,13 @@ class Store:
     def forget(self, workspace: str, id: str) -> None:
         with self._lock:
             self._recent.pop((workspace, id), None)
-            self._held.pop((workspace, id), None)
+            if chat := self._held.pop((workspace, id), None):
+                self.behind.discard(chat)
 
     def recover(self) -> None:
         """Settles all that dead processes left running, so that their reservations hold nobody up."""
+        for chat in list(self.behind):
+            chat.refresh()
         with self.database.read() as connection:
             work = connection.execute(_OTHERS_WORK, {"me": self.owners.me}).all()
         dead = {owner for owner in {row.owner for row in work} if not self.owners.is_alive(owner)}

@@ -171,28 +171,33 @@ class StoredChat:
                         raise Deleted
                     self._state = catch_up(connection, self._scope, self._state, head)
                     draft = Draft(database, connection, self._scope, self._state, self._store.owners.me)
-                    recovery.tidy(draft, list(self._unsaved.values()), self._dead(self._state))
+                    unsaved = list(self._unsaved.values())
+                    recovery.tidy(draft, unsaved, self._dead(self._state))
                     yield draft
                     state = draft.finish(self._store.clock())
                 self._state, self._checked = state, time.monotonic()
-                self._unsaved.clear()
+                for value in unsaved:
+                    self._unsaved.pop(value.id, None)
+                if not self._unsaved:
+                    self._store.behind.discard(self)
             finally:
                 self._writing = False
 
     @contextmanager
-    def saving(self, value: Call | Turn) -> Iterator[Draft]:
+    def saving(self, value: Call | Turn, *, wait: bool = True) -> Iterator[Draft]:
         """A draft in which to save a Call or Turn. If its end cannot be written now, it is written later."""
         try:
-            if value.outcome == "running" and value.id not in self._state.owners:
+            if value.outcome == "running":
                 self._store.owners.claim()
             self._unsaved.pop(value.id, None)
-            with self.draft() as draft:
+            with self.draft(wait=wait) as draft:
                 yield draft
         except Deleted:
             raise
         except StoreError:
             if value.outcome != "running" and value.id in self._state.owners:
                 self._unsaved[value.id] = value
+                self._store.behind.add(self)
             raise
 
     def _dead(self, state: State) -> set[int]:

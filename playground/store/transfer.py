@@ -75,7 +75,7 @@ def restore(workspace: "Workspace", data: bytes) -> list[Chat]:
     with store.database.write() as connection:
         chats = []
         for one in contents.conversations:
-            own = {call.id: unclaimed.pop(call.id, None) or new_id() for call in one.calls}
+            own = {call.id: unclaimed.pop(call.id, new_id()) for call in one.calls}
             chats.append(_insert(workspace, connection, _renamed(one, ChainMap(own, everywhere))))
         # A file fills gaps. It never replaces the settings, caps included, or records that are here.
         for kind, key, value in rows:

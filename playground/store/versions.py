@@ -62,7 +62,7 @@ def save(
                     "number": number,
                     "current": True,
                     "search": searchable(message.text),
-                    "data": codec.dump(message),
+                    "data": codec.dump_checked(message),
                 }
             )
         numbers.append(number)

@@ -8,6 +8,8 @@ from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from typing import Any
 
+from pydantic import ValidationError
+
 from playground.core.call import Call, Turn
 from playground.core.errors import InputError
 from playground.core.message import Message, check_size, well_formed
@@ -19,8 +21,10 @@ from playground.store import chunks, codec
 from playground.store.schema import MAX_KEY_CHARACTERS
 
 MAX_FILE_BYTES = 100_000_000
-MAX_VALUES = 5_000_000
+MAX_VALUES = 2_000_000
 MAX_NESTING = 40
+MAX_INNER_ITEMS = 10_000
+"""In a list inside one message, Call, Turn or setup."""
 MAX_BODY_BYTES = 64_000_000
 MAX_CHUNK_DEPTH = 24
 _LARGEST_NUMBER = 10**11
@@ -53,8 +57,6 @@ def parse(data: bytes) -> Any:
 
 
 def validate(parsed: dict[str, Any], shape: Any) -> Any:
-    from pydantic import ValidationError
-
     try:
         return codec.adapter(shape).validate_python(_tidy(parsed, ()))
     except ValidationError as error:
@@ -128,7 +130,7 @@ def check_settings(settings: Settings) -> None:
     for name, override in settings.overrides.items():
         place = f"settings.overrides.{name[:60]}"
         _check_number(override.window, f"{place}.window", 1)
-        _check_number(override.cache and override.cache.block, f"{place}.cache.block", 1)
+        _check_number(override.cache.block if override.cache else None, f"{place}.cache.block", 1)
     if settings.routing:
         check_model(settings.routing.model, "settings.routing.model")
 
@@ -175,6 +177,8 @@ def _tidy(value: Any, path: tuple[str | int, ...]) -> Any:
     if len(path) >= MAX_NESTING:
         raise refusal(_place(path[:6]), f"is nested more than {MAX_NESTING} deep")
     if isinstance(value, list):
+        if len(value) > MAX_INNER_ITEMS and len(path) > 3 and path[0] == "conversations":
+            raise refusal(_place(path), f"has over {MAX_INNER_ITEMS:,} items")
         return [_tidy(item, (*path, at)) for at, item in enumerate(value)]
     if path[-2:-1] == ("parts",) and path[0] == "conversations" and "kind" not in value:
         raise refusal(_place(path), "has no kind")  # It would pass for an attachment.
@@ -201,7 +205,7 @@ def _check_number(
 ) -> None:
     if value is not None and not low <= value <= high:
         raise refusal(place, f"should be from {low:,} to {high:,}")
-    if isinstance(value, Decimal) and abs(int(value.as_tuple().exponent)) > 60:
+    if isinstance(value, Decimal) and abs(int(value.as_tuple().exponent)) > 200:
         raise refusal(place, "has too many digits")
 
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.document import Document
-from playground.core.errors import InputError
+from playground.core.errors import InputError, StoreError
 from playground.core.note import Note
 from playground.core.settings import Caps, Loan, Settings
 from playground.core.setup import Setup
@@ -19,7 +19,7 @@ from playground.store import chunks, codec, ledger, removal, transfer
 from playground.store.chat import Chat
 from playground.store.export import Exported
 from playground.store.schema import MAX_KEY_CHARACTERS, SETTINGS, conversations, entries, messages, records
-from playground.store.stored import Deleted
+from playground.store.stored import Deleted, StoredChat
 from playground.store.versions import searchable
 
 if TYPE_CHECKING:
@@ -100,8 +100,7 @@ class Workspace:
         loan: Loan | None = None,
     ) -> None:
         """Writes a Call before it is sent. A live one that could pass a cap raises CapReached instead."""
-        if not (chat := self.store.open(self, call.conversation_id, current=False)):
-            raise Deleted
+        chat = self._chat(call)
         if ledger.is_limited(call, caps, loan):
             self.store.recover()
         root, tree = chunks.split(body)
@@ -112,15 +111,19 @@ class Workspace:
             draft.put("calls", [call], {call.id: root})
 
     def save(self, call: Call) -> None:
-        """Records a begun Call's progress, or its end, which settles what it had reserved."""
-        if chat := self.store.open(self, call.conversation_id, current=False):
-            with suppress(Deleted), chat.saving(call) as draft:
+        """Records a begun Call's progress, or its end, which settles what it had reserved.
+
+        Progress that cannot be written is skipped, rather than cut off a reply that is being paid for.
+        """
+        if call.outcome == "running":
+            with suppress(StoreError), self._chat(call).saving(call, wait=False) as draft:
                 draft.put("calls", [call])
-                if call.outcome != "running":
-                    ledger.settle(draft.connection, self.id, call)
-                return
-        # Its conversation was deleted while it ran, which does not make it free.
-        if call.outcome != "running":
+            return
+        try:
+            with self._chat(call).saving(call) as draft:
+                draft.put("calls", [call])
+                ledger.settle(draft.connection, self.id, call)
+        except Deleted:  # Which does not make it free.
             with self.store.database.write() as connection:
                 ledger.settle(connection, self.id, call)
 
@@ -166,7 +169,7 @@ class Workspace:
         if max(len(kind), len(key)) > MAX_KEY_CHARACTERS:
             raise InputError(f"That name is over {MAX_KEY_CHARACTERS} characters. Choose a shorter one.")
         database = self.store.database
-        row = {"workspace": self.id, "kind": kind, "key": key, "data": codec.dump(value)}
+        row = {"workspace": self.id, "kind": kind, "key": key, "data": codec.dump_checked(value)}
         with database.write() as connection:
             connection.execute(
                 database.upsert(records, "data", "updated"), row | {"updated": self.store.clock()}
@@ -204,6 +207,11 @@ class Workspace:
         """Removes everything but the amounts spent on a lent key, which still count against its caps."""
         removal.erase(self.store, self.id)
 
+    def _chat(self, call: Call) -> StoredChat:
+        if not (chat := self.store.open(self, call.conversation_id, current=False)):
+            raise Deleted
+        return chat
+
     def _stored_call(self, id: str) -> Call | None:
         with self.store.database.read() as connection:
             row = connection.execute(_CALL, {"w": self.id, "id": id}).first()
@@ -211,4 +219,5 @@ class Workspace:
 
     def _record(self, kind: str, key: str) -> str | None:
         with self.store.database.read() as connection:
-            return connection.scalar(_GET, {"w": self.id, "k": kind, "key": key})
+            data: str | None = connection.scalar(_GET, {"w": self.id, "k": kind, "key": key})
+        return data
