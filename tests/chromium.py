@@ -1,6 +1,7 @@
 """Starts the real app on loopback and opens it in Chromium. Benchmarks use this too."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -92,7 +93,8 @@ def new_page(browser, **options):
 def settle(page):
     """Waits until the script has finished, and no reply is being written."""
     idle = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
-        && document.querySelector('[data-testid=stElementContainer]') && !document.querySelector('.cp-live')"""
+        && document.querySelector('[data-testid=stElementContainer]')
+        && !document.querySelector('.cp-live')"""
     for _ in range(2):
         page.wait_for_timeout(200)
         page.wait_for_function(idle)
@@ -116,6 +118,42 @@ def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).first.click()
     settle(page)
+
+
+def click(page, name, within="body"):
+    """Clicks the button whose name ends with `name`, or failing that holds it."""
+    buttons = page.locator(within).get_by_role("button", name=name)
+    buttons.first.wait_for()
+    ending = buttons.filter(has_text=re.compile(f"{re.escape(name)}$"))
+    (ending if ending.count() else buttons).first.click()
+    settle(page)
+
+
+def act(page, action, number):
+    """Uses one of a message's own buttons."""
+    page.get_by_role("button", name=f"{action}, message {number}", exact=True).click()
+    settle(page)
+
+
+def close_dialog(page):
+    page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    settle(page)
+
+
+def open_chat(page, app, messages=(), setup=None):
+    """Stores a conversation, opens it in Chat, and returns it."""
+    from playground.core.conversation import Conversation
+    from playground.core.setup import Setup
+
+    chat = app.workspace().create(Conversation(messages), setup=setup or Setup())
+    page.goto(f"{app.url}/?c={chat.id}")
+    page.wait_for_selector(".st-key-commands")
+    settle(page)
+    return chat
+
+
+def payload_shown(page):
+    return page.locator(".cp-bytes").text_content().encode()
 
 
 @pytest.fixture(scope="session")

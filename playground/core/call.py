@@ -38,7 +38,7 @@ class Call:
     window: int | None = None
     reply_reserve: int = 0
     resent: int = 0
-    """Input tokens that the call before had already sent or returned."""
+    """Input tokens that the call before had already sent."""
     prefix_break: str = ""
     """Names the first thing that differs from the call before; empty if this one only adds to it."""
     remarks: tuple[str, ...] = ()

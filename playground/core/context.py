@@ -62,6 +62,8 @@ class Context:
     """The summary and facts that it carries."""
     awaits: tuple[NoteKind, ...] = ()
     """Notes that must be made first. Until they are, the real request will differ from this one."""
+    shortened: str = ""
+    """Says which Note had to be cut to fit the policy's budget."""
     over_budget: str = ""
     """Says by how much, when what may never be cut is more than the policy's budget."""
 

@@ -1,9 +1,12 @@
 """Settings: the choices that hold for a whole workspace. Keys are never among them."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from playground.core.billing import CacheRules, Rates
+from playground.core.errors import InputError
+from playground.core.model import PROVIDERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,19 @@ class Settings:
     embedding_model: str = ""
     """`PROVIDER:NAME` at a compatible embeddings endpoint; empty for local MiniLM."""
     timeout_seconds: float = 120
+
+    def with_address(self, provider: str, address: str) -> "Settings":
+        """Sets a provider's base URL. An empty one, or its usual one, clears it."""
+        address = address.strip().rstrip("/")
+        if re.search(r"[@?#\s]", address) or not re.match(r"$|https?://[^/]", address, re.IGNORECASE):
+            # It is not quoted, since it may hold a key.
+            raise InputError(
+                "A base URL looks like http://127.0.0.1:8080/v1, with no password or query: "
+                "addresses are stored and shown, so a key goes in its own field."
+            )
+        others = {name: url for name, url in self.addresses.items() if name != provider}
+        is_usual = address in ("", PROVIDERS[provider].base_url)
+        return replace(self, addresses=others if is_usual else {**others, provider: address})
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
 
 from playground.engine.access import Access, LentKey, Target, environment_keys
+from playground.engine.guarding import guards_on, rule_on
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
 from playground.engine.side_calls import ask
@@ -19,10 +20,12 @@ __all__ = [
     "calls_of",
     "environment_keys",
     "finish_turn",
+    "guards_on",
     "make_notes",
     "prefix_break",
     "preview",
     "resent_tokens",
+    "rule_on",
     "run_turn",
     "running",
     "start",

@@ -25,7 +25,7 @@ class LentKey:
     """Names at that provider."""
     loan: Loan = field(default_factory=Loan)
     settings: Settings = field(default_factory=Settings)
-    """The operator's address and prices. A visitor's own would let them redirect the key or dodge its caps."""
+    """The operator's address and prices. With their own, visitors could redirect it or dodge its caps."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from playground.core.message import Message
 from playground.core.setup import GuardSetup, Setup
 from playground.engine.access import Access
 from playground.engine.side_calls import ask
-from playground.guards import GUARDS, check
+from playground.guards import GUARDS, check, redact
 from playground.store import Chat
 
 Side = Literal["input", "output"]
@@ -68,8 +68,8 @@ def rule_on(
             return Ruling(text, tuple(steps), retry=verdict.why)
         if verdict.hit and guard.action == "block":
             return Ruling(text, tuple(steps), guard.fallback or GUARDS[guard.name].fallback)
-        # `pii` leaves the user's own copy whole, and redacts every request instead.
-        if verdict.hit and guard.action == "redact" and guard.name != "pii":
+        # `pii` leaves the user's own copy whole, where its rules can redact every request instead.
+        if verdict.hit and guard.action == "redact" and (guard.name != "pii" or redact(text) == text):
             text = verdict.redacted
     return Ruling(text, tuple(steps))
 

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 
 from playground.core.call import Call
-from playground.core.errors import ProviderError
 from playground.engine.access import Access
 from playground.engine.preview import Preview, prepare
 from playground.engine.side_calls import ask
@@ -37,11 +36,7 @@ def note_calls(chat: Chat, access: Access, turn_id: str, cancel: threading.Event
             cancel=cancel,
         )
         if call.outcome == "complete":
-            if not (call.reply and call.reply.text.strip()):
-                raise ProviderError(
-                    f"The {job.kind} call returned no text, so nothing was replaced. "
-                    "Retry, or choose a summariser that does not spend its reply on reasoning.",
-                    "server",
-                )
-            chat.save_note(job.note(call.reply.text, by_mock=not call.live, call_id=call.id))
+            chat.save_note(
+                job.note(call.reply.text if call.reply else "", by_mock=not call.live, call_id=call.id)
+            )
         yield call

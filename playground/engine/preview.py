@@ -79,11 +79,11 @@ def preview(chat: Chat, access: Access) -> Preview:
 def prepare(chat: Chat, access: Access, *, may_spend: bool, turn_id: str = "") -> Preview:
     own = Model.parse(chat.setup.model)
     routing = chat.workspace.settings().routing
-    if routing and (cheaper := Model.parse(routing.model)) != own:
-        if reason := reason_to_route(question_in(chat.conversation), routing):
-            routed = _prepare(chat, access, cheaper, may_spend, turn_id)
-            if not routed.context.overflow:
-                return replace(routed, remarks=(reason, *routed.remarks))
+    reason = reason_to_route(question_in(chat.conversation), routing) if routing else ""
+    if routing and reason and (cheaper := Model.parse(routing.model)) != own:
+        routed = _prepare(chat, access, cheaper, may_spend, turn_id)
+        if not routed.context.overflow:
+            return replace(routed, remarks=(reason, *routed.remarks))
     return _prepare(chat, access, own, may_spend, turn_id)
 
 

@@ -41,7 +41,7 @@ def call_for_reply(
     encoded = encode(sent) if corrections else ahead.encoded
     by_source = dict(context.by_source)
     by_source["new message"] += sum(map(ahead.counter.message, corrections))
-    remarks = (*ahead.remarks, *encoded.changes)
+    remarks = (*ahead.remarks, *filter(None, [context.shortened]), *encoded.changes)
     if stored := len(whole.messages) - len(sent.messages):
         remarks += (
             f"{stored} stored messages are not in this request, but are billed as input all the same.",

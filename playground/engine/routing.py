@@ -6,8 +6,8 @@ from playground.core.settings import Routing
 
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
 _DEMANDING = re.compile(
-    r"```|\b(?:why|explain|analy[sz]e|compare|design|debug|prove|refactor|implement|write|plan|step by step)\b"
-    r"|为什么|解释|分析|比较|设计|证明|实现|写",
+    r"```|\b(?:why|explain|analy[sz]e|compare|design|debug|prove|refactor|implement|write|plan)\b"
+    r"|step by step|为什么|解释|分析|比较|设计|证明|实现|写",
     re.IGNORECASE,
 )
 

@@ -25,7 +25,7 @@ def trail_of(request: Request, live: bool, reply: Message | None = None, respons
 def resent_tokens(request: Request, before: Trail | None, counter: Counter) -> int:
     if before is None:
         return 0
-    seen = collections.Counter(before.messages)
+    seen = collections.Counter(before.messages[:-1])
     total = 0
     for message in request.messages:
         if seen[message.digest] > 0:

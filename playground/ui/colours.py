@@ -1,4 +1,4 @@
-"""One colour for each source of tokens, on every page. They hold in both themes and for most colour blindness."""
+"""One colour for each source of tokens, on every page. They hold in both themes."""
 
 from html import escape
 

@@ -8,10 +8,13 @@ from playground.core.model import Model
 from playground.pricing import FAVOURITES, catalogue
 from playground.ui.binding import bound
 
+_LOCAL = ("compatible:local", "ollama:llama3.2")
+"""Ways in to a server of one's own, whose models no catalogue lists."""
+
 
 def pick_model(label: str, key: str, current: str, save: Callable[[str], object], blank: str = "") -> None:
     """`blank`, if given, names a first choice that is saved as the empty string."""
-    options = dict.fromkeys(filter(None, (blank, *FAVOURITES, current, *catalogue())))
+    options = dict.fromkeys(filter(None, (blank, *FAVOURITES, *_LOCAL, current, *catalogue())))
     st.selectbox(
         label,
         list(options),

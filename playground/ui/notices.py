@@ -55,6 +55,6 @@ def careful(callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
 def show_pending(in_dialog: bool = False) -> None:
     # The slot is always drawn, so that what follows keeps its place and is not rebuilt.
     slot = st.empty()
-    if in_dialog or "dialog" not in st.session_state:
-        if pending := st.session_state.pop("notices", None):
-            slot.html("".join(as_html(text, level) for text, level in pending))
+    is_in_front = in_dialog or "dialog" not in st.session_state
+    if is_in_front and (pending := st.session_state.pop("notices", None)):
+        slot.html("".join(as_html(text, level) for text, level in pending))

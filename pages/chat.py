@@ -1,0 +1,25 @@
+"""Chat: compose, send, and watch the payload, cost and budget grow."""
+
+import streamlit as st
+
+from playground.ui import state
+from playground.ui.chat import (
+    show_composer,
+    show_messages,
+    show_policy_line,
+    show_toolbar,
+    show_watch,
+    view_of,
+)
+
+chat = state.chat()
+show_toolbar(chat)
+
+view = view_of(chat)
+left, right = st.columns([1, 1])
+with left, st.container(key="compose", gap="xsmall"):
+    show_policy_line(chat)
+    show_messages(view)
+    show_composer(view)
+with right:
+    show_watch(view)

@@ -1,0 +1,51 @@
+"""Ways to begin: system prompts to choose from, and example conversations that play themselves."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playground.core.conversation import Conversation
+from playground.core.message import Message
+from playground.core.setup import MockSetup, Setup
+
+
+@dataclass(frozen=True, slots=True)
+class Persona:
+    name: str
+    prompt: str
+    greeting: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    title: str
+    about: str
+    conversation: Conversation
+    setup: Setup
+    says: tuple[str, ...]
+    """The user's messages. The replies are not scripted: the mock works them out."""
+
+
+@cache
+def personas() -> tuple[Persona, ...]:
+    return tuple(Persona(**entry) for entry in _starters()["persona"])
+
+
+@cache
+def examples() -> tuple[Example, ...]:
+    return tuple(
+        Example(
+            entry["title"],
+            entry["about"],
+            Conversation([Message.of("system", entry["system"])]),
+            Setup(**entry["setup"], mock=MockSetup(**entry.get("mock", {}))),
+            tuple(entry["says"]),
+        )
+        for entry in _starters()["example"]
+    )
+
+
+def _starters() -> dict[str, Any]:
+    return tomllib.loads(files("playground").joinpath("data/examples/starters.toml").read_text("utf-8"))

@@ -1,0 +1,65 @@
+"""The budget bar: how the next call fills the window."""
+
+import streamlit as st
+
+from playground.core.context import Context
+from playground.ui import notices
+from playground.ui.chat.view import View
+from playground.ui.colours import SOURCE_COLOURS, swatch
+from playground.ui.text import counted
+
+_RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"
+_NEARLY_FULL = 0.9
+
+
+def show_budget(view: View) -> None:
+    if view.ahead is None:
+        st.html(
+            '<div class="cp-budget"><div class="cp-title"><b>Next call</b> nothing to send yet</div>'
+            '<div class="cp-bar"></div><span class="cp-quiet">This bar is the model\'s window. '
+            "Every message you send stays in it.</span></div>"
+        )
+        return
+    context = view.ahead.context
+    warnings = "".join(notices.as_html(*warning) for warning in _warnings(context))
+    st.html(budget_html(context, set_small=bool(view.ahead.setup.window)) + warnings)
+
+
+def budget_html(context: Context, set_small: bool = False) -> str:
+    parts: list[tuple[str, int, str]] = [
+        (source, tokens, SOURCE_COLOURS[source]) for source, tokens in context.by_source.items() if tokens
+    ]
+    parts.append(("reply reserve", context.reply_reserve, _RESERVE))
+    used, window = context.tokens + context.reply_reserve, context.window
+    scale = max(used, window or 0, 1)
+    bar = "".join(
+        f'<i style="width:{100 * tokens / scale:.2f}%;background:{colour}" title="{name}: {tokens:,}"></i>'
+        for name, tokens, colour in parts
+    )
+    keys = "".join(swatch(colour, f"{name} {tokens:,}") for name, tokens, colour in parts)
+    if window is None:
+        against = "· window unknown (set it under Window or in Settings)"
+    else:
+        against = f"of a {window:,} window" + (' <span class="cp-tag">set small</span>' if set_small else "")
+        room = f"free {window - used:,}" if used <= window else f"over by {used - window:,}"
+        keys += f'<span class="cp-key"><b>{room}</b></span>'
+        bar += f'<u style="left:{100 * window / scale:.2f}%"></u>' if used > window else ""
+    standing = "exact" if context.exact else "estimated"
+    return (
+        f'<div class="cp-budget"><div class="cp-title"><b>Next call</b> {counted(context.tokens, "token")} '
+        f'({standing}) {against}</div><div class="cp-bar" aria-hidden="true">{bar}</div>{keys}</div>'
+    )
+
+
+def _warnings(context: Context) -> list[tuple[str, notices.Level]]:
+    found: list[tuple[str, notices.Level]] = []
+    if context.awaits:
+        made = " and ".join(context.awaits)
+        found.append((f"Sending will first make a call for the {made}, so the request will differ.", "info"))
+    elif context.overflow:
+        found.append((f"It would be refused. {context.overflow}", "error"))
+    elif context.window and context.tokens + context.reply_reserve > _NEARLY_FULL * context.window:
+        free = context.window - context.tokens - context.reply_reserve
+        found.append((f"Nearly full: adding more than {counted(free, 'token')} would overflow.", "warning"))
+    found += [(text, "warning") for text in (context.over_budget, context.shortened) if text]
+    return found

@@ -1,0 +1,67 @@
+"""The Altair charts per turn. Each is built once, without data, since building is slower than drawing."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from playground.ui.colours import ALERT, NEUTRAL, SOURCE_COLOURS
+
+if TYPE_CHECKING:
+    pass
+
+PICK = "turn"
+_PARTS = {
+    "Tokens": SOURCE_COLOURS,
+    "Resent": {
+        "resent, cached": NEUTRAL,
+        "resent": SOURCE_COLOURS["history"],
+        "new": SOURCE_COLOURS["new message"],
+    },
+    "Cost": {"this turn": "#2f9aa8", "running total": "#c2762b"},
+    "Time": {"to first token": "#2f9aa8", "rest of the turn": NEUTRAL},
+}
+_UNITS = {"Tokens": "input tokens", "Resent": "input tokens", "Cost": "dollars", "Time": "seconds"}
+CHARTS = tuple(_PARTS)
+
+
+@cache
+def spec(chart: str, parts: tuple[str, ...], height: int) -> dict[str, Any]:
+    """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar or line). `parts` are those present."""
+    import altair as alt
+
+    colours: dict[Any, str] = {**_PARTS[chart], "window": ALERT}
+    base = alt.Chart().encode(
+        x=alt.X("turn:O", title="turn", axis=alt.Axis(labelAngle=0, labelOverlap="parity", titlePadding=2)),
+        y=alt.Y(
+            "value:Q",
+            title=_UNITS[chart],
+            axis=alt.Axis(format="$~f" if chart == "Cost" else ",~f", tickCount=4),
+        ),
+        color=alt.Color(
+            "part:N",
+            scale=alt.Scale(domain=list(parts), range=[colours[part] for part in parts]),
+            legend=alt.Legend(title=None, orient="right", labelFontSize=12, rowPadding=1, offset=8),
+        ),
+        tooltip=["turn:O", alt.Tooltip("part:N", title="part"), alt.Tooltip("shown:N", title=_UNITS[chart])],
+    )
+    bars = (
+        base.transform_filter(alt.datum.mark == "bar")
+        .mark_bar(cursor="pointer")
+        .encode(order="order:Q")
+        .add_params(alt.selection_point(name=PICK, fields=["turn"], toggle=False))
+    )
+    layers: list[alt.Chart] = [bars]
+    if "window" in parts:
+        layers.append(
+            base.transform_filter(alt.datum.mark == "line").mark_tick(thickness=2, width={"band": 1})
+        )
+    elif chart == "Cost":
+        layers.append(base.transform_filter(alt.datum.mark == "line").mark_line(point=True))
+    built = (
+        alt.layer(*layers)
+        .properties(height=height, padding={"left": 2, "top": 6, "right": 2, "bottom": 2})
+        .to_dict(validate=False)
+    )
+    for part in (built, *built["layer"]):
+        for unwanted in ("data", "datasets", "config"):
+            part.pop(unwanted, None)
+    return built

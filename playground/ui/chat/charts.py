@@ -1,0 +1,125 @@
+"""The chart that is always in view, and the table behind it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.lab.turn_table import Billed, table
+from playground.ui.chat.chart_specs import CHARTS, PICK, spec
+from playground.ui.chat.view import View, pick_call
+from playground.ui.dialogs import open_dialog
+from playground.ui.downloads import download_csv
+
+_TURNS_SHOWN = 30
+_HEIGHT = 150
+_WINDOW_IN_VIEW = 12
+"""The window is drawn once the tallest bar is at least a twelfth of it; before that it would flatten them."""
+Mark = tuple[str, str, float, str]
+
+
+def show_chart(view: View) -> None:
+    turns = view.billed[-_TURNS_SHOWN:]
+    if not turns:
+        st.html('<div class="cp-placeholder">Tokens and cost per turn are charted here.</div>')
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", wrap=False):
+        chart = st.segmented_control(
+            "Chart",
+            CHARTS,
+            default=CHARTS[0],
+            required=True,
+            key="chart",
+            label_visibility="collapsed",
+            size="small",
+        )
+        tallest = max(turn.reply.estimate for turn in turns)
+        st.caption(_caption(chart, view, tallest))
+        st.button(
+            "Table",
+            size="small",
+            on_click=open_dialog,
+            args=("Every turn", partial(_show_table, view), "large"),
+        )
+    rows = [
+        {"turn": turn.number, "mark": mark, "part": part, "value": value, "shown": shown, "order": order}
+        for turn in turns
+        for order, (mark, part, value, shown) in enumerate(_marks(chart, turn, tallest))
+        if value
+    ]
+    if not rows:
+        why = (
+            "This model's price is unknown. Set one in Settings."
+            if chart == "Cost"
+            else "Nothing to chart yet."
+        )
+        st.html(f'<div class="cp-placeholder">{why}</div>')
+        return
+    parts = tuple(dict.fromkeys(str(row["part"]) for row in sorted(rows, key=lambda row: row["order"])))
+    key = f"chart-{chart}"
+    st.vega_lite_chart(
+        rows,
+        spec(chart, parts, _HEIGHT),
+        key=key,
+        width="stretch",
+        on_select=partial(_pick, view, key),
+        alt=f"{chart} per turn. The Table button has the same figures.",
+    )
+
+
+def _marks(chart: str, turn: Billed, tallest: int) -> Iterator[Mark]:
+    reply = turn.reply
+    if chart == "Tokens":
+        yield from (("bar", source, tokens, f"{tokens:,}") for source, tokens in reply.by_source.items())
+        if reply.window and reply.window <= _WINDOW_IN_VIEW * tallest:
+            yield "line", "window", reply.window, f"{reply.window:,}"
+    elif chart == "Resent":
+        cached = min(reply.usage.cached, reply.estimate)
+        shares = {"resent, cached": cached, "resent": max(0, reply.resent - cached)}
+        shares["new"] = reply.estimate - sum(shares.values())
+        for part, tokens in shares.items():
+            yield "bar", part, tokens, f"{tokens:,} ({tokens / max(1, reply.estimate):.0%})"
+    elif chart == "Cost":
+        for mark, part, cost in (("bar", "this turn", turn.cost), ("line", "running total", turn.total)):
+            if cost is not None:
+                yield (
+                    mark,
+                    part,
+                    float(cost),
+                    f"{dollars(cost)} ({dollars(cost * 1000)} per 1,000 conversations)",
+                )
+    else:
+        first, whole = reply.first_token_seconds or 0, sum(call.seconds or 0 for call in turn.calls)
+        yield "bar", "to first token", first, f"{first:.2f}"
+        yield "bar", "rest of the turn", whole - first, f"{whole - first:.2f} ({whole:.2f} in all)"
+
+
+def _caption(chart: str, view: View, tallest: int) -> str:
+    reply = view.billed[-1].reply
+    if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
+        return f"The {reply.window:,} window is far above."
+    if chart == "Time" and not reply.live:
+        return "These are the mock's times."
+    return (
+        f"The last {_TURNS_SHOWN} turns."
+        if len(view.billed) > _TURNS_SHOWN
+        else "Click a bar for its payload."
+    )
+
+
+def _pick(view: View, key: str) -> None:
+    for point in st.session_state[key]["selection"][PICK]:
+        pick_call(view.chat, view.billed[int(point["turn"]) - 1].reply.id)
+
+
+def _show_table(view: View) -> None:
+    turns = table(view.billed)
+    money = st.column_config.NumberColumn(format="$%.6f")
+    st.dataframe(
+        turns, hide_index=True, column_config={name: money for name in turns.columns if "USD" in name}
+    )
+    st.caption(
+        "Tokens by source are our count of the turn's reply call. Input, output and cost cover all its calls."
+    )
+    download_csv("turns.csv", lambda: turns)

@@ -1,0 +1,113 @@
+"""Under the list: how the last turn ended, the chat box, and the commands for the whole list."""
+
+from functools import partial
+
+import streamlit as st
+
+from playground.core.call import Turn
+from playground.core.errors import PlaygroundError
+from playground.lab import editing
+from playground.store import Chat
+from playground.ui import notices
+from playground.ui.chat import editor
+from playground.ui.chat.sending import regenerate, send, show_unsaved_failure
+from playground.ui.chat.view import View
+from playground.ui.dialogs import open_dialog
+from playground.ui.extras import draw_waiting
+from playground.ui.notices import careful
+
+_ENDINGS: dict[str, tuple[str, notices.Level]] = {
+    "stopped": ("Stopped. What had arrived is kept, and so is its cost.", "info"),
+    "interrupted": ("The app stopped during this turn. What had arrived is kept.", "warning"),
+}
+
+
+def show_composer(view: View) -> None:
+    chat = view.chat
+    with st.container(key="ending"):
+        show_unsaved_failure(chat)
+        if not view.worker and (turn := _unfinished_turn(view)):
+            _show_ending(view, turn)
+    st.chat_input("Type a message", key="draft", on_submit=_submit, args=(chat,))
+    with st.container(horizontal=True, gap="xsmall", key="commands"):
+        command = partial(st.button, size="small")
+        if view.worker:
+            command("Stop", icon=":material/stop:", type="primary", on_click=view.worker.cancel.set)
+        else:
+            command(
+                "Send as it stands",
+                icon=":material/send:",
+                disabled=not view.conversation,
+                on_click=careful(send),
+                args=(chat,),
+            )
+        command(
+            "Undo",
+            icon=":material/undo:",
+            disabled=bool(view.worker) or not chat.can_undo,
+            on_click=careful(chat.undo),
+        )
+        command(
+            "Add message",
+            icon=":material/add:",
+            on_click=open_dialog,
+            args=("Add a message", partial(editor.add_message, chat)),
+        )
+        command(
+            "System prompt",
+            on_click=open_dialog,
+            args=("System prompt", partial(editor.choose_system_prompt, chat)),
+        )
+        off = chat.setup.roles_off
+        command(
+            f"Roles: no {', '.join(off)}" if off else "Roles",
+            key="roles",
+            type="primary" if off else "secondary",
+            on_click=open_dialog,
+            args=("Switch a role off", partial(editor.switch_roles, chat)),
+        )
+        command("Edit as JSON", on_click=_open_json, args=(chat,))
+
+
+def _submit(chat: Chat) -> None:
+    text = st.session_state.draft
+    try:
+        send(chat, [text])
+    except PlaygroundError as error:
+        st.session_state.draft = text
+        notices.later(f"{error} Your message is still in the box.", "error")
+
+
+def _open_json(chat: Chat) -> None:
+    open_dialog(
+        "Edit as JSON", partial(editor.edit_as_json, chat, editing.as_json(chat.conversation)), "large"
+    )
+
+
+def _unfinished_turn(view: View) -> Turn | None:
+    """The last turn, if it did not end well and the user has not moved on from it."""
+    if not view.turns or (turn := view.turns[-1]).outcome in ("complete", "blocked", "running"):
+        return None
+    for message in reversed(view.conversation):
+        if message.id == turn.message_id:
+            return turn
+        if not (message.call_id or message.role == "tool"):
+            break
+    return None
+
+
+def _show_ending(view: View, turn: Turn) -> None:
+    if turn.outcome == "waiting":
+        draw_waiting(view.chat, turn, partial(send, view.chat))
+        return
+    last = view.conversation[-1]
+    call = view.call_by_id.get(last.call_id)
+    is_partial = call is not None and call.turn_id == turn.id and last.id != turn.message_id
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        notices.show(*_ENDINGS.get(turn.outcome, (turn.error, "error")))
+        st.button(
+            "Retry",
+            icon=":material/refresh:",
+            on_click=careful(regenerate),
+            args=(view.chat, len(view.conversation) - is_partial),
+        )

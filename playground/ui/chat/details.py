@@ -1,0 +1,74 @@
+"""Everything known of one call, each number with its standing."""
+
+from html import escape
+
+import streamlit as st
+
+from playground.core.billing import Prices, dollars
+from playground.core.call import Call
+from playground.engine import Preview, prefix_break, resent_tokens
+from playground.ui import notices, state
+from playground.wire import can_count_remotely, count_remotely
+
+
+def show_call_details(call: Call) -> None:
+    usage = call.usage
+    timing = f"{call.first_token_seconds:.2f} s to the first token, " if call.first_token_seconds else ""
+    _show(
+        {
+            "Answered by": f"{call.model}" if call.live else f"the mock, standing in for {call.model}",
+            "Outcome": " ".join(filter(None, (f"{call.outcome}.", call.error, call.warning))),
+            "Input": f"{usage.input:,} {call.standing}; our own count was {call.estimate:,} "
+            f"({'exact' if call.exact else 'estimated'})",
+            "Resent": f"{call.resent:,} tokens had been in the call before" if call.resent else "",
+            "Prompt cache": f"{usage.cached:,} read, {usage.cache_write:,} written",
+            "Prefix broken": call.prefix_break,
+            "Output": f"{usage.output:,}"
+            + (f", of which {usage.reasoning:,} reasoning" * bool(usage.reasoning)),
+            "Cost": "$0, from the response cache"
+            if call.reused
+            else dollars(call.cost) + ("" if call.live else " (simulated; nothing was spent)"),
+            "Prices": describe_prices(call.prices, usage.input),
+            "Time": f"{timing}{call.seconds or 0:.2f} s in all",
+            "Remarks": "\n".join(call.remarks),
+            "Address": f"POST {call.url}" + ("" if call.live else " (never contacted)"),
+            "Reasoning": call.reasoning[:4000],
+            "Reply": call.reply.text[:4000] if call.reply else "",
+        }
+    )
+
+
+def show_next_details(ahead: Preview) -> None:
+    context, prices = ahead.context, ahead.facts.prices
+    input_cost = prices and prices.rates_for(context.tokens).input * context.tokens / 1_000_000
+    corrected = f", corrected by ×{ahead.correction:g} from reported usage" if ahead.correction != 1 else ""
+    _show(
+        {
+            "Input": f"{context.tokens:,} ({'exact' if context.exact else 'estimated'}{corrected})",
+            "Resent": f"{resent_tokens(ahead.request, ahead.trail, ahead.counter):,} tokens",
+            "Prefix broken": prefix_break(ahead.request, ahead.trail),
+            "Cost of the input": f"{dollars(input_cost)}, if none of it is cached",
+            "Prices": describe_prices(prices, context.tokens),
+            "Remarks": "\n".join((*ahead.remarks, *ahead.encoded.changes)),
+            "Address": f"POST {ahead.url}",
+        }
+    )
+    access = state.access()
+    if access.live and can_count_remotely(ahead.target.model) and st.button("Ask the provider for its count"):
+        with notices.shown_here():
+            tokens = count_remotely(access.endpoint(ahead.target), ahead.request)
+            notices.show(f"The provider counts {tokens:,} input tokens. Our count is {context.tokens:,}.")
+
+
+def describe_prices(prices: Prices | None, input_tokens: int = 0) -> str:
+    if prices is None:
+        return "unknown; set them in Settings"
+    rates = prices.rates_for(input_tokens)
+    named = {"in": rates.input, "cached": rates.cached, "cache write": rates.cache_write, "out": rates.output}
+    listed = ", ".join(f"{dollars(rate)} {name}" for name, rate in named.items() if rate is not None)
+    return f"{listed} per million tokens ({prices.source})"
+
+
+def _show(facts: dict[str, str]) -> None:
+    rows = "".join(f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in facts.items() if value)
+    st.html(f'<dl class="cp-facts">{rows}</dl>')

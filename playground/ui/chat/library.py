@@ -1,0 +1,97 @@
+"""The Conversations drawer: open, search, rename, export and delete what is stored."""
+
+import time
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from playground.core.setup import CustomTool, Setup, ToolSetup
+from playground.lab.transcripts import Transcript, write_json, write_jsonl, write_markdown
+from playground.lab.transcripts.limits import is_zip
+from playground.store import Chat
+from playground.ui import dialogs, state
+from playground.ui.binding import bound
+from playground.ui.chat.sending import wait_until_idle
+from playground.ui.downloads import download
+from playground.ui.importer import pick_import
+from playground.ui.text import counted, literal, opening
+
+_LISTED = 30
+
+
+def draw_library() -> None:
+    stored, current, importing = st.tabs(["All", "This one", "Import"], key="library", on_change="rerun")
+    if stored.open:
+        with stored:
+            _draw_listing()
+    elif current.open:
+        with current:
+            _draw_current(state.chat())
+    else:
+        with importing:
+            _draw_import()
+
+
+def _draw_listing() -> None:
+    workspace, current = state.workspace(), state.chat()
+    search = st.text_input("Search titles and messages", icon=":material/search:")
+    found = workspace.listing(search, limit=_LISTED + 1)
+    with st.container(gap=None):
+        for listing in found[:_LISTED]:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                title = literal(opening(listing.title or "New conversation", 42))
+                label = f"**{title}** (open)" if listing.id == current.id else title
+                if st.button(label, key=f"open-{listing.id}", type="tertiary") and (
+                    chat := workspace.open(listing.id)
+                ):
+                    state.open_chat(chat)
+                    dialogs.close()
+                when = time.strftime("%d %b", time.localtime(listing.updated))
+                about = escape(f"{counted(listing.messages, 'message')} · {when}")
+                st.html(f'<div class="cp-quiet" style="text-align:right;white-space:nowrap">{about}</div>')
+    if not found:
+        st.caption("Nothing matches.")
+    elif len(found) > _LISTED:
+        st.caption(f"These are the latest {_LISTED}. Search to find older ones.")
+
+
+def _draw_current(chat: Chat) -> None:
+    st.text_input("Title", max_chars=200, **bound("title", chat.title, chat.rename))
+    download("Export with its calls (JSON)", "conversation.json", partial(chat.workspace.export, [chat.id]))
+    st.caption("Or the messages alone:")
+    transcripts = [Transcript(chat.title, chat.conversation)]
+    with st.container(horizontal=True):
+        download("JSON", "messages.json", partial(write_json, transcripts))
+        download("JSONL", "messages.jsonl", partial(write_jsonl, transcripts))
+        download("Markdown", "messages.md", partial(write_markdown, transcripts))
+    st.divider()
+    with st.popover("Delete", icon=":material/delete:"):
+        st.caption("Its messages and calls go for good. This cannot be undone.")
+        if st.button("Delete for good", type="primary"):
+            wait_until_idle(chat)
+            chat.workspace.delete(chat.id)
+            dialogs.close()
+
+
+def _draw_import() -> None:
+    chosen = pick_import("chat")
+    if chosen is None:
+        return
+    workspace, transcript = state.workspace(), chosen.transcript
+    if transcript.setup is not None and not is_zip(chosen.data):
+        if st.button(f"Import {counted(chosen.imported.total, 'conversation')} with calls", type="primary"):
+            restored = workspace.restore(chosen.data)
+            state.open_chat(restored[min(transcript.number, len(restored)) - 1])
+            dialogs.close()
+    elif st.button("Import", type="primary"):
+        tools = ToolSetup(custom=tuple(map(CustomTool, transcript.tools)))
+        chat = workspace.create(
+            transcript.conversation,
+            title=transcript.title,
+            setup=transcript.setup or Setup(state.chat().setup.model, tools=tools),
+            notes=transcript.notes,
+            documents=transcript.documents,
+        )
+        state.open_chat(chat)
+        dialogs.close()

@@ -1,0 +1,65 @@
+"""The list: each message, what becomes of it in the next call, and the buttons that change it."""
+
+from functools import partial
+
+import streamlit as st
+
+from playground.lab import editing
+from playground.store import Chat
+from playground.ui import state
+from playground.ui.chat.editor import edit_message
+from playground.ui.chat.rows import rows_html
+from playground.ui.chat.sending import regenerate, show_live_reply
+from playground.ui.chat.view import View, pick_call
+from playground.ui.chat.welcome import show_welcome
+from playground.ui.clickable import clickable
+from playground.ui.dialogs import open_dialog
+from playground.ui.notices import later
+
+ROWS = 30
+"""Drawn at once, so that a long history costs no more to draw than a short one."""
+
+
+def show_messages(view: View, welcome: bool = True) -> None:
+    chat, length = view.chat, len(view.conversation)
+    with st.container(key="transcript"), st.container(gap="xsmall"):
+        if welcome and not length:
+            show_welcome(chat)
+            return
+        paged_at, stop = st.session_state.get(f"page-{chat.id}", (0, length))
+        stop = min(stop, length) if paged_at == len(view.turns) else length
+        clickable(rows_html(view, max(0, stop - ROWS), stop), "messages", partial(_act, chat))
+        if view.worker:
+            show_live_reply(view.worker, view.revision)
+
+
+def _act(chat: Chat, action: str) -> None:
+    verb, _, target = action.partition(":")
+    if verb == "call":
+        pick_call(chat, target)
+    elif verb == "page":
+        st.session_state[f"page-{chat.id}"] = (len(chat.turns), max(ROWS, int(target)))
+    elif verb == "latest":
+        st.session_state.pop(f"page-{chat.id}", None)
+    elif (at := chat.conversation.position(target)) is not None:
+        _act_on_message(chat, verb, target, at)
+
+
+def _act_on_message(chat: Chat, verb: str, message_id: str, at: int) -> None:
+    if verb in ("enabled", "pinned"):
+        chat.change(lambda conversation: editing.toggle(conversation, message_id, verb))
+    elif verb in ("up", "down"):
+        chat.change(
+            lambda conversation: editing.move(conversation, message_id, at + (-1 if verb == "up" else 1))
+        )
+    elif verb == "delete":
+        chat.change(lambda conversation: editing.delete(conversation, message_id))
+    elif verb == "edit":
+        open_dialog(f"Edit message {at + 1}", partial(edit_message, chat, chat.conversation[at]))
+    elif verb == "regenerate":
+        regenerate(chat, at)
+    elif verb == "fork":
+        state.open_chat(chat.fork(at + 1))
+        later(
+            f"Forked after message {at + 1}. The fork is open in Chat; the original is under Conversations."
+        )

@@ -1,0 +1,169 @@
+"""The Model drawer: which model, whether the mock stands in for it, and how to reach the real one."""
+
+from dataclasses import replace
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from playground.core.model import PROVIDERS, Model
+from playground.core.settings import Override
+from playground.core.setup import MockFault
+from playground.engine import Target
+from playground.store import Chat
+from playground.ui import notices, state
+from playground.ui.binding import bound, bound_setup
+from playground.ui.chat.details import describe_prices
+from playground.ui.model_picker import pick_model
+from playground.ui.notices import careful
+from playground.ui.text import counted, literal
+from playground.wire import ServedModel, list_models
+
+_MOCK, _REAL = "Mock", "Real model"
+_FAULTS: dict[MockFault, str] = {
+    "none": "None",
+    "key": "Wrong key",
+    "rate": "Rate limit, then success",
+    "server": "Server error",
+    "timeout": "Timeout",
+    "cut": "Stream cut short",
+    "stream-error": "Error inside the stream",
+    "no-usage": "No usage reported",
+    "truncate": "Prompt silently truncated",
+}
+
+
+def draw_model(chat: Chat) -> None:
+    access = state.access()
+    pick_model(
+        "Model", "model", chat.setup.model, lambda model: chat.configure(replace(chat.setup, model=model))
+    )
+    target = access.target(Model.parse(chat.setup.model), chat.workspace.settings())
+    window = f"{target.facts.window:,} tokens" if target.facts.window else "unknown"
+    st.caption(literal(f"Window: {window}. Prices: {describe_prices(target.facts.prices)}."))
+    st.segmented_control(
+        "Answered by",
+        (_MOCK, _REAL),
+        required=True,
+        **bound("live", _REAL if access.live else _MOCK, lambda who: state.set_live(who == _REAL)),
+    )
+    if access.live:
+        _draw_connection(chat, target)
+    else:
+        st.caption("The mock reads this model's payload and answers from it. No provider is called.")
+    _draw_request_options(chat, target.model)
+    if not access.live:
+        _draw_mock_options(chat)
+
+
+def _draw_connection(chat: Chat, target: Target) -> None:
+    access, provider = state.access(), PROVIDERS[target.model.provider]
+    if lent := access.borrows(target.model):
+        st.caption(literal(f"This server lends its key for {', '.join(lent.models)}. Or use your own."))
+    else:
+        st.text_input(
+            "Base URL", **bound("base-url", target.base_url, partial(_save_address, chat, provider.name))
+        )
+    has_key = bool(access.keys.get(provider.name))
+    st.text_input(
+        "API key",
+        type="password",
+        key="typed-key",
+        autocomplete="off",
+        placeholder="A key is set"
+        if has_key
+        else "Paste a key"
+        if provider.needs_key
+        else "Usually not needed",
+        help=f"Kept in memory for this visit, never stored or shown. Or set {provider.key_variable}.",
+        on_change=_take_key,
+        args=(provider.name,),
+    )
+    if st.button("Test connection", icon=":material/cable:"):
+        st.session_state.pop("served", None)
+        with notices.shown_here(), st.spinner("Asking the server for its models…"):
+            st.session_state.served = (provider.name, target.base_url, list_models(access.endpoint(target)))
+    at_provider, at_address, served = st.session_state.get("served", ("", "", []))
+    if (at_provider, at_address) == (provider.name, target.base_url):
+        notices.show(f"Connected. The server lists {counted(len(served), 'model')}.", "success")
+        by_name = {model.name: model for model in served}
+        st.selectbox(
+            "Use one of them",
+            list(by_name),
+            index=None,
+            key="served-model",
+            on_change=careful(
+                lambda: _use(chat, provider.name, by_name.get(st.session_state["served-model"]))
+            ),
+        )
+
+
+def _draw_request_options(chat: Chat, model: Model) -> None:
+    with st.container(horizontal=True):
+        st.number_input(
+            "Reply limit",
+            1,
+            1_000_000,
+            step=100,
+            required=True,
+            help="The most tokens a reply may have. This much of the window is reserved for it.",
+            **bound_setup(chat, "reply_limit"),
+        )
+        st.number_input(
+            "Temperature",
+            0.0,
+            2.0,
+            None,
+            0.1,
+            placeholder="Model's default",
+            **bound_setup(chat, "temperature"),
+        )
+    if model.protocol == "anthropic":
+        st.toggle("Prompt cache (`cache_control`)", **bound_setup(chat, "cache_control"))
+        st.caption(
+            "Anthropic caches only when asked. Writing costs more than plain input; reading, far less."
+        )
+    if model.protocol == "openai-responses":
+        st.toggle("Let the provider store the transcript", **bound_setup(chat, "stored_transcript"))
+        st.caption("The request shrinks to the new message. The billed input does not.")
+
+
+def _draw_mock_options(chat: Chat) -> None:
+    st.segmented_control(
+        "Mock replies", ("short", "medium", "long"), required=True, **bound_setup(chat, "mock.length")
+    )
+    with st.expander("More ways for the mock to behave"):
+        st.slider(
+            "Words per second (0 is instant)",
+            0.0,
+            200.0,
+            step=5.0,
+            format="%d",
+            **bound_setup(chat, "mock.words_per_second"),
+        )
+        st.selectbox(
+            "Fault", get_args(MockFault), format_func=_FAULTS.__getitem__, **bound_setup(chat, "mock.fault")
+        )
+        st.toggle(
+            "Gullible: obeys the latest instruction, whoever gave it", **bound_setup(chat, "mock.gullible")
+        )
+
+
+def _take_key(provider: str) -> None:
+    state.set_key(provider, st.session_state["typed-key"])
+    st.session_state["typed-key"] = ""
+
+
+def _save_address(chat: Chat, provider: str, address: str) -> None:
+    workspace = chat.workspace
+    workspace.save_settings(workspace.settings().with_address(provider, address))
+
+
+def _use(chat: Chat, provider: str, served: ServedModel | None) -> None:
+    if served is None:
+        return
+    model, settings = str(Model(provider, served.name)), chat.workspace.settings()
+    chat.configure(replace(chat.setup, model=model))
+    if served.window:
+        override = replace(settings.overrides.get(model, Override()), window=served.window)
+        chat.workspace.save_settings(replace(settings, overrides={**settings.overrides, model: override}))

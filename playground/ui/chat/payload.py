@@ -1,0 +1,173 @@
+"""The payload of any call made, or of the next one: its bytes, what changed, and how to send it yourself."""
+
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from playground.core.call import Call
+from playground.core.model import Model
+from playground.lab.payloads import Line, difference, lines_of, newness
+from playground.ui.binding import bound
+from playground.ui.chat.details import show_call_details, show_next_details
+from playground.ui.chat.shapes import show_shapes
+from playground.ui.chat.view import View, pick_call
+from playground.ui.dialogs import open_dialog
+from playground.ui.downloads import download
+from playground.wire import as_curl, as_python
+
+NEXT = "next"
+_OPENING_LINES, _CLOSING_LINES, _LINE_CHARACTERS, _SNIPPET_BYTES = 5, 45, 4000, 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    model: Model
+    url: str
+    body: bytes
+    call: Call | None
+
+
+def show_payload(view: View) -> None:
+    labels = {NEXT: "Next call, as the list stands"} if view.ahead and view.ahead.context.items else {}
+    labels |= _call_labels(view)
+    if not labels:
+        st.html('<div class="cp-placeholder cp-fill">The exact bytes of each call appear here.</div>')
+        return
+    picked = _picked(view, labels)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.selectbox(
+            "Call",
+            list(labels),
+            format_func=labels.__getitem__,
+            label_visibility="collapsed",
+            **bound("call", picked, partial(pick_call, view.chat)),
+        )
+        tab = st.segmented_control(
+            "View",
+            ("Payload", "Changes", "Details", "Copy"),
+            default="Payload",
+            required=True,
+            key="payload-view",
+            label_visibility="collapsed",
+        )
+    shown = _shown(view, picked)
+    with st.container(key="payload", gap="xsmall"):
+        if tab == "Payload":
+            st.html(_payload_html(lines_of(shown.body), _lines_before(view, shown.call)))
+        elif tab == "Changes":
+            st.html(_changes_html(lines_of(shown.body), _lines_before(view, shown.call)))
+        elif tab == "Copy":
+            _show_copies(view, shown)
+        elif shown.call:
+            show_call_details(shown.call)
+        elif view.ahead:
+            show_next_details(view.ahead)
+
+
+def _call_labels(view: View) -> dict[str, str]:
+    labels = {}
+    for turn in reversed(view.billed):
+        for number, call in reversed(list(enumerate(turn.calls, 1))):
+            which = f", call {number} ({call.purpose})" if len(turn.calls) > 1 else ""
+            labels[call.id] = (
+                f"Turn {turn.number}{which}: {'refused' if call.fault == 'overflow' else 'as sent'}"
+            )
+    return labels
+
+
+def _picked(view: View, labels: dict[str, str]) -> str:
+    """The call just made after a send, and the next one after an edit, until the user picks another."""
+    chat, conversation = view.chat, view.conversation
+    latest = view.billed[-1].reply.id if view.billed else NEXT
+    now = (
+        latest,
+        conversation.digest(len(conversation)),
+        view.ahead and view.ahead.context.spans,
+        chat.setup,
+    )
+    before = st.session_state.get(f"seen-{chat.id}")
+    if before != now:
+        edited = before is not None and before[0] == latest and not view.worker
+        pick_call(chat, NEXT if edited else latest)
+        st.session_state[f"seen-{chat.id}"] = now
+    picked: str = st.session_state[f"picked-{chat.id}"]
+    return picked if picked in labels else next(iter(labels))
+
+
+def _shown(view: View, picked: str) -> _Shown:
+    if picked == NEXT and view.ahead:
+        return _Shown(view.ahead.target.model, view.ahead.url, view.ahead.encoded.body, None)
+    call = view.call_by_id[picked]
+    return _Shown(call.model, call.url, view.chat.workspace.body(call.id), call)
+
+
+def _lines_before(view: View, call: Call | None) -> list[Line] | None:
+    """The body of the last call before this one that had the same purpose."""
+    earlier = reversed(view.calls)
+    if call:
+        next(each for each in earlier if each.id == call.id)
+    before = next((each for each in earlier if each.purpose == (call.purpose if call else "reply")), None)
+    return lines_of(view.chat.workspace.body(before.id)) if before else None
+
+
+def _payload_html(lines: list[Line], before: list[Line] | None) -> str:
+    """The text of `.cp-bytes` is the body, byte for byte, unless it is too long to draw."""
+    marked = list(zip(lines, newness(lines, before or []), strict=True))
+    hidden = max(0, len(marked) - _OPENING_LINES - _CLOSING_LINES)
+    drawn = [
+        _line_html(line.text, "cp-entry " * line.in_list + ("cp-added" if new else "cp-again") * line.in_list)
+        for line, new in marked[:_OPENING_LINES] + marked[_OPENING_LINES + hidden :]
+    ]
+    if hidden:
+        drawn.insert(_OPENING_LINES, f"<em>… {hidden:,} more lines. Copy has all of it.</em>")
+    return f'<div class="cp-bytes cp-mono" tabindex="0" aria-label="Request body">{"".join(drawn)}</div>'
+
+
+def _changes_html(lines: list[Line], before: list[Line] | None) -> str:
+    if before is None:
+        return '<div class="cp-quiet">There is no call before this one, so all of it is new.</div>'
+    change = difference(before, lines)
+    summary = (
+        f"Since the call before: {len(change.added):,} added, {len(change.removed):,} removed, "
+        f"{change.kept:,} sent again{' in another order' if change.reordered else ''}."
+    )
+    drawn = [_line_html(entry, "cp-entry cp-removed") for entry in change.removed[:_CLOSING_LINES]]
+    drawn += [_line_html(entry, "cp-entry cp-added") for entry in change.added[-_CLOSING_LINES:]]
+    return f'<div>{summary}</div><div class="cp-diff cp-mono">{"".join(drawn)}</div>'
+
+
+def _line_html(text: str, classes: str) -> str:
+    over = len(text) - _LINE_CHARACTERS
+    rest = f"<em>… {over:,} more characters. Copy has all of it.</em>" if over > 0 else ""
+    return f'<span class="{classes}">{escape(text[:_LINE_CHARACTERS])}{rest}</span>'
+
+
+def _show_copies(view: View, shown: _Shown) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        form = st.segmented_control(
+            "As", ("curl", "Python", "JSON"), default="curl", required=True, label_visibility="collapsed"
+        )
+        if form == "JSON":
+            text, name, language = shown.body.decode(), "request.json", "json"
+        elif form == "curl":
+            text, name, language = as_curl(shown.model.provider, shown.url, shown.body), "request.sh", "bash"
+        else:
+            text, name, language = (
+                as_python(shown.model.provider, shown.url, shown.body),
+                "request.py",
+                "python",
+            )
+        download("Download", name, lambda: text, key="download-request")
+        if view.ahead:
+            title = "One conversation, four protocols"
+            st.button(
+                "All four protocols",
+                on_click=open_dialog,
+                args=(title, partial(show_shapes, view.ahead), "large"),
+            )
+    if len(shown.body) > _SNIPPET_BYTES:
+        st.caption(f"At {len(shown.body):,} bytes it is too long to show. Download it.")
+    else:
+        st.code(text, language, wrap_lines=True)

@@ -1,0 +1,139 @@
+"""The memory policy's controls: its name and size in the toolbar, and the rest in a drawer."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.memory import OPTIONS, PRESETS, SUMMARY_PROMPT, Policy, parse_policy
+from playground.store import Chat
+from playground.ui.binding import bound
+from playground.ui.chat.notes import draw_facts, draw_summary
+from playground.ui.dialogs import open_dialog
+from playground.ui.model_picker import pick_model
+
+
+def show_policy(chat: Chat) -> None:
+    policy = _policy_of(chat)
+    st.html('<span class="cp-label">Memory</span>', width="content")
+    st.selectbox(
+        "Memory policy",
+        list(PRESETS),
+        format_func=lambda name: PRESETS[name].label,
+        filter_mode=None,
+        label_visibility="collapsed",
+        width=160,
+        **bound("policy", policy.name, partial(_choose, chat)),
+    )
+    if unit := policy.preset.unit:
+        st.number_input(
+            f"Size in {unit}",
+            0,
+            999_999_999,
+            step=1 if unit == "messages" else 100,
+            required=True,
+            label_visibility="collapsed",
+            width=125,
+            **bound("policy-size", policy.size, partial(_change, chat, "size")),
+        )
+        st.html(f'<span class="cp-unit">{unit}</span>', width="content")
+    options = str(policy).count(",")
+    st.button(
+        f"Options ({options})" if options else "Options",
+        key="policy-options",
+        on_click=open_dialog,
+        args=("Memory", partial(_draw_drawer, chat), "medium", True),
+    )
+
+
+def tradeoff(chat: Chat) -> str:
+    policy = _policy_of(chat)
+    return f"`{policy}` {policy.preset.tradeoff}"
+
+
+def _draw_drawer(chat: Chat) -> None:
+    policy = _policy_of(chat)
+    st.markdown(tradeoff(chat))
+    names = ["Options", *["Summary"] * policy.summarises, "Facts", "Take it home"]
+    tabs = dict(zip(names, st.tabs(names, key="memory-tab", on_change="rerun"), strict=True))
+    name = next((name for name, tab in tabs.items() if tab.open), "Options")
+    with tabs[name]:
+        if name == "Options":
+            _draw_options(chat, policy)
+        elif name == "Summary":
+            draw_summary(chat)
+            _draw_summariser(chat)
+        elif name == "Facts":
+            draw_facts(chat)
+        else:
+            from playground.api import snippet
+
+            st.caption("The same policy in your own code, on a plain list of messages.")
+            st.code(snippet(str(policy), chat.setup.model), "python")
+
+
+def _draw_options(chat: Chat, policy: Policy) -> None:
+    for option in (OPTIONS[name] for name in policy.preset.options):
+        arguments = bound(
+            f"option-{option.name}", getattr(policy, option.name), partial(_change, chat, option.name)
+        )
+        with st.container(gap="xxsmall"):
+            if option.takes_number:
+                unit = policy.preset.unit if option.name == "step" else "turns"
+                step = 100 if unit == "tokens" else 1
+                st.number_input(
+                    f"{option.label} ({unit}; 0 is off)", 0, step=step, required=True, width=300, **arguments
+                )
+            else:
+                st.toggle(option.label, **arguments)
+            st.caption(option.about)
+    st.text_input(
+        "Or write the whole policy",
+        placeholder="tokens:4000,step=1000",
+        **bound("policy-text", str(policy), partial(_save, chat)),
+    )
+
+
+def _draw_summariser(chat: Chat) -> None:
+    def save_prompt(prompt: str) -> None:
+        chat.configure(replace(chat.setup, summary_prompt="" if prompt.strip() == SUMMARY_PROMPT else prompt))
+
+    pick_model(
+        "Summarised by",
+        "summary-model",
+        chat.setup.summary_model,
+        lambda model: chat.configure(replace(chat.setup, summary_model=model)),
+        blank="The conversation's own model",
+    )
+    st.text_area(
+        "Its prompt",
+        max_chars=10_000,
+        **bound("summary-prompt", chat.setup.summary_prompt or SUMMARY_PROMPT, save_prompt),
+    )
+
+
+def _policy_of(chat: Chat) -> Policy:
+    """An imported policy may be unreadable. The page says so, and these controls must still replace it."""
+    try:
+        return parse_policy(chat.setup.policy)
+    except InputError:
+        return parse_policy("full")
+
+
+def _choose(chat: Chat, name: str) -> None:
+    """Keeps the size where the unit is the same, and otherwise starts within a window that was set small."""
+    before, preset, setup = _policy_of(chat), PRESETS[name], chat.setup
+    size = before.size if before.preset.unit == preset.unit else preset.default_size
+    if size and preset.unit == "tokens" != before.preset.unit and setup.window:
+        size = max(1, min(size, setup.window - setup.reply_limit))
+    _save(chat, str(Policy(preset, size)))
+
+
+def _change(chat: Chat, field: str, value: Any) -> None:
+    _save(chat, str(replace(_policy_of(chat), **{field: value})))
+
+
+def _save(chat: Chat, text: str) -> None:
+    chat.configure(replace(chat.setup, policy=str(parse_policy(text))))

@@ -1,0 +1,128 @@
+"""The HTML of the list's rows."""
+
+from functools import lru_cache
+from html import escape
+
+from playground.core.billing import dollars
+from playground.core.call import Call, Turn
+from playground.core.context import Span
+from playground.core.message import Message
+from playground.ui.chat.view import View
+from playground.ui.extras import turn_html
+from playground.ui.text import counted, formatted, plain
+
+_SHOWN_CHARACTERS = 6000
+_FATES = {
+    "whole": "sent whole",
+    "retrieved": "retrieved",
+    "masked": "masked",
+    "summarised": "summarised",
+    "dropped": "not sent",
+    "off": "not sent",
+}
+
+
+def rows_html(view: View, start: int, stop: int) -> str:
+    conversation = view.conversation
+    turn_of = {turn.message_id: turn for turn in view.turns}
+    rows = [_pager(f"page:{start}", f"Show earlier ({counted(start, 'message')})")] if start else []
+    turn: Turn | None = None
+    for at in range(start, stop):
+        message = conversation[at]
+        turn = turn_of.get(message.id, None if message.role == "user" else turn)
+        rows.append(_row(view, at, message))
+        if turn and (at + 1 == stop or conversation[at + 1].role == "user"):
+            rows.append(turn_html(turn))
+    if stop < len(conversation):
+        later = min(len(conversation), 2 * stop - start)
+        rows.append(_pager("latest" if later == len(conversation) else f"page:{later}", "Show later"))
+    ended = view.turns[-1].id if view.turns and not view.worker else ""
+    return f'<div class="cp-list" role="list" data-turn="{escape(ended)}">{"".join(rows)}</div>'
+
+
+def _row(view: View, at: int, message: Message) -> str:
+    span = view.ahead.context.span_of(at) if view.ahead else None
+    call = view.call_by_id.get(message.call_id)
+    facts = []
+    if view.ahead:
+        counter = view.ahead.counter
+        facts.append(
+            f"{'' if counter.is_exact(message) else '≈'}{counted(counter.message(message), 'token')}"
+        )
+    facts += ["pinned"] if message.pinned else []
+    facts += _about_call(call) if call else []
+    dimmed = " cp-unsent" if span and not span.sent else ""
+    return (
+        f'<div class="cp-message cp-row cp-{message.role}{dimmed}" role="listitem"><div class="cp-head">'
+        f"<b>{at + 1} · {message.role}</b><span>{escape(' · '.join(facts))}</span>"
+        f"{_fate(span, view.ahead.setup.policy) if span and view.ahead else ''}"
+        f'<span class="cp-actions">{_buttons(at, message, call)}</span></div>'
+        f'<div class="cp-body">{_body(message)}</div></div>'
+    )
+
+
+def _fate(span: Span, policy: str) -> str:
+    """Under `full` nearly everything is sent whole, and saying why on every row would be noise."""
+    why = f": {span.why}" if span.why and not (span.fate == "whole" and policy == "full") else ""
+    score = f" (score {span.score:.2f})" if span.score is not None else ""
+    return f'<span class="cp-fate cp-{span.fate}">{escape(_FATES[span.fate] + why + score)}</span>'
+
+
+def _about_call(call: Call) -> list[str]:
+    facts = []
+    if call.reused:
+        facts.append("from the response cache, $0")
+    elif call.live:
+        facts.append(f"{call.model.name}, cost {dollars(call.cost)}")
+    if call.remarks and call.remarks[0].startswith("Routed"):
+        facts.append(f"routed to {call.model.name}")
+    if call.outcome != "complete":
+        facts.append("stopped" if call.outcome == "stopped" else "cut short")
+    elif call.stop_reason in ("length", "filtered"):
+        facts.append("cut at the reply limit" if call.stop_reason == "length" else "filtered by the provider")
+    return facts
+
+
+def _body(message: Message) -> str:
+    text = message.text
+    html = _text_html(text[:_SHOWN_CHARACTERS], message.role == "assistant") if text else ""
+    if len(text) > _SHOWN_CHARACTERS:
+        more = len(text) - _SHOWN_CHARACTERS
+        html += f'<div class="cp-quiet">… {more:,} more characters. Edit shows all.</div>'
+    for call in message.tool_calls:
+        html += f'<div class="cp-mono cp-plain">→ {escape(f"{call.name}({call.arguments})"[:2000])}</div>'
+    return html or '<div class="cp-quiet">(empty)</div>'
+
+
+@lru_cache(maxsize=1024)
+def _text_html(text: str, is_markdown: bool) -> str:
+    return formatted(text) if is_markdown else plain(text)
+
+
+def _buttons(at: int, message: Message, call: Call | None) -> str:
+    def button(verb: str, icon: str, label: str, target: str = message.id) -> str:
+        return (
+            f'<button data-action="{verb}:{escape(target)}" title="{label}" '
+            f'aria-label="{label}, message {at + 1}"><i aria-hidden="true">{icon}</i></button>'
+        )
+
+    more = [
+        button("call", "data_object", "Show its payload", call.id) if call else "",
+        button("regenerate", "refresh", "Regenerate") if message.role == "assistant" and at else "",
+        button("fork", "call_split", "Fork from here"),
+        button("up", "arrow_upward", "Move up"),
+        button("down", "arrow_downward", "Move down"),
+        button("pinned", *(("keep_off", "Unpin") if message.pinned else ("keep", "Pin"))),
+    ]
+    return (
+        f'<span class="cp-more">{"".join(more)}</span>'
+        + button(
+            "enabled", *(("visibility", "Switch off") if message.enabled else ("visibility_off", "Switch on"))
+        )
+        + button("edit", "edit", "Edit")
+        + button("delete", "delete", "Delete")
+    )
+
+
+def _pager(action: str, label: str) -> str:
+    return f'<button class="cp-pager" data-action="{action}">{label}</button>'

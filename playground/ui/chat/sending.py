@@ -1,0 +1,76 @@
+"""Starts turns from the page, and shows the reply while it is being written."""
+
+import time
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.engine import Worker, running, start
+from playground.store import Chat
+from playground.ui import notices, state
+from playground.ui.text import formatted
+
+_TAIL_SECONDS = 1.0
+"""A dialog's widgets wait for the tail to end, so it ends often and starts again."""
+
+
+def send(chat: Chat, texts: Sequence[str | None] = (None,), pause: float = 0) -> None:
+    wait_until_idle(chat)
+    access = state.access()
+    worker = st.session_state.worker = start(chat, access, texts, pause)
+    if len(texts) == 1 and not access.live and not chat.setup.mock.words_per_second:
+        # The reply is about to arrive whole, so the page is drawn once, not twice.
+        worker.done.wait(3)
+
+
+def regenerate(chat: Chat, position: int) -> None:
+    """Asks again from just before `position`. Undo brings back what followed."""
+    wait_until_idle(chat)
+    if position < len(chat.conversation):
+        chat.change(lambda conversation: conversation.upto(position))
+    send(chat)
+
+
+def wait_until_idle(chat: Chat) -> None:
+    """A reply that is all on screen may still be being saved, so it is given a moment."""
+    if (worker := running(chat)) and not worker.done.wait(1.5):
+        raise InputError("A reply is still being written. Wait for it, or press Stop.")
+
+
+def show_unsaved_failure(chat: Chat) -> None:
+    worker: Worker | None = st.session_state.get("worker")
+    if worker and worker.chat.id == chat.id and worker.error:
+        notices.show(worker.error, "error")
+
+
+def show_live_reply(worker: Worker, revision: int) -> None:
+    first_draw = [True]
+
+    @st.fragment(run_every=0.15)
+    def tail() -> None:
+        slot, shown = st.empty(), _as_html(worker)
+        slot.html(shown)
+        if first_draw:
+            # The rest of the page is still waiting to be drawn.
+            first_draw.clear()
+            return
+        until = time.monotonic() + _TAIL_SECONDS
+        while not worker.done.wait(0.06) and worker.revision == revision:
+            if time.monotonic() > until:
+                return
+            if (now := _as_html(worker)) != shown:
+                slot.html(shown := now)
+        st.rerun()
+
+    tail()
+
+
+def _as_html(worker: Worker) -> str:
+    status = "Stopping…" if worker.cancel.is_set() else worker.status or "writing…"
+    return (
+        '<div class="cp-live cp-row cp-assistant" aria-busy="true">'
+        f'<div class="cp-head"><b>assistant</b><span>{escape(status)}</span></div>'
+        f"{formatted(worker.text[-8000:])}</div>"
+    )

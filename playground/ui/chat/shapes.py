@@ -1,0 +1,40 @@
+"""The next request in each of the four protocols, side by side."""
+
+import json
+from dataclasses import replace
+from html import escape
+
+import streamlit as st
+
+from playground.core.model import PROVIDERS, Model
+from playground.engine import Preview
+from playground.pricing import FAVOURITES
+from playground.wire import encode
+
+_SHAPES = {
+    "openai": "Chat Completions",
+    "openai-responses": "Responses",
+    "anthropic": "Anthropic Messages",
+    "gemini": "Gemini",
+}
+_CHARACTERS = 20_000
+
+
+def show_shapes(ahead: Preview) -> None:
+    st.caption("The same messages, packaged four ways. The bodies are indented here for reading.")
+    for column, (provider, title) in zip(st.columns(len(_SHAPES)), _SHAPES.items(), strict=True):
+        encoded = encode(replace(ahead.request, model=_model_at(provider, ahead.target.model)))
+        changes = (
+            "".join(f"<li>{escape(change)}</li>" for change in encoded.changes) or "<li>Sent as listed.</li>"
+        )
+        body = json.dumps(json.loads(encoded.body), indent=1, ensure_ascii=False)
+        column.html(f'<b>{title}</b><ul class="cp-quiet cp-moves">{changes}</ul>')
+        column.code(
+            body[:_CHARACTERS] + "\n…" * (len(body) > _CHARACTERS), "json", wrap_lines=True, height=400
+        )
+
+
+def _model_at(provider: str, own: Model) -> Model:
+    if own.protocol == PROVIDERS[provider].protocol:
+        return own
+    return next(model for model in map(Model.parse, FAVOURITES) if model.provider == provider)

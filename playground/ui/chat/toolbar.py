@@ -1,0 +1,99 @@
+"""The row above the chat: conversation, model, memory policy, window and extras."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.core.model import Model
+from playground.core.setup import Setup
+from playground.lab.checks import count_findings
+from playground.store import Chat
+from playground.ui import extras, state
+from playground.ui.binding import bound
+from playground.ui.chat.library import draw_library
+from playground.ui.chat.model import draw_model
+from playground.ui.chat.policy import show_policy, tradeoff
+from playground.ui.dialogs import open_dialog
+from playground.ui.notices import careful
+from playground.ui.text import counted, literal, opening
+
+_OWN_WINDOW = "Model's own"
+_SMALL_WINDOWS = (500, 1000, 2000, 4000, 8000)
+
+
+def show_toolbar(chat: Chat) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
+        st.button("New", icon=":material/add:", on_click=careful(_new), args=(chat,))
+        st.button("Conversations", on_click=open_dialog, args=("Conversations", draw_library, "small", True))
+        show_model_button(chat)
+        show_policy(chat)
+        show_window(chat)
+        show_extras_button(chat)
+
+
+def show_policy_line(chat: Chat) -> None:
+    """The policy's trade-off, and a way to whatever the checks have found."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(tradeoff(chat))
+        if chat.conversation and (found := count_findings(chat.conversation, chat.setup, chat.documents)):
+            st.page_link(
+                "pages/inspect.py",
+                label=counted(found, "finding"),
+                icon=":material/flag:",
+                query_params={"tab": "Checks"},
+            )
+
+
+def show_model_button(chat: Chat) -> None:
+    live = state.access().live
+    st.button(
+        f"{'Real' if live else 'Mock'}: {literal(opening(Model.parse(chat.setup.model).name, 22))}",
+        key="model-button",
+        icon=":material/bolt:" if live else ":material/smart_toy:",
+        type="primary" if live else "secondary",
+        on_click=open_dialog,
+        args=("Model", partial(draw_model, chat), "small", True),
+    )
+
+
+def show_window(chat: Chat) -> None:
+    current = f"{chat.setup.window:,}" if chat.setup.window else _OWN_WINDOW
+    st.html('<span class="cp-label">Window</span>', width="content")
+    st.selectbox(
+        "Window",
+        list(dict.fromkeys([_OWN_WINDOW, *(f"{size:,}" for size in _SMALL_WINDOWS), current])),
+        accept_new_options=True,
+        label_visibility="collapsed",
+        width=135,
+        **bound("window", current, partial(_set_window, chat)),
+    )
+
+
+def show_extras_button(chat: Chat) -> None:
+    on = extras.active(chat)
+    st.button(
+        f"On: {', '.join(on)}" if on else "Tools, documents, guards",
+        key="extras-button",
+        icon=":material/extension:",
+        on_click=open_dialog,
+        args=("Tools, documents and guards", partial(extras.draw_options, chat), "medium", True),
+    )
+
+
+def _new(chat: Chat) -> None:
+    if chat.conversation or chat.calls:
+        state.open_chat(chat.workspace.create(setup=Setup(model=chat.setup.model)))
+
+
+def _set_window(chat: Chat, choice: str | None) -> None:
+    """The reply reserve follows the window, or it alone would fill a small one."""
+    digits = (choice or "").replace(",", "").strip()
+    if choice != _OWN_WINDOW and not (digits.isdecimal() and len(digits) < 9 and int(digits) >= 50):
+        raise InputError("A window is a number of tokens, at least 50, such as 1500.")
+    setup, usual = chat.setup, Setup().reply_limit
+    window = None if choice == _OWN_WINDOW else int(digits)
+    was_following = setup.window is not None and setup.reply_limit == min(usual, setup.window // 5)
+    limit = usual if was_following else setup.reply_limit
+    chat.configure(replace(setup, window=window, reply_limit=min(limit, window // 5) if window else limit))

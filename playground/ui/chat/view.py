@@ -1,0 +1,55 @@
+"""A View: one reading of a conversation that all the components of a page share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import streamlit as st
+
+from playground.core.call import Call, Turn
+from playground.core.conversation import Conversation
+from playground.core.errors import PlaygroundError
+from playground.engine import Preview, Worker, preview, running
+from playground.lab.turn_table import Billed, by_turn
+from playground.store import Chat
+from playground.ui import state
+
+
+@dataclass(frozen=True)
+class View:
+    chat: Chat
+    worker: Worker | None
+    revision: int
+    """The worker's, from before anything else was read, so that no later change goes unnoticed."""
+    conversation: Conversation
+    calls: Sequence[Call]
+    turns: Sequence[Turn]
+    ahead: Preview | None
+    """The next call. None for an empty list, which needs no tokenizer or price list, or for a `problem`."""
+    problem: str = ""
+
+    @cached_property
+    def billed(self) -> list[Billed]:
+        return by_turn(self.calls)
+
+    @cached_property
+    def call_by_id(self) -> dict[str, Call]:
+        return {call.id: call for call in self.calls}
+
+
+def view_of(chat: Chat) -> View:
+    worker = running(chat)
+    revision = worker.revision if worker else 0
+    conversation, ahead, problem = chat.conversation, None, ""
+    try:
+        ahead = preview(chat, state.access()) if conversation else None
+    except PlaygroundError as error:
+        problem = str(error)
+    if ahead:
+        conversation = conversation.upto(len(ahead.context.conversation))
+    return View(chat, worker, revision, conversation, chat.calls, chat.turns, ahead, problem)
+
+
+def pick_call(chat: Chat, call_id: str) -> None:
+    """Shows a Call's payload, until the conversation next changes."""
+    st.session_state[f"picked-{chat.id}"] = call_id

@@ -1,0 +1,21 @@
+"""Beside the list: the budget, a chart, and the payload."""
+
+import streamlit as st
+
+from playground.ui import notices
+from playground.ui.chat.budget import show_budget
+from playground.ui.chat.charts import show_chart
+from playground.ui.chat.payload import show_payload
+from playground.ui.chat.totals import show_totals
+from playground.ui.chat.view import View
+
+
+def show_watch(view: View) -> None:
+    with st.container(key="watch", gap="xsmall"):
+        if view.problem:
+            notices.show(view.problem, "error")
+        else:
+            show_budget(view)
+        show_totals(view)
+        show_chart(view)
+        show_payload(view)

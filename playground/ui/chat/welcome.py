@@ -1,0 +1,44 @@
+"""What an empty conversation shows: the one idea, and examples that play themselves."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from playground.lab.starters import Example, examples
+from playground.store import Chat
+from playground.ui import state
+from playground.ui.chat.sending import send
+from playground.ui.notices import careful
+
+_PAUSE_SECONDS = 0.9
+
+
+def show_welcome(chat: Chat) -> None:
+    st.subheader("A chat model remembers nothing", anchor=False)
+    st.markdown(
+        "Its memory is whatever the app sends again, and pays for again, on every call. "
+        "Play an example, or type **My name is Ada** below and then ask for your name."
+    )
+    for example in examples():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                example.title,
+                icon=":material/play_arrow:",
+                type="primary" if example is examples()[0] else "secondary",
+                width=290,
+                on_click=careful(_play),
+                args=(chat, example),
+            )
+            st.caption(example.about)
+    if not state.access().live:
+        st.caption("A mock answers, from the request alone. It needs no key and costs nothing.")
+
+
+def _play(chat: Chat, example: Example) -> None:
+    # One click sends many turns, so it never goes to a model that costs money.
+    state.set_live(False)
+    setup = replace(example.setup, model=chat.setup.model)
+    played = state.open_chat(chat.workspace.create(example.conversation, title=example.title, setup=setup))
+    if not (chat.calls or chat.can_undo or chat.documents or chat.notes):
+        chat.workspace.delete(chat.id)
+    send(played, example.says, _PAUSE_SECONDS)
