@@ -1,0 +1,21 @@
+"""Anthropic Messages: system text at the top, then user and assistant turns made of blocks."""
+
+from playground.wire.anthropic import reply, request
+from playground.wire.protocol import Counting, Protocol
+
+PROTOCOL = Protocol(
+    name="anthropic",
+    path="/messages",
+    key_header=("x-api-key", ""),
+    rules=request.RULES,
+    write_request=request.write,
+    read_request=request.read,
+    reply=reply.AnthropicReply,
+    write_reply=reply.write,
+    write_error=reply.write_error,
+    write_stream_error=reply.write_stream_error,
+    write_overflow=reply.write_overflow,
+    headers=(("anthropic-version", "2026-10-21"),),
+    models_path="/models?limit=1000",
+    counting=Counting("/messages/count_tokens", request.for_counting, "input_tokens"),
+)

@@ -1,0 +1,142 @@
+"""One HTTP exchange: sent with retries, read within a limit, and able to be hung up from another thread."""
+
+import logging
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from typing import Any
+
+import httpx
+
+from playground.core.errors import ProviderError
+from playground.core.events import Retrying
+from playground.wire import faults
+from playground.wire.endpoint import Endpoint
+
+ATTEMPTS = 4
+CONNECT_ATTEMPTS = 2
+CONNECT_SECONDS = 5
+MAX_REPLY_BYTES = 64_000_000
+MAX_ERROR_BYTES = 64_000
+
+# Retries are reported as events. With no handler, Python would also print stamina's log of them.
+logging.getLogger("stamina").addHandler(logging.NullHandler())
+
+
+class HungUp(Exception):
+    """Nobody is waiting for the reply any more."""
+
+
+@cache
+def _client(local: bool) -> httpx.Client:
+    """Shared, since a TLS context is slow to build. Each call has a connection of its own to hang up."""
+    return httpx.Client(limits=httpx.Limits(max_keepalive_connections=0), trust_env=not local)
+
+
+class Exchange:
+    def __init__(self, endpoint: Endpoint, path: str, body: bytes | None) -> None:
+        self.endpoint = endpoint
+        self._hung_up = False
+        self._socket: socket.socket | None = None
+        timeout = httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, CONNECT_SECONDS))
+        headers = {"User-Agent": "context-playground", "Accept-Encoding": "identity", **endpoint.headers()}
+        # Built apart from the client, so that no cookie passes from one visitor's call to another's.
+        self._request = httpx.Request(
+            "GET" if body is None else "POST",
+            endpoint.url(path),
+            headers=headers if body is None else {**headers, "Content-Type": "application/json"},
+            content=body,
+            extensions={"timeout": timeout.as_dict(), "trace": self._trace},
+        )
+
+    def hang_up(self) -> None:
+        """Wakes a blocked read, and tells the server to stop writing a reply that would be billed."""
+        self._hung_up = True
+        if self._socket:
+            with suppress(OSError):
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+
+    def _trace(self, event: str, info: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._socket = info["return_value"].get_extra_info("socket")
+            if self._hung_up:
+                self.hang_up()
+
+    @contextmanager
+    def open(self, tell: Callable[[Retrying], None] = lambda event: None) -> Iterator[httpx.Response]:
+        """A successful response, not yet read. Nothing is retried once the server has accepted the call."""
+        with closing(self._send_until_accepted(tell)) as response:
+            try:
+                yield response
+            except httpx.HTTPError as error:
+                failure = faults.unreachable(self.endpoint, error)
+                raise ProviderError(str(failure), failure.fault) from None
+
+    def _send_until_accepted(self, tell: Callable[[Retrying], None]) -> httpx.Response:
+        import stamina
+
+        def worth_retrying(error: BaseException) -> bool | float:
+            if not isinstance(error, faults.Retryable) or self._hung_up:
+                return False
+            if attempt.num >= (ATTEMPTS if error.status else CONNECT_ATTEMPTS):
+                return False
+            tell(Retrying(error.why, attempt.next_wait if error.wait is None else error.wait))
+            return True if error.wait is None else error.wait
+
+        for attempt in stamina.retry_context(
+            worth_retrying, attempts=ATTEMPTS, timeout=None, wait_initial=0.5, wait_jitter=0.25
+        ):
+            with attempt:
+                response = self._send()
+        return response
+
+    def _send(self) -> httpx.Response:
+        if self._hung_up:
+            raise HungUp
+        try:
+            if self.endpoint.transport:
+                response = self.endpoint.transport.handle_request(self._request)
+            else:
+                response = self._connect()
+        except httpx.HTTPError as error:
+            raise faults.unreachable(self.endpoint, error) from None
+        if response.is_success:
+            return response
+        with closing(response):
+            raise faults.refusal(self.endpoint, response, opening_of(response))
+
+    def _connect(self) -> httpx.Response:
+        try:
+            client = _client(local=self._request.url.host in ("127.0.0.1", "localhost", "::1"))
+        except (ImportError, OSError, ValueError, httpx.InvalidURL):
+            raise ProviderError(
+                "The proxy or certificate settings cannot be used. Check HTTPS_PROXY, ALL_PROXY and "
+                "SSL_CERT_FILE. A SOCKS proxy needs `pip install socksio`.",
+                "network",
+            ) from None
+        try:
+            return client.send(self._request, stream=True, follow_redirects=False)
+        except UnicodeError:  # The resolver's way to refuse a host name with an empty or overlong label.
+            raise httpx.ConnectError("bad host name") from None
+
+    def chunks(self, response: httpx.Response) -> Iterator[bytes]:
+        size = 0
+        for chunk in response.iter_bytes():
+            if self._hung_up:
+                raise HungUp
+            if (size := size + len(chunk)) > MAX_REPLY_BYTES:
+                limit = f"more than {MAX_REPLY_BYTES // 1_000_000} MB"
+                raise faults.unexpected(self.endpoint, limit, "Set a lower reply limit.")
+            yield chunk
+
+
+def opening_of(response: httpx.Response) -> bytes:
+    """As much of a body as an error message needs."""
+    body = bytearray()
+    with suppress(httpx.HTTPError):
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) >= MAX_ERROR_BYTES:
+                break
+    return bytes(body[:MAX_ERROR_BYTES])

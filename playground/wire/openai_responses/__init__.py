@@ -1,0 +1,20 @@
+"""OpenAI Responses: a list of items, which the provider can be asked to store."""
+
+from playground.wire.openai_chat.reply import write_error, write_overflow
+from playground.wire.openai_responses import reply, request
+from playground.wire.protocol import Counting, Protocol
+
+PROTOCOL = Protocol(
+    name="openai-responses",
+    path="/responses",
+    key_header=("Authorization", "Bearer "),
+    rules=request.RULES,
+    write_request=request.write,
+    read_request=request.read,
+    reply=reply.ResponsesReply,
+    write_reply=reply.write,
+    write_error=write_error,
+    write_stream_error=reply.write_stream_error,
+    write_overflow=write_overflow,
+    counting=Counting("/responses/input_tokens", request.for_counting, "input_tokens"),
+)

@@ -1,0 +1,46 @@
+"""What a protocol consists of. Each sub-package fills in one Protocol."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from playground.core.errors import Fault
+from playground.core.message import Message
+from playground.core.model import ProtocolName
+from playground.core.request import Request
+from playground.wire.arrange import Rules
+from playground.wire.changes import Changes
+from playground.wire.fields import Fields, Json
+from playground.wire.reply import Answer, Reply
+
+
+@dataclass(frozen=True, slots=True)
+class Counting:
+    """A provider's endpoint for counting tokens."""
+
+    path: str
+    body: Callable[[Json, str], Json]
+    """From the body that would be sent, and the model's name."""
+    field: str
+
+
+@dataclass(frozen=True, slots=True)
+class Protocol:
+    name: ProtocolName
+    path: str
+    """Follows the base URL. `{model}` stands for the model's name."""
+    key_header: tuple[str, str]
+    """The header's name, and what goes before the key."""
+    rules: Rules
+    write_request: Callable[[Request, list[Message], Changes], Json]
+    """Takes messages that already meet the rules."""
+    read_request: Callable[[Fields, str, bool], Request]
+    """From the body, the path, and whether a turn of several texts stays one message."""
+    reply: type[Reply]
+    write_reply: Callable[[Answer], Iterator[bytes]]
+    write_error: Callable[[Fault, int, str], Json]
+    write_stream_error: Callable[[str], bytes]
+    write_overflow: Callable[[int, int, int], str]
+    """The provider's own wording, from the tokens, the window and the reply limit."""
+    headers: tuple[tuple[str, str], ...] = ()
+    models_path: str = "/models"
+    counting: Counting | None = None
