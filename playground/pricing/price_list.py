@@ -76,11 +76,13 @@ def list_prices(model: Model, at: datetime) -> Prices | None:
         columns[:2] = Decimal(0), Decimal(0)
     if columns[0] is None or columns[1] is None:
         return None
+    conditions = entry.prices if isinstance(entry.prices, list) else []
+    hourly = " at this time of day" if any(hasattr(c.constraint, "start_time") for c in conditions) else ""
     steps = sorted({tier.start for column in columns for tier in getattr(column, "tiers", ())})
     return Prices(
         Rates(*(_rate(column, 0) for column in columns)),
         tuple(Tier(step, Rates(*(_rate(column, step + 1) for column in columns))) for step in steps),
-        f"genai-prices {_version()}, as listed for {at:%Y-%m-%d}",
+        f"genai-prices {_version()}, as listed for {at:%Y-%m-%d}{hourly}",
     )
 
 

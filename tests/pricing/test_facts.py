@@ -93,6 +93,12 @@ def test_prices_follow_the_date():
     assert facts("openai:o3").prices.rates.input == 2
 
 
+def test_prices_that_change_by_the_hour_say_so():
+    day = [facts("deepseek:deepseek-v4-flash", at=DAY.replace(hour=hour)).prices for hour in range(24)]
+    assert len({prices.rates for prices in day}) > 1
+    assert "time of day" in day[0].source
+
+
 def test_an_override_replaces_only_what_it_gives():
     own = Rates(D(1), D(2))
     settings = Settings(

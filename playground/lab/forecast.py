@@ -1,0 +1,187 @@
+"""What conversations of a given shape will cost, and what each lever would save.
+
+A Shape says which calls one conversation makes to a model. The levers then apply in turn:
+memory policy, prompt cache, a cheaper model, response cache, batch discount.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import Protocol
+
+from playground.core.billing import Usage
+from playground.core.errors import InputError
+from playground.pricing import ModelFacts
+
+DAYS_IN_MONTH = 30
+MAX_CALLS = 1_000_000
+MAX_TOKENS = 100_000_000
+MAX_PER_DAY = 1_000_000_000
+POINTS = 100
+"""The most lengths on a curve."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bill:
+    """For one conversation, up to some length."""
+
+    cost: Decimal | None
+    """None where a price is unknown."""
+    usage: Usage
+    fits: bool
+    """False if a call is too long for the window, and so would be refused."""
+
+    def __add__(self, other: "Bill") -> "Bill":
+        cost = None if self.cost is None or other.cost is None else self.cost + other.cost
+        return Bill(cost, self.usage + other.usage, self.fits and other.fits)
+
+
+class Shape(Protocol):
+    @property
+    def calls(self) -> int:
+        """Replies in one conversation."""
+
+    def bill(self, facts: ModelFacts, calls: int) -> Bill:
+        """For a conversation of this shape that ends after `calls` replies."""
+
+    def steps(self) -> Sequence[tuple[str, "Shape"]]:
+        """This shape with its own levers off, then after each one that is on, by that lever's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Averages:
+    """Calls that are all alike."""
+
+    calls: int
+    input: int
+    output: int
+    cached_share: Decimal = Decimal(0)
+    """Of the input, from 0 to 1."""
+
+    def __post_init__(self) -> None:
+        _check("The number of calls", self.calls, 1, MAX_CALLS)
+        _check("Input tokens", self.input, 0, MAX_TOKENS)
+        _check("Output tokens", self.output, 0, MAX_TOKENS)
+        _check("The cached share", self.cached_share, 0, 1)
+
+    def usage(self, facts: ModelFacts) -> Usage:
+        """Of one call. A cache that bills writes bills them for all that it does not yet hold."""
+        rules = facts.cache
+        cached = int(self.input * self.cached_share)
+        has_price = facts.prices is not None and facts.prices.rates.cached is not None
+        if not cached or not (cached >= rules.minimum if rules else has_price):
+            return Usage(self.input, output=self.output)
+        return Usage(
+            self.input, cached, self.output, self.input - cached if rules and rules.bills_writes else 0
+        )
+
+    def bill(self, facts: ModelFacts, calls: int) -> Bill:
+        one = self.usage(facts)
+        return Bill(
+            facts.prices.cost(one) * calls if facts.prices else None,
+            Usage(one.input * calls, one.cached * calls, one.output * calls, one.cache_write * calls),
+            facts.window is None or self.input + self.output <= facts.window,
+        )
+
+    def steps(self) -> Sequence[tuple[str, Shape]]:
+        plain = ("No levers", replace(self, cached_share=Decimal(0)))
+        return [plain, ("Prompt cache", self)] if self.cached_share else [plain]
+
+
+@dataclass(frozen=True, slots=True)
+class Levers:
+    """Those that apply to any shape. Each is a share from 0 to 1."""
+
+    routed_share: Decimal = Decimal(0)
+    cheaper: ModelFacts | None = None
+    """The model that the routed share goes to."""
+    hit_rate: Decimal = Decimal(0)
+    """Calls answered from the response cache, at no cost."""
+    batch_discount: Decimal = Decimal(0)
+
+    def __post_init__(self) -> None:
+        _check("The routed share", self.routed_share, 0, 1)
+        _check("The hit rate", self.hit_rate, 0, 1)
+        _check("The batch discount", self.batch_discount, 0, 1)
+        if self.routed_share and self.cheaper is None:
+            raise InputError("A routed share needs a model to route to. Name one, or set the share to 0.")
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    shape: Shape
+    facts: ModelFacts
+    per_day: int = 1000
+    """Conversations."""
+    levers: Levers = field(default_factory=Levers)
+
+    def __post_init__(self) -> None:
+        _check("Conversations a day", self.per_day, 0, MAX_PER_DAY)
+
+    def bill(self, calls: int | None = None) -> Bill:
+        """For one conversation with every lever applied. Its usage is that of one not routed."""
+        calls, levers = calls or self.shape.calls, self.levers
+        own = self.shape.bill(self.facts, calls)
+        parts = [(1 - levers.routed_share, own)] if levers.routed_share < 1 else []
+        if levers.routed_share and levers.cheaper:
+            parts.append((levers.routed_share, self.shape.bill(levers.cheaper, calls)))
+        costs = [share * bill.cost for share, bill in parts if bill.cost is not None]
+        cost = sum(costs) * (1 - levers.hit_rate) * (1 - levers.batch_discount)
+        return Bill(cost if len(costs) == len(parts) else None, own.usage, all(b.fits for _, b in parts))
+
+    @property
+    def cost(self) -> Decimal | None:
+        return self.bill().cost
+
+    @property
+    def daily(self) -> Decimal | None:
+        return None if (cost := self.cost) is None else cost * self.per_day
+
+    @property
+    def monthly(self) -> Decimal | None:
+        return None if (daily := self.daily) is None else daily * DAYS_IN_MONTH
+
+    def by_lever(self) -> list[tuple[str, "Forecast"]]:
+        """With no levers, then with each one that is on added to those before it."""
+        steps = [(name, replace(self, shape=shape, levers=Levers())) for name, shape in self.shape.steps()]
+        on = self.levers
+        for name, share, levers in (
+            ("Cheaper model", on.routed_share, Levers(on.routed_share, on.cheaper)),
+            ("Response cache", on.hit_rate, replace(on, batch_discount=Decimal(0))),
+            ("Batch discount", on.batch_discount, on),
+        ):
+            if share:
+                steps.append((name, replace(self, levers=levers)))
+        return steps
+
+    def by_length(self) -> list[tuple[int, Bill]]:
+        """From one reply to beyond the shape's own length."""
+        own = self.shape.calls
+        longest = max(40, own + min(own, 200))
+        lengths = {1, own, *(max(1, longest * point // POINTS) for point in range(POINTS + 1))}
+        return [(calls, self.bill(calls)) for calls in sorted(lengths)]
+
+    def on_model(self, facts: ModelFacts) -> "Forecast":
+        return replace(self, facts=facts)
+
+    def cautions(self) -> list[str]:
+        """What a reader must know before trusting the figure."""
+        found = []
+        for facts in filter(None, (self.facts, self.levers.cheaper if self.levers.routed_share else None)):
+            if facts.prices is None:
+                found.append(f"The price of {facts.model} is unknown.")
+            if not self.shape.bill(facts, self.shape.calls).fits:
+                found.append(f"Some calls do not fit the window of {facts.model}, and would be refused.")
+        if isinstance(self.shape, Averages) and self.shape.cached_share:
+            rules = self.facts.cache
+            if not self.shape.usage(self.facts).cached:
+                why = (
+                    f"caches nothing under {rules.minimum:,} tokens" if rules else "has no known prompt cache"
+                )
+                found.append(f"The cached share saves nothing: {self.facts.model} {why}.")
+        return list(dict.fromkeys(found))
+
+
+def _check(what: str, value: int | Decimal, least: int, most: int) -> None:
+    if not (Decimal(value).is_finite() and least <= value <= most):
+        raise InputError(f"{what} must be from {least:,} to {most:,}, not {value}.")

@@ -1,0 +1,44 @@
+"""The cost of a conversation against its length."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from playground.core.billing import dollars
+from playground.ui.colours import NEUTRAL
+
+if TYPE_CHECKING:
+    import altair as alt
+
+COLOURS = {"No levers": NEUTRAL, "With levers": "#3573b9"}
+
+
+def length_chart(rows: Sequence[dict[str, Any]], calls: int) -> "alt.LayerChart":
+    """A dashed line marks the forecast's own length, `calls`."""
+    import altair as alt
+    import pandas as pd
+
+    frame = pd.DataFrame(
+        {**row, "A conversation": float(row["A conversation"]), "Cost": dollars(row["A conversation"])}
+        for row in rows
+    )
+    names = list(frame["Levers"].unique())
+    lines = (
+        alt.Chart(frame)
+        .mark_line(point=alt.OverlayMarkDef(size=60, opacity=0), strokeWidth=2.5)
+        .encode(
+            alt.X("Calls:Q", title="Calls in the conversation", axis=alt.Axis(tickMinStep=1, format=",d")),
+            alt.Y("A conversation:Q", title="Cost of the conversation", axis=alt.Axis(format="$,~r")),
+            alt.Color(
+                "Levers:N",
+                scale=alt.Scale(domain=names, range=[COLOURS[name] for name in names]),
+                legend=alt.Legend(title=None, orient="top-left", symbolOpacity=1) if len(names) > 1 else None,
+            ),
+            tooltip=["Calls:Q", "Levers:N", "Cost:N"],
+        )
+    )
+    own = (
+        alt.Chart(pd.DataFrame({"Calls": [calls]}))
+        .mark_rule(strokeDash=[4, 4], color=NEUTRAL)
+        .encode(x="Calls:Q")
+    )
+    return alt.LayerChart(layer=[lines, own], height=280)

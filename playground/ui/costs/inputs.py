@@ -1,0 +1,134 @@
+"""The forecast's controls: what a conversation looks like, how many there are, and the levers."""
+
+from decimal import Decimal
+
+import streamlit as st
+
+from playground.core.model import Model
+from playground.core.settings import Settings
+from playground.lab.forecast import MAX_CALLS, MAX_PER_DAY, MAX_TOKENS, Averages, Forecast, Levers, Shape
+from playground.lab.forecast_shape import Recording, Replayed
+from playground.pricing import ModelFacts, facts_for
+from playground.store import Chat
+from playground.ui.model_picker import pick_model
+from playground.ui.text import counted, literal, opening
+
+TYPED, REPLAYED = "Typed averages", "This conversation"
+POLICIES = (
+    "full",
+    "latest",
+    "window:20",
+    "tokens:4000",
+    "tokens:4000,step=1000",
+    "summary:4000",
+    "retrieve:4000",
+)
+CHEAPER = "openai:gpt-4o-mini"
+
+
+def pick_forecast(chat: Chat) -> Forecast:
+    """Draws every control before anything is read, so that a mistake in one can still be put right."""
+    settings = chat.workspace.settings()
+    source = st.segmented_control(
+        "Forecast from",
+        (TYPED, REPLAYED),
+        default=TYPED,
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+        key="costs-source",
+        persist_state="session",
+    )
+    model, volume = st.columns([3, 2])
+    with model:
+        facts = _pick_model("Model", "costs-model", chat.setup.model, settings)
+    with volume:
+        per_day = _number("Conversations a day", "per-day", 1000, 0, MAX_PER_DAY, 100)
+    shape = _pick_averages() if source == TYPED else _pick_replay(chat, settings)
+    return Forecast(shape, facts, per_day, _pick_levers(settings))
+
+
+def _pick_averages() -> Shape:
+    first, second, third = st.columns(3)
+    with first:
+        calls = _number("Calls in each", "calls", 20, 1, MAX_CALLS, 1)
+    with second:
+        input_tokens = _number("Input tokens", "input", 4000, 0, MAX_TOKENS, 500)
+    with third:
+        output_tokens = _number("Output tokens", "output", 500, 0, MAX_TOKENS, 100)
+    st.caption("Tokens are for an average call. Input includes the history that it resends.")
+    st.markdown("**What if**")
+    cached = _share("Input read from the prompt cache", "cached")
+    return Averages(calls, input_tokens, output_tokens, cached)
+
+
+def _pick_replay(chat: Chat, settings: Settings) -> Shape:
+    recording = _recording(chat, settings)
+    st.caption(literal(f"“{opening(chat.title, 40)}”: {counted(len(recording.replies), 'call')}, replayed."))
+    st.markdown("**What if**")
+    left, right = st.columns([3, 2], vertical_alignment="bottom")
+    policy = left.selectbox(
+        "Memory policy",
+        list(dict.fromkeys((chat.setup.policy, *POLICIES))),
+        accept_new_options=True,
+        help="Choose one, or type your own. Compare shows what each forgets.",
+        key="costs-policy",
+        persist_state="session",
+    )
+    cached = right.toggle(
+        "Prompt cache",
+        True,
+        help="Simulated by each provider's rules, with Anthropic's cache_control on.",
+        key="costs-cache",
+        persist_state="session",
+    )
+    return Replayed(recording, policy or "full", cached)
+
+
+def _recording(chat: Chat, settings: Settings) -> Recording:
+    conversation = chat.conversation
+    version = (
+        chat.id,
+        conversation.digest(len(conversation)),
+        [m.pinned for m in conversation],
+        chat.setup,
+        chat.documents,
+        settings.overrides,
+    )
+    if st.session_state.get("costs-version") != version:
+        st.session_state["costs-recording"] = Recording(conversation, chat.setup, chat.documents, settings)
+        st.session_state["costs-version"] = version
+    recording: Recording = st.session_state["costs-recording"]
+    return recording
+
+
+def _pick_levers(settings: Settings) -> Levers:
+    left, right = st.columns(2)
+    with left:
+        hit_rate = _share(
+            "Response-cache hits", "hits", "Calls that repeat an earlier one, and cost nothing."
+        )
+    with right:
+        batch = _share("Batch discount", "batch", "Often 50%, for work that can wait some hours.")
+    routed = _share("Routed to a cheaper model", "routed", "The share of whole conversations that go to it.")
+    usual = settings.routing.model if settings.routing else CHEAPER
+    cheaper = _pick_model("Cheaper model", "costs-cheaper", usual, settings) if routed else None
+    return Levers(routed, cheaper, hit_rate, batch)
+
+
+def _pick_model(label: str, key: str, usual: str, settings: Settings) -> ModelFacts:
+    """Follows `usual` until another is picked. Picking here changes no conversation."""
+    current = st.session_state.get(f"{key}-picked") or usual
+    pick_model(label, key, current, lambda new: st.session_state.update({f"{key}-picked": new}))
+    return facts_for(Model.parse(current), settings)
+
+
+def _number(label: str, key: str, usual: int, least: int, most: int, step: int) -> int:
+    return st.number_input(label, least, most, usual, step, key=f"costs-{key}", persist_state="session")
+
+
+def _share(label: str, key: str, about: str | None = None) -> Decimal:
+    percent = st.slider(
+        label, 0, 100, 0, format="%d%%", help=about, key=f"costs-{key}", persist_state="session"
+    )
+    return Decimal(percent) / 100

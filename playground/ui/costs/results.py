@@ -1,0 +1,140 @@
+"""A forecast: its three figures, then by lever, by length and by model."""
+
+from decimal import Decimal
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.core.model import Model
+from playground.core.settings import Settings
+from playground.lab.forecast import DAYS_IN_MONTH, Averages, Forecast
+from playground.lab.forecast_shape import PAUSE
+from playground.pricing import FAVOURITES, facts_for
+from playground.ui import notices
+from playground.ui.costs.charts import length_chart
+from playground.ui.costs.tables import offer_csv, show_table
+from playground.ui.text import counted, literal
+
+MONEY = ("A conversation", "A day", "A month")
+
+
+def show_forecast(forecast: Forecast, settings: Settings) -> None:
+    with st.spinner("Replaying the conversation…"):
+        steps = forecast.by_lever()
+        plain, cost = steps[0][1].cost, forecast.cost
+    _show_figures(forecast, cost, plain)
+    for caution in forecast.cautions():
+        notices.show(caution + (" Enter your own in Settings." if "unknown" in caution else ""), "warning")
+    models, length, levers = st.tabs(
+        ["Across models", "By length", "By lever"], key="costs-view", on_change="rerun"
+    )
+    with st.spinner("Replaying the conversation…"):
+        if models.open:
+            with models:
+                _show_models(forecast, settings)
+        if length.open:
+            with length:
+                _show_length(forecast, steps[0][1] if len(steps) > 1 else None)
+        if levers.open:
+            with levers:
+                _show_levers(steps)
+
+
+def _show_figures(forecast: Forecast, cost: Decimal | None, plain: Decimal | None) -> None:
+    labels = ("A conversation", "A day", f"A month of {DAYS_IN_MONTH} days")
+    change = f"{cost / plain - 1:+.0%} with levers" if plain and cost is not None and cost != plain else None
+    for column, label, amount in zip(
+        st.columns(3), labels, (cost, forecast.daily, forecast.monthly), strict=True
+    ):
+        column.metric(
+            label,
+            literal(dollars(amount)),
+            change if label == labels[0] else None,
+            "inverse",
+            border=True,
+            height="stretch",
+        )
+    basis = "An estimate."
+    if not isinstance(forecast.shape, Averages):
+        basis = f"An estimate, with calls {PAUSE} seconds apart, mock summaries and no hidden reasoning."
+    if prices := forecast.facts.prices:
+        rates = prices.rates
+        basis += f" A million tokens cost {dollars(rates.input)} in and {dollars(rates.output)} out"
+        if prices.tiers:
+            basis += f", more above {prices.tiers[0].above:,}"
+        basis += f" ({prices.source})."
+    st.caption(literal(basis))
+
+
+def _figures(forecast: Forecast) -> dict[str, object]:
+    return dict(zip(MONEY, (forecast.cost, forecast.daily, forecast.monthly), strict=True))
+
+
+def _show_models(forecast: Forecast, settings: Settings) -> None:
+    """The chosen model, then the favourites and those with the user's own prices, cheapest first."""
+    models = dict.fromkeys(map(Model.parse, (*FAVOURITES, *settings.overrides)))
+    others = [forecast.on_model(facts_for(m, settings)) for m in models if m != forecast.facts.model]
+    if not isinstance(forecast.shape, Averages):
+        _replay_each(others)
+    others.sort(key=lambda other: (other.cost is None, other.cost))
+    rows = [{"Model": str(forecast.facts.model), **_figures(forecast), "Change": "chosen"}]
+    for other in others:
+        change = _change(forecast.cost, other.cost) if other.bill().fits else "overflows"
+        rows.append({"Model": str(other.facts.model), **_figures(other), "Change": change})
+    show_table("forecast-by-model", rows, MONEY)
+
+
+def _replay_each(forecasts: list[Forecast]) -> None:
+    """A long conversation takes seconds a model. Drawing between them also lets a click interrupt."""
+    progress = st.empty()
+    for done, forecast in enumerate(forecasts):
+        progress.progress(done / len(forecasts), literal(f"Replaying on {forecast.facts.model}"))
+        forecast.bill()
+    progress.empty()
+
+
+def _change(before: Decimal | None, after: Decimal | None) -> str:
+    if not before or after is None:
+        return ""
+    return (
+        "same" if after == before else f"{abs(after / before - 1):.1%} {'more' if after > before else 'less'}"
+    )
+
+
+def _show_length(forecast: Forecast, plain: Forecast | None) -> None:
+    lines = {"With levers": forecast, "No levers": plain} if plain else {"No levers": forecast}
+    curves = {name: line.by_length() for name, line in lines.items()}
+    rows = [
+        {"Calls": calls, "Levers": name, "A conversation": bill.cost}
+        for name, curve in curves.items()
+        for calls, bill in curve
+        if bill.fits and bill.cost is not None
+    ]
+    if not rows:
+        notices.show("There is no curve without a known price and calls that fit the window.")
+        return
+    st.altair_chart(length_chart(rows, forecast.shape.calls))
+    if isinstance(forecast.shape, Averages):
+        about = "Averages give a straight line. A real conversation's bends upward as it resends its history."
+    else:
+        about = (
+            f"Past the dashed line, this conversation's {counted(forecast.shape.calls, 'call')} are repeated."
+        )
+    if not all(bill.fits for curve in curves.values() for _, bill in curve):
+        about += " A line ends where it overflows the window."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_csv("forecast-by-length", rows, MONEY)
+        st.caption(about)
+
+
+def _show_levers(steps: list[tuple[str, Forecast]]) -> None:
+    rows, before = [], None
+    for name, step in steps:
+        cost = step.cost
+        rows.append({"Lever": name, **_figures(step), "Change": _change(before, cost)})
+        before = cost
+    show_table("forecast-by-lever", rows, MONEY)
+    if len(steps) > 1:
+        st.caption("Each row adds its lever to those above it.")
+    else:
+        st.caption("Move a lever under “What if” to see what it saves.")
