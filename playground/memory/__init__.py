@@ -12,6 +12,7 @@ from playground.memory.parsing import parse_policy
 from playground.memory.policy import OPTIONS, Option, Policy, Preset
 from playground.memory.presets import PRESETS
 from playground.memory.runs import runs_of
+from playground.memory.take_home import snippet
 
 __all__ = [
     "FACTS_PROMPT",
@@ -29,4 +30,5 @@ __all__ = [
     "next_note",
     "parse_policy",
     "runs_of",
+    "snippet",
 ]

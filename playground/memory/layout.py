@@ -34,6 +34,7 @@ def lay_out(plan: Plan) -> Context:
         reply_reserve=given.reply_reserve,
         notes=tuple(carried.note for carried in (plan.summary, plan.facts) if carried),
         awaits=tuple(plan.due),
+        shortened=_shortened(plan),
         over_budget=_over_budget(plan, by_source),
     )
 
@@ -140,6 +141,15 @@ def _is_exact(plan: Plan, item: Item) -> bool:
     if item.message or item.stop > plan.last:
         return plan.given.counter.is_exact(item.message or plan.conversation[item.start])
     return plan.ledger.inexact[item.start] == plan.ledger.inexact[item.stop]
+
+
+def _shortened(plan: Plan) -> str:
+    return " ".join(
+        f"The {name} {'was cut' if carried.block else 'was left out'} to fit the "
+        f"{plan.policy.budget or 0:,} budget. Shorten it, or raise the budget."
+        for name, carried in (("summary", plan.summary), ("list of facts", plan.facts))
+        if carried and carried.shortened
+    )
 
 
 def _over_budget(plan: Plan, by_source: dict[Source, int]) -> str:

@@ -10,7 +10,8 @@ from playground.search import terms
 _FILLER = frozenset(
     terms(
         "tell say go continue keep going elaborate expand explain detail details example else next ok okay "
-        "yes yeah sure thanks thank really mean give bit little one 继续 详细 说说 再说 一点 一些 多说 说一 然后 还有"
+        "yes yeah sure thanks thank really mean give bit little one "
+        "继续 详细 说说 再说 一点 一些 多说 说一 然后 还有"
     )
 )
 _POINTS_BACK = re.compile(r"\b(?:it|its|that|this|they|them|those|these|there)\b|它|那|这", re.IGNORECASE)

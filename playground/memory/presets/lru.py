@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 from playground.core.context import Span
 from playground.core.message import Message
+from playground.memory.catalogue import catalogue_of, searchable
 from playground.memory.plan import Plan
 from playground.memory.policy import Preset
-from playground.memory.catalogue import catalogue_of, searchable
 from playground.search import terms
 
 MOST_REFERENTS = 3
