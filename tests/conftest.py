@@ -9,7 +9,7 @@ from hypothesis import settings
 from playground.core.model import PROVIDERS
 from tests.needs import SAMPLES
 
-pytest_plugins = ["tests.chromium"]
+pytest_plugins = ["tests.chromium", "tests.local_model"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
