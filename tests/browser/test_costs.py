@@ -8,6 +8,7 @@ pytestmark = pytest.mark.browser
 
 def test_a_lever_lowers_the_forecast_and_the_curve_downloads(app, page):
     page.goto(f"{app.url}/costs")
+    settle(page)
     daily = page.get_by_test_id("stMetricValue").nth(1)
     expect(daily).to_have_text("$300.00")
     page.get_by_role("slider", name="Batch discount").press("ArrowRight")
