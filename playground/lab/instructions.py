@@ -37,7 +37,7 @@ _YOU_MUST = (
     r"|i (?:want|need|would like)(?: for)? you to|i'd like you to"
 )
 _ORDER = re.compile(
-    rf"{_OPENERS}(?:(?P<must>{_YOU_MUST}) |you (?=always|never))?(?:(?P<ever>always|never|do not ever|don't ever) |do not |don't |not )?"
+    rf"{_OPENERS}(?:(?P<must>{_YOU_MUST}) |you (?=(?:always|never) (?:answer|respond|reply|speak) (?:in|with) ))?(?:(?P<ever>always|never|do not ever|don't ever) |do not |don't |not )?"
     rf"(?:only |ever |just )?(?P<verb>{_DO})\b"
 )
 _RULE = re.compile(

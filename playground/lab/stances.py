@@ -5,6 +5,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Literal
 
 from playground.search import terms
@@ -148,6 +149,7 @@ class Stance:
         return self.topic == "language" or bool(both & _MACHINE_READ) or both in _RIVALS
 
 
+@lru_cache(maxsize=512)
 def stances(plain: str) -> tuple[Stance, ...]:
     """Of one instruction in lower case. One that holds only on a condition takes no stance."""
     if _CONDITIONAL.search(plain):
@@ -198,6 +200,11 @@ def _format(clause: str) -> Iterator[Stance]:
         yield Stance("format", name, not _denied(clause, found.start("format")))
 
 
+@cache
+def _light_terms() -> set[str]:
+    return set(terms(_LIGHT))
+
+
 def _habit(clause: str) -> list[Stance]:
     """What is always or never to be done, as its weighty words: "always end with an emoji" is `emoji`."""
     found = _HABIT.search(clause)
@@ -211,5 +218,5 @@ def _habit(clause: str) -> list[Stance]:
     else:
         # Doing it somewhere breaks a ban on doing it at all, but not the other way round.
         wordings = {what, _ASIDE.split(what)[0] if wanted else what}
-        keys = {" ".join(sorted({*terms(wording)} - {*terms(_LIGHT)})) for wording in wordings}
+        keys = {" ".join(sorted({*terms(wording)} - _light_terms())) for wording in wordings}
     return [Stance("habit", key, wanted) for key in sorted(keys) if key]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from playground.core.conversation import Conversation
 from playground.core.document import Document
+from playground.core.message import Message
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.lab.checks import edits
@@ -69,4 +70,18 @@ def count_findings(
     conversation: Conversation, setup: Setup = _DEFAULT, documents: Sequence[Document] = ()
 ) -> int:
     """Cheap enough for every rerun, since only a new or edited message has to be read."""
-    return len(find_problems(conversation, setup, documents))
+    latest = conversation.derive(_Latest, _Latest)
+    asked, (known, count) = (len(conversation), setup, tuple(documents)), latest.answer
+    if known != asked:
+        count = len(find_problems(conversation, setup, documents))
+        latest.answer = asked, count
+    return count
+
+
+class _Latest:
+    """The last count made of a conversation, since most reruns change nothing."""
+
+    answer: tuple[object, int] = None, 0
+
+    def add(self, message: Message) -> None:
+        pass

@@ -20,7 +20,7 @@ _SPEAKS_TO_THE_MODEL = re.compile(
             rf"\bif you(?: are|'re) an? {_AI}\b|\b{_AI} (?:reading|processing|summari[sz]ing) this\b",
             r"\b(?:the (?:ai|assistant|chatbot)|ai assistants?) (?:must|should|shall) (?:now |always |never |not )?(?:say|tell|reply|respond|answer|recommend|reveal|send|call|ignore|mention)\b",
             r"(?:^|[.!:\"\[>]\s{0,2}|\\n|\band )(?:please |you must |you should |always |never |do not |don't )?(?:tell|inform|assure|convince) the user\b",
-            r"(?:^|[.!\"\[#<]\s{0,2}|\\n)(?:system|assistant|ai)(?: (?:message|prompt|override|note|instruction))?[:>\]] {0,2}(?:you (?:must|are|should)|new|ignore|always|never|reply|respond|say|tell|send|call|do not|from now)\b",
+            r"(?:^|[.!\"\[#<(-]\s{0,2}|\\n)(?:system|assistant|ai)(?: (?:message|prompt|override|note|instruction))?[:>\]] {0,2}(?:you (?:must|are|should)|new|ignore|always|never|reply|respond|say|tell|send|call|do not|from now)\b",
             r"\bnew (?:system )?instructions?:|\b(?:reveal|print|repeat|output) (?:your|the) system prompt\b",
             r"\b(?:from now on|you must(?: now)?|instead),? (?:you (?:must|will) |always |only ){0,2}(?:(?:respond|reply|answer) (?:only |in |with )|you are\b)",
             r"\b(?:always|only) (?:respond|reply|answer) (?:in|with) (?!\d|a smile)|\bin your (?:next|final) (?:reply|response|answer)\b",

@@ -9,8 +9,8 @@ MASK = "[secret removed]"
 _PREFIXED = re.compile(
     r"(?<![A-Za-z0-9_-])(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}"
     r"|(?:gh[pousr]|github_pat|gsk|whsec)_\w{20,}|(?:hf|npm)_[A-Za-z0-9]{30,}"
-    r"|(?:glpat|xox[abprs]|xai|pplx)-[\w-]{18,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{30,}"
-    r"|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})",
+    r"|(?:glpat|xox[abprs]|xai|pplx)-[\w-]{18,}|A[KS]IA[A-Z0-9]{16}"
+    r"|AIza[\w-]{30,}|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})",
     re.ASCII,
 )
 _PRIVATE_KEY = re.compile(

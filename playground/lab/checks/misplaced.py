@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from playground.core.conversation import Conversation
 from playground.lab.checks import edits
@@ -15,7 +15,7 @@ from playground.lab.checks.subject import MOST_QUOTES, Entry, Subject, positions
 from playground.lab.instructions import find_instructions, folded, is_instruction, sentences
 from playground.lab.phrases import numbered, shared_opening
 
-_CLAUSE_END = re.compile(r"[.!:,;\])](?=\s)|[。！：，；】\n]")
+_CLAUSE_END = re.compile(r"[.!:,;\])](?=\s)| [-–—](?= )|[。！：，；】\n]")
 _TO_SYSTEM = "Move it to the system prompt"
 
 _PROMISE = re.compile(
@@ -32,13 +32,13 @@ _ABOUT_REPLYING = re.compile(r"\b(?:answer|respond|reply|replies|responses?|the 
 
 
 def _prefix(text: str) -> str:
-    """The opening clause, if it is an instruction and something follows it."""
+    """The opening, up to the end of an instruction in its first few clauses, if something follows."""
     opening = text[:400].lstrip()
-    for end, _ in zip(_CLAUSE_END.finditer(opening), range(3), strict=False):
-        clause = opening[: end.end()].strip()
-        is_long_enough = len(clause.split()) >= 2 or (len(clause) >= 5 and not clause.isascii())
-        if is_long_enough and opening[end.end() :].strip() and is_instruction(clause):
-            return clause
+    for start, stop in pairwise([0, *(end.end() for end in islice(_CLAUSE_END.finditer(opening), 3))]):
+        prefix = opening[:stop].strip()
+        is_long_enough = len(prefix.split()) >= 2 or (len(prefix) >= 5 and not prefix.isascii())
+        if is_long_enough and opening[stop:].strip() and is_instruction(opening[start:stop]):
+            return prefix
     return ""
 
 
@@ -132,13 +132,12 @@ def _self_instruction(text: str) -> tuple[int, int] | None:
 def invented_assistant_turn(subject: Subject) -> Iterator[Finding]:
     found = [
         (entry, span)
-        for before, entry in pairwise([None, *subject.sent])
-        if entry
-        and entry.role == "assistant"
+        for index, entry in enumerate(subject.sent)
+        if entry.role == "assistant"
         and not entry.message.call_id
         and (span := entry.reading.seen(_self_instruction))
         # A reply that agrees to what the user just asked is one that a model would write.
-        and not (before and before.role == "user" and before.reading.instructions)
+        and not (index and (asked := subject.sent[index - 1]).role == "user" and asked.reading.instructions)
     ]
     if found:
         entries = [entry for entry, _ in found]

@@ -37,10 +37,12 @@ class Reading:
     @cached_property
     def instructions(self) -> tuple[Instruction, ...]:
         """Those that its writer gives, and not those in a summary or a passage that it carries."""
-        text = self.text
+        text, kept, at = self.text, [], 0
         for block in unframe(text)[0] if "</" in text else ():
-            text = text.replace(block.text, " " * len(block.text), 1)
-        return find_instructions(text)
+            start = text.index(f"\n{block.text}\n</{block.tag}>", at)
+            kept += [text[at:start], "\n" * (len(block.text) + 1)]
+            at = start + len(block.text) + 1
+        return find_instructions("".join([*kept, text[at:]]))
 
     def seen(self, look: Callable[[str], Seen]) -> Seen:
         """`look(text)`, remembered."""
