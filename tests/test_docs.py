@@ -83,11 +83,8 @@ def test_examples_run_as_written(page, tmp_path, monkeypatch):
 
     for words, target in commands_of(page):
         opens_the_app = not words or words[0].startswith("-")
-        if opens_the_app or "--live" in words:
-            # Asking for help still refuses an unknown option, and starts and spends nothing.
-            result = run(*words, "--help")
-        else:
-            result = run(*words)
+        # Asking for help still refuses an unknown option, and starts and spends nothing.
+        result = run(*words, *["--help"] * (opens_the_app or "--live" in words))
         assert result.exit_code in (0, 1), f"playground {shlex.join(words)}\n{result.stderr}"
         if target:
             Path(target).write_bytes(result.stdout_bytes)

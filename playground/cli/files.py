@@ -74,13 +74,13 @@ def read_documents(paths: Iterable[Path]) -> tuple[Document, ...]:
     """The documents in files and folders. One that cannot be read is reported, and the others load."""
     from playground.tools import read_document
 
-    files: dict[Path, str] = {}
-    for path in paths:
-        for file, name in _documents_at(path):
-            # Citations go by name, so two files must not share one.
-            files.setdefault(file.resolve(), file.as_posix() if name in files.values() else name)
+    found = {file.resolve(): (file, name) for path in paths for file, name in _documents_at(path)}
+    files: dict[str, Path] = {}
+    for file, name in found.values():
+        # Citations go by name, so two files must not share one.
+        files[file.as_posix() if name in files else name] = file
     documents, problems = [], []
-    for file, name in files.items():
+    for name, file in files.items():
         try:
             documents.append(read_document(name, read_bytes(file)))
         except InputError as error:

@@ -8,8 +8,9 @@ from typing import Any
 from playground.core.errors import InputError
 from playground.lab.transcripts.limits import TOO_DEEP
 
-_FILLED = re.compile(r"\S")
-_FILLED_LINE = re.compile(r"\S[^\r\n]*")
+# Files that were joined end to end have byte-order marks in the middle.
+_FILLED = re.compile(r"[^\s\ufeff]")
+_FILLED_LINE = re.compile(r"[^\s\ufeff][^\r\n]*")
 _DECODER = json.JSONDecoder()
 _PLAINER = {
     "Invalid control character at": "a string lacks its closing quote, or holds a raw line break or tab",

@@ -51,16 +51,20 @@ def _values(text: str) -> list[tuple[int, Any]]:
     except InputError:
         if not _is_jsonl(text):
             raise
-    return [(number, _line(line, number)) for number, line in filled_lines(text)]
+    lines = filled_lines(text)
+    return [(number, _line(line, number)) for number, line in lines if not line.startswith(("//", "#"))]
 
 
 def _is_jsonl(text: str) -> bool:
-    """A broken list can have whole objects on lines too, but it opens with a bracket or a bare brace."""
+    """One broken value can have whole objects on some of its lines too, but its first line is left open."""
     lines = [line.rstrip() for _, line in islice(filled_lines(text), 20)]
-    if len(lines) < 2 or lines[0] in ("[", "{") or (lines[0].endswith(("[", ",")) and lines[0][0] in "[{"):
+    if len(lines) < 2:
         return False
-    whole = (_line(line, 1) for line in lines)
-    return any(isinstance(value, dict | list) and value and not _is_message(value) for value in whole)
+    values = [_line(line, 1) for line in lines]
+    whole = [isinstance(value, dict | list) and bool(value) and not _is_message(value) for value in values]
+    if lines[0].endswith(("[", "{", ",")):
+        return not lines[0].startswith("[") and all(whole[1:])
+    return any(whole)
 
 
 def _line(line: str, number: int) -> Any:

@@ -98,6 +98,7 @@ def test_the_list_alone_is_enough(name):
         json.dumps(MESSAGES),
         json.dumps({"Messages": [{"Role": m["role"].upper(), "Content": m["content"]} for m in MESSAGES]}),
         json.dumps({"custom_id": "1", "body": {"model": "m", "messages": MESSAGES}}),
+        json.dumps({"model": "m", "max_tokens": "{{limit}}", "messages": MESSAGES}),
         json.dumps({"conversations": [{"messages": MESSAGES}]}),
         "\n".join(map(json.dumps, MESSAGES)),
         f"\n```json\n{json.dumps(MESSAGES, indent=2)}\n```\n",
@@ -157,6 +158,12 @@ def test_numbers_follow_the_file_when_lines_are_broken_or_empty():
         imported.pick(7)
 
 
+@pytest.mark.parametrize(("first", "numbers"), [('{"messages": [', [2, 3]), ("// A comment", [1, 2])])
+def test_a_first_line_that_is_no_conversation_does_not_sink_the_rest(first, numbers):
+    line = json.dumps({"messages": MESSAGES})
+    assert [each.number for each in read(f"{first}\n{line}\n\ufeff{line}").transcripts] == numbers
+
+
 def test_a_broken_line_of_one_conversation_is_not_quietly_dropped():
     lines = [json.dumps(message) for message in chat("a", "b", "c")]
     assert "line 2" in refusal("\n".join([lines[0], lines[1][:-3], lines[2]]))
@@ -198,9 +205,10 @@ def test_titles_come_from_the_file_then_its_name_then_the_first_question():
     assert read([{"messages": chat("One\n two")}, {"messages": MESSAGES}]).pick().title == "One two"
 
 
-KEYS = st.sampled_from(
-    ["messages", "role", "content", "mapping", "message", "author", "parent", "parts", "current_node", "chat_messages", "sender", "text", "type", "uuid", "parent_message_uuid", "chat", "history", "currentId", "parentId", "output", "conversations", "from", "value", "tools", "system", "contents", "input", "model", "metadata", "recipient", "files", "attachments", "title", "timestamp", "params", "format", "version"]
-)
+FIELDS = """messages role content mapping message author parent parts current_node chat_messages sender text
+type uuid parent_message_uuid chat history currentId parentId output conversations from value tools system
+contents input model metadata recipient files attachments title timestamp params format version"""
+KEYS = st.sampled_from(FIELDS.split())
 WORDS = st.sampled_from(
     ["user", "assistant", "tool", "function_call", "tool_use", "message", "context-playground", "�"]
 )

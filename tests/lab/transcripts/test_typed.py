@@ -22,6 +22,8 @@ PLAIN = [("user", "Hi, you"), ("assistant", "Hello; 你好")]
         "用户：Hi, you\n助手：Hello; 你好",
         "**User:** Hi, you\n\n**Assistant**: Hello; 你好",
         "You said:\nHi, you\nChatGPT said:\nHello; 你好",
+        "\x1b[32mUser:\x1b[0m Hi, you\n\x1b[1;34mAssistant: Hello; 你好\x1b[0m",
+        'ChatGPT,export\nrole,content\nuser,"Hi, you"\nassistant,Hello; 你好',
         "Q: Hi, you\nA: Hello; 你好",
         "[User]: Hi, you\n[Assistant]: Hello; 你好",
         "[10:01] Customer: Hi, you\n[10:02] Agent: Hello; 你好",
@@ -106,6 +108,7 @@ def test_a_cell_may_be_longer_than_the_csv_module_allows():
         ("role,content\nuser,a\nwrapped line", "Line 3"),
         ("role,content\n,no role", "Line 2 has no role"),
         ("role,content\n", "no messages"),
+        ("role,timestamp\nuser,2025-01-01", "no header"),
         ("name,age\nAda,36", "role and content columns"),
     ],
 )

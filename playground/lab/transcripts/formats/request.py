@@ -14,6 +14,8 @@ from playground.lab.transcripts.format import JsonFormat
 from playground.lab.transcripts.transcript import Transcript
 
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "server_tool_use")
+_UNUSED = ("temperature", "max_tokens", "max_completion_tokens", "max_output_tokens", "generationConfig")
+"""A Transcript has no place for these, so a placeholder in one is no reason to refuse the file."""
 
 
 def _dicts(value: object) -> list[dict[str, Any]]:
@@ -40,7 +42,8 @@ def _is_chat(body: dict[str, Any]) -> bool:
 
 
 def _read(protocol: ProtocolName, body: dict[str, Any]) -> Transcript:
-    request = wire.decode_request(protocol, body, imported=True)
+    used = {key: value for key, value in body.items() if key not in _UNUSED}
+    request = wire.decode_request(protocol, used, imported=True)
     messages = _timed(request.messages, _dicts(body.get("messages")))
     return Transcript("", Conversation(messages), request.tools, request.model.name)
 

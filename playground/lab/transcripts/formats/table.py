@@ -16,6 +16,7 @@ from playground.lab.transcripts.format import LINE_LOOKED_AT, Entry, TextFormat
 from playground.lab.transcripts.limits import MAX_TEXT_BYTES
 from playground.lab.transcripts.transcript import Transcript
 
+_HEADER_WITHIN = 200
 _SEPARATORS = ",;\t|"
 _HEADERS = {
     "role": "role speaker sender from author who participant messagerole type 角色 发言人 说话人 发送者",
@@ -63,12 +64,7 @@ def _read(text: str) -> Iterator[Entry]:
     # The module's limit on one cell is process-wide, and far below ours on one message.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     lines = io.StringIO(unix_lines(text)).readlines()
-    start, layout = next(
-        ((at, layout) for at, line in enumerate(lines) if (layout := _layout(line[:LINE_LOOKED_AT]))),
-        (0, None),
-    )
-    if layout is None:
-        raise InputError('This CSV has no header. Start it with the line "role,content".')
+    start, layout = _find_layout(lines)
     conversations: dict[str, list[Row]] = {}
     key = ""
     for number, cells in _rows(lines, start, layout):
@@ -76,6 +72,17 @@ def _read(text: str) -> Iterator[Entry]:
         conversations.setdefault(key, []).append((number, cells))
     for key, rows in (conversations or {"": []}).items():
         yield Entry("csv", partial(_transcript, rows, layout), key)
+
+
+def _find_layout(lines: list[str]) -> tuple[int, _Layout]:
+    """The header may follow a title. A file without one must start with a row, or a header was missed."""
+    filled = [(at, line) for at, line in enumerate(lines[:_HEADER_WITHIN]) if line.strip()]
+    found = [(at, layout) for at, line in filled if (layout := _layout(line[:LINE_LOOKED_AT]))]
+    if headed := next((each for each in found if each[1].header), None):
+        return headed
+    if found and found[0][0] == filled[0][0]:
+        return found[0]
+    raise InputError('This CSV has no header that names its columns. Call two of them "role" and "content".')
 
 
 def _rows(lines: list[str], start: int, layout: _Layout) -> Iterator[Row]:

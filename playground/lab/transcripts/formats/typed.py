@@ -21,6 +21,8 @@ _LABEL = re.compile(
     (?(bold)(?:(?P=bold)[ ]?[:：]|[ ]?[:：](?P=bold))|[ ]?[:：])""",
     re.IGNORECASE | re.VERBOSE,
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
+"""As in a chat that was logged from a terminal."""
 _SLASH = re.compile(rf" / (?=(?:{'|'.join(SPEAKERS)})[:：])", re.IGNORECASE)
 
 
@@ -32,7 +34,7 @@ class _Label(NamedTuple):
 
 
 def _read(text: str) -> list[Found] | None:
-    text = unix_lines(text).rstrip()
+    text = _COLOUR.sub("", unix_lines(text)).rstrip()
     lines = text.split("\n") if "\n" in text.lstrip() else _SLASH.split(text.lstrip())
     labels = _speakers(lines)
     if not labels or (len(labels) == 1 and labels[0].loose):
@@ -104,4 +106,4 @@ def _fenced_lines(lines: list[str]) -> set[int]:
     return inside
 
 
-FORMAT = TextFormat("text", "Typed text", lambda line: bool(_LABEL.match(line)), _read)
+FORMAT = TextFormat("text", "Typed text", lambda line: bool(_LABEL.match(_COLOUR.sub("", line))), _read)
