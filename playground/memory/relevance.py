@@ -10,8 +10,9 @@ Four things that hold of conversations then adjust the scores:
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import TYPE_CHECKING, TypeAlias
 
 from playground.core.context import Span
@@ -19,7 +20,7 @@ from playground.memory.catalogue import Catalogue, catalogue_of
 from playground.memory.meanings import similarities
 from playground.memory.plan import Plan
 from playground.memory.query import Query, queries_for
-from playground.search import local_embedder, terms
+from playground.search import local_embedder, rarity, terms
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,10 +32,11 @@ FEEDBACK_MESSAGES, FEEDBACK_TERMS, FEEDBACK_WEIGHT = 5, 30, 0.2
 SPREAD = (0.25, 0.35, 1, 0.7, 0.25)
 """What a message's score gives to the two before it, to itself, and to the two after it."""
 OTHER_SPEAKERS = 0.4
-NOVELTY = 0.2
-"""The power to which a message's count of first mentions is raised."""
+NOVELTY, MOST_NOVEL = 0.2, 4
+"""The power to which first mentions are raised, and a cap that keeps a match above its neighbours."""
 BEST_FIRST = 3
 """So many turns are taken by score alone. The rest go by score over the square root of their length."""
+_FAINT = 1e-9
 
 
 def most_relevant(plan: Plan) -> Iterator[Span]:
@@ -52,7 +54,8 @@ def most_relevant(plan: Plan) -> Iterator[Span]:
     by_meaning = _by_meaning(plan, queries, named)
     own = sum(by_words) + by_meaning
     own += FEEDBACK_WEIGHT * _by_feedback(catalogue, own, queries)
-    scores = np.convolve(own, SPREAD)[2:-2] * (1.0 + np.asarray(catalogue.first_mentions[:cut])) ** NOVELTY
+    novelty = (1.0 + np.minimum(catalogue.first_mentions[:cut], MOST_NOVEL)) ** NOVELTY
+    scores = np.convolve(own, SPREAD)[2:-2] * novelty
     if named:
         scores *= OTHER_SPEAKERS
         for name in named:
@@ -61,16 +64,19 @@ def most_relevant(plan: Plan) -> Iterator[Span]:
     stops = [*starts[1:], cut]
     best = _scaled(np.maximum.reduceat(scores, starts))
     lengths = np.diff([ledger.loose[at] for at in (*starts, cut)])
+    # The reason shown for a turn is its strongest evidence.
+    evidence = {
+        f"shares words with {query.about}": each for query, each in zip(queries, by_words, strict=True)
+    }
+    evidence[f"close in meaning to {queries[0].about}"] = by_meaning / 2
+    evidence["shares words with a match"] = np.where(own > 0, _FAINT, 0)
+    evidence["next to a match"] = np.full(cut, _FAINT / 2)
+    reasons = list(evidence)
+    strongest = np.maximum.reduceat(np.stack(list(evidence.values())), starts, axis=1).argmax(axis=0)
     for turn in _order(best, lengths):
-        start, stop = starts[turn], stops[turn]
-        shared = [each[start:stop].max() for each in by_words]
-        if max(shared) > by_meaning[start:stop].max() / 2:
-            why = f"shares words with {queries[shared.index(max(shared))].about}"
-        elif by_meaning[start:stop].any():
-            why = f"close in meaning to {queries[0].about}"
-        else:
-            why = "shares words with a match" if own[start:stop].any() else "next to a match"
-        yield Span(start, stop, "retrieved", why, round(float(best[turn]), 3))
+        yield Span(
+            starts[turn], stops[turn], "retrieved", reasons[strongest[turn]], round(float(best[turn]), 3)
+        )
 
 
 def _by_meaning(plan: Plan, queries: Sequence[Query], named: Sequence[str]) -> Scores:
@@ -97,13 +103,21 @@ def _by_feedback(catalogue: Catalogue, scores: Scores, queries: Sequence[Query])
     size, index = len(scores), catalogue.words
     leaders = [at for at in (-scores).argsort(kind="stable")[:FEEDBACK_MESSAGES].tolist() if scores[at] > 0]
     asked = {term for query in queries for term in terms(query.text)}
-    weights = Counter[str]()
+    weights = defaultdict[str, float](float)
     for at in leaders:
         words = dict.fromkeys(terms(catalogue.said[at][:2000]))
+        share = float(scores[at]) / max(1, len(words)) ** 0.5
         for term in words:
-            if term not in asked and index.holding(term, size) > 1:
-                weights[term] += scores[at] * index.rarity(term, size) / len(words) ** 0.5
-    found = index.weighted_scores(dict(weights.most_common(FEEDBACK_TERMS)), size)
+            if term not in asked:
+                weights[term] += share
+    telling = {
+        term: weights[term] * rarity(held, size)
+        for term in weights
+        if (held := index.holding(term, size)) > 1
+    }
+    found = index.weighted_scores(
+        {term: telling[term] for term in nlargest(FEEDBACK_TERMS, telling, telling.__getitem__)}, size
+    )
     found[leaders] = 0  # they match their own words, which proves nothing
     found = _scaled(found)
     found[leaders] = 1

@@ -57,31 +57,30 @@ class TextIndex:
         """The same, for a query given as terms and how much each counts."""
         import numpy as np
 
-        size = self._size(limit)
-        scores = np.zeros(size)
+        size = len(self) if limit is None else max(0, min(limit, len(self)))
+        # The postings of all the terms are gathered, and scored at once.
+        holders, counts, weights, repeats = array("q"), array("q"), [], []
         with self._lock:
-            if not self._running_length[size]:
-                return scores
-            # Slices are copies, so that no numpy view stops an array from growing.
-            lengths = np.diff(self._running_length[: size + 1]) * (size / self._running_length[size])
+            running_length = self._running_length[: size + 1]
             for term, weight in query.items():
                 if held := self.holding(term, size):
-                    holders, counts = (np.asarray(column[:held]) for column in self._postings[term])
-                    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths[holders])
-                    scores[holders] += weight * _rarity(held, size) * counts / (counts + damping)
-        return scores
+                    holders += self._postings[term][0][:held]
+                    counts += self._postings[term][1][:held]
+                    weights.append(weight * rarity(held, size))
+                    repeats.append(held)
+        if not holders:
+            return np.zeros(size)
+        at, often = np.asarray(holders), np.asarray(counts)
+        lengths = np.diff(running_length)[at] * (size / running_length[-1])
+        damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths)
+        gains = np.repeat(weights, repeats) * often / (often + damping)
+        return np.bincount(at, gains, size).astype(np.float64, copy=False)
 
-    def holding(self, term: str, limit: int | None = None) -> int:
+    def holding(self, term: str, limit: int) -> int:
         """How many of the first `limit` texts hold the term."""
-        return bisect_left(self._postings[term][0], self._size(limit)) if term in self._postings else 0
-
-    def rarity(self, term: str, limit: int | None = None) -> float:
-        """The term's inverse document frequency: near 0 if every text holds it."""
-        return _rarity(self.holding(term, limit), self._size(limit))
-
-    def _size(self, limit: int | None) -> int:
-        return len(self) if limit is None else max(0, min(limit, len(self)))
+        return bisect_left(self._postings[term][0], limit) if term in self._postings else 0
 
 
-def _rarity(held: int, size: int) -> float:
+def rarity(held: int, size: int) -> float:
+    """The inverse document frequency of a term that `held` of `size` texts hold: near 0 if all do."""
     return math.log(1 + (size - held + 0.5) / (held + 0.5))

@@ -23,9 +23,11 @@ _SHORT_MESSAGE = 4
 def most_recently_used(plan: Plan) -> Iterator[Span]:
     conversation, ledger = plan.conversation, plan.ledger
     known = conversation.upto(plan.tail).derive((_Referents, frozenset(plan.given.roles_off)), _Referents)
+    start = plan.cut
     for at in reversed(range(plan.head, plan.tail if plan.new is None else max(plan.tail, plan.new + 1))):
-        if at < plan.cut and (turn := plan.turn_at(at))[1] == at + 1 and ledger.turns_before(at + 1):
-            yield Span(*turn, "whole", "recently used")
+        if at < start and ledger.turns_before(at + 1):
+            start, stop = plan.turn_at(at)
+            yield Span(start, stop, "whole", "recently used")
         if conversation[at].role not in ("user", "assistant"):
             continue
         found = known[at] if at in known and at < plan.tail else _referents(plan, at)
