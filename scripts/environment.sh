@@ -26,10 +26,11 @@ find_bin() {
 prepare() {
     extras=${1:-}
     find_bin
-    if ! "$bin/python" -c 'import sys, importlib.util as u; sys.exit(not u.find_spec("pip"))' 2>/dev/null; then
+    if ! is_recent "$bin/python"; then
         python=$(find_python)
         echo "Making an environment in $venv" >&2
         if ! "$python" -m venv --clear "$venv" >&2; then
+            rm -rf "$venv"
             echo "$python cannot make an environment. On Debian or Ubuntu, install python3-venv." >&2
             return 1
         fi
@@ -41,6 +42,7 @@ prepare() {
     stamp=$venv/installed${extras:+-with-extras}
     if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
         echo "Installing the project and what it needs. The first time, this takes a few minutes." >&2
+        "$bin/python" -m pip --version >/dev/null 2>&1 || "$bin/python" -m ensurepip >&2
         (cd "$root" && "$bin/python" -m pip install --quiet --disable-pip-version-check \
             --editable ".${extras:+[$extras]}" >&2)
         echo "$wanted" >"$stamp"

@@ -56,7 +56,7 @@ def command(request, repository, tmp_path_factory):
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     output_of(sys.executable, "-m", "venv", folder / "venv", cwd=folder)
     source = request.param(repository, folder)
-    output_of(programs / "python", "-m", "pip", "install", "--no-compile", source, cwd=folder)
+    output_of(programs / "python", "-m", "pip", "install", source, cwd=folder)
     yield programs / "playground"
     shutil.rmtree(folder)
 

@@ -3,11 +3,12 @@
 import json
 from typing import Any
 
+from playground import wire
 from playground.core.conversation import Conversation
-from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
+from playground.core.message import Attachment, Message, Part, Text, ToolCall
 from playground.lab.transcripts.fields import a_list, an_object, as_text, objects, read_role, read_time
 from playground.lab.transcripts.format import JsonFormat
-from playground.lab.transcripts.pairing import as_tool_name, pair_tool_calls
+from playground.lab.transcripts.tool_use import as_tool_name
 from playground.lab.transcripts.transcript import Transcript
 from playground.lab.transcripts.tree import Node, current_branch
 
@@ -22,7 +23,7 @@ def _read(record: dict[str, Any]) -> Transcript:
         nodes[key] = Node(node.get("parent"), read_time(message.get("create_time")), message)
     branch = current_branch(nodes, record.get("current_node"))
     messages = (_message(node, f"Node {number} of the branch") for number, node in enumerate(branch, 1))
-    conversation = Conversation(pair_tool_calls(filter(None, messages)))
+    conversation = Conversation(wire.linked(list(filter(None, messages))))
     return Transcript("", conversation, model=as_text(record.get("default_model_slug")))
 
 
@@ -45,8 +46,7 @@ def _message(node: Node, place: str) -> Message | None:
     if not message.parts:
         return None
     if role == "tool":
-        name = as_tool_name(as_text(author.get("name")))
-        return Message(role, (ToolResult("", message.text, name),), at=node.at)
+        return Message.of(role, message.text, at=node.at)
     return message
 
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.lab.transcripts.fields import as_text, objects, read_role, read_time, text_of_blocks
 from playground.lab.transcripts.format import JsonFormat
-from playground.lab.transcripts.pairing import as_tool_name, pair_tool_calls, split_at_results
+from playground.lab.transcripts.tool_use import as_tool_name, split_at_results
 from playground.lab.transcripts.transcript import Transcript
 from playground.lab.transcripts.tree import Node, current_branch
 
@@ -26,7 +27,7 @@ def _read(record: dict[str, Any]) -> Transcript:
     messages = (
         message for number, node in enumerate(branch, 1) for message in _messages(node, f"Message {number}")
     )
-    return Transcript("", Conversation(pair_tool_calls(messages)), model=as_text(record.get("model")))
+    return Transcript("", Conversation(wire.linked(list(messages))), model=as_text(record.get("model")))
 
 
 def _messages(node: Node, place: str) -> list[Message]:

@@ -20,12 +20,12 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Message, Part, Role, Text, ToolCall, ToolResult
 from playground.lab.transcripts.decoding import unix_lines
 from playground.lab.transcripts.fields import SPEAKERS, read_role
 from playground.lab.transcripts.format import Entry, Found, TextFormat
-from playground.lab.transcripts.pairing import pair_tool_calls
 from playground.lab.transcripts.preamble import read_preamble
 from playground.lab.transcripts.transcript import Transcript
 
@@ -91,7 +91,7 @@ def _transcript(pieces: list[str]) -> Transcript:
         _message(read_role(speaker, "A heading"), aside or "", body)
         for speaker, aside, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
     )
-    return Transcript("", Conversation(pair_tool_calls(messages)))
+    return Transcript("", Conversation(wire.linked(list(messages))))
 
 
 def _message(role: Role, aside: str, body: str) -> Message:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.lab.transcripts.fields import (
@@ -17,7 +18,7 @@ from playground.lab.transcripts.fields import (
     text_of_blocks,
 )
 from playground.lab.transcripts.format import JsonFormat
-from playground.lab.transcripts.pairing import pair_tool_calls, split_at_results
+from playground.lab.transcripts.tool_use import split_at_results
 from playground.lab.transcripts.transcript import Transcript
 from playground.lab.transcripts.tree import Node, current_branch
 
@@ -45,7 +46,7 @@ def _read(record: dict[str, Any]) -> Transcript:
         messages += _messages(node, f"Message {number}")
     models = chat.get("models")
     model = as_text(models[0]) if isinstance(models, list) and models else ""
-    return Transcript(as_text(chat.get("title")), Conversation(pair_tool_calls(messages)), model=model)
+    return Transcript(as_text(chat.get("title")), Conversation(wire.linked(messages)), model=model)
 
 
 def _node(raw: dict[str, Any]) -> Node:

@@ -10,7 +10,6 @@ from playground.lab.transcripts.decoding import json_value
 from playground.lab.transcripts.fields import a_list, as_text, lower_keys, objects, read_role
 from playground.lab.transcripts.format import JsonFormat
 from playground.lab.transcripts.limits import check_depth
-from playground.lab.transcripts.pairing import pair_tool_calls
 from playground.lab.transcripts.transcript import Transcript
 
 
@@ -34,7 +33,7 @@ def _read(record: dict[str, Any]) -> Transcript:
     for number, turn in enumerate(objects(_turns(record), '"conversations"'), 1):
         messages += _messages(lower_keys(turn), f"Message {number}", messages[-1] if messages else None)
     tools = wire.read_tools(a_list(_embedded(record.get("tools") or None, '"tools"'), '"tools"'))
-    return Transcript("", Conversation(pair_tool_calls(messages)), tools)
+    return Transcript("", Conversation(wire.linked(messages)), tools)
 
 
 def _messages(turn: dict[str, Any], place: str, before: Message | None) -> list[Message]:
