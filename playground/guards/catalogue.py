@@ -83,7 +83,8 @@ GUARDS = {
             "pii",
             "input",
             "Personal data",
-            "E-mail and IP addresses, phone, card, bank and id numbers, and keys.",
+            "E-mail and IP addresses, phone, card, bank and id numbers, and keys. "
+            "Redact covers the whole request, history and documents too.",
             _PERSONAL_MISSES,
             "Please send that again without personal data.",
             lambda text, *_: personal_data(text),

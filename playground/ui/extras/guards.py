@@ -11,7 +11,7 @@ from playground.core.setup import GuardSetup
 from playground.guards import GUARDS, Guard, validate
 from playground.store import Chat
 from playground.ui import notices, state
-from playground.ui.binding import bound
+from playground.ui.binding import bound, with_field
 from playground.ui.model_picker import pick_model
 from playground.ui.text import literal
 
@@ -97,7 +97,7 @@ def _set_action(chat: Chat, name: str, action: str) -> None:
 
 def _set_field(chat: Chat, name: str, field: str, value: Any) -> None:
     setup = next((setup for setup in chat.setup.guards if setup.name == name), GuardSetup(name, "flag"))
-    _put(chat, name, replace(setup, **{field: value.strip() if isinstance(value, str) else value}))
+    _put(chat, name, with_field(setup, field, value.strip() if isinstance(value, str) else value))
 
 
 def _put(chat: Chat, name: str, setup: GuardSetup | None) -> None:

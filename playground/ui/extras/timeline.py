@@ -40,8 +40,9 @@ def _kind(step: Step) -> str:
 def _row(step: Step) -> str:
     took = f"{step.seconds:.1f} s" if step.seconds >= 0.1 else ""
     payload = f'<button data-action="call:{escape(step.call_id)}">Payload</button>' if step.call_id else ""
+    detail = f" · {escape(step.detail)}" if step.detail else ""
     return (
-        f"<li>{_kind(step)}<span><b>{escape(step.label)}</b> {escape(step.detail)}</span>"
+        f"<li>{_kind(step)}<span><b>{escape(step.label)}</b>{detail}</span>"
         f'<span class="cp-quiet">{took}</span>{payload}</li>'
     )
 

@@ -27,9 +27,7 @@ def draw_tools(chat: Chat) -> None:
     tools = chat.setup.tools
     for name, builtin in BUILTIN.items():
         with st.container(gap=None):
-            st.toggle(
-                f"`{name}`", **bound(f"tool-{name}", name in tools.builtin, partial(_switch, chat, name))
-            )
+            st.toggle(name, **bound(f"tool-{name}", name in tools.builtin, partial(_switch, chat, name)))
             st.caption(literal(builtin.about))
     if "lookup_order" in tools.builtin:
         with st.container(border=True, gap="xsmall"):

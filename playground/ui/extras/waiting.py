@@ -10,7 +10,7 @@ from playground.core.message import Message, ToolCall, ToolResult, check_size
 from playground.store import Chat
 from playground.tools import unanswered
 from playground.ui import notices, state
-from playground.ui.text import literal, opening
+from playground.ui.text import opening
 
 
 def draw_waiting(chat: Chat, turn: Turn, send: Callable[[], object]) -> None:
@@ -18,10 +18,13 @@ def draw_waiting(chat: Chat, turn: Turn, send: Callable[[], object]) -> None:
     calls = unanswered(chat.conversation)
     if not calls:
         return
-    with st.form(f"results-{turn.id}"):
+    with st.form(f"results-{turn.id}"), st.container(gap="xsmall"):
         for number, call in enumerate(calls):
+            st.text(f"The model called {call.name}({opening(call.arguments, 120)}) and is waiting.")
             st.text_area(
-                literal(f"The model called {call.name} with {opening(call.arguments, 120)}. Its result:"),
+                f"Result of call {number + 1}",
+                placeholder="Type what the tool returns",
+                label_visibility="collapsed",
                 key=f"result-{turn.id}-{number}",
                 height=68,
             )
