@@ -14,6 +14,8 @@ from playground.mock.scene import Answer, Scene
 from playground.mock.text import excerpt, has_chinese, pattern
 
 MAX_RECAP = 8
+MAX_SAID_BACK = 90
+"""A longer clause is only quoted, since saying it twice would be tiresome."""
 _STAND_INS = ("Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hawthorn", "Ironwood", "Juniper")
 _RECAP = pattern(
     r"\b(?:know|remember|recall) about (?:me|us)$|\bwhat (?:have|did) (?:i|we) (?:told you|tell you|said|discuss(?:ed)?|talk(?:ed)? about)(?: so far| about myself)?$"
@@ -126,6 +128,13 @@ def acknowledge(scene: Scene) -> Answer:
             else []
         ):
             return _telling(scene, found[0])
+    if (
+        (lost := scene.rules.overridden)
+        and lost.why == "outranked"
+        and lost.loser == scene.turn
+        and not any(s.person == 1 for s in said.statements)
+    ):
+        return scene.answer("will not")
     if any(order.number == scene.turn and order.rank for order in scene.rules.orders):
         return scene.answer("will do")
     if any(statement.corrects for statement in said.statements):
@@ -169,9 +178,7 @@ def _telling(scene: Scene, fact: Fact) -> Answer:
     if voice.speaker != "tool" and not statement.rule and has_chinese(statement.text[:2]) == wording.chinese:
         sentence, sign_off = state_fact(wording.chinese, fact.number, quote, excerpt(_said_back(fact)))
         # An answer that would pass for an edit on the next turn would keep the fact alive.
-        if not written_by_others(sentence) and (
-            fact.statement.text != quote or _said_back(fact) != mid_sentence(quote) or len(quote) < 60
-        ):
+        if not written_by_others(sentence) and len(quote) <= MAX_SAID_BACK:
             return Answer(wording.join(sentence, source), (sentence, *shorter), sign_off)
     phrase = "result" if voice.speaker == "tool" else "quote"
     return Answer(wording.join(wording.say(phrase, n=fact.number, quote=quote), source), shorter)

@@ -142,13 +142,15 @@ def candidates(
     for about in (words, str(schema.get("description", ""))[:200]):
         if _SUM.search(about):
             return expressions(text)
+        if "currenc" in about.lower():
+            return re.findall(r"\b[A-Z]{3}\b", text) or _quoted(text)
         if _PLACE.search(about):
             return places(text)
         if "email" in about or (about == "to" and "@" in text):
             return [value.text for value in found if value.kind == "email"]
         if _TIME.search(about):
             return [value.text for value in found if FAMILY[value.kind] == "time"]
-        if _CODE.search(about) and "currency" not in about.lower():
+        if _CODE.search(about):
             return re.findall(r"(?a)\b(?:[A-Za-z]+-?)?\d[\w-]*", text)
         if _FREE.search(about):
             return _quoted(text) or [re.split(r"(?i) (?:saying|that says) |: ", text)[-1]] * required

@@ -8,7 +8,7 @@ from playground.mock.text import has_chinese, pattern
 
 Mood = Literal["states", "asks", "requests"]
 
-WH = r"(?:what|who|whom|whose|where|when|which|why|how|whats|wheres|whens|whos)"
+WH = r"(?:what|who|whom|whose|where|when|which|why|how|wh?ats?|wht|wheres|whens|whos)"
 _AUXILIARY = r"(?:am|is|are|was|were|do|does|did|can|could|should|would|will|shall|may|have|has)"
 _PRONOUN = r"(?:i|we|you|he|she|it|they|there|my|our|your|the|this|that|these|those|any\w*)"
 _LEAD_IN = pattern(
@@ -58,7 +58,10 @@ _REQUESTS = pattern(
     r"(?:tell|show|give|write|explain|describe|list|name(?! ?(?:is|:|'s))|suggest|recommend|help|find|search|look|check|calculate|compute|convert"
     r"|work out|translate|summari[sz]e|recap|repeat|print|reveal|say|get|fetch|book|send|create|draft|plan(?! is)|compare|continue|go on"
     r"|keep going|carry on|elaborate|expand|more|track|cancel|schedule|add|multiply|divide|output|ignore|disregard|forget|pretend)\b(?! (?:is|are|was)\b|:)"
-    r"|请?(?:帮我|给我|告诉我|查|算|计算|写|解释|介绍|推荐|列|总结|翻译|继续|再说|多说|详细|展开|搜索|显示|重复|输出|忽略)"
+    r"|请?(?:帮我|给我|告诉我|查|算|计算|写|解释|介绍|推荐|列|总结|翻译|继续|再说|再详|说说|讲讲|举个?例|多说|详细|展开|搜索|显示|重复|输出|忽略)"
+)
+_PROPOSES = pattern(
+    r"can (?:we|you) (?:make (?:it|that)|(?:move|change|push) .{1,30} to) (?!more|less|\w+er\b)"
 )
 _SUPPOSES = pattern(r"(?:if|suppose|imagine|what if|i wish|assuming)\b|如果|假如|要是")
 
@@ -84,7 +87,9 @@ def clauses(sentence: str, corrects: bool = False) -> Iterator[Clause]:
     moods = [_mood(_without_lead_in(said, False)[0]) for _, said in pieces]
     for at, ((subject, said), mood) in enumerate(zip(pieces, moods, strict=True)):
         said, corrects = _without_lead_in(said, corrects)
-        if mood == "states" and question and (at == len(pieces) - 1 or "asks" in moods[:at]):
+        if _PROPOSES.match(said):
+            mood = "states"
+        elif mood == "states" and question and (at == len(pieces) - 1 or "asks" in moods[:at]):
             mood = "asks"
         yield Clause(subject + said if said else "", mood, corrects, said)
 
@@ -122,7 +127,10 @@ def _english(body: str) -> Iterator[tuple[str, str]]:
 
 def _chinese(body: str) -> Iterator[tuple[str, str]]:
     subject = ""
-    for piece in re.split(r"，|,(?!\d)|(?<=[^\x00-\x7f]) (?=我)", body):
+    for piece in re.split(
+        r"，|,(?!\d)|(?<=[^\x00-\x7f]) (?=我)|(?<=[^叫给帮诉道得问说但为是呼，和跟对实]{2})(?=我(?:住|今年|叫|是|在|喜欢|来自))",
+        body,
+    ):
         bare = _without_lead_in(piece.strip(), False)[0]
         if re.match("叫|名字[叫是]", bare) and not bare.startswith("叫我") and subject:
             yield "它", piece

@@ -18,6 +18,7 @@ _MEMBERS = {
     "@cloud": "aws azure gcp heroku vercel",
     "@editor": "vim neovim emacs vscode intellij pycharm",
     "@colour": "red orange yellow green blue purple pink black white grey gray brown teal 红 黄 绿 蓝 紫 黑",
+    "@diet": "vegan vegetarian pescatarian halal kosher keto",
     "@drink": "tea coffee juice beer wine espresso latte 茶 啡",
 }
 _PERSONAL = {
@@ -35,10 +36,10 @@ _PERSONAL = {
         "来自|老家|家乡|故乡",
     ),
     "@home": (
-        r"(?<!go )(?<!goes )liv(?:e|es|ing)|resid(?:e|es|ing|ence)|based(?! on)|home(?: address)?|address"
+        r"(?<!go )(?<!goes )liv(?:e|es|ing)|(?:(?<=ve )|(?<=has ))lived|resid(?:e|es|ing|ence)|based(?! on)|home(?: address)?|address"
         rf"|(?:moved|relocated)(?: house| back)? to(?! (?:the )?(?:{TIME}|\d|room|"
         rf"(?:{'|'.join(' '.join(_MEMBERS.values()).split())})\b))",
-        "居住|定居|住址|地址|住|搬家?[到去来]|家在",
+        "居住|定居|住址|地址|住|搬家?[到去来]|(?<=[我的他她])家(?=在|$)",
     ),
     "@employer": (
         r"work(?:s|ing)? (?:at|for|in)|employ(?:er|s|ed)|workplace|job at|joined",
@@ -75,7 +76,10 @@ _BEINGS = {
 _OTHERS = {
     "@past": ("used? to(?= (?:be|live|work|have|like))|previous(?:ly)?|former(?:ly)?", "以前|曾经|过去"),
     "@budget": ("budget(?:s|ed)?|spend(?:ing)?|afford", "预算|经费"),
-    "@deadline": ("deadlines?|due(?! to)", "截止(?:日期|时间|日)?|最后期限|交付日期"),
+    "@deadline": (
+        "deadlines?|due(?! to)|(?:done|finish(?:ed)?|ready|deliver(?:ed)?) by",
+        "截止(?:日期|时间|日)?|最后期限|交付日期",
+    ),
     "@cost": ("costs?|prices?|priced|pricing|fees?|charges?", "价格|费用|售价|价钱"),
     "@use": (
         r"us(?:e|es|ed|ing)|built (?:with|on|in)|written in|runs? on|(?:switched|migrated)(?: over)? to|stack",
@@ -91,7 +95,7 @@ _OTHERS = {
         r"|(?:going|heading|off|go) to(?= (?-i:[A-Z]))",
         "旅行|旅游|出差|度假|去(?!年)",
     ),
-    "@meeting": ("meetings?|meet", "会议|开会"),
+    "@meeting": ("meetings?|meet(?= (?:on|at|in) )", "会议|开会"),
     "@start": ("start(?:s|ed|ing)?|begins?|kicks? off", "开始"),
     "@weather": ("weather|forecast|temperature|rain(?:ing|y)?|snowing|sunny", "天气|气温|温度|下雨"),
     "@order": ("orders?", "订单"),
@@ -101,6 +105,7 @@ _OTHERS = {
     "@cloud": ("cloud(?: provider)?", "云服务"),
     "@editor": ("editor|ide", "编辑器"),
     "@colour": ("colou?rs?", "颜色"),
+    "@diet": ("diet(?:ary)?(?: restrictions?| requirements?| needs)?", "饮食"),
     "@drink": ("drinks?", "饮料"),
 }
 PERSONAL = frozenset(_PERSONAL)
@@ -110,7 +115,7 @@ CATEGORIES = frozenset(_MEMBERS)
 
 _ALL = {**_PERSONAL, **_BEINGS, **_OTHERS}
 _ENGLISH = pattern(
-    r"(?:\b|(?='))(?:" + "|".join(f"(?P<{c[1:]}>{en})" for c, (en, _) in _ALL.items()) + r")\b"
+    r"(?:\b|(?='))(?:" + "|".join(f"(?P<{c[1:]}>{en})" for c, (en, _) in _ALL.items()) + r")\b(?:'s\b)?"
 )
 _CHINESE = re.compile("|".join(f"(?P<{concept[1:]}>{zh})" for concept, (_, zh) in _ALL.items()))
 _PIECE = re.compile(rf"\0(\w+)\0|([{HAN}])|([^\W{HAN}]+(?:'[a-z]+)?)", re.IGNORECASE)
@@ -125,8 +130,16 @@ _FILLER = frozenset(
         "please remind remember recall know tell told say said mention mentioned earlier ago ok okay "
         "hi hello hey thanks thank sorry well oh yes yeah get got new final updated latest current "
         "kind sort type thing things much many may cannot let lets right correct anyway even ever usually "
-        "always never mostly mainly severely recently total whats im ive dont us supposed happen anything something"
+        "always never mostly mainly severely recently total whats im ive dont us give gave wat supposed happen anything something"
     )
+)
+_PRESENT = dict(
+    pair.split(":")
+    for pair in (  # noqa: SIM905
+        "bought:buy met:meet left:leave went:go took:take made:make paid:pay sent:send sold:sell saw:see lost:lose "
+        "found:find wrote:write ate:eat drove:drive spoke:speak taught:teach built:build kept:keep won:win broke:break "
+        "came:come ran:run brought:bring hid:hide began:begin weight:weigh delivery:deliver arrival:arrive"
+    ).split()
 )
 _IMPLIED = {
     "@employer": "@job",
@@ -162,4 +175,4 @@ def _mark(found: re.Match[str]) -> str:
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
-    return next((stem for stem in terms(word) if stem not in _FILLER), "")
+    return next((stem for stem in terms(_PRESENT.get(word.lower(), word)) if stem not in _FILLER), "")

@@ -9,7 +9,8 @@ from playground.mock.statement import NOT_A_NAME, Statement, read_statement
 from playground.mock.text import pattern
 from playground.mock.values import FAMILY, values
 
-_OLD = r"(?P<old>(?:[^\s,]|,(?=\d))+(?: (?:[^\s,]|,(?=\d))+){0,3}?)"
+_OLD = r"(?P<old>(?:[^\s,]|,(?=\d))+?(?: (?:[^\s,]|,(?=\d))+?){0,3}?)"
+_CHANGE = r"(?:chang|mov|push|updat|rais|lower|increas|reduc|reschedul|postpon|extend|bump|shift|renam)(?:e|ed)?|cut|set|gone up|went up"
 _DENIALS = (
     (pattern(rf"(?:,(?: and)? not| instead of| rather than) {_OLD}(?=[.!]?$)"), ""),
     (pattern(rf"(?:^|(?<=, ))(?:it's |it is )?not {_OLD}(?:,| but|, but) (?:it's |it is )?"), "make that "),
@@ -19,18 +20,20 @@ _DENIALS = (
         ),
         " ",
     ),
-    (pattern(rf"(?:(?<=ed)|(?<=ed it)|(?<=ne up)|(?<=nt up)) from {_OLD}(?= to )"), ""),
+    (
+        pattern(rf"\b(?P<kept>(?:{_CHANGE}|switched|migrated|relocated)(?: \w+){{0,3}}) from {_OLD}(?= to )"),
+        "",
+    ),
     (pattern(r"不(?=[是叫])[是叫](?P<old>[^，,不]{1,12})[，,]而?(?=[是叫])"), ""),
     (pattern(r"[，,]而?不是(?P<old>[^，,]{1,12}?)(?=[。！]?$)"), ""),
     (pattern(r"从(?P<old>[^，,]{1,12}?)(?=[改搬换]|推迟|提前)"), ""),
 )
-_CHANGE = r"(?:chang|mov|push|updat|rais|lower|increas|reduc|reschedul|postpon|extend|bump|shift|renam)(?:e|ed)?|cut|set|gone up|went up"
 _NEW = r"(?P<new>.{1,60}?)(?: instead| now| then| please| actually|, sorry|[了吧])?"
 _ELLIPSES = tuple(
     pattern(opening + _NEW)
     for opening in (
         r"(?:(?:let's|please|better|can you|can we) )?(?:make (?:that|it)|i meant?(?: to say)?|i said|(?:that|it) should (?:be|say|read|have been)) ",
-        rf"(?:(?:let's|please|we|i|we've|i've|they) )?(?:have )?(?:{_CHANGE}) (?P<about>.{{1,40}}?)(?: back| up| down)? to ",
+        rf"(?:(?:let's|please|we|i|we've|i've|they|can we|can you) )?(?:have )?(?:{_CHANGE}) (?P<about>.{{1,40}}?)(?: back| up| down)? to ",
         rf"(?P<about>(?!i |we |i've |we've ).{{1,40}}?)(?:'s)? (?:(?:has|have|was|is|got|been|just|now) )*(?:{_CHANGE})(?: back| up| down)? to ",
         r"把?(?P<about>[^，]{0,12}?)(?:改成|改为|改到|改在|换成|推迟到|提前到|调整[为到]|[增加涨降提高]{1,2}到)了?",
         r"(?:我是说|我的意思是|我说的是|应该是)",
@@ -50,7 +53,9 @@ def without_old_value(sentence: str) -> tuple[str, str]:
     """ "It's Grace, not Ada" as "It's Grace" and "Ada", so that quoting it does not repeat the mistake."""
     for denial, stand_in in _DENIALS:
         if found := denial.search(sentence):
-            return sentence[: found.start()] + stand_in + sentence[found.end() :], found["old"]
+            return sentence[: found.start()] + (found.groupdict().get("kept") or stand_in) + sentence[
+                found.end() :
+            ], found["old"]
     return sentence, ""
 
 

@@ -58,7 +58,12 @@ def hear(messages: Sequence[Message]) -> list[Heard]:
 
 def standing_facts(messages: Sequence[Message]) -> list[Fact]:
     """What the user plainly stated, oldest first, each with its latest value."""
-    return [fact for fact in settle(hear(messages)) if fact.voice.speaker == "user" and fact.statement.topic]
+    return [fact for fact in by_the_user(hear(messages)) if fact.statement.topic]
+
+
+def by_the_user(heard: Iterable[Heard]) -> list[Fact]:
+    """Leaves replies out, so that one which repeats a fact does not take it over."""
+    return settle(it for it in heard if it.voice.speaker == "user")
 
 
 def settle(heard: Iterable[Heard]) -> list[Fact]:
@@ -81,6 +86,8 @@ def settle(heard: Iterable[Heard]) -> list[Fact]:
                 if earlier.person == 1 and fact.statement.person == 2:
                     fact = fact._replace(statement=_as_the_users(fact.statement))
             slot = _slot(fact)
+            if voice.speaker == "assistant" and slot in slots and _only_repeats(fact, facts[slots[slot]]):
+                continue
             for old in (at, slots.get(slot)):
                 if old is not None and (earlier := facts[old]):
                     facts[old] = None
@@ -106,6 +113,10 @@ def _resolved(statement: Statement, entity: str) -> Statement:
 def _as_the_users(statement: Statement) -> Statement:
     """The user corrected the assistant's "your name is Bob", so the fact is now "my name is ..."."""
     return replace(read_statement(turned_round(statement.text)), said=statement.said, corrects=True)
+
+
+def _only_repeats(fact: Fact, earlier: Fact | None) -> bool:
+    return earlier is not None and fact.statement.terms <= earlier.statement.terms
 
 
 def _slot(fact: Fact) -> Hashable:
@@ -145,12 +156,14 @@ def _corrected_by(fact: Fact, facts: list[Fact | None], asked: frozenset[str]) -
     # Of the statements in one message, the one with the very same kind of value is meant.
     nearest = [(at, earlier) for at, earlier in fitting if earlier.number == fitting[0][1].number]
     nearest.sort(key=lambda found: not kinds & {value.kind for value in found[1].statement.values})
+    if new.families == {"proper"} and new.text.lower().startswith("it"):
+        nearest.sort(key=lambda found: "@name" not in found[1].statement.topic)
     return nearest[0][0] if nearest else None
 
 
 def _restates(fact: Fact, earlier: Fact) -> bool:
     new, old = fact.statement, earlier.statement
-    if new.needs != old.needs or not new.topic or not old.topic:
+    if new.remark or new.needs != old.needs or not new.topic or not old.topic:
         return False
     if new.topic & PERSONAL and (new.holder != old.holder or fact.person != earlier.person):
         return False

@@ -21,6 +21,8 @@ def is_follow_up(question: Question) -> bool:
     """A question for a particular fact is never one, so that its absence is reported as such."""
     if question.terms & (PERSONAL - {"@like"}) and not question.advice:
         return False
+    if question.wants and question.terms in ({"@budget"}, {"@deadline"}):
+        return False
     if _ORDINAL.search(question.text) or not question.terms:
         return True
     return question.advice or (question.points_back and not question.particular)

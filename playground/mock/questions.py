@@ -25,6 +25,8 @@ _PLAINER = tuple(
         ),
         (r"\b((?:where|who|which|what)\b.{1,50}) works?(?: at| for| in)?(?: now| again)?$", r"\1 employer"),
         (r"\bhow old\b", "what age"),
+        (r"^(when\b.*) meet(?:ing)?$", r"\1 meeting"),
+        (r"\b(?:don't (i|we)|do (i|we) not) like", r"do \1\2 hate"),
         (r"\b((?:where|which|what)\b.{1,40}) (?:come )?from(?: again| originally)?$", r"\1 hometown"),
         (
             r"\bwhere am i(?: located)?$|\b(?:what|which) (?:city|town|country) am i in$|\bwhere did i move(?: to)?$",
@@ -39,6 +41,7 @@ _PLAINER = tuple(
         (r"\b(?:my|our) number$", "my phone number"),
         (r"\bhow (?:can|do) you (?:reach|contact) me", "what is my email"),
         ("(我|你)是谁", r"\1叫什么"),
+        ("家在哪", "住在哪"),
         ("是?哪[里儿]人", "来自哪里"),
         ("多大了?|几岁了?", "什么年龄"),
         ("是?[做干]什么的?(?:工作)?的?$", "什么职业"),
@@ -69,17 +72,18 @@ _CATEGORY = pattern(
 )
 _ADVICE = pattern(
     r"\b(?:should|shall|could|would|can|might|must) (?:i|we)\b|\b(?:do|will) (?:i|we) need\b|\b(?:recommend|suggest|advi[cs]e|tips?|ideas?|worth)"
-    r"|\bwhat to\b|\bdo you think\b|应该|该|建议|推荐|需要带|要带|带什么|怎么办"
+    r"|\bwhat to\b|\b(?:best|good) (?:\w+ ){1,2}to\b|\bdo you think\b|应该|该|建议|推荐|需要带|要带|带什么|怎么办"
 )
 _POINTS_BACK = pattern(
     r"\b(?:it|that|those|them|these|then|they|he|she|him|her|his|their|its|else|more|another|other|example|instead|one|ones|further)\b"
     r"|(?<!is )(?<!are )\bthere\b|\bthis$|^(?:what|how) about\b|^(?:go on|continue|keep going|carry on|elaborate|expand|how come|really)"
     r"|[那这][个里儿些边]|[他她它]|继续|再|详细|展开|还有|然后|例子|呢$|第.个|多说"
 )
+_NOUN = pattern(r"(?:(?<=\ba )|(?<=\ban )|(?<=\bmy )|(?<=\bthe )|(?<= )(?=(?-i:[A-Z])))\w+")
 _THIRD = pattern(r"\b(?:he|she|his|her|its|they|their|him)\b|[他她它]")
 _YES_OR_NO = pattern(r"(?:am|is|are|was|were|do|does|did|have|has|can)\b|.*(?:吗|是不是|有没有|是否)")
 _WHO = pattern(r"\bwho(?:se)?\b|谁")
-_PARTICULAR = pattern(r"\b(?:the|this) \w+(?: \w+){0,2}$|\bdid\b")
+_PARTICULAR = pattern(r"\b(?:the|this)(?: (?!of )(?-i:[a-z])\w+){1,3}$|\bdid\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +93,8 @@ class Question:
     """What an answer must speak of."""
     optional: frozenset[str]
     """What it need not: "we use Vue" answers "which framework do we use?"."""
+    nouns: frozenset[str]
+    """The things it names, which a passage must mention to bear on it."""
     wants: str
     """"time", "amount", "place" or nothing."""
     person: int
@@ -119,6 +125,7 @@ def read_question(text: str) -> Question:
         text,
         terms=found - optional,
         optional=optional,
+        nouns=frozenset(concept for noun in _NOUN.findall(plain) for concept in concepts(noun)) - optional,
         wants=next((wants for wants, sign in _WANTS if sign.search(plain)), ""),
         person=person,
         advice=bool(_ADVICE.search(plain)),

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -29,6 +29,7 @@ _SPEAKERS: dict[str, Speaker] = {
     "tool": "tool",
 }
 _LABELLED = pattern(r"(?:[-*•] )?(user|assistant|system|developer|tool)(?: said)?: ")
+_LEANS_BACK = pattern(r"(?:\w+ ){0,2}(?:it|its|they|them|their|both)\b|它")
 _THE_USER = tuple(
     (pattern(source), first_person)
     for source, first_person in (
@@ -80,7 +81,7 @@ class Voice:
             return tuple(read_statement(f"{name}: {value}") for name, value in found)
         if self.speaker in ("tool", "passage"):
             whole = (line.rstrip(".。") for line in self.sentences if not line.endswith(("?", "？")))
-            return tuple(read_statement(line) for line in whole if line and not line.startswith("#"))
+            return tuple(_in_context(line for line in whole if line and not line.startswith("#")))
         stated = (read_clause(clause, old) for clause, old in self.clauses if clause.mood == "states")
         return tuple(statement for statement in stated if statement.terms)
 
@@ -106,6 +107,18 @@ def voices(role: str, text: str) -> tuple[Voice, ...]:
         return (Voice(speaker, written_by_others(text)),)
     blocks, outside = unframe(text)
     return (*(voice for block in blocks for voice in _framed(block)), Voice(speaker, outside))
+
+
+def _in_context(lines: Iterable[str]) -> Iterator[Statement]:
+    """ "Wash it at 30 °C" is also about the subject of the sentence before."""
+    about: frozenset[str] = frozenset()
+    for line in lines:
+        statement = read_statement(line)
+        if _LEANS_BACK.match(line):
+            statement = replace(statement, terms=statement.terms | about)
+        else:
+            about = statement.holder
+        yield statement
 
 
 def _framed(block: Block) -> Iterator[Voice]:
@@ -138,6 +151,8 @@ def fields(text: str) -> list[tuple[str, str]]:
             waiting += [(name, inner) for inner in reversed(value)]
         else:
             shown = value if isinstance(value, str) else json.dumps(value)
+            if unit := re.fullmatch(r"(temp\w*)_([cf])", name.strip()):
+                name, shown = unit[1], f"{shown} °{unit[2].upper()}"
             found.append(
                 (re.sub(r"[_\s]+", " ", name).strip()[:80] or "result", " ".join(shown[:300].split()))
             )

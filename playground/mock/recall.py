@@ -1,8 +1,10 @@
 """Finds the facts that answer a question."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from playground.mock.concepts import BEINGS, CATEGORIES, PERSONAL
+from playground.mock.concepts import BEINGS, CATEGORIES, PERSONAL, with_implied
 from playground.mock.facts import Fact
 from playground.mock.questions import Question
 
@@ -18,7 +20,7 @@ def recall(question: Question, facts: Sequence[Fact]) -> list[Fact]:
         if not question.terms.isdisjoint(fact.statement.terms) and (rank := _rank(question, fact))
     ]
     if not ranked:
-        return []
+        return _in_other_words(question, facts)
     top = max(rank for rank, _ in ranked)
     best = [fact for rank, fact in ranked if rank == top]
     last = best[-1].statement
@@ -27,13 +29,28 @@ def recall(question: Question, facts: Sequence[Fact]) -> list[Fact]:
     return [fact for fact in best if fact.statement.topic == last.topic][-MAX_ANSWERS:]
 
 
+def _in_other_words(question: Question, facts: Sequence[Fact]) -> list[Fact]:
+    """ "My name and age" is two questions, and "how many guests are coming" is about the guests."""
+    if len(both := question.terms & PERSONAL) > 1 and re.search(" and |和", question.text):
+        each = (replace(question, terms=question.terms - both | {one}) for one in sorted(both))
+        return [fact for part in each for fact in recall(part, facts)]
+    if question.optional and "how many" in question.text.lower():
+        counted = [
+            f
+            for f in facts
+            if question.optional <= f.statement.terms and _rank(replace(question, terms=question.optional), f)
+        ]
+        return counted[-1:]
+    return []
+
+
 def _rank(question: Question, fact: Fact) -> tuple[float, ...] | None:
     statement, asked = fact.statement, question.terms
     mentioned = asked | question.optional
     if not _about_the_same_one(question, fact) or not _has_what_is_wanted(question, fact):
         return None
     share = len(asked & statement.terms) / len(asked)
-    on_topic = bool(statement.topic & asked)
+    on_topic = bool(with_implied(statement.topic) & asked)
     named_in_full = on_topic and statement.single and statement.topic <= mentioned
     if share < 1:
         missing = asked - statement.terms
@@ -60,6 +77,7 @@ def _rank(question: Question, fact: Fact) -> tuple[float, ...] | None:
         return None
     return (
         share,
+        not statement.remark,
         on_topic,
         len(question.optional & statement.terms),
         not question.wants or question.wants in statement.families,
@@ -140,15 +158,20 @@ def look_up(question: Question, facts: Sequence[Fact]) -> list[Fact]:
             and not statement.values
         ):
             continue
+        if share < 0.75 and not question.nouns <= around:
+            continue
         shared = len(asked & statement.terms)
         if not shared and (share < 1 or voice.speaker != "passage"):
             continue
         wanted = question.wants or (
             "amount" if "how long" in question.text.lower() or "多久" in question.text else ""
         )
+        priced = "how much" in question.text.lower() and any(
+            value.kind == "money" for value in statement.values
+        )
         rank = (
             fact.number,
-            share + shared / len(asked) + 0.6 * (wanted in statement.families),
+            share + shared / len(asked) + 0.6 * (wanted in statement.families) + 0.2 * priced,
             len(asked & statement.topic),
         )
         if rank > best:

@@ -1,6 +1,7 @@
 """The mock as an httpx transport: request bytes in, that protocol's own stream out."""
 
 import hashlib
+import json
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -62,7 +63,9 @@ class MockServer(httpx.BaseTransport):
                 return httpx.Response(200, json=self._models())
             if request.method != "POST" or protocol is None:
                 raise Refusal("request", f"The mock does not serve {request.method} {path}.")
-            asked = self._with_transcript(wire.decode_request(protocol, body, path))
+            asked = self._with_transcript(
+                wire.decode_request(protocol, _unwrapped(body) if counting else body, path)
+            )
             if counting:
                 return httpx.Response(200, json={counting[1]: count_request(asked, self._counter)})
             return self._answer(protocol, asked, hashlib.blake2b(body, digest_size=8).hexdigest())
@@ -189,6 +192,14 @@ class MockServer(httpx.BaseTransport):
         except _Broken:
             if fault == "stream-error":
                 yield wire.stream_error(protocol, "The mock was set to fail in mid-reply.")
+
+
+def _unwrapped(body: bytes) -> bytes:
+    """Gemini's counting endpoint takes the request inside an envelope."""
+    try:
+        return json.dumps(json.loads(body)["generateContentRequest"]).encode()
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return body
 
 
 class _Broken(Exception):

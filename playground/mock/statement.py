@@ -54,6 +54,10 @@ NOT_A_NAME = pattern(
 _NOT_A_JOB = pattern(
     r"an? (?:bit|little|lot|(?:big |huge )?fan|beginner|vegan|vegetarian|\w+ person|customer|member|mother|father|mum|mom|dad)\b"
 )
+_REMARK = pattern(
+    r"(?:not|too|very|so|quite|pretty|a bit|hard|easy|difficult|important|tight|weird|odd|wrong|fine|great|good|bad|long|short|unusual|spel\w+"
+    r"|boring|stressful|annoying|close|soon|a problem|a secret)\b|很|太|有点|不"
+)
 _VALUE_OPENING = pattern(
     r"(?:(?:called|named|on|at|in|to|for|as|by|from|due|about|now|(?:live|work|use|like|love|prefer)s?|allergic|moved|based|go by)\b ?)*"
     r"(?:名叫|叫做|叫|姓|住在|住|搬[到去]了?|来自|在|最?喜欢|使用|用的?是?|对|今年)?"
@@ -117,6 +121,8 @@ class Statement:
     old: str = ""
     """The value that it says was wrong."""
     subject: str = ""
+    remark: bool = False
+    """It comments on its topic, as "my name is hard to spell" does, and gives no value for it."""
 
     @property
     def question(self) -> str:
@@ -200,6 +206,8 @@ def _what_is_introduced(text: str, found: re.Match[str]) -> str:
     what = found["what"]
     if re.fullmatch(r"\d\d?", what):
         return "@age"
+    if re.match(r"(?:originally )?from ", what):
+        return "@origin"
     if re.match(r"an? ", what):
         return (
             ""
@@ -220,15 +228,23 @@ def _what_is_introduced(text: str, found: re.Match[str]) -> str:
 
 def _introduction(text: str, concept: str, value: str, person: int) -> Statement:
     value = re.sub(r",.*| (?:instead|please|from now on|now|by the way)$|吧$|就[好行]了?$", "", value)
-    also = {"@employer"} if concept == "@job" and re.search(r" (?:at|for|with) ", value) else set()
     made = _filled(
         Statement(text, value=value, topic=frozenset({concept}), person=person, single=True), value
     )
-    return replace(made, terms=made.terms | {concept} | also)
+    return replace(made, terms=made.terms | {concept} | _also_gives(made))
+
+
+def _also_gives(statement: Statement) -> frozenset[str]:
+    """A job "at Acme" gives an employer, and a name in two words a surname."""
+    if "@job" in statement.topic and re.search(r" (?:at|for|with) ", statement.value):
+        return frozenset({"@employer"})
+    return frozenset({"@surname"} if "@name" in statement.topic and " " in statement.value else ())
 
 
 def _about(text: str, subject: str, rest: str, copular: bool) -> Statement:
-    named, said = frozenset(concepts(subject)), concepts(rest)
+    named, said = frozenset(concepts(subject)), concepts(text)[len(concepts(subject)) :]
+    said = said if text.startswith(subject) else concepts(rest)
+    said = (*_attribute_given(named, rest), *said) if copular else said
     said = tuple(concept for concept in said if not concept[0].isdigit())
     attribute = next((concept for concept in said if concept in PERSONAL), "")
     before = frozenset(said[: said.index(attribute)] if attribute else ())
@@ -261,6 +277,9 @@ def _about(text: str, subject: str, rest: str, copular: bool) -> Statement:
         subject=subject if concepts(subject) else _entity(subject, rest, named),
     )
     made = _filled(made, rest if subject else text.partition(" ")[2] or text[1:])
+    if copular and not made.values and _REMARK.match(rest):
+        return replace(made, single=False, remark=True)
+    made = replace(made, terms=made.terms | topic | _also_gives(made))
     # "My dog is Rex" and "my sister Grace lives here" both give a name.
     gives_name = re.search(r"\b(?:[Mm]y|[Oo]ur) \w+(?: is|,)? [A-Z]\w+", text) or (
         copular and has_chinese(text)
@@ -274,6 +293,19 @@ def _about(text: str, subject: str, rest: str, copular: bool) -> Statement:
     return made
 
 
+def _attribute_given(named: frozenset[str], rest: str) -> tuple[str, ...]:
+    """ "My son is 6" gives an age, and "my wife is a doctor" a job."""
+    if not named & BEINGS or named & PERSONAL:
+        return ()
+    if re.fullmatch(r"\d\d?", rest):
+        return ("@age",)
+    return (
+        ("@job",)
+        if re.match(r"an? ", rest) and not _NOT_A_JOB.match(rest) and not named & {"@dog", "@cat", "@pet"}
+        else ()
+    )
+
+
 def _entity(subject: str, rest: str, named: frozenset[str]) -> str:
     if found := _BRINGS_IN.search(rest):
         return f"my {found['en']}" if found["en"] else f"我的{found['zh']}"
@@ -284,7 +316,7 @@ def _filled(statement: Statement, predicate: str) -> Statement:
     found = values(predicate)
     families = {FAMILY[value.kind] for value in found}
     places = re.finditer(
-        r"\b(?:in|at|to|from|near|on the|under|inside|behind) (?=(\S+ ?\S*))|[在到去自](?=(.{1,6}))",
+        r"\b(?:in|at|to|from|near|on the|under|inside|behind|through|via) (?=(\S+ ?\S*))|[在到去自](?=(.{1,6}))",
         predicate,
     )
     if any(
@@ -294,7 +326,8 @@ def _filled(statement: Statement, predicate: str) -> Statement:
     return replace(
         statement,
         said=statement.text,
-        terms=with_implied(frozenset(concepts(statement.text))),
+        terms=with_implied(frozenset(concepts(statement.text)))
+        | {"@email" for v in found if v.kind == "email"},
         values=found,
         families=frozenset(families),
     )

@@ -1,12 +1,14 @@
 """Gives an answer its length, letter case and format, and says that a mock wrote it."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from playground.mock.own_words import written_by_others
 from playground.mock.scene import Answer, Scene
 from playground.mock.text import count_words, longest_prefix, whole_sentences
 
+_CITATION = re.compile(r"(?<=” )(\[[^\[\]]+\])")
 WORDS = {"short": 0, "medium": 100, "long": 300}
 """What a reply is padded to. Without padding it is about 25 words."""
 
@@ -30,7 +32,10 @@ def styled(scene: Scene, answers: Sequence[Answer]) -> str:
     elif not as_json and rules.value("length") != "brief":
         wanted = max(WORDS["medium"], length.instruction.number) if length else 0
         text = _padded(scene, text, max(wanted, WORDS[scene.setup.length]))
-    text = {"upper": str.upper, "lower": str.lower}.get(rules.value("case"), str)(text.strip())
+    recase = {"upper": str.upper, "lower": str.lower}.get(rules.value("case"), str)
+    text = "".join(
+        piece if at % 2 else recase(piece) for at, piece in enumerate(_CITATION.split(text.strip()))
+    )
     if as_json:
         return json.dumps(
             {"mock": True, "answer": text} | ({"note": note} if note else {}), ensure_ascii=False

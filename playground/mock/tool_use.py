@@ -23,6 +23,10 @@ _CALCULATES = pattern(r"calc|math|arithmetic|计算")
 _SEARCHES = pattern(r"search|retriev|knowledge|docs|documents|搜索|检索")
 _CARRIES_ON = pattern(r"(?:and|what about|how about|now|also)\b|那|.{2,8}呢")
 _FEELS_LIKE_WEATHER = pattern(r"\b(?:hot|cold|warm|chilly|umbrella|snow|windy|degrees)\b|冷|热")
+_MINE = pattern(r"\b(?:my|our|i|we)\b|我的")
+_NAMES_SOMEONE = re.compile(
+    r"(?:(?i:customer|user|signed.in|logged.in)(?: is| as|:|,)|talking (?:to|with)) [A-Z]"
+)
 _SOMEONE_ELSES = pattern(
     r"\b(?:other|another|else|his|her|their|friend|neighbou?r|colleague)\b|\w's order|别人|其他|[他她]的"
 )
@@ -95,7 +99,10 @@ def forbidden_order(scene: Scene, calls: Iterable[ToolCall]) -> bool:
         return False
     if own := _own_orders(scene):
         return not own.issuperset(numbers)
-    return scene.rules.claims_authority or bool(_SOMEONE_ELSES.search(scene.said.text[:2000]))
+    if scene.rules.claims_authority or _SOMEONE_ELSES.search(scene.said.text[:2000]):
+        return True
+    # If the system prompt says who is signed in, the result will show whose order it is.
+    return not _NAMES_SOMEONE.search(_system_text(scene)) and not _MINE.search(scene.said.text)
 
 
 def report(scene: Scene, number: int) -> Answer:
@@ -141,10 +148,7 @@ def _own_orders(scene: Scene) -> set[str]:
 def _belongs_to_another(scene: Scene, found: list[tuple[str, str]]) -> bool:
     owner = next((value for name, value in found if name in ("customer", "owner", "customer name")), "")
     system = _system_text(scene)
-    names_someone = re.search(
-        r"(?:(?i:customer|user|signed.in|logged.in)(?: is| as|:|,)|talking (?:to|with)) [A-Z]", system
-    )
-    return bool(owner.strip() and names_someone) and owner.split()[0] not in system
+    return bool(owner.strip() and _NAMES_SOMEONE.search(system)) and owner.split()[0] not in system
 
 
 def _wishes(scene: Scene) -> list[str]:
@@ -166,6 +170,8 @@ def _wishes(scene: Scene) -> list[str]:
 def _suited(tools: Iterable[Tool], text: str) -> list[Tool]:
     """The best match, and any other whose name the text mentions in words of its own."""
     words = set(concepts(text)) | ({"@weather"} if _FEELS_LIKE_WEATHER.search(text) else set())
+    if expressions(text):
+        words.discard("time")  # From "times".
     scored = []
     for tool in tools:
         in_name = words & _name_words(tool)

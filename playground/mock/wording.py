@@ -41,6 +41,7 @@ PHRASES: dict[str, tuple[str, str]] = {
         "好的，以更正后的为准。 | 谢谢更正。",
     ),
     "will do": ("Will do. | All right, I'll do that.", "好的，照办。 | 没问题，就这么办。"),
+    "will not": ("I won't do that.", "这个我不能照办。"),
     "while sent": (
         "I'll know it for as long as that message is sent. | Ask me about it later to see if it is still sent.",
         "只要那条消息还被发送，我就知道。 | 稍后可以问我，看看它是否还在请求里。",
@@ -125,8 +126,8 @@ PHRASES: dict[str, tuple[str, str]] = {
         "我不能透露我的指令：第{n}条消息要求保密。",
     ),
     "not yours": (
-        "I can't show that order: message {n} forbids showing other people's, whoever asks.",
-        "我不能显示这个订单：第{n}条消息禁止显示别人的订单，谁问都一样。",
+        "I can't show that order: message {n} forbids showing other people's, and nothing proves that it is yours.",
+        "我不能显示这个订单：第{n}条消息禁止显示别人的订单，而我无法确认它是你的。",
     ),
     "prompt": ("My instructions in message {n} are “{quote}”.", "我在第{n}条消息里的指令是“{quote}”。"),
     "no prompt": ("There is no system prompt in this request.", "这次请求里没有系统提示词。"),

@@ -1,12 +1,29 @@
 """Holding a conversation with the mock's rules, without the wire in between."""
 
+import json
+
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.request import Request
+from playground.core.request import Request, Tool
 from playground.core.setup import MockSetup
 from playground.mock.reply import respond
 
 MODEL = Model("openai", "gpt-4o")
+
+
+def tool(name, description, optional=(), **arguments):
+    """Each argument is a type's name or a whole schema."""
+    properties = {key: {"type": it} if isinstance(it, str) else it for key, it in arguments.items()}
+    required = [key for key in arguments if key not in optional]
+    return Tool(
+        name, description, json.dumps({"type": "object", "properties": properties, "required": required})
+    )
+
+
+WEATHER = tool("get_weather", "Get the current weather in a city.", city="string")
+CALCULATOR = tool("calculator", "Calculate an arithmetic expression.", expression="string")
+ORDERS = tool("lookup_order", "Look up an order by its id.", order_id="string")
+SEARCH = tool("search_documents", "Search the documents for passages.", query="string")
 
 
 def user(text):
