@@ -87,9 +87,9 @@ def next_request(choices: Choices) -> "Preview":
     _guard_input(chat, access)
     upcoming = make_notes(chat, access)
     context = upcoming.context
-    for remark in (context.over_budget, context.overflow, *upcoming.remarks, *upcoming.encoded.changes):
-        if remark:
-            warn(remark)
+    remarks = (context.over_budget, context.overflow, context.shortened, *upcoming.remarks)
+    for remark in dict.fromkeys(filter(None, (*remarks, *upcoming.encoded.changes))):
+        warn(remark)
     return upcoming
 
 
