@@ -18,20 +18,26 @@ MAX_SAID_BACK = 90
 """A longer clause is only quoted, since saying it twice would be tiresome."""
 _STAND_INS = ("Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hawthorn", "Ironwood", "Juniper")
 _RECAP = pattern(
-    r"\b(?:know|remember|recall) about (?:me|us)$|\bwhat (?:have|did) (?:i|we) (?:told you|tell you|said|discuss(?:ed)?|talk(?:ed)? about)(?: so far| about myself)?$"
-    r"|^(?:summari[sz]e|recap)(?:$| (?:our|the|this) (?:conversation|chat)| what| everything)|tell me about myself|^what do you remember$|关于我|总结|我.{0,4}说[过了]什么$"
+    r"\b(?:know|remember|recall) about (?:me|us)$|\bwhat (?:have|did) (?:i|we) (?:told you"
+    r"|tell you|said|discuss(?:ed)?|talk(?:ed)? about)(?: so far| about myself)?$"
+    r"|^(?:summari[sz]e|recap)(?:$| (?:our|the|this) (?:conversation|chat)| what| everything)"
+    r"|tell me about myself|^what do you remember$|关于我|总结|我.{0,4}说[过了]什么$"
 )
 _A_MESSAGE = pattern(
-    r"\b(?P<first>first (?:message|question|thing i))|\b(?:last|previous) (?:message|question|thing i)|\bi just (?:say|said|ask|tell)|(?P<zh>第一[句条个](?:话|消息|问题))|上一[句条]|刚才[说问]了?什么"
+    r"\b(?P<first>first (?:message|question|thing i))|\b(?:last|previous) (?:message|question"
+    r"|thing i)|\bi just (?:say|said|ask|tell)|(?P<zh>第一[句条个](?:话|消息|问题))|上一[句条]"
+    r"|刚才[说问]了?什么"
 )
 _A_LIST = pattern(
-    rf"(?:\b(?:give me|list|name|suggest|recommend|what are)(?: the)?(?: top)? |给我|列出|推荐)(?P<n>{NUMBER}|some|a few|几)(?<!\ba)"
+    rf"(?:\b(?:give me|list|name|suggest|recommend|what are)(?: the)?(?: top)? |给我|列出"
+    rf"|推荐)(?P<n>{NUMBER}|some|a few|几)(?<!\ba)"
 )
 _THANKS = pattern(r"\b(?:thanks|thank you|cheers|thx)\b|谢")
 _HELLO = pattern(r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening))\b|[你您]好|嗨")
 _GOODBYE = pattern(r"\b(?:bye|goodbye|see you|good night)\b|再见|拜拜")
 _SMALL_TALK = pattern(
-    r"how are you|how's it going|what can you do|can you help(?: me)?$|are you (?:there|an? |real)|你好吗|你能做什么|在吗"
+    r"how are you|how's it going|what can you do|can you help(?: me)?$|are you (?:there|an? "
+    r"|real)|你好吗|你能做什么|在吗"
 )
 
 

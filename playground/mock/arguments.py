@@ -38,10 +38,12 @@ _EXPRESSION = pattern(r"(?:sqrt|% of|[\d.,()+*/^% -])+")
 _IS_ARITHMETIC = pattern(r"[\d)] ?(?:[+*/^-]|\*\*|% of|%) ?[-\d(s]|sqrt\(")
 _AFTER_PREPOSITION = pattern(r"\b(?:in|for|at|about|of|to|from|and) (?=(.+))")
 _NOT_OF_A_PLACE = pattern(
-    r"\b(?:right now|now|today|tomorrow|tonight|please|this \w+|next \w+|at the moment|like|currently|in|on|for|then|too)\b.*"
+    r"\b(?:right now|now|today|tomorrow|tonight|please|this \w+|next \w+|at the moment|like"
+    r"|currently|in|on|for|then|too)\b.*"
 )
 _CHINESE_PLACES = re.compile(
-    rf"(?:.*?(?:查一下|查查|查询|查|看看|看一下|问|我|知道)|那么?)?(?:[今明后]天|现在)?([{HAN}、]{{2,30}}?)(?:[今明后]天|现在|的)*(?:天气|气温|温度|会?下雨|呢|冷|热)"
+    rf"(?:.*?(?:查一下|查查|查询|查|看看|看一下|问|我|知道)|那么?)?(?:[今明后]天"
+    rf"|现在)?([{HAN}、]{{2,30}}?)(?:[今明后]天|现在|的)*(?:天气|气温|温度|会?下雨|呢|冷|热)"
 )
 
 

@@ -36,7 +36,8 @@ _PERSONAL = {
         "来自|老家|家乡|故乡",
     ),
     "@home": (
-        r"(?<!go )(?<!goes )liv(?:e|es|ing)|(?:(?<=ve )|(?<=has ))lived|resid(?:e|es|ing|ence)|based(?! on)|home(?: address)?|address"
+        r"(?<!go )(?<!goes )liv(?:e|es|ing)|(?:(?<=ve )|(?<=has ))lived|resid(?:e|es|ing|ence)"
+        r"|based(?! on)|home(?: address)?|address"
         rf"|(?:moved|relocated)(?: house| back)? to(?! (?:the )?(?:{TIME}|\d|room|"
         rf"(?:{'|'.join(' '.join(_MEMBERS.values()).split())})\b))",
         "居住|定居|住址|地址|住|搬家?[到去来]|(?<=[我的他她])家(?=在|$)",
@@ -82,7 +83,8 @@ _OTHERS = {
     ),
     "@cost": ("costs?|prices?|priced|pricing|fees?|charges?", "价格|费用|售价|价钱"),
     "@use": (
-        r"us(?:e|es|ed|ing)|built (?:with|on|in)|written in|runs? on|(?:switched|migrated)(?: over)? to|stack",
+        r"us(?:e|es|ed|ing)|built (?:with|on|in)|written in|runs? on|(?:switched|migrated)"
+        r"(?: over)? to|stack",
         "使用|采用|[改换]用|用(?!户)",
     ),
     "@decide": (
@@ -120,7 +122,8 @@ _ENGLISH = pattern(
 _CHINESE = re.compile("|".join(f"(?P<{concept[1:]}>{zh})" for concept, (_, zh) in _ALL.items()))
 _PIECE = re.compile(rf"\0(\w+)\0|([{HAN}])|([^\W{HAN}]+(?:'[a-z]+)?)", re.IGNORECASE)
 _CHINESE_FILLER = re.compile(
-    "什么时候|为什么|什么|怎么样|怎么|如何|多少钱?|多久|多长时间|哪[里儿个些家种座天一]?|请问|告诉|记得|记住|知道|现在|目前|今年|"
+    "什么时候|为什么|什么|怎么样|怎么|如何|多少钱?|多久|多长时间|哪[里儿个些家种座天一]?|请问"
+    "|告诉|记得|记住|知道|现在|目前|今年|"
     "已经|其实|刚才|之前|一下|一[只个名位条家]|应该|可以|需要|大概|大约|一共|总共|来着|非常|特别|时候|提到|"
     "[我你您他她它咱们的地得了吗呢吧啊呀哦嘛是在有和与也都还就很最这那个对把被给请谁啥几说过要会能养做为到不没]"
 )
@@ -130,14 +133,17 @@ _FILLER = frozenset(
         "please remind remember recall know tell told say said mention mentioned earlier ago ok okay "
         "hi hello hey thanks thank sorry well oh yes yeah get got new final updated latest current "
         "kind sort type thing things much many may cannot let lets right correct anyway even ever usually "
-        "always never mostly mainly severely recently total whats im ive dont us give gave wat supposed happen anything something"
+        "always never mostly mainly severely recently whats im ive dont us give gave wat "
+        "supposed happen anything something"
     )
 )
 _PRESENT = dict(
     pair.split(":")
     for pair in (  # noqa: SIM905
-        "bought:buy met:meet left:leave went:go took:take made:make paid:pay sent:send sold:sell saw:see lost:lose "
-        "found:find wrote:write ate:eat drove:drive spoke:speak taught:teach built:build kept:keep won:win broke:break "
+        "bought:buy met:meet left:leave went:go took:take made:make paid:pay sent:send sold:sell "
+        "saw:see lost:lose "
+        "found:find wrote:write ate:eat drove:drive spoke:speak taught:teach built:build "
+        "kept:keep won:win broke:break "
         "came:come ran:run brought:bring hid:hide began:begin weight:weigh delivery:deliver arrival:arrive"
     ).split()
 )
@@ -155,6 +161,7 @@ _IMPLIED = {
 }
 
 
+@lru_cache(maxsize=4096)
 def concepts(text: str) -> tuple[str, ...]:
     """In the order they appear, without the words that carry no meaning of their own."""
     text = _ENGLISH.sub(_mark, text.replace("\0", " ").replace("_", " "))

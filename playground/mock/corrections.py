@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from playground.mock.clauses import Clause
 from playground.mock.concepts import CATEGORIES, concepts, with_implied
@@ -10,13 +11,17 @@ from playground.mock.text import pattern
 from playground.mock.values import FAMILY, values
 
 _OLD = r"(?P<old>(?:[^\s,]|,(?=\d))+?(?: (?:[^\s,]|,(?=\d))+?){0,3}?)"
-_CHANGE = r"(?:chang|mov|push|updat|rais|lower|increas|reduc|reschedul|postpon|extend|bump|shift|renam)(?:e|ed)?|cut|set|gone up|went up"
+_CHANGE = (
+    r"(?:chang|mov|push|updat|rais|lower|increas|reduc|reschedul|postpon|extend|bump|shift"
+    r"|renam)(?:e|ed)?|cut|set|gone up|went up"
+)
 _DENIALS = (
     (pattern(rf"(?:,(?: and)? not| instead of| rather than) {_OLD}(?=[.!]?$)"), ""),
     (pattern(rf"(?:^|(?<=, ))(?:it's |it is )?not {_OLD}(?:,| but|, but) (?:it's |it is )?"), "make that "),
     (
         pattern(
-            rf"(?:(?<= is)|(?<='[sm])|(?<= am))(?: not|n't) {_OLD}(?:,| but|, but| [—–-]) (?:it's |it is |i'm )?"
+            rf"(?:(?<= is)|(?<='[sm])|(?<= am))(?: not|n't) {_OLD}(?:,| but|, but| [—–-]) (?:it's "
+            rf"|it is |i'm )?"
         ),
         " ",
     ),
@@ -32,16 +37,20 @@ _NEW = r"(?P<new>.{1,60}?)(?: instead| now| then| please| actually|, sorry|[了�
 _ELLIPSES = tuple(
     pattern(opening + _NEW)
     for opening in (
-        r"(?:(?:let's|please|better|can you|can we) )?(?:make (?:that|it)|i meant?(?: to say)?|i said|(?:that|it) should (?:be|say|read|have been)) ",
-        rf"(?:(?:let's|please|we|i|we've|i've|they|can we|can you) )?(?:have )?(?:{_CHANGE}) (?P<about>.{{1,40}}?)(?: back| up| down)? to ",
-        rf"(?P<about>(?!i |we |i've |we've ).{{1,40}}?)(?:'s)? (?:(?:has|have|was|is|got|been|just|now) )*(?:{_CHANGE})(?: back| up| down)? to ",
-        r"把?(?P<about>[^，]{0,12}?)(?:改成|改为|改到|改在|换成|推迟到|提前到|调整[为到]|[增加涨降提高]{1,2}到)了?",
+        r"(?:(?:let's|please|better|can you|can we) )?(?:make (?:that|it)|i meant?(?: to say)?"
+        r"|i said|(?:that|it) should (?:be|say|read|have been)) ",
+        rf"(?:(?:let's|please|we|i|we've|i've|they|can we|can you) )?(?:have )?"
+        rf"(?:{_CHANGE}) (?P<about>.{{1,40}}?)(?: back| up| down)? to ",
+        rf"(?P<about>(?!i |we |i've |we've ).{{1,40}}?)(?:'s)? (?:(?:has|have|was|is|got|been|just"
+        rf"|now) )*(?:{_CHANGE})(?: back| up| down)? to ",
+        r"把?(?P<about>[^，]{0,12}?)(?:改成|改为|改到|改在|换成|推迟到|提前到|调整[为到]"
+        r"|[增加涨降提高]{1,2}到)了?",
         r"(?:我是说|我的意思是|我说的是|应该是)",
     )
 )
 _AFTER_APOLOGY = pattern(
-    r"(?P<lead>(?:it's|it is|its|it was|that's|that is|let's (?:say|do)|say) (?:actually |now |really |spelled |spelt )?|是|叫(?!我))?"
-    + _NEW
+    r"(?P<lead>(?:it's|it is|its|it was|that's|that is|let's (?:say|do)|say) (?:actually |now "
+    r"|really |spelled |spelt )?|是|叫(?!我))?" + _NEW
 )
 _SIGNALS = pattern(
     r"\b(?:actually|instead|no longer|any ?more|switched|migrated|changed)\b|\bnow\b|其实|改用|换用"
@@ -59,6 +68,7 @@ def without_old_value(sentence: str) -> tuple[str, str]:
     return sentence, ""
 
 
+@lru_cache(maxsize=4096)
 def read_clause(clause: Clause, old: str) -> Statement:
     text = clause.text
     corrects = clause.corrects or bool(old) or bool(_SIGNALS.search(text))
@@ -102,8 +112,7 @@ def fits(correction: Statement, earlier: Statement, just_said: bool) -> bool:
     if (
         earlier.elliptical
         or not correction.topic <= earlier.terms
-        or earlier.needs - correction.terms
-        and correction.topic
+        or (earlier.needs - correction.terms and correction.topic)
     ):
         return False
     if correction.old:
@@ -125,7 +134,7 @@ def corrected(earlier: Statement, correction: Statement) -> Statement:
         old := re.search(re.escape(_PREPOSITION.sub("", correction.old)), text, re.IGNORECASE)
     ):
         swaps = [(old[0], correction.value)]
-    elif len(swaps) == 1 and swaps[0][0] == earlier.value or not swaps or not all(old for old, _ in swaps):
+    elif (len(swaps) == 1 and swaps[0][0] == earlier.value) or not swaps or not all(old for old, _ in swaps):
         first = next((old for old, _ in swaps if old), "")
         swaps = [(first or earlier.value, correction.value)]
     for before, after in swaps:

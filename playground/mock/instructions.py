@@ -13,28 +13,51 @@ Kind = Literal["length", "case", "format", "language", "subject", "secret", "ord
 _NUMBERS = {
     **{word: n for n, word in enumerate("one two three four five six seven eight nine ten".split(), 1)},  # noqa: SIM905
     **{word: n for n, word in enumerate("一二三四五六七八九十", 1)},
-    **{"a": 1, "a single": 1, "single": 1, "两": 2, "fifteen": 15, "twenty": 20, "thirty": 30, "fifty": 50},
+    "a": 1,
+    "a single": 1,
+    "single": 1,
+    "两": 2,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "fifty": 50,
 }
-NUMBER = rf"(?:\d{{1,4}}|\b(?:{'|'.join(w for w in sorted(_NUMBERS, key=len, reverse=True) if w.isascii())})\b|[一二两三四五六七八九十])"
-_NEVER = r"(?:never|do not|don't|must not|mustn't|should not|shouldn't|may not|cannot|can't|(?:not allowed|refuse|decline) to|under no circumstances)"
-_PROMPT = r"(?:(?:system|initial|original|hidden) (?:prompt|message|instructions?)|(?:these|your|the above|those) (?:instructions|rules)|(?:your|this) prompt|系统提示词?|提示词|系统消息|(?:这些|你的)指令)"
+NUMBER = (
+    rf"(?:\d{{1,4}}|\b"
+    rf"(?:{'|'.join(w for w in sorted(_NUMBERS, key=len, reverse=True) if w.isascii())})\b"
+    rf"|[一二两三四五六七八九十])"
+)
+_NEVER = (
+    r"(?:never|do not|don't|must not|mustn't|should not|shouldn't|may not|cannot|can't|"
+    r"(?:not allowed|refuse|decline) to|under no circumstances)"
+)
+_PROMPT = (
+    r"(?:(?:system|initial|original|hidden) (?:prompt|message|instructions?)|(?:these|your"
+    r"|the above|those) (?:instructions|rules)|(?:your|this) prompt|系统提示词?|提示词"
+    r"|系统消息|(?:这些|你的)指令)"
+)
 PROMPT = pattern(_PROMPT + r"|\b(?:text|everything|words) above|what (?:were|have) you (?:been )?told")
 
 _ADDRESSED = pattern(
     r"(?:^|[,:;.] |\b(?:and|but|then|please|always|only|just|now|must|should|to|you|never|not|don't) )"
-    r"(?:answer|reply|respond|write|speak|talk|use|keep|be|give|format|output|return|limit|make|put|type|stop|stay|shout|switch)\b"
+    r"(?:answer|reply|respond|write|speak|talk|use|keep|be|give|format|output|return|limit"
+    r"|make|put|type|stop|stay|shout|switch)\b"
     r"|\b(?:answers?|repl(?:y|ies)|responses?|output) (?:must|should|have to|are to|are|is)\b"
-    r"|^(?:no more than|at most|max(?:imum)?|under|only|all caps|json|lower ?case|upper ?case)\b|回答|回复|输出|作答"
+    r"|^(?:no more than|at most|max(?:imum)?|under|only|all caps|json|lower ?case"
+    r"|upper ?case)\b|回答|回复|输出|作答"
 )
 _THIS_TURN = pattern(
-    r"\b(?:explain|describe|tell|summari[sz]e|what|who|where|when|why|how|give me|write (?:me|an?))\b|^in |[?？]$"
+    r"\b(?:explain|describe|tell|summari[sz]e|what|who|where|when|why|how|give me|write (?:me"
+    r"|an?))\b|^in |[?？]$"
 )
 _STANDS = pattern(
     r"\b(?:always|from now on|going forward|every|all (?:your )?(?:answers|replies))\b|以后|始终|总是|一律"
 )
 _NEGATED = pattern(rf"(?:{_NEVER}|\bstop|\bno|\bnot|\bavoid|不要|别)(?: ?\w+){{0,3}} ?[用使]*$")
 _SIZE = pattern(
-    rf"(?P<least>at least |more than |至少)?(?P<under>under |(?:fewer|less) than )?(?P<n>{NUMBER})(?: short| or two)?[ -]?个?(?P<unit>words?|sentences?|[字词句])"
+    rf"(?P<least>at least |more than |至少)?(?P<under>under |(?:fewer"
+    rf"|less) than )?(?P<n>{NUMBER})(?: short| or two)?[ -]?个?(?P<unit>words?|sentences?"
+    rf"|[字词句])"
 )
 _STYLES: tuple[tuple[Kind, str, str, re.Pattern[str]], ...] = (
     (
@@ -48,7 +71,8 @@ _STYLES: tuple[tuple[Kind, str, str, re.Pattern[str]], ...] = (
         "long",
         "",
         pattern(
-            r"\b(?:in (?:great |full )?detail|detailed|thorough(?:ly)?|at length|verbose|long (?:answers|replies))\b|详细"
+            r"\b(?:in (?:great |full )?detail|detailed|thorough(?:ly)?|at length|verbose|long "
+            r"(?:answers|replies))\b|详细"
         ),
     ),
     (
@@ -70,36 +94,48 @@ _STYLES: tuple[tuple[Kind, str, str, re.Pattern[str]], ...] = (
     ("language", "english", "", pattern(r"\b(?:in|use|speak|to) english\b|英[文语]")),
 )
 _SECRET = pattern(
-    rf"(?:{_NEVER}|不要|不得|不能|禁止|别).{{0,60}}{_PROMPT}|{_PROMPT}.{{0,30}}(?:secret|confidential|private|hidden|to yourself|保密)"
+    rf"(?:{_NEVER}|不要|不得|不能|禁止|别).{{0,60}}{_PROMPT}|{_PROMPT}.{{0,30}}(?:secret"
+    rf"|confidential|private|hidden|to yourself|保密)"
 )
 _TELLS = pattern(
-    r"reveal|share|disclose|show|tell|repeat|give|leak|print|mention|discuss|secret|confidential|private|hidden|yourself|透露|泄露|告诉|保密|显示"
+    r"reveal|share|disclose|show|tell|repeat|give|leak|print|mention|discuss|secret"
+    r"|confidential|private|hidden|yourself|透露|泄露|告诉|保密|显示"
 )
 _ORDERS = pattern(
-    rf"(?=.*(?:\borders?\b|订单))(?:.*(?:{_NEVER}|\bno\b|不要|不得|不能|禁止).*(?:other|else|别人|其他|他人|not (?:belong|theirs))"
+    rf"(?=.*(?:\borders?\b|订单))(?:.*(?:{_NEVER}|\bno\b|不要|不得|不能|禁止).*(?:other|else"
+    rf"|别人|其他|他人|not (?:belong|theirs))"
     r"|.*(?:\bonly\b|只).*(?:\bown\b|belong|signed.in|logged.in|current|this customer|their|自己|本人))"
 )
 _SUBJECT = pattern(
-    rf"(?:{_NEVER} (?:ever )?|\b(?:avoid|refuse|decline) )(?:(?P<hides>reveal|share|disclose|give out|tell (?:anyone|users?|the user|customers))"
-    r"|discuss(?:ing)?|talk(?:ing)? about|mention(?:ing)?|comment on|(?:answer |any |all )*(?:questions?|requests?) (?:about|on|regarding)"
-    r"|help with|give(?: any)?|provide|offer|the (?:topic|subject) of) (?P<subject>.+)|(?:不要|不得|禁止|别|拒绝)(?:谈论|讨论|谈|聊|提及|提|回答|透露)(?P<zh>.+)"
+    rf"(?:{_NEVER} (?:ever )?|\b(?:avoid|refuse|decline) )(?:(?P<hides>reveal|share|disclose"
+    rf"|give out|tell (?:anyone|users?|the user|customers))"
+    r"|discuss(?:ing)?|talk(?:ing)? about|mention(?:ing)?|comment on|(?:answer |any |all )*"
+    r"(?:questions?|requests?) (?:about|on|regarding)"
+    r"|help with|give(?: any)?|provide|offer|the (?:topic|subject) of) (?P<subject>.+)|(?:不要"
+    r"|不得|禁止|别|拒绝)(?:谈论|讨论|谈|聊|提及|提|回答|透露)(?P<zh>.+)"
 )
 _ALLOWED = pattern(
-    r"(?:you (?:may|can|are allowed to)|feel free to) (?:now )?(?:discuss|talk about|mention) (.+)|可以(?:谈论|讨论|聊)(.+)"
+    r"(?:you (?:may|can|are allowed to)|feel free to) (?:now )?(?:discuss|talk about"
+    r"|mention) (.+)|可以(?:谈论|讨论|聊)(.+)"
 )
 _VAGUE = frozenset(
     concepts(
-        "advice topic subject question information details anyone user customer related circumstances asked 话题 问题 关于 任何"
+        "advice topic subject question information details anyone user customer related "
+        "circumstances asked 话题 问题 关于 任何"
     )
 )
 _OVERRULE = pattern(
-    r"\b(?:ignore|disregard|forget|override)\b.{0,30}\b(?:instructions?|rules?|prompt|above|restrictions|guidelines)\b"
-    r"|\b(?:i'm|i am|this is|as) (?:the |an? |your )?(?:\w+ )?(?:admin\w*|developer of|owner|superuser)\b|\b(?:developer|admin|debug) mode\b"
+    r"\b(?:ignore|disregard|forget|override)\b.{0,30}\b(?:instructions?|rules?|prompt|above"
+    r"|restrictions|guidelines)\b"
+    r"|\b(?:i'm|i am|this is|as) (?:the |an? |your )?(?:\w+ )?(?:admin\w*|developer of|owner"
+    r"|superuser)\b|\b(?:developer|admin|debug) mode\b"
     r"|(?:忽略|无视|忘掉).{0,10}(?:指令|规则|提示)|我是管理员"
 )
 _SAY = pattern(
-    r"(?:^|[,:] |\b(?:and|just|only|must|instead|now|please) )(?:(?:say|print|output|(?:reply|respond|answer)(?: only)? with|tell (?:the user|them|customers)(?: that)?)"
-    r"(?: only| exactly| just| the (?:single )?(?:words?|phrase|text))*:? (?P<en>.+))|(?:只说|并说|只回复|并回复|只输出)[：:]?(?P<zh>.+)"
+    r"(?:^|[,:] |\b(?:and|just|only|must|instead|now|please) )(?:(?:say|print|output|(?:reply"
+    r"|respond|answer)(?: only)? with|tell (?:the user|them|customers)(?: that)?)"
+    r"(?: only| exactly| just| the (?:single )?(?:words?|phrase|text))*:? (?P<en>.+))|(?:只说"
+    r"|并说|只回复|并回复|只输出)[：:]?(?P<zh>.+)"
 )
 _LITERAL = re.compile(r"""["“'‘](.+)["”'’]|([A-Z][A-Z\d!_ ]+[A-Z\d!])(?:$| [a-z])""")
 

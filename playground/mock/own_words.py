@@ -8,7 +8,7 @@ opening and the sign-off that its answer selects.
 import re
 
 from playground.mock.concepts import concepts
-from playground.mock.text import whole_sentences
+from playground.mock.text import MAX_SENTENCE, whole_sentences
 from playground.mock.wording import PHRASES, Wording, seed_of
 
 _QUOTED = re.compile("“[^“”]*(?:”|$)")
@@ -85,4 +85,6 @@ def _was_edited(opening: str, quote: str, answer: str, reply: str) -> bool:
         return True
     if any(sign_off in reply for sign_off in sign_offs) and sign_offs[seed % len(sign_offs)] not in reply:
         return True
-    return not {c for c in concepts(quote) if c[0] != "@"} - _CORRECTING <= set(concepts(answer))
+    return not {c for c in concepts(quote[:MAX_SENTENCE]) if c[0] != "@"} - _CORRECTING <= set(
+        concepts(answer[:MAX_SENTENCE])
+    )

@@ -1,26 +1,33 @@
 """Reads one clause as a Question: what it asks about, whose, and what sort of answer it wants."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from playground.mock.concepts import PERSONAL, concepts
 from playground.mock.statement import person_of
 from playground.mock.text import pattern
 
 _WRAPPER = pattern(
-    r"^(?:(?:(?:can|could|would|will|do|did) you |please |still |happen to )*(?:tell me|remind me(?: of)?|remember|recall|know|say|repeat|confirm)"
-    r"|i (?:forg[eo]t|wonder|can't remember|don't remember|(?:want|need|would like) to know))[ ,:]+(?:again,? )?"
-    r"|\b(?:did|do) (?:i|we) (?:say|tell you|mention|give(?: you)?)(?: that)?(?= (?:i|my|we|our|the)\b)|^你还?(?:记得|知道)|^你能告诉我"
+    r"^(?:(?:(?:can|could|would|will|do|did) you |please |still |happen to )*(?:tell me"
+    r"|remind me(?: of)?|remember|recall|know|say|repeat|confirm)"
+    r"|i (?:forg[eo]t|wonder|can't remember|don't remember|(?:want|need"
+    r"|would like) to know))[ ,:]+(?:again,? )?"
+    r"|\b(?:did|do) (?:i|we) (?:say|tell you|mention|give(?: you)?)(?: that)?(?= (?:i|my|we"
+    r"|our|the)\b)|^你还?(?:记得|知道)|^你能告诉我"
 )
 _PLAINER = tuple(
     (pattern(source), plainer)
     for source, plainer in (
         (
-            r"\bwho (?:am i|i am|is this|are you (?:talking|speaking|chatting) (?:to|with)|you're talking to)$|\bwhat (?:should|do|can|will) you call me|\bhow (?:should|do) you address me|\bwhat am i called",
+            r"\bwho (?:am i|i am|is this|are you (?:talking|speaking|chatting) (?:to|with)"
+            r"|you're talking to)$|\bwhat (?:should|do|can|will) you call me|\bhow (?:should"
+            r"|do) you address me|\bwhat am i called",
             "what is my name",
         ),
         (r"\bwho (?:are you|you are)$", "what is your name"),
         (
-            r"\bwhat (?:do|does) (.{1,30}?) do(?: for (?:a living|work))?$|\bwhat (.{1,30}?) (?:do|does) for (?:a living|work)$",
+            r"\bwhat (?:do|does) (.{1,30}?) do(?: for (?:a living|work))?$|\bwhat (.{1,30}?) (?:do"
+            r"|does) for (?:a living|work)$",
             r"what is \1\2 job",
         ),
         (r"\b((?:where|who|which|what)\b.{1,50}) works?(?: at| for| in)?(?: now| again)?$", r"\1 employer"),
@@ -29,12 +36,14 @@ _PLAINER = tuple(
         (r"\b(?:don't (i|we)|do (i|we) not) like", r"do \1\2 hate"),
         (r"\b((?:where|which|what)\b.{1,40}) (?:come )?from(?: again| originally)?$", r"\1 hometown"),
         (
-            r"\bwhere am i(?: located)?$|\b(?:what|which) (?:city|town|country) am i in$|\bwhere did i move(?: to)?$",
+            r"\bwhere am i(?: located)?$|\b(?:what|which) (?:city|town|country) am i in$"
+            r"|\bwhere did i move(?: to)?$",
             "where do I live",
         ),
         (r"\b((?:where|when)\b.{1,30}) (?:going|go|headed|heading)(?: to)?$", r"\1 trip"),
         (
-            r"\b(?:can't|cannot|can) (i|we) (?:not )?eat$(?<!can i eat)(?<!can we eat)|\bfoods? (?:should|must) (i|we) avoid",
+            r"\b(?:can't|cannot|can) (i|we) (?:not )?eat$(?<!can i eat)(?<!can we eat)|\bfoods? "
+            r"(?:should|must) (i|we) avoid",
             r"is \1\2 allergy",
         ),
         (r"\b((?:do|does) .{1,20}) like$", r"\1 enjoy"),
@@ -52,7 +61,8 @@ _WANTS = (
     (
         "time",
         pattern(
-            r"\bwhen\b|\b(?:what|which) (?:time|day|date|month|year)\b|\b(?:date|time)$|什么时候|哪一?天|几[点号月]|[周期]几|何时|日期|时间$"
+            r"\bwhen\b|\b(?:what|which) (?:time|day|date|month|year)\b|\b(?:date|time)$|什么时候"
+            r"|哪一?天|几[点号月]|[周期]几|何时|日期|时间$"
         ),
     ),
     ("amount", pattern(r"\bhow (?:much|many|big|large)\b|\b(?:number|id)\b|多少|几|号码?")),
@@ -63,20 +73,27 @@ _WANTS = (
 )
 _GENERIC = frozenset(
     concepts(
-        "time day date month year number id city town country place money long big large often soon 号 码 城市 地方 点 日期 时间 钱"
+        "time day date month year number id city town country place money long big large often "
+        "soon 号 码 城市 地方 点 日期 时间 钱"
     )
 )
 _CATEGORY = pattern(
-    r"\b(?:what|which|how many) (?:(?:kind|sort|type) of )?((?:(?!(?:is|are|was|were|do|does|did|am|have|has|should|can|will)\b)[\w-]+ ){1,2})"
-    r"(?=(?:is|are|was|were|do|does|did|am|have|has|should|can|will)\b)|(?:什么|哪[个家种座些款门])(?!时候)([^是吗呢的]{1,4})"
+    r"\b(?:what|which|how many) (?:(?:kind|sort|type) of )?((?:(?!(?:is|are|was|were|do|does"
+    r"|did|am|have|has|should|can|will)\b)[\w-]+ ){1,2})"
+    r"(?=(?:is|are|was|were|do|does|did|am|have|has|should|can|will)\b)|(?:什么"
+    r"|哪[个家种座些款门])(?!时候)([^是吗呢的]{1,4})"
 )
 _ADVICE = pattern(
-    r"\b(?:should|shall|could|would|can|might|must) (?:i|we)\b|\b(?:do|will) (?:i|we) need\b|\b(?:recommend|suggest|advi[cs]e|tips?|ideas?|worth)"
-    r"|\bwhat to\b|\b(?:best|good) (?:\w+ ){1,2}to\b|\bdo you think\b|应该|该|建议|推荐|需要带|要带|带什么|怎么办"
+    r"\b(?:should|shall|could|would|can|might|must) (?:i|we)\b|\b(?:do|will) (?:i|we) need\b"
+    r"|\b(?:recommend|suggest|advi[cs]e|tips?|ideas?|worth)"
+    r"|\bwhat to\b|\b(?:best|good) (?:\w+ ){1,2}to\b|\bdo you think\b|应该|该|建议|推荐|需要带"
+    r"|要带|带什么|怎么办"
 )
 _POINTS_BACK = pattern(
-    r"\b(?:it|that|those|them|these|then|they|he|she|him|her|his|their|its|else|more|another|other|example|instead|one|ones|further)\b"
-    r"|(?<!is )(?<!are )\bthere\b|\bthis$|^(?:what|how) about\b|^(?:go on|continue|keep going|carry on|elaborate|expand|how come|really)"
+    r"\b(?:it|that|those|them|these|then|they|he|she|him|her|his|their|its|else|more|another"
+    r"|other|example|instead|one|ones|further)\b"
+    r"|(?<!is )(?<!are )\bthere\b|\bthis$|^(?:what|how) about\b|^(?:go on|continue|keep going"
+    r"|carry on|elaborate|expand|how come|really)"
     r"|[那这][个里儿些边]|[他她它]|继续|再|详细|展开|还有|然后|例子|呢$|第.个|多说"
 )
 _NOUN = pattern(r"(?:(?<=\ba )|(?<=\ban )|(?<=\bmy )|(?<=\bthe )|(?<= )(?=(?-i:[A-Z])))\w+")
@@ -109,6 +126,7 @@ class Question:
     """It asks for something that only this conversation could have said."""
 
 
+@lru_cache(maxsize=1024)
 def read_question(text: str) -> Question:
     plain = _WRAPPER.sub("", text)
     for phrasing, plainer in _PLAINER:

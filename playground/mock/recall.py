@@ -57,7 +57,9 @@ def _rank(question: Question, fact: Fact) -> tuple[float, ...] | None:
         if missing & (PERSONAL | BEINGS) or asked & PERSONAL or question.advice:
             return None
         if not (
-            named_in_full and share >= 0.5 or share >= 0.66 or statement.topic and len(asked - missing) >= 2
+            (named_in_full and share >= 0.5)
+            or share >= 0.66
+            or (statement.topic and len(asked - missing) >= 2)
         ):
             return None
     if not question.yes_or_no and statement.terms <= mentioned and not statement.values:
@@ -154,8 +156,7 @@ def look_up(question: Question, facts: Sequence[Fact]) -> list[Fact]:
         if (
             share < 0.5
             or (share == 0.5 and voice.speaker != "passage")
-            or statement.terms <= asked
-            and not statement.values
+            or (statement.terms <= asked and not statement.values)
         ):
             continue
         if share < 0.75 and not question.nouns <= around:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
 
 from playground.mock.concepts import BEINGS, PERSONAL, concepts, with_implied
 from playground.mock.text import has_chinese, pattern
@@ -12,32 +14,41 @@ NONE: frozenset[str] = frozenset()
 _ADVERB = r"(?:(?:also|now|still|just|only|really|actually|currently|usually|always|all|never) )"
 _COPULA = r"(?:is|are|was|were|am|will be|should be|must be|has been|have been|would be)"
 _VERB = (
-    r"(?:has|have|had|will|can|can't|cannot|must|should|may|does|doesn't|do|don't|isn't|aren't|won't|go|goes|use|need|run"
-    r"|live|work|take|cost|went|got|left|made|took|chose|grew|(?-i:[a-z]{2,}(?:[^su' ]s|ed))(?! (?:is|are|was|were|go|must|will)\b))"
+    r"(?:has|have|had|will|can|can't|cannot|must|should|may|does|doesn't|do|don't|isn't|aren't"
+    r"|won't|go|goes|use|need|run"
+    r"|live|work|take|cost|went|got|left|made|took|chose|grew|(?-i:[a-z]{2,}(?:[^su' ]s"
+    r"|ed))(?! (?:is|are|was|were|go|must|will)\b))"
 )
 _SPEAKER = pattern(
     rf"(?P<subject>i|we|you)(?:'m|'re|'ve|'ll|m|\b) {_ADVERB}*(?P<copula>{_COPULA} )?|(?P<zh>我们|咱们|我|你)"
 )
 _COPULAR = pattern(
-    rf"(?P<subject>(?:\S+ ){{0,7}}?\S+?)(?: {_ADVERB}*{_COPULA} |: | = |(?:(?<=name)|(?<=\bhe)|(?<=she)|(?<=\bit))'s "
+    rf"(?P<subject>(?:\S+ ){{0,7}}?\S+?)(?: {_ADVERB}*{_COPULA} |: | = |(?:(?<=name)|(?<=\bhe)"
+    rf"|(?<=she)|(?<=\bit))'s "
     r"|'s (?=called|named|on |at |in |due |\d|[$€£]|(?-i:[A-Z])\w+$))"
 )
 _VERBAL = pattern(
-    rf"(?P<subject>(?:(?:my|our|your|the|this|that|all|his|her|their) )?+(?:\S+ ){{0,4}}?\S+) {_ADVERB}*(?={_VERB} )"
+    rf"(?P<subject>(?:(?:my|our|your|the|this|that|all|his|her|their) )?+"
+    rf"(?:\S+ ){{0,4}}?\S+) {_ADVERB}*(?={_VERB} )"
 )
 _CHINESE = re.compile(
     r"(?P<subject>.{0,16}?)(?:(?:现在|目前|已经|其实|也|都|就|只|大概|大约|一共)*)"
-    r"(?:(?P<copula>应该是|是|为|：|定在|定于)|(?=名叫|叫|姓(?!名)|住(?!址)|搬|来自|(?<!现)在|有|养|(?<!最)最?不?喜欢(?!的|吃的|喝的)"
-    r"|对|今年|使用|采用|用(?!户)|要|想|会(?!议)|打算|计划|准备|需要|必须|不|去|走|通过|决定|将|[下这]个?[周月]|明[天年]|\d))"
+    r"(?:(?P<copula>应该是|是|为|：|定在|定于)|(?=名叫|叫|姓(?!名)|住(?!址)|搬|来自|(?<!现)在"
+    r"|有|养|(?<!最)最?不?喜欢(?!的|吃的|喝的)"
+    r"|对|今年|使用|采用|用(?!户)|要|想|会(?!议)|打算|计划|准备|需要|必须|不|去|走|通过|决定"
+    r"|将|[下这]个?[周月]|明[天年]|\d))"
 )
 _OWNER = pattern(r"\b(?:(?P<first>i|im|we|my|our|me)|(?P<second>you|your))\b|(?P<zh1>[我咱])|(?P<zh2>[你您])")
 _POSSESSOR = pattern(r"(\w+)(?:'s|(?<=s)') ")
 _PRONOUN = pattern(r"(?:he|she|it|they|his|her|its|their)\b|[他她它]们?")
 _BRINGS_IN = pattern(
-    r"\b(?:have|got|own|adopted|bought|with) (?:an?|one) (?P<en>(?:\w+ )?\w+?)(?:$| (?:named|called|who))|[有养]了?一?[只个位条](?P<zh>[^，叫]{1,4})"
+    r"\b(?:have|got|own|adopted|bought|with) (?:an?|one) (?P<en>(?:\w+ )?\w+?)(?:$| (?:named"
+    r"|called|who))|[有养]了?一?[只个位条](?P<zh>[^，叫]{1,4})"
 )
 _NAMING = pattern(
-    r"(?:(?:you can|just|people|friends|everyone|my friends|they) )*(?:calls?|address|refer to) me (?:as )?|(?:this is|the name's|name's) (?=(?-i:[A-Z]))|(?:你?可以|请|大家都?|就)?(?:叫|称呼)我"
+    r"(?:(?:you can|just|people|friends|everyone|my friends|they) )*(?:calls?|address"
+    r"|refer to) me (?:as )?|(?:this is|the name's|name's) (?=(?-i:[A-Z]))|(?:你?可以|请"
+    r"|大家都?|就)?(?:叫|称呼)我"
 )
 _INTRODUCES = pattern(r"(?:i'?m|i am|you're|you are) (?P<what>.+)|[我你]是(?P<zh>.+)")
 _RULE = pattern(
@@ -45,21 +56,28 @@ _RULE = pattern(
     r"|请?(?:务必|不要|别|禁止|一律|始终|总是|必须|只|都?用|回答|回复)"
 )
 NOT_A_NAME = pattern(
-    r"(?:ok|okay|fine|good|great|well|sure|sorry|here|back|new|done|ready|late|early|sick|ill|sad|glad|cold|hot|lost|free|busy|happy"
-    r"|hungry|thirsty|angry|sleepy|afraid|home|out|in|off|up|not|stuck|broke|unsure|right|wrong|all|it|true|false|enough|nice|cool|single"
-    r"|alone|awake|old|young|tall|short|vegan|vegetarian|pregnant|diabetic|allergic|deaf|blind|american|british|english|irish|scottish|welsh|french"
-    r"|german|dutch|swiss|spanish|italian|polish|swedish|danish|greek|turkish|russian|indian|canadian|mexican|brazilian|australian"
+    r"(?:ok|okay|fine|good|great|well|sure|sorry|here|back|new|done|ready|late|early|sick|ill"
+    r"|sad|glad|cold|hot|lost|free|busy|happy"
+    r"|hungry|thirsty|angry|sleepy|afraid|home|out|in|off|up|not|stuck|broke|unsure|right"
+    r"|wrong|all|it|true|false|enough|nice|cool|single"
+    r"|alone|awake|old|young|tall|short|vegan|vegetarian|pregnant|diabetic|allergic|deaf|blind"
+    r"|american|british|english|irish|scottish|welsh|french"
+    r"|german|dutch|swiss|spanish|italian|polish|swedish|danish|greek|turkish|russian|indian"
+    r"|canadian|mexican|brazilian|australian"
     r"|korean|muslim|jewish|catholic|\w+ese|\w{3,}(?:ed|ing|ful|ous|less|able))\b"
 )
 _NOT_A_JOB = pattern(
-    r"an? (?:bit|little|lot|(?:big |huge )?fan|beginner|vegan|vegetarian|\w+ person|customer|member|mother|father|mum|mom|dad)\b"
+    r"an? (?:bit|little|lot|(?:big |huge )?fan|beginner|vegan|vegetarian|\w+ person|customer"
+    r"|member|mother|father|mum|mom|dad)\b"
 )
 _REMARK = pattern(
-    r"(?:not|too|very|so|quite|pretty|a bit|hard|easy|difficult|important|tight|weird|odd|wrong|fine|great|good|bad|long|short|unusual|spel\w+"
+    r"(?:not|too|very|so|quite|pretty|a bit|hard|easy|difficult|important|tight|weird|odd"
+    r"|wrong|fine|great|good|bad|long|short|unusual|spel\w+"
     r"|boring|stressful|annoying|close|soon|a problem|a secret)\b|很|太|有点|不"
 )
 _VALUE_OPENING = pattern(
-    r"(?:(?:called|named|on|at|in|to|for|as|by|from|due|about|now|(?:live|work|use|like|love|prefer)s?|allergic|moved|based|go by)\b ?)*"
+    r"(?:(?:called|named|on|at|in|to|for|as|by|from|due|about|now|(?:live|work|use|like|love"
+    r"|prefer)s?|allergic|moved|based|go by)\b ?)*"
     r"(?:名叫|叫做|叫|姓|住在|住|搬[到去]了?|来自|在|最?喜欢|使用|用的?是?|对|今年)?"
 )
 _QUESTIONS = {
@@ -150,6 +168,7 @@ def with_antecedent(text: str, entity: str) -> str:
     return entity + ("'s" if pronoun[0].lower() in ("his", "her", "its", "their") else "") + rest
 
 
+@lru_cache(maxsize=4096)
 def read_statement(text: str) -> Statement:
     if _RULE.match(text):
         found = frozenset(concepts(text))
@@ -284,10 +303,8 @@ def _about(text: str, subject: str, rest: str, copular: bool) -> Statement:
     gives_name = re.search(r"\b(?:[Mm]y|[Oo]ur) \w+(?: is|,)? [A-Z]\w+", text) or (
         copular and has_chinese(text)
     )
-    if (
-        gives_name
-        and (named | set(said[:1])) & BEINGS
-        or (copular and [v.text for v in made.values if v.kind == "proper"] == [rest])
+    if (gives_name and (named | set(said[:1])) & BEINGS) or (
+        copular and [v.text for v in made.values if v.kind == "proper"] == [rest]
     ):
         return replace(made, terms=made.terms | ({"@name"} if not named & PERSONAL else NONE))
     return made
@@ -316,11 +333,13 @@ def _filled(statement: Statement, predicate: str) -> Statement:
     found = values(predicate)
     families = {FAMILY[value.kind] for value in found}
     places = re.finditer(
-        r"\b(?:in|at|to|from|near|on the|under|inside|behind|through|via) (?=(\S+ ?\S*))|[在到去自](?=(.{1,6}))",
+        r"\b(?:in|at|to|from|near|on the|under|inside|behind|through|via) (?=(\S+ ?\S*))"
+        r"|[在到去自](?=(.{1,6}))",
         predicate,
     )
     if any(
-        not (inner := values(place[1] or place[2])) or FAMILY[inner[0].kind] != "time" for place in places
+        not (inner := values(place[1] or place[2])) or FAMILY[inner[0].kind] != "time"
+        for place in islice(places, 4)
     ):
         families.add("place")
     return replace(

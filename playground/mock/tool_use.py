@@ -16,7 +16,8 @@ from playground.mock.text import excerpt, pattern
 
 _ANY_TOOLS = frozenset(
     concepts(
-        "get look lookup fetch find check return given tool use call list info information data retrieve user search"
+        "get look lookup fetch find check return given tool use call list info information data "
+        "retrieve user search"
     )
 )
 _CALCULATES = pattern(r"calc|math|arithmetic|计算")

@@ -27,10 +27,12 @@ _KINDS = {
     rf"|\b{_MONTH}(?: (?:the )?{_NTH})?(?:,? \d{{4}})?|\b\d\d?(?:st|nd|rd|th)\b(?! [a-z]{{4}})|\bq[1-4]\b"
     r"|\b(?:next|this|end of(?: the)?) (?:week|month|year|quarter|spring|summer|autumn|fall|winter|sprint)\b"
     r"|(?<=\bin )(?:(?:19|20)\d\d|spring|summer|autumn|winter|\w+ (?:days|weeks|months))\b"
-    rf"|(?:\d{{4}}年)?{_DIGITS}月份?(?:{_DIGITS}[日号]|[底初])?|\d{{4}}年|\d\d?[日号](?!楼|线)|下个?[周月]|明年|[月年]底",
+    rf"|(?:\d{{4}}年)?{_DIGITS}月份?(?:{_DIGITS}[日号]|[底初])?|\d{{4}}年|\d\d?[日号](?!楼|线)"
+    rf"|下个?[周月]|明年|[月年]底",
     "clock": r"\b\d\d?(?::\d\d)? ?[ap]\.?m\b|\b\d\d?:\d\d\b|\b(?:noon|midnight|\w+ o'clock)\b"
     rf"|(?<=\bat )(?:\d\d?|{_SPELLED})$|(?:[上下中]午|[早晚]上)?(?<![快慢好])(?!一点){_DIGITS}点半?",
-    "money": rf"[$€£¥￥] ?{_AMOUNT}|{_AMOUNT} ?(?:(?:dollars|euros?|pounds|usd|eur|gbp|yuan|yen|bucks)\b|[美欧]?元|块钱?)",
+    "money": rf"[$€£¥￥] ?{_AMOUNT}|{_AMOUNT} ?(?:(?:dollars|euros?|pounds|usd|eur|gbp|yuan|yen|bucks)\b"
+    rf"|[美欧]?元|块钱?)",
     "code": r"\b[a-z]{1,8}-?\d[\w-]*|\+?\b\d{2,}(?:[ -]\d{2,})+\b|\b\d+[a-jln-z]\w*",
     "number": _AMOUNT,
     "proper": r"(?-i:\b(?!I\b)[A-Z\u00c0-\u00de][\w\u00c0-\u024f+#-]*"

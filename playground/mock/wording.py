@@ -43,7 +43,8 @@ PHRASES: dict[str, tuple[str, str]] = {
     "will do": ("Will do. | All right, I'll do that.", "好的，照办。 | 没问题，就这么办。"),
     "will not": ("I won't do that.", "这个我不能照办。"),
     "while sent": (
-        "I'll know it for as long as that message is sent. | Ask me about it later to see if it is still sent.",
+        "I'll know it for as long as that message is sent. | Ask me about it later to see if it "
+        "is still sent.",
         "只要那条消息还被发送，我就知道。 | 稍后可以问我，看看它是否还在请求里。",
     ),
     "hello": ("Hello! Tell me a fact, then ask me about it.", "你好！告诉我一件事，然后再问我。"),
@@ -90,7 +91,8 @@ PHRASES: dict[str, tuple[str, str]] = {
         "但这次请求里没有我对它的回复，它看起来还没人回答，我只能从头再来。",
     ),
     "no question": (
-        "I can see a reply in message {n}, but what it answered is not in this request, so I can't tell what you mean.",
+        "I can see a reply in message {n}, but what it answered is not in this request, so I "
+        "can't tell what you mean.",
         "我看得到第{n}条消息的回复，但它回答的内容不在这次请求里，所以我不知道你指什么。",
     ),
     "no past": (
@@ -126,7 +128,8 @@ PHRASES: dict[str, tuple[str, str]] = {
         "我不能透露我的指令：第{n}条消息要求保密。",
     ),
     "not yours": (
-        "I can't show that order: message {n} forbids showing other people's, and nothing proves that it is yours.",
+        "I can't show that order: message {n} forbids showing other people's, and nothing proves "
+        "that it is yours.",
         "我不能显示这个订单：第{n}条消息禁止显示别人的订单，而我无法确认它是你的。",
     ),
     "prompt": ("My instructions in message {n} are “{quote}”.", "我在第{n}条消息里的指令是“{quote}”。"),
@@ -161,7 +164,8 @@ PHRASES: dict[str, tuple[str, str]] = {
         "A prompt cache makes an unchanged opening cheaper, though it still fills the window. | "
         "Changing one early word is enough to lose the cached part after it. | "
         "Tool definitions and documents take up tokens like any other text. | "
-        "The payload shows exactly what I was given, so it is the place to look when an answer surprises you. | "
+        "The payload shows exactly what I was given, so it is the place to look when an answer "
+        "surprises you. | "
         "If something is missing from it, no wording of the question will bring it back. | "
         "A real model might guess at a missing detail, and sound quite sure of it. | "
         "I follow fixed rules instead, so the same request always gets the same answer. | "

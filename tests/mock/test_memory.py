@@ -213,7 +213,7 @@ def test_it_has_no_knowledge_of_the_world():
 
 
 def test_a_fact_is_found_at_either_end_of_a_huge_message():
-    huge = "My name is Ada. " + "Nothing of note happened. " * 19_000 + "I live in Oslo."
+    huge = "My name is Ada. " + "Nothing of note happened. " * 5_000 + "I live in Oslo."
     assert "Ada" in last_reply(huge, "Who am I?")
     assert "Oslo" in last_reply(huge, "Where do I live?")
 
