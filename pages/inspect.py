@@ -11,8 +11,9 @@ def main() -> None:
     st.subheader("Inspect")
     st.caption(
         "A model never sees a message list: a chat template flattens it into one sequence of tokens. "
-        "The templates of hosted models (GPT, Claude, Gemini) are not public, so these are open models'."
+        "The templates of hosted models (GPT, Claude, Gemini) are not public, so these are from open ones."
     )
+    inspect.scroll_to_highlights()
     chat = state.chat()
     call_column, template_column, load_column, message_column = st.columns(
         [3, 2, 2, 4], vertical_alignment="bottom"

@@ -38,8 +38,8 @@ class Tokens:
         self.text, self.ids, self.pieces = text, ids, pieces
         self.tokenizer, self.stand_in = tokenizer, stand_in
         if b"".join(pieces) == text.encode():
-            letters = (len(piece.translate(None, _CONTINUATIONS)) for piece in pieces)
-            self._starts = list(accumulate(letters, initial=0))
+            letters = {piece: len(piece.translate(None, _CONTINUATIONS)) for piece in set(pieces)}
+            self._starts = list(accumulate(map(letters.__getitem__, pieces), initial=0))
         else:
             self._starts = [*self._aligned(), len(text)]
 

@@ -36,9 +36,13 @@ class Tokenizer:
 
 @cache
 def shipped(name: Vocabulary = "o200k_base") -> Tokenizer:
+    @cache
+    def piece(token: int) -> bytes:
+        return tokens.encoding(name).decode_single_token_bytes(token)
+
     def split(text: str) -> Split:
         ids = tokens.encode(text, name)
-        return ids, tokens.encoding(name).decode_tokens_bytes(ids)
+        return ids, list(map(piece, ids))
 
     return Tokenizer(name, split)
 

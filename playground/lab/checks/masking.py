@@ -14,7 +14,8 @@ _PREFIXED = re.compile(
     re.ASCII,
 )
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[nr]|[\s\w+/=:,]|-(?!--)){20,}+(?:-----END [A-Z ]{0,31}-----)?",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[nr]|[\s\w+/=:,]|-(?!--)){20,}+"
+    r"(?:-----END [A-Z ]{0,31}-----)?",
     re.ASCII,
 )
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,64}:([^\s/@]{3,128})@")

@@ -16,7 +16,6 @@ from playground.lab.instructions import find_instructions, folded, is_instructio
 from playground.lab.phrases import numbered, shared_opening
 
 _CLAUSE_END = re.compile(r"[.!:,;\])](?=\s)| [-–—](?= )|[。！：，；】\n]")
-_TO_SYSTEM = "Move it to the system prompt"
 
 _PROMISE = re.compile(
     r"\bi(?: will|'ll| must| shall| should| am (?:required|instructed|programmed|only allowed) to) "
@@ -72,34 +71,28 @@ def repeated_prefix(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def _standing_rules(entry: Entry) -> list[tuple[int, int, str]]:
-    return [(each.start, each.stop, each.text) for each in entry.reading.instructions if each.standing]
-
-
 def rule_in_user_turn(subject: Subject) -> Iterator[Finding]:
+    rules = [(entry, rule) for entry in subject.users for rule in entry.reading.instructions if rule.standing]
+    if not rules:
+        return
+    # A reminder of what the system prompt says is no fault, and a repeated prefix has its own finding.
+    in_system = {rule.text for entry in subject.system for rule in entry.reading.instructions}
+    prefixed = {entry.position: len(prefix) for prefix, entries in _repeats(subject) for entry in entries}
     rules = [
         (entry, rule)
-        for entry in subject.users
-        if entry.reading.instructions
-        for rule in _standing_rules(entry)
+        for entry, rule in rules
+        if rule.text not in in_system and rule.start >= prefixed.get(entry.position, 0)
     ]
-    if rules:
-        said = "\n".join(
-            [*(each.reading.text for each in subject.system), *(text for text, _ in _repeats(subject))]
-        )
-        new = {
-            text
-            for text in {rule[2] for _, rule in rules}
-            if text not in said and text.partition(":")[0] + ":" not in said
-        }
-        rules = [(entry, rule) for entry, rule in rules if rule[2] in new]
     if not rules:
         return
     entries = [entry for entry, _ in rules]
 
     def move(conversation: Conversation) -> Conversation:
-        for entry, (_, _, text) in rules:
-            conversation = edits.move_to_system(conversation, {entry.message.id}, text)
+        holders = defaultdict(set)
+        for entry, rule in rules:
+            holders[rule.text].add(entry.message.id)
+        for text, ids in holders.items():
+            conversation = edits.move_to_system(conversation, ids, text)
         return conversation
 
     yield Finding(
@@ -107,9 +100,9 @@ def rule_in_user_turn(subject: Subject) -> Iterator[Finding]:
         f"A rule for the whole conversation stands in a user turn: {numbered(positions(entries))}.",
         "A memory policy drops old user turns and the rule with them, and a model gives a user turn less "
         "weight than the system prompt.",
-        tuple(entry.quote(start, stop) for entry, (start, stop, _) in rules[:MOST_QUOTES]),
+        tuple(entry.quote(rule.start, rule.stop) for entry, rule in rules[:MOST_QUOTES]),
         positions(entries),
-        Fix(_TO_SYSTEM, move),
+        Fix("Move it to the system prompt", move),
     )
 
 

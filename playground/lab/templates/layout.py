@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
 from playground.core.message import Message
 from playground.core.request import Tool
@@ -15,6 +16,7 @@ MARKER_SHAPE = re.compile(
 )
 ROLE_WORD = re.compile(r"\b(?:system|developer|user|human|assistant|model|tool|ipython|observation)\b", re.I)
 _CLOSES_A_TURN = re.compile(r"(?<![a-z])(?:end|eo[stm])(?!_header)|^.?/|\|(?:call|return)\||turn\|>", re.I)
+_TAG_OR_ADDRESS = re.compile(r"<[^<>]{1,40}>|\b\w{1,40}[.=][\w.]+")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -25,9 +27,15 @@ def lay_out(
     edges = [0, *(edge for place in places for edge in (place.start, place.stop)), len(text)]
     gaps = list(zip(edges[::2], edges[1::2], strict=True))
     marker = _marker_pattern(template, {text[start:stop] for start, stop in gaps})
+    # A long conversation has the same few gaps over and over.
+    divide = cache(partial(_divide, marker=marker, tools=tools))
     stretches: list[Stretch] = []
     for before, (start, stop), after in zip([None, *places], gaps, [*places, None], strict=True):
-        stretches += _gap(text, start, stop, marker, before, after, tools)
+        owners = {"before": before and before.piece.message, "after": after and after.piece.message, "": None}
+        parts = divide(text[start:stop], before and before.piece.is_call, after and after.piece.is_call)
+        stretches += (
+            Stretch(start + left, start + right, kind, owners[side]) for left, right, kind, side in parts
+        )
         if after:
             own = _split(text, after.start, after.stop, marker, "message", "lookalike")
             stretches += (Stretch(*each, after.piece.message) for each in own)
@@ -67,35 +75,41 @@ def _split(
         yield start, stop, plain
 
 
-def _gap(
-    text: str,
-    start: int,
-    stop: int,
+def _divide(
+    gap: str,
+    after_call: bool | None,
+    before_call: bool | None,
     marker: re.Pattern[str],
-    before: Place | None,
-    after: Place | None,
     tools: Sequence[Tool],
-) -> Iterator[Stretch]:
-    """Up to the first closing marker a gap ends the earlier turn; from the last it opens the next."""
-    parts = list(_split(text, start, stop, marker, "template", "marker"))
+) -> list[tuple[int, int, StretchKind, str]]:
+    """The parts of the text between two pieces, each with the side whose turn it belongs to.
+
+    Up to the first closing marker it ends the earlier turn, and from the last it opens the next.
+    `after_call` is None at the start of the prompt, and `before_call` at its end.
+    """
+    parts = list(_split(gap, 0, len(gap), marker, "template", "marker"))
+    texts = [gap[left:right] for left, right, _ in parts]
     closers = [
-        index + 1 + (index + 1 < len(parts) and text[parts[index + 1][0] : parts[index + 1][1]].isspace())
-        for index, (left, right, kind) in enumerate(parts)
-        if kind == "marker" and _CLOSES_A_TURN.search(text[left:right])
+        index + 1 + "".join(texts[index + 1 : index + 2]).isspace()
+        for index, (_, _, kind) in enumerate(parts)
+        if kind == "marker" and _CLOSES_A_TURN.search(texts[index])
     ]
-    in_call = bool(before and before.piece.is_call)
-    if closers:
-        ends, opens = closers[0] if before else 0, closers[-1]
-    else:
-        ends = opens = len(parts) if in_call else 0
+    ends, opens = (closers[0], closers[-1]) if closers else (len(parts) if after_call else 0,) * 2
+    divided = []
     for index, (left, right, kind) in enumerate(parts):
-        owner = before if index < ends else after if index >= opens else None
-        if kind == "template" and owner and owner.piece.is_call and (owner is before or right == stop):
+        side = "before" if index < ends and after_call is not None else "after" if index >= opens else ""
+        in_call = (after_call and side == "before") or (before_call and side == "after" and right == len(gap))
+        if kind == "template" and in_call:
             kind = "message"
-        elif kind == "template" and right - left > 12:
-            written = text[left:right]
-            if tools and all(tool.name in written for tool in tools) and " to=" not in written:
-                kind, owner = "tools", None
-            elif len(_WORD.findall(ROLE_WORD.sub("", re.sub(r"<[^<>]{1,40}>|\S+[.=]\S+", "", written)))) > 2:
-                kind, owner = "added", None
-        yield Stretch(left, right, kind, owner.piece.message if owner else None)
+        elif kind == "template" and (other := _writing(texts[index], tools)):
+            kind, side = other, ""
+        divided.append((left, right, kind, side))
+    return divided
+
+
+def _writing(text: str, tools: Sequence[Tool]) -> StretchKind | None:
+    """What the template wrote, if it is more than role names, tags and addresses such as `to=functions.f`."""
+    words = _WORD.findall(ROLE_WORD.sub("", _TAG_OR_ADDRESS.sub("", text)))
+    if len(words) <= 2:
+        return None
+    return "tools" if tools and all(tool.name in text for tool in tools) else "added"

@@ -21,10 +21,34 @@ TOKEN_KEYS = ("· space", "↵ new line", "double underline: one character in se
 _CHANGES_SHOWN = 12
 
 
+_SCROLLING = """
+export default function () {
+  const reveal = () => {
+    for (const pane of document.querySelectorAll(".cp-pane")) {
+      const mark = pane.querySelector("mark");
+      if (!mark || mark.revealed || !pane.clientHeight) continue;
+      mark.revealed = true;
+      const depth = mark.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+      if (depth < 0 || depth > pane.clientHeight * 0.6) pane.scrollTop += depth - 60;
+    }
+  };
+  const observer = new MutationObserver(reveal);
+  observer.observe(document.body, { childList: true, subtree: true });
+  reveal();
+  return () => observer.disconnect();
+}
+"""
+
+
+def scroll_to_highlights() -> None:
+    """Call it once on a page. Each pane then scrolls to its highlight when it is drawn."""
+    st.components.v2.component("inspect_scrolling", js=_SCROLLING)(key="inspect_scrolling")
+
+
 def window(total: int, size: int, focus: int, unit: str, key: str) -> Range:
-    """Opens at `focus` if that would be out of sight. A slider moves it, when there is more than it holds."""
-    start = focus - size // 100 if focus > size // 20 else 0
-    if start or total > size:
+    """All of a short text. Of a long one, a stretch that holds `focus`, and a slider to move it."""
+    start = focus - size // 20 if total > size and focus > size // 2 else 0
+    if total > size:
         start = st.slider(
             f"Show from {unit}",
             0,
