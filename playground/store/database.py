@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
@@ -14,6 +15,8 @@ import sqlalchemy as sa
 from playground.core.errors import StoreError
 from playground.store import failures, schema
 
+LONGEST_QUEUE_SECONDS = 60
+_QUICK_TO_REBUILD_BYTES = 20_000_000
 _SETUP_LOCK, _SPEND_LOCK = 0x706C617901, 0x706C617902
 
 
@@ -28,6 +31,7 @@ class Database:
         self.name = str(self.path or "memory") if self.is_sqlite else failures.server_name(address)
         # SQLite has one writer. Threads queue here, as its own way of waiting is to sleep and retry.
         self._writer = threading.RLock()
+        self._refusals = 0
         self._thread = threading.local()
         with self.plain_errors():
             self.engine = self._sqlite() if self.is_sqlite else self._postgresql(address)
@@ -51,13 +55,15 @@ class Database:
     @contextmanager
     def write(self, *, wait: bool = True) -> Iterator[sa.Connection]:
         """All or nothing. Without `wait`, a database that another program has locked fails at once."""
-        patience = self.patience if wait else 0.05
-        if self.is_sqlite and not self._writer.acquire(timeout=patience):
-            raise failures.locked(self.name)
+        if self.is_sqlite:
+            self._queue(wait)
         try:
             begin = "BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN"
             with self._transaction(begin, wait) as connection:
                 yield connection
+        except failures.Locked:
+            self._refusals += 1
+            raise
         finally:
             if self.is_sqlite:
                 self._writer.release()
@@ -71,10 +77,19 @@ class Database:
         if not self.is_sqlite:
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SPEND_LOCK)))
 
-    def scrub(self) -> None:
-        """Empties SQLite's write-ahead log, which still holds copies of whatever was just deleted."""
-        if self.path:
-            with suppress(StoreError), self._writer, self.read() as connection:
+    def scrub(self, *, however_long: bool) -> None:
+        """Takes what was just deleted out of SQLite's files, as far as a lock or a full disk allows.
+
+        Deleted rows are overwritten, but pages keep stray copies of rows that once moved, and so does
+        the log. Only rebuilding the file clears those, and every writer waits while it is done.
+        """
+        if not self.path:
+            return
+        with self._writer:
+            with suppress(StoreError), self.read() as connection:
+                if however_long or self.path.stat().st_size < _QUICK_TO_REBUILD_BYTES:
+                    connection.exec_driver_sql("VACUUM")
+            with suppress(StoreError), self.read() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
 
     @contextmanager
@@ -84,6 +99,13 @@ class Database:
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, OSError) as error:
             # Not chained: a driver's own words can quote the address and the text being saved.
             raise failures.explain(error, self.name, self.is_sqlite) from None
+
+    def _queue(self, wait: bool) -> None:
+        """A queue that is merely long is waited out. One whose head is being locked out is not."""
+        refusals, deadline = self._refusals, time.monotonic() + LONGEST_QUEUE_SECONDS
+        while not self._writer.acquire(timeout=self.patience if wait else 0.05):
+            if not wait or self._refusals != refusals or time.monotonic() > deadline:
+                raise failures.Locked(self.name)
 
     @contextmanager
     def _transaction(self, begin: str, wait: bool = True) -> Iterator[sa.Connection]:
@@ -126,7 +148,7 @@ class Database:
         def connect() -> sqlite3.Connection:
             connection = sqlite3.connect(self.path or ":memory:", self.patience, check_same_thread=False)
             try:
-                for setting in ("synchronous = NORMAL", "secure_delete = ON", "temp_store = MEMORY"):
+                for setting in ("synchronous = NORMAL", "secure_delete = ON"):
                     connection.execute(f"PRAGMA {setting}")
             except sqlite3.Error:
                 connection.close()

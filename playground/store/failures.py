@@ -22,11 +22,12 @@ def bad_url() -> StoreError:
     )
 
 
-def locked(name: str) -> StoreError:
-    return StoreError(
-        f"The database at {name} is locked by another program, so this was not saved. "
-        f"Close that program, or let it finish, and try again. {_SAFE}"
-    )
+class Locked(StoreError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"The database at {name} is locked by another program, so this was not saved. "
+            f"Close that program, or let it finish, and try again. {_SAFE}"
+        )
 
 
 def explain(error: Exception, name: str, is_sqlite: bool) -> StoreError:
@@ -38,7 +39,7 @@ def explain(error: Exception, name: str, is_sqlite: bool) -> StoreError:
         or errno.errorcode.get(getattr(cause, "errno", 0), "")
     )
     if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED", "55P03", "40P01")):
-        return locked(name)
+        return Locked(name)
     if isinstance(error, sa.exc.TimeoutError) or code == "53300":
         return StoreError(f"The database at {name} has no connection free. Try again in a moment. {_SAFE}")
     if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "ENOSPC", "EDQUOT", "53100")):

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 def delete(store: "Store", workspace: str, id: str) -> None:
     with store.database.write() as connection:
         gone = _delete(connection, (conversations.c.workspace == workspace) & (conversations.c.id == id))
-    _finish(store, gone)
+    if gone:
+        _finish(store, gone, however_long=False)
 
 
 def erase(store: "Store", workspace: str) -> None:
@@ -56,7 +57,7 @@ def _forget_spend(connection: sa.Connection, which: sa.ColumnElement[bool]) -> N
     )
 
 
-def _finish(store: "Store", gone: list[dict[str, str]]) -> None:
+def _finish(store: "Store", gone: list[dict[str, str]], *, however_long: bool = True) -> None:
     for scope in gone:
         store.forget(scope["w"], scope["c"])
-    store.database.scrub()
+    store.database.scrub(however_long=however_long)

@@ -15,6 +15,7 @@ from playground.core.note import Note
 from playground.core.setup import Setup
 from playground.store import failures, recovery
 from playground.store.chat import Chat, Edit, notes_for
+from playground.store.database import LONGEST_QUEUE_SECONDS
 from playground.store.draft import Draft
 from playground.store.state import Head, State, catch_up, read_head
 
@@ -205,8 +206,8 @@ class StoredChat:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        if not self._lock.acquire(timeout=3 * self._store.database.patience):
-            raise failures.locked(self._store.database.name)
+        if not self._lock.acquire(timeout=2 * LONGEST_QUEUE_SECONDS):
+            raise failures.Locked(self._store.database.name)
         try:
             yield
         finally:

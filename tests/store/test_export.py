@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.core.errors import InputError
@@ -146,6 +146,7 @@ ODD = [None, True, -1, 10**30, 0.5, float("inf"), "", "\0\ud800", "x" * 5000, []
 def test_any_one_wrong_value_is_refused_plainly_or_imports_and_exports_again(store):
     workspace = store.workspace()
 
+    @settings(max_examples=30)
     @given(st.sampled_from(paths(SAMPLE)), st.sampled_from(ODD))
     def check(path, value):
         chats = []

@@ -4,7 +4,9 @@ import os
 import sqlite3
 import stat
 import sys
+import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from decimal import Decimal
@@ -38,6 +40,15 @@ def test_a_locked_database_refuses_writes_and_still_reads(connect, url):
         assert texts(chat) == texts(connect(url).workspace().open(chat.id)) == ["q", "a"]
     chat.append(user("later"))
     assert texts(chat) == texts(connect(url).workspace().open(chat.id)) == ["q", "a", "later"]
+
+
+def test_waiting_behind_this_processs_own_writes_is_no_lock(connect, tmp_path):
+    store = connect(f"sqlite:///{tmp_path}/busy.db", patience=0.02)
+    with ThreadPoolExecutor() as pool, store.database.write():
+        waiting = pool.submit(store.workspace().create)
+        time.sleep(0.2)
+        assert not waiting.done()
+    assert store.workspace().open(waiting.result().id)
 
 
 @pytest.mark.parametrize("turn_saved_late", [False, True])

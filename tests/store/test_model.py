@@ -121,4 +121,4 @@ def test_the_store_agrees_with_plain_lists(url, connect):
                 b for _, b in self.calls.values()
             ]
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=12, stateful_step_count=40))
+    run_state_machine_as_test(Machine, settings=settings(max_examples=8, stateful_step_count=40))

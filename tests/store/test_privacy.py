@@ -1,7 +1,6 @@
 """Workspaces cannot reach each other, and what is deleted is really gone."""
 
 import json
-import random
 from dataclasses import replace
 from decimal import Decimal
 
@@ -85,20 +84,24 @@ def test_erasing_leaves_only_the_amounts_spent_on_a_lent_key(store, workspace):
 
 @pytest.mark.parametrize("how", ["delete", "erase"])
 def test_deleted_text_leaves_the_sqlite_files(connect, tmp_path, how):
-    store, noise = connect(f"sqlite:///{tmp_path}/data/playground.db"), random.Random(1)
-    chat, neighbour = store.workspace("ada").create(), store.workspace("bo").create()
-    for _ in range(60):
-        whole_turn(chat, "zebra " * noise.randrange(1, 1500), "zebra " * noise.randrange(1, 90))
-        whole_turn(neighbour, "okapi " * noise.randrange(1, 90), "okapi")
-    chat.change(lambda old: old.splice(3, 30, [user("zebra")]))
+    store = connect(f"sqlite:///{tmp_path}/playground.db")
+    chat, _ = fill(store.workspace("ada"), "zebra"), fill(store.workspace("bo"), "okapi")
+    # SQLite leaves stray copies of rows that it moves, but only now and then. This plants some.
+    with store.database.read() as connection:
+        connection.exec_driver_sql("PRAGMA secure_delete = OFF").all()
+    chat.set_documents([Document("long", "zebra " * 50_000)])
+    chat.set_documents([])
+    with store.database.read() as connection:
+        connection.exec_driver_sql("PRAGMA secure_delete = ON").all()
 
-    def on_disk():
-        return b"".join(
-            path.read_bytes() for path in (tmp_path / "data").glob("playground.db*") if path.is_file()
-        )
-
-    chat.workspace.delete(chat.id) if how == "delete" else chat.workspace.erase()
-    assert (b"zebra" in on_disk(), b"okapi" in on_disk()) == (False, True)
+    if how == "delete":
+        chat.workspace.drop("lesson", "key")
+        chat.workspace.save_settings(Settings())
+        chat.workspace.delete(chat.id)
+    else:
+        chat.workspace.erase()
+    on_disk = b"".join(path.read_bytes() for path in tmp_path.glob("playground.db*") if path.is_file())
+    assert (b"zebra" in on_disk, b"okapi" in on_disk) == (False, True)
 
 
 def test_expiry_removes_only_what_has_been_idle_for_the_period(connect, url):
