@@ -122,9 +122,9 @@ def _only_repeats(fact: Fact, earlier: Fact | None) -> bool:
 def _slot(fact: Fact) -> Hashable:
     """Equal for two facts of which only the later can stand."""
     statement = fact.statement
-    whose = fact.person if statement.topic & PERSONAL or fact.person == 2 else 1
+    person = fact.person if statement.topic & PERSONAL or fact.person == 2 else 1
     # Nobody but the system prompt can change what the system prompt says of itself.
-    whose = (whose, fact.voice.speaker == "system" and fact.person != 1)
+    whose = (person, fact.voice.speaker == "system" and fact.person != 1)
     if statement.single:
         sort = () if statement.topic & (PERSONAL - {"@birth"}) else statement.families & {"time", "amount"}
         return whose, statement.topic, statement.needs, sort
