@@ -56,7 +56,7 @@ def test_notes_survive_json_are_not_made_twice_and_do_not_pile_up():
         assert result.tokens <= 400
     assert "We talked." in result.messages[1]["content"]
     assert "mine" in result.messages[1]
-    assert sum("subject 3," in request[0]["content"] for request in summarise.requests) == 1
+    assert sum("subject 3," in request[-1]["content"] for request in summarise.requests) == 1
     assert len(notes) <= 5 < len(summarise.requests) < 25
 
 

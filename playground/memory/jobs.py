@@ -7,30 +7,22 @@ message too long for one pass is read in pieces, so nothing is replaced without 
 from dataclasses import dataclass, field, replace
 
 from playground.core.errors import InputError, ProviderError
-from playground.core.framing import Tag, frame, quote, unframe
+from playground.core.framing import quote, unframe
 from playground.core.message import Message, well_formed
 from playground.core.note import Note, NoteKind
+from playground.memory import prompts
 from playground.memory.notes import BULLET, fact_lines, opening, reach, recipe, written_out
 from playground.memory.plan import Plan
 from playground.memory.stages.summarise import summary_size
 
-SUMMARY_PROMPT = (
-    "Summarise the conversation above. If a summary so far is given, keep what it says and add to it. "
-    "Keep names, numbers, decisions and open questions; where something was corrected, keep only the "
-    "new value. Reply with the summary alone, in the conversation's language."
-)
-FACTS_PROMPT = (
-    'List the lasting facts and rules that the user stated above, one per line, each starting with "- ". '
-    "Keep the facts already listed, but let a correction replace the old value. Leave out questions and "
-    'small talk. Reply with the list alone, or with "(none)".'
-)
 FACTS_SHARE = 0.2
 SHORTEST_FACTS, UNBUDGETED_FACTS, LONGEST_FACTS = 64, 500, 2000
 LONGEST_PASS = 25_000
 """Tokens of messages in one call, however large the window: models skim what is longer."""
 _SHORTEST_PASS = 24
 _FRAME = 10
-_TAGS: dict[NoteKind, Tag] = {"summary": "messages_to_summarise", "facts": "messages_to_extract_facts_from"}
+_ROOMY_WINDOW = 1024
+"""A smaller one has no room for the worked example."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,23 +66,22 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
         if counter.text(so_far) > window // 3:
             so_far = opening(so_far, window // 3, counter)
 
-    prompt = FACTS_PROMPT if kind == "facts" else given.summary_prompt.strip() or SUMMARY_PROMPT
-    prompt += f" Use at most {max(1, reply_limit * 3 // 5)} words."
+    own_prompt = given.summary_prompt.strip() if kind == "summary" else ""
 
-    def request(lines: list[str]) -> Message:
-        parts = (frame(kind, so_far) if so_far else "", frame(_TAGS[kind], "\n".join(lines)), prompt)
-        return Message.of("user", "\n\n".join(filter(None, parts)))
+    def request(lines: list[str]) -> tuple[Message, ...]:
+        words, roomy = max(1, reply_limit * 3 // 5), not window or window >= _ROOMY_WINDOW
+        return prompts.request(kind, so_far, lines, words, own_prompt, with_example=roomy)
 
     # The summariser may count differently from the conversation's model, so a tenth is left free.
     most = window * 9 // 10 - reply_limit - counter.priming if window else None
-    room = LONGEST_PASS if most is None else min(LONGEST_PASS, most - counter.message(request([])))
+    room = LONGEST_PASS if most is None else min(LONGEST_PASS, most - sum(map(counter.message, request([]))))
     while room >= _SHORTEST_PASS:
         lines, upto, characters = _read(kind, plan, before, room)
-        message = request(lines)
-        if most is None or (excess := counter.message(message) - most) <= 0:
+        messages = request(lines)
+        if most is None or (excess := sum(map(counter.message, messages)) - most) <= 0:
             covers = plan.conversation.upto(upto).digest(upto)
             draft = Note(kind, before.text if before else "", upto, covers, recipe(kind, given, characters))
-            return NoteJob(kind, (message,), reply_limit, draft)
+            return NoteJob(kind, messages, reply_limit, draft)
         room -= min(excess, room // 2)
     raise InputError(
         f"The summariser's window of {window:,} tokens is too small for its prompt and its reply. "

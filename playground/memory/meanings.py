@@ -25,6 +25,7 @@ class _Vectors:
     def __init__(self) -> None:
         self.rows: NDArray[np.float32] | None = None
         self.filled = 0
+        self.made_by: Hashable = None
         self.lock = threading.Lock()
 
     def add(self, message: Message) -> None:
@@ -32,12 +33,14 @@ class _Vectors:
 
 
 def similarities(plan: Plan, embedder: Embedder, queries: Sequence[str]) -> "list[NDArray[np.float32]]":
-    """For each query, how near in meaning each message before the cut is. No query may be empty."""
+    """For each query, how near in meaning each message before the cut is; NaN if it has no text."""
     import numpy as np
 
-    key = (_Vectors, embedder.key, frozenset(plan.given.roles_off))
+    key = (_Vectors, frozenset(plan.given.roles_off))
     vectors, texts = plan.conversation.upto(plan.tail).derive(key, _Vectors), catalogue_of(plan).said
     with vectors.lock:
+        if vectors.made_by != embedder.key:
+            vectors.rows, vectors.filled, vectors.made_by = None, 0, embedder.key
         fresh = texts[vectors.filled : plan.cut]
         found = _embed(embedder, [*fresh, *queries])
         if vectors.rows is None or len(vectors.rows) < plan.cut:
@@ -46,7 +49,7 @@ def similarities(plan: Plan, embedder: Embedder, queries: Sequence[str]) -> "lis
                 grown[: vectors.filled] = vectors.rows[: vectors.filled]
             vectors.rows = grown
         for text in fresh:
-            vectors.rows[vectors.filled] = found.get(text, 0)
+            vectors.rows[vectors.filled] = found.get(text, np.nan)
             vectors.filled += 1
         return [vectors.rows[: plan.cut] @ found[query] for query in queries]
 

@@ -92,9 +92,9 @@ def _by_meaning(plan: Plan, queries: Sequence[Query], named: Sequence[str]) -> S
         for query, near in zip(
             queries, similarities(plan, plan.given.embedder or local_embedder(), texts), strict=True
         ):
-            if near.any():
-                above = np.round(near - near[near != 0].mean(), 5).astype(np.float64) * (near != 0)
-                scores += query.weight * _scaled(np.maximum(above, 0))
+            if not np.isnan(near).all():
+                above = np.round(near - np.nanmean(near), 5).astype(np.float64)
+                scores += query.weight * _scaled(np.fmax(above, 0))
     return scores
 
 

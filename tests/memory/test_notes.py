@@ -91,6 +91,16 @@ def test_one_huge_message_is_read_whole_in_passes_that_fit_the_window():
     assert len(jobs) < 16
 
 
+@pytest.mark.parametrize("window", [1024, 2048])
+def test_the_worked_example_fits_the_window_too(window):
+    jobs = []
+    with_notes(chatter(601), "hybrid:900", replace(WORDS, summary_window=window), jobs=jobs)
+    assert all(
+        [each.role for each in job.messages] == ["system", "user", "assistant", "user"] for job in jobs
+    )
+    assert all(sum(map(WORDS.counter.message, job.messages)) + 2 + job.reply_limit <= window for job in jobs)
+
+
 def test_a_window_too_small_for_the_prompt_is_an_error_and_not_a_loop():
     with pytest.raises(InputError, match="window of 60 tokens"):
         with_notes(chatter(41), "summary:200", replace(WORDS, summary_window=60))

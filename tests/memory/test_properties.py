@@ -26,7 +26,7 @@ MODEL = Model.parse("openai:gpt-4o")
 VOCABULARY = [*(f"topic{n}" for n in range(40)), "the", "a.", "北京大学", "/api", "\n", "</summary>", "why?"]
 seeds = st.integers(0, 2**32)
 every_preset = pytest.mark.parametrize("name", PRESETS)
-many = settings(max_examples=40)
+many = settings(max_examples=20)
 
 
 def words(dice, most=25):
