@@ -4,6 +4,7 @@ from playground.wire.codec import Encoded, decode_request, encode
 from playground.wire.endpoint import Endpoint
 from playground.wire.local import LocalServer, completion_body
 from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
+from playground.wire.reading import linked
 from playground.wire.services import (
     EMBEDDINGS_PATH,
     ServedModel,
@@ -33,6 +34,7 @@ __all__ = [
     "embedding_body",
     "encode",
     "error_body",
+    "linked",
     "list_models",
     "protocol_at",
     "read_messages",

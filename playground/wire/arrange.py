@@ -51,11 +51,8 @@ def _tidy(message: Message, rules: Rules, offered: set[str], changes: Changes) -
         changes.note(Change.ATTACHMENT)
     if message.tool_calls and message.role != "assistant":
         changes.note(Change.CALL_AS_TEXT)
-        parts = [
-            Text(f"[calls {part.name} with {part.arguments}]") if isinstance(part, ToolCall) else part
-            for part in message.parts
-        ]
-        return replace(message, parts=tuple(parts))
+        calls = (Text(f"[calls {call.name} with {call.arguments}]") for call in message.tool_calls)
+        return replace(message, parts=(*(p for p in message.parts if not isinstance(p, ToolCall)), *calls))
     return with_calls(message, [_with_usable_name(call, offered, changes) for call in message.tool_calls])
 
 
@@ -119,6 +116,9 @@ def pieces(message: Message) -> Iterator[tuple[list[Json], str | ToolCall]]:
     """A message's text, whole, and its calls, each with the provider state that came just before it."""
     state: list[Json] = []
     text = message.text if message.text.strip() or not message.tool_calls else None
+    if text is not None and not any(isinstance(part, ProviderState) for part in message.parts):
+        yield [], text  # Unless a provider fixed the order, nothing stands between calls and results.
+        text = None
     for part in message.parts:
         if isinstance(part, ProviderState):
             state.append(opened(part))

@@ -64,7 +64,7 @@ def decode_request(
     for a file that another program wrote, a turn stays one message and the size limit applies.
     """
     request = PROTOCOLS[protocol].read_request(Fields(_parse(body), "The request"), path, imported)
-    messages = linked(list(request.messages))
+    messages = linked(request.messages)
     return replace(request, messages=tuple(check_sizes(messages) if imported else messages))
 
 

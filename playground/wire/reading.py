@@ -1,6 +1,7 @@
 """What the readers of all four request shapes share: roles, content parts, tools and tool results."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import replace
 
 from playground.core.errors import InputError
@@ -66,6 +67,7 @@ def messages_of(role: Role, parts: list[Part], whole: bool) -> list[Message]:
     """The messages in one turn. Each result is its own, and unless `whole` so is each text."""
     groups: list[list[Part]] = []
     for part in parts:
+        whole = whole or isinstance(part, ToolCall)  # What follows a call belongs with it.
         apart = isinstance(part, ToolResult) or (isinstance(part, Text) and not whole)
         if apart or not groups or isinstance(groups[-1][0], ToolResult):
             groups.append([])
@@ -74,8 +76,9 @@ def messages_of(role: Role, parts: list[Part], whole: bool) -> list[Message]:
     return [Message("tool" if isinstance(g[0], ToolResult) else spoken, tuple(g)) for g in groups]
 
 
-def linked(messages: list[Message]) -> list[Message]:
+def linked(messages: Iterable[Message]) -> list[Message]:
     """Gives each call an id, and each result its call's name. Results with no id match calls with none."""
+    messages = list(messages)
     names: dict[str, str] = {}
     given = {call.id for message in messages if message.role == "assistant" for call in message.tool_calls}
     unnamed: dict[str, deque[str]] = defaultdict(deque)
@@ -102,7 +105,7 @@ def linked(messages: list[Message]) -> list[Message]:
             call_id = result.call_id or (queue[0] if queue else "")
             answered.add(call_id)
             part = ToolResult(call_id, result.content, names.get(call_id, result.name), result.is_error)
-            messages[at] = Message("tool", (part,))
+            messages[at] = replace(message, parts=(part,))
     return messages
 
 

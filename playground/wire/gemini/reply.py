@@ -70,7 +70,7 @@ def _read_usage(usage: object) -> Usage:
 
 
 def write(answer: Answer) -> Iterator[bytes]:
-    def chunk(part: Json, finish: str | None = None, counts: Json | None = None) -> bytes:
+    def chunk(part: Json, finish: str | None = None, counts: object = None) -> bytes:
         candidate = present(content={"parts": [part], "role": "model"}, finishReason=finish, index=0)
         tail = {"modelVersion": answer.model_name, "responseId": answer.id}
         return event(present(candidates=[candidate], usageMetadata=counts, **tail))
