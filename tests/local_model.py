@@ -1,0 +1,138 @@
+"""A real model on loopback, and a proxy that keeps the exact bytes sent to it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from email.message import Message
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+
+from tests.needs import ROOT, require
+
+CACHE = Path(os.environ.get("PLAYGROUND_TEST_CACHE") or ROOT / ".cache") / "model-server"
+MODEL_NAME = "smol"
+MODEL_WINDOW = 2048
+NOT_PREPARED = "the local model is not prepared: run scripts/model-server --prepare"
+
+
+@dataclass(frozen=True)
+class Received:
+    method: str
+    path: str
+    headers: Message
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Recorder:
+    url: str
+    """A base URL, ending in /v1."""
+    requests: list[Received]
+
+    @property
+    def bodies(self):
+        return [request.body for request in self.requests if request.method == "POST"]
+
+
+@contextmanager
+def recording_server(respond):
+    """Keeps each request, and has `respond(handler, received)` answer it. The connection then closes."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            requests.append(received := Received(self.command, self.path, self.headers, body))
+            with suppress(ConnectionError):
+                respond(self, received)
+
+        do_GET = do_POST
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield Recorder(f"http://127.0.0.1:{server.server_port}/v1", requests)
+        finally:
+            server.shutdown()
+
+
+def recording_proxy(base_url):
+    """A recording server that passes each request on, and streams the reply back."""
+
+    def relay(handler, received):
+        upstream = HTTPConnection(urlsplit(base_url).netloc, timeout=300)
+        try:
+            upstream.request(received.method, received.path, received.body, dict(received.headers))
+            with upstream.getresponse() as response:
+                handler.send_response(response.status)
+                handler.send_header("Content-Type", response.getheader("Content-Type", ""))
+                handler.end_headers()
+                while chunk := response.read1():
+                    handler.wfile.write(chunk)
+        finally:
+            upstream.close()
+
+    return recording_server(relay)
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    """Holds SmolLM2's config.json, tokenizer.json, tokenizer_config.json and model.gguf."""
+    folder = CACHE / "SmolLM2-360M-Instruct"
+    require((folder / "model.gguf").is_file(), NOT_PREPARED)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model_server(model_folder, tmp_path_factory):
+    """The base URL, ending in /v1, of llama.cpp serving MODEL_NAME."""
+    require(shutil.which("llama-server") or (CACHE / "llama.cpp/bin/llama-server").is_file(), NOT_PREPARED)
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    log = tmp_path_factory.mktemp("model-server") / "log"
+    # One thread: on a busy machine several mostly wait for each other.
+    command = [ROOT / "scripts/model-server", "--port", str(port), "--threads", "1"]
+    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
+        try:
+            deadline = time.monotonic() + 120
+            while not _is_healthy(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    pytest.fail(f"llama-server did not start:\n{log.read_text(errors='replace')[-2000:]}")
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def _is_healthy(port):
+    try:
+        return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False, verify=False).is_success
+    except httpx.TransportError:
+        return False
+
+
+@pytest.fixture(scope="session")
+def _model_proxy(model_server):
+    with recording_proxy(model_server) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def model_proxy(_model_proxy):
+    """A Recorder in front of the model, with one address for the session and no requests yet."""
+    _model_proxy.requests.clear()
+    return _model_proxy
