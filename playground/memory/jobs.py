@@ -59,12 +59,10 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
     given, counter = plan.given, plan.given.counter
     carried = plan.summary if kind == "summary" else plan.facts
     before = carried.note if carried else None
-    so_far = written_out(before) if before else ""
+    so_far = ""
     reply_limit = _reply_limit(kind, plan, before)
     if window := given.summary_window:
         reply_limit = max(1, min(reply_limit, window // 4))
-        if counter.text(so_far) > window // 3:
-            so_far = opening(so_far, window // 3, counter)
 
     own_prompt = given.summary_prompt.strip() if kind == "summary" else ""
 
@@ -74,6 +72,12 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
 
     # The summariser may count differently from the conversation's model, so a tenth is left free.
     most = window * 9 // 10 - reply_limit - counter.priming if window else None
+    if before:
+        # However long the last reply ran, a third of the free space stays for new messages.
+        free = None if most is None else most - sum(map(counter.message, request([]))) - _FRAME
+        so_far = written_out(before)
+        if free is not None and counter.text(so_far) > free * 2 // 3:
+            so_far = opening(so_far, free * 2 // 3, counter)
     room = LONGEST_PASS if most is None else min(LONGEST_PASS, most - sum(map(counter.message, request([]))))
     while room >= _SHORTEST_PASS:
         lines, upto, characters = _read(kind, plan, before, room)
