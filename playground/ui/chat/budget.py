@@ -17,7 +17,7 @@ def show_budget(view: View) -> None:
         st.html(
             '<div class="cp-budget"><div class="cp-title"><b>Next call</b> nothing to send yet</div>'
             '<div class="cp-bar"></div><span class="cp-quiet">This bar is the model\'s window. '
-            "Every message you send stays in it.</span></div>"
+            "All that a call sends has to fit in it.</span></div>"
         )
         return
     context = view.ahead.context

@@ -30,7 +30,11 @@ def spec(chart: str, parts: tuple[str, ...], height: int) -> dict[str, Any]:
 
     colours: dict[Any, str] = {**_PARTS[chart], "window": ALERT}
     base = alt.Chart().encode(
-        x=alt.X("turn:O", title="turn", axis=alt.Axis(labelAngle=0, labelOverlap="parity", titlePadding=2)),
+        x=alt.X(
+            "turn:O",
+            title="turn",
+            axis=alt.Axis(labelAngle=0, labelOverlap="parity", labelPadding=3, titlePadding=0),
+        ),
         y=alt.Y(
             "value:Q",
             title=_UNITS[chart],
@@ -39,7 +43,9 @@ def spec(chart: str, parts: tuple[str, ...], height: int) -> dict[str, Any]:
         color=alt.Color(
             "part:N",
             scale=alt.Scale(domain=list(parts), range=[colours[part] for part in parts]),
-            legend=alt.Legend(title=None, orient="right", labelFontSize=12, rowPadding=1, offset=8),
+            legend=alt.Legend(
+                title=None, orient="right", labelFontSize=12, symbolOpacity=1, rowPadding=1, offset=8
+            ),
         ),
         tooltip=["turn:O", alt.Tooltip("part:N", title="part"), alt.Tooltip("shown:N", title=_UNITS[chart])],
     )

@@ -105,7 +105,6 @@ def _draw_request_options(chat: Chat, model: Model) -> None:
             1,
             1_000_000,
             step=100,
-            required=True,
             help="The most tokens a reply may have. This much of the window is reserved for it.",
             **bound_setup(chat, "reply_limit"),
         )

@@ -104,11 +104,12 @@ def _shown(view: View, picked: str) -> _Shown:
 
 
 def _lines_before(view: View, call: Call | None) -> list[Line] | None:
-    """The body of the last call before this one that had the same purpose."""
+    """The body of the last answered call before this one that had the same purpose."""
     earlier = reversed(view.calls)
     if call:
         next(each for each in earlier if each.id == call.id)
-    before = next((each for each in earlier if each.purpose == (call.purpose if call else "reply")), None)
+    purpose = call.purpose if call else "reply"
+    before = next((each for each in earlier if each.purpose == purpose and each.reply), None)
     return lines_of(view.chat.workspace.body(before.id)) if before else None
 
 

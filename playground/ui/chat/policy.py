@@ -33,7 +33,6 @@ def show_policy(chat: Chat) -> None:
             0,
             999_999_999,
             step=1 if unit == "messages" else 100,
-            required=True,
             label_visibility="collapsed",
             width=125,
             **bound("policy-size", policy.size, partial(_change, chat, "size")),
@@ -81,11 +80,9 @@ def _draw_options(chat: Chat, policy: Policy) -> None:
         )
         with st.container(gap="xxsmall"):
             if option.takes_number:
-                unit = policy.preset.unit if option.name == "step" else "turns"
+                unit = policy.preset.unit if option.name == "step" else "how many"
                 step = 100 if unit == "tokens" else 1
-                st.number_input(
-                    f"{option.label} ({unit}; 0 is off)", 0, step=step, required=True, width=300, **arguments
-                )
+                st.number_input(f"{option.label} ({unit}; 0 is off)", 0, step=step, width=300, **arguments)
             else:
                 st.toggle(option.label, **arguments)
             st.caption(option.about)

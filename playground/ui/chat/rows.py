@@ -49,6 +49,8 @@ def _row(view: View, at: int, message: Message) -> str:
         facts.append(
             f"{'' if counter.is_exact(message) else '≈'}{counted(counter.message(message), 'token')}"
         )
+    if view.ahead and view.ahead.context.conversation[at] != message:
+        facts.append("personal data redacted")
     facts += ["pinned"] if message.pinned else []
     facts += _about_call(call) if call else []
     dimmed = " cp-unsent" if span and not span.sent else ""

@@ -22,13 +22,14 @@ _CHARACTERS = 20_000
 
 def show_shapes(ahead: Preview) -> None:
     st.caption("The same messages, packaged four ways. The bodies are indented here for reading.")
-    for column, (provider, title) in zip(st.columns(len(_SHAPES)), _SHAPES.items(), strict=True):
+    heads, bodies = st.columns(len(_SHAPES)), st.columns(len(_SHAPES))
+    for head, column, (provider, title) in zip(heads, bodies, _SHAPES.items(), strict=True):
         encoded = encode(replace(ahead.request, model=_model_at(provider, ahead.target.model)))
         changes = (
             "".join(f"<li>{escape(change)}</li>" for change in encoded.changes) or "<li>Sent as listed.</li>"
         )
         body = json.dumps(json.loads(encoded.body), indent=1, ensure_ascii=False)
-        column.html(f'<b>{title}</b><ul class="cp-quiet cp-moves">{changes}</ul>')
+        head.html(f'<b>{title}</b><ul class="cp-quiet cp-moves">{changes}</ul>')
         column.code(
             body[:_CHARACTERS] + "\n…" * (len(body) > _CHARACTERS), "json", wrap_lines=True, height=400
         )

@@ -20,16 +20,16 @@ def show_welcome(chat: Chat) -> None:
         "Play an example, or type **My name is Ada** below and then ask for your name."
     )
     for example in examples():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                example.title,
-                icon=":material/play_arrow:",
-                type="primary" if example is examples()[0] else "secondary",
-                width=290,
-                on_click=careful(_play),
-                args=(chat, example),
-            )
-            st.caption(example.about)
+        button, about = st.columns(2, vertical_alignment="center")
+        button.button(
+            example.title,
+            icon=":material/play_arrow:",
+            type="primary" if example is examples()[0] else "secondary",
+            width="stretch",
+            on_click=careful(_play),
+            args=(chat, example),
+        )
+        about.caption(example.about)
     if not state.access().live:
         st.caption("A mock answers, from the request alone. It needs no key and costs nothing.")
 
