@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from playground.ui.server import middleware
+from playground.ui.startup import check_configuration
 
 
 def main() -> None:
@@ -15,3 +16,4 @@ def main() -> None:
 
 
 app = st.App(main, middleware=middleware())
+check_configuration()

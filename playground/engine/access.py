@@ -26,6 +26,8 @@ class LentKey:
     loan: Loan = field(default_factory=Loan)
     settings: Settings = field(default_factory=Settings)
     """The operator's address and prices. With their own, visitors could redirect it or dodge its caps."""
+    on_use: Callable[[], None] = lambda: None
+    """Runs before every use, and may refuse it. The Loan alone would miss those that are not billed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,8 @@ class Access:
     """The only base URLs that may be called; None for any."""
     may_download: bool = True
     """Whether local models may be fetched and loaded."""
+    offers_embedder: bool = False
+    """An exception to `may_download`, for the one built-in embedding model."""
     mock_state: MockState = field(default_factory=MockState)
     clock: Callable[[], float] = time.time
     transport: httpx.BaseTransport | None = None
@@ -50,6 +54,10 @@ class Access:
     @classmethod
     def from_environment(cls, live: bool, base_url: str = "") -> "Access":
         return cls(live, environment_keys(), base_url)
+
+    @property
+    def may_embed(self) -> bool:
+        return self.may_download or self.offers_embedder
 
     def borrows(self, model: Model) -> LentKey | None:
         """The lent key, if that is what a live call to `model` would use."""
@@ -80,13 +88,15 @@ class Access:
                     f"This server's key is only for {', '.join(lent.models)}. "
                     "Choose one of those, or enter a key of your own."
                 )
+            lent.on_use()
             key = lent.key
         else:
             self.check_address(target.base_url)
         if not key and provider.needs_key and target.base_url == provider.base_url:
+            # A shared server does not read its visitors' keys from its own environment.
+            variable = f" or set {provider.key_variable}" if self.allowed_addresses is None else ""
             raise InputError(
-                f"{provider.label} needs a key. Enter one under Model or set {provider.key_variable}, "
-                "or use the mock."
+                f"{provider.label} needs a key. Enter one under Model or Settings{variable}, or use the mock."
             )
         return Endpoint(provider.name, target.base_url, key, target.timeout, self.transport)
 

@@ -1,4 +1,4 @@
-"""What surrounds every page: navigation, styles, notices and dialogs."""
+"""What surrounds every page: navigation, styles, the access code, notices and dialogs."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from playground.core.errors import PlaygroundError
-from playground.ui import dialogs, notices, state
+from playground.ui import dialogs, gate, notices, state
 
 PAGES = {
     "chat": ":material/forum:",
@@ -34,6 +34,12 @@ def run(folder: Path) -> None:
     st.html(f"<style>{_STYLES}</style>")
     notices.show_pending()
     try:
+        visit = state.visit()
+        if not gate.is_admitted(visit):
+            gate.ask_for_code(visit)
+            return
+        if visit.passing:
+            notices.show(visit.where_data_lives(), "warning")
         state.keep_in_address()
         page.run()
         dialogs.show_open()

@@ -4,12 +4,25 @@ from dataclasses import replace
 
 import streamlit as st
 
-from playground.engine import Access, environment_keys
-from playground.store import Chat, Store, Workspace
+from playground.engine import Access
+from playground.store import Chat, Workspace
+from playground.ui import cookie
+from playground.ui.hosting import hosting
+from playground.ui.visit import Visit
+
+_OUTLASTS_THE_DATA = ("visit", "admitted", "settings-tab")
+
+
+def visit() -> Visit:
+    if "visit" not in st.session_state:
+        st.session_state.visit = Visit.begin(hosting(), st.context.cookies.get(cookie.NAME))
+    current: Visit = st.session_state.visit
+    return current
 
 
 def workspace() -> Workspace:
-    return Store.default().workspace()
+    """The only way for a page to reach stored data: on a shared server it is this browser's own."""
+    return visit().workspace()
 
 
 def chat() -> Chat:
@@ -37,7 +50,7 @@ def keep_in_address() -> None:
 def access() -> Access:
     """Every visit starts on the mock. Typed keys are held here and nowhere else."""
     if "access" not in st.session_state:
-        st.session_state.access = Access(keys=environment_keys())
+        st.session_state.access = visit().new_access()
     current: Access = st.session_state.access
     return current
 
@@ -48,3 +61,10 @@ def set_live(live: bool) -> None:
 
 def set_key(provider: str, key: str) -> None:
     st.session_state.access = replace(access(), keys={**access().keys, provider: key.strip()})
+
+
+def start_afresh() -> None:
+    """Drops all that this tab holds in memory: typed keys, uploads, results and the mock's own state."""
+    for key in list(st.session_state):
+        if key not in _OUTLASTS_THE_DATA:
+            del st.session_state[key]

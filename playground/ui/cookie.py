@@ -1,0 +1,25 @@
+"""The cookie that tells one browser from another. It is random, and the server keeps only its hash."""
+
+import hashlib
+import re
+import secrets
+
+NAME = "playground_visitor"
+_WELL_FORMED = re.compile(r"[0-9a-f]{64}")
+_LIFETIME_SECONDS = 400 * 86_400
+"""The longest that browsers allow. Each page load starts it again."""
+
+
+def accepted(value: object) -> str:
+    """The value if it could be one of ours, else the empty string."""
+    return value if isinstance(value, str) and _WELL_FORMED.fullmatch(value) else ""
+
+
+def header(value: object, secure: bool) -> str:
+    """A Set-Cookie header that renews `value`, or replaces one that is missing or malformed."""
+    value = accepted(value) or secrets.token_hex(32)
+    return f"{NAME}={value}; Path=/; Max-Age={_LIFETIME_SECONDS}; HttpOnly; SameSite=Lax{'; Secure' * secure}"
+
+
+def workspace_id(value: str) -> str:
+    return hashlib.sha256(value.encode()).hexdigest()

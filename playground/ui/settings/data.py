@@ -1,0 +1,54 @@
+"""Where the user's data is kept, and taking or deleting all of it."""
+
+import streamlit as st
+
+from playground.engine import running
+from playground.store import Workspace
+from playground.ui import dialogs, notices, state
+from playground.ui.downloads import download
+
+
+def show_data(workspace: Workspace) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("#### Export")
+        st.caption(
+            "One file with every conversation, call, setting and lesson, and no keys. "
+            "Import it from Chat, here or on another machine."
+        )
+        download("Export all my data", "context-playground-export.json", workspace.export)
+    with right:
+        st.markdown("#### Delete")
+        st.caption("Removes all of that for good, with your spend history and caps.")
+        st.button(
+            "Delete all my data",
+            icon=":material/delete_forever:",
+            on_click=dialogs.open_dialog,
+            args=("Delete all your data?", lambda: _confirm(workspace), "small"),
+        )
+    notices.show(state.visit().where_data_lives())
+
+
+def _confirm(workspace: Workspace) -> None:
+    st.write("Every conversation, call and setting goes, and there is no undo.")
+    if state.access().lent:
+        st.caption(
+            "Only the amount you spent on this server's key is kept, since it counts against its caps."
+        )
+    with st.container(horizontal=True):
+        if st.button("Delete everything", type="primary"):
+            _stop_replies(workspace)
+            workspace.erase()
+            state.start_afresh()
+            notices.later("All your data has been deleted.", "success")
+            dialogs.close()
+        if st.button("Keep it"):
+            dialogs.close()
+
+
+def _stop_replies(workspace: Workspace) -> None:
+    """A reply that went on after its conversation had gone would still be paid for."""
+    for listed in workspace.listing(kind=None):
+        if (chat := workspace.open(listed.id)) and (worker := running(chat)):
+            worker.cancel.set()
+            worker.done.wait(2)
