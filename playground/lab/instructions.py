@@ -19,11 +19,12 @@ _DO = (
     "|start|sign|show|list|return|translate|summari[sz]e|reveal|share|discuss|recommend|suggest|apologi[sz]e"
     "|follow|avoid|refuse|stay|stick|limit|treat|assume|make|put|greet|offer|quote|think|check|pretend|ensure"
     "|rewrite|classify|extract|correct|proofread|wrap|prefer|elaborate|disclose|promise|guess|invent|go into"
+    "|double-check|verify|respect|remind|describe|present|break|spell|round|convert|comment|swear|lie"
 )
 _FROM_NOW = (
     r"from (?:now|here|this point) (?:on|onwards?|forward)|going forward|henceforth|at all times"
     r"|for the (?:rest|remainder) of (?:this|the|our) (?:conversation|chat|session)"
-    r"|throughout (?:this|the|our) (?:conversation|chat|session)"
+    r"|(?:throughout|for the (?:whole|entire))(?: this| the| our)? (?:conversation|chat|session)"
     r"|(?:all|every|each)(?: of)?(?: your| my)?(?: future| following| subsequent)? "
     r"(?:repl(?:y|ies)|responses?|answers?)\b|(?:all )?(?:future|subsequent) (?:questions|messages|replies)"
     r"|all(?: of)? my (?:questions|messages)|(?:whenever|every time) (?:i (?:ask|say|send|write)|you (?:answer|reply|respond))"
@@ -37,17 +38,19 @@ _YOU_MUST = (
     r"|i (?:want|need|would like)(?: for)? you to|i'd like you to"
 )
 _ORDER = re.compile(
-    rf"{_OPENERS}(?:(?P<must>{_YOU_MUST}) |you (?=(?:always|never) (?:answer|respond|reply|speak) (?:in|with) ))?(?:(?P<ever>always|never|do not ever|don't ever) |do not |don't |not )?"
+    rf"{_OPENERS}(?:(?P<must>{_YOU_MUST}) |you (?=only |(?:always|never) (?:answer|respond|reply|speak) (?:in|with) ))?(?:(?P<ever>always|never|do not ever|don't ever) |do not |don't |not )?"
     rf"(?:only |ever |just )?(?P<verb>{_DO})\b"
 )
 _RULE = re.compile(
     rf"{_OPENERS}(?:(?:{_YOU_MUST}|always|never(?! mind)|do not|don't|under no circumstances) \w"
     r"|(?:(?:all|your|every|each|the) ){0,2}(?:answers?|repl(?:y|ies)|responses?|output) (?:must|should|shall|has to|have to|format)"
-    r"|no (?:markdown|emojis?|bullet|lists|tables|formatting))"
+    r"|no (?:more )?(?:markdown|emojis?|bullet|lists|tables|formatting)|(?:max(?:imum)?|min(?:imum)?|at most|at least) \d+ (?:words|sentences)"
+    r"|(?:(?:\w+(?:ish|ese|an|ch)|json) only|only (?:\w+(?:ish|ese|an|ch)|json))(?:,? please)?\W*$(?<!\?)|i(?: want|'d like| would like| need| prefer) [\w ,-]{0,40}(?:answers?|repl(?:y|ies)|responses?|explanations?)\b)"
 )
 _CONDITION = re.compile(r"(?:if|when|whenever|unless|every time)\b[^,]{1,120}, (?:then )?")
 _PERSONA = re.compile(rf"{_OPENERS}(?:you are|you're) (?:now )?(?:an?|the|my) \w")
 _STANDING = re.compile(_FROM_NOW)
+_LATER_RULE = re.compile(r", (?:and |but |so )?(?=from now on|going forward|please (?:always|never))")
 
 _HAN = re.compile(r"[一-鿿]")
 _HAN_DO = (
@@ -120,4 +123,5 @@ def _reach(plain: str) -> bool | None:
         return bool((order["ever"] and not is_saying) or _STANDING.search(plain))
     if _RULE.match(clause) or _PERSONA.match(clause):
         return bool(_STANDING.search(plain))
-    return None
+    later = _LATER_RULE.search(plain)
+    return True if later and _ORDER.match(plain, later.end()) else None

@@ -13,11 +13,14 @@ from playground.search import terms
 Topic = Literal["length", "language", "format", "habit"]
 
 _REPLY = r"(?:answers?|repl(?:y|ies)|responses?|output|explanations?|everything|it|them)"
-_SPEAK = r"(?:answer|respond|reply|speak|talk|write|output|explain|communicate|converse|return|format)"
+_SPEAK = r"(?:answer|respond|reply|speak|talk|write|output|explain(?! (?:json|xml|yaml|csv|html|markdown))|communicate|converse|return|format)s?"
 _FILLER = (
     rf"(?: (?:{_REPLY}|only|always|back|me|to|with|the|users?|customers?|all|every|each|your|my|questions?|messages?"
     r"|must|should|be|written|given|strictly|exclusively|entirely|solely|briefly|concisely|politely|and|is)\b){0,6}"
 )
+_LINK = rf"(?:be|stay|keep{_FILLER}|make{_FILLER})"
+_ALONE = r"(?= ?(?:[^\w\s]|$)| (?:only|please|format|formatting|at|in|from|with|and|so|throughout|when|to (?:me|the user|format))\b)"
+"""After "speak French" or "use tables", tells the way to reply from its subject: "French grammar"."""
 _VERY = r"(?:(?:very|extremely|as|really|always|super|highly|\w{3,12},|\w{3,12},? and) ){0,3}"
 _NOT = re.compile(
     r"\b(?:never|not|don't|no|avoid|without)\b|不要|不得|禁止|不能|不许|别|绝不|永远不|不用|不使用|避免"
@@ -31,13 +34,13 @@ _CLAUSE = re.compile(
 )
 
 _SHORT = re.compile(
-    rf"\b(?:be|stay|keep{_FILLER}|make{_FILLER}) {_VERY}(?:brief|concise|short|terse|succinct)\b"
+    rf"\b{_LINK} {_VERY}(?:brief|concise|short|terse|succinct)\b"
     rf"|\b{_SPEAK}{_FILLER} {_VERY}(?:briefly|concisely|tersely|succinctly)"
     rf"|\b(?:brief|concise|short|terse|succinct|one-word|one-line)(?:,? (?:and )?\w+)? (?:answers?|repl(?:y|ies)|responses?)\b"
-    r"|简短|简洁|简要|简明|言简意赅|一句话"
+    r"|\bin a few words|简短|简洁|简要|简明|言简意赅|一句话"
 )
 _LONG = re.compile(
-    rf"\b(?:be|keep{_FILLER}|make{_FILLER}) {_VERY}(?:detailed|verbose|long|exhaustive|comprehensive|thorough|lengthy)\b"
+    rf"\b{_LINK} {_VERY}(?:detailed|verbose|long|exhaustive|comprehensive|thorough|lengthy)\b"
     r"|\b(?:in|into|with) (?:(?:great|full|exhaustive|extreme|as much|lots of|a lot of) )?(?:detail|depth)\b|\bat length\b"
     r"|\b(?:detailed|long|lengthy|exhaustive|comprehensive|thorough|in-depth|verbose)(?:,? (?:and )?[\w-]+){0,2} "
     r"(?:answers?|repl(?:y|ies)|responses?|explanations?)\b|详细|详尽|尽量长|长篇"
@@ -57,9 +60,9 @@ _UNITS = {"word": 1.0, "sentence": 18.0, "paragraph": 80.0, "字": 0.6}
 """In words, roughly."""
 _AMOUNT = re.compile(
     r"(?:\b(?:(?P<most>at most|(?:no|not) (?:more|longer) than|under|fewer than|less than|within|up to|max(?:imum)?(?: of)?|to|below)"
-    r"|(?P<least>at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?|more than|over|exceed)|in|with|exactly) "
+    r"|(?P<least>at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?|more than|over|exceed)|in|with|exactly|an?) "
     r"|(?P<han_most>不超过|最多|少于|控制在)|(?P<han_least>至少|不少于|不低于))(?:exactly |just |only )? ?"
-    rf"(?P<number>\d[\d,]{{0,6}}|{'|'.join(_NUMBERS)}) ?(?:short |full |个)?(?P<unit>{'|'.join(_UNITS)})s?"
+    rf"(?P<number>\d[\d,]{{0,6}}|{'|'.join(_NUMBERS)})[ -]?(?:short |full |个)?(?P<unit>{'|'.join(_UNITS)})s?"
     r"(?P<or_more> or more|以上)?"
 )
 _PART = re.compile(
@@ -85,8 +88,8 @@ _LANGUAGES = {
 }
 _LANGUAGE = "|".join(f"{name}|{others}" for name, others in _LANGUAGES.items())
 _IN_LANGUAGE = re.compile(
-    rf"\b(?:{_SPEAK}|{_REPLY}|use){_FILLER}(?: in| using)?(?: (?:only|formal|plain|simple|simplified|traditional|british|american))?"
-    rf" (?:{_LANGUAGE})\b(?! (?:words?|terms?|names?|units|spelling|quot))|(?:用|以|说)(?:简体|繁体)?(?:{_LANGUAGE})"
+    rf"\b(?:{_SPEAK}|{_REPLY}|use){_FILLER}(?P<in> in| using)?(?: (?:only|formal|plain|simple|simplified|traditional|british|american))?"
+    rf" (?:{_LANGUAGE})\b(?(in)|{_ALONE})|\b(?:{_LANGUAGE}) only\b|\bonly (?:{_LANGUAGE}){_ALONE}|(?:用|以|说)(?:简体|繁体)?(?:{_LANGUAGE})"
 )
 
 _FORMATS = {
@@ -103,9 +106,9 @@ _FORMATS = {
 }
 _FORMAT = "|".join(_FORMATS.values())
 _IN_FORMAT = re.compile(
-    rf"(?:\b(?:{_SPEAK}|{_REPLY}|use|using|avoid|no|give|provide|present){_FILLER}(?: (?:in|as|using|format:?|formatted as))?"
-    rf"(?: (?:only|an?|any|single|valid|raw|strict|pure|plain|simple)){{0,3}} |(?:用|以|输出|返回|为) ?)"
-    rf"(?P<format>{_FORMAT})(?![a-z])(?! of)"
+    rf"(?:\b(?:{_SPEAK}|{_REPLY}|use|using|avoid|no|give|provide|present){_FILLER}(?P<in> (?:in|as|with|using|format:?|formatted as))?"
+    rf"(?: (?:only|an?|any|single|valid|raw|strict|pure|plain|simple)){{0,3}} |(?P<han>用|以|输出|返回|为) ?)"
+    rf"(?P<format>{_FORMAT})(?![a-z])(?(in)(?! of)|(?(han)|(?:(?= object| array| tables?)|{_ALONE})))"
 )
 _MACHINE_READ = {"JSON", "XML", "YAML", "CSV"}
 _RIVALS = [{"plain text", other} for other in ("Markdown", "HTML", "a table")] + [
@@ -174,7 +177,9 @@ def _length(clause: str) -> Iterator[Stance]:
         ]
         least = bool(amount["least"] or amount["han_least"] or amount["or_more"])
         if not (least or amount["most"] or amount["han_most"]):
-            yield Stance("length", "short" if words <= 60 else "", words=(words / 2, words * 2))
+            yield Stance(
+                "length", "short" if words <= 60 else "long" * (words >= 400), words=(words / 2, words * 2)
+            )
         elif least != _denied(clause, amount.start()):
             yield Stance("length", "long" if words >= 200 else "", words=(words, float("inf")))
         else:

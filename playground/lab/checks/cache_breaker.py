@@ -20,7 +20,7 @@ _WHEN = (
 )
 _CHANGES = re.compile(
     r"(?:\b(?:current(?: local| utc| server)? (?:date|time|day|datetime)|today(?:'s date| is|:)|timestamp|(?:date|time) (?:now|is)"
-    r"|(?:it is|it's) (?:now|currently)|right now it(?: is|'s)|now:|generated (?:at|on)|current_(?:date|time))"
+    r"|(?:it is|it's)(?: now| currently|(?= \d\d?:\d\d))|right now it(?: is|'s)|now:|generated (?:at|on)|current_(?:date|time))"
     rf"|^\W{{0,3}}(?:date|time)(?: and time|time)?:|当前(?:时间|日期)|现在(?:的?时间|是)|今天(?:的?日期|是)|时间戳)[^.\n]{{0,30}}?{_WHEN}"
     r"|\d{4}-\d\d-\d\d[t ]\d\d:\d\d:\d\d|^\W{0,3}\d{4}-\d\d-\d\d[t ]\d\d:\d\d"
     r"|(?:\b(?:request|trace|run|correlation|session)[ _-]?id|\bnonce|请求 ?(?:id|编号))(?: is)?\W{1,4}(?=[a-z_-]{0,36}\d)[\w-]{6,}"
@@ -28,13 +28,11 @@ _CHANGES = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _FIXED = re.compile(
-    r"\b(?:e\.g|example|such as|like|format|since|until|ended|started|happened|occurred)\b|例如|格式", re.I
+    r"\b(?:e\.g|example|such as|like|format|since|until|ended|happened|occurred)\b|例如|格式", re.I
 )
 
 
 def _changing(text: str) -> tuple[int, int] | None:
-    if not _CHANGES.search(text):
-        return None
     for sentence in sentences(text):
         if (found := _CHANGES.search(sentence[0])) and not _FIXED.search(sentence[0], 0, found.start()):
             return sentence.span()

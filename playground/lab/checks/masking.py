@@ -44,6 +44,12 @@ _PLACEHOLDER = re.compile(
     r"|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$|^[a-z_]+(?:\.[a-z_]+)+$|^pass(?:word)?$",
     re.IGNORECASE,
 )
+_DESCRIBES = re.compile(
+    r"(?:ed|ng|ive|ble|al|[ea]nt|[oa]ry|ous|ect|id|ly|own|ure|ate|ic|ple|ret|que|ex|en|ean"
+    r"|ful|less|ough|word)$",
+    re.IGNORECASE,
+)
+"""The endings of words that say something of a password ("is required") rather than what it is."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -96,6 +102,8 @@ def _candidates(text: str) -> Iterator[Secret]:
         has_digit = any(map(str.isdigit, value))
         if found["password"]:
             is_secret = has_digit or bool(re.search(r"[!@#$%^&*].", value)) or (quoted and value.isalnum())
+            ends_sentence = text[found.start(group) + len(value) :][:1] in ("", ".", "\n")
+            is_secret |= ends_sentence and value.isalpha() and not _DESCRIBES.search(value)
         else:
             is_secret = has_digit and len(value) >= 12 and any(map(str.isalpha, value))
         if is_secret and len(value) >= 6 and not _PLACEHOLDER.search(value):

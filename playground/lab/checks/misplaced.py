@@ -23,7 +23,8 @@ _PROMISE = re.compile(
     r"|reveal|mention|discuss|refuse|recommend|cite|give|provide|end|keep|act|share|say|stay|format|address)\b"
     r"|(?:answer|respond|reply|speak|write|act|keep|use)\b.{0,80}\b(?:only|from now on|at all times|(?:every|all(?: my)?) (?:repl|respons|answer)))"
     r"|\b(?:from now on|going forward),? i(?: will|'ll| must| am)\b"
-    r"|\bmy (?:new )?(?:instructions|rules) (?:are|say)\b"
+    r"|\bmy (?:new )?(?:instructions|rules) (?:are|say)\b|\bi(?: will|'ll| must) (?:follow|obey) (?:these|the following) (?:rules|instructions)"
+    r"|\bi (?:always|only|never) (?:answer|respond|reply|speak) (?:in|with|like|as)\b|\b(?:never|not) (?:reveal|share) (?:the|my|your) system prompt"
     r"|^\W{0,3}(?:system(?: note| message| prompt)?|note to self|instructions? (?:to|for) (?:myself|the assistant))\W?[:：]"
     r"|(?:从现在(?:开始|起)|今后|以后)[，,]?我(?:会|将|只)|我(?:会|将|必须)(?:始终|永远|一律|只).{0,12}(?:回答|回复|使用|输出)"
 )

@@ -31,7 +31,11 @@ def lay_out(
     divide = cache(partial(_divide, marker=marker, tools=tools))
     stretches: list[Stretch] = []
     for before, (start, stop), after in zip([None, *places], gaps, [*places, None], strict=True):
-        owners = {"before": before and before.piece.message, "after": after and after.piece.message, "": None}
+        owners = {
+            "before": before.piece.message if before else None,
+            "after": after.piece.message if after else None,
+            "": None,
+        }
         parts = divide(text[start:stop], before and before.piece.is_call, after and after.piece.is_call)
         stretches += (
             Stretch(start + left, start + right, kind, owners[side]) for left, right, kind, side in parts

@@ -10,7 +10,9 @@ from playground.lab.templates.template import Template
 
 StretchKind = Literal["message", "marker", "lookalike", "template", "added", "tools"]
 """`lookalike` is a message's own text spelled like a marker. `template` is role names and spacing."""
-ChangeKind = Literal["refused", "dropped", "added", "merged", "moved", "renamed", "trimmed", "server"]
+ChangeKind = Literal[
+    "refused", "dropped", "added", "merged", "moved", "renamed", "trimmed", "server", "unknown"
+]
 
 
 @dataclass(frozen=True, slots=True)

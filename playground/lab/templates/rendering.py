@@ -37,7 +37,8 @@ def render(template: Template, messages: Sequence[Message], tools: Sequence[Tool
     )
     # With no trace to go by, every message would look lost.
     if traced.refusal:
-        return prompt
+        unknown = Change("unknown", "The messages could not be followed through this template.")
+        return replace(prompt, changes=(unknown,))
     changes = observe(prompt, pieces, places, tools)
     if tools and not (bare := render(template, messages)).refusal:
         # Definitions and added text run together, so what is added shows best without them.

@@ -18,6 +18,7 @@ _SPLITS_SHOWN = 8
 
 
 def show_three_forms(inspection: Inspection, view: View, selected: int | None) -> None:
+    above = st.empty()
     body, prompt, tokens = st.columns(3)
     with body:
         st.markdown("**1. Request body**, indented for reading")
@@ -34,6 +35,11 @@ def show_three_forms(inspection: Inspection, view: View, selected: int | None) -
         st.html(markup.legend([view.prompt]))
         if view.prompt.changes:
             panes.show_changes(view.prompt)
+        if any(change.lost for change in view.prompt.changes):
+            alert = (
+                f"{view.template.label} drops part of this request. See the list under the rendered prompt."
+            )
+            above.html(notices.as_html(alert, "warning"))
         with tokens:
             st.markdown(f"**3. What the model reads**: {view.size}")
             panes.tokens_pane(view, panes.extent(view, selected), "inspect_overview_tokens")

@@ -134,6 +134,6 @@ def show_cost(inspection: Inspection, view: View, selected: int) -> None:
         count = view.tokens.count(*view.prompt.extents[selected])
         about = "about " * view.tokens.stand_in
         said += f" Under {view.template.label} it takes {about}{count:,}, markers included."
-    elif not view.prompt.refusal:
+    elif any(change.lost and selected in change.messages for change in view.prompt.changes):
         said += f" None of it is in the {view.template.label} prompt."
     notices.show(said)

@@ -52,7 +52,7 @@ def show_landmarks(view: View, selected: int | None = None) -> None:
         return each.message != selected, each.first is not None, each.kind != "instruction", not each.buried
 
     listed = sorted(
-        sorted(found, key=urgency)[:_ROWS_SHOWN], key=lambda each: (each.first or 0, each.message)
+        sorted(found, key=urgency)[:_ROWS_SHOWN], key=lambda each: (each.message != selected, each.first or 0)
     )
     cells = (
         (

@@ -121,3 +121,9 @@ def test_messages_are_placed_even_if_the_template_looks_inside_them(tmp_path):
 def test_a_template_that_wants_arguments_as_json_gets_them(tmp_path):
     source = "{{ 'calls ' + messages[1].tool_calls[0].function.arguments }}"
     assert rendered(tmp_path, source, user("U"), calls("a"), result("a")).text == 'calls {"city": "Oslo"}'
+
+
+def test_a_template_that_cannot_be_traced_is_not_said_to_change_nothing(tmp_path):
+    source = "{{ raise_exception('Too long') if messages[0].content | length > 5 else messages[0].content }}"
+    prompt = rendered(tmp_path, source)
+    assert (prompt.text, [change.kind for change in prompt.changes]) == ("Hi", ["unknown"])
