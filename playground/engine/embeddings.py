@@ -36,7 +36,7 @@ def embedder_for(chat: Chat, access: Access, may_spend: bool, turn_id: str) -> E
         target = access.target(Model.parse(settings.embedding_model), settings)
         key = (chat.workspace.id, target.base_url, target.model)
         return EndpointEmbedder(key, partial(_vectors_for, chat, access, target, key, may_spend, turn_id))
-    if not access.may_download:
+    if not access.may_embed:
         raise InputError("This shared server has no local embedding model. Switch the embed option off.")
     return local_embedder()
 

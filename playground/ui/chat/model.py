@@ -75,14 +75,18 @@ def _draw_connection(chat: Chat, target: Target) -> None:
         else "Paste a key"
         if provider.needs_key
         else "Usually not needed",
-        help=f"Kept in memory for this visit, never stored or shown. Or set {provider.key_variable}.",
+        help="Kept in memory for this visit, never stored or shown."
+        + ("" if state.visit().hosting.shared else f" Or set {provider.key_variable}."),
         on_change=_take_key,
         args=(provider.name,),
     )
     if st.button("Test connection", icon=":material/cable:"):
         st.session_state.pop("served", None)
         with notices.shown_here(), st.spinner("Asking the server for its models…"):
-            st.session_state.served = (provider.name, target.base_url, list_models(access.endpoint(target)))
+            listed = list_models(access.endpoint(target))
+            # The operator's account may hold models, such as fine-tunes, that are not for visitors to see.
+            allowed = [model for model in listed if not lent or model.name in lent.models]
+            st.session_state.served = (provider.name, target.base_url, allowed)
     at_provider, at_address, served = st.session_state.get("served", ("", "", []))
     if (at_provider, at_address) == (provider.name, target.base_url):
         notices.show(f"Connected. The server lists {counted(len(served), 'model')}.", "success")

@@ -8,6 +8,7 @@ from playground.lab.starters import Example, examples
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.sending import send
+from playground.ui.chat.warm_up import warm_up
 from playground.ui.notices import careful
 
 _PAUSE_SECONDS = 0.9
@@ -32,6 +33,7 @@ def show_welcome(chat: Chat) -> None:
         about.caption(example.about)
     if not state.access().live:
         st.caption("A mock answers, from the request alone. It needs no key and costs nothing.")
+    warm_up()
 
 
 def _play(chat: Chat, example: Example) -> None:

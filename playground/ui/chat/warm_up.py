@@ -1,0 +1,25 @@
+"""Loads what the first reply needs while the visitor is still reading the empty page."""
+
+import threading
+from functools import cache
+from importlib import import_module
+
+from playground.core.model import DEFAULT_MODEL, Model
+from playground.pricing import facts_for
+from playground.tokens import counter_for
+
+
+@cache
+def warm_up() -> None:
+    # The pause lets the browser finish the first paint, which would otherwise share a core with this.
+    timer = threading.Timer(1, _load)
+    timer.daemon = True
+    timer.start()
+
+
+def _load() -> None:
+    model = Model.parse(DEFAULT_MODEL)
+    counter_for(model).text("warm")
+    facts_for(model)
+    for library in ("pandas", "altair"):
+        import_module(library)
