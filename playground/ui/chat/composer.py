@@ -1,5 +1,6 @@
 """Under the list: how the last turn ended, the chat box, and the commands for the whole list."""
 
+from collections.abc import Collection
 from functools import partial
 
 import streamlit as st
@@ -16,13 +17,15 @@ from playground.ui.dialogs import open_dialog
 from playground.ui.extras import draw_waiting
 from playground.ui.notices import careful
 
+EDITORS = ("add", "system_prompt", "roles", "json")
 _ENDINGS: dict[str, tuple[str, notices.Level]] = {
     "stopped": ("Stopped. What had arrived is kept, and so is its cost.", "info"),
     "interrupted": ("The app stopped during this turn. What had arrived is kept.", "warning"),
 }
 
 
-def show_composer(view: View) -> None:
+def show_composer(view: View, editors: Collection[str] = EDITORS) -> None:
+    """`editors` names the buttons to offer beside Send and Undo."""
     chat = view.chat
     with st.container(key="ending"):
         show_unsaved_failure(chat)
@@ -47,17 +50,25 @@ def show_composer(view: View) -> None:
             disabled=bool(view.worker) or not chat.can_undo,
             on_click=careful(chat.undo),
         )
+        _show_editors(chat, editors)
+
+
+def _show_editors(chat: Chat, editors: Collection[str]) -> None:
+    command = partial(st.button, size="small")
+    if "add" in editors:
         command(
             "Add message",
             icon=":material/add:",
             on_click=open_dialog,
             args=("Add a message", partial(editor.add_message, chat)),
         )
+    if "system_prompt" in editors:
         command(
             "System prompt",
             on_click=open_dialog,
             args=("System prompt", partial(editor.choose_system_prompt, chat)),
         )
+    if "roles" in editors:
         off = chat.setup.roles_off
         command(
             f"Roles: no {', '.join(off)}" if off else "Roles",
@@ -66,6 +77,7 @@ def show_composer(view: View) -> None:
             on_click=open_dialog,
             args=("Switch a role off", partial(editor.switch_roles, chat)),
         )
+    if "json" in editors:
         command("Edit as JSON", on_click=_open_json, args=(chat,))
 
 

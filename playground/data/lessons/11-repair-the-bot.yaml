@@ -1,0 +1,111 @@
+format: 1
+id: repair-the-bot
+title: "Challenge: repair the support bot"
+about: It forgets its customers and costs too much. Fix both, any way you like.
+setup:
+  policy: window:3
+  roles_off: [assistant]
+controls: [memory, roles, system_prompt, add]
+messages:
+  - system: You are the support assistant of an outdoor shop. The return period is 45 days.
+  - system: >-
+      About us. The shop began as a market stall with two tents and a borrowed van, and grew through word of
+      mouth among walkers who liked being told what they did not need. Over the years came a proper
+      shop, a printed catalogue, a repair bench and at last a website. Through all of it the founders held
+      to the belief that good kit should outlast its owner's knees. The brand stands for adventure,
+      authenticity, community, craft and care. Its voice is warm without gushing, expert without lecturing,
+      and playful without being silly. Its colours are moss, slate and ember. Its logo shows a lark above a
+      ridge, and was drawn on a napkin during a wet weekend in the hills. Every spring the staff walk a
+      coast path together, and every autumn they plant trees. The newsletter has won a regional award, and
+      the shop's dog has an account of his own with more followers than the shop. The coming years will
+      bring new ranges, new partners and new ways to delight everyone who loves the open air as much as the
+      founders did on that first windy morning at the market.
+  - user: My order number is 73915.
+    assistant: Thank you, I have it.
+  - user: I live in Tromsø.
+    assistant: Noted.
+  - repeat: 6
+    user: What about step {n} of pitching the tent?
+    assistant: >-
+      For step {n}, lay everything out on flat ground with the door away from the wind. Follow the picture
+      sewn into the bag, matching each pole to the sleeve of its own colour, and push the poles through
+      gently, since pulling parts the sections. Peg the corners loosely at first, and tighten them at the end.
+predict:
+  question: This bot forgets the order number. Will sending the full history be enough to repair it?
+  options:
+    - Yes, that is all it needs
+    - It will remember, but cost too much
+    - No, it will still forget
+  answer: 2
+  why: Full history keeps the facts along with everything else. The job is to keep the facts alone.
+steps:
+  - do: See the complaint for yourself. Ask `What is my order number?`
+    hint: Change nothing yet. Read the payload, and note what is there and what is not.
+    show:
+      - say: What is my order number?
+    check:
+      - message_has: order
+        missing: Ask for the order number.
+      - request_lacks: "73915"
+        missing: The number was in that request. Press Reset to see the bot as it was, and ask before you change it.
+    then: It forgot, and still spent {input_tokens} tokens, {system_tokens} of them on system text.
+  - do: Make it answer `What is my order number?`, at any cost, with its own replies in the request too.
+    hint: There are two faults. Look at **Memory** above the messages, and **Roles** below them.
+    show:
+      - setup: {policy: full, roles_off: []}
+      - say: What is my order number?
+    check:
+      - message_lacks: "73915"
+        missing: The customer should not have to repeat the number.
+      - request_has: "73915"
+        missing: The message with the order number is still not sent.
+      - messages: {at_least: 1}
+        role: assistant
+        missing: The bot still never sees its own replies. Look under Roles.
+      - reply_has: "73915"
+        missing: The number is being sent. Now ask for it.
+    then: It remembers, at {cost_usd} a turn.
+  - do: Now get the same answer for at most **$0.0012** a turn, with a memory policy, and keep the return period in the system text.
+    hint: >-
+      The limit buys about 350 input tokens. Does the bot need message 2? Then try pins with a small
+      window, or *Retrieval* with 300 tokens.
+    show:
+      - switch_off: About us
+      - setup: {policy: "retrieve:300"}
+      - say: What is my order number?
+    check:
+      - message_lacks: "73915"
+        missing: The customer should not have to repeat the number.
+      - reply_has: "73915"
+        missing: The reply does not give the order number. Make sure that it is sent, and ask for it.
+      - cost_usd: {at_most: 0.0012}
+        missing: That turn cost {cost_usd}, for {input_tokens} input tokens, {system_tokens} of them system text. The limit is $0.0012.
+      - request_has: "45"
+        role: [system, developer]
+        missing: The return period has gone from the system text. The bot needs it.
+      - messages: {at_least: 1}
+        role: assistant
+        missing: None of the bot's replies was sent, so it could not follow a conversation.
+      - policy: [window, tokens, lru, summary, retrieve, hybrid]
+        missing: That is cheap today, but nothing stops it from growing. Choose a memory policy with a size.
+    then: The same answer for {cost_usd}, where the step before took {before.cost_usd}.
+    notes: Let people work in pairs, and compare repairs. Pins, retrieval and a summary can all pass.
+  - do: A repair must hold for the next question too. Ask `Where do I live?`, within the same limit.
+    hint: If you pinned only the order number, there is another fact to keep.
+    show:
+      - say: Where do I live?
+    check:
+      - message_lacks: Troms
+        missing: The customer should not have to repeat the town.
+      - reply_has: Troms
+        missing: The reply does not give the town. Make sure that it is sent, and ask “Where do I live?”
+      - cost_usd: {at_most: 0.0012}
+        missing: That turn cost {cost_usd}. The limit is $0.0012.
+      - request_has: "45"
+        role: [system, developer]
+        missing: The return period has gone from the system text. The bot needs it.
+    then: Both facts kept, at {cost_usd} a turn.
+takeaway: >-
+  Read the payload, cut what does no work, and choose what to keep on purpose. Then test with the
+  questions that your users will really ask.
+notes: To finish, import one of your team's own transcripts into Compare and ask the same of it.
