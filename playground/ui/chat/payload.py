@@ -118,7 +118,7 @@ def _payload_html(lines: list[Line], before: list[Line] | None) -> str:
     marked = list(zip(lines, newness(lines, before or []), strict=True))
     hidden = max(0, len(marked) - _OPENING_LINES - _CLOSING_LINES)
     drawn = [
-        _line_html(line.text, "cp-entry " * line.in_list + ("cp-added" if new else "cp-again") * line.in_list)
+        _line_html(line.text, "cp-entry " * line.in_list + ("cp-fresh" if new else "cp-again") * line.in_list)
         for line, new in marked[:_OPENING_LINES] + marked[_OPENING_LINES + hidden :]
     ]
     if hidden:
@@ -134,8 +134,8 @@ def _changes_html(lines: list[Line], before: list[Line] | None) -> str:
         f"Since the call before: {len(change.added):,} added, {len(change.removed):,} removed, "
         f"{change.kept:,} sent again{' in another order' if change.reordered else ''}."
     )
-    drawn = [_line_html(entry, "cp-entry cp-removed") for entry in change.removed[:_CLOSING_LINES]]
-    drawn += [_line_html(entry, "cp-entry cp-added") for entry in change.added[-_CLOSING_LINES:]]
+    drawn = [_line_html(entry, "cp-entry cp-gone-line") for entry in change.removed[:_CLOSING_LINES]]
+    drawn += [_line_html(entry, "cp-entry cp-fresh") for entry in change.added[-_CLOSING_LINES:]]
     return f'<div>{summary}</div><div class="cp-diff cp-mono">{"".join(drawn)}</div>'
 
 

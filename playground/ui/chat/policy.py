@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from playground.core.errors import InputError
 from playground.memory import OPTIONS, PRESETS, SUMMARY_PROMPT, Policy, parse_policy
@@ -17,8 +18,7 @@ from playground.ui.model_picker import pick_model
 
 def show_policy(chat: Chat) -> None:
     policy = _policy_of(chat)
-    st.html('<span class="cp-label">Memory</span>', width="content")
-    st.selectbox(
+    labelled("Memory").selectbox(
         "Memory policy",
         list(PRESETS),
         format_func=lambda name: PRESETS[name].label,
@@ -28,7 +28,8 @@ def show_policy(chat: Chat) -> None:
         **bound("policy", policy.name, partial(_choose, chat)),
     )
     if unit := policy.preset.unit:
-        st.number_input(
+        size = _group()
+        size.number_input(
             f"Size in {unit}",
             0,
             999_999_999,
@@ -37,13 +38,26 @@ def show_policy(chat: Chat) -> None:
             width=125,
             **bound("policy-size", policy.size, partial(_change, chat, "size")),
         )
-        st.html(f'<span class="cp-unit">{unit}</span>', width="content")
+        size.html(f'<span class="cp-unit">{unit}</span>', width="content")
     options = str(policy).count(",")
     st.button(
         f"Options ({options})" if options else "Options",
         key="policy-options",
         on_click=open_dialog,
         args=("Memory", partial(_draw_drawer, chat), "medium", True),
+    )
+
+
+def labelled(label: str) -> DeltaGenerator:
+    """A place for one control, with its label beside it on any width of screen."""
+    group = _group()
+    group.html(f'<span class="cp-label">{label}</span>', width="content")
+    return group
+
+
+def _group() -> DeltaGenerator:
+    return st.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", width="content", wrap=False
     )
 
 

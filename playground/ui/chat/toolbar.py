@@ -14,7 +14,7 @@ from playground.ui import extras, state
 from playground.ui.binding import bound
 from playground.ui.chat.library import draw_library
 from playground.ui.chat.model import draw_model
-from playground.ui.chat.policy import show_policy, tradeoff
+from playground.ui.chat.policy import labelled, show_policy, tradeoff
 from playground.ui.dialogs import open_dialog
 from playground.ui.notices import careful
 from playground.ui.text import counted, literal, opening
@@ -60,8 +60,7 @@ def show_model_button(chat: Chat) -> None:
 
 def show_window(chat: Chat) -> None:
     current = f"{chat.setup.window:,}" if chat.setup.window else _OWN_WINDOW
-    st.html('<span class="cp-label">Window</span>', width="content")
-    st.selectbox(
+    labelled("Window").selectbox(
         "Window",
         list(dict.fromkeys([_OWN_WINDOW, *(f"{size:,}" for size in _SMALL_WINDOWS), current])),
         accept_new_options=True,
