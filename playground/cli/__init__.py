@@ -7,8 +7,10 @@ Every command's file is imported to print `--help`, so each imports what it need
 from collections.abc import Callable
 
 from playground.cli.check import check
+from playground.cli.compare import compare
 from playground.cli.convert import convert
 from playground.cli.count import count
+from playground.cli.experiment import experiment
 from playground.cli.forecast import forecast
 from playground.cli.frame import make_app
 from playground.cli.payload import payload
@@ -22,6 +24,8 @@ COMMANDS: list[Callable[..., None]] = [
     convert,
     render,
     check,
+    compare,
+    experiment,
     forecast,
 ]
 

@@ -50,6 +50,8 @@ class Access:
     clock: Callable[[], float] = time.time
     transport: httpx.BaseTransport | None = None
     """Stands in for the network on live calls."""
+    direct: bool = False
+    """For measuring a model: no turn is routed to another, and none is answered from the response cache."""
 
     @classmethod
     def from_environment(cls, live: bool, base_url: str = "") -> "Access":

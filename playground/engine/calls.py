@@ -1,6 +1,7 @@
 """Makes one Call: written before it is sent, kept up to date while it streams, and billed at its end."""
 
 import hashlib
+import math
 import threading
 import time
 from collections.abc import Generator, Iterator
@@ -44,7 +45,8 @@ def send(
     Raises only if nothing was sent: a cap was reached, or a key is missing.
     """
     workspace, call = chat.workspace, outgoing.call
-    cache_key = _cache_key(chat, outgoing) if workspace.settings().response_cache else ""
+    may_reuse = workspace.settings().response_cache and not access.direct
+    cache_key = _cache_key(chat, outgoing) if may_reuse else ""
     if cache_key and (earlier := workspace.call(workspace.get("response", cache_key, str) or "")):
         return (yield from _reuse(chat, outgoing, earlier)), ""
 
@@ -53,6 +55,8 @@ def send(
     progress = _Progress(call)
     try:
         yield call
+        if cancel.is_set():
+            progress.unsent_until = math.inf
         saved = time.perf_counter()
         for event in stream(endpoint, outgoing.request, outgoing.encoded, cancel):
             progress.take(event)
@@ -109,7 +113,8 @@ def _cache_key(chat: Chat, outgoing: Outgoing) -> str:
 
 
 def _reuse(chat: Chat, outgoing: Outgoing, earlier: Call) -> Generator[CallEvent, None, Call]:
-    reply = Message("assistant", earlier.reply.parts if earlier.reply else (), call_id=outgoing.call.id)
+    parts = earlier.reply.parts if earlier.reply else ()
+    reply = Message("assistant", parts, at=outgoing.call.at, call_id=outgoing.call.id)
     call = replace(outgoing.call, reused=True, cost=Decimal(0), standing="exact")
     chat.workspace.begin(call, outgoing.encoded.body)
     call = replace(call, outcome="complete", reply=reply, stop_reason=earlier.stop_reason, seconds=0)
@@ -135,10 +140,13 @@ class _Progress:
         self.usage: Usage | None = None
         self.finished: Finished | None = None
         self.error: ProviderError | None = None
+        self.unsent_until = 0.0
+        """Before this moment no server is working on the request, so stopping costs nothing."""
 
     def take(self, event: StreamEvent) -> None:
         if isinstance(event, Retrying):
             self.call = replace(self.call, remarks=(*self.call.remarks, f"Retried: {event.why}"))
+            self.unsent_until = time.perf_counter() + event.seconds
         elif isinstance(event, UsageSeen):
             self.usage = event.usage
         else:
@@ -158,14 +166,15 @@ class _Progress:
             reasoning=reasoning,
             seconds=time.perf_counter() - self.started,
         )
-        if self.finished and self.usage:
+        if self.finished and self.usage and self.usage.input:
             call = replace(call, usage=self.usage, standing="reported" if call.live else "simulated")
         else:
             # A provider bills a reply that was cut short, but never says for how much.
             arguments = "".join(c.name + c.arguments for c in reply.tool_calls) if reply else ""
             output = counter_for(call.model, call.correction).text(reasoning + text + arguments)
-            known = self.usage if self.usage and self.usage.input else Usage(call.estimate)
-            call = replace(call, usage=replace(known, output=max(known.output, output)))
+            known = self.usage or Usage()
+            usage = replace(known, input=known.input or call.estimate, output=max(known.output, output))
+            call = replace(call, usage=usage)
         return replace(call, cost=call.prices.cost(call.usage) if call.prices else None)
 
     def ended(self) -> Call:
@@ -174,7 +183,9 @@ class _Progress:
             warning = truncation_warning(call.estimate, call.usage.input) or call.warning
             return replace(call, outcome="complete", stop_reason=self.finished.stop_reason, warning=warning)
         if self.error is None:
-            return replace(call, outcome="stopped")
-        call = replace(call, outcome="failed", error=str(self.error), fault=self.error.fault)
-        refused = not (self.text or self.reasoning or self.usage or self.error.fault in ("timeout", "cut"))
-        return replace(call, usage=Usage(), cost=Decimal(0)) if refused else call
+            call, accepted = replace(call, outcome="stopped"), time.perf_counter() >= self.unsent_until
+        else:
+            call = replace(call, outcome="failed", error=str(self.error), fault=self.error.fault)
+            accepted = self.error.fault in ("timeout", "cut")
+        billed = accepted or self.text or self.reasoning or self.usage
+        return call if billed else replace(call, usage=Usage(), cost=Decimal(0))

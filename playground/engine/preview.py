@@ -78,7 +78,7 @@ def preview(chat: Chat, access: Access) -> Preview:
 
 def prepare(chat: Chat, access: Access, *, may_spend: bool, turn_id: str = "") -> Preview:
     own = Model.parse(chat.setup.model)
-    routing = chat.workspace.settings().routing
+    routing = None if access.direct else chat.workspace.settings().routing
     reason = reason_to_route(question_in(chat.conversation), routing) if routing else ""
     if routing and reason and (cheaper := Model.parse(routing.model)) != own:
         routed = _prepare(chat, access, cheaper, may_spend, turn_id)

@@ -1,0 +1,193 @@
+"""`playground experiment`: runs an experiment file, and fails if an expectation does."""
+
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from playground.cli.choices import open_workspace
+from playground.cli.files import read_bytes
+from playground.cli.options import BaseUrlOption, JsonOption, LiveOption
+from playground.cli.output import FINDINGS, print_json, say, warn
+from playground.core.billing import dollars
+from playground.core.errors import InputError, PlaygroundError
+
+if TYPE_CHECKING:
+    from playground.lab.experiments import Report, Row, Run
+
+_FAILURES_SHOWN = 10
+
+
+def experiment(
+    file: Annotated[Path, Argument(metavar="FILE", help="An experiment in YAML or JSON, or - for stdin.")],
+    model: Annotated[
+        str | None,
+        Option("--model", metavar="PROVIDER:NAME", help="The model for variants that name none."),
+    ] = None,
+    live: LiveOption = False,
+    base_url: BaseUrlOption = None,
+    concurrency: Annotated[
+        int, Option("--concurrency", metavar="N", min=1, max=16, help="Live calls at a time.")
+    ] = 4,
+    resume: Annotated[bool, Option("--resume", help="Finish the last live run of this experiment.")] = False,
+    only_estimate: Annotated[
+        bool, Option("--estimate", help="Print what a live run would cost, and send nothing.")
+    ] = False,
+    csv: Annotated[
+        Path | None, Option("--csv", metavar="PATH", help="Write every reply to this file.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run an experiment's variants on its inputs. Status 1 if an expectation fails."""
+    from playground.engine import Access
+    from playground.lab import experiments as lab
+
+    plan, remark = lab.read_experiment(read_bytes(file), lambda name: read_bytes(file.parent / name))
+    if model is not None:
+        plan = plan.with_model(model)
+        if all(variant.model for variant in plan.variants) and not base_url:
+            warn("Every variant names its own model, so --model changes nothing.")
+    for caution in filter(None, (remark, *lab.cautions(plan))):
+        warn(caution)
+
+    workspace, access = open_workspace(live or only_estimate), Access.from_environment(live, base_url or "")
+    run = lab.latest_run(workspace, plan, live=True) if resume else lab.new_run(workspace, plan, live)
+    if run is None:
+        raise InputError(
+            "There is no run to resume. It takes --live, and the same file and --model as before."
+        )
+    if live or only_estimate:
+        ahead = lab.estimate(plan, run.remaining(), workspace, access)
+        for problem in ahead.problems:
+            warn(problem)
+        summary = f"{len(run.remaining()):,} trials. {ahead}"
+        if only_estimate:
+            costs = {"least_cost_usd": ahead.least, "most_cost_usd": ahead.most}
+            figures = {"trials": len(run.remaining()), "input_tokens": ahead.input_tokens, **costs}
+            return print_json(figures) if as_json else say(summary)
+        warn(summary, "Note")
+
+    if csv:
+        _write(csv, None)  # Before anything is paid for.
+    runner = lab.start(run, access, concurrency)
+    try:
+        while not runner.done.wait(10):
+            warn(f"{runner.finished:,} of {runner.total:,} trials", "Progress")
+    except KeyboardInterrupt:
+        runner.cancel.set()
+        runner.done.wait()
+
+    report = lab.report(run)
+    (_print_json if as_json else _print_table)(run, report)
+    if csv:
+        _write(csv, lab.results_csv(run))
+    if left := run.remaining():
+        why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
+        again = " The finished ones are kept: add --resume to make only the rest." * live
+        raise PlaygroundError(
+            f"{len(left):,} of {runner.total:,} trials gave no reply to judge. {why}{again}"
+        )
+    if any(row.failed for row in report.rows):
+        raise typer.Exit(FINDINGS)
+    return None
+
+
+def _write(path: Path, content: bytes | None) -> None:
+    """With None, only finds out whether it can be written."""
+    try:
+        with path.open("ab" if content is None else "wb") as file:
+            file.write(content or b"")
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _print_json(run: "Run", report: "Report") -> None:
+    from playground.lab.experiments import MOCK_CAUTION, trial_records
+
+    variants = [
+        {
+            "name": row.name,
+            "model": row.model,
+            "pass_rate": row.rate,
+            "interval": row.interval,
+            "passed": row.passed,
+            "failed": row.failed,
+            "errors": row.errors,
+            "not_run": row.not_run,
+            "input_tokens": row.usage.input,
+            "cached_tokens": row.usage.cached,
+            "output_tokens": row.usage.output,
+            "estimated": row.estimated,
+            "cost_usd": row.cost,
+            "first_token_seconds": row.first_token_seconds,
+            "seconds": row.seconds,
+        }
+        for row in report.rows
+    ]
+    if not run.heading.live:
+        warn(MOCK_CAUTION, "Note")
+    print_json(
+        {
+            "name": run.experiment.name,
+            "live": run.heading.live,
+            "differences": run.experiment.differences(),
+            "variants": variants,
+            "winner": report.winner,
+            "verdict": report.verdict,
+            "cost_usd": run.spent(),
+            "trials": trial_records(run),
+        }
+    )
+
+
+def _print_table(run: "Run", report: "Report") -> None:
+    from playground.lab.experiments import MOCK_CAUTION
+
+    header = (
+        "Variant",
+        "Pass rate",
+        "95% interval",
+        "Passed",
+        "Errors",
+        "Tokens in",
+        "Cached",
+        "Out",
+        "Cost",
+        "First token",
+        "Time",
+    )
+    table = [header, *map(_cells, report.rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for name, *cells in table:
+        say("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+    say(f"\n{report.verdict}")
+    if not run.heading.live:
+        say(MOCK_CAUTION)
+    plan = run.experiment
+    missed = {trial[:2]: result.misses for trial, result in sorted(run.results.items()) if result.misses}
+    for (variant, at), misses in list(missed.items())[:_FAILURES_SHOWN]:
+        text = textwrap.shorten(plan.inputs[at].text[:200], 60, placeholder="…")
+        warn(f"{plan.variants[variant].name}, input {at + 1} ({text}): {' '.join(misses)}", "Failed")
+    if len(missed) > _FAILURES_SHOWN:
+        warn(f"{len(missed) - _FAILURES_SHOWN:,} more. --csv and --json have every reply.", "Failed")
+
+
+def _cells(row: "Row") -> tuple[str, ...]:
+    about = "~" * row.estimated
+    return (
+        " ".join(row.name.split()),
+        "-" if row.rate is None else f"{row.rate:.0%}",
+        "{:.0%} to {:.0%}".format(*row.interval) if row.interval else "-",
+        f"{row.passed}/{row.passed + row.failed}",
+        str(row.errors),
+        f"{about}{row.usage.input:,}",
+        f"{row.usage.cached:,}",
+        f"{about}{row.usage.output:,}",
+        about * (row.cost is not None) + dollars(row.cost),
+        *(
+            "-" if seconds is None else f"{seconds:.2f} s"
+            for seconds in (row.first_token_seconds, row.seconds)
+        ),
+    )

@@ -1,0 +1,66 @@
+"""How far pass rates can be trusted.
+
+The unit of evidence is the input. Twenty repeats of one question show how often a variant passes
+that question, and nothing of the next one. So repeats are averaged within each input, intervals
+count inputs, and two variants are compared input by input.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+Rates = Mapping[int, Fraction]
+"""For each input, the share of its judged replies that passed."""
+
+_Z = 1.959964
+_LEVEL = Fraction(5, 100)
+
+
+def mean(rates: Rates) -> float:
+    return float(sum(rates.values()) / len(rates))
+
+
+def wilson(rate: float, count: int) -> tuple[float, float]:
+    """The 95% Wilson score interval."""
+    centre = rate + _Z**2 / (2 * count)
+    spread = _Z * math.sqrt(rate * (1 - rate) / count + _Z**2 / (4 * count**2))
+    scale = 1 + _Z**2 / count
+    return (centre - spread) / scale if rate else 0.0, (centre + spread) / scale if rate < 1 else 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Duel:
+    """One variant against another, on the inputs where both were judged."""
+
+    better: int
+    worse: int
+    tied: int
+    ahead: bool
+    """Its mean rate on those inputs is the higher."""
+
+    @property
+    def chance(self) -> Fraction:
+        """The exact sign test: how often a fair coin would be better on at least as many inputs."""
+        tosses = self.better + self.worse
+        return Fraction(sum(math.comb(tosses, heads) for heads in range(self.better, tosses + 1)), 2**tosses)
+
+    def is_clear(self, variants: int) -> bool:
+        return self.ahead and self.chance <= _threshold(variants)
+
+
+def duel(one: Rates, other: Rates) -> Duel:
+    gaps = [one[at] - other[at] for at in one.keys() & other.keys()]
+    return Duel(
+        sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps), gaps.count(Fraction(0)), sum(gaps) > 0
+    )
+
+
+def inputs_needed(variants: int) -> int:
+    """With fewer, not even being better on every input is clear."""
+    return math.ceil(-math.log2(_threshold(variants)))
+
+
+def _threshold(variants: int) -> Fraction:
+    """Any variant could come out ahead of any other, so the 5% is shared among all those ways."""
+    return _LEVEL / (variants * (variants - 1))

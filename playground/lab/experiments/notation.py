@@ -1,0 +1,80 @@
+"""YAML in and out. Values are read as they were typed: `no`, `007` and `12:30` stay text."""
+
+import json
+from typing import Any
+
+import yaml
+
+from playground.core.errors import InputError
+
+_MAX_DEPTH = 40
+_Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read_yaml(text: str) -> Any:
+    try:
+        _check_shape(text)
+        node = yaml.compose(text, _Loader)
+        return node and _plain(node)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"Line {line:,} is not valid YAML: {error.problem}. "
+            "Indent with spaces, and put quotes around text that holds a colon or starts with a sign."
+        ) from None
+    except (yaml.YAMLError, ValueError, TypeError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"This is not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _check_shape(text: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        if isinstance(event, yaml.AliasEvent):
+            raise InputError(
+                f"Line {line:,} uses a YAML alias. Write the value out, or quote text that starts with *."
+            )
+        if depth > _MAX_DEPTH:
+            raise InputError(f"Line {line:,} is nested more than {_MAX_DEPTH} deep, which is the limit.")
+
+
+def _plain(node: yaml.Node) -> Any:
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item) for item in node.value]
+    if isinstance(node, yaml.ScalarNode):
+        return None if node.tag.endswith(":null") else node.value
+    fields: dict[str, Any] = {}
+    for key, value in node.value:
+        if (name := str(key.value)) in fields:
+            raise InputError(
+                f"Line {key.start_mark.line + 1:,} gives {name[:40]} again. Give it once, with a list."
+            )
+        fields[name] = _schemas(value) if name == "schema" else _plain(value)
+    return fields
+
+
+def _schemas(node: yaml.Node) -> Any:
+    """As JSON text. Here, and only here, 3 and true must be a number and a boolean."""
+    if isinstance(node, yaml.MappingNode):
+        return json.dumps(yaml.SafeLoader("").construct_document(node), default=str)
+    return [_schemas(item) for item in node.value] if isinstance(node, yaml.SequenceNode) else _plain(node)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.Node:
+        # YAML reads these three as line breaks unless they are escaped.
+        style = '"' if set(text) & set("\x85\u2028\u2029") else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def write_yaml(value: object) -> str:
+    return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)

@@ -1,0 +1,151 @@
+"""Steps 2 and 3: the test inputs, and what the replies must do."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.lab import experiments as lab
+from playground.ui import notices
+from playground.ui.clickable import clickable
+from playground.ui.experiments.draft import Draft
+from playground.ui.notices import careful
+from playground.ui.text import counted, opening
+
+_EVERY = -1
+
+
+def show_inputs(draft: Draft) -> None:
+    experiment = draft.experiment
+    st.markdown("**2. Test inputs**")
+    needed = lab.inputs_needed(max(2, len(experiment.variants)))
+    st.caption(
+        f"Each is sent as the next user message. "
+        f"Naming a winner takes at least {needed}; the limit is {lab.MAX_INPUTS}."
+    )
+    lines = [
+        f"<li><b>{at + 1}</b><span>{escape(opening(each.text, 200))}{_chips(each.expect, at)}</span>"
+        f"{_remover(f'input:{at}', f'Remove input {at + 1}')}</li>"
+        for at, each in enumerate(experiment.inputs)
+    ]
+    if lines:
+        clickable(f'<ul class="cp-cases">{"".join(lines)}</ul>', "experiment-inputs", partial(_remove, draft))
+    st.text_area(
+        "New inputs",
+        key="experiment-typed",
+        height=68,
+        placeholder="Type inputs, one to a line",
+        label_visibility="collapsed",
+    )
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button("Add inputs", icon=":material/add:", on_click=careful(_add_typed), args=(draft,))
+        with st.popover("From CSV", icon=":material/upload:"):
+            st.file_uploader(
+                "A header row, with a column called `input`. "
+                "Columns such as `contains` and `max_words` give each row its own expectations.",
+                ["csv", "tsv", "txt"],
+                key="experiment-csv",
+                max_upload_size=10,
+                on_change=careful(_add_csv),
+                args=(draft,),
+            )
+        if len(lines) > 1:
+            st.button("Remove all", type="tertiary", on_click=careful(lambda: draft.edit(inputs=())))
+
+
+def show_expectations(draft: Draft) -> None:
+    experiment = draft.experiment
+    st.markdown("**3. Expectations**")
+    if experiment.expect:
+        st.caption("A reply passes if it meets all of these, and any shown beside its input.")
+        clickable(_chips(experiment.expect, _EVERY), "experiment-expect", partial(_remove, draft))
+    elif any(each.expect for each in experiment.inputs):
+        st.caption("A reply passes if it meets those shown beside its input.")
+    else:
+        st.caption("With none, you get the replies side by side, but no pass rates.")
+    with st.container(horizontal=True, gap="xsmall"):
+        kind = st.selectbox(
+            "The reply", list(lab.KINDS), format_func=lambda each: lab.KINDS[each].label, key="expect-kind"
+        )
+        scopes = {_EVERY: "Every input"} | {
+            at: f"{at + 1}. {opening(each.text, 40)}" for at, each in enumerate(experiment.inputs)
+        }
+        st.selectbox("For", list(scopes), format_func=scopes.__getitem__, key="expect-scope")
+    if example := lab.KINDS[kind].example:
+        st.text_input(
+            "Value", key="expect-value", placeholder=f"For example: {example}", label_visibility="collapsed"
+        )
+    st.button("Add expectation", icon=":material/add:", on_click=careful(_add_expectation), args=(draft,))
+
+
+def _chips(expectations: Iterable[lab.Expectation], owner: int) -> str:
+    return "".join(
+        f'<span class="cp-expectation">{escape(opening(str(each), 80))}'
+        f"{_remover(f'expect:{owner}:{at}', f'Remove {opening(str(each), 40)}')}</span>"
+        for at, each in enumerate(expectations)
+    )
+
+
+def _remover(action: str, label: str) -> str:
+    return f'<button class="cp-remove" data-action="{action}" aria-label="{escape(label)}">✕</button>'
+
+
+def _remove(draft: Draft, action: str) -> None:
+    what, *numbers = action.split(":")
+    experiment, at = draft.latest(), int(numbers[-1])
+    if what == "input":
+        draft.edit(inputs=experiment.inputs[:at] + experiment.inputs[at + 1 :])
+    elif (owner := int(numbers[0])) < len(experiment.inputs):
+        expect = _expected(experiment, owner)
+        _expect(draft, owner, expect[:at] + expect[at + 1 :])
+
+
+def _expected(experiment: lab.Experiment, owner: int) -> tuple[lab.Expectation, ...]:
+    return experiment.expect if owner == _EVERY else experiment.inputs[owner].expect
+
+
+def _expect(draft: Draft, owner: int, expect: tuple[lab.Expectation, ...]) -> None:
+    if len(expect) > lab.MAX_EXPECTATIONS:
+        raise InputError(f"The limit is {lab.MAX_EXPECTATIONS} expectations. Remove one first.")
+    if owner == _EVERY:
+        draft.edit(expect=expect)
+    else:
+        inputs = draft.latest().inputs
+        draft.edit(
+            inputs=tuple(
+                replace(each, expect=expect) if at == owner else each for at, each in enumerate(inputs)
+            )
+        )
+
+
+def _add_expectation(draft: Draft) -> None:
+    kind, owner = st.session_state["expect-kind"], st.session_state["expect-scope"]
+    new = lab.expectations_from(kind, st.session_state["expect-value"] if lab.KINDS[kind].example else "true")
+    if owner < len(draft.latest().inputs):
+        _expect(draft, owner, tuple(dict.fromkeys((*_expected(draft.latest(), owner), *new))))
+        st.session_state["expect-value"] = ""
+
+
+def _add_typed(draft: Draft) -> None:
+    if not (typed := lab.typed_inputs(st.session_state["experiment-typed"])):
+        raise InputError("Type one or more inputs in the box first, one to a line.")
+    draft.edit(inputs=lab.merged([*draft.latest().inputs, *typed]))
+    st.session_state["experiment-typed"] = ""
+
+
+def _add_csv(draft: Draft) -> None:
+    if upload := st.session_state["experiment-csv"]:
+        inputs, remark = lab.read_inputs(upload.getvalue())
+        draft.edit(inputs=lab.merged([*draft.latest().inputs, *inputs]))
+        notices.later(f"Read {counted(len(inputs), 'input')}. {remark}", "warning" if remark else "success")
+
+
+def add_pending(draft: Draft) -> None:
+    """What was typed but not yet added is meant to be run too."""
+    if st.session_state.get("experiment-typed", "").strip():
+        _add_typed(draft)
+    if st.session_state.get("expect-value", "").strip():
+        _add_expectation(draft)

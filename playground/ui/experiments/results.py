@@ -1,0 +1,141 @@
+"""A run: its progress while it lasts, then the verdict, a row for each variant, and the replies."""
+
+import time
+from functools import partial
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.lab import experiments as lab
+from playground.store import Workspace
+from playground.ui import dialogs, notices
+from playground.ui.binding import bound
+from playground.ui.clickable import clickable
+from playground.ui.downloads import download
+from playground.ui.experiments.draft import Draft, begin_draft
+from playground.ui.experiments.tables import replies_html, summary_html
+from playground.ui.experiments.toolbar import launch
+from playground.ui.notices import careful
+from playground.ui.text import counted, literal, opening, plain
+
+_REPLIES_ON_A_PAGE = 120
+_PAYLOAD_CHARACTERS = 200_000
+
+
+def show_results(draft: Draft) -> None:
+    if runner := lab.running(draft.workspace):
+        _show_progress(runner)
+    elif run := _pick_run(draft):
+        _show_run(run)
+    else:
+        notices.show("Nothing has been run yet. Press Run, above: on the mock it is free.")
+
+
+def _show_progress(runner: lab.Runner) -> None:
+    @st.fragment(run_every=0.7)
+    def progress() -> None:
+        if runner.done.is_set():
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center", key="experiment-progress"):
+            said = f"{runner.finished:,} of {runner.total:,} trials. Each is saved, so you can leave."
+            st.progress(runner.finished / runner.total, "Cancelling…" if runner.cancel.is_set() else said)
+            st.button("Cancel", icon=":material/stop:", on_click=runner.cancel.set)
+        st.html(summary_html(runner.run, lab.report(runner.run)))
+
+    progress()
+
+
+def _pick_run(draft: Draft) -> lab.Run | None:
+    workspace = draft.workspace
+    headings = {heading.id: heading for heading in lab.headings(workspace)}
+    if not headings:
+        return None
+    shown = st.session_state.get("experiment-shown")
+    heading = headings[shown] if shown in headings else next(iter(headings.values()))
+    labels = {
+        id: f"Run {len(headings) - at}: {opening(each.name, 50)}, {'real model' if each.live else 'mock'}, "
+        + time.strftime("%d %b %H:%M UTC", time.gmtime(each.at))
+        for at, (id, each) in enumerate(headings.items())
+    }
+    run = lab.open_run(workspace, heading)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.selectbox(
+            "Run shown",
+            list(labels),
+            format_func=labels.__getitem__,
+            label_visibility="collapsed",
+            **bound("experiment-pick", heading.id, partial(st.session_state.__setitem__, "experiment-shown")),
+        )
+        if run:
+            if run.experiment != draft.experiment:
+                st.button(
+                    "Bring back its set-up",
+                    help="This run's set-up is not the one now under Set up.",
+                    on_click=careful(begin_draft),
+                    args=(workspace, run.experiment),
+                )
+            download("Replies as CSV", "experiment-results.csv", partial(lab.results_csv, run))
+            with st.popover("Delete"):
+                st.button("Delete this run and its replies", on_click=careful(run.delete))
+    return run
+
+
+def _show_run(run: lab.Run) -> None:
+    report, experiment = lab.report(run), run.experiment
+    if left := run.remaining():
+        why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            total = len(experiment.trials())
+            notices.show(
+                f"{len(left):,} of {total:,} trials have no reply yet. {why or 'The app was stopped.'}",
+                "warning",
+            )
+            st.button("Run the rest", icon=":material/resume:", on_click=careful(launch), args=(run,))
+    said = [notices.as_html(report.verdict, "success" if report.winner else "info")]
+    cautions = [lab.MOCK_CAUTION] * (not run.heading.live) + lab.cautions(experiment)
+    st.html(
+        "".join(said + [notices.as_html(each, "warning") for each in cautions]) + summary_html(run, report)
+    )
+    spent = f"Spent on this run: {dollars(run.spent())}." if run.heading.live else ""
+    st.caption(
+        literal(
+            "The interval is the 95% range for inputs like these: more inputs narrow it, and repeats do not. "
+            f"Tokens and cost are totals; times are medians. {spent}"
+        )
+    )
+    _show_replies(run)
+
+
+def _show_replies(run: lab.Run) -> None:
+    experiment = run.experiment
+    troubled = {
+        trial.input for trial, result in run.results.items() if result.error or result.passed is False
+    }
+    inputs = list(range(len(experiment.inputs)))
+    size = max(1, _REPLIES_ON_A_PAGE // (len(experiment.variants) * experiment.repeats))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Replies, side by side**", width="content")
+        if 0 < len(troubled) < len(inputs) and st.toggle(
+            f"Only the {counted(len(troubled), 'input')} with a failure"
+        ):
+            inputs = sorted(troubled)
+        pages = -(-len(inputs) // size)
+        page = st.pagination(pages, key=f"experiment-page-{run.heading.id}-{pages}") if pages > 1 else 1
+    html = replies_html(run, inputs[(page - 1) * size : page * size])
+    clickable(html, "experiment-replies", partial(_open_payload, run.workspace))
+
+
+def _open_payload(workspace: Workspace, call_id: str) -> None:
+    dialogs.open_dialog(
+        "What was sent, and what came back", partial(_draw_payload, workspace, call_id), "large"
+    )
+
+
+def _draw_payload(workspace: Workspace, call_id: str) -> None:
+    body, call = workspace.body(call_id).decode(), workspace.call(call_id)
+    st.code(
+        body[:_PAYLOAD_CHARACTERS], "json", wrap_lines=True, height=320 if len(body) > 1500 else "content"
+    )
+    download("Download the request", "request.json", lambda: body)
+    if call and call.reply:
+        st.html(plain(call.reply.text))

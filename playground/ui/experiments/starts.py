@@ -1,0 +1,46 @@
+"""Ways to begin: the current conversation, a ready-made experiment, or a file."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from playground.lab.experiments import READY_MADE, STARTER, Experiment, from_chat, read_experiment, ready_made
+from playground.ui import dialogs, notices, state
+from playground.ui.experiments.draft import begin_draft
+from playground.ui.text import counted, literal, opening
+
+
+def show_starts() -> None:
+    chat = state.chat()
+    if chat.conversation:
+        size = counted(len(chat.conversation), "message")
+        about = f"Vary the system prompt, policy or model of “{opening(chat.title, 40)}” ({size})."
+        starts = [("The current conversation", about, "Start from it", from_chat(chat))]
+    else:
+        about = "The current conversation is empty, so begin with two short system prompts, and edit them."
+        starts = [("Your own prompts", about, "Start", ready_made(STARTER).with_model(chat.setup.model))]
+    starts += [
+        (each.name, each.about, "Open", each.with_model(chat.setup.model))
+        for each in map(ready_made, READY_MADE)
+    ]
+    for at, (column, (title, about, action, experiment)) in enumerate(
+        zip(st.columns(len(starts), border=True), starts, strict=True)
+    ):
+        column.markdown(f"**{literal(title)}**")
+        column.container(height="stretch").caption(literal(about))
+        if column.button(action, key=f"experiment-start-{at}", type="secondary" if at else "primary"):
+            _begin(experiment)
+    upload = st.file_uploader("Or open an experiment file", ["yaml", "yml", "json"], max_upload_size=10)
+    if upload:
+        with notices.shown_here():
+            _begin(read_experiment(upload.getvalue())[0])
+
+
+def draw_restart() -> None:
+    st.caption("This replaces what is under Set up. Earlier runs stay under Results.")
+    show_starts()
+
+
+def _begin(experiment: Experiment) -> None:
+    begin_draft(state.workspace(), replace(experiment, name=experiment.name or "Experiment"))
+    dialogs.close()

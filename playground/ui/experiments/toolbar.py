@@ -1,0 +1,125 @@
+"""The row above an experiment: its name, its model, its file, and the button that runs it."""
+
+import re
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.core.errors import InputError
+from playground.lab import experiments as lab
+from playground.ui import dialogs, notices, state
+from playground.ui.binding import bound
+from playground.ui.chat.toolbar import show_model_button
+from playground.ui.downloads import download
+from playground.ui.experiments.cases import add_pending
+from playground.ui.experiments.draft import RESULTS, SET_UP, Draft, go_to
+from playground.ui.experiments.starts import draw_restart
+from playground.ui.notices import careful
+from playground.ui.text import counted, literal
+
+
+def show_toolbar(draft: Draft) -> None:
+    experiment = draft.experiment
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button(
+            "New",
+            icon=":material/add:",
+            on_click=dialogs.open_dialog,
+            args=("New experiment", draw_restart, "large"),
+        )
+        st.text_input(
+            "Name",
+            max_chars=lab.MAX_NAME_CHARACTERS,
+            label_visibility="collapsed",
+            **bound(
+                "experiment-name", experiment.name, lambda name: draft.edit(name=name.strip() or "Experiment")
+            ),
+        )
+        show_model_button(draft)
+        stem = re.sub(r"\W+", "-", experiment.name).strip("-").lower() or "experiment"
+        download(
+            "Save as file", f"{stem}.yaml", lambda: lab.write_experiment(draft.latest()), "experiment-file"
+        )
+        st.html('<span class="cp-label">Repeats</span>', width="content")
+        st.number_input(
+            "Repeats",
+            1,
+            lab.MAX_REPEATS,
+            required=True,
+            label_visibility="collapsed",
+            width=125,
+            **bound("experiment-repeats", experiment.repeats, lambda count: draft.edit(repeats=count)),
+        )
+        trials = len(experiment.variants) * len(experiment.inputs) * experiment.repeats
+        st.button(
+            f"Run {counted(trials, 'trial')}" if trials else "Run",
+            key="experiment-run",
+            type="primary",
+            icon=":material/play_arrow:",
+            help=f"One for each variant, input and repeat: {lab.MAX_TRIALS:,} at most.",
+            disabled=lab.running(draft.workspace) is not None,
+            on_click=careful(_run),
+            args=(draft,),
+        )
+
+
+def tabs(draft: Draft) -> Any:
+    """After a refresh, it opens on the results of this very experiment if there are any."""
+    if wanted := st.session_state.pop("experiment-next-tab", None):
+        st.session_state["experiment-tab"] = wanted
+    elif "experiment-tab" not in st.session_state:
+        latest = next(iter(lab.headings(draft.workspace)), None)
+        run = latest and lab.open_run(draft.workspace, latest)
+        has_results = lab.running(draft.workspace) or (run and run.experiment == draft.experiment)
+        st.session_state["experiment-tab"] = RESULTS if has_results else SET_UP
+    return st.tabs([SET_UP, RESULTS], key="experiment-tab", on_change="rerun")
+
+
+def _run(draft: Draft) -> None:
+    add_pending(draft)
+    experiment = draft.latest()
+    if not experiment.inputs:
+        raise InputError("There is nothing to send yet. Add a test input under Set up.")
+    launch(lab.new_run(draft.workspace, lab.check(experiment), state.access().live))
+
+
+def launch(run: lab.Run) -> None:
+    """At once on the mock. A live run first shows what it would cost."""
+    if run.heading.live and state.access().live:
+        estimate = lab.estimate(run.experiment, run.remaining(), run.workspace, state.access())
+        dialogs.open_dialog("Run on a real model", partial(_draw_estimate, run, estimate))
+    else:
+        _start(run)
+
+
+def _start(run: lab.Run, concurrency: int = lab.CONCURRENCY) -> None:
+    lab.start(run, state.access(), concurrency)
+    st.session_state["experiment-shown"] = run.heading.id
+    go_to(RESULTS)
+
+
+def _draw_estimate(run: lab.Run, estimate: lab.Estimate) -> None:
+    experiment, caps = run.experiment, run.workspace.settings().caps
+    models = dict.fromkeys(experiment.value("model", each) for each in experiment.variants)
+    notices.show(f"{counted(len(run.remaining()), 'trial')} on {', '.join(models)}. {estimate}")
+    for caution in (*estimate.problems, *lab.cautions(experiment)):
+        notices.show(caution, "warning")
+    limits = {"for this run": caps.per_conversation, "a day": caps.per_day}
+    said = " and ".join(f"{dollars(limit)} {span}" for span, limit in limits.items() if limit is not None)
+    st.caption(
+        literal(
+            f"It stops before passing your cap of {said}." if said else "No spend cap is set in Settings."
+        )
+    )
+    concurrency = st.slider(
+        "Calls at a time",
+        1,
+        8,
+        lab.CONCURRENCY,
+        help="Use 1 for a low rate limit, or to time a local server.",
+    )
+    if st.button("Send them", type="primary", icon=":material/bolt:"):
+        _start(run, concurrency)
+        dialogs.close()

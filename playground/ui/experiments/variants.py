@@ -1,0 +1,199 @@
+"""Step 1: what to vary, a card for each variant, and what they all share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from html import escape
+from string import ascii_uppercase
+from typing import Any
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.core.message import check_size
+from playground.lab import experiments as lab
+from playground.memory import PRESETS, parse_policy
+from playground.ui import notices
+from playground.ui.binding import bound
+from playground.ui.experiments.draft import Draft
+from playground.ui.model_picker import pick_model
+from playground.ui.notices import careful
+from playground.ui.text import counted, literal, opening
+
+POSITIONS = {
+    "start": "At the start",
+    "25%": "A quarter of the way in",
+    "middle": "In the middle",
+    "75%": "Three quarters in",
+    "end": "Just before the input",
+    lab.AFTER_INPUT: "After the input",
+}
+_OF_THE_INSTRUCTION = ("instruction", "role", "position")
+_MESSAGES_SHOWN = 12
+
+
+def show_variants(draft: Draft) -> None:
+    experiment = draft.experiment
+    varied = experiment.varied()
+    if experiment.about:
+        st.caption(literal(experiment.about))
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.markdown("**1. What to vary**", width="content")
+        st.pills(
+            "What to vary",
+            list(lab.FACTORS),
+            selection_mode="multi",
+            format_func=lab.FACTORS.__getitem__,
+            label_visibility="collapsed",
+            **bound("experiment-varied", varied, lambda chosen: draft.save(draft.latest().varying(chosen))),
+        )
+        st.button(
+            "Add a variant",
+            icon=":material/add:",
+            type="tertiary",
+            disabled=len(experiment.variants) >= lab.MAX_VARIANTS,
+            help=f"Up to {lab.MAX_VARIANTS}.",
+            on_click=careful(_add),
+            args=(draft,),
+        )
+    if {"role", "position"} & set(varied) and "instruction" not in varied:
+        _show_shared_field(draft, "instruction")
+    count = len(experiment.variants)
+    across = count if count <= 5 else 4
+    for first in range(0, count, across):
+        for at, column in zip(range(first, count), st.columns(across), strict=False):
+            with column.container(border=True, gap="xsmall"):
+                _show_card(draft, at, varied)
+    if cautions := lab.cautions(experiment):
+        notices.show(" ".join(cautions), "warning")
+    _show_shared(draft, varied)
+
+
+def _show_card(draft: Draft, at: int, varied: list[str]) -> None:
+    experiment = draft.experiment
+    variant = experiment.variants[at]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        st.text_input(
+            f"Name of variant {at + 1}",
+            label_visibility="collapsed",
+            **bound(f"variant-{at}-name", variant.name, partial(_rename, draft, at)),
+        )
+        if len(experiment.variants) > 1:
+            st.button(
+                ":material/delete:",
+                key=f"variant-{at}-remove",
+                type="tertiary",
+                help="Remove this variant",
+                on_click=careful(_remove),
+                args=(draft, at),
+            )
+    for factor in varied:
+        _show_field(
+            factor, f"variant-{at}", experiment.value(factor, variant), partial(_set, draft, at, factor)
+        )
+
+
+def _show_field(factor: str, owner: str, value: Any, save: Callable[[Any], object]) -> None:
+    label, key = lab.FACTORS[factor], f"{owner}-{factor}"
+    if factor in ("system", "instruction"):
+        hint = "Answer in French. (If the system prompt says this already, it is moved from there.)"
+        st.text_area(
+            label,
+            height=90,
+            placeholder=hint if factor == "instruction" else "None",
+            **bound(key, value, lambda text: save(check_size(text))),
+        )
+    elif factor == "role":
+        st.selectbox(label, lab.INSTRUCTION_ROLES, **bound(key, value, save))
+    elif factor == "position":
+        places = {value: value} | POSITIONS if value not in POSITIONS else POSITIONS
+        st.selectbox(label, list(places), format_func=places.__getitem__, **bound(key, value, save))
+    elif factor == "policy":
+        st.selectbox(
+            label,
+            list(dict.fromkeys([*(str(parse_policy(name)) for name in PRESETS), value])),
+            accept_new_options=True,
+            help="Or type one, such as window:6 or tokens:2000.",
+            **bound(key, value, lambda text: save(str(parse_policy(text or "")))),
+        )
+    elif factor == "model":
+        pick_model(label, key, value, save)
+    else:
+        st.number_input(label, 0.0, 2.0, None, 0.1, placeholder="Model's default", **bound(key, value, save))
+
+
+def _show_shared_field(draft: Draft, factor: str) -> None:
+    def save(value: Any) -> None:
+        draft.save(draft.latest().sharing(factor, value))
+
+    _show_field(factor, "shared", draft.experiment.value(factor), save)
+
+
+def _show_shared(draft: Draft, varied: list[str]) -> None:
+    experiment = draft.experiment
+    length = len(experiment.messages) + 2 * experiment.filler
+    title = f"Shared by every variant: {counted(length, 'earlier message')}, and the settings not varied"
+    with st.expander(title, key="experiment-shared", on_change="rerun") as shared:
+        if not shared.open:
+            return
+        settings, history = st.columns(2)
+        with settings:
+            moved = bool(set(_OF_THE_INSTRUCTION) & set(varied) or experiment.instruction)
+            shown = ["system", *(_OF_THE_INSTRUCTION if moved else ()), "policy"]
+            for factor in shown:
+                is_above = factor == "instruction" and {"role", "position"} & set(varied)
+                if factor not in varied and not is_above:
+                    _show_shared_field(draft, factor)
+            st.number_input(
+                "Filler exchanges, to make the context long",
+                0,
+                lab.MAX_FILLER,
+                step=20,
+                required=True,
+                **bound("experiment-filler", experiment.filler, lambda count: draft.edit(filler=count)),
+            )
+        with history:
+            _show_history(experiment)
+
+
+def _show_history(experiment: lab.Experiment) -> None:
+    variant = experiment.variants[0]
+    messages = lab.conversation_for(experiment, variant, "(each test input)")
+    lines = [
+        f"<li><b>{each.role}</b><span>{escape(opening(each.text, 160))}</span></li>" for each in messages
+    ]
+    if (hidden := len(lines) - _MESSAGES_SHOWN) > 0:
+        half = _MESSAGES_SHOWN // 2
+        lines[half:-half] = [f'<li class="cp-quiet">… {counted(hidden, "more message")}</li>']
+    st.html(
+        f'<div class="cp-quiet">The conversation of {escape(variant.name)}</div>'
+        f'<ul class="cp-cases">{"".join(lines)}</ul>'
+    )
+
+
+def _set(draft: Draft, at: int, factor: str, value: Any) -> None:
+    variants = draft.latest().variants
+    draft.edit(
+        variants=tuple(
+            replace(each, **{factor: value}) if n == at else each for n, each in enumerate(variants)
+        )
+    )
+
+
+def _rename(draft: Draft, at: int, name: str) -> None:
+    name = name.strip()[: lab.MAX_NAME_CHARACTERS]
+    if not name or any(each.name == name for n, each in enumerate(draft.latest().variants) if n != at):
+        raise InputError("Each variant needs a name of its own.")
+    _set(draft, at, "name", name)
+
+
+def _add(draft: Draft) -> None:
+    variants = draft.latest().variants
+    taken = {each.name for each in variants}
+    name = next(letter for letter in ascii_uppercase if letter not in taken)
+    draft.edit(variants=(*variants, replace(variants[-1], name=name))[: lab.MAX_VARIANTS])
+
+
+def _remove(draft: Draft, at: int) -> None:
+    variants = draft.latest().variants
+    draft.edit(variants=variants[:at] + variants[at + 1 :] or variants)
