@@ -1,7 +1,7 @@
 """The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
 
 from playground.engine.access import Access, LentKey, Target, environment_keys
-from playground.engine.guarding import guards_on, rule_on
+from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
 from playground.engine.side_calls import ask
@@ -22,6 +22,7 @@ __all__ = [
     "finish_turn",
     "guards_on",
     "make_notes",
+    "new_input",
     "prefix_break",
     "preview",
     "resent_tokens",

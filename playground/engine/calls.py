@@ -12,7 +12,7 @@ from playground.core.billing import Usage
 from playground.core.call import Call
 from playground.core.errors import ProviderError
 from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
-from playground.core.message import Message
+from playground.core.message import Message, ProviderState
 from playground.core.request import Request
 from playground.engine.access import Access, Target
 from playground.mock import MockServer
@@ -23,6 +23,7 @@ from playground.wire import Encoded, Endpoint, stream
 CallEvent = Call | TextDelta | ReasoningDelta | Retrying
 SAVE_EVERY_SECONDS = 0.5
 _ESTIMATE_MARGIN = 1.25
+_STATE_CHARACTERS_PER_TOKEN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ def send(
         return (yield from _reuse(chat, outgoing, earlier)), ""
 
     endpoint = access.endpoint(outgoing.target) if access.live else _mock(chat, access, outgoing)
-    begin(chat, access, call, outgoing.encoded.body)
+    begin(chat, access, call, outgoing.encoded.body, _most_replayed(outgoing.request))
     progress = _Progress(call)
     try:
         yield call
@@ -73,14 +74,14 @@ def send(
     finally:
         call = progress.ended()
         workspace.save(call)
-    if cache_key and call.outcome == "complete":
+    if cache_key and _is_worth_reusing(call):
         workspace.put("response", cache_key, call.id)
     return call, progress.finished.response_id if progress.finished else ""
 
 
-def begin(chat: Chat, access: Access, call: Call, body: bytes) -> None:
+def begin(chat: Chat, access: Access, call: Call, body: bytes, uncounted: int = 0) -> None:
     """Writes the Call, setting aside the most that it could cost so that no other tab can spend it."""
-    most = call.estimate if call.exact else round(call.estimate * _ESTIMATE_MARGIN)
+    most = uncounted + (call.estimate if call.exact else round(call.estimate * _ESTIMATE_MARGIN))
     usages = (Usage(most, output=call.reply_reserve, cache_write=written) for written in (0, most))
     lent = access.borrows(call.model)
     chat.workspace.begin(
@@ -90,6 +91,14 @@ def begin(chat: Chat, access: Access, call: Call, body: bytes) -> None:
         caps=chat.workspace.settings().caps,
         loan=lent.loan if lent else None,
     )
+
+
+def _most_replayed(request: Request) -> int:
+    """Saved reasoning is opaque and so is not in our count, but a provider may bill it as input."""
+    parts = (part for message in request.messages for part in message.parts)
+    states = (part for part in parts if isinstance(part, ProviderState))
+    characters = sum(len(state.data) for state in states if state.provider == request.model.provider)
+    return characters // _STATE_CHARACTERS_PER_TOKEN
 
 
 def _mock(chat: Chat, access: Access, outgoing: Outgoing) -> Endpoint:
@@ -110,6 +119,12 @@ def _cache_key(chat: Chat, outgoing: Outgoing) -> str:
     call = outgoing.call
     server = f"{call.url} {'live' if call.live else (chat.setup.mock, call.window)}\n"
     return hashlib.sha256(server.encode() + outgoing.encoded.body).hexdigest()
+
+
+def _is_worth_reusing(call: Call) -> bool:
+    """Not an answer that the user is told to retry, or no retry could ever get past it."""
+    said = call.reply is not None and bool(call.reply.text.strip() or call.reply.tool_calls)
+    return call.outcome == "complete" and said and not truncation_warning(call.estimate, call.usage.input)
 
 
 def _reuse(chat: Chat, outgoing: Outgoing, earlier: Call) -> Generator[CallEvent, None, Call]:

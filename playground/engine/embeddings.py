@@ -11,7 +11,7 @@ from functools import partial
 
 from playground.core.billing import Usage
 from playground.core.call import Call
-from playground.core.errors import InputError, ProviderError
+from playground.core.errors import InputError, PlaygroundError, ProviderError
 from playground.core.model import Model
 from playground.engine.access import Access, Target
 from playground.engine.calls import begin
@@ -33,7 +33,7 @@ class NotEmbedded(Exception):
 def embedder_for(chat: Chat, access: Access, may_spend: bool, turn_id: str) -> Embedder:
     settings = chat.workspace.settings()
     if access.live and settings.embedding_model:
-        target = access.target(Model.parse(settings.embedding_model), settings)
+        target = access.target(Model.parse(settings.embedding_model), settings, Model.parse(chat.setup.model))
         key = (chat.workspace.id, target.base_url, target.model)
         return EndpointEmbedder(key, partial(_vectors_for, chat, access, target, key, may_spend, turn_id))
     if not access.may_embed:
@@ -78,10 +78,9 @@ def _send(chat: Chat, access: Access, target: Target, texts: list[str], turn_id:
     started = time.perf_counter()
     try:
         vectors, reported = embed(endpoint, target.model.name, texts)
-    except ProviderError as error:
-        chat.workspace.save(
-            replace(call, outcome="failed", error=str(error), fault=error.fault, cost=Decimal(0))
-        )
+    except PlaygroundError as error:
+        fault = error.fault if isinstance(error, ProviderError) else "request"
+        chat.workspace.save(replace(call, outcome="failed", error=str(error), fault=fault, cost=Decimal(0)))
         raise
     usage = reported or Usage(tokens)
     chat.workspace.save(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from playground.core.call import Call, Step
+from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.setup import GuardSetup, Setup
 from playground.engine.access import Access
@@ -33,6 +34,20 @@ def guards_on(setup: Setup, side: Side) -> list[GuardSetup]:
     """Rules come before judges, so that what a rule blocks costs nothing."""
     chosen = [guard for guard in setup.guards if guard.name in GUARDS and GUARDS[guard.name].side == side]
     return sorted(chosen, key=lambda guard: bool(guard.judge))
+
+
+def new_input(conversation: Conversation) -> list[Message]:
+    """What the input guards read: every user message since the last reply, oldest first.
+
+    The last alone would not do. One whose judge failed or was stopped goes out with the next.
+    """
+    found = []
+    for message in reversed(conversation):
+        if message.enabled and message.role == "assistant":
+            break
+        if message.enabled and message.role == "user":
+            found.append(message)
+    return found[::-1]
 
 
 def holds_stream(setup: Setup) -> bool:

@@ -5,22 +5,23 @@ input guards → Notes → assemble (redacted) → spend cap → call → tools,
 
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 
 from playground.core.call import Call, Step, Turn, TurnOutcome
+from playground.core.conversation import Conversation
 from playground.core.document import Passage
 from playground.core.errors import InputError, PlaygroundError, StoreError
 from playground.core.framing import unframe
 from playground.core.message import Message, check_size
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent
-from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, rule_on
+from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, new_input, rule_on
 from playground.engine.notes import note_calls
 from playground.engine.preview import Preview, prepare, search_documents
 from playground.engine.reply import call_for_reply
 from playground.store import Chat
-from playground.tools import citations, run_tool
+from playground.tools import can_run, citations, run_tool
 
 TurnEvent = CallEvent | Turn
 """A Call as it starts, its text as it arrives, and the Turn whenever it has moved on."""
@@ -28,23 +29,39 @@ Steps = Generator[TurnEvent, None, None]
 
 
 def run_turn(
-    chat: Chat, text: str | None, access: Access, cancel: threading.Event | None = None
+    chat: Chat,
+    text: str | None,
+    access: Access,
+    cancel: threading.Event | None = None,
+    *,
+    hand_over: bool = False,
 ) -> Iterator[TurnEvent]:
     """Adds `text` as a user message, or with None sends the list as it stands.
 
     Everything is saved through `chat` as it happens. The last event is the ended Turn, which
     carries any failure. It raises only for a message that is refused before it is added.
+
+    `hand_over` is for a caller with tools of its own: a call to any tool that cannot be run here
+    ends the turn as waiting, where a wrong name or bad arguments would go back to the model.
     """
     if text is not None:
         chat.append(Message.of("user", check_size(text), at=access.clock()))
     if not chat.conversation:
         raise InputError("There is nothing to send. Add a message first.")
     turn = Turn(chat.conversation[-1].id, at=access.clock())
-    return _Run(chat, access, cancel or threading.Event(), turn).events()
+    return _Run(chat, access, cancel or threading.Event(), turn, hand_over).events()
 
 
-def finish_turn(chat: Chat, text: str | None, access: Access, cancel: threading.Event | None = None) -> Turn:
-    *_, turn = (event for event in run_turn(chat, text, access, cancel) if isinstance(event, Turn))
+def finish_turn(
+    chat: Chat,
+    text: str | None,
+    access: Access,
+    cancel: threading.Event | None = None,
+    *,
+    hand_over: bool = False,
+) -> Turn:
+    events = run_turn(chat, text, access, cancel, hand_over=hand_over)
+    *_, turn = (event for event in events if isinstance(event, Turn))
     return turn
 
 
@@ -64,6 +81,7 @@ class _Run:
     access: Access
     cancel: threading.Event
     turn: Turn
+    hand_over: bool
 
     def events(self) -> Iterator[TurnEvent]:
         try:
@@ -90,19 +108,19 @@ class _Run:
         yield self.turn
 
     def _guard_input(self) -> None:
-        message = self.chat.conversation[-1]
-        if message.role != "user" or not message.enabled:
-            return
-        guards = guards_on(self.chat.setup, "input")
-        ruling = rule_on(self.chat, self.access, guards, message.text, self.turn.id, self.cancel)
-        self._log(*ruling.steps)
-        if ruling.fallback:
+        guards, fallback = guards_on(self.chat.setup, "input"), ""
+        for message in new_input(self.chat.conversation) if guards else ():
+            ruling = rule_on(self.chat, self.access, guards, message.text, self.turn.id, self.cancel)
+            self._log(*ruling.steps)
+            if ruling.fallback:
+                fallback = ruling.fallback
+                self._switch_off(message)
+            elif ruling.text != message.text:
+                self._reword(message, ruling.text)
+        if fallback:
             # Both stay on screen but switched off, or the next turn would send what this one blocked.
-            self._swap(replace(message, enabled=False))
-            self._say(replace(Message.of("assistant", ruling.fallback), enabled=False))
+            self._say(replace(Message.of("assistant", fallback), enabled=False))
             self._end("blocked")
-        elif ruling.text != message.text:
-            self._swap(message.with_text(ruling.text))
 
     def _round(self, rounds_done: int) -> Steps:
         """One reply from the model, and the tools that it calls."""
@@ -138,9 +156,14 @@ class _Run:
                     self._say(call.reply)
                 self._end(call.outcome, error=call.error)
                 return None
-            ruling = self._guard_output(call.reply, attempt=len(corrections) // 2)
+            try:
+                ruling = self._guard_output(call.reply, attempt=len(corrections) // 2)
+            except (Stopped, PlaygroundError):
+                if not holds_stream(ahead.setup):  # It has been shown, and a flag would not take it back.
+                    self._say(call.reply)
+                raise
             if ruling.fallback:
-                self._say(replace(Message.of("assistant", ruling.fallback), call_id=call.id))
+                self._say(replace(Message.of("assistant", ruling.fallback, at=call.at), call_id=call.id))
                 self._end("blocked")
                 return None
             if not ruling.retry:
@@ -165,21 +188,23 @@ class _Run:
         cap = ahead.setup.tools.max_rounds
         if rounds_done >= cap:
             # The calls stay unanswered, so they are switched off: a provider would refuse them.
-            self._swap(replace(reply, enabled=False))
+            self._switch_off(reply)
             raise InputError(
                 f"The model was still calling tools after {cap} round{'s' * (cap != 1)}, so the turn was "
-                "stopped. Raise the cap on rounds under Tools, or ask a narrower question."
+                "stopped. Raise the cap on rounds (under Tools, or --max-rounds), or ask a narrower question."
             )
         for call in reply.tool_calls:
             started = time.perf_counter()
-            result = run_tool(call, ahead.setup, search if self.chat.documents else None)
+            has_documents = bool(self.chat.documents)
+            theirs = self.hand_over and not can_run(call.name, ahead.setup, has_documents)
+            result = None if theirs else run_tool(call, ahead.setup, search if has_documents else None)
             if result is None:
                 self._log(Step("tool", call.name, "waiting for its result"))
                 self._end("waiting")
                 continue
             self.chat.append(Message("tool", (result,), at=self.access.clock()), undoable=False)
-            seconds = time.perf_counter() - started
-            self._log(Step("tool", call.name, call.arguments[:200], result.is_error, seconds))
+            detail = call.arguments[:200] + (f" → {result.content[:200]}" if result.is_error else "")
+            self._log(Step("tool", call.name, detail, result.is_error, time.perf_counter() - started))
 
     def _check_citations(self, reply: Message, ahead: Preview) -> None:
         if cited := citations(reply.text):
@@ -195,8 +220,20 @@ class _Run:
         self.turn = replace(self.turn, reply=reply.text)
         self.chat.append(reply, undoable=False)
 
-    def _swap(self, message: Message) -> None:
-        self.chat.change(lambda conversation: conversation.replacing(message), undoable=False)
+    def _switch_off(self, message: Message) -> None:
+        self._amend(message, lambda now: replace(now, enabled=False))
+
+    def _reword(self, message: Message, text: str) -> None:
+        self._amend(message, lambda now: now.with_text(text) if now.text == message.text else now)
+
+    def _amend(self, message: Message, edit: Callable[[Message], Message]) -> None:
+        """Edits the message as it stands now, since it may have been changed while a judge decided."""
+
+        def amended(conversation: Conversation) -> Conversation:
+            at = conversation.position(message.id)
+            return conversation if at is None else conversation.replacing(edit(conversation[at]))
+
+        self.chat.change(amended, undoable=False)
 
     def _end(self, outcome: TurnOutcome, error: str = "") -> None:
         self.turn = replace(self.turn, outcome=outcome, error=error)

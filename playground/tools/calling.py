@@ -42,6 +42,13 @@ def run_tool(call: ToolCall, setup: Setup, search: Search | None = None) -> Tool
     return None if content is None else ToolResult(call.id, content, call.name)
 
 
+def can_run(name: str, setup: Setup, has_documents: bool) -> bool:
+    """Whether a call to this tool gets its result here, with nobody to type it."""
+    tool = next((tool for tool in offered(setup, has_documents) if tool.name == name), None)
+    typed = any(custom.tool is tool and custom.result is None for custom in setup.tools.custom)
+    return tool is not None and not typed
+
+
 def unanswered(messages: Sequence[Message]) -> tuple[ToolCall, ...]:
     """The calls at the end of a conversation that have no result yet."""
     answered = set()

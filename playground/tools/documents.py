@@ -34,10 +34,10 @@ def read_document(name: str, data: bytes) -> Document:
         raise InputError(f"{name} is too large: the limit is {MAX_DOCUMENT_BYTES // 10**6} MB. Split it.")
     is_pdf = data.startswith(b"%PDF-") or name.lower().endswith(".pdf")
     text = _pdf_text(name, data) if is_pdf and data else _plain_text(name, data)
+    _check_length(name, len(text) - text.count("\r\n"))  # First, since millions of lines would fill memory.
     text = "\n".join(line.rstrip() for line in well_formed(text).splitlines()).strip()
     if not text:
         raise InputError(f"{name} is empty. Choose a file with text in it.")
-    _check_length(name, len(text))
     return Document(name, text)
 
 
