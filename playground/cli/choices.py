@@ -3,22 +3,27 @@
 import inspect
 import math
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 from playground.cli import options
 from playground.cli.files import read_documents, read_one
-from playground.cli.output import warn
+from playground.cli.output import note, warn
+from playground.core.call import Step
+from playground.core.context import Context
+from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.model import Model
-from playground.core.setup import CustomTool, GuardSetup, Setup, ToolSetup
+from playground.core.setup import GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
     from playground.engine import Access, Preview
     from playground.lab.transcripts import Transcript
     from playground.store import Chat, Workspace
+
+_UNPAIRED_SHOWN = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +71,7 @@ def open_chat(choices: Choices) -> "tuple[Chat, Access]":
 
     transcript = read_one(choices.file, choices.conversation)
     setup = _setup(transcript, choices)
+    _note_what_is_unused(transcript, choices, setup)
     documents = (*transcript.documents, *read_documents(choices.documents or ()))
     access = Access.from_environment(choices.live, choices.base_url or "")
     chat = open_workspace(choices.live).create(
@@ -87,28 +93,65 @@ def next_request(choices: Choices) -> "Preview":
     _guard_input(chat, access)
     upcoming = make_notes(chat, access)
     context = upcoming.context
-    remarks = (context.over_budget, context.overflow, context.shortened, *upcoming.remarks)
-    for remark in dict.fromkeys(filter(None, (*remarks, *upcoming.encoded.changes))):
-        warn(remark)
+    warn_of_unpaired(context)
+    for trouble in filter(None, (context.over_budget, context.overflow, context.shortened)):
+        warn(trouble)
+    note_remarks((*upcoming.remarks, *upcoming.encoded.changes))
     return upcoming
 
 
-def _guard_input(chat: "Chat", access: "Access") -> None:
-    """What the input guards' rules would do to the new message. Judges are left to `send`: they cost."""
-    from playground.engine import guards_on, rule_on
+def note_remarks(remarks: Iterable[str]) -> None:
+    from playground.wire import is_routine
 
-    last = chat.conversation[-1] if chat.conversation else None
-    if last is None or last.role != "user" or not last.enabled:
-        return
+    for remark in dict.fromkeys(remarks):
+        if not is_routine(remark):
+            note(remark)
+
+
+def troubles_in(steps: Iterable[Step]) -> list[str]:
+    """Guards that fired and tools that failed. A rule explains a pass only if it had nothing to go by."""
+    return [
+        f"{step.label}: {step.detail}"
+        for step in steps
+        if step.kind != "call" and (step.alert or (step.kind == "guard" and step.detail and not step.call_id))
+    ]
+
+
+def warn_of_unpaired(context: Context) -> None:
+    """Chat dims a tool call or result that has lost its partner. Here it would vanish unseen."""
+    from playground.memory import UNPAIRED
+
+    spans = [span for span in context.spans if span.why in UNPAIRED and not span.sent]
+    for span in spans[:_UNPAIRED_SHOWN]:
+        last = f" to {span.stop}" if span.stop > span.start + 1 else ""
+        warn(f"Message {span.start + 1}{last} is not sent: {span.why}.")
+    if more := sum(span.stop - span.start for span in spans[_UNPAIRED_SHOWN:]):
+        warn(f"{more:,} more tool calls and results have no partner, and are not sent.")
+
+
+def _note_what_is_unused(transcript: "Transcript", choices: Choices, setup: Setup) -> None:
+    named = transcript.model
+    if choices.model is None and named not in ("", setup.model, Model.parse(setup.model).name):
+        note(f"The file names the model {named[:80]}, but {setup.model} is used. Choose with --model.")
+    if transcript.unused:
+        note(f"These parts of the file's request are not sent: {', '.join(transcript.unused)}.")
+    if choices.base_url and not choices.live:
+        note("The mock answers, since --base-url is called only with --live.")
+
+
+def _guard_input(chat: "Chat", access: "Access") -> None:
+    """What the input guards' rules would do to the new messages. Judges are left to `send`: they cost."""
+    from playground.engine import guards_on, new_input, rule_on
+
     rules = [guard for guard in guards_on(chat.setup, "input") if not guard.judge]
-    ruling = rule_on(chat, access, rules, last.text, "", threading.Event())
-    for step in ruling.steps:
-        if step.alert:
-            warn(f"{step.label}: {step.detail}")
-    if ruling.fallback:
-        warn("A guard blocks the new message, so this request would not be sent.")
-    elif ruling.text != last.text:
-        chat.change(lambda conversation: conversation.replacing(last.with_text(ruling.text)))
+    for message in new_input(chat.conversation) if rules else ():
+        ruling = rule_on(chat, access, rules, message.text, "", threading.Event())
+        for trouble in troubles_in(ruling.steps):
+            warn(trouble)
+        if ruling.fallback:
+            warn("A guard blocks the new message, so this request would not be sent.")
+        elif ruling.text != message.text:
+            chat.change(partial(Conversation.replacing, message=message.with_text(ruling.text)))
 
 
 def _setup(transcript: "Transcript", choices: Choices) -> Setup:
@@ -116,7 +159,7 @@ def _setup(transcript: "Transcript", choices: Choices) -> Setup:
 
     if choices.temperature is not None and math.isnan(choices.temperature):
         raise InputError("--temperature takes a number from 0 to 2.")
-    setup = transcript.setup or Setup(tools=ToolSetup(custom=tuple(map(CustomTool, transcript.tools))))
+    setup = transcript.as_setup()
     flags: dict[str, Any] = {
         "reply_limit": choices.reply_limit,
         "temperature": choices.temperature,

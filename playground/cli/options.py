@@ -6,6 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from playground.core.model import DEFAULT_MODEL
+from playground.core.settings import Settings
+
+
+def _checked_address(address: str | None) -> str | None:
+    """Refused here, since a live Call stores its address before it is sent, password and all."""
+    Settings().with_address("compatible", address or "")
+    return address
+
 
 FileArgument = Annotated[
     Path, Argument(metavar="FILE", help="A transcript in any format that the app imports, or - for stdin.")
@@ -26,7 +34,13 @@ PolicyOption = Annotated[
 ]
 LiveOption = Annotated[bool, Option("--live", help="Call the real model, not the mock. This spends money.")]
 BaseUrlOption = Annotated[
-    str | None, Option("--base-url", metavar="URL", help="The server's address, up to its version segment.")
+    str | None,
+    Option(
+        "--base-url",
+        metavar="URL",
+        callback=_checked_address,
+        help="The server's address, up to its version segment.",
+    ),
 ]
 ReplyLimitOption = Annotated[
     int | None, Option("--reply-limit", metavar="N", min=1, help="The most tokens in a reply. Default: 1024.")
@@ -43,6 +57,10 @@ CacheControlOption = Annotated[
 ]
 ToolOption = Annotated[
     list[str] | None, Option("--tool", metavar="NAME", help="Offer a built-in tool. Repeatable.")
+]
+MaxRoundsOption = Annotated[
+    int | None,
+    Option("--max-rounds", metavar="N", min=1, help="The most rounds of tool calls in a turn. Default: 5."),
 ]
 DocumentsOption = Annotated[
     list[Path] | None, Option("--documents", metavar="PATH", help="A file or folder to search. Repeatable.")

@@ -27,6 +27,11 @@ def warn(text: str, label: str = "Warning") -> None:
     typer.echo(_defused(f"{label}: {text}"), err=True)
 
 
+def note(text: str) -> None:
+    """For what was done to a request, where nothing went wrong."""
+    warn(text, label="Note")
+
+
 def print_json(value: object) -> None:
     """A Decimal is printed as a number."""
     say(json.dumps(value, ensure_ascii=False, indent=2, default=_number))

@@ -2,18 +2,26 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Any
 
 import typer
 
-from playground.cli.choices import Choices, open_chat, with_choices
-from playground.cli.options import JsonOption
+from playground.cli.choices import (
+    Choices,
+    note_remarks,
+    open_chat,
+    troubles_in,
+    warn_of_unpaired,
+    with_choices,
+)
+from playground.cli.options import JsonOption, MaxRoundsOption
 from playground.cli.output import print_json, say, warn
 from playground.core.billing import Usage, dollars
 from playground.core.call import Call, Turn
-from playground.core.errors import PlaygroundError
-from playground.core.message import ToolCall
+from playground.core.errors import InputError, PlaygroundError
+from playground.core.message import Message, ToolCall, check_size
 
 
 @with_choices
@@ -22,6 +30,7 @@ def send(
     message: Annotated[
         str | None, typer.Option("--message", metavar="TEXT", help="Add this user message first.")
     ] = None,
+    max_rounds: MaxRoundsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Send the conversation and print the reply.
@@ -29,28 +38,46 @@ def send(
     The mock answers unless --live is given. A call to a tool that cannot be run here ends the
     turn and is printed.
     """
-    from playground.engine import calls_of, finish_turn
+    from playground.engine import calls_of, finish_turn, preview
 
+    if message is not None and not check_size(message).strip():
+        raise InputError("--message is empty. Give it some text, or leave it out to send the file as it is.")
     chat, access = open_chat(choices)
-    turn = finish_turn(chat, message, access)
+    if max_rounds is not None:
+        chat.configure(replace(chat.setup, tools=replace(chat.setup.tools, max_rounds=max_rounds)))
+    if message is not None:
+        chat.append(Message.of("user", message, at=access.clock()))
+    warn_of_unpaired(preview(chat, access).context)
+    turn = finish_turn(chat, None, access, hand_over=True)
     calls = calls_of(chat, turn)
-    for remark in _remarks(turn, calls):
-        warn(remark)
+    note_remarks(remark for call in calls for remark in call.remarks)
+    for trouble in _troubles(turn, calls):
+        warn(trouble)
     failed = turn.outcome not in ("complete", "waiting", "blocked")
-    # A failed turn is printed only if part of a reply arrived, since that was paid for.
-    if not failed or turn.reply or _tool_calls(calls):
+    # A failed turn is printed only if it may have been paid for.
+    if not failed or turn.reply or _usage(calls) != Usage():
         (_print_json if as_json else _print_text)(turn, calls)
     if failed:
         raise PlaygroundError(turn.error or f"The turn was {turn.outcome}.")
 
 
-def _remarks(turn: Turn, calls: Sequence[Call]) -> list[str]:
-    remarks = [remark for call in calls for remark in (*call.remarks, call.warning) if remark]
-    remarks += [f"{step.label}: {step.detail}" for step in turn.steps if step.alert and step.kind != "call"]
-    remarks += [f"The reply cites [{label}], which was not sent." for label in turn.unsent_sources]
-    if any(call.purpose == "reply" and call.stop_reason == "length" for call in calls):
-        remarks.append("The reply was cut short. Raise --reply-limit.")
-    return list(dict.fromkeys(remarks))
+def _troubles(turn: Turn, calls: Sequence[Call]) -> list[str]:
+    found = [trouble for call in calls for trouble in (call.warning, _bad_ending(call)) if trouble]
+    found += troubles_in(turn.steps)
+    found += [f"The reply cites [{label}], which was not sent." for label in turn.unsent_sources]
+    return list(dict.fromkeys(found))
+
+
+def _bad_ending(call: Call) -> str:
+    if call.stop_reason == "filtered":
+        return f"The provider's content filter ended the {call.purpose} call."
+    if call.stop_reason == "length":
+        if call.purpose == "reply":
+            return "The reply was cut short. Raise --reply-limit."
+        return f"The {call.purpose} call was cut short at its limit of {call.reply_reserve:,} tokens."
+    if call.purpose == "reply" and call.reply and not (call.reply.text.strip() or call.reply.tool_calls):
+        return "The model's reply is empty."
+    return ""
 
 
 def _print_json(turn: Turn, calls: Sequence[Call]) -> None:
@@ -93,6 +120,7 @@ def _described(call: ToolCall) -> dict[str, Any]:
     """`arguments` is always an object. What a model wrote instead of one is in `raw_arguments`."""
     try:
         arguments = json.loads(call.arguments or "{}")
+        json.dumps(arguments, allow_nan=False)  # Python reads NaN and 1e999, which JSON cannot spell.
     except (ValueError, RecursionError):
         arguments = None
     if isinstance(arguments, dict):

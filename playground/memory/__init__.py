@@ -8,6 +8,7 @@ from playground.memory.assembly import assemble, next_note
 from playground.memory.given import Given
 from playground.memory.jobs import NoteJob
 from playground.memory.notes import fact_lines, is_partial
+from playground.memory.pairing import MISSING as UNPAIRED
 from playground.memory.parsing import parse_policy
 from playground.memory.policy import OPTIONS, Option, Policy, Preset
 from playground.memory.presets import PRESETS
@@ -20,6 +21,7 @@ __all__ = [
     "OPTIONS",
     "PRESETS",
     "SUMMARY_PROMPT",
+    "UNPAIRED",
     "Given",
     "NoteJob",
     "Option",

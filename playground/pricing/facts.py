@@ -9,7 +9,7 @@ from playground.core.billing import CacheRules, Prices
 from playground.core.model import Model
 from playground.core.settings import Override, Settings
 from playground.pricing.cache_rules import cache_rules
-from playground.pricing.price_list import list_prices, listing
+from playground.pricing.price_list import list_prices, list_window
 
 FAVOURITES = (
     "openai:gpt-4o",
@@ -43,10 +43,9 @@ def facts_for(model: Model, settings: Settings | None = None, at: float | None =
 
 @lru_cache(maxsize=1024)
 def _facts(model: Model, override: Override, minute: int) -> ModelFacts:
-    entry = listing(model)
     if override.rates:
         prices: Prices | None = Prices(override.rates, source="your own prices")
     else:
         prices = list_prices(model, datetime.fromtimestamp(minute * 60, UTC))
-    window = override.window or (entry.context_window if entry else None)
+    window = override.window or list_window(model)
     return ModelFacts(model, prices, window, override.cache or cache_rules(model))

@@ -49,6 +49,16 @@ def listing(model: Model) -> "ModelInfo | None":
     return entry if entry and _names(entry.match, name) else None
 
 
+def list_window(model: Model) -> int | None:
+    """The listed window, unless the provider is known to accept less input than that."""
+    if (entry := listing(model)) is None:
+        return None
+    # The 400,000 of the gpt-5 models is 272,000 of input and 128,000 that only a reply can use.
+    if entry.context_window == 400_000 and entry.id.removeprefix("openai/").startswith("gpt-5"):
+        return 272_000
+    return entry.context_window
+
+
 def _names(clause: Any, name: str) -> bool:
     """Stricter than the list's own match, by which `claude-opus-4-10` would be `claude-opus-4-1`."""
     if not clause.is_match(name):

@@ -1,5 +1,6 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
+from playground.wire.changes import is_routine
 from playground.wire.codec import Encoded, decode_request, encode
 from playground.wire.endpoint import Endpoint
 from playground.wire.local import LocalServer, completion_body
@@ -34,6 +35,7 @@ __all__ = [
     "embedding_body",
     "encode",
     "error_body",
+    "is_routine",
     "linked",
     "list_models",
     "protocol_at",

@@ -1,5 +1,6 @@
 """Everything that an encoder may do to a request, and the sentence that tells the user."""
 
+import re
 from collections import Counter
 from enum import Enum
 
@@ -61,6 +62,27 @@ class Change(Enum):
     LIMIT_ADDED = ("A reply limit of {} was added, since this API requires one.",)
     LIMIT_RAISED = ("The reply limit was raised to {}, the least that this API takes.",)
     STORED = ("Earlier messages are not resent: the provider adds its stored copy, and bills for it.",)
+
+
+_ROUTINE = (
+    Change.SYSTEM_FIELD,
+    Change.MODEL_ROLE,
+    Change.RESULT_AS_USER,
+    Change.RESULT_AS_ITEM,
+    Change.ERROR_FLAG,
+)
+_ROUTINE_SENTENCE = re.compile(
+    "|".join(
+        ".+".join(map(re.escape, re.split(r"\{n?\}", wording)))
+        for change in _ROUTINE
+        for wording in change.value
+    )
+)
+
+
+def is_routine(sentence: str) -> bool:
+    """Whether a change only describes the protocol's own shape, which every such request has."""
+    return bool(_ROUTINE_SENTENCE.fullmatch(sentence))
 
 
 class Changes:

@@ -8,7 +8,7 @@ from playground.core.errors import InputError
 from playground.core.message import ROLES, Attachment, Message, Part, Role, Text, ToolCall, ToolResult
 from playground.core.message import check_size as check_text_size
 from playground.core.request import Tool
-from playground.wire.fields import Fields, Json, json_object
+from playground.wire.fields import Fields, Json, compact, json_object
 from playground.wire.pairing import with_calls
 
 _ROLES: dict[str, Role] = {role: role for role in ROLES}
@@ -32,6 +32,8 @@ def content_part(part: Fields) -> Part | None:
         return Text(part.text("refusal" if kind == "refusal" else "text", None))
     if kind in _REASONING:
         return None
+    if kind == "document" and isinstance(source := part.get("source"), dict) and source.get("type") == "text":
+        return Text(part.child("source").text("data"))  # Anthropic's plain-text document is read whole.
     if media := next((media for media in _MEDIA if media in kind), None):
         about = part.child("file") if isinstance(part.get("file"), dict) else part
         return Attachment(media, about.text("filename") or about.text("title"))
@@ -120,6 +122,11 @@ def check_sizes(messages: list[Message]) -> list[Message]:
 
 def call_of(call_id: str, function: Fields, arguments: str = "arguments") -> ToolCall:
     return ToolCall(call_id, function.text("name", None), function.json(arguments, "{}"))
+
+
+def custom_call_of(call_id: str, call: Fields) -> ToolCall:
+    """A call to one of OpenAI's `custom` tools, which take free text in place of JSON."""
+    return ToolCall(call_id, call.text("name", None), compact({"input": call.text("input")}))
 
 
 def tool_of(definition: Fields, schema: str = "parameters") -> Tool:

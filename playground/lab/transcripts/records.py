@@ -20,7 +20,7 @@ FINE_TUNING = "openai-finetune"
 """What plain messages are called when they come one conversation to a line."""
 
 _OPENING = re.compile(r'\{|\[\s*(?:[\[\]{"]|$|null|\d+,)')
-_WRAPPERS = ("conversations", "chats", "data", "body", "request")
+_WRAPPERS = ("conversations", "chats", "data", "body", "request", "params")
 _EXPECTED = (
     'Expected a list of messages, or an object with "messages", "contents", "input" or "conversations".'
 )

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.errors import InputError
+from playground.core.model import DEFAULT_MODEL
 from playground.core.note import Note
 from playground.core.request import Tool
-from playground.core.setup import Setup
+from playground.core.setup import CustomTool, Setup, ToolSetup
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,22 @@ class Transcript:
     documents: tuple[Document, ...] = ()
     number: int = 1
     """Its place in the file, from 1. Skipped conversations have their places too."""
+    reply_limit: int | None = None
+    """This and the rest come only from a request body."""
+    temperature: float | None = None
+    cache_control: bool = False
+    unused: tuple[str, ...] = ()
+    """Its fields that would shape a reply, but that we do not send."""
+
+    def as_setup(self, model: str = DEFAULT_MODEL) -> Setup:
+        """Our own export's setup, or else one for `model` with the file's tools and settings."""
+        return self.setup or Setup(
+            model,
+            reply_limit=self.reply_limit or Setup().reply_limit,
+            temperature=self.temperature,
+            cache_control=self.cache_control,
+            tools=ToolSetup(custom=tuple(map(CustomTool, self.tools))),
+        )
 
 
 @dataclass(frozen=True, slots=True)

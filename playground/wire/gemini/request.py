@@ -93,7 +93,10 @@ def _listed(holder: Fields, name: str, required: bool = False) -> list[Any]:
 
 
 def _read_parts(turn: Fields) -> list[Part]:
-    parts = (_read_part(part) for part in numbered(_listed(turn, "parts"), f"{turn.place}, part"))
+    # Google's Python library takes bare text for a part, or for the whole list.
+    given = [turn.get("parts")] if isinstance(turn.get("parts"), str) else _listed(turn, "parts")
+    objects = [{"text": part} if isinstance(part, str) else part for part in given]
+    parts = (_read_part(part) for part in numbered(objects, f"{turn.place}, part"))
     return [part for part in parts if part]
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from playground.core.errors import InputError
-from playground.core.message import Message, Text, ToolResult
+from playground.core.message import Attachment, Message, Text, ToolCall, ToolResult
 from playground.core.request import Tool
 from playground.wire.fields import Fields, Json, kind_of, numbered, present
 from playground.wire.reading import (
     call_of,
     check_sizes,
     content_parts,
+    custom_call_of,
     linked,
     result_text,
     role_of,
@@ -41,10 +42,9 @@ def read_message(message: Fields) -> Message:
     if len(message.raw) > 2 or "content" not in message:  # Most messages are only a role and content.
         if refusal := message.text("refusal"):
             parts.append(Text(refusal))
-        calls = [
-            call_of(call.label("id"), call.child("function") if "function" in call else call)
-            for call in message.each("tool_calls", "tool call")
-        ]
+        if isinstance(images := message.get("images"), list):  # Ollama's own API.
+            parts += [Attachment() for _ in images]
+        calls = [_read_call(call) for call in message.each("tool_calls", "tool call")]
         if message.get("function_call"):
             calls.append(call_of("", message.child("function_call")))
         if calls:
@@ -52,6 +52,12 @@ def read_message(message: Fields) -> Message:
         elif not parts and "content" not in message:
             raise message.wrong("content", "text")
     return Message(role, tuple(parts) or (Text(""),), message.text("name"))
+
+
+def _read_call(call: Fields) -> ToolCall:
+    if call.get("custom"):
+        return custom_call_of(call.label("id"), call.child("custom"))
+    return call_of(call.label("id"), call.child("function") if "function" in call else call)
 
 
 def write_messages(messages: Iterable[Message]) -> list[Json]:

@@ -50,7 +50,7 @@ class ChatReply(Reply):
         delta = choice.get("delta") or {}
         self._thoughts.append(delta.get("reasoning_content") or "")
         yield from self.think(self._thoughts[-1] or delta.get("reasoning"))
-        yield from self.say(delta.get("content") or delta.get("refusal"))
+        yield from self._content(delta.get("content") or delta.get("refusal"))
         for piece in delta.get("tool_calls") or ():
             self._add_to_call(piece)
         for piece in delta.get("reasoning_details") or ():
@@ -61,6 +61,16 @@ class ChatReply(Reply):
         if (error := data.get("error") or choice.get("error")) or "error" in (event, finish):
             raise ErrorInStream(error or data)
         self.stop_reason = _STOP.get(finish, self.stop_reason)
+
+    def _content(self, content: str | list[Json] | None) -> Iterator[StreamEvent]:
+        """Mistral's reasoning models send a list of parts in place of text."""
+        if not isinstance(content, list):
+            yield from self.say(content)
+            return
+        for part in content:
+            yield from self.say(part.get("text"))
+            for thought in part.get("thinking") or ():
+                yield from self.think(thought.get("text"))
 
     def _add_to_call(self, piece: Json) -> None:
         """Pieces join by index. Some servers give every call the same index, or none, but a new id."""
@@ -100,11 +110,14 @@ class ChatReply(Reply):
 
 
 def _read_usage(usage: Json) -> Usage:
+    prompt, output = tokens(usage, "prompt_tokens"), tokens(usage, "completion_tokens")
+    if prompt:  # Some compatible servers leave reasoning out of the completion, but not out of the total.
+        output = max(output, tokens(usage, "total_tokens") - prompt)
     return Usage(
-        input=tokens(usage, "prompt_tokens"),
+        input=prompt,
         cached=tokens(usage, "prompt_tokens_details", "cached_tokens")
         or tokens(usage, "prompt_cache_hit_tokens"),
-        output=tokens(usage, "completion_tokens"),
+        output=output,
         cache_write=tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
         reasoning=tokens(usage, "completion_tokens_details", "reasoning_tokens"),
     )

@@ -10,7 +10,7 @@ from playground.wire.arrange import Rules, pieces
 from playground.wire.changes import Change, Changes
 from playground.wire.fields import Fields, Json, numbered, present
 from playground.wire.openai_chat.messages import read_tools, write_function
-from playground.wire.reading import call_of, content_parts, result_text, role_of
+from playground.wire.reading import call_of, content_parts, custom_call_of, result_text, role_of
 
 RULES = Rules(call_id=re.compile(r".{1,64}"))
 LEAST_LIMIT = 16
@@ -88,11 +88,12 @@ def read(body: Fields, path: str, whole: bool) -> Request:
 def _read_item(item: Fields, said: list[tuple[Role, list[Part]]]) -> None:
     """Reasoning, and the traces of tools that the provider runs itself, are passed over."""
     kind = item.word("type", "message")
-    if kind == "function_call":
+    if kind in ("function_call", "custom_tool_call"):
         if not said or said[-1][0] != "assistant":
             said.append(("assistant", []))
-        said[-1][1].append(call_of(item.label("call_id"), item))
-    elif kind == "function_call_output":
+        read_call = call_of if kind == "function_call" else custom_call_of
+        said[-1][1].append(read_call(item.label("call_id"), item))
+    elif kind in ("function_call_output", "custom_tool_call_output"):
         said.append(("tool", [ToolResult(item.label("call_id"), result_text(item, "output"))]))
     elif kind == "message":
         if "content" not in item:

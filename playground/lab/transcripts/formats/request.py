@@ -1,6 +1,6 @@
 """A request body in any of the four protocols. Fine-tuning lines and bare messages are OpenAI's, cut down."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,8 +14,16 @@ from playground.lab.transcripts.format import JsonFormat
 from playground.lab.transcripts.transcript import Transcript
 
 _ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "server_tool_use")
-_UNUSED = ("temperature", "max_tokens", "max_completion_tokens", "max_output_tokens", "generationConfig")
-"""A Transcript has no place for these, so a placeholder in one is no reason to refuse the file."""
+_LIMITS = ("max_completion_tokens", "max_tokens", "max_output_tokens", "maxOutputTokens")
+_GROUPS = ("generationConfig", "generation_config", "generationconfig")
+_READ_APART = ("temperature", *_LIMITS, *_GROUPS)
+"""A placeholder in one of these is no reason to refuse the file."""
+_NOT_SENT = """
+    top_p top_k topP topK n seed stop stop_sequences stopSequences frequency_penalty presence_penalty
+    logit_bias response_format text output_config responseMimeType responseSchema tool_choice toolConfig
+    parallel_tool_calls reasoning reasoning_effort thinking thinkingConfig safetySettings
+    previous_response_id cachedContent
+""".split()  # noqa: SIM905
 
 
 def _dicts(value: object) -> list[dict[str, Any]]:
@@ -42,10 +50,40 @@ def _is_chat(body: dict[str, Any]) -> bool:
 
 
 def _read(protocol: ProtocolName, body: dict[str, Any]) -> Transcript:
-    used = {key: value for key, value in body.items() if key not in _UNUSED}
+    used = {key: value for key, value in body.items() if key not in _READ_APART}
     request = wire.decode_request(protocol, used, imported=True)
     messages = _timed(request.messages, _dicts(body.get("messages")))
-    return Transcript("", Conversation(messages), request.tools, request.model.name)
+    given = body | next(iter(_dicts([body.get(name) for name in _GROUPS])), {})
+    given = {name: value for name, value in given.items() if value is not None}
+    usable = {name: given[name] for name in ("temperature", *_LIMITS) if _is_usable(name, given.get(name))}
+    return Transcript(
+        "",
+        Conversation(messages),
+        request.tools,
+        request.model.name,
+        reply_limit=next((int(usable[name]) for name in _LIMITS if name in usable), None),
+        temperature=usable.get("temperature"),
+        cache_control=request.cache_control,
+        unused=(
+            *(name for name in given if name in (*_NOT_SENT, "temperature", *_LIMITS) and name not in usable),
+            *(f"the tool {kind[:60]}" for kind in _other_tools(body, {tool.name for tool in request.tools})),
+        ),
+    )
+
+
+def _other_tools(body: dict[str, Any], kept: set[str]) -> Iterator[str]:
+    """Those that are not functions, such as a provider's web search. Gemini names one by its key."""
+    for tool in _dicts(body.get("tools")):
+        if "contents" in body:
+            yield from (key for key in tool if not key.lower().startswith("function"))
+        elif "function" not in tool and str(tool.get("name")) not in kept:
+            yield str(tool.get("name") or tool.get("type"))
+
+
+def _is_usable(name: str, value: Any) -> bool:
+    if type(value) not in (int, float):
+        return False
+    return bool(0 <= value <= 2 if name == "temperature" else 1 <= value < 1e9 and value == int(value))
 
 
 def _timed(messages: Sequence[Message], raw: list[dict[str, Any]]) -> Sequence[Message]:
