@@ -10,6 +10,8 @@ import typer
 FINDINGS = 1
 """The exit status of a command that ran, and found what it was asked to look for."""
 ERROR = 2
+STOPPED = 130
+"""What shells report for Ctrl-C."""
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 

@@ -1,7 +1,10 @@
 """`playground send`: one whole turn, with its reply, tool calls, usage and cost."""
 
 import json
-from collections.abc import Sequence
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Any
@@ -17,7 +20,7 @@ from playground.cli.choices import (
     with_choices,
 )
 from playground.cli.options import JsonOption, MaxRoundsOption
-from playground.cli.output import print_json, say, warn
+from playground.cli.output import STOPPED, note, print_json, say, warn
 from playground.core.billing import Usage, dollars
 from playground.core.call import Call, Turn
 from playground.core.errors import InputError, PlaygroundError
@@ -48,17 +51,43 @@ def send(
     if message is not None:
         chat.append(Message.of("user", message, at=access.clock()))
     warn_of_unpaired(preview(chat, access).context)
-    turn = finish_turn(chat, None, access, hand_over=True)
+    with _stop_button() as cancel:
+        turn = finish_turn(chat, None, access, cancel, hand_over=True)
     calls = calls_of(chat, turn)
     note_remarks(remark for call in calls for remark in call.remarks)
+    if reused := sum(call.reused for call in calls):
+        note(
+            f"The response cache answered {reused} of {len(calls)} call{'s' * (len(calls) > 1)}, at no cost."
+        )
     for trouble in _troubles(turn, calls):
         warn(trouble)
     failed = turn.outcome not in ("complete", "waiting", "blocked")
     # A failed turn is printed only if it may have been paid for.
     if not failed or turn.reply or _usage(calls) != Usage():
         (_print_json if as_json else _print_text)(turn, calls)
+    if turn.outcome == "stopped":
+        raise typer.Exit(STOPPED)
     if failed:
         raise PlaygroundError(turn.error or f"The turn was {turn.outcome}.")
+
+
+@contextmanager
+def _stop_button() -> Iterator[threading.Event]:
+    """Ctrl-C is Stop, so that the reply so far and its cost are printed. A second one quits at once."""
+    cancel, usual = threading.Event(), signal.getsignal(signal.SIGINT)
+    if usual is not signal.default_int_handler or threading.current_thread() is not threading.main_thread():
+        yield cancel
+        return
+
+    def stop(*_: object) -> None:
+        signal.signal(signal.SIGINT, usual)
+        cancel.set()
+
+    signal.signal(signal.SIGINT, stop)
+    try:
+        yield cancel
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def _troubles(turn: Turn, calls: Sequence[Call]) -> list[str]:

@@ -2,10 +2,14 @@
 
 import json
 import os
+import signal
 from pathlib import Path
 
 import pytest
 
+from playground.core.events import TextDelta
+from playground.core.settings import Settings
+from playground.store import Store
 from tests.cli.running import run
 
 HI = [{"role": "user", "content": "Hi"}]
@@ -92,6 +96,32 @@ def test_a_base_url_without_live_says_that_the_mock_answers(saved, server):
 def test_a_guard_with_nothing_to_go_by_says_so(saved, command):
     assert "There is no topic" in run(command, saved(HI), "--guard", "topic").stderr
     assert run(command, saved(HI), "--json", "--guard", "abuse", "--guard", "harmful").stderr == ""
+
+
+def test_an_answer_from_the_response_cache_is_marked(saved, server):
+    Store.default().workspace().save_settings(Settings(response_cache=True))
+    first, second = (run("send", saved(HI), *server.options).stderr for _ in range(2))
+    assert "response cache" not in first
+    assert "The response cache answered 1 of 1 call, at no cost." in second
+    assert len(server.received) == 1
+
+
+def test_ctrl_c_prints_the_reply_so_far_and_its_cost(saved, monkeypatch):
+    def interrupted(endpoint, request, encoded, cancel):
+        yield TextDelta("Half")
+        signal.raise_signal(signal.SIGINT)
+        assert cancel.is_set()
+
+    monkeypatch.setattr("playground.engine.calls.stream", interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts deaf to it.
+    try:
+        result = run("send", saved(HI), "--json")
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
+    sent = json.loads(result.stdout)
+    assert (result.exit_code, sent["outcome"], sent["reply"]) == (130, "stopped", "Half")
+    assert sent["cost_usd"] == pytest.approx((8 * 2.5 + 1 * 10) / 1e6)
 
 
 def test_an_empty_message_is_refused(saved):
