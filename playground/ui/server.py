@@ -51,8 +51,10 @@ class FrontDoor:
             return _NOT_SHARED.format(
                 why="answers only as localhost or an IP address", fix="add the name to --server.allowedHosts"
             )
-        if not self.hosting.chosen and any(name in headers for name in _FROM_A_PROXY):
-            return _NOT_SHARED.format(why="does not answer through a proxy", fix="set PLAYGROUND_SHARED=0")
+        is_relayed = any(name in headers for name in _FROM_A_PROXY)
+        is_another_sites = "origin" in headers and headers["origin"].partition("://")[2] != headers["host"]
+        if not self.hosting.chosen and (is_relayed or is_another_sites):
+            return _NOT_SHARED.format(why="answers no proxy and no other site", fix="set PLAYGROUND_SHARED=0")
         return ""
 
     def _add_headers(self, request: HTTPConnection, headers: MutableHeaders) -> None:

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+from importlib import import_module
 from ipaddress import ip_address
 
 import streamlit as st
@@ -27,9 +28,7 @@ def check_configuration() -> None:
         if hosting.lending:
             _check_prices(hosting.lending)
         if hosting.shared:
-            from playground.store import Store
-
-            Store.default().workspace().settings()
+            _prepare_for_a_room()
         if hosting.local_embedder:
             from playground.search import local_embedder
 
@@ -44,6 +43,8 @@ def start_serving() -> Hosting:
     is_streamlits_own = "streamlit.web.cli" in sys.modules
     hosting = settle(exposed=not (is_streamlits_own and is_loopback(st.get_option("server.address"))))
     if hosting.shared:
+        # A backstop behind Access.may_download. The operator's own model was fetched before this.
+        os.environ["HF_HUB_OFFLINE"] = "1"
         config.set_option(
             "server.maxUploadSize", min(hosting.upload_mb, st.get_option("server.maxUploadSize"))
         )
@@ -70,6 +71,15 @@ def _check_prices(lending: Lending) -> None:
                 f"No price is known for {model}, so no cap could hold. Give its dollars per million tokens: "
                 f"{PREFIX}LENT_PRICES={model}=INPUT/OUTPUT (0/0 if it is free)."
             )
+
+
+def _prepare_for_a_room() -> None:
+    """A whole room arrives at once, so a shared server loads first and listens afterwards."""
+    from playground.store import Store
+
+    Store.default().workspace().settings()
+    for module in ("pandas", "altair", "playground.ui.shell", "playground.ui.chat"):
+        import_module(module)
 
 
 def _keep_expiring(days: int) -> None:

@@ -9,8 +9,8 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.settings import Caps, Override, Routing, Settings
-from playground.core.setup import Setup
-from playground.engine import finish_turn
+from playground.core.setup import MockSetup, Setup
+from playground.engine import Access, finish_turn, start
 from playground.store import Store
 from playground.ui.amounts import read_count, read_dollars
 from tests.engine.scenes import KEY, Server, new_chat
@@ -155,3 +155,13 @@ def test_deleting_asks_first_and_then_leaves_nothing(workspace):
     assert b"secret plan" not in workspace.export()
     assert workspace.settings() == Settings()
     assert "access" not in tab.page.session_state or not tab.page.session_state.access.keys
+
+
+def test_deleting_stops_a_reply_that_is_being_written(workspace):
+    slow = new_chat(workspace=workspace, mock=MockSetup("long", words_per_second=1))
+    worker, tab = start(slow, Access(), ["Hello"]), Tab("Your data")
+    tab.press("Delete all my data")
+    assert not worker.done.is_set()
+    tab.press("Delete everything")
+    assert worker.done.is_set()
+    assert workspace.spend() == []

@@ -28,11 +28,11 @@ def show_connections(workspace: Workspace, usual: str) -> None:
             list(PROVIDERS),
             index=list(PROVIDERS).index(Model.parse(usual).provider),
             format_func=lambda name: PROVIDERS[name].label,
-            key="provider",
+            key="settings-provider",
         )
         _show_provider(workspace, settings, PROVIDERS[name])
     with right:
-        st.markdown("#### Every real call")
+        st.markdown("#### Timeout and embeddings")
         save = saver(workspace, "timeout_seconds")
         count_field(
             "Timeout (seconds)",
@@ -48,7 +48,9 @@ def show_connections(workspace: Workspace, usual: str) -> None:
 def _show_provider(workspace: Workspace, settings: Settings, provider: Provider) -> None:
     access = state.access()
     address = settings.addresses.get(provider.name, provider.base_url)
-    st.text_input("Base URL", **bound("address", address, partial(_save_address, workspace, provider)))
+    st.text_input(
+        "Base URL", **bound("settings-address", address, partial(_save_address, workspace, provider))
+    )
     has_key = bool(access.keys.get(provider.name))
     needed = "Paste a key" if provider.needs_key else "Usually not needed"
     st.text_input(

@@ -37,7 +37,7 @@ def _confirm(workspace: Workspace) -> None:
         )
     with st.container(horizontal=True):
         if st.button("Delete everything", type="primary"):
-            _stop_replies(workspace)
+            _stop_work(workspace)
             workspace.erase()
             state.start_afresh()
             notices.later("All your data has been deleted.", "success")
@@ -46,8 +46,13 @@ def _confirm(workspace: Workspace) -> None:
             dialogs.close()
 
 
-def _stop_replies(workspace: Workspace) -> None:
-    """A reply that went on after its conversation had gone would still be paid for."""
+def _stop_work(workspace: Workspace) -> None:
+    """A reply that went on after its conversation had gone would still be paid for, and a trial saved."""
+    from playground.lab import experiments
+
+    if runner := experiments.running(workspace):
+        runner.cancel.set()
+        runner.done.wait(5)
     for listed in workspace.listing(kind=None):
         if (chat := workspace.open(listed.id)) and (worker := running(chat)):
             worker.cancel.set()

@@ -24,7 +24,7 @@ def dollars_field(
         placeholder=blank,
         icon=":material/attach_money:",
         autocomplete="off",
-        **bound(key, as_typed(value), lambda text: save(read_dollars(text, label))),
+        **bound(f"settings-{key}", as_typed(value), lambda text: save(read_dollars(text, label))),
     )
 
 
@@ -40,7 +40,7 @@ def count_field(
         label,
         placeholder=blank,
         autocomplete="off",
-        **bound(key, as_typed(value), lambda text: save(read_count(text, label, *limits))),
+        **bound(f"settings-{key}", as_typed(value), lambda text: save(read_count(text, label, *limits))),
     )
 
 
