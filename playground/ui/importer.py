@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import streamlit as st
 
 from playground.lab.transcripts import LABELS, LIMITS, Imported, Transcript, read_transcripts
-from playground.ui import notices
+from playground.ui import notices, state
 from playground.ui.text import counted, literal, opening
 
 _SKIPPED_SHOWN = 5
+_UNZIPS_TO = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,11 @@ class Chosen:
 
 def pick_import(key: str) -> Chosen | None:
     """None until there is something to read. Raises InputError if that cannot be read."""
-    upload = st.file_uploader("Upload a transcript", key=f"{key}-upload", help=LIMITS)
+    hosting = state.visit().hosting
+    # A small upload could otherwise unzip to fill the memory that all visitors share.
+    most_mb = _UNZIPS_TO * hosting.upload_mb if hosting.shared else None
+    limits = f"Up to {hosting.upload_mb} MB, unzipping to {most_mb} MB." if most_mb else LIMITS
+    upload = st.file_uploader("Upload a transcript", key=f"{key}-upload", help=limits)
     pasted = (
         ""
         if upload
@@ -40,12 +45,14 @@ def pick_import(key: str) -> Chosen | None:
         with st.spinner("Reading…", show_time=True):
             st.session_state[f"{key}-imported"] = (
                 source,
-                read_transcripts(data, upload.name if upload else ""),
+                read_transcripts(data, upload.name if upload else "", most_mb and most_mb * 10**6),
             )
     imported: Imported = st.session_state[f"{key}-imported"][1]
     _show_skipped(imported.skipped)
     transcript = _pick(imported, key)
     st.caption(literal(f"{LABELS[imported.format]}: {counted(len(transcript.conversation), 'message')}."))
+    if transcript.unused:
+        st.caption(literal(f"These settings of the request are not sent: {', '.join(transcript.unused)}."))
     return Chosen(transcript, imported, data)
 
 

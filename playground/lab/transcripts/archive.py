@@ -18,21 +18,24 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotIm
 class _Allowance:
     """Shared by a zip and the zips inside it."""
 
+    most: int
     unzipped: int = 0
 
     def take(self, size: int) -> None:
         self.unzipped += size
-        if self.unzipped > limits.MAX_TEXT_BYTES:
+        if self.unzipped > self.most:
             raise InputError(
                 f"This zip unzips to {self.unzipped / 1e6:,.0f} MB and the limit is "
-                f"{limits.MAX_TEXT_BYTES / 1e6:,g} MB. Unzip it and import its files one at a time."
+                f"{self.most / 1e6:,g} MB. Unzip it and import its files one at a time."
             )
 
 
-def unzip(data: bytes) -> Iterator[tuple[str, bytes]]:
+def unzip(data: bytes, most_bytes: int | None = None) -> Iterator[tuple[str, bytes]]:
     """The name and content of each likely file, one at a time, in the zip's own order."""
     try:
-        yield from _files(data, 1, _Allowance())
+        yield from _files(
+            data, 1, _Allowance(min(most_bytes or limits.MAX_TEXT_BYTES, limits.MAX_TEXT_BYTES))
+        )
     except InputError:
         raise
     except _DAMAGED:

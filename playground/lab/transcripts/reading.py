@@ -25,16 +25,17 @@ _EXPECTED = (
 )
 
 
-def read_transcripts(data: bytes | str, name: str = "") -> Imported:
+def read_transcripts(data: bytes | str, name: str = "", most_unzipped: int | None = None) -> Imported:
     """Every conversation in a file or a paste, or InputError if none can be read.
 
     The format is told from the content. `name`, the file's, only titles a lone untitled conversation.
+    `most_unzipped` lowers the limit on the bytes that a zip may hold.
     """
     check_file_size(len(data), data[:4] if isinstance(data, bytes) else b"")
     if isinstance(data, str):
         imported = _collect(_in_text(data))
     else:
-        imported = _collect(_in_zip(data) if is_zip(data) else _in_text(decode_text(data)))
+        imported = _collect(_in_zip(data, most_unzipped) if is_zip(data) else _in_text(decode_text(data)))
     stem = PurePath(name).stem if imported.total == 1 else ""
     return replace(imported, transcripts=tuple(_titled(each, stem) for each in imported.transcripts))
 
@@ -61,9 +62,9 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _in_zip(data: bytes) -> Iterator[Found]:
+def _in_zip(data: bytes, most_bytes: int | None) -> Iterator[Found]:
     nothing = True
-    for name, content in unzip(data):
+    for name, content in unzip(data, most_bytes):
         try:
             for found in _in_text(decode_text(content)):
                 nothing = False

@@ -26,7 +26,7 @@ CHARTS = tuple(_PARTS)
 @cache
 def spec(chart: str, parts: tuple[str, ...], height: int) -> dict[str, Any]:
     """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar or line). `parts` are those present."""
-    import altair as alt
+    from playground.ui.charting import alt
 
     colours: dict[Any, str] = {**_PARTS[chart], "window": ALERT}
     base = alt.Chart().encode(

@@ -6,7 +6,6 @@ from html import escape
 
 import streamlit as st
 
-from playground.core.setup import CustomTool, Setup, ToolSetup
 from playground.lab.transcripts import Transcript, write_json, write_jsonl, write_markdown
 from playground.lab.transcripts.limits import is_zip
 from playground.store import Chat
@@ -85,11 +84,10 @@ def _draw_import() -> None:
             state.open_chat(restored[min(transcript.number, len(restored)) - 1])
             dialogs.close()
     elif st.button("Import", type="primary"):
-        tools = ToolSetup(custom=tuple(map(CustomTool, transcript.tools)))
         chat = workspace.create(
             transcript.conversation,
             title=transcript.title,
-            setup=transcript.setup or Setup(state.chat().setup.model, tools=tools),
+            setup=transcript.as_setup(state.chat().setup.model),
             notes=transcript.notes,
             documents=transcript.documents,
         )

@@ -21,5 +21,4 @@ def _load() -> None:
     model = Model.parse(DEFAULT_MODEL)
     counter_for(model).text("warm")
     facts_for(model)
-    for library in ("pandas", "altair"):
-        import_module(library)
+    import_module("playground.ui.charting")

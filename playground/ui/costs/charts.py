@@ -7,15 +7,14 @@ from playground.core.billing import dollars
 from playground.ui.colours import NEUTRAL
 
 if TYPE_CHECKING:
-    import altair as alt
+    from playground.ui.charting import alt
 
 COLOURS = {"No levers": NEUTRAL, "With levers": "#3573b9"}
 
 
 def length_chart(rows: Sequence[dict[str, Any]], calls: int) -> "alt.LayerChart":
     """A dashed line marks the forecast's own length, `calls`."""
-    import altair as alt
-    import pandas as pd
+    from playground.ui.charting import alt, pd
 
     frame = pd.DataFrame(
         {**row, "A conversation": float(row["A conversation"]), "Cost": dollars(row["A conversation"])}

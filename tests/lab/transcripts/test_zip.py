@@ -7,7 +7,8 @@ import zipfile
 
 import pytest
 
-from playground.lab.transcripts import limits
+from playground.core.errors import InputError
+from playground.lab.transcripts import limits, read_transcripts
 from tests.lab.transcripts.said import chat, read, refusal, said
 
 
@@ -89,3 +90,10 @@ def test_the_limit_is_on_all_that_is_unzipped_and_not_on_images(monkeypatch):
     assert read(zipped({"a.txt": long, "photo.png": bytes(5000)}, zipfile.ZIP_STORED)).total == 1
     assert "limit" in refusal(zipped({"a.txt": long, "b.zip": zipped({"b.txt": long})}))
     assert "limit" in refusal(long * 2)
+
+
+def test_a_shared_server_can_lower_the_limit_on_what_is_unzipped():
+    data = zipped({"conversations.json": export(*["x" * 400_000] * 5)})
+    assert read_transcripts(data, most_unzipped=3_000_000).total == 5
+    with pytest.raises(InputError, match="unzips to 2 MB and the limit is 1 MB"):
+        read_transcripts(data, most_unzipped=1_000_000)
