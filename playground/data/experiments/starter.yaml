@@ -1,18 +1,23 @@
 version: 1
 name: Does a word limit work?
-about: Two system prompts, one with a word limit. Replace them and the inputs with your own.
+about: Two system prompts, one with a word limit. Press Run, then replace the prompts and inputs with your own.
 variants:
   - name: A
-    system: You answer questions for a bicycle shop.
+    system: >-
+      You answer for a bicycle shop. The address is 12 Mill Lane. The closing time is 6 pm.
+      The repair fee is $25. The warranty is two years. The mechanic is Noor. The delivery day is Friday.
   - name: B
-    system: You answer questions for a bicycle shop. Answer in at most 15 words.
+    system: >-
+      You answer for a bicycle shop. The address is 12 Mill Lane. The closing time is 6 pm.
+      The repair fee is $25. The warranty is two years. The mechanic is Noor. The delivery day is Friday.
+      Answer in at most 10 words.
 inputs:
-  - How do I fix a puncture?
-  - Which frame size do I need?
-  - How often should I oil the chain?
-  - Why do my brakes squeak?
-  - Are wider tyres slower?
-  - How do I store a bicycle over the winter?
+  - What is the address?
+  - What is the closing time?
+  - What is the repair fee?
+  - How long is the warranty?
+  - Who is the mechanic?
+  - What is the delivery day?
 expect:
-  max_words: 15
+  max_words: 10
 repeats: 2

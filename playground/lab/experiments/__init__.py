@@ -1,5 +1,6 @@
 """Experiments: variants of one conversation, tried on test inputs, to learn whether a change helped."""
 
+from playground.lab.experiments.cautions import cautions
 from playground.lab.experiments.estimate import Estimate, estimate
 from playground.lab.experiments.evidence import inputs_needed
 from playground.lab.experiments.expectations import KINDS, Expectation
@@ -18,7 +19,6 @@ from playground.lab.experiments.experiment import (
     Input,
     Trial,
     Variant,
-    cautions,
     check,
     from_chat,
 )

@@ -260,21 +260,3 @@ def _check_expectations(expectations: Sequence[Expectation], place: str) -> None
     for expectation in expectations:
         with at_field(f"{place}.{expectation.kind[:40]}"):
             expectation.checked()
-
-
-def cautions(experiment: Experiment) -> list[str]:
-    """What would make its results say less than they seem to."""
-    found, variants = [], experiment.variants
-    differing = [FACTORS[factor].lower() for factor in experiment.differences()]
-    if len(differing) > 1:
-        found.append(
-            f"More than one thing differs ({', '.join(differing)}), so a result cannot say which mattered."
-        )
-    seen: dict[tuple[Any, ...], Variant] = {}
-    for variant in variants:
-        twin = seen.setdefault(tuple(experiment.value(factor, variant) for factor in FACTORS), variant)
-        if twin is not variant:
-            found.append(f"{twin.name} and {variant.name} are the same, so only chance can tell them apart.")
-    if experiment.repeats > 1 and all(experiment.value("temperature", each) == 0 for each in variants):
-        found.append("At temperature 0 repeats are nearly alike. More inputs would tell you more.")
-    return found

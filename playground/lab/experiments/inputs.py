@@ -59,7 +59,9 @@ def merged(inputs: Iterable[Input]) -> tuple[Input, ...]:
 
 def read_inputs(data: bytes) -> tuple[tuple[Input, ...], str]:
     """The inputs of a CSV, and a remark that names any column that was not used."""
-    lines = sheet.lines_of(text_of(data))
+    lines = sheet.lines_of(text_of(data).rstrip())
+    if lines and lines[0].startswith("```") and lines[-1] == "```":
+        lines.pop()  # As a chat model writes a table.
     start, layout = _find_header(lines)
     inputs = merged(
         _input(cells, layout, f"Line {number:,}")
@@ -74,9 +76,10 @@ def read_inputs(data: bytes) -> tuple[tuple[Input, ...], str]:
 
 
 def _find_header(lines: list[str]) -> tuple[int, sheet.Layout]:
+    opening = sheet.opening(lines)
     found = [
         (at, layout)
-        for at, line in sheet.opening(lines)
+        for at, line in opening
         for layout in sheet.layouts(line, _HEADERS)
         if "input" in layout.columns
     ]
@@ -86,10 +89,14 @@ def _find_header(lines: list[str]) -> tuple[int, sheet.Layout]:
         )
     start, layout = found[0]
     for at, later in found[1:]:
-        # A title such as "Test inputs" reads as a header too. The real one is fuller, or comes next.
-        follows = at > start and not "".join(lines[start + 1 : at]).strip(",;\t| \n")
-        is_title = sum(bool(name.strip()) for name in layout.header) == 1
-        if len(later.columns) > len(layout.columns) or (follows and is_title):
+        # A title such as "Test inputs" reads as a header too. The real one comes next, or heads a table.
+        may_be_title = sum(bool(name.strip()) for name in layout.header) == 1
+        comes_next = at > start and not "".join(lines[start + 1 : at]).strip(",;\t| \n")
+        below = [later.separator in line for position, line in opening if position > at]
+        heads_a_table = len(later.columns) > len(layout.columns) and 2 * sum(below) > len(below)
+        if (at == start and len(later.columns) > len(layout.columns)) or (
+            may_be_title and (comes_next or heads_a_table)
+        ):
             start, layout = at, later
     # With one column there is nothing to separate, and a comma is just a comma.
     return start, layout._replace(separator="\x1f") if layout.width == 1 else layout

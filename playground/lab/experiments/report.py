@@ -119,8 +119,8 @@ def _conclude(rows: Sequence[Row]) -> tuple[str | None, str]:
         return None, "No winner: the variants did equally well on every input."
     needed = inputs_needed(count)
     return None, (
-        f"No winner: the difference is within noise. {_tally(*pair, widest)} It takes at least {needed} "
-        "inputs on which they differ, and repeats of one input do not count as more."
+        f"No winner: the difference is within noise. {_tally(*pair, widest)} A winner must be better on "
+        f"at least {needed} inputs and seldom worse. Add inputs: repeats do not count as more."
     )
 
 

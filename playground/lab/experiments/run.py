@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+from playground.core.errors import StoreError
 from playground.core.message import new_id
 from playground.lab.experiments.experiment import Experiment, Trial
 from playground.lab.experiments.trial import Result
@@ -48,11 +49,17 @@ class Run:
 
     def save(self, trial: Trial, result: Result) -> None:
         self.results = {**self.results, trial: result}
-        self.workspace.put(_results_of(self.heading.id), "-".join(map(str, trial)), result)
+        self._put(_results_of(self.heading.id), "-".join(map(str, trial)), result)
 
     def save_heading(self, heading: Heading) -> None:
         self.heading = heading
-        self.workspace.put(_HEADINGS, heading.id, heading)
+        self._put(_HEADINGS, heading.id, heading)
+
+    def _put(self, kind: str, key: str, value: object) -> None:
+        if self.workspace.open(self.heading.billed_to) is None:
+            # A trial that was under way must not write itself back into an erased workspace.
+            raise StoreError("This run's data was deleted while it ran. Start it again.")
+        self.workspace.put(kind, key, value)
 
     def prepare(self) -> None:
         """Readies it to be carried on, even if its conversation was deleted or restored under a new id."""

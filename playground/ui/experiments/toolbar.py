@@ -16,11 +16,16 @@ from playground.ui.downloads import download
 from playground.ui.experiments.cases import add_pending
 from playground.ui.experiments.draft import RESULTS, SET_UP, Draft, go_to
 from playground.ui.experiments.starts import draw_restart
-from playground.ui.notices import careful
+from playground.ui.experiments.variants import add_or_remove
 from playground.ui.text import counted, literal
 
 
 def show_toolbar(draft: Draft) -> None:
+    add_or_remove(draft)
+    with st.empty(), notices.shown_here():
+        # Not a callback, which could run before that of a prompt edited just ahead of the click.
+        if st.session_state.get("experiment-run"):
+            _run(draft)
     experiment = draft.experiment
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button(
@@ -59,9 +64,6 @@ def show_toolbar(draft: Draft) -> None:
             type="primary",
             icon=":material/play_arrow:",
             help=f"One for each variant, input and repeat: {lab.MAX_TRIALS:,} at most.",
-            disabled=lab.running(draft.workspace) is not None,
-            on_click=careful(_run),
-            args=(draft,),
         )
 
 

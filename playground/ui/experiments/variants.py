@@ -17,7 +17,6 @@ from playground.ui import notices
 from playground.ui.binding import bound
 from playground.ui.experiments.draft import Draft
 from playground.ui.model_picker import pick_model
-from playground.ui.notices import careful
 from playground.ui.text import counted, literal, opening
 
 POSITIONS = {
@@ -29,7 +28,7 @@ POSITIONS = {
     lab.AFTER_INPUT: "After the input",
 }
 _OF_THE_INSTRUCTION = ("instruction", "role", "position")
-_MESSAGES_SHOWN = 12
+_MESSAGES_SHOWN = 8
 
 
 def show_variants(draft: Draft) -> None:
@@ -53,8 +52,7 @@ def show_variants(draft: Draft) -> None:
             type="tertiary",
             disabled=len(experiment.variants) >= lab.MAX_VARIANTS,
             help=f"Up to {lab.MAX_VARIANTS}.",
-            on_click=careful(_add),
-            args=(draft,),
+            key="variant-add",
         )
     if {"role", "position"} & set(varied) and "instruction" not in varied:
         _show_shared_field(draft, "instruction")
@@ -84,8 +82,6 @@ def _show_card(draft: Draft, at: int, varied: list[str]) -> None:
                 key=f"variant-{at}-remove",
                 type="tertiary",
                 help="Remove this variant",
-                on_click=careful(_remove),
-                args=(draft, at),
             )
     for factor in varied:
         _show_field(
@@ -98,7 +94,7 @@ def _show_field(factor: str, owner: str, value: Any, save: Callable[[Any], objec
     if factor in ("system", "instruction"):
         hint = "Answer in French. (If the system prompt says this already, it is moved from there.)"
         st.text_area(
-            label,
+            "The instruction, or fact, to place" if factor == "instruction" else label,
             height=90,
             placeholder=hint if factor == "instruction" else "None",
             **bound(key, value, lambda text: save(check_size(text))),
@@ -132,7 +128,7 @@ def _show_shared_field(draft: Draft, factor: str) -> None:
 def _show_shared(draft: Draft, varied: list[str]) -> None:
     experiment = draft.experiment
     length = len(experiment.messages) + 2 * experiment.filler
-    title = f"Shared by every variant: {counted(length, 'earlier message')}, and the settings not varied"
+    title = "Shared by every variant" + f": {counted(length, 'earlier message')}, and more" * bool(length)
     with st.expander(title, key="experiment-shared", on_change="rerun") as shared:
         if not shared.open:
             return
@@ -149,8 +145,7 @@ def _show_shared(draft: Draft, varied: list[str]) -> None:
                 0,
                 lab.MAX_FILLER,
                 step=20,
-                required=True,
-                **bound("experiment-filler", experiment.filler, lambda count: draft.edit(filler=count)),
+                **bound("experiment-filler", experiment.filler, lambda count: draft.edit(filler=count or 0)),
             )
         with history:
             _show_history(experiment)
@@ -166,7 +161,7 @@ def _show_history(experiment: lab.Experiment) -> None:
         half = _MESSAGES_SHOWN // 2
         lines[half:-half] = [f'<li class="cp-quiet">… {counted(hidden, "more message")}</li>']
     st.html(
-        f'<div class="cp-quiet">The conversation of {escape(variant.name)}</div>'
+        f'<div class="cp-quiet">As “{escape(variant.name)}” has it</div>'
         f'<ul class="cp-cases">{"".join(lines)}</ul>'
     )
 
@@ -187,13 +182,12 @@ def _rename(draft: Draft, at: int, name: str) -> None:
     _set(draft, at, "name", name)
 
 
-def _add(draft: Draft) -> None:
-    variants = draft.latest().variants
-    taken = {each.name for each in variants}
-    name = next(letter for letter in ascii_uppercase if letter not in taken)
-    draft.edit(variants=(*variants, replace(variants[-1], name=name))[: lab.MAX_VARIANTS])
-
-
-def _remove(draft: Draft, at: int) -> None:
-    variants = draft.latest().variants
-    draft.edit(variants=variants[:at] + variants[at + 1 :] or variants)
+def add_or_remove(draft: Draft) -> None:
+    """After the fields' callbacks, so that an edit made just before the click lands on the right variant."""
+    variants = draft.experiment.variants
+    kept = [each for at, each in enumerate(variants) if not st.session_state.get(f"variant-{at}-remove")]
+    if st.session_state.get("variant-add") and len(variants) < lab.MAX_VARIANTS:
+        taken = {each.name for each in variants}
+        kept.append(replace(variants[-1], name=next(name for name in ascii_uppercase if name not in taken)))
+    if kept and tuple(kept) != variants:
+        draft.edit(variants=tuple(kept))

@@ -1,0 +1,63 @@
+"""A small experiment, and a stand-in server whose reply depends on what it is sent."""
+
+import json
+import threading
+
+import httpx
+
+from playground.core.billing import Usage
+from playground.lab import experiments as lab
+from playground.store import Store
+from playground.wire import reply_stream
+from tests.engine.scenes import Server
+
+
+def plan(count=3, /, **changes):
+    fields = {
+        "variants": (lab.Variant("A", system="alpha"), lab.Variant("B", system="beta")),
+        "inputs": tuple(lab.Input(f"Question {number}") for number in range(count)),
+        "expect": (lab.Expectation("contains", "beta"),),
+    }
+    return lab.Experiment(**fields | changes)
+
+
+class Echo(Server):
+    """Replies with the first message. `before(n)` runs ahead of the nth request, and may answer it."""
+
+    def __init__(self, before=lambda number: None):
+        super().__init__()
+        self.before, self.lock = before, threading.Lock()
+
+    def __call__(self, request):
+        with self.lock:
+            self.requests.append(request)
+            number = len(self.requests)
+        if (response := self.before(number)) is not None:
+            return response
+        text = json.loads(request.content)["messages"][0]["content"]
+        events = reply_stream("openai-chat", "m", [text], (), Usage(1000, output=100), "end", "r1")
+        return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=events)
+
+    @property
+    def bodies(self):
+        return [json.loads(request.content) for request in self.requests]
+
+
+def refusal(status):
+    return httpx.Response(status, headers={"retry-after-ms": "1"}, json={"error": {"message": "Not now."}})
+
+
+def finish(run, access, concurrency=1):
+    assert lab.start(run, access, concurrency).done.wait(60)
+    return run
+
+
+def ran(experiment, access, workspace=None, concurrency=1):
+    return finish(
+        lab.new_run(workspace or Store.in_memory().workspace(), experiment, access.live), access, concurrency
+    )
+
+
+def stored(run):
+    """The latest run as a new session would find it."""
+    return lab.open_run(run.workspace, lab.headings(run.workspace)[0])

@@ -1,0 +1,106 @@
+from playground.core.conversation import Conversation
+from playground.core.message import Message
+from playground.lab import experiments as lab
+from playground.store import Store
+from playground.ui.experiments import open_draft
+from tests.lab.experiments.trying import Echo, plan, refusal
+from tests.pages import html_of, open_page, rerun
+
+
+def workspace():
+    return Store.default().workspace()
+
+
+def draft():
+    return open_draft(workspace()).experiment
+
+
+def press(page, label):
+    next(button for button in page.button if button.label.startswith(label)).click()
+    page = rerun(page)
+    if runner := lab.running(workspace()):
+        assert runner.done.wait(60)
+    return rerun(page)
+
+
+def editing(experiment, **session):
+    workspace().put("experiment-draft", "current", experiment)
+    return open_page("experiments", **session)
+
+
+def test_with_an_empty_conversation_two_clicks_give_results_that_outlast_the_session():
+    press(press(open_page("experiments"), "Start"), "Run 24 trials")
+    shown = html_of(open_page("experiments"))
+    assert "B wins" in shown
+    assert "say nothing about a real model" in shown
+    assert "<ins>Answer in at most 10 words.</ins>" in shown
+
+
+def test_an_experiment_is_built_from_the_current_conversation():
+    chat = workspace().create(
+        Conversation([Message.of("user", "My name is Ada."), Message.of("assistant", "Hi")])
+    )
+    page = press(open_page("experiments"), "Start from it")
+    assert "send the same request" in html_of(page)
+    page.button(key="experiment-run").click()
+    assert "Add a test input" in html_of(rerun(page))
+
+    page.button_group(key="experiment-varied").set_value(["policy"])
+    page = rerun(page)
+    page.text_area(key="experiment-typed").set_value("What is my name?\n\nWho am I?")
+    page.text_input(key="expect-value").set_value("Ada")
+    page = press(rerun(page), "Run")
+    run = lab.open_run(workspace(), lab.headings(workspace())[0])
+    assert [(row.passed, row.failed) for row in lab.report(run).rows] == [(6, 0), (0, 6)]
+    assert "within noise" in html_of(page)
+    assert (len(chat.conversation), len(chat.calls)) == (2, 0)
+
+
+def test_every_factor_can_be_varied_and_more_than_one_is_warned_of():
+    page = editing(plan(), **{"experiment-shared": True})
+    page.button_group(key="experiment-varied").set_value(list(lab.FACTORS))
+    page = rerun(page)
+    page.number_input(key="variant-1-temperature").set_value(0.7)
+    page = press(page, "Add a variant")
+    assert [(each.name, each.temperature) for each in draft().variants] == [("A", 0), ("B", 0.7), ("C", 0.7)]
+    assert "More than one thing differs" in html_of(page)
+
+
+def test_a_bad_expectation_is_refused_and_what_was_typed_stays():
+    page = editing(plan())
+    page.selectbox(key="expect-kind").set_value("pattern")
+    page.text_input(key="expect-value").set_value("(")
+    page.button[-1].click()
+    page = rerun(page)
+    assert "not valid" in html_of(page)
+    assert (page.text_input(key="expect-value").value, draft()) == ("(", plan())
+
+
+def test_a_live_run_waits_for_its_estimate_to_be_accepted_and_resumes_after_a_429():
+    server = Echo(lambda number: refusal(429) if number == 1 or number > 8 else None)
+    page = press(editing(plan(6), access=server.access()), "Run 12")
+    assert "Estimated cost: $" in html_of(page)
+    assert server.requests == []
+    page.slider[0].set_value(1)
+    page = press(page, "Send them")
+    assert "5 of 12 trials have no reply yet" in html_of(page)
+
+    refreshed = open_page("experiments")
+    next(button for button in refreshed.button if button.label == "Run the rest").click()
+    assert "Switch to a real model" in html_of(rerun(refreshed))
+
+    again = Echo()
+    page = press(press(open_page("experiments", access=again.access()), "Run the rest"), "Send them")
+    assert len(again.requests) == 5
+    assert "B wins" in html_of(page)
+
+
+def test_a_prompt_edited_just_before_a_click_is_the_one_that_is_used():
+    page = editing(plan())
+    page.text_area(key="variant-1-system").set_value("gamma")
+    page.button(key="variant-0-remove").click()
+    page = rerun(page)
+    assert draft().variants == (lab.Variant("B", system="gamma"),)
+    page.text_area(key="variant-0-system").set_value("delta")
+    press(page, "Run 3 trials")
+    assert lab.open_run(workspace(), lab.headings(workspace())[0]).experiment.variants[0].system == "delta"
