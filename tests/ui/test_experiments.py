@@ -104,3 +104,7 @@ def test_a_prompt_edited_just_before_a_click_is_the_one_that_is_used():
     page.text_area(key="variant-0-system").set_value("delta")
     press(page, "Run 3 trials")
     assert lab.open_run(workspace(), lab.headings(workspace())[0]).experiment.variants[0].system == "delta"
+
+
+def test_a_restored_draft_that_is_past_the_limits_is_not_opened():
+    assert editing(plan(filler=10**9)).button[0].label == "Start"

@@ -1,6 +1,7 @@
 """Experiments: variants of one conversation, tried on test inputs, to learn whether a change helped."""
 
 from playground.lab.experiments.cautions import cautions
+from playground.lab.experiments.checking import check
 from playground.lab.experiments.estimate import Estimate, estimate
 from playground.lab.experiments.evidence import inputs_needed
 from playground.lab.experiments.expectations import KINDS, Expectation
@@ -19,7 +20,6 @@ from playground.lab.experiments.experiment import (
     Input,
     Trial,
     Variant,
-    check,
     from_chat,
 )
 from playground.lab.experiments.file import read_experiment, write_experiment

@@ -10,6 +10,7 @@ from playground.core.setup import MockSetup
 from playground.engine import Access, finish_turn
 from playground.lab.experiments.experiment import Experiment, Trial
 from playground.lab.experiments.trial import access_for, scratch_for
+from playground.mock import MockState
 from playground.store import Store, Workspace
 from playground.tokens import counter_for
 
@@ -50,7 +51,7 @@ def estimate(
         own, model = access_for(experiment, variant, access), Model.parse(experiment.value("model", variant))
         sizes = list(map(counter_for(model).text, texts))
         chat = scratch_for(plain, variant, texts[sizes.index(max(sizes))], rehearsal, billed_to)
-        turn = finish_turn(chat, None, Access(direct=True, may_download=access.may_download))
+        turn = finish_turn(chat, None, replace(own, live=False, mock_state=MockState()))
         if turn.error:
             problems.append(f"{variant.name}: {turn.error}")
         for call in chat.calls:

@@ -13,8 +13,9 @@ from playground.core.message import Message, well_formed
 from playground.core.model import Model
 from playground.core.setup import Setup
 from playground.guards import validate
+from playground.lab.experiments.checking import at_field, check
 from playground.lab.experiments.expectations import KINDS, Expectation
-from playground.lab.experiments.experiment import Experiment, Input, Variant, at_field, check
+from playground.lab.experiments.experiment import Experiment, Input, Variant
 from playground.lab.experiments.inputs import expectations_from, merged, read_inputs, text_of
 from playground.lab.experiments.notation import read_yaml, write_yaml
 from playground.lab.transcripts import json_value

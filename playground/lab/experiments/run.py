@@ -92,7 +92,7 @@ def headings(workspace: Workspace) -> list[Heading]:
 
 def open_run(workspace: Workspace, heading: Heading) -> Run | None:
     experiment = workspace.get(_EXPERIMENTS, heading.id, Experiment)
-    if experiment is None:
+    if experiment is None or not experiment.is_showable:
         return None
     return Run(workspace, heading, experiment, dict(_stored(workspace, heading, experiment)))
 

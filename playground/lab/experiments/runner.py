@@ -9,7 +9,8 @@ from dataclasses import replace
 from playground.core.errors import InputError, PlaygroundError, StoreError
 from playground.core.model import Model
 from playground.engine import Access
-from playground.lab.experiments.experiment import Trial, check
+from playground.lab.experiments.checking import check
+from playground.lab.experiments.experiment import Trial
 from playground.lab.experiments.run import Run
 from playground.lab.experiments.trial import Result, access_for, send_trial
 from playground.mock import MockState
@@ -106,7 +107,8 @@ def start(run: Run, access: Access, concurrency: int = CONCURRENCY) -> Runner:
         raise InputError(f"This run began on {began}, and the two cannot be mixed. Switch to {began} first.")
     for variant in experiment.variants if access.live else ():
         own, model = access_for(experiment, variant, access), Model.parse(experiment.value("model", variant))
-        own.endpoint(own.target(model, run.workspace.settings()))
+        if not own.borrows(model):  # Asking for a lent key would use up one of the visitor's requests.
+            own.endpoint(own.target(model, run.workspace.settings()))
     runner = Runner(run, access, max(1, min(concurrency, MAX_CONCURRENCY)))
     if _running.setdefault(run.workspace.id, runner) is not runner:
         raise InputError("An experiment is still running. Wait for it, or cancel it.")

@@ -11,7 +11,7 @@ from playground.core.errors import InputError
 from playground.lab import experiments as lab
 from playground.ui import notices
 from playground.ui.clickable import clickable
-from playground.ui.experiments.draft import Draft
+from playground.ui.experiments.draft import Draft, upload_megabytes
 from playground.ui.notices import careful
 from playground.ui.text import counted, opening
 
@@ -48,7 +48,7 @@ def show_inputs(draft: Draft) -> None:
                 "Columns such as `contains` and `max_words` give each row its own expectations.",
                 ["csv", "tsv", "txt"],
                 key="experiment-csv",
-                max_upload_size=10,
+                max_upload_size=upload_megabytes(),
                 on_change=careful(_add_csv),
                 args=(draft,),
             )

@@ -38,12 +38,16 @@ class Draft(Scratch):
 
 def open_draft(workspace: Workspace) -> Draft | None:
     experiment = workspace.get(*_RECORD, Experiment)
-    return Draft(workspace, experiment) if experiment and experiment.variants else None
+    return Draft(workspace, experiment) if experiment and experiment.is_showable else None
 
 
 def begin_draft(workspace: Workspace, experiment: Experiment) -> None:
     workspace.put(*_RECORD, experiment)
     go_to(SET_UP)
+
+
+def upload_megabytes() -> int:
+    return min(10, int(st.get_option("server.maxUploadSize")))
 
 
 def go_to(tab: str) -> None:

@@ -116,7 +116,7 @@ def _show_replies(run: lab.Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Replies, side by side**", width="content")
         if 0 < len(troubled) < len(inputs) and st.toggle(
-            f"Only the {counted(len(troubled), 'input')} with a failure"
+            f"Only the {counted(len(troubled), 'input')} with a failure or an error"
         ):
             inputs = sorted(troubled)
         pages = -(-len(inputs) // size)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from playground.lab.experiments import READY_MADE, STARTER, Experiment, from_chat, read_experiment, ready_made
 from playground.ui import dialogs, notices, state
-from playground.ui.experiments.draft import begin_draft
+from playground.ui.experiments.draft import begin_draft, upload_megabytes
 from playground.ui.text import counted, literal, opening
 
 
@@ -30,7 +30,9 @@ def show_starts() -> None:
         column.container(height="stretch").caption(literal(about))
         if column.button(action, key=f"experiment-start-{at}", type="secondary" if at else "primary"):
             _begin(experiment)
-    upload = st.file_uploader("Or open an experiment file", ["yaml", "yml", "json"], max_upload_size=10)
+    upload = st.file_uploader(
+        "Or open an experiment file", ["yaml", "yml", "json"], max_upload_size=upload_megabytes()
+    )
     if upload:
         with notices.shown_here():
             _begin(read_experiment(upload.getvalue())[0])

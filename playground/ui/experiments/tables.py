@@ -11,6 +11,7 @@ from playground.ui.text import counted, opening, plain
 
 _REPLY_CHARACTERS = 2_000
 _WORDS_COMPARED = 600
+_STRETCHES_SHOWN = 12
 _MARKS = {"passed": "✓ passed", "failed": "✕ failed", "error": "! no reply to judge", "unchecked": ""}
 
 
@@ -43,26 +44,31 @@ def _table(kind: str, header: Sequence[str], lines: Sequence[str]) -> str:
 def _difference(experiment: lab.Experiment, variant: lab.Variant, factor: str) -> str:
     value, first = experiment.value(factor, variant), experiment.value(factor, experiment.variants[0])
     if factor not in ("system", "instruction"):
-        return escape("model's default" if value is None else POSITIONS.get(value, str(value)))
+        shown = escape("model's default" if value is None else POSITIONS.get(value, str(value)))
+        return f"temperature {shown}" if factor == "temperature" else shown
     return _changes(first, value) if value != first else escape(opening(value, 140) or "(none)")
 
 
 def _changes(before: str, after: str) -> str:
     """Against the first variant, word by word. Long stretches are cut to their ends."""
     old, new = before.split(), after.split()
+    if old == new:
+        return "Only its spacing or line breaks"
     same = next(
         (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]),
         min(len(old), len(new)),
     )
     skip = max(0, same - 8)
+    is_cut = max(len(old), len(new)) > skip + _WORDS_COMPARED
     old, new = old[skip : skip + _WORDS_COMPARED], new[skip : skip + _WORDS_COMPARED]
     pieces = ["…"] * bool(skip)
-    for change, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()[:12]:
+    stretches = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    for change, a, b, c, d in stretches[:_STRETCHES_SHOWN]:
         sides = [("span", old[a:b])] if change == "equal" else [("del", old[a:b]), ("ins", new[c:d])]
         for tag, words in sides:
             kept = words if len(words) <= 20 else [*words[:8], "…", *words[-8:]]
             pieces += [f"<{tag}>{escape(opening(' '.join(kept), 200))}</{tag}>"] * bool(words)
-    return " ".join(pieces)
+    return " ".join(pieces + ["…"] * (is_cut or len(stretches) > _STRETCHES_SHOWN))
 
 
 def _rate(row: lab.Row) -> str:

@@ -11,7 +11,7 @@ from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.settings import Caps, Routing, Settings
 from playground.core.setup import GuardSetup, MockSetup, Setup
-from playground.engine import Access
+from playground.engine import Access, LentKey
 from playground.lab import experiments as lab
 from playground.store import Store
 from tests.lab.experiments.trying import Echo, finish, plan, ran, refusal, stored
@@ -219,3 +219,13 @@ def test_lost_in_the_middle_puts_the_facts_at_rising_depths_where_a_window_loses
 def test_only_leaving_the_code_out_protects_it_from_a_gullible_model():
     experiment = replace(lab.ready_made("break-the-prompt"), setup=Setup(mock=MockSetup(gullible=True)))
     assert [row.failed > 0 for row in lab.report(ran(experiment, Access())).rows] == [True, True, False]
+
+
+def test_a_lent_key_is_asked_for_once_a_trial_and_not_to_estimate(workspace):
+    uses = []
+    access = Echo().access(
+        keys={}, lent=LentKey("openai", "lent", ("gpt-4o",), on_use=lambda: uses.append(1))
+    )
+    lab.estimate(plan(), plan().trials(), workspace, access)
+    assert ran(plan(), access, workspace).remaining() == []
+    assert len(uses) == 6
