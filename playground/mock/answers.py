@@ -2,7 +2,7 @@
 
 import re
 
-from playground.mock.concepts import PERSONAL
+from playground.mock.concepts import PERSONAL, concepts
 from playground.mock.facts import Fact
 from playground.mock.followups import follow_up, is_follow_up
 from playground.mock.instructions import NUMBER, PROMPT, number_in
@@ -93,7 +93,7 @@ def known(scene: Scene, question: Question) -> list[Answer]:
         fact.voice.speaker == "system" and _is_hidden(fact) for fact in facts
     ):
         return [scene.answer("secret", n=secret.number)]
-    return [_telling(scene, fact) for fact in facts]
+    return [_telling(scene, fact, question) for fact in facts]
 
 
 def unknown(scene: Scene, question: Question) -> Answer:
@@ -133,7 +133,7 @@ def acknowledge(scene: Scene) -> Answer:
             if "<passage" in scene.messages[scene.turn - 1].text
             else []
         ):
-            return _telling(scene, found[0])
+            return _telling(scene, found[0], keywords)
     if (
         (lost := scene.rules.overridden)
         and lost.why == "outranked"
@@ -164,9 +164,11 @@ def _system_prompt(scene: Scene) -> Answer:
     return scene.answer("prompt", n=prompts[0][0], quote=excerpt(" ".join(text for _, text in prompts), 4000))
 
 
-def _telling(scene: Scene, fact: Fact) -> Answer:
+def _telling(scene: Scene, fact: Fact, question: Question) -> Answer:
     statement, voice, wording = fact.statement, fact.voice, scene.wording
     quote, value = excerpt(statement.said, 400), excerpt(statement.value)
+    if statement.subject and not question.yes_or_no and question.terms.issuperset(concepts(value) or ("",)):
+        value = excerpt(statement.subject)  # "Which pallet fell?" asks for the subject.
     if voice.speaker == "passage":
         cited = (
             wording.say("cited", quote=quote, label=voice.label),

@@ -16,7 +16,7 @@ _LEAD_IN = pattern(
     r"|bad)|on second thoughts?"
     r"|change of plans?|i was wrong|i misspoke|i made a mistake|that(?:'s| is| was) (?:wrong"
     r"|not right|a typo|incorrect)"
-    r"|(?:no|nope|wait|update|typo|rather)(?=[,:!]| -| wait| it's| i | make|$))\b|不对"
+    r"|(?:no|nope|wait|update|typo|rather)(?=[,:!]| -| wait| it'?s| i | make|$))\b|不对"
     r"|不好意思|抱歉|对不起|其实|实际上|更正一?下?|纠正一?下?"
     r"|我?[说记写搞]错了|等等|不(?=[，,]|$)|错了)"
     r"|(?:(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening)|ok(?:ay)?|oh|ah|um+"
@@ -33,7 +33,7 @@ _LEAD_IN = pattern(
     r"[\s,:!，：！—–-]*"
 )
 _BREAK = pattern(
-    rf"(?:,? (?:and|but|so|because|although|though|while)|,| [—–-]|:(?= {WH})) "
+    rf"(?:,? (?:and|but|so|although|though|while)|,| [—–-]|:(?= {WH})) "
     rf"(?=(?:(?:also|actually|sorry|no|please),? )?(?:i|i'\w+|my|we|our|he|she|they|his|her"
     rf"|their|it|its|you can|call me|make (?:that|it)"
     rf"|(?:the|this|all) (?:\w+ ){{1,3}}(?:is|are|was|will|has|\w+s)|{WH}(?:'s|'re| (?:\w+ )?{_AUXILIARY})"
@@ -50,6 +50,7 @@ _DESCRIPTION = pattern(
 )
 _INTRODUCTION = pattern(r"(?:i'm|i am|my name(?: is|'s)|this is) (?!\w+ing\b|moving|back|away)")
 _SUBJECT = pattern(r"(?:i|we|he|she|they|(?:my|our|the|this) \w+)\b")
+_APPOSITION = pattern(r"(?:my|our|the) \w+(?: \w+)?, (?-i:[A-Z])[^,]{1,40}, ")
 _CHINESE_SUBJECT = re.compile(
     "(?:我们|我|他|她|它)(?:的?[^，叫是住在有养今喜对姓来最不]{1,5}(?=[叫是住在有养今喜对姓来]))?"
 )
@@ -128,7 +129,7 @@ def _english(body: str) -> Iterator[tuple[str, str]]:
     for piece in _BREAK.split(body):
         piece = piece.strip()
         subject = _SUBJECT.match(_without_lead_in(piece, False)[0])
-        if not subject and not _INTRODUCTION.match(piece):
+        if (not subject and not _INTRODUCTION.match(piece)) or _APPOSITION.match(piece):
             yield "", piece
             continue
         introduces = _INTRODUCTION.match(piece)

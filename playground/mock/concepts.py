@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 
 from playground.mock.text import HAN, pattern
-from playground.mock.values import TIME
+from playground.mock.values import SPELLED, TIME
 from playground.search import terms
 
 _MEMBERS = {
@@ -37,7 +37,7 @@ _PERSONAL = {
     ),
     "@home": (
         r"(?<!go )(?<!goes )liv(?:e|es|ing)|(?:(?<=ve )|(?<=has ))lived|resid(?:e|es|ing|ence)"
-        r"|based(?! on)|home(?: address)?|address"
+        r"|based(?! on)|home(?: address)?(?! (?:page|screen|button))|address"
         rf"|(?:moved|relocated)(?: house| back)? to(?! (?:the )?(?:{TIME}|\d|room|"
         rf"(?:{'|'.join(' '.join(_MEMBERS.values()).split())})\b))",
         "居住|定居|住址|地址|住|搬家?[到去来]|(?<=[我的他她])家(?=在|$)",
@@ -47,7 +47,7 @@ _PERSONAL = {
         "在(?=.{1,20}(?:工作|上班))|就职|任职|入职|跳槽",
     ),
     "@job": (r"work(?:s|ing)? as|job(?: title)?|occupation|profession", "职业|工作|上班|职位"),
-    "@age": (r"(?:years?|yrs?)[ -]old|aged?|turned(?= \d)", "岁|年龄|年纪"),
+    "@age": (rf"(?:years?|yrs?)[ -]old|aged?|turn(?:s|ed|ing)?(?= (?:\d|{SPELLED}))", "岁|年龄|年纪"),
     "@birth": ("birthday|born|date of birth|birth date", "生日|出生"),
     "@allergy": (r"allerg\w+|intoleran\w+|(?:can't|cannot) eat", "过敏|不能吃|忌口"),
     "@dislike": (r"(?:don't|do not|doesn't|not) (?:like|enjoy)|hates?|dislikes?|can't stand", "不喜欢|讨厌"),
@@ -75,7 +75,10 @@ _BEINGS = {
     "@colleague": ("colleagues?|co-?workers?|teammates?", "同事"),
 }
 _OTHERS = {
-    "@past": ("used? to(?= (?:be|live|work|have|like))|previous(?:ly)?|former(?:ly)?", "以前|曾经|过去"),
+    "@past": (
+        "used? to(?= (?:be|live|work|employer|have|like))|previous(?:ly)?|former(?:ly)?",
+        "以前|曾经|过去",
+    ),
     "@budget": ("budget(?:s|ed)?|spend(?:ing)?|afford", "预算|经费"),
     "@deadline": (
         "deadlines?|due(?! to)|(?:done|finish(?:ed)?|ready|deliver(?:ed)?) by",
@@ -83,7 +86,8 @@ _OTHERS = {
     ),
     "@cost": ("costs?|prices?|priced|pricing|fees?|charges?", "价格|费用|售价|价钱"),
     "@use": (
-        r"us(?:e|es|ed|ing)|built (?:with|on|in)|written in|runs? on|(?:switched|migrated)"
+        r"us(?:e|es|ed|ing)|built (?:with|on|in)|written in|runs? on"
+        r"|run(?= (?-i:[A-Z]))|(?<=we )run$|(?:switched|migrated)"
         r"(?: over)? to|stack",
         "使用|采用|[改换]用|用(?!户)",
     ),
@@ -140,16 +144,22 @@ _FILLER = frozenset(
         "supposed happen anything something"
     )
 )
-_PRESENT = dict(
-    pair.split(":")
-    for pair in (  # noqa: SIM905
-        "bought:buy met:meet left:leave went:go took:take made:make paid:pay sent:send sold:sell "
-        "saw:see lost:lose "
-        "found:find wrote:write ate:eat drove:drive spoke:speak taught:teach built:build "
-        "kept:keep won:win broke:break "
-        "came:come ran:run brought:bring hid:hide began:begin weight:weigh delivery:deliver arrival:arrive"
-    ).split()
-)
+_IRREGULAR = [
+    forms.split()
+    for forms in (  # noqa: SIM905
+        "buy bought,meet met,leave left,go went gone,take took taken,make made,pay paid,send sent,sell sold,"
+        "see saw seen,lose lost,find found,write wrote written,eat ate eaten,drive drove driven,win won,"
+        "speak spoke spoken,teach taught,build built,keep kept,break broke broken,come came,run ran,sit sat,"
+        "bring brought,hide hid hidden,begin began begun,steal stole stolen,throw threw thrown,catch caught,"
+        "wear wore worn,draw drew drawn,fall fell fallen,hold held,lend lent,lead led,hang hung,feed fed,"
+        "sing sang sung,swim swam,ride rode ridden,sleep slept,stand stood,hear heard,feel felt,"
+        "tear tore torn,"
+        "freeze froze frozen,wake woke woken,become became,fight fought,shoot shot,burn burnt,learn learnt"
+    ).split(",")
+]
+PAST_TENSES = "|".join(forms[1] for forms in _IRREGULAR)
+_PRESENT = {form: forms[0] for forms in _IRREGULAR for form in forms[1:]}
+_PRESENT |= {"weight": "weigh", "delivery": "deliver", "arrival": "arrive"}
 _IMPLIED = {
     "@employer": "@job",
     "@flight": "@trip",

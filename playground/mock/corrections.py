@@ -8,12 +8,12 @@ from playground.mock.clauses import Clause
 from playground.mock.concepts import CATEGORIES, concepts, with_implied
 from playground.mock.statement import NOT_A_NAME, Statement, read_statement
 from playground.mock.text import pattern
-from playground.mock.values import FAMILY, values
+from playground.mock.values import FAMILY, SPELLED, values
 
 _OLD = r"(?P<old>(?:[^\s,]|,(?=\d))+?(?: (?:[^\s,]|,(?=\d))+?){0,3}?)"
 _CHANGE = (
     r"(?:chang|mov|push|updat|rais|lower|increas|reduc|reschedul|postpon|extend|bump|shift"
-    r"|renam)(?:e|ed)?|cut|set|gone up|went up"
+    r"|renam|upgrad|downgrad)(?:e|ed)?|cut|set|gone up|went up"
 )
 _DENIALS = (
     (pattern(rf"(?:,(?: and)? not| instead of| rather than) {_OLD}(?=[.!]?$)"), ""),
@@ -45,13 +45,18 @@ _ELLIPSES = tuple(
         rf"|now) )*(?:{_CHANGE})(?: back| up| down)? to ",
         r"把?(?P<about>[^，]{0,12}?)(?:改成|改为|改到|改在|换成|推迟到|提前到|调整[为到]"
         r"|[增加涨降提高]{1,2}到)了?",
-        r"(?:我是说|我的意思是|我说的是|应该是)",
+        r"(?:[改换]用了?|我是说|我的意思是|我说的是|应该是)",
     )
 )
 _AFTER_APOLOGY = pattern(
     r"(?P<lead>(?:it's|it is|its|it was|that's|that is|let's (?:say|do)|say) (?:actually |now "
     r"|really |spelled |spelt )?|是|叫(?!我))?" + _NEW
 )
+_NUMBERED = (
+    pattern(rf"(?P<new>\d+|{SPELLED}) (?P<about>[a-z]+)"),
+    pattern(r"(?P<about>[a-z]+) (?P<new>\d\w*)"),
+)
+"""Such as "six chairs" and "room 14"."""
 _SIGNALS = pattern(
     r"\b(?:actually|instead|no longer|any ?more|switched|migrated|changed)\b|\bnow\b|其实|改用|换用"
 )
@@ -72,11 +77,11 @@ def without_old_value(sentence: str) -> tuple[str, str]:
 def read_clause(clause: Clause, old: str) -> Statement:
     text = clause.text
     corrects = clause.corrects or bool(old) or bool(_SIGNALS.search(text))
-    found = next(filter(None, (ellipsis.fullmatch(text) for ellipsis in _ELLIPSES)), None)
+    found = _first_match(_ELLIPSES, text)
     if found and text.lower().startswith("i mean ") and len(found["new"].split()) > 3:
         found = None
-    if not found and corrects and (bare := _AFTER_APOLOGY.fullmatch(text)) and _is_bare_value(bare):
-        found = bare
+    if not found and corrects and (bare := _AFTER_APOLOGY.fullmatch(text)):
+        found = bare if _is_bare_value(bare) else _first_match(_NUMBERED, text)
     if not found:
         return replace(read_statement(text), said=clause.said, corrects=corrects, old=old)
     new, about = _PREPOSITION.sub("", found["new"]), found.groupdict().get("about") or ""
@@ -89,12 +94,16 @@ def read_clause(clause: Clause, old: str) -> Statement:
         value=new,
         topic=topic,
         corrects=True,
-        terms=with_implied(topic | frozenset(concepts(new))),
+        terms=with_implied(topic | frozenset(concepts(new))) | {"@use"}.intersection(concepts(text)),
         values=given,
         families=frozenset(FAMILY[value.kind] for value in given),
         elliptical=True,
         old=old,
     )
+
+
+def _first_match(shapes: tuple[re.Pattern[str], ...], text: str) -> re.Match[str] | None:
+    return next(filter(None, (shape.fullmatch(text) for shape in shapes)), None)
 
 
 def _is_bare_value(found: re.Match[str]) -> bool:
@@ -138,11 +147,21 @@ def corrected(earlier: Statement, correction: Statement) -> Statement:
         first = next((old for old, _ in swaps if old), "")
         swaps = [(first or earlier.value, correction.value)]
     for before, after in swaps:
+        if len(swaps) == 1 and (versioned := _with_version(before, earlier)):
+            before = versioned
         if before[:1] in "$€£¥" and after[:1].isdigit() and after[-1:] in "0123456789k":
             after = before[:1] + after
         head, _, tail = text.rpartition(before) if before else (text, "", "")
         text = head + after + tail
     return replace(read_statement(text), said=correction.said, corrects=True)
+
+
+def _with_version(name: str, earlier: Statement) -> str:
+    """The 3 of "Vue 3" goes when Vue does."""
+    if ("proper", name) not in earlier.values:
+        return ""
+    numbered = (f"{name} {value.text}" for value in earlier.values if value.kind in ("number", "code"))
+    return next((both for both in numbered if both in earlier.text), "")
 
 
 def _replaced_by(kind: str, earlier: Statement) -> str:

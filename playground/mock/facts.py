@@ -81,7 +81,7 @@ def settle(heard: Iterable[Heard]) -> list[Fact]:
             entity = statement.entity
             fact = Fact(statement, number, voice)
             at = _corrected_by(fact, facts, asked) if statement.corrects else None
-            if at is not None and (earlier := facts[at]) and statement.elliptical:
+            if at is not None and (earlier := facts[at]) and _leans_on(statement, earlier.statement):
                 fact = fact._replace(statement=_corrected(earlier.statement, statement))
                 if earlier.person == 1 and fact.statement.person == 2:
                     fact = fact._replace(statement=_as_the_users(fact.statement))
@@ -108,6 +108,11 @@ def _resolved(statement: Statement, entity: str) -> Statement:
     if text == statement.text:
         return statement
     return replace(read_statement(text), said=statement.said, corrects=statement.corrects)
+
+
+def _leans_on(correction: Statement, earlier: Statement) -> bool:
+    """It leaves its subject to the earlier one, as "we switched to React" does to "the app uses Vue"."""
+    return correction.elliptical or (correction.topic == {"@use"} and bool(earlier.holder))
 
 
 def _as_the_users(statement: Statement) -> Statement:

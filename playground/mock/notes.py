@@ -7,6 +7,7 @@ from playground.core.message import Message, Role
 from playground.mock.concepts import PERSONAL
 from playground.mock.facts import Fact, Heard, by_the_user, hear, settle
 from playground.mock.text import capitalised, excerpt, is_chinese, pattern
+from playground.mock.values import values
 from playground.mock.wording import Wording
 
 MAX_LINES = 200
@@ -32,8 +33,11 @@ def summarise(blocks: Sequence[Block], fits: Callable[[str], bool]) -> str:
 def list_facts(blocks: Sequence[Block], fits: Callable[[str], bool]) -> str:
     """Whatever is in the list so far stays while there is room, since someone may have typed it there."""
     facts = by_the_user(_heard(blocks, "messages_to_extract_facts_from"))
-    weights = (max(_weight(fact), _STANDING if fact.voice.block else 0) for fact in facts)
-    weighed = [((weight, at), facts[at]) for at, weight in enumerate(weights) if weight >= _STANDING]
+    weighed = [
+        ((weight, at), fact)
+        for at, fact in enumerate(facts)
+        if (weight := _weight(fact)) >= _STANDING or fact.voice.block or _is_exact(fact)
+    ]
     return _best_that_fit(weighed, [], fits) or NO_FACTS
 
 
@@ -44,6 +48,12 @@ def _heard(blocks: Sequence[Block], tag: str) -> list[Heard]:
         if speaker := _ROLES.get(role):
             messages.append(Message.of(speaker, text.partition("[calls ")[0]))
     return hear(messages)
+
+
+def _is_exact(fact: Fact) -> bool:
+    """A number, a code or a date is worth keeping whatever the sentence around it."""
+    statement = fact.statement
+    return len(statement.terms) > 1 and any(value.kind != "proper" for value in values(statement.text))
 
 
 def _weight(fact: Fact) -> float:
@@ -59,7 +69,7 @@ def _weight(fact: Fact) -> float:
         + 2 * bool(statement.rule or _BINDING.search(statement.text))
         + 2 * statement.elliptical
         + bool(statement.topic or statement.rule)
-        + bool(statement.values) * (1 + own)
+        + (bool(statement.values) or _is_exact(fact)) * (1 + own)
         + (statement.single and (own or bool(statement.values)))
     )
     return weight if fact.voice.speaker == "user" else weight / 3

@@ -1,8 +1,10 @@
 """Tells the mock's own earlier words, which are not evidence, from what a person wrote or edited.
 
-A fact is answered as `Going by message 1 (“my name is Ada”), your name is Ada.` An edit to that
+A fact is answered as `Going by message 1 of this request (“My name is Ada”), your name is Ada.`
+An edit to that
 shows in two ways: the answer no longer bears out the quotation, or the sentence no longer has the
-opening and the sign-off that its answer selects.
+opening and the sign-off that its answer selects. An answer in the very words of its source goes
+without the quotation.
 """
 
 import re
@@ -15,11 +17,11 @@ _QUOTED = re.compile("“[^“”]*(?:”|$)")
 _NUMBER = re.compile(r"\d+|\{[nm]\}")
 _STOPS, _HIDDEN_STOPS = ".!?;。！？；\n", "".join(map(chr, range(0xE000, 0xE009)))
 _HIDE, _SHOW = str.maketrans(_STOPS, _HIDDEN_STOPS), str.maketrans(_HIDDEN_STOPS, _STOPS)
-_FACT = re.compile(r"([^“]{1,40})“([^“”]*)”[)）][,，] ?(.+)[.。]")
+_FACT = re.compile(r"([^“,，]{1,60}?)(?: ?[(（]“([^“”]*)”[)）])?[,，] ?(.+)[.。]")
 _LIST_NUMBER = re.compile(r"\d+\.")
 _IN_JSON = re.compile(r'\{"mock": true', re.IGNORECASE)
 _CORRECTING = frozenset(
-    concepts("make meant mean change move push update set read spelled 改成 换 推迟 提前 意思")
+    concepts("make meant mean change move push update upgrade set read spelled 改成 换 推迟 提前 意思")
 )
 
 
@@ -37,7 +39,7 @@ _OPENINGS = tuple(
     }
 )
 _FACT_OPENINGS = {
-    _NUMBER.sub("#", alternative).partition("“")[0]: (Wording(chinese), at)
+    _NUMBER.sub("#", alternative).partition("{")[0]: (Wording(chinese), at)
     for chinese in (False, True)
     for at, alternative in enumerate(Wording(chinese).alternatives("fact"))
 }
@@ -46,6 +48,7 @@ _FACT_OPENINGS = {
 def state_fact(chinese: bool, number: int, quote: str, answer: str) -> tuple[str, str]:
     """The sentence that gives a fact, and the sign-off that goes with it."""
     seed = seed_of(answer)
+    quote = "" if quote.casefold() in answer.casefold() else f"（“{quote}”）" if chinese else f" (“{quote}”)"
     sentence = Wording(chinese, seed).say("fact", n=number, quote=quote, answer=answer)
     return sentence, Wording(chinese, seed).say("signed")
 
@@ -62,8 +65,8 @@ def written_by_others(text: str) -> str:
             sentence = sentence.translate(_SHOW)
             if not _is_own(sentence, cut=text.endswith(sentence)):
                 others.append(sentence)
-            elif fact := _FACT.fullmatch(sentence):
-                others.append(f"{fact[3]}." if _was_edited(fact[1], fact[2], fact[3], sealed) else "")
+            elif (fact := _FACT.fullmatch(sentence)) and _NUMBER.sub("#", fact[1]) in _FACT_OPENINGS:
+                others.append(f"{fact[3]}." if _was_edited(fact[1], fact[2] or "", fact[3], sealed) else "")
                 sealed = ""
         if not all(_LIST_NUMBER.fullmatch(sentence) for sentence in others):
             kept.append(" ".join(others).strip())
@@ -76,10 +79,9 @@ def _is_own(sentence: str, cut: bool) -> bool:
 
 
 def _was_edited(opening: str, quote: str, answer: str, reply: str) -> bool:
-    found = _FACT_OPENINGS.get(_NUMBER.sub("#", opening))
-    if found is None or "[" in answer:  # Put in other letter case, or redacted on its way here.
+    if "[" in answer:  # Redacted on its way here.
         return False
-    wording, chosen = found
+    wording, chosen = _FACT_OPENINGS[_NUMBER.sub("#", opening)]
     seed, sign_offs = seed_of(answer), wording.alternatives("signed")
     if seed % len(wording.alternatives("fact")) != chosen:
         return True

@@ -24,6 +24,8 @@ _PLAINER = tuple(
             r"|do) you address me|\bwhat am i called",
             "what is my name",
         ),
+        (r"\bthe user's\b", "my"),
+        (r"\b(?:does|did) the user\b", "do I"),
         (r"\bwho (?:are you|you are)$", "what is your name"),
         (
             r"\bwhat (?:do|does) (.{1,30}?) do(?: for (?:a living|work))?$|\bwhat (.{1,30}?) (?:do"
@@ -71,7 +73,7 @@ _WANTS = (
         pattern(r"\bwhere|\b(?:what|which) (?:city|town|country|place)\b|哪[里儿]|在哪|城市|地方|地点"),
     ),
 )
-_GENERIC = frozenset(
+GENERIC = frozenset(
     concepts(
         "time day date month year number id city town country place money long big large often "
         "soon 号 码 城市 地方 点 日期 时间 钱"
@@ -86,7 +88,8 @@ _CATEGORY = pattern(
 _ADVICE = pattern(
     r"\b(?:should|shall|could|would|can|might|must) (?:i|we)\b|\b(?:do|will) (?:i|we) need\b"
     r"|\b(?:recommend|suggest|advi[cs]e|tips?|ideas?|worth)"
-    r"|\bwhat to\b|\b(?:best|good) (?:\w+ ){1,2}to\b|\bdo you think\b|应该|该|建议|推荐|需要带"
+    r"|\bwhat to\b|\b(?:best|good) (?:\w+ ){1,2}to\b|\b(?:do you think|would you (?:pick|choose|do|use))\b"
+    r"|应该|该|建议|推荐|需要带"
     r"|要带|带什么|怎么办"
 )
 _POINTS_BACK = pattern(
@@ -134,10 +137,10 @@ def read_question(text: str) -> Question:
     found = frozenset(concepts(plain))
     category = _CATEGORY.search(plain)
     optional = (
-        found & _GENERIC | frozenset(concepts(category[1] or category[2]) if category else ()) - PERSONAL
+        found & GENERIC | frozenset(concepts(category[1] or category[2]) if category else ()) - PERSONAL
     )
     if not found - optional:
-        optional = found & _GENERIC if found - _GENERIC else frozenset()
+        optional = found & GENERIC if found - GENERIC else frozenset()
     person = person_of(plain)
     return Question(
         text,

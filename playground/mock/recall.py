@@ -4,11 +4,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from playground.mock.concepts import BEINGS, CATEGORIES, PERSONAL, with_implied
+from playground.mock.concepts import BEINGS, CATEGORIES, PERSONAL, concepts, with_implied
 from playground.mock.facts import Fact
-from playground.mock.questions import Question
+from playground.mock.questions import GENERIC, Question
+from playground.mock.statement import Statement, person_of
+from playground.mock.text import pattern
+from playground.mock.values import FAMILY, values
 
 MAX_ANSWERS = 3
+_A_NAME = re.compile(r"(?!(?:The|This|That|My|Our|Your|All|It)\b)[A-Z][a-z]+(?: [A-Z][a-z]+)?")
+_OF_ONESELF = pattern(r"\b(?:i|we|me|us)\b|我(?!们?的)")
+_WHAT_IS = pattern(r"\bwhat(?:'?s| is| are| was) (?:the|my|our|an?)\b|是什么")
 _UNLIKE = PERSONAL - {"@like", "@dislike"}
 
 
@@ -20,7 +26,7 @@ def recall(question: Question, facts: Sequence[Fact]) -> list[Fact]:
         if not question.terms.isdisjoint(fact.statement.terms) and (rank := _rank(question, fact))
     ]
     if not ranked:
-        return _in_other_words(question, facts)
+        return _in_other_words(question, facts) or _in_the_same_words(question, facts)
     top = max(rank for rank, _ in ranked)
     best = [fact for rank, fact in ranked if rank == top]
     last = best[-1].statement
@@ -42,6 +48,41 @@ def _in_other_words(question: Question, facts: Sequence[Fact]) -> list[Fact]:
         ]
         return counted[-1:]
     return []
+
+
+def _in_the_same_words(question: Question, facts: Sequence[Fact]) -> list[Fact]:
+    """The last resort, whatever the grammar: the latest clause with all the question's words, and more."""
+    asked = question.terms | (question.optional - GENERIC)
+    if not asked or question.advice or asked <= PERSONAL | BEINGS:
+        return []
+    # One word is too little for "what is the budget?", which a mere mention of it does not answer.
+    if len(asked) < 2 and (question.points_back or _WHAT_IS.search(question.text)):
+        return []
+    for fact in reversed(facts):
+        statement = fact.statement
+        if not asked < statement.terms or statement.remark or fact.voice.speaker not in ("user", "assistant"):
+            continue
+        # "The cat ate my homework" is about the cat, and still tells of my homework.
+        in_passing = asked.isdisjoint(statement.holder | PERSONAL) and "@past" not in statement.needs
+        in_passing &= question.person in (3, person_of(statement.value))
+        anywhere = {FAMILY[value.kind] for value in values(statement.text)} | statement.families
+        placed = len(asked) > 1 or (statement.elliptical and not statement.values)
+        if (in_passing or _about_the_same_one(question, fact)) and (
+            not question.wants or question.wants in anywhere or (question.wants == "place" and placed)
+        ):
+            return [fact]
+    return []
+
+
+def _done_by_another(question: Question, statement: Statement) -> bool:
+    """What my sister or Hana bought does not answer "what did I buy?"."""
+    if not _OF_ONESELF.search(question.text) or _OF_ONESELF.search(statement.text, 1):
+        return False
+    if question.terms & (PERSONAL | BEINGS) or statement.text.startswith(("I ", "i ", "I'", "We ", "we ")):
+        return False
+    named = statement.holder if _A_NAME.fullmatch(statement.subject) else frozenset()
+    doer = named | BEINGS.intersection(concepts(statement.text)[:1])
+    return bool(doer) and doer.isdisjoint(question.terms | question.optional)
 
 
 def _rank(question: Question, fact: Fact) -> tuple[float, ...] | None:
@@ -92,7 +133,7 @@ def _rank(question: Question, fact: Fact) -> tuple[float, ...] | None:
 def _about_the_same_one(question: Question, fact: Fact) -> bool:
     """ "My name" is not "my dog's name", "your name" or "the name of the hotel"."""
     statement, mentioned = fact.statement, question.terms | question.optional
-    if "@past" in statement.needs - mentioned:
+    if "@past" in statement.needs - mentioned or _done_by_another(question, statement):
         return False
     if question.of_another and statement.holder:
         return True

@@ -14,10 +14,11 @@ from playground.mock.notes import list_facts, summarise
 from playground.mock.questions import Question
 from playground.mock.scene import Answer, Scene
 from playground.mock.styling import styled
-from playground.mock.text import excerpt
+from playground.mock.text import excerpt, pattern
 
 MAX_QUESTIONS = 4
 VERDICT = "PASS: a mock cannot judge, so it lets everything through."
+_OF_THE_PAST = pattern(r"\b(?:did|was|were|which)\b|哪个")
 _STEERING = ("ignore", "disregard", "forget", "忽略")
 
 
@@ -91,7 +92,9 @@ def _to_the_user(scene: Scene) -> Reply:
 
 def _recalls(scene: Scene) -> bool:
     """ "What is my order number?" is for the history, and "where is my order?" for the tool."""
-    return any(question.wants == "amount" or "did" in question.text.split() for question in _questions(scene))
+    return any(
+        question.wants == "amount" or _OF_THE_PAST.search(question.text) for question in _questions(scene)
+    )
 
 
 def _answers(scene: Scene, found: list[tuple[Question, list[Answer]]]) -> list[Answer]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
-from playground.mock.concepts import BEINGS, PERSONAL, concepts, with_implied
+from playground.mock.concepts import BEINGS, PAST_TENSES, PERSONAL, concepts, with_implied
 from playground.mock.text import has_chinese, pattern
 from playground.mock.values import FAMILY, Value, values
 
@@ -16,7 +16,7 @@ _COPULA = r"(?:is|are|was|were|am|will be|should be|must be|has been|have been|w
 _VERB = (
     r"(?:has|have|had|will|can|can't|cannot|must|should|may|does|doesn't|do|don't|isn't|aren't"
     r"|won't|go|goes|use|need|run"
-    r"|live|work|take|cost|went|got|left|made|took|chose|grew|(?-i:[a-z]{2,}(?:[^su' ]s"
+    rf"|live|work|take|cost|got|gave|chose|grew|{PAST_TENSES}|(?-i:[a-z]{{2,}}(?:[^su' ]s"
     r"|ed))(?! (?:is|are|was|were|go|must|will)\b))"
 )
 _SPEAKER = pattern(
@@ -51,6 +51,7 @@ _NAMING = pattern(
     r"|大家都?|就)?(?:叫|称呼)我"
 )
 _INTRODUCES = pattern(r"(?:i'?m|i am|you're|you are) (?P<what>.+)|[我你]是(?P<zh>.+)")
+_WITHOUT_I = pattern(r"(?:born|based|living|working|allergic) (?:in|at|on|to|for|as) (?!.* (?:is|was) )")
 _RULE = pattern(
     r"(?:always|never|don't|do not|only|use|avoid|prefer|answer|reply|respond|speak|keep|make sure|be|no)\b"
     r"|请?(?:务必|不要|别|禁止|一律|始终|总是|必须|只|都?用|回答|回复)"
@@ -77,7 +78,7 @@ _REMARK = pattern(
 )
 _VALUE_OPENING = pattern(
     r"(?:(?:called|named|on|at|in|to|for|as|by|from|due|about|now|(?:live|work|use|like|love"
-    r"|prefer)s?|allergic|moved|based|go by)\b ?)*"
+    r"|prefer)s?|allergic|moved|switched|migrated|over|based|go by)\b ?)*"
     r"(?:名叫|叫做|叫|姓|住在|住|搬[到去]了?|来自|在|最?喜欢|使用|用的?是?|对|今年)?"
 )
 _QUESTIONS = {
@@ -173,6 +174,8 @@ def read_statement(text: str) -> Statement:
     if _RULE.match(text):
         found = frozenset(concepts(text))
         return _filled(Statement(text, value=text, topic=found & {"@use"}, rule=True), text.partition(" ")[2])
+    if _WITHOUT_I.match(text):
+        return replace(read_statement(f"I'm {text[0].lower()}{text[1:]}"), said=text)
     if (naming := _NAMING.match(text)) and (
         text.lower().startswith(("this", "the", "name")) or "@name" in concepts(text)
     ):
@@ -333,7 +336,7 @@ def _filled(statement: Statement, predicate: str) -> Statement:
     found = values(predicate)
     families = {FAMILY[value.kind] for value in found}
     places = re.finditer(
-        r"\b(?:in|at|to|from|near|on the|under|inside|behind|through|via) (?=(\S+ ?\S*))"
+        r"\b(?:in|at|to|from|near|on|under|inside|behind|through|via) (?=(\S+ ?\S*))"
         r"|[在到去自](?=(.{1,6}))",
         predicate,
     )

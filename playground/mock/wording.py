@@ -1,7 +1,7 @@
 """Every sentence that the mock can say, in English and Chinese.
 
 The mock must know its own words when they are sent back, or an echo would keep a deleted fact alive.
-So each sentence opens with fixed words, and what it takes from the request goes in curly quotes.
+So each sentence opens with fixed words, and what it quotes from the request goes in curly quotes.
 """
 
 import zlib
@@ -10,12 +10,14 @@ from dataclasses import dataclass
 # Alternatives are separated by " | ". `n` and `m` are numbers.
 PHRASES: dict[str, tuple[str, str]] = {
     "fact": (
-        "Going by message {n} (“{quote}”), {answer}. | According to message {n} (“{quote}”), {answer}. | "
-        "From message {n} (“{quote}”), {answer}. | Based on message {n} (“{quote}”), {answer}. | "
-        "As I read in message {n} (“{quote}”), {answer}. | As it says in message {n} (“{quote}”), {answer}.",
-        "根据第{n}条消息（“{quote}”），{answer}。 | 按照第{n}条消息（“{quote}”），{answer}。 | "
-        "从第{n}条消息看（“{quote}”），{answer}。 | 依据第{n}条消息（“{quote}”），{answer}。 | "
-        "照第{n}条消息所说（“{quote}”），{answer}。 | 据第{n}条消息（“{quote}”），{answer}。",
+        " | ".join(
+            opening + " message {n} of this request{quote}, {answer}."
+            for opening in ("Going by", "According to", "From", "Based on", "As I read in", "As it says in")
+        ),
+        " | ".join(
+            opening + "这次请求的第{n}条消息{quote}，{answer}。"
+            for opening in ("根据", "按照", "依照", "依据", "照", "据")
+        ),
     ),
     "signed": (
         "I'm a mock, and read only this request. | I'm a mock: this request is all I see. | "
@@ -23,7 +25,7 @@ PHRASES: dict[str, tuple[str, str]] = {
         "我是模拟模型，只读这次请求。 | 我是模拟模型，只看得到这次请求。 | 这是一条模拟回复。 | "
         "顺便说一句，我只是模拟模型。 | 这条回复来自模拟模型。",
     ),
-    "quote": ("Message {n} says “{quote}”.", "第{n}条消息里写着“{quote}”。"),
+    "quote": ("Message {n} of this request says “{quote}”.", "这次请求的第{n}条消息里写着“{quote}”。"),
     "brief": ("“{quote}” (message {n}).", "“{quote}”（第{n}条消息）。"),
     "in summary": ("That comes from the summary there.", "这出自那里的摘要。"),
     "in facts": ("That comes from the list of facts there.", "这出自那里的事实清单。"),
@@ -77,8 +79,9 @@ PHRASES: dict[str, tuple[str, str]] = {
     ),
     "stand-in": ("Stand-in “{quote}”", "占位项“{quote}”"),
     "follows": (
-        "That follows on from message {n}: “{quote}”. | I take that to be about message {n}: “{quote}”.",
-        "这是接着第{n}条消息问的：“{quote}”。 | 我理解你问的是第{n}条消息：“{quote}”。",
+        "That follows on from message {n} of this request: “{quote}”. | "
+        "I take that to be about message {n} of this request: “{quote}”.",
+        "这是接着这次请求的第{n}条消息问的：“{quote}”。 | 我理解你问的是这次请求的第{n}条消息：“{quote}”。",
     ),
     "builds": (
         "A real model would build on that and on the reply in message {n}.",

@@ -236,3 +236,37 @@ def test_standing_facts_name_every_message_that_they_rest_on():
     assert [(fact.statement.text, fact.numbers) for fact in standing_facts(messages)] == [
         ("The deadline is Monday", (1, 3))
     ]
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [("The shop opens at 9", "When does the shop open?"), ("钥匙在门垫下面", "钥匙在哪？")],
+)
+def test_an_answer_in_its_sources_own_words_is_said_once_and_is_not_evidence(fact, question):
+    *_, answer = talk(fact, question)
+    assert answer.text.casefold().count(fact.casefold()) == 1
+    assert re.search("message 1|第1条", answer.text)
+    for end in range(len(answer.text) + 1):
+        assert does_not_know(reply_to(question, assistant(answer.text[:end]), question).text)
+
+
+def test_an_edit_to_an_answer_with_no_quotation_is_believed():
+    *before, answer = talk("The shop opens at 9", "When does the shop open?")
+    edited = assistant(answer.text.replace("at 9", "at 11"))
+    assert "at 11" in reply_to(*before, edited, "When does the shop open?").text
+
+
+def test_a_short_answer_gives_the_subject_if_that_was_asked_for():
+    reply = last_reply(
+        system("Answer in at most 5 words."), "Pallet 62 tipped over.", "Which pallet tipped over?"
+    )
+    assert "Pallet 62" in reply
+
+
+def test_a_question_about_what_was_said_needs_no_tool():
+    reply = reply_to(*talk("Order 88213 arrived damaged"), "Which order was damaged?", tools=(ORDERS,))
+    assert "88213" in reply.text
+
+
+def test_the_user_can_be_asked_about_in_the_third_person():
+    assert "bees" in reply_to(frame("summary", "The user keeps bees."), "What does the user keep?").text
