@@ -1,18 +1,22 @@
 """A NoteJob: the call that rolls a summary or a list of facts forward by one pass.
 
 A pass reads the Note so far and as many further messages as the summariser's window holds. A
-message too long for one pass is read in pieces, so nothing is replaced without having been seen.
+message too long for one pass is read in pieces, and of a Note too long for it the opening is kept
+as it stands, so nothing is replaced without having been seen.
 """
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
+from playground.core.counter import Counter
 from playground.core.errors import InputError, ProviderError
 from playground.core.framing import quote, unframe
 from playground.core.message import Message, well_formed
 from playground.core.note import Note, NoteKind
 from playground.memory import prompts
 from playground.memory.notes import BULLET, fact_lines, opening, reach, recipe, written_out
-from playground.memory.plan import Plan
+from playground.memory.plan import UNLIMITED, Plan
 from playground.memory.stages.summarise import summary_size
 
 FACTS_SHARE = 0.2
@@ -21,6 +25,7 @@ LONGEST_PASS = 25_000
 """Tokens of messages in one call, however large the window: models skim what is longer."""
 _SHORTEST_PASS = 24
 _FRAME = 10
+_BREAKS = {"facts": re.compile(r"\n"), "summary": re.compile(r"\n|[.!?] |[。！？]")}
 _ROOMY_WINDOW = 1024
 """A smaller one has no room for the worked example."""
 
@@ -33,19 +38,24 @@ class NoteJob:
     reply_limit: int
     draft: Note = field(repr=False)
     """The Note that the reply completes. Its text is that of the Note before."""
+    unread: str = field(default="", repr=False)
+    """The opening of the Note before, which the request had no room for and the reply cannot replace."""
 
     def note(self, text: str, *, by_mock: bool = False, call_id: str = "") -> Note:
         """The Note that a reply makes. An empty summary would lose the past, so it is a ProviderError."""
         blocks, outside = unframe(well_formed(text))
         text = next((block.text for block in blocks if block.tag == self.kind), outside).strip()
         if self.kind == "facts":
-            text = "\n".join(_facts_in(text))
+            found = _facts_in(text)
+            text = "\n".join(dict.fromkeys(fact_lines(self.unread) + found)) if found else ""
         elif not text and not by_mock:
             raise ProviderError(
                 "The summariser's reply was empty, so nothing was replaced. Retry, or choose another "
                 "summary model: a reasoning model can spend a short reply limit on thinking.",
                 "server",
             )
+        elif text:
+            text = self.unread + text
         return replace(self.draft, text=text or self.draft.text, by_mock=by_mock, call_id=call_id)
 
 
@@ -59,8 +69,8 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
     given, counter = plan.given, plan.given.counter
     carried = plan.summary if kind == "summary" else plan.facts
     before = carried.note if carried else None
-    so_far = ""
-    reply_limit = _reply_limit(kind, plan, before)
+    so_far = unread = ""
+    reply_limit = wanted = _reply_limit(kind, plan, before)
     if window := given.summary_window:
         reply_limit = max(1, min(reply_limit, window // 4))
 
@@ -74,10 +84,16 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
     most = window * 9 // 10 - reply_limit - counter.priming if window else None
     if before:
         # However long the last reply ran, a third of the free space stays for new messages.
-        free = None if most is None else most - sum(map(counter.message, request([]))) - _FRAME
-        so_far = written_out(before)
-        if free is not None and counter.text(so_far) > free * 2 // 3:
-            so_far = opening(so_far, free * 2 // 3, counter)
+        free = UNLIMITED if most is None else most - sum(map(counter.message, request([]))) - _FRAME
+        readable, whole = free * 2 // 3, written_out(before)
+        # A list is written out again, so the reply must have room for what is read and for more.
+        if (
+            kind == "facts"
+            and reply_limit < wanted
+            and (_is_typed(before) or counter.text(whole) > reply_limit)
+        ):
+            readable = min(readable, reply_limit * 2 // 3)
+        unread, so_far = _split(kind, whole, readable, counter)
     room = LONGEST_PASS if most is None else min(LONGEST_PASS, most - sum(map(counter.message, request([]))))
     while room >= _SHORTEST_PASS:
         lines, upto, characters = _read(kind, plan, before, room)
@@ -85,12 +101,25 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
         if most is None or (excess := sum(map(counter.message, messages)) - most) <= 0:
             covers = plan.conversation.upto(upto).digest(upto)
             draft = Note(kind, before.text if before else "", upto, covers, recipe(kind, given, characters))
-            return NoteJob(kind, messages, reply_limit, draft)
+            return NoteJob(kind, messages, reply_limit, draft, unread)
         room -= min(excess, room // 2)
     raise InputError(
         f"The summariser's window of {window:,} tokens is too small for its prompt and its reply. "
         "Choose a larger window or another summary model, or shorten the summary prompt."
     )
+
+
+def _split(kind: NoteKind, text: str, tokens: int, counter: Counter) -> tuple[str, str]:
+    """The text in two, between facts or sentences, the second part as long as fits in `tokens`."""
+    if counter.text(text) <= tokens:
+        return "", text
+    starts = [found.end() for found in _BREAKS[kind].finditer(text, max(0, len(text) - 16 * tokens))]
+    first = bisect_left(starts, True, key=lambda start: counter.text(text[start:]) <= tokens)
+    return (text[: starts[first]], text[starts[first] :]) if first < len(starts) else (text + "\n", "")
+
+
+def _is_typed(note: Note) -> bool:
+    return note.edited or note.upto == 0
 
 
 def _reply_limit(kind: NoteKind, plan: Plan, before: Note | None) -> int:
@@ -101,8 +130,9 @@ def _reply_limit(kind: NoteKind, plan: Plan, before: Note | None) -> int:
     if before is None:
         return limit
     # A list that someone typed is never squeezed to make room.
-    typed = before.edited or before.upto == 0
-    return max(limit, plan.given.counter.text(written_out(before)) + (SHORTEST_FACTS if typed else 0))
+    return max(
+        limit, plan.given.counter.text(written_out(before)) + (SHORTEST_FACTS if _is_typed(before) else 0)
+    )
 
 
 def _read(kind: NoteKind, plan: Plan, before: Note | None, room: int) -> tuple[list[str], int, int]:

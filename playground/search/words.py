@@ -24,7 +24,7 @@ STOP_WORDS = frozenset(
 )
 # Chinese has no spaces, so its function words are cut out of a run before the rest is paired up.
 _CHINESE_STOP_WORDS = re.compile(
-    "为什么|什么|怎么样|怎么|我们|你们|他们|这个|那个|请问|[的了吗呢吧啊是我你他她它]"
+    "为什么|什么时候|什么|哪[里儿个]|多少|怎么样|怎么|我们|你们|他们|这个|那个|请问|[的了吗呢吧啊是我你他她它]"
 )
 
 _stemmer = Stemmer.Stemmer("english", 0)

@@ -200,3 +200,16 @@ def test_typed_facts_are_sent_whole_under_any_policy_and_extracted_ones_only_whe
     assert context.notes == given.notes[:1]
     assert context.messages()[0].text.count("typed") == 30
     assert "typed facts" in context.over_budget
+
+
+@pytest.mark.parametrize(("kind", "policy"), [("summary", "summary:400"), ("facts", "full,facts")])
+@pytest.mark.parametrize("lines", [30, 300])
+def test_what_the_summariser_has_no_room_to_read_of_a_note_is_kept(kind, policy, lines):
+    points = [f"Point {number} holds." for number in range(lines)]
+    given = replace(WORDS, notes=(Note(kind, "\n".join(points), edited=True),), summary_window=300)
+    job = next_note(Conversation(chatter(101)), parse_policy(policy), given)
+    read, kept = block(job, kind), job.note("- New").text
+    assert points[-1] in read
+    assert all((point in read) != (point in kept) for point in points)
+    assert kept.endswith("New")
+    assert WORDS.counter.message(job.messages[0]) + 2 + job.reply_limit <= 300

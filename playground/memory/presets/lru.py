@@ -14,7 +14,7 @@ from playground.memory.plan import Plan
 from playground.memory.policy import Preset
 from playground.search import terms
 
-MOST_REFERENTS = 3
+BEST_MATCHES = 2
 _CANDIDATES = 12
 _SHORT_MESSAGE = 4
 """Terms. One shared word is a reference only from a message this short; a longer one needs two."""
@@ -52,19 +52,25 @@ def _referents(plan: Plan, at: int) -> tuple[int, ...]:
     before = at if at == plan.new else turns[number - 1] if number else 0
     index = catalogue_of(plan).words
     words = dict.fromkeys(terms(searchable(conversation[at], plan.given)))
-    uncommon = {word: 1.0 for word in words if 0 < index.holding(word, before) <= max(8, before // 10)}
-    needed = 1 if len(words) <= _SHORT_MESSAGE else 2
+    # Asking often about a fact makes its words common, which must not be what evicts it.
+    needed, most = (1, before * 2 // 3) if len(words) <= _SHORT_MESSAGE else (2, before // 10)
+    uncommon = {word: 1.0 for word in words if 0 < index.holding(word, before) <= max(8, most)}
     if len(uncommon) < needed:
         return ()
     scores = index.weighted_scores(uncommon, before)
     near_best = (scores >= scores.max() / 2).nonzero()[0]
     best = near_best[(-scores[near_best]).argsort(kind="stable")][:_CANDIDATES].tolist()
+    best += near_best[:1].tolist()
     shares = (
         p for p in best if len(uncommon.keys() & terms(searchable(conversation[p], plan.given))) >= needed
     )
     found = list(shares)
     # Repeats of a question match it best, but the earliest mention is what they were all asking about.
-    return tuple(dict.fromkeys([*found[: MOST_REFERENTS - 1], min(found)])) if found else ()
+    # The user's latest statement goes before it, since that may have changed the answer.
+    stated = [
+        p for p in found if conversation[p].role == "user" and conversation[p].text.rstrip()[-1:] not in "?？"
+    ]
+    return tuple(dict.fromkeys([*found[:BEST_MATCHES], *sorted(stated)[-1:], min(found)])) if found else ()
 
 
 PRESET = Preset(

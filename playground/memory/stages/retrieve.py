@@ -4,18 +4,22 @@ A turn comes back whole, from its user message to the next. Each answer so stays
 each tool result with its call, and the roles still alternate.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from playground.core.context import Span
 from playground.core.framing import frame
 from playground.memory import joining
+from playground.memory.catalogue import catalogue_of
 from playground.memory.layout import lay_out
 from playground.memory.plan import Plan
+from playground.search import terms
 
 PATIENCE = 30
 """After this many turns in a row that do not fit, the budget counts as full."""
 _SHOWN_MISSES = 3
+MOST_CORRECTIONS, _LOOK_BACK = 3, 50
 
 
 def retrieve(plan: Plan) -> None:
@@ -26,7 +30,7 @@ def retrieve(plan: Plan) -> None:
         plan.spare -= plan.given.counter.text(frame("earlier_messages", "") + joining.SEPARATOR)
 
     seen, failures = set[int](), 0
-    for turn in rank(plan):
+    for turn in _with_corrections(plan, rank(plan)):
         if turn.start in seen:
             continue
         seen.add(turn.start)
@@ -44,6 +48,27 @@ def retrieve(plan: Plan) -> None:
     # Joined text is priced piece by piece, which can be a token or two out.
     while plan.picks and joining.blocks(plan) and lay_out(plan).tokens > budget:
         plan.picks.pop()
+
+
+def _with_corrections(plan: Plan, ranked: Iterable[Span]) -> Iterator[Span]:
+    """Follows a turn with later ones that may correct it, since "make that Friday" matches no question.
+
+    Those that come right after it or share its words go first, then the latest.
+    """
+    catalogue, offered = catalogue_of(plan), set[int]()
+    known = bisect_left(catalogue.corrections, plan.cut, key=lambda correction: correction[0])
+    corrections, left = catalogue.corrections[max(0, known - _LOOK_BACK) : known], MOST_CORRECTIONS
+    for turn in ranked:
+        offered.add(turn.start)
+        yield turn
+        later = [each for each in corrections if left and each[0] >= turn.stop and each[0] not in offered]
+        if later and plan.picks and plan.picks[-1].start == turn.start:
+            words = frozenset(terms(catalogue.said[turn.start][:2000]))
+            later.sort(key=lambda each: (each[0] == turn.stop or not words.isdisjoint(each[1]), each[0]))
+            for at, _ in reversed(later[-left:]):
+                offered.add(at)
+                left -= 1
+                yield Span(*plan.turn_at(at), turn.fate, f"may correct message {turn.start + 1}")
 
 
 def _take(plan: Plan, turn: Span) -> bool:
