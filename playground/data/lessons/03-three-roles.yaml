@@ -55,7 +55,7 @@ steps:
         role: system
         missing: The rule is no longer in the system message. Put it back, and ask again.
     then: >-
-      In the payload, the system text has left the list for a field of its own.
+      Scroll to the top of the payload: the system text has left the list for a field of its own.
       Press **All four protocols** to see the shapes side by side.
     notes: Open All four protocols. Gemini calls the assistant "model"; neither it nor Anthropic keeps the system prompt in the list.
 takeaway: >-

@@ -33,7 +33,7 @@ predict:
   answer: 2
   why: The model still reads the whole conversation on every call, wherever it was kept.
 steps:
-  - do: Send three short messages, one after another. `Hello` will do each time.
+  - do: Send three short messages, one after another, such as `One`, `Two` and `Three`. Ignore the dimmed handbook for now.
     hint: Watch the chart on the right. Each bar is one call.
     turns: 3
     show:
@@ -45,7 +45,7 @@ steps:
         missing: Leave the handbook, message 2, switched off for now.
     then: Each bar is taller than the last. Of that call's {input_tokens} tokens, {resent_tokens} had been sent before.
     notes: Each call grows by a steady amount, so the total grows with the square of the number of turns.
-  - do: Message 2 is a long handbook, switched off. Scroll up, switch it on with its eye, and send `Hello` again.
+  - do: Message 2 is a long handbook, switched off. Scroll up, switch it on with its eye, and send `Hello`.
     hint: The eye is at the top right of the message.
     show:
       - switch_on: Shop handbook
@@ -54,12 +54,12 @@ steps:
       - system_tokens: {at_least: 200}
         missing: The system text was only {system_tokens} tokens. Switch message 2 on, then send again.
     then: The call went from {before.input_tokens} tokens to {input_tokens}. Every later call pays for the handbook too.
-  - do: Turn on **Provider stores the transcript**, above the messages, and send two more messages.
+  - do: Turn on **Provider stores the transcript**, above the messages, and send `Thank you` and then `Goodbye`.
     hint: The first gives the provider the transcript. The second can refer to it.
     show:
       - setup: {stored_transcript: true}
-      - say: Hello.
       - say: Thank you.
+      - say: Goodbye.
     check:
       - body_has: '"store":true'
         missing: Turn on “Provider stores the transcript”, then send.

@@ -69,7 +69,7 @@ steps:
         missing: Ask without giving the answer.
       - reply_has: shellfish
         missing: The summary is being sent. Ask “What am I allergic to?”
-    then: The older messages went as a summary of {summary_tokens} tokens. Writing it took a call of its own, which you pay for.
+    then: The older messages went as a summary of {summary_tokens} tokens, near the top of the payload. Writing it took a call of its own, which you pay for.
     notes: Find the summary in the payload. A real model's summary may drop or bend a detail, and nobody is told.
   - do: Set **Memory** to *Retrieval*, and ask `What is the door code?`
     hint: Retrieval searches the old messages for the words of your question.

@@ -79,7 +79,7 @@ steps:
       - reply_has: "73915"
         missing: The reply does not give the order number. Make sure that it is sent, and ask for it.
       - cost_usd: {at_most: 0.0012}
-        missing: That turn cost {cost_usd}, for {input_tokens} input tokens, {system_tokens} of them system text. The limit is $0.0012.
+        missing: That turn cost {cost_usd}, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $0.0012.
       - request_has: "45"
         role: [system, developer]
         missing: The return period has gone from the system text. The bot needs it.
@@ -89,7 +89,7 @@ steps:
       - policy: [window, tokens, lru, summary, retrieve, hybrid]
         missing: That is cheap today, but nothing stops it from growing. Choose a memory policy with a size.
     then: The same answer for {cost_usd}, where the step before took {before.cost_usd}.
-    notes: Let people work in pairs, and compare repairs. Pins, retrieval and a summary can all pass.
+    notes: Let people work in pairs, and compare repairs. Pins and retrieval both pass. A summary this small needs a call of its own on most turns, which costs too much.
   - do: A repair must hold for the next question too. Ask `Where do I live?`, within the same limit.
     hint: If you pinned only the order number, there is another fact to keep.
     show:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from playground.core.conversation import Conversation
 from playground.core.document import Document
@@ -39,6 +39,14 @@ def _states_a_fact(text: str) -> str:
     if not statements(text):
         raise InputError("the mock finds no fact in this. Write a plain statement, such as: My name is Ada")
     return text
+
+
+def _named_texts(documents: object) -> object:
+    if documents == "sample":
+        return {document.name: document.text for document in sample_documents()}
+    if not isinstance(documents, dict):
+        raise InputError("write sample, or each document as its name, a colon and its text")
+    return documents
 
 
 class Prediction(Section):
@@ -82,7 +90,7 @@ class Lesson(Section):
     about: Prose
     setup: Changes = {}  # noqa: RUF012 (pydantic copies it)
     messages: tuple[Said, ...] = Field((), max_length=100)
-    documents: Literal["sample"] | dict[Prose, Prose] = {}  # noqa: RUF012 (as above)
+    documents: Annotated[dict[Prose, Prose], BeforeValidator(_named_texts)] = {}  # noqa: RUF012 (as above)
     controls: Some[Control] = ()
     models: Some[Annotated[str, AfterValidator(lambda name: str(Model.parse(name)))]] = ()
     facts: dict[
@@ -129,6 +137,4 @@ class Lesson(Section):
         return with_changes(Setup(mock=MockSetup(words_per_second=0)), self.setup)
 
     def opening_documents(self) -> tuple[Document, ...]:
-        if self.documents == "sample":
-            return sample_documents()
         return tuple(Document(name, text) for name, text in self.documents.items())

@@ -75,7 +75,11 @@ def _show_lens(step: LessonStep, view: chat.View) -> None:
         said = next((message.text for message in reversed(messages) if message.role == "user"), "")
         inspect.show_tokens(said, key="lesson-tokens")
     else:
+        inspect.scroll_to_highlights()
+        last = len(messages) - 1 if messages else None
         for name, column in zip(step.templates, st.columns(len(step.templates), gap="xsmall"), strict=True):
             with column, st.container(gap="xsmall"):
                 st.markdown(f"**{literal(built_in(name).label)}**")
-                inspect.show_rendered(messages, name, key=f"lesson-{name}", tools=view.ahead.request.tools)
+                inspect.show_rendered(
+                    messages, name, key=f"lesson-{name}", tools=view.ahead.request.tools, selected=last
+                )

@@ -76,15 +76,15 @@ def show_step(attempt: Attempt, number: int) -> None:
 
 def show_takeaway(attempt: Attempt) -> None:
     predict = attempt.lesson.predict
-    verdict = "The answer:"
+    verdict, guess = "The answer", ""
     if attempt.prediction == predict.answer:
-        verdict = "You predicted it:"
+        verdict = "You predicted it"
     elif attempt.prediction:
-        verdict = f"You predicted “{escape(predict.options[attempt.prediction - 1])}”. The answer:"
+        guess = f'<div class="cp-quiet">You said “{escape(predict.options[attempt.prediction - 1])}”.</div>'
     st.html(
+        f'<div class="cp-verdict"><div class="cp-quiet">{formatted(predict.question)}</div>{guess}'
+        f"<b>{verdict}: {escape(predict.options[predict.answer - 1])}</b>{formatted(predict.why)}</div>"
         f'<div class="cp-task cp-takeaway">{_heading("Takeaway")}{formatted(attempt.lesson.takeaway)}</div>'
-        f'<div class="cp-verdict"><div class="cp-quiet">{formatted(predict.question)}</div>{verdict} '
-        f"<b>{escape(predict.options[predict.answer - 1])}</b>{formatted(predict.why)}</div>"
     )
 
 
