@@ -37,3 +37,8 @@ def overflow_message(tokens: int | None = None, window: int | None = None, reser
         return f"This request does not fit the model's window. {fix}"
     size = f"{tokens:,} tokens" + (f" plus {reserve:,} reserved for the reply" if reserve else "")
     return f"This request is {size}, {tokens + reserve - window:,} over the {window:,} window. {fix}"
+
+
+def missing_extra(what: str, extra: str) -> str:
+    """The one wording for an optional part that is not installed."""
+    return f'{what} needs the {extra} extra. In the project\'s folder, run: pip install ".[{extra}]"'

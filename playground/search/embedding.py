@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, missing_extra
 
 if TYPE_CHECKING:
     import numpy as np
@@ -61,9 +61,7 @@ class _MiniLM:
             from huggingface_hub import hf_hub_download
             from tokenizers import Tokenizer
         except ImportError as error:
-            raise InputError(
-                "The embed option needs the embeddings extra: pip install 'context-playground[embeddings]'."
-            ) from error
+            raise InputError(missing_extra("The embed option", "embeddings")) from error
         try:
             vocabulary, weights = (
                 str(Path(folder, name)) if folder else hf_hub_download(LOCAL_MODEL, name) for name in _FILES

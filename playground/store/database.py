@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from playground.core.errors import StoreError
+from playground.core.errors import StoreError, missing_extra
 from playground.store import failures, schema
 
 LONGEST_QUEUE_SECONDS = 60
@@ -171,9 +171,7 @@ class Database:
                 connect_args={"client_encoding": "utf8"},
             )
         except ImportError:
-            raise StoreError(
-                "PostgreSQL needs the psycopg driver. Install it: pip install 'context-playground[postgres]'"
-            ) from None
+            raise StoreError(missing_extra("PostgreSQL", "postgres")) from None
         except (sa.exc.ArgumentError, ValueError):
             raise failures.bad_url() from None
 

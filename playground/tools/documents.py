@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 
 from playground.core.document import Document
-from playground.core.errors import InputError
+from playground.core.errors import InputError, missing_extra
 from playground.core.message import well_formed
 
 MAX_DOCUMENT_BYTES = 20_000_000
@@ -85,9 +85,7 @@ def _pdf_text(name: str, data: bytes) -> str:
     try:
         import pypdf
     except ImportError:
-        raise InputError(
-            f'Reading {name} needs the pdf extra. In the project\'s folder, run: pip install ".[pdf]"'
-        ) from None
+        raise InputError(missing_extra(f"Reading {name}", "pdf")) from None
 
     pages: list[str] = []
     characters, deadline = 0, time.monotonic() + MAX_PDF_SECONDS

@@ -68,7 +68,7 @@ def test_an_endpoint_is_asked_in_batches_and_its_vectors_are_made_unit():
 def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("PLAYGROUND_EMBEDDING_FOLDER", str(tmp_path))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"context-playground\[embeddings\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[embeddings\]"'):
         local_embedder()
 
 

@@ -180,7 +180,7 @@ def test_a_bad_address_never_shows_its_password(tmp_path, address, fix):
 
 def test_a_missing_driver_names_the_extra(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(StoreError, match=r"context-playground\[postgres\]"):
+    with pytest.raises(StoreError, match=r'pip install "\.\[postgres\]"'):
         Store(f"postgresql://ada@/db?host={tmp_path}")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from playground.core.errors import InputError, ProviderError
+from playground.core.errors import InputError, ProviderError, missing_extra
 from playground.lab.templates.sandbox import Output, run_confined
 from playground.lab.templates.template import BUILT_IN, Template, built_in
 from playground.lab.tokenizers import Tokenizer, from_file
@@ -14,7 +14,6 @@ from playground.wire import LocalServer
 
 MAX_TEMPLATE_CHARACTERS = 200_000
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
-_INSTALL = "Install it with: pip install 'context-playground[templates]'"
 
 Fetch = Callable[[str], Path | None]
 """Gives one of a model's files, if it has that file."""
@@ -83,7 +82,7 @@ def _download(name: str, file: str) -> Path | None:
     try:
         from huggingface_hub import errors, hf_hub_download
     except ImportError:
-        raise InputError(f"Loading {name} needs the `templates` extra. {_INSTALL}") from None
+        raise InputError(missing_extra(f"Loading {name}", "templates")) from None
     try:
         return Path(hf_hub_download(name, file))
     except errors.RemoteEntryNotFoundError:
