@@ -11,6 +11,7 @@ from playground.cli.output import FINDINGS, print_json, say
 from playground.cli.render import TEMPLATE_HELP
 from playground.core.model import Model
 from playground.core.setup import Setup
+from playground.core.wording import counted
 
 
 def check(
@@ -53,6 +54,6 @@ def check(
             for quote in finding.quotes:
                 say(f"  {quote.place}: {quote.text}")
             say(f"  {finding.why}\n")
-        say(f"{len(found) or 'No'} finding{'s' * (len(found) != 1)}.")
+        say(f"{counted(len(found), 'finding')}." if found else "No findings.")
     if found:
         raise typer.Exit(FINDINGS)

@@ -25,6 +25,7 @@ from playground.core.billing import Usage, dollars
 from playground.core.call import Call, Turn
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.message import Message, ToolCall, check_size
+from playground.core.wording import counted
 
 
 @with_choices
@@ -56,9 +57,7 @@ def send(
     calls = calls_of(chat, turn)
     note_remarks(remark for call in calls for remark in call.remarks)
     if reused := sum(call.reused for call in calls):
-        note(
-            f"The response cache answered {reused} of {len(calls)} call{'s' * (len(calls) > 1)}, at no cost."
-        )
+        note(f"The response cache answered {reused} of {counted(len(calls), 'call')}, at no cost.")
     for trouble in _troubles(turn, calls):
         warn(trouble)
     failed = turn.outcome not in ("complete", "waiting", "blocked")

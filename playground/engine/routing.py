@@ -3,6 +3,7 @@
 import re
 
 from playground.core.settings import Routing
+from playground.core.wording import counted
 
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
 _DEMANDING = re.compile(
@@ -18,6 +19,6 @@ def reason_to_route(question: str, routing: Routing) -> str:
     if not 0 < words <= routing.max_words or _DEMANDING.search(question):
         return ""
     return (
-        f"Routed to {routing.model}: the message has {words} word{'s' * (words != 1)} "
+        f"Routed to {routing.model}: the message has {counted(words, 'word')} "
         f"(the limit is {routing.max_words}) and asks for no code, writing or reasoning."
     )

@@ -14,6 +14,7 @@ from playground.core.document import Passage
 from playground.core.errors import InputError, PlaygroundError, StoreError
 from playground.core.framing import unframe
 from playground.core.message import Message, check_size
+from playground.core.wording import counted
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent
 from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, new_input, rule_on
@@ -190,7 +191,7 @@ class _Run:
             # The calls stay unanswered, so they are switched off: a provider would refuse them.
             self._switch_off(reply)
             raise InputError(
-                f"The model was still calling tools after {cap} round{'s' * (cap != 1)}, so the turn was "
+                f"The model was still calling tools after {counted(cap, 'round')}, so the turn was "
                 "stopped. Raise the cap on rounds (under Tools, or --max-rounds), or ask a narrower question."
             )
         for call in reply.tool_calls:

@@ -16,9 +16,3 @@ def numbered(positions: Iterable[int]) -> str:
 
 def shared_opening(*texts: str) -> str:
     return commonprefix(texts)  # noqa: RUF071  (letter by letter is what is wanted)
-
-
-def clip(text: str, length: int = 160) -> str:
-    """The start of a text, on one line."""
-    line = " ".join(text[: length * 4].split())
-    return line if len(line) <= length and len(text) <= length * 4 else f"{line[: length - 1].rstrip()}…"

@@ -5,8 +5,12 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 
+from playground.core.wording import counted, opening
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+
+__all__ = ["counted", "formatted", "literal", "opening", "plain"]
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
@@ -24,15 +28,6 @@ def formatted(text: str) -> str:
 def literal(text: str) -> str:
     """For a label or caption, which Streamlit reads as Markdown: one line that shows as it is written."""
     return _PUNCTUATION.sub(r"\\\g<0>", " ".join(text.split()))
-
-
-def opening(text: str, length: int = 60) -> str:
-    line = " ".join(text[: length * 4].split())
-    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 @cache

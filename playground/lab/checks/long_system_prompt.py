@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from playground.core.billing import dollars
+from playground.core.wording import counted
 from playground.lab.checks.finding import Finding
 from playground.lab.checks.subject import Subject, positions
 from playground.pricing import facts_for
@@ -41,8 +42,8 @@ def long_system_prompt(subject: Subject) -> Iterator[Finding]:
     )
     yield Finding(
         "long-system-prompt",
-        f"The system prompt is {words:,} words, about {size:,} tokens, and is billed {len(calls):,} "
-        f"{'time' if len(calls) == 1 else 'times'} in this conversation: about {billed:,} tokens, {cost}.",
+        f"The system prompt is {words:,} words, about {size:,} tokens, and is billed "
+        f"{counted(len(calls), 'time')} in this conversation: about {billed:,} tokens, {cost}.",
         "It is sent again with every call. Cut what the model does not need, or move reference text into "
         "documents that are searched.",
         (max(subject.system, key=lambda entry: len(entry.reading.text)).quote(),),

@@ -13,10 +13,10 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.setup import Setup
+from playground.core.wording import opening
 from playground.lab.checks.finding import Quote
 from playground.lab.checks.masking import Secret, find_secrets, masked
 from playground.lab.instructions import Instruction, find_instructions
-from playground.lab.phrases import clip
 from playground.lab.templates import Template
 
 Seen = TypeVar("Seen")
@@ -69,7 +69,7 @@ class Entry:
     def quote(self, start: int = 0, stop: int | None = None) -> Quote:
         text = self.reading.text
         stop = min(len(text) if stop is None else stop, start + 1000)
-        return Quote(self.place, clip(masked(text, self.reading.secrets, start, stop), 240))
+        return Quote(self.place, opening(masked(text, self.reading.secrets, start, stop), 240))
 
 
 def positions(entries: Sequence[Entry]) -> tuple[int, ...]:

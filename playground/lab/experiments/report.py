@@ -9,6 +9,7 @@ from statistics import median
 
 from playground.core.billing import Usage
 from playground.core.spreadsheet import as_csv
+from playground.core.wording import counted
 from playground.lab.experiments.evidence import Duel, Rates, duel, inputs_needed, mean, wilson
 from playground.lab.experiments.run import Run
 from playground.lab.experiments.trial import Result
@@ -127,7 +128,7 @@ def _conclude(rows: Sequence[Row]) -> tuple[str | None, str]:
 def _tally(one: str, other: str, result: Duel) -> str:
     total = result.better + result.worse + result.tied
     return (
-        f"{one} did better than {other} on {result.better} of {total} input{'s' * (total != 1)}, "
+        f"{one} did better than {other} on {result.better} of {counted(total, 'input')}, "
         f"and worse on {result.worse}."
     )
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from playground.core.request import Tool
-from playground.lab.phrases import clip, numbered
+from playground.core.wording import opening
+from playground.lab.phrases import numbered
 from playground.lab.templates.layout import ROLE_WORD
 from playground.lab.templates.prompt import Change, Prompt
 from playground.lab.templates.tracing import Piece, Place
@@ -63,7 +64,8 @@ def _added(prompt: Prompt) -> Iterator[Change]:
     added = (prompt.text[each.start : each.stop] for each in prompt.stretches if each.kind == "added")
     for text in dict.fromkeys(added):
         role, _, rest = text.partition("\n")
-        yield Change("added", f"Text that nobody sent: “{clip(rest if ROLE_WORD.fullmatch(role) else text)}”")
+        shown = opening(rest if ROLE_WORD.fullmatch(role) else text, 160)
+        yield Change("added", f"Text that nobody sent: “{shown}”")
     if prompt.text.rstrip().endswith("<think>") and prompt.stretches[-1].message is None:
         yield Change("added", "The reply is opened with <think>, so the model reasons first.")
     spoken = sum(bool(each.text.strip()) for each in prompt.messages if each.role == "user")
