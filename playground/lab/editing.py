@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from playground.core.conversation import Conversation
+from playground.core.decoding import json_fault
 from playground.core.errors import InputError
 from playground.core.message import Message, Role, Text, ToolCall, ToolResult, check_size, new_id
 from playground.tools import unanswered
@@ -75,8 +76,7 @@ def from_json(text: str, before: Conversation) -> Conversation:
         entries = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(
-            f"This is not JSON: line {error.lineno}, column {error.colno}: {error.msg}. "
-            "Check the commas and quotes there."
+            f"This is not JSON: {json_fault(error)}. Check the commas and quotes there."
         ) from None
     except (RecursionError, ValueError):
         raise InputError(

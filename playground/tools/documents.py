@@ -1,7 +1,6 @@
 """Reading an uploaded file as a Document, or saying why it cannot be one."""
 
 import io
-import json
 import re
 import time
 import unicodedata
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
+from playground.core.decoding import decode_text
 from playground.core.document import Document
 from playground.core.errors import InputError, missing_extra
 from playground.core.message import well_formed
@@ -71,8 +71,8 @@ def _plain_text(name: str, data: bytes) -> str:
     if data.startswith(_OTHER_FORMATS):
         raise binary
     try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
+        text = decode_text(data)
+    except InputError:
         if b"\0" in data:
             raise binary from None
         raise InputError(f"{name} is not in the UTF-8 encoding. Save it again as UTF-8.") from None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
+from playground.core.decoding import json_fault
 from playground.core.errors import InputError
 from playground.core.model import ProtocolName
 from playground.core.request import Request
@@ -72,8 +73,7 @@ def _parse(body: object) -> object:
     try:
         return json.loads(body) if isinstance(body, bytes) else body
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"The request is not valid JSON at {place}: {error.msg}.") from None
+        raise InputError(f"The request is not valid JSON at {json_fault(error)}.") from None
     except (ValueError, RecursionError):
         raise InputError(
             "The request cannot be read. It must be UTF-8 JSON, without extreme nesting or numbers."

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from playground.core.decoding import decode_text
 from playground.core.errors import InputError
 from playground.core.message import check_size
 from playground.lab.experiments.checking import at_field
 from playground.lab.experiments.expectations import KINDS, Expectation
 from playground.lab.experiments.experiment import MAX_INPUTS, Input
-from playground.lab.transcripts import decode_text, sheet
+from playground.lab.transcripts import sheet
 
 MAX_FILE_BYTES = 10_000_000
 _HEADERS = {

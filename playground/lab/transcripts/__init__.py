@@ -1,7 +1,7 @@
 """Transcripts in and out: whatever people have of a conversation, to a Conversation and back."""
 
 from playground.lab.transcripts import sheet
-from playground.lab.transcripts.decoding import decode_text, json_value
+from playground.lab.transcripts.decoding import json_value
 from playground.lab.transcripts.formats import LABELS
 from playground.lab.transcripts.limits import LIMITS, check_file_size
 from playground.lab.transcripts.reading import read_transcripts
@@ -14,7 +14,6 @@ __all__ = [
     "Imported",
     "Transcript",
     "check_file_size",
-    "decode_text",
     "json_value",
     "read_transcripts",
     "sheet",

@@ -1,10 +1,11 @@
-"""Bytes to text, and text to JSON, with errors that name the line."""
+"""Text to JSON values and to lines, with errors that name the line."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from playground.core.decoding import json_fault
 from playground.core.errors import InputError
 from playground.lab.transcripts.limits import TOO_DEEP
 
@@ -12,22 +13,6 @@ from playground.lab.transcripts.limits import TOO_DEEP
 _FILLED = re.compile(r"[^\s\ufeff]")
 _FILLED_LINE = re.compile(r"[^\s\ufeff][^\r\n]*")
 _DECODER = json.JSONDecoder()
-_PLAINER = {
-    "Invalid control character at": "a string lacks its closing quote, or holds a raw line break or tab",
-    "Unterminated string starting at": "a string is never closed",
-}
-
-
-def decode_text(data: bytes) -> str:
-    """Reads UTF-8, UTF-16 or UTF-32. Older encodings cannot be told apart safely, so they are refused."""
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"Line {line:,} is not UTF-8 text. If this is a text file, save it with the UTF-8 encoding "
-            '("CSV UTF-8" in a spreadsheet).'
-        ) from None
 
 
 def json_values(text: str, first_line: int = 1) -> Iterator[tuple[int, Any]]:
@@ -39,9 +24,7 @@ def json_values(text: str, first_line: int = 1) -> Iterator[tuple[int, Any]]:
         try:
             value, at = _DECODER.raw_decode(text, counted)
         except json.JSONDecodeError as error:
-            place = f"line {first_line + error.lineno - 1:,}, column {error.colno:,}"
-            cause = _PLAINER.get(error.msg, error.msg.lower())
-            raise InputError(f"The JSON is broken at {place}: {cause}.") from None
+            raise InputError(f"The JSON is broken at {json_fault(error, first_line)}.") from None
         except RecursionError:
             raise InputError(TOO_DEEP) from None
         except ValueError:

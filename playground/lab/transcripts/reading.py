@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PurePath
 
+from playground.core.decoding import decode_text
 from playground.core.errors import InputError
 from playground.core.message import check_size, well_formed
 from playground.lab.transcripts.archive import unzip
-from playground.lab.transcripts.decoding import decode_text, filled_lines
+from playground.lab.transcripts.decoding import filled_lines
 from playground.lab.transcripts.format import LINE_LOOKED_AT, Entry, Found, NotATranscript
 from playground.lab.transcripts.formats import TEXT_FORMATS
 from playground.lab.transcripts.limits import check_file_size, is_zip
