@@ -170,21 +170,21 @@ def template_output():
 
 @case("limit is 2,000")
 def pattern_size():
-    from playground.guards import matches
+    from playground.core.patterns import matches
 
     return lambda: matches("a" * 2001, "a")
 
 
 @case("more than 2 seconds")
 def pattern_time():
-    from playground.guards import matches
+    from playground.core.patterns import matches
 
     return lambda: matches("(a+)+$", "a" * 60 + "!")
 
 
 @case("limit is 100,000")
 def schema_size():
-    from playground.guards import schema_problem
+    from playground.core.patterns import schema_problem
 
     return lambda: schema_problem(json.dumps({"title": "a" * 100_000}), "1")
 

@@ -18,7 +18,7 @@ from playground.engine.calls import begin
 from playground.search import Embedder, EndpointEmbedder, local_embedder
 from playground.store import Chat
 from playground.tokens import counter_for
-from playground.wire import embed, embedding_body
+from playground.wire import EMBEDDINGS_PATH, embed, embedding_body
 
 _MOST_VECTORS = 8192
 _vectors: OrderedDict[Hashable, Sequence[float]] = OrderedDict()
@@ -69,7 +69,7 @@ def _vectors_for(
 def _send(chat: Chat, access: Access, target: Target, texts: list[str], turn_id: str) -> list[list[float]]:
     endpoint, prices = access.endpoint(target), target.facts.prices
     tokens = sum(map(counter_for(target.model).text, texts))
-    url = f"{target.base_url}/embeddings"
+    url = f"{target.base_url}{EMBEDDINGS_PATH}"
     call = Call(
         chat.id, turn_id, "embedding", target.model, True, url, {"history": tokens}, False, prices=prices
     )

@@ -1,6 +1,5 @@
 """Guards: checks in code on what goes to a model and on what comes back."""
 
-from playground.core.patterns import matches, schema_problem
 from playground.guards.catalogue import GUARDS, Guard, check, guard_setup, validate
 from playground.guards.personal import redact, redact_message
 from playground.guards.verdict import Verdict
@@ -11,9 +10,7 @@ __all__ = [
     "Verdict",
     "check",
     "guard_setup",
-    "matches",
     "redact",
     "redact_message",
-    "schema_problem",
     "validate",
 ]

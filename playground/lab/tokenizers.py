@@ -5,14 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from playground import tokens
 from playground.core.errors import InputError
 
 Split = tuple[list[int], list[bytes]]
 """Each token's id, and its bytes, which may be only part of a character."""
-Vocabulary = Literal["o200k_base", "cl100k_base"]
 
 _HARMONY = {
     "<|return|>": 200002,
@@ -35,7 +33,7 @@ class Tokenizer:
 
 
 @cache
-def shipped(name: Vocabulary = "o200k_base") -> Tokenizer:
+def shipped(name: tokens.Vocabulary = "o200k_base") -> Tokenizer:
     @cache
     def piece(token: int) -> bytes:
         return tokens.encoding(name).decode_single_token_bytes(token)

@@ -12,12 +12,11 @@ from playground.memory.pairing import MISSING as UNPAIRED
 from playground.memory.parsing import parse_policy
 from playground.memory.policy import OPTIONS, Option, Policy, Preset
 from playground.memory.presets import PRESETS
-from playground.memory.prompts import FACTS_PROMPT, SUMMARY_PROMPT
+from playground.memory.prompts import SUMMARY_PROMPT
 from playground.memory.runs import runs_of
 from playground.memory.take_home import snippet
 
 __all__ = [
-    "FACTS_PROMPT",
     "OPTIONS",
     "PRESETS",
     "SUMMARY_PROMPT",

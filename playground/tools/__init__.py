@@ -1,15 +1,13 @@
 """Tools that a model can call, and documents that a conversation can search."""
 
-from playground.tools.builtin import BUILTIN, SAMPLE_CUSTOMER, Builtin
-from playground.tools.calling import SEARCH_TOOL, can_run, define_tool, offered, run_tool, unanswered
+from playground.tools.builtin import BUILTIN, Builtin
+from playground.tools.calling import can_run, define_tool, offered, run_tool, unanswered
 from playground.tools.documents import MAX_DOCUMENT_BYTES, attach, read_document, sample_documents
 from playground.tools.retrieval import citations, find_passages, passages_of
 
 __all__ = [
     "BUILTIN",
     "MAX_DOCUMENT_BYTES",
-    "SAMPLE_CUSTOMER",
-    "SEARCH_TOOL",
     "Builtin",
     "attach",
     "can_run",

@@ -3,7 +3,7 @@
 from playground.lab.transcripts import sheet
 from playground.lab.transcripts.decoding import json_value
 from playground.lab.transcripts.formats import LABELS
-from playground.lab.transcripts.limits import LIMITS, check_file_size
+from playground.lab.transcripts.limits import LIMITS, check_file_size, is_zip
 from playground.lab.transcripts.reading import read_transcripts
 from playground.lab.transcripts.transcript import Imported, Transcript
 from playground.lab.transcripts.writing import write_json, write_jsonl, write_markdown
@@ -14,6 +14,7 @@ __all__ = [
     "Imported",
     "Transcript",
     "check_file_size",
+    "is_zip",
     "json_value",
     "read_transcripts",
     "sheet",

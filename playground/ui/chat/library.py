@@ -6,8 +6,7 @@ from html import escape
 
 import streamlit as st
 
-from playground.lab.transcripts import Transcript, write_json, write_jsonl, write_markdown
-from playground.lab.transcripts.limits import is_zip
+from playground.lab.transcripts import Transcript, is_zip, write_json, write_jsonl, write_markdown
 from playground.store import Chat
 from playground.ui import dialogs, state
 from playground.ui.binding import bound

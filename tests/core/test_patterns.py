@@ -6,7 +6,7 @@ import pytest
 
 from playground.core import patterns
 from playground.core.errors import InputError
-from playground.guards import matches, schema_problem
+from playground.core.patterns import matches, schema_problem
 
 SLOW, BAIT = "^(a+)+$", "a" * 60 + "!"
 FAN_OUT = {
