@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from playground.mock.clauses import Clause
 from playground.mock.concepts import CATEGORIES, concepts, with_implied
-from playground.mock.statement import NOT_A_NAME, Statement, read_statement
+from playground.mock.grammar import read_statement
+from playground.mock.introductions import NOT_A_NAME
+from playground.mock.statement import Statement
 from playground.mock.text import pattern
 from playground.mock.values import FAMILY, SPELLED, values
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from playground.core.message import Message
 from playground.mock.concepts import CATEGORIES, PERSONAL
 from playground.mock.corrections import corrected, fits
+from playground.mock.grammar import read_statement, with_antecedent
 from playground.mock.pronouns import turned_round
 from playground.mock.reading import Voice, voices
-from playground.mock.statement import Statement, read_statement, with_antecedent
+from playground.mock.statement import Statement
 
 LOOK_BACK = 40
 """How many statements back a correction can reach without naming exactly what it corrects."""

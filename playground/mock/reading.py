@@ -11,10 +11,11 @@ from playground.core.framing import Block, unframe, unquote
 from playground.mock.clauses import Clause, clauses
 from playground.mock.concepts import concepts
 from playground.mock.corrections import read_clause, without_old_value
+from playground.mock.grammar import read_statement
 from playground.mock.instructions import Instruction, read_instructions
 from playground.mock.own_words import written_by_others
 from playground.mock.questions import Question, read_question
-from playground.mock.statement import Statement, read_statement
+from playground.mock.statement import Statement
 from playground.mock.text import pattern, remembered, sentences
 
 Speaker = Literal["system", "user", "assistant", "tool", "passage"]
