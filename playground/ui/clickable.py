@@ -15,6 +15,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
     root.innerHTML = root.drawn = data.html;
     if (focused) root.querySelector(`[data-action="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
   }
+  if (root.latest !== undefined && root.latest !== data.latest) {
+    let box = root.parentElement;
+    while (box && getComputedStyle(box).overflowY !== "auto") box = box.parentElement;
+    if (box) box.scrollTop = box.scrollHeight;
+  }
+  root.latest = data.latest;
   root.onclick = (event) => {
     const button = event.target.closest("[data-action]");
     if (button) setTriggerValue("action", button.dataset.action);
@@ -23,10 +29,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
 """
 
 
-def clickable(html: str, key: str, on_action: Callable[[str], object]) -> None:
+def clickable(html: str, key: str, on_action: Callable[[str], object], latest: str = "") -> None:
     """Draws `html`, which is NOT sanitised: escape all text that goes into it.
 
     A click on an element with a `data-action` attribute calls `on_action` with its value.
+    Whenever `latest` changes, the box that holds it scrolls to its end.
     """
 
     def clicked() -> None:
@@ -36,4 +43,4 @@ def clickable(html: str, key: str, on_action: Callable[[str], object]) -> None:
     mount = st.components.v2.component(
         "clickable", html='<div class="cp-clickable"></div>', js=_SCRIPT, isolate_styles=False
     )
-    mount(data={"html": html}, key=key, on_action_change=careful(clicked))
+    mount(data={"html": html, "latest": latest}, key=key, on_action_change=careful(clicked))

@@ -28,7 +28,8 @@ def show_messages(view: View, welcome: bool = True) -> None:
             return
         paged_at, stop = st.session_state.get(f"page-{chat.id}", (0, length))
         stop = min(stop, length) if paged_at == len(view.turns) else length
-        clickable(rows_html(view, max(0, stop - ROWS), stop), "messages", partial(_act, chat))
+        latest = view.turns[-1].id if view.turns else chat.id
+        clickable(rows_html(view, max(0, stop - ROWS), stop), "messages", partial(_act, chat), latest)
         if view.worker:
             show_live_reply(view.worker, view.revision)
 
