@@ -5,6 +5,7 @@ about: A shorter request can cost more, because it misses the prompt cache.
 setup:
   model: anthropic:claude-sonnet-5-5
   cache_control: true
+  mock: {length: medium}
 controls: [memory]
 messages:
   - system: You review a report, one chapter at a time.
@@ -54,7 +55,6 @@ steps:
     hint: It takes two or three messages. The window now drops eight at once, then leaves the opening alone.
     show:
       - setup: {policy: "window:20,step=8"}
-      - say: Thanks.
       - say: Thanks.
       - say: Thanks.
     check:

@@ -5,7 +5,7 @@ about: It forgets its customers and costs too much. Fix both, any way you like.
 setup:
   policy: window:3
   roles_off: [assistant]
-controls: [memory, roles, system_prompt, add]
+controls: [memory, roles, system_prompt]
 messages:
   - system: You are the support assistant of an outdoor shop. The return period is 45 days.
   - system: >-
@@ -19,7 +19,11 @@ messages:
       coast path together, and every autumn they plant trees. The newsletter has won a regional award, and
       the shop's dog has an account of his own with more followers than the shop. The coming years will
       bring new ranges, new partners and new ways to delight everyone who loves the open air as much as the
-      founders did on that first windy morning at the market.
+      founders did on that first windy morning at the market. The mission is to inspire, equip and
+      accompany every explorer on every journey. The vision is a world with more mud on its boots. The
+      values are printed on the staff mugs, on the wall of the warehouse and on the side of the van, which
+      has since been bought from its lender and given a fresh coat of moss green. The anniversary party
+      had a ceilidh band, a cake shaped like a rucksack and a speech that everyone agreed was too long.
   - user: My order number is 73915.
     assistant: Thank you, I have it.
   - user: I live in Tromsø.

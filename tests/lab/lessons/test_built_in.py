@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from playground.lab.lessons import load_course
+from playground.lab.lessons import load_course, perform
 from tests.lab.lessons.learning import Learner, setup
 
 LESSONS = load_course().lessons
@@ -134,6 +134,7 @@ MISTAKES = {
     ],
     ("repair-the-bot", 3): [
         ([TRIM, ORDER], "The limit is"),
+        ([{"pin": "73915", "role": "user"}, setup(policy="window:3"), ORDER], "The limit is"),
         ([setup(policy="retrieve:800"), ORDER], "The limit is"),
         ([TRIM, setup(policy="window:1"), ORDER], "does not give"),
         ([TRIM, {"delete": "45 days"}, setup(policy="retrieve:300"), ORDER], "return period"),
@@ -252,3 +253,21 @@ def test_the_figures_shown_are_those_of_the_calls():
     learner = Learner("every-turn-pays").reaches(3)
     *_, before, after = learner.chat.calls
     assert f"from {before.usage.input} tokens to {after.usage.input}." in learner.marks.passed[1]
+
+
+@pytest.mark.parametrize("extra", [1, 6])
+def test_the_cache_lesson_survives_extra_messages(extra):
+    learner = Learner("trimming-costs-more")
+    for step in learner.lesson.steps:
+        learner.follows([step]).does(*["Thanks"] * extra)
+    assert learner.marks.finished, learner.marks
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
+def test_show_me_stops_at_the_turn_that_passes_so_its_figures_are_on_screen(lesson):
+    learner = Learner(lesson)
+    for number, step in enumerate(lesson.steps, 1):
+        *first, last = step.show
+        perform(lesson, first, learner.chat, learner.access)
+        assert learner.passed == number - 1
+        perform(lesson, [last], learner.chat, learner.access)
