@@ -2,71 +2,22 @@
 
 import os
 import shutil
-import socket
 import subprocess
-import threading
 import time
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from email.message import Message
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 
+from tests.loopback import free_port, recording_server
 from tests.needs import ROOT, require
 
 CACHE = Path(os.environ.get("PLAYGROUND_TEST_CACHE") or ROOT / ".cache") / "model-server"
 MODEL_NAME = "smol"
 MODEL_WINDOW = 2048
 NOT_PREPARED = "the local model is not prepared: run scripts/model-server --prepare"
-
-
-@dataclass(frozen=True)
-class Received:
-    method: str
-    path: str
-    headers: Message
-    body: bytes
-
-
-@dataclass(frozen=True)
-class Recorder:
-    url: str
-    """A base URL, ending in /v1."""
-    requests: list[Received]
-
-    @property
-    def bodies(self):
-        return [request.body for request in self.requests if request.method == "POST"]
-
-
-@contextmanager
-def recording_server(respond):
-    """Keeps each request, and has `respond(handler, received)` answer it. The connection then closes."""
-    requests = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            requests.append(received := Received(self.command, self.path, self.headers, body))
-            with suppress(ConnectionError):
-                respond(self, received)
-
-        do_GET = do_POST
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield Recorder(f"http://127.0.0.1:{server.server_port}/v1", requests)
-        finally:
-            server.shutdown()
 
 
 def recording_proxy(base_url):
@@ -100,9 +51,7 @@ def model_folder():
 def model_server(model_folder, tmp_path_factory):
     """The base URL, ending in /v1, of llama.cpp serving MODEL_NAME."""
     require(shutil.which("llama-server") or (CACHE / "llama.cpp/bin/llama-server").is_file(), NOT_PREPARED)
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     log = tmp_path_factory.mktemp("model-server") / "log"
     # One thread: on a busy machine several mostly wait for each other.
     command = [ROOT / "scripts/model-server", "--port", str(port), "--threads", "1"]

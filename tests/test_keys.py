@@ -13,7 +13,7 @@ from playground.lab.transcripts import Transcript, write_json, write_jsonl, writ
 from playground.wire import protocol_at, reply_stream, stream_error
 from tests.chromium import App
 from tests.cli.running import run
-from tests.local_model import recording_server
+from tests.loopback import recording_server
 from tests.needs import ROOT
 from tests.visitor import Visitor, on_disk, workspace_of
 

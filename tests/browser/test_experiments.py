@@ -15,7 +15,8 @@ from playground.core.setup import Setup
 from playground.lab import experiments as lab
 from playground.wire import reply_stream
 from tests.chromium import click, close_dialog, settle
-from tests.local_model import MODEL_NAME, recording_server
+from tests.local_model import MODEL_NAME
+from tests.loopback import recording_server
 
 pytestmark = pytest.mark.browser
 HOSTILE = '=1+1 <img src="/fetched.png"> ![a](/fetched.png) $x$ **b**'

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.chromium import choose, settle
 from tests.lab.talk import assistant, said, system, talk, user
-from tests.local_model import recording_server
+from tests.loopback import recording_server
 
 pytestmark = pytest.mark.browser
 

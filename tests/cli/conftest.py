@@ -1,8 +1,8 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+
+from tests.loopback import recording_server, send_events
 
 
 @pytest.fixture
@@ -18,23 +18,9 @@ def saved(tmp_path):
     return save
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.received.append((self.headers, self.rfile.read(int(self.headers["Content-Length"]))))
-        self.send_response(self.server.status)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write(self.server.body.encode())
-
-    def log_message(self, *_):
-        pass
-
-
-class _Server(ThreadingHTTPServer):
+class _Server:
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.received, self.status = [], 200
-        self.options = ("--live", "--base-url", f"http://127.0.0.1:{self.server_port}/v1")
+        self.status = 200
         self.answer({"content": "Hello"})
 
     def answer(self, delta, ends=True):
@@ -52,7 +38,10 @@ class _Server(ThreadingHTTPServer):
 @pytest.fixture
 def server():
     """A Chat Completions server on loopback that says what it is told to."""
-    with _Server() as running:
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
-        yield running
-        running.shutdown()
+    server = _Server()
+    with recording_server(
+        lambda handler, _: send_events(handler, server.body.encode(), server.status)
+    ) as running:
+        server.received = running.requests
+        server.options = ("--live", "--base-url", running.url)
+        yield server

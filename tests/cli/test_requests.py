@@ -27,7 +27,7 @@ def test_payload_is_byte_for_byte_what_send_sends(saved, server):
     shown = run("payload", *arguments)
     assert server.received == []
     assert run("send", *arguments).exit_code == 0
-    assert [body for _, body in server.received] == [shown.stdout_bytes]
+    assert [each.body for each in server.received] == [shown.stdout_bytes]
 
 
 def test_the_model_is_gpt_4o_whatever_the_file_names(saved):

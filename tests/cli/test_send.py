@@ -40,7 +40,7 @@ def test_usage_and_cost_are_the_servers_and_the_key_is_the_environments(saved, s
     answer = sent(saved(WEATHER), *server.options)
     assert answer["usage"] == {"input": 1000, "cached": 400, "output": 100}
     assert answer["cost_usd"] == pytest.approx((600 * 2.5 + 400 * 1.25 + 100 * 10) / 1e6)
-    assert server.received[0][0]["Authorization"] == "Bearer sk-test"
+    assert server.received[0].headers["Authorization"] == "Bearer sk-test"
 
 
 def test_an_unknown_price_is_null(saved):

@@ -22,9 +22,11 @@ ONE_OF_EACH = [
 KEY = "sk-test-0123456789abcdef"
 
 
-def new_chat(*messages, workspace=None, **setup):
+def new_chat(*messages, workspace=None, attached=(), **setup):
     workspace = workspace or Store.in_memory().workspace()
-    return workspace.create(Conversation(messages), setup=Setup(**{"mock": INSTANT, **setup}))
+    return workspace.create(
+        Conversation(messages), setup=Setup(**{"mock": INSTANT, **setup}), documents=attached
+    )
 
 
 def configure(chat, **changes):

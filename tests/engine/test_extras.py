@@ -1,69 +1,48 @@
 """Tools, documents and guards in whole turns: through the mock, and against a server on loopback."""
 
 import json
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from playground.core.call import Step, Turn
-from playground.core.conversation import Conversation
 from playground.core.document import Document, Passage
 from playground.core.events import TextDelta
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.request import Tool
-from playground.core.setup import CustomTool, DocumentSetup, GuardSetup, Setup, ToolSetup
+from playground.core.setup import CustomTool, DocumentSetup, GuardSetup, ToolSetup
 from playground.engine import Access, calls_of, finish_turn, run_turn
 from playground.guards import guard_setup
-from playground.store import Store
 from playground.tools import sample_documents, unanswered
 from playground.wire import decode_request, protocol_at, reply_stream
-from tests.engine.scenes import INSTANT, ONE_OF_EACH
+from tests.engine.scenes import INSTANT, ONE_OF_EACH, new_chat
+from tests.loopback import recording_server, send_events
 
 WEATHER = ToolSetup(("get_weather",))
 
 
-class Server(HTTPServer):
+class Server:
     """Keeps every body. Answers from `script` (text, tool calls or raw bytes), and then with "PASS"."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
         self.bodies, self.script = [], []
-        self.access = Access(live=True, base_url=f"http://127.0.0.1:{self.server_port}/v1")
 
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.bodies.append(self.rfile.read(int(self.headers["content-length"])).decode())
-        reply = self.server.script.pop(0) if self.server.script else "PASS"
+    def respond(self, handler, received):
+        self.bodies.append(received.body.decode())
+        reply = self.script.pop(0) if self.script else "PASS"
         if not isinstance(reply, bytes):
             text, calls, stop = ([reply], (), "end") if isinstance(reply, str) else ([], reply, "tool_calls")
-            reply = b"".join(
-                reply_stream(protocol_at(self.path.split("?")[0]), "m", text, calls, None, stop, "r")
-            )
-        self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write(reply)
-
-    def log_message(self, *_):
-        pass
+            protocol = protocol_at(received.path.split("?")[0])
+            reply = b"".join(reply_stream(protocol, "m", text, calls, None, stop, "r"))
+        send_events(handler, reply)
 
 
 @pytest.fixture
 def server():
-    with Server() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    server = Server()
+    with recording_server(server.respond) as running:
+        server.access = Access(live=True, base_url=running.url)
         yield server
-        server.shutdown()
-
-
-def new_chat(*messages, attached=(), **setup):
-    workspace = Store.in_memory().workspace()
-    return workspace.create(
-        Conversation(messages), setup=Setup(**{"mock": INSTANT, **setup}), documents=attached
-    )
 
 
 def results_in(chat, call):

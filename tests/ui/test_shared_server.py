@@ -15,7 +15,8 @@ from websockets.sync.client import connect
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.store import Store
-from tests.chromium import App, free_port
+from tests.chromium import App
+from tests.loopback import free_port
 from tests.needs import ROOT
 from tests.visitor import COOKIE, Visitor, on_disk, workspace_of
 

@@ -11,7 +11,7 @@ import stamina
 from playground.core.errors import ProviderError, overflow_message
 from playground.core.events import Retrying, TextDelta
 from playground.wire import Endpoint, ServedModel, embed, encode, exchange, list_models, stream
-from tests.local_model import recording_server
+from tests.loopback import recording_server
 from tests.wire.calling import answered, attempt, events_of, request_for, sse
 
 REQUEST = request_for("openai")

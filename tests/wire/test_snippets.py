@@ -10,7 +10,7 @@ import pytest
 from playground.core.message import Message
 from playground.core.model import PROVIDERS
 from playground.wire import as_curl, as_python, encode
-from tests.local_model import recording_server
+from tests.loopback import recording_server
 from tests.needs import require
 from tests.wire.calling import request_for
 
