@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.chromium import choose, settle
-from tests.lab.talk import assistant, said, system, talk, user
 from tests.loopback import recording_server
+from tests.talk import assistant, said, system, talk, user
 
 pytestmark = pytest.mark.browser
 

@@ -9,21 +9,15 @@ import pytest
 
 from playground.core.errors import CapReached, InputError, ProviderError
 from playground.core.settings import Caps, Settings
-from playground.core.setup import MockSetup, Setup
 from playground.engine import Access, finish_turn
 from playground.lab import debugging
 from playground.lab.completions import complete
 from playground.lab.inspection import inspectable, next_call, stored_call
-from playground.store import Store
-from tests.lab.talk import assistant, calls, exchanges, result, said, system, talk, user
+from tests.engine.scenes import new_chat
+from tests.talk import assistant, calls, exchanges, result, said, system, user
 
 MODELS = ["openai:gpt-4o", "openai-responses:gpt-4o", "anthropic:claude-haiku-4-5", "gemini:gemini-2.5-flash"]
 ADDRESS = "http://127.0.0.1:8080/v1"
-
-
-def chat_of(*messages, **setup):
-    setup = Setup(mock=MockSetup(words_per_second=0), **setup)
-    return Store.in_memory().workspace().create(talk(*messages), setup=setup)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -37,7 +31,7 @@ def test_each_message_is_found_in_the_body_of_the_next_call_and_of_a_stored_one(
         assistant("user"),
         user("user"),
     )
-    chat = chat_of(*messages, model=model)
+    chat = new_chat(*messages, model=model)
     upcoming = next_call(chat, Access())
     finish_turn(chat, None, Access())
     for inspection in (upcoming, stored_call(chat, chat.calls[0])):
@@ -52,11 +46,11 @@ def test_each_message_is_found_in_the_body_of_the_next_call_and_of_a_stored_one(
 
 def test_a_message_costs_its_tokens_at_the_input_price():
     # Two tokens of text, one for the role and three around it, at $2.50 a million.
-    assert next_call(chat_of(user("hello world")), Access()).cost_of(0) == (6, Decimal("0.000015"))
+    assert next_call(new_chat(user("hello world")), Access()).cost_of(0) == (6, Decimal("0.000015"))
 
 
 def test_an_instruction_that_the_policy_cut_is_not_sent_and_competes_with_nothing():
-    chat = chat_of(system("Reply in English."), *exchanges("Reply in French.", "Why?"), policy="latest")
+    chat = new_chat(system("Reply in English."), *exchanges("Reply in French.", "Why?"), policy="latest")
     sent = next_call(chat, Access()).request.messages
     english, french, _ = everything = debugging.suspects(chat.conversation)
     assert (debugging.sent_at(english, sent), debugging.sent_at(french, sent)) == (0, None)
@@ -65,7 +59,7 @@ def test_an_instruction_that_the_policy_cut_is_not_sent_and_competes_with_nothin
 
 
 def test_both_versions_are_sent_and_billed_and_the_conversation_is_untouched():
-    chat = chat_of(system("Reply in English."), user("Reply in French. Why?"), assistant("Parce que."))
+    chat = new_chat(system("Reply in English."), user("Reply in French. Why?"), assistant("Parce que."))
     before = said(chat.conversation)
     english, french, _ = debugging.suspects(chat.conversation)
     change = debugging.other_changes(english, [french])[0]
@@ -77,7 +71,7 @@ def test_both_versions_are_sent_and_billed_and_the_conversation_is_untouched():
 
 @pytest.mark.parametrize(("question", "words"), [("", "no question"), ("Why?", "Nothing is changed")])
 def test_a_pointless_trial_is_not_sent(question, words):
-    chat = chat_of(system("Be brief."))
+    chat = new_chat(system("Be brief."))
     same = debugging.reword(debugging.suspects(chat.conversation)[0], "Be brief.")
     with pytest.raises(InputError, match=words):
         debugging.send_both(chat, Access(), next_call(chat, Access()), same.edit, question)
@@ -94,7 +88,7 @@ def serving(seen, status=200, body=None):
 
 
 def test_a_completion_is_stored_as_a_call_with_the_bytes_that_were_sent():
-    chat, seen = chat_of(user("Hi")), []
+    chat, seen = new_chat(user("Hi")), []
     call = complete(chat, serving(seen), ADDRESS, "", "Once upon")
     assert (str(seen[0].url), json.loads(seen[0].content)["prompt"]) == (
         f"{ADDRESS}/completions",
@@ -105,14 +99,14 @@ def test_a_completion_is_stored_as_a_call_with_the_bytes_that_were_sent():
 
 
 def test_a_key_goes_only_to_its_own_server():
-    chat, seen = chat_of(user("Hi")), []
+    chat, seen = new_chat(user("Hi")), []
     for address in (ADDRESS, "http://127.0.0.1:9090/v1"):
         complete(chat, serving(seen), address, "", "Once")
     assert [request.headers.get("authorization") for request in seen] == ["Bearer local-key", None]
 
 
 def test_a_completion_obeys_the_listed_addresses_and_the_caps():
-    chat, seen = chat_of(user("Hi")), []
+    chat, seen = new_chat(user("Hi")), []
     with pytest.raises(InputError, match="only the addresses"):
         complete(chat, replace(serving(seen), allowed_addresses=()), ADDRESS, "", "Once")
     chat.workspace.save_settings(Settings(caps=Caps(per_day=Decimal(1))))
@@ -129,7 +123,7 @@ def test_a_completion_obeys_the_listed_addresses_and_the_caps():
     ],
 )
 def test_a_failed_completion_says_why_and_is_kept(status, body, words):
-    chat = chat_of(user("Hi"))
+    chat = new_chat(user("Hi"))
     with pytest.raises(ProviderError, match=words):
         complete(chat, serving([], status, body), ADDRESS, "", "Once")
     assert [call.outcome for call in chat.calls] == ["failed"]

@@ -10,7 +10,7 @@ from playground.lab.position import landmarks
 from playground.lab.sequence import tokens_of_prompt, tokens_of_text
 from playground.lab.templates import built_in, render
 from playground.lab.tokenizers import Tokenizer, shipped
-from tests.lab.talk import assistant, system, user
+from tests.talk import assistant, system, user
 
 
 def test_ids_are_the_published_ones():

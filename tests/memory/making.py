@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from playground.core.conversation import Conversation
-from playground.core.message import Message, Text, ToolCall, ToolResult
+from playground.core.message import Message, ToolCall, ToolResult
 from playground.memory import Given, assemble, next_note, parse_policy
+from tests.talk import assistant, user
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,6 @@ class WordCounter:
 
 
 WORDS = Given(WordCounter())
-
-
-def system(text="Be brief", **flags):
-    return Message("system", (Text(text),), **flags)
-
-
-def user(text, **flags):
-    return Message("user", (Text(text),), **flags)
-
-
-def assistant(text, **flags):
-    return Message("assistant", (Text(text),), **flags)
 
 
 def call(*ids, **flags):

@@ -10,18 +10,8 @@ from playground.core.errors import InputError, ProviderError
 from playground.core.framing import unframe, unquote
 from playground.core.note import Note
 from playground.memory import next_note, parse_policy
-from tests.memory.making import (
-    WORDS,
-    assistant,
-    call,
-    chatter,
-    context_of,
-    result,
-    sent,
-    system,
-    user,
-    with_notes,
-)
+from tests.memory.making import WORDS, call, chatter, context_of, result, sent, with_notes
+from tests.talk import assistant, system, user
 
 
 def block(job, tag):

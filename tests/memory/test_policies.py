@@ -7,7 +7,8 @@ import pytest
 from playground.core.conversation import Conversation
 from playground.core.framing import frame
 from playground.core.request import Tool
-from tests.memory.making import WORDS, assistant, call, chatter, context_of, result, sent, system, user
+from tests.memory.making import WORDS, call, chatter, context_of, result, sent
+from tests.talk import assistant, system, user
 
 
 def test_a_window_of_20_over_50_messages_sends_31_to_50():

@@ -19,8 +19,9 @@ from playground.core.request import Request, Tool
 from playground.memory import PRESETS, Given, assemble, parse_policy, runs_of
 from playground.tokens import count_request, counter_for
 from playground.wire import encode
-from tests.memory.making import WordCounter, assistant, call, result, system, user, with_notes
+from tests.memory.making import WordCounter, call, result, with_notes
 from tests.search.letters import LetterEmbedder
+from tests.talk import assistant, system, user
 
 MODEL = Model.parse("openai:gpt-4o")
 VOCABULARY = [*(f"topic{n}" for n in range(40)), "the", "a.", "北京大学", "/api", "\n", "</summary>", "why?"]

@@ -10,8 +10,9 @@ from benchmarks.recall import ask_all
 from playground.core.conversation import Conversation
 from playground.core.framing import unframe, unquote
 from playground.memory import parse_policy
-from tests.memory.making import assistant, call, chatter, context_of, result, sent, user
+from tests.memory.making import call, chatter, context_of, result, sent
 from tests.search.letters import LetterEmbedder
+from tests.talk import assistant, user
 
 
 def history(**said):

@@ -2,11 +2,11 @@
 
 import json
 
-from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.request import Request, Tool
 from playground.core.setup import MockSetup
 from playground.mock.reply import respond
+from tests.talk import assistant, user
 
 MODEL = Model("openai", "gpt-4o")
 
@@ -24,18 +24,6 @@ WEATHER = tool("get_weather", "Get the current weather in a city.", city="string
 CALCULATOR = tool("calculator", "Calculate an arithmetic expression.", expression="string")
 ORDERS = tool("lookup_order", "Look up an order by its id.", order_id="string")
 SEARCH = tool("search_documents", "Search the documents for passages.", query="string")
-
-
-def user(text):
-    return Message.of("user", text)
-
-
-def system(text):
-    return Message.of("system", text)
-
-
-def assistant(text):
-    return Message.of("assistant", text)
 
 
 def reply_to(*messages, tools=(), limit=None, **setup):

@@ -6,7 +6,8 @@ import pytest
 
 from playground.core.framing import frame
 from playground.core.message import Message
-from tests.mock.talking import ORDERS, last_reply, reply_to, system, user
+from tests.mock.talking import ORDERS, last_reply, reply_to
+from tests.talk import system, user
 
 ADA, ASK = "My name is Ada.", "What is my name?"
 SHOP = system(

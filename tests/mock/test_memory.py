@@ -11,19 +11,8 @@ from playground.mock import standing_facts, statements
 from playground.mock.own_words import written_by_others
 from playground.mock.text import count_words
 from playground.mock.wording import PHRASES, Wording
-from tests.mock.talking import (
-    CALCULATOR,
-    ORDERS,
-    SEARCH,
-    WEATHER,
-    assistant,
-    does_not_know,
-    last_reply,
-    reply_to,
-    system,
-    talk,
-    user,
-)
+from tests.mock.talking import CALCULATOR, ORDERS, SEARCH, WEATHER, does_not_know, last_reply, reply_to, talk
+from tests.talk import assistant, system, user
 
 FACTS = [
     ("My name is {}.", "What is my name?"),

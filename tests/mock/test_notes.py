@@ -3,7 +3,8 @@
 import pytest
 
 from playground.core.framing import frame, quote
-from tests.mock.talking import assistant, last_reply, reply_to, talk, user
+from tests.mock.talking import last_reply, reply_to, talk
+from tests.talk import assistant, user
 
 SUMMARY, FACTS = ("messages_to_summarise", "summary"), ("messages_to_extract_facts_from", "facts")
 HISTORY = talk(

@@ -18,7 +18,8 @@ from playground.core.setup import MockSetup
 from playground.mock import MockServer, MockState
 from playground.mock.state import MAX_TRANSCRIPTS
 from playground.tokens import count_request, counter_for, truncation_warning
-from tests.mock.talking import WEATHER, assistant, does_not_know, system, user
+from tests.mock.talking import WEATHER, does_not_know
+from tests.talk import assistant, system, user
 
 MODELS = [
     Model("openai", "gpt-4o"),

@@ -18,8 +18,8 @@ from tests.mock.talking import (
     reply_to,
     talk,
     tool,
-    user,
 )
+from tests.talk import user
 
 TOOLS = (
     WEATHER,

@@ -13,12 +13,9 @@ from playground.core.call import Call, Turn
 from playground.core.message import Message
 from playground.core.model import Model
 from tests.needs import ROOT
+from tests.talk import user
 
 PRICES = Prices(Rates(Decimal("2.50"), Decimal(10)))
-
-
-def user(text):
-    return Message.of("user", text)
 
 
 def texts(chat):

@@ -19,7 +19,8 @@ from playground.core.setup import Setup
 from playground.store import Scratch, Store, stored
 from playground.store import draft as drafts
 from playground.store.store import CACHED_CONVERSATIONS
-from tests.store.making import body_of, pay, texts, user, whole_turn
+from tests.store.making import body_of, pay, texts, whole_turn
+from tests.talk import user
 
 
 def test_a_title_follows_the_first_user_message_until_it_is_named(workspace):

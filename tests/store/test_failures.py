@@ -16,7 +16,8 @@ import sqlalchemy as sa
 
 from playground.core.errors import StoreError
 from playground.store import Store, data_folder
-from tests.store.making import child, start_turn, texts, user, whole_turn
+from tests.store.making import child, start_turn, texts, whole_turn
+from tests.talk import user
 
 
 @contextmanager

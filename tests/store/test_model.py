@@ -17,7 +17,8 @@ from playground.core.message import new_id
 from playground.core.note import Note
 from playground.core.setup import Setup
 from playground.store import Scratch
-from tests.store.making import body_of, call_in, texts, user
+from tests.store.making import body_of, call_in, texts
+from tests.talk import user
 
 WORDS = st.text("aBß%_\0\1\2 é汉", max_size=4)
 WHO = st.integers(0, 1)

@@ -12,7 +12,8 @@ from playground.core.errors import CapReached, InputError, StoreError
 from playground.core.note import Note
 from playground.core.settings import Caps, Loan, Settings
 from playground.store import Workspace, schema
-from tests.store.making import call_in, pay, texts, user, whole_turn
+from tests.store.making import call_in, pay, texts, whole_turn
+from tests.talk import user
 
 DAY = 86_400
 

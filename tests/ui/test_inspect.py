@@ -6,8 +6,8 @@ import pytest
 from playground.core.setup import MockSetup, Setup
 from playground.engine import Access, finish_turn
 from playground.store import Store
-from tests.lab.talk import assistant, calls, exchanges, result, system, talk, user
 from tests.pages import html_of, open_page, rerun
+from tests.talk import assistant, calls, exchanges, result, system, talk, user
 
 TABS = ["Overview", "Templates", "Tokens", "Position", "Checks", "Debug an instruction", "Continue or answer"]
 HOSTILE = '<img src="x.png"> ![a](b.png) $1 {0} "'

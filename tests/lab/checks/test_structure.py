@@ -14,7 +14,7 @@ from playground.core.setup import Setup
 from playground.lab.checks import count_findings, find_problems, subject
 from playground.lab.templates import built_in
 from playground.lab.transcripts import read_transcripts
-from tests.lab.talk import assistant, calls, developer, exchanges, result, said, system, talk, user
+from tests.talk import assistant, calls, developer, exchanges, result, said, system, talk, user
 
 
 def only(conversation, *arguments, **options):

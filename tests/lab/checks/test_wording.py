@@ -8,7 +8,7 @@ from playground.core.document import Document, Passage
 from playground.core.framing import frame, frame_passages
 from playground.core.setup import DocumentSetup, Setup
 from playground.lab.checks import find_problems, mask_secrets
-from tests.lab.talk import assistant, calls, exchanges, result, said, system, talk, user
+from tests.talk import assistant, calls, exchanges, result, said, system, talk, user
 
 # In two halves, so that no scanner takes this file for a leak.
 KEY = "sk-" + "proj-Zt7Qw2Lm9Xc4Vb8Nn3Kd6Hs1"

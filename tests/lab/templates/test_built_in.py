@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from playground.core.request import Tool
 from playground.lab.templates import BUILT_IN, built_in, render
-from tests.lab.talk import assistant, calls, developer, result, system, user
+from tests.talk import assistant, calls, developer, result, system, user
 
 PLAIN = (system("S"), user("U"), assistant("A"), user("V"))
 LATE_SYSTEM = (system("S"), user("U"), assistant("A"), system("Late"), user("V"))

@@ -6,7 +6,7 @@ import pytest
 
 from playground.core.errors import InputError
 from playground.lab.templates import load_template, render, sandbox
-from tests.lab.talk import assistant, calls, result, system, user
+from tests.talk import assistant, calls, result, system, user
 
 EACH = "{% for m in messages %}<|{{ m.role }}|>{{ m.content }}{{ eos_token }}{% endfor %}"
 

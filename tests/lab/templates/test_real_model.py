@@ -8,7 +8,7 @@ from playground.lab.completions import complete
 from playground.lab.sequence import tokens_of_prompt
 from playground.lab.templates import built_in, load_template, render
 from playground.store import Store
-from tests.lab.talk import assistant, calls, developer, exchanges, result, system, user
+from tests.talk import assistant, calls, developer, exchanges, result, system, user
 
 pytestmark = pytest.mark.model
 

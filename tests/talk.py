@@ -1,23 +1,23 @@
-"""Short ways to write the conversations that the tests of templates and checks need."""
+"""Short ways to write messages and conversations."""
 
 from playground.core.conversation import Conversation
-from playground.core.message import Message, ToolCall, ToolResult
+from playground.core.message import Message, Text, ToolCall, ToolResult
 
 
-def system(text):
-    return Message.of("system", text)
+def system(text="Be brief", **flags):
+    return Message("system", (Text(text),), **flags)
 
 
-def developer(text):
-    return Message.of("developer", text)
+def developer(text, **flags):
+    return Message("developer", (Text(text),), **flags)
 
 
-def user(text):
-    return Message.of("user", text)
+def user(text, **flags):
+    return Message("user", (Text(text),), **flags)
 
 
-def assistant(text):
-    return Message.of("assistant", text)
+def assistant(text, **flags):
+    return Message("assistant", (Text(text),), **flags)
 
 
 def calls(*ids, name="look_up", arguments='{"city": "Oslo"}'):
