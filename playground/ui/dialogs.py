@@ -25,7 +25,8 @@ def close() -> NoReturn:
 def show_open() -> None:
     if "dialog" not in st.session_state:
         return
-    title, draw, width, drawer = st.session_state.dialog
+    opened: tuple[str, Callable[[], object], Width, bool] = st.session_state.dialog
+    title, draw, width, drawer = opened
 
     @st.dialog(title, width=width, position="right" if drawer else "center", on_dismiss=_forget)
     def dialog() -> None:

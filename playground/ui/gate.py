@@ -19,7 +19,8 @@ _wrong_guesses = Pace(each=20, overall=100)
 def is_admitted(visit: Visit) -> bool:
     if not visit.hosting.access_code or st.session_state.get("admitted"):
         return True
-    if visit.cookie and Store.default().workspace(_ADMITTED).get("pass", _pass_of(visit), bool):
+    passes = Store.default().workspace(_ADMITTED)
+    if visit.cookie and passes.get("pass", _pass_of(visit), bool) is True:
         st.session_state.admitted = True
         return True
     return False

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     pass
 
 PICK = "turn"
-_PARTS = {
+_PARTS: dict[str, dict[Any, str]] = {
     "Tokens": SOURCE_COLOURS,
     "Resent": {
         "resent, cached": NEUTRAL,
@@ -28,7 +28,7 @@ def spec(chart: str, parts: tuple[str, ...], height: int) -> dict[str, Any]:
     """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar or line). `parts` are those present."""
     from playground.ui.charting import alt
 
-    colours: dict[Any, str] = {**_PARTS[chart], "window": ALERT}
+    colours = {**_PARTS[chart], "window": ALERT}
     base = alt.Chart().encode(
         x=alt.X(
             "turn:O",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -42,7 +43,7 @@ def show_chart(view: View) -> None:
             on_click=open_dialog,
             args=("Every turn", partial(_show_table, view), "large"),
         )
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"turn": turn.number, "mark": mark, "part": part, "value": value, "shown": shown, "order": order}
         for turn in turns
         for order, (mark, part, value, shown) in enumerate(_marks(chart, turn, tallest))

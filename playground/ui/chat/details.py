@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from playground.core.billing import Prices, dollars
+from playground.core.billing import Prices, Usage, dollars
 from playground.core.call import Call
 from playground.engine import Preview, prefix_break, resent_tokens
 from playground.ui import notices, state
@@ -40,7 +40,7 @@ def show_call_details(call: Call) -> None:
 
 def show_next_details(ahead: Preview) -> None:
     context, prices = ahead.context, ahead.facts.prices
-    input_cost = prices and prices.rates_for(context.tokens).input * context.tokens / 1_000_000
+    input_cost = prices.cost(Usage(context.tokens)) if prices else None
     corrected = f", corrected by ×{ahead.correction:g} from reported usage" if ahead.correction != 1 else ""
     _show(
         {
