@@ -1,6 +1,7 @@
 """The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
 
 from playground.engine.access import Access, LentKey, Target, environment_keys
+from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
 from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
@@ -10,6 +11,7 @@ from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
 from playground.engine.worker import Worker, running, start
 
 __all__ = [
+    "COMPLETION_TOKENS",
     "Access",
     "LentKey",
     "Preview",
@@ -18,9 +20,11 @@ __all__ = [
     "Worker",
     "ask",
     "calls_of",
+    "complete",
     "environment_keys",
     "finish_turn",
     "guards_on",
+    "local_address",
     "make_notes",
     "new_input",
     "prefix_break",
@@ -29,5 +33,6 @@ __all__ = [
     "rule_on",
     "run_turn",
     "running",
+    "server_at",
     "start",
 ]

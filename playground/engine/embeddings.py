@@ -6,15 +6,15 @@ from array import array
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 
 from playground.core.billing import Usage
 from playground.core.call import Call
-from playground.core.errors import InputError, PlaygroundError, ProviderError
+from playground.core.errors import InputError, PlaygroundError
 from playground.core.model import Model
 from playground.engine.access import Access, Target
 from playground.engine.calls import begin
+from playground.engine.settling import completed, failed
 from playground.search import Embedder, EndpointEmbedder, local_embedder
 from playground.store import Chat
 from playground.tokens import counter_for
@@ -79,18 +79,7 @@ def _send(chat: Chat, access: Access, target: Target, texts: list[str], turn_id:
     try:
         vectors, reported = embed(endpoint, target.model.name, texts)
     except PlaygroundError as error:
-        fault = error.fault if isinstance(error, ProviderError) else "request"
-        chat.workspace.save(replace(call, outcome="failed", error=str(error), fault=fault, cost=Decimal(0)))
+        chat.workspace.save(failed(call, error))
         raise
-    usage = reported or Usage(tokens)
-    chat.workspace.save(
-        replace(
-            call,
-            outcome="complete",
-            usage=usage,
-            standing="reported" if reported else "estimated",
-            cost=prices.cost(usage) if prices else None,
-            seconds=time.perf_counter() - started,
-        )
-    )
+    chat.workspace.save(completed(call, reported, Usage(tokens), time.perf_counter() - started))
     return vectors

@@ -9,9 +9,8 @@ import pytest
 
 from playground.core.errors import CapReached, InputError, ProviderError
 from playground.core.settings import Caps, Settings
-from playground.engine import Access, finish_turn
+from playground.engine import Access, complete, finish_turn
 from playground.lab import debugging
-from playground.lab.completions import complete
 from playground.lab.inspection import inspectable, next_call, stored_call
 from tests.engine.scenes import new_chat
 from tests.talk import assistant, calls, exchanges, result, said, system, user

@@ -4,7 +4,7 @@ import streamlit as st
 
 from playground.core.call import Call
 from playground.core.model import Model
-from playground.lab.completions import REPLY_TOKENS, complete, local_address
+from playground.engine import COMPLETION_TOKENS, complete, local_address
 from playground.store import Chat
 from playground.ui import notices, state
 from playground.ui.inspect import markup, panes
@@ -17,7 +17,8 @@ _TAIL = 500
 def show_completions(chat: Chat, view: View) -> None:
     st.caption(
         "A model only ever continues text. A template's last marker is what makes that an answer. "
-        f"This sends both texts to a local server's completions endpoint, for {REPLY_TOKENS} tokens each."
+        "This sends both texts to a local server's completions endpoint, "
+        f"for {COMPLETION_TOKENS} tokens each."
     )
     if view.template.name == "base":
         notices.show("Choose a chat template above, to compare with the bare text.")

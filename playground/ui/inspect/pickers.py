@@ -8,7 +8,7 @@ from playground.core.billing import dollars
 from playground.core.call import Call
 from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.lab.completions import local_address, server_at
+from playground.engine import local_address, server_at
 from playground.lab.inspection import Inspection, inspectable, next_call, stored_call
 from playground.lab.templates import BUILT_IN, Template, built_in, from_server, is_address, load_template
 from playground.store import Chat

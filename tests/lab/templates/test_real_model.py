@@ -3,8 +3,7 @@
 import httpx
 import pytest
 
-from playground.engine import Access
-from playground.lab.completions import complete
+from playground.engine import Access, complete
 from playground.lab.sequence import tokens_of_prompt
 from playground.lab.templates import built_in, load_template, render
 from playground.store import Store

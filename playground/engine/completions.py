@@ -2,19 +2,19 @@
 
 import time
 from dataclasses import replace
-from decimal import Decimal
 
 from playground.core.billing import Usage
 from playground.core.call import Call
-from playground.core.errors import PlaygroundError, ProviderError
+from playground.core.errors import PlaygroundError
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.engine import Access
+from playground.engine.access import Access
+from playground.engine.settling import completed, failed
 from playground.store import Chat
 from playground.tokens import counter_for
 from playground.wire import LocalServer, completion_body
 
-REPLY_TOKENS = 64
+COMPLETION_TOKENS = 64
 
 
 def local_address(chat: Chat, access: Access) -> str:
@@ -38,28 +38,20 @@ def complete(chat: Chat, access: Access, address: str, model_name: str, prompt: 
     model = Model(_local_model(chat).provider, model_name.strip() or "default")
     prices = access.target(model, workspace.settings()).facts.prices
     estimate = counter_for(model).text(prompt)
-    body = completion_body(model.name, prompt, REPLY_TOKENS)
+    body = completion_body(model.name, prompt, COMPLETION_TOKENS)
     url = f"{server.root}/v1/completions"
     call = Call(chat.id, "", "completion", model, True, url, {"new message": estimate}, False, prices=prices)
-    worst_case = prices.cost(Usage(2 * estimate, output=REPLY_TOKENS)) if prices else None
+    worst_case = prices.cost(Usage(2 * estimate, output=COMPLETION_TOKENS)) if prices else None
     workspace.begin(call, body, worst_case=worst_case, caps=workspace.settings().caps)
     started = time.perf_counter()
     try:
         text, reported = server.complete(body)
     except PlaygroundError as error:
-        fault = error.fault if isinstance(error, ProviderError) else "request"
-        workspace.save(replace(call, outcome="failed", error=str(error), fault=fault, cost=Decimal(0)))
+        workspace.save(failed(call, error))
         raise
-    usage = reported or Usage(estimate, output=counter_for(model).text(text))
-    call = replace(
-        call,
-        outcome="complete",
-        reply=Message.of("assistant", text),
-        usage=usage,
-        standing="reported" if reported else "estimated",
-        cost=prices.cost(usage) if prices else None,
-        seconds=time.perf_counter() - started,
-    )
+    guess = Usage(estimate, output=counter_for(model).text(text))
+    call = completed(call, reported, guess, time.perf_counter() - started)
+    call = replace(call, reply=Message.of("assistant", text))
     workspace.save(call)
     return call
 
