@@ -66,6 +66,8 @@ def test_a_dead_reservation_is_settled_without_its_conversation_being_opened(wor
     start_turn(chat, "q", "part", worst_case=Decimal("0.9"))
     die()
     pay(workspace.create(), "0.9", caps=CAPS)
+    # The dead call is billed for 1,000 tokens in at $2.50 a million and one out at $10, not its $0.90.
+    assert workspace.spent_today() == Decimal("0.90251")
 
 
 def test_the_reservation_stands_where_the_call_was_deleted_too(workspace, doomed):
