@@ -10,7 +10,7 @@ Standing = Literal["reported", "exact", "estimated", "simulated"]
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """Tokens billed for one call, in the same terms for every provider."""
+    """One call's token counts. Each protocol's own fields are read into these."""
 
     input: int = 0
     """All prompt tokens, those read from and written to the cache included."""

@@ -168,7 +168,7 @@ def test_a_reply_with_nothing_in_it_is_explained(saved, server, finish, words):
 
 @pytest.mark.parametrize("arguments", ["{}", '{"a', '{"a": NaN}', '{"a": 1e999}'])
 @pytest.mark.parametrize("schema", [{"type": "object", "required": ["b"]}, {"type": "dict"}, None])
-def test_any_call_to_a_tool_that_we_cannot_run_ends_the_turn(saved, server, schema, arguments):
+def test_a_tool_without_code_here_is_handed_to_the_script(saved, server, schema, arguments):
     tools = [{"type": "function", "function": {"name": "f", "parameters": schema}}] if schema else []
     answering(server, {"tool_calls": [{"id": "a", "function": {"name": "f", "arguments": arguments}}]})
     result = run("send", saved({"messages": HI, "tools": tools}), "--json", *server.options)
