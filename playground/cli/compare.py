@@ -1,0 +1,180 @@
+"""`playground compare`: what each policy costs and remembers, and which to ship."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from playground.cli import options
+from playground.cli.choices import open_workspace
+from playground.cli.compare_output import print_table, progress_line
+from playground.cli.files import read_all, read_bytes
+from playground.cli.output import FINDINGS, print_json, say, warn
+from playground.core.billing import dollars
+from playground.core.errors import InputError
+
+if TYPE_CHECKING:
+    from playground.lab.compare import Comparison, Goal, LiveRun, Outcome, Probe
+    from playground.lab.transcripts import Transcript
+    from playground.memory import Policy
+    from playground.store import Workspace
+
+
+def compare(
+    file: options.FileArgument,
+    policy: Annotated[
+        list[str] | None,
+        Option("--policy", metavar="POLICY", help="A policy to replay. Repeatable. Default: a sweep."),
+    ] = None,
+    probes: Annotated[
+        Path | None,
+        Option("--probes", metavar="FILE", help="Questions and their evidence. Default: suggested ones."),
+    ] = None,
+    conversation: options.ConversationOption = None,
+    model: options.ModelOption = None,
+    window: options.WindowOption = None,
+    reply_limit: options.ReplyLimitOption = None,
+    cache_control: Annotated[
+        bool, Option("--cache-control/--no-cache-control", help="Opt in to Anthropic's prompt cache.")
+    ] = True,
+    min_recall: Annotated[
+        float | None,
+        Option("--min-recall", metavar="0..1", min=0, max=1, help="Status 1 below this recall."),
+    ] = None,
+    max_cost: Annotated[
+        float | None, Option("--max-cost", metavar="USD", min=0, help="Status 1 above this cost in all.")
+    ] = None,
+    count_summaries: Annotated[
+        bool, Option("--count-summaries", help="A fact that is present in a summary counts as kept.")
+    ] = False,
+    per_day: Annotated[
+        int, Option("--per-day", metavar="N", min=0, max=10**9, help="Conversations a day.")
+    ] = 1000,
+    live: options.LiveOption = False,
+    base_url: options.BaseUrlOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Replay a transcript under memory policies, and compare cost and recall."""
+    from playground.lab import compare as lab
+    from playground.memory import parse_policy
+
+    if max_cost != max_cost:
+        raise InputError("--max-cost takes a number of dollars.")
+    asked = [parse_policy(each) for each in policy or ()]
+    goal = lab.Goal(lab.Goal().share if min_recall is None else min_recall, count_summaries)
+    transcripts = read_all(file, conversation)
+    workspace = open_workspace(live) if live else None
+    flags: dict[str, Any] = {"window": window, "reply_limit": reply_limit}
+    settings = workspace.settings() if workspace else None
+    scenarios = [
+        replace(each, setup=replace(each.setup, **{name: value for name, value in flags.items() if value}))
+        for each in (
+            lab.Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts
+        )
+    ]
+    comparison = lab.Comparison(scenarios, _probes(transcripts, probes))
+
+    with progress_line() as progress:
+        if asked:
+            found = lab.Sweep(tuple(comparison.outcome(each, progress) for each in asked))
+        else:
+            found = lab.sweep(comparison, goal, progress)
+    best = None if asked else goal.best(found.outcomes)
+    sentence = None if asked else lab.recommend(found.outcomes, goal, per_day)
+    cautions = lab.cautions(found, suggested=probes is None and bool(comparison.askings))
+    outcomes = found.outcomes if asked else sorted(found.outcomes, key=lambda each: each.expense)
+    judged = list(found.outcomes) if asked else [best] if best else []
+
+    run = None
+    if workspace and judged:
+        run = _run_live(comparison, [each.policy for each in judged], workspace, base_url or "")
+        real = {each.policy: each for each in run.outcomes}
+        outcomes, judged = ([real.get(each.policy, each) for each in some] for some in (outcomes, judged))
+        cautions = [each for each in cautions if not (asked and each == lab.MOCK_SUMMARIES)]
+    missed = [why for each in judged for why in _missed(each, goal, min_recall, max_cost)]
+    if not judged and (min_recall is not None or max_cost is not None):
+        missed.append("No policy qualifies.")
+
+    for caution in cautions:
+        warn(caution, "Note")
+    if as_json:
+        print_json(
+            {
+                "policies": [lab.summary_row(each, per_day) | _answers(run, each) for each in outcomes],
+                "recommended": str(best.policy) if best else None,
+                "recommendation": sentence,
+                "model": str(scenarios[0].facts.model),
+                "conversations": len(scenarios),
+                "probes": len(comparison.askings),
+                "probes_suggested": probes is None,
+                "missed": missed,
+                **({"spent_usd": run.spent} if run else {}),
+            }
+        )
+    else:
+        if sentence:
+            say(f"{sentence}\n")
+        worth = {lab.FULL, *(each.policy for each in goal.frontier(found.outcomes))}
+        shown = [each for each in outcomes if asked or each.policy in worth]
+        print_table(comparison, shown, len(outcomes), run)
+    for why in missed:
+        warn(why, "Missed")
+    if missed:
+        raise Exit(FINDINGS)
+
+
+def _probes(transcripts: "Sequence[Transcript]", path: Path | None) -> "list[tuple[Probe, ...]]":
+    from playground.lab.compare import read_probes, suggest_probes
+
+    if path is None:
+        return [suggest_probes(each.conversation) for each in transcripts]
+    read = read_probes(read_bytes(path), {each.number: len(each.conversation) for each in transcripts})
+    if not any(read.values()):
+        warn(f"{path} has no probe for the conversations replayed, so recall is unknown.")
+    return list(read.values())
+
+
+def _run_live(
+    comparison: "Comparison", policies: "list[Policy]", workspace: "Workspace", base_url: str
+) -> "LiveRun":
+    from playground.engine import Access
+    from playground.lab.compare import LiveRun, estimate
+
+    policies = list(dict.fromkeys(policies))
+    ahead = estimate(comparison, policies)
+    warn(
+        f"about {ahead.calls:,} real calls, {ahead.input:,} tokens in, cost {dollars(ahead.cost)}.",
+        "Estimate",
+    )
+    run = LiveRun(comparison, policies, workspace, Access.from_environment(True, base_url))
+    run.run()
+    if run.error:
+        raise InputError(f"{run.error} Before that, {len(run.calls):,} calls cost {dollars(run.spent)}.")
+    return run
+
+
+def _answers(run: "LiveRun | None", outcome: "Outcome") -> dict[str, object]:
+    if run is None or outcome.policy not in run.policies:
+        return {}
+    return {"answers": {name.replace(" ", "_"): count for name, count in run.tally(outcome.policy).items()}}
+
+
+def _missed(outcome: "Outcome", goal: "Goal", min_recall: float | None, max_cost: float | None) -> list[str]:
+    """A figure that is unknown cannot be shown to meet its threshold, so it misses."""
+    missed, name = [], outcome.policy
+    if min_recall is not None:
+        if (kept := goal.kept(outcome.recall)) is None:
+            missed.append(f"The recall of {name} is unknown, as there are no probes.")
+        elif kept < min_recall:
+            missed.append(f"{name} keeps {kept:.4g} of the facts, under --min-recall {min_recall:g}.")
+        elif outcome.first_overflow is not None:
+            missed.append(f"{name} overflows the window at turn {outcome.first_overflow:,}.")
+    if max_cost is not None:
+        if outcome.cost is None:
+            missed.append(f"The cost of {name} is unknown, as the model has no price.")
+        elif outcome.cost > Decimal(str(max_cost)):
+            missed.append(f"{name} costs {dollars(outcome.cost)}, over --max-cost {max_cost:g}.")
+    return missed

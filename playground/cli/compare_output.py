@@ -1,0 +1,70 @@
+"""What `playground compare` shows on a terminal: its progress, and its table."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from playground.cli.output import say
+from playground.core.billing import dollars
+
+if TYPE_CHECKING:
+    from playground.lab.compare import Comparison, LiveRun, Outcome, Progress
+
+_HEADER = ("Policy", "Input", "Cached", "Cost", "Recall", "In summary", "Stale", "Overflows")
+
+
+@contextmanager
+def progress_line() -> Iterator["Progress"]:
+    """One line on standard error, if that is a terminal and the work takes over a second."""
+    due, width = time.monotonic() + 1, 0
+
+    def show(doing: str, done: float) -> None:
+        nonlocal due, width
+        if time.monotonic() >= due and sys.stderr.isatty():
+            line = f"{doing}: {done:.0%}".ljust(width)
+            due, width = time.monotonic() + 0.1, len(line)
+            sys.stderr.write(f"{line}\r")
+
+    try:
+        yield show
+    finally:
+        if width:
+            sys.stderr.write(" " * width + "\r")
+
+
+def print_table(
+    comparison: "Comparison", outcomes: "Sequence[Outcome]", tried: int, run: "LiveRun | None"
+) -> None:
+    from playground.lab.compare import percent
+
+    rows = [
+        (
+            str(each.policy),
+            f"{each.usage.input:,}",
+            percent(each.cached_share),
+            dollars(each.cost),
+            *map(percent, (each.recall.sent, each.recall.in_summary, each.recall.stale)),
+            "no" if each.first_overflow is None else f"turn {each.first_overflow:,}",
+        )
+        for each in outcomes
+    ]
+    widths = [max(map(len, column)) for column in zip(_HEADER, *rows, strict=True)]
+    for name, *cells in (_HEADER, *rows):
+        say("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+    scenarios = comparison.scenarios
+    counts = {
+        "conversation": len(scenarios),
+        "call": sum(len(each.cues) for each in scenarios),
+        "probe": len(comparison.askings),
+    }
+    sizes = ", ".join(f"{number:,} {noun}{'s' * (number != 1)}" for noun, number in counts.items())
+    say(f"\nSimulated on {scenarios[0].facts.model}: {sizes}.")
+    if tried > len(outcomes):
+        say(f"Shown: full history, and the cheapest policy for each recall. --json lists all {tried} tried.")
+    if run:
+        for policy in run.policies:
+            tally = ", ".join(f"{count} {verdict}" for verdict, count in run.tally(policy).items() if count)
+            say(f"Asked under {policy}: {tally or 'no probes'}.")
+        say(f"{len(run.calls):,} real calls cost {dollars(run.spent)}.")

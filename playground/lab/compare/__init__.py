@@ -1,0 +1,73 @@
+"""Which policy to ship: a transcript replayed under each, with its cost held against what it remembers.
+
+Start at `replay.py`. `meter.py` prices a replay, `survival.py` asks what it kept, and `sweep.py`
+looks for the cheapest policy that keeps enough.
+"""
+
+from playground.lab.compare.advice import MOCK_SUMMARIES, SUGGESTED, cautions, monthly, percent, recommend
+from playground.lab.compare.break_even import Curves, by_cached_price, by_length, by_pause
+from playground.lab.compare.comparison import Comparison, Outcome, Recall
+from playground.lab.compare.examples import EXAMPLES, example
+from playground.lab.compare.live import VERDICTS, Estimate, LiveRun, estimate
+from playground.lab.compare.meter import Charge, Meter, charges_for
+from playground.lab.compare.probes import Probe, probes_in, read_probes, write_probes
+from playground.lab.compare.progress import Progress
+from playground.lab.compare.replay import Player, Replay, Sent, replay
+from playground.lab.compare.scenario import PAUSE, Cue, Scenario, reply_positions, reply_tokens
+from playground.lab.compare.suggesting import evenly, suggest_probes
+from playground.lab.compare.survival import STATES, Column, State, survival
+from playground.lab.compare.sweep import FULL, Goal, Sweep, sweep
+from playground.lab.compare.tables import summary_row, turn_rows
+from playground.lab.compare.writers import MockWriter
+
+__all__ = [
+    "EXAMPLES",
+    "FULL",
+    "MOCK_SUMMARIES",
+    "PAUSE",
+    "STATES",
+    "SUGGESTED",
+    "VERDICTS",
+    "Charge",
+    "Column",
+    "Comparison",
+    "Cue",
+    "Curves",
+    "Estimate",
+    "Goal",
+    "LiveRun",
+    "Meter",
+    "MockWriter",
+    "Outcome",
+    "Player",
+    "Probe",
+    "Progress",
+    "Recall",
+    "Replay",
+    "Scenario",
+    "Sent",
+    "State",
+    "Sweep",
+    "by_cached_price",
+    "by_length",
+    "by_pause",
+    "cautions",
+    "charges_for",
+    "estimate",
+    "evenly",
+    "example",
+    "monthly",
+    "percent",
+    "probes_in",
+    "read_probes",
+    "recommend",
+    "replay",
+    "reply_positions",
+    "reply_tokens",
+    "suggest_probes",
+    "summary_row",
+    "survival",
+    "sweep",
+    "turn_rows",
+    "write_probes",
+]

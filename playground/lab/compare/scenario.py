@@ -1,0 +1,158 @@
+"""A Scenario: a conversation, the model that it is replayed on, and the calls that it took."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import dropwhile
+from typing import NamedTuple
+
+from playground.core.context import Context
+from playground.core.conversation import Conversation
+from playground.core.counter import Counter
+from playground.core.document import Document
+from playground.core.framing import frame_passages
+from playground.core.message import Message
+from playground.core.model import Model
+from playground.core.note import Note
+from playground.core.request import Request
+from playground.core.settings import Settings
+from playground.core.setup import CustomTool, Setup, ToolSetup
+from playground.guards import redact_message
+from playground.lab.transcripts import Transcript
+from playground.memory import Given
+from playground.pricing import ModelFacts, facts_for
+from playground.tokens import counter_for
+from playground.tools import find_passages, offered
+
+PAUSE = 30
+"""Seconds between two calls, unless the transcript has a time for both."""
+
+
+class Cue(NamedTuple):
+    """A point where the application called the model."""
+
+    length: int
+    """How many messages there were."""
+    turn: int
+    """How many of them were the user's."""
+    pause: float
+    """Seconds since the call before."""
+    output: int
+    """Tokens in the reply that it got."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    conversation: Conversation
+    setup: Setup
+    """Its policy plays no part, and of its guards only redaction does."""
+    facts: ModelFacts
+    summariser: ModelFacts
+    notes: tuple[Note, ...] = ()
+    """Facts that someone typed. All other Notes are made afresh."""
+    documents: tuple[Document, ...] = ()
+    title: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        transcript: Transcript,
+        model: str | None = None,
+        settings: Settings | None = None,
+        *,
+        cache_control: bool = True,
+    ) -> "Scenario":
+        setup = transcript.setup or Setup(tools=ToolSetup(custom=tuple(map(CustomTool, transcript.tools))))
+        own = Model.parse(model or setup.model)
+        redacts = any(guard.name == "pii" and guard.action == "redact" for guard in setup.guards)
+        messages = map(redact_message, transcript.conversation) if redacts else transcript.conversation
+        return cls(
+            # A log of its own, so that asking probes after it leaves the original's alone.
+            Conversation(messages),
+            replace(setup, model=str(own), cache_control=cache_control),
+            facts_for(own, settings),
+            facts_for(Model.parse(setup.summary_model) if setup.summary_model else own, settings),
+            tuple(note for note in transcript.notes if note.upto == 0),
+            transcript.documents,
+            transcript.title,
+        )
+
+    @property
+    def counter(self) -> Counter:
+        return counter_for(self.facts.model)
+
+    @property
+    def window(self) -> int | None:
+        return self.setup.window or self.facts.window
+
+    @cached_property
+    def cues(self) -> tuple[Cue, ...]:
+        return tuple(cues_in(self.conversation, self.counter))
+
+    @cached_property
+    def tokens(self) -> int:
+        """Of the whole conversation, with its tool definitions."""
+        counter, on = self.counter, (message for message in self.conversation if message.enabled)
+        return sum(map(counter.message, on)) + counter.tools(self.given(()).tools, True) + counter.priming
+
+    def given(self, notes: Sequence[Note]) -> Given:
+        """What the engine gives `assemble`, but for documents, which depend on the turn."""
+        return Given(
+            self.counter,
+            tools=offered(self.setup, bool(self.documents)),
+            notes=notes,
+            roles_off=self.setup.roles_off,
+            window=self.window,
+            reply_reserve=self.setup.reply_limit,
+            rules=self.setup.documents.rules,
+            summary_prompt=self.setup.summary_prompt,
+            summary_window=self.summariser.window,
+        )
+
+    def with_documents(self, given: Given, history: Conversation) -> Given:
+        if not self.documents or self.setup.documents.as_tool:
+            return given
+        asked = next((each.text for each in reversed(history) if each.enabled and each.role == "user"), "")
+        if not asked:
+            return given
+        passages = find_passages(self.documents, asked, self.setup.documents, self.counter)
+        return replace(given, documents=frame_passages(passages))
+
+    def request(self, context: Context) -> Request:
+        model, setup = self.facts.model, self.setup
+        marked = setup.cache_control and model.protocol == "anthropic"
+        return Request(model, context.messages(), context.tools, setup.reply_limit, setup.temperature, marked)
+
+
+def reply_positions(messages: Sequence[Message]) -> list[int]:
+    """The messages that took a call: every assistant message that is on, but for an opening greeting."""
+    spoken = (at for at, message in enumerate(messages) if message.enabled and not message.is_instruction)
+    answers = dropwhile(lambda at: messages[at].role == "assistant", spoken)
+    return [at for at in answers if messages[at].role == "assistant"]
+
+
+def cues_in(messages: Sequence[Message], counter: Counter) -> Iterator[Cue]:
+    """One for each reply, and one for an ending that has no reply yet."""
+    replies, turn, waiting = set(reply_positions(messages)), 0, False
+    now: float | None = None
+    before: float | None = None
+
+    def cue(length: int, output: int) -> Cue:
+        pause = PAUSE if now is None or before is None else max(0, now - before)
+        return Cue(length, max(turn, 1), pause, output)
+
+    for position, message in enumerate(messages):
+        if position in replies:
+            now = message.at if now is None else now
+            yield cue(position, reply_tokens(message, counter))
+            before, now, waiting = now, None, False
+        elif message.enabled and message.role in ("user", "tool"):
+            turn += message.role == "user"
+            now, waiting = message.at, True
+    if waiting:
+        yield cue(len(messages), 0)
+
+
+def reply_tokens(reply: Message, counter: Counter) -> int:
+    calls = (counter.text(call.name) + counter.text(call.arguments) for call in reply.tool_calls)
+    return counter.text(reply.text) + sum(calls)

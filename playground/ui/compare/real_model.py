@@ -1,0 +1,96 @@
+"""The optional run on a real model: its estimate, its progress, and how the probes were answered."""
+
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.lab.compare import VERDICTS, Estimate, LiveRun, estimate, percent
+from playground.ui import notices, state
+from playground.ui.compare.markup import table
+from playground.ui.compare.view import View, showing_progress
+from playground.ui.text import counted, literal, opening
+
+_RUN = "compare-run"
+_MOST_ANSWERS = 200
+
+
+def show_real_model(view: View) -> None:
+    st.caption(
+        "The other tabs say whether a fact was sent. Whether a model uses it takes real calls: here it writes "
+        "the summaries and answers each probe, under the policies side by side."
+    )
+    run, ahead = st.session_state.get(_RUN, (None, None))
+    if run and not run.ended.is_set():
+        _show_progress(run, ahead)
+        return
+    _offer(view)
+    if run:
+        _show_results(run, is_current=run.comparison is view.comparison)
+
+
+def _offer(view: View) -> None:
+    policies, model = [each.policy for each in view.chosen], view.scenario.facts.model
+    with showing_progress() as progress:
+        ahead = view.kept(("estimate", view.chosen), partial(estimate, view.comparison, policies, progress))
+    if not ahead.calls:
+        notices.show("There is nothing to ask. Add probes, or a policy that summarises.")
+        return
+    price = "The price is unknown" if ahead.cost is None else f"Estimated cost: {dollars(ahead.cost)}"
+    st.html(
+        f"<b>{price}</b>, for about {counted(ahead.calls, 'call')} and {ahead.input:,} input tokens to "
+        f"{escape(str(model))}. Your spend caps apply."
+    )
+    if not state.access().live:
+        notices.show("The mock is answering. To run this, switch to the real model under Model in Chat.")
+    elif st.button("Run on the real model", type="primary"):
+        run = LiveRun(view.comparison, policies, state.workspace(), state.access())
+        st.session_state[_RUN] = run, ahead
+        run.start()
+        st.rerun()
+
+
+@st.fragment(run_every=0.5)
+def _show_progress(run: LiveRun, ahead: Estimate) -> None:
+    if run.ended.is_set():
+        st.rerun()
+    done = len(run.calls)
+    said = f"{done:,} of about {counted(ahead.calls, 'call')}, {dollars(run.spent)} so far"
+    st.progress(min(1.0, done / ahead.calls), literal(said))
+    st.button("Cancel", on_click=run.cancel.set, disabled=run.cancel.is_set())
+
+
+def _show_results(run: LiveRun, is_current: bool) -> None:
+    scenario = run.comparison.scenarios[0]
+    spent = f"{counted(len(run.calls), 'call')} to {scenario.facts.model} cost {dollars(run.spent)}."
+    if not is_current:
+        spent = f"From an earlier run, on “{opening(scenario.title)}”: {spent}"
+    if run.error:
+        notices.show(f"{run.error} {spent}", "error")
+    else:
+        notices.show(f"Cancelled. {spent}" if run.cancel.is_set() else spent, "info")
+    if not run.outcomes:
+        return
+    tallies = [run.tally(each.policy) for each in run.outcomes]
+    verdicts = [each for at, each in enumerate(VERDICTS) if at < 3 or any(tally[each] for tally in tallies)]
+    rows = (
+        [
+            str(each.policy),
+            *(str(tally[verdict]) for verdict in verdicts),
+            percent(each.recall.sent),
+            percent(each.recall.in_summary),
+            dollars(each.cost),
+        ]
+        for each, tally in zip(run.outcomes, tallies, strict=True)
+    )
+    header = ("Policy", *map(str.capitalize, verdicts), "Recall", "In a summary", "Replayed cost")
+    st.html(table(header, rows))
+    answers = sorted(run.answers, key=lambda each: each.verdict == "answered rightly")[:_MOST_ANSWERS]
+    with st.expander("The answers, misses first"):
+        cells = (
+            (str(each.policy), each.probe.question, each.probe.answer, opening(each.reply, 300), each.verdict)
+            for each in answers
+        )
+        names = ("Policy", "Question", "Expected", "Reply", "Verdict")
+        st.html(table(names, ([escape(cell) for cell in row] for row in cells), "cp-worded"))

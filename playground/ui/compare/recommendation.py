@@ -1,0 +1,111 @@
+"""The one sentence, what to do with it, and which policies to look at side by side."""
+
+from dataclasses import replace
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.core.spreadsheet import as_csv
+from playground.lab.compare import FULL, Outcome, cautions, recommend, summary_row
+from playground.memory import Policy, parse_policy, snippet
+from playground.ui import notices, state
+from playground.ui.compare.charts import POLICY_COLOURS
+from playground.ui.compare.view import View, showing_progress
+from playground.ui.dialogs import open_dialog
+from playground.ui.downloads import download
+from playground.ui.text import counted
+
+
+def show_recommendation(view: View) -> None:
+    question, best, scenario = view.question, view.best, view.scenario
+    sentence = escape(recommend(view.outcomes, question.goal, question.per_day))
+    if best and best.policy != FULL:
+        sentence = sentence.replace(str(best.policy), f"<code>{best.policy}</code>", 1)
+    basis = (
+        f"Simulated from {counted(len(scenario.conversation), 'message')} and "
+        f"{counted(len(view.comparison.askings), 'probe')}: questions that need an earlier message."
+    )
+    remarks = [f"{best.policy.preset.label}: {_lowered(best.policy.preset.tradeoff)}"] if best else []
+    remarks += [basis, *cautions(view.found, view.suggested)]
+    st.html(
+        f'<div class="cp-advice"><p role="status">{sentence}</p>'
+        f'<div class="cp-quiet">{escape(" ".join(remarks))}</div></div>'
+    )
+
+
+def with_policies(view: View) -> View:
+    """Adds the policies to show side by side: the user's, or else some that set off the best."""
+    chosen = []
+    with showing_progress() as progress:
+        for name in st.session_state.get("compare-own-policies", ()):
+            with notices.shown_here():
+                chosen.append(view.comparison.outcome(parse_policy(name), progress))
+    return replace(view, chosen=tuple(chosen or _usual(view)))
+
+
+def pick_policies(view: View) -> None:
+    st.session_state["compare-policies"] = names = [str(outcome.policy) for outcome in view.chosen]
+    picker, actions = st.columns([6.3, 3.9], vertical_alignment="bottom")
+    picker.multiselect(
+        "Side by side",
+        list(dict.fromkeys((*names, *(str(outcome.policy) for outcome in view.found.outcomes)))),
+        accept_new_options=True,
+        max_selections=len(POLICY_COLOURS),
+        help="Choose from those tried, or type any policy, such as window:20 or tokens:4000,step=1000.",
+        key="compare-policies",
+        on_change=notices.careful(_save_policies),
+    )
+    with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+        _show_actions(view)
+
+
+def _use_in_chat(view: View, policy: Policy) -> None:
+    chat = view.question.chat
+    # The replay's cost counted on Anthropic's cache, which Chat must then ask for too.
+    marked = view.question.cache_control and view.scenario.facts.model.protocol == "anthropic"
+    chat.configure(replace(chat.setup, policy=str(policy), cache_control=chat.setup.cache_control or marked))
+    notices.later(f"This conversation now uses {policy}.", "success")
+    st.switch_page("pages/chat.py")
+
+
+def _show_actions(view: View) -> None:
+    if best := view.best:
+        if st.button("Use this policy in Chat", type="primary", help=f"Sets {best.policy}."):
+            _use_in_chat(view, best.policy)
+        code = snippet(str(best.policy), str(view.scenario.facts.model))
+        st.button(
+            "Python",
+            icon=":material/code:",
+            on_click=open_dialog,
+            args=(f"{best.policy.preset.label}, in your own code", partial(st.code, code, "python"), "large"),
+        )
+    outcomes, per_day = view.outcomes, view.question.per_day
+
+    def table() -> bytes:
+        rows = [summary_row(outcome, per_day) for outcome in outcomes]
+        return as_csv(list(rows[0]), (list(row.values()) for row in rows))
+
+    download("CSV", "policies.csv", table)
+
+
+def _save_policies() -> None:
+    policies = [parse_policy(name) for name in st.session_state["compare-policies"]]
+    if any(policy.embed for policy in policies) and not state.access().may_download:
+        raise InputError("This shared server has no local embedding model. Leave the embed option out.")
+    st.session_state["compare-own-policies"] = list(dict.fromkeys(map(str, policies)))
+
+
+def _usual(view: View) -> list[Outcome]:
+    """The best, full history, and a plain trim, a stepped one and a summary at one budget."""
+    outcomes = view.found.outcomes
+    summary = next((each for each in outcomes if each.policy.name == "summary"), None)
+    trims = [each for each in outcomes if each.policy.name == "tokens" and not each.policy.mask]
+    size = summary.policy.size if summary else trims[len(trims) // 2].policy.size if trims else None
+    alike = sorted((each for each in trims if each.policy.size == size), key=lambda each: each.policy.step)
+    return list(dict.fromkeys(filter(None, (view.best, outcomes[0], *(alike or outcomes[1:2]), summary))))
+
+
+def _lowered(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:]

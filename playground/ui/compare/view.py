@@ -1,0 +1,130 @@
+"""A View: all that the page shows. The work behind it is kept for the visit, so that a click redoes none."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from playground.lab.compare import (
+    Comparison,
+    Outcome,
+    Probe,
+    Progress,
+    Scenario,
+    Sweep,
+    suggest_probes,
+    sweep,
+)
+from playground.ui.compare.question import Question
+from playground.ui.text import literal
+
+Value = TypeVar("Value")
+_KEPT_COMPARISONS, _KEPT_RESULTS = 4, 32
+_QUIET_SECONDS, _REDRAW_SECONDS = 0.3, 0.15
+
+
+@dataclass(slots=True)
+class Work:
+    comparison: Comparison
+    results: dict[Hashable, Any] = field(default_factory=dict)
+    """What was worked out from it with its present probes."""
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    question: Question
+    work: Work
+    found: Sweep
+    suggested: bool
+    """Whether the probes are the suggested ones, unchanged."""
+    chosen: tuple[Outcome, ...] = ()
+    """The policies shown side by side."""
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.work.comparison
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.comparison.scenarios[0]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """Those of the sweep, and any that the user added."""
+        return list(dict.fromkeys((*self.found.outcomes, *self.chosen)))
+
+    @property
+    def best(self) -> Outcome | None:
+        return self.question.goal.best(self.outcomes)
+
+    def kept(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        return _kept(self.work.results, key, make, _KEPT_RESULTS)
+
+
+def work_out(question: Question) -> View:
+    transcript, chat = question.transcript, question.chat
+    settings = chat.workspace.settings()
+    version = (
+        question.content,
+        tuple(at for at, message in enumerate(transcript.conversation) if message.pinned),
+        tuple(message.at for message in transcript.conversation),
+        transcript.setup and replace(transcript.setup, policy=""),
+        (transcript.tools, transcript.documents, tuple(note for note in transcript.notes if not note.upto)),
+        (chat.setup.model, question.cache_control, tuple(settings.overrides.items())),
+    )
+
+    def start() -> Work:
+        scenario = Scenario.of(transcript, chat.setup.model, settings, cache_control=question.cache_control)
+        return Work(Comparison([scenario], [()]))
+
+    with showing_progress() as progress:
+        work = _kept(st.session_state.setdefault("compare-work", {}), version, start, _KEPT_COMPARISONS)
+        probes = own_probes().get(question.content, question.probes)
+        suggested = probes is None
+        if probes is None:
+            probes = _kept(
+                st.session_state.setdefault("compare-suggested", {}),
+                question.content,
+                lambda: suggest_probes(work.comparison.scenarios[0].conversation, progress),
+                _KEPT_RESULTS,
+            )
+        if probes != work.comparison.probes:
+            work.comparison.set_probes([probes])
+            work.results.clear()
+        goal = question.goal
+        found = _kept(work.results, goal, lambda: sweep(work.comparison, goal, progress), _KEPT_RESULTS)
+    return View(question, work, found, suggested)
+
+
+def own_probes() -> dict[Hashable, tuple[Probe, ...]]:
+    """Those edited or uploaded during this visit, by the content of their transcript."""
+    probes: dict[Hashable, tuple[Probe, ...]] = st.session_state.setdefault("compare-probes", {})
+    return probes
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar, once the work has taken a moment. Drawing it also lets a click interrupt the work."""
+    slot = st.empty()
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def show(doing: str, done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            slot.progress(done, literal(doing))
+            due = time.monotonic() + _REDRAW_SECONDS
+
+    yield show
+    slot.empty()
+
+
+def _kept(results: dict[Hashable, Any], key: Hashable, make: Callable[[], Value], most: int) -> Value:
+    """The least recently used goes first."""
+    value: Value = results.pop(key) if key in results else make()
+    results[key] = value
+    if len(results) > most:
+        del results[next(iter(results))]
+    return value

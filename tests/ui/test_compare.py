@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import pytest
+
+from playground.core.conversation import Conversation
+from playground.core.message import Message
+from playground.core.setup import Setup
+from playground.lab.compare import comparison
+from playground.store import Store
+from tests.engine.scenes import Server
+from tests.lab.compare.talks import talk
+from tests.pages import html_of, open_page, rerun
+
+TABS = ["Cost and recall", "Turn by turn", "Survival map", "Break-even", "Probes", "Real model"]
+
+
+def on_open_conversation(messages, tab=TABS[0], setup=None, **session):
+    Store.default().workspace().create(Conversation(messages), setup=setup or Setup())
+    return open_page("compare", **{"compare-source": "open", "compare-tab": tab}, **session)
+
+
+def on_tab(page, tab):
+    page.session_state["compare-tab"] = tab
+    return rerun(page)
+
+
+def button(page, label):
+    return next(each for each in page.button if each.label == label)
+
+
+def test_it_opens_with_a_recommendation_and_no_click_replays_anything(monkeypatch):
+    page = open_page("compare")
+    assert "a month at 1,000 conversations a day" in html_of(page)
+    monkeypatch.setattr(comparison, "replay", None)
+    page.number_input(key="compare-per-day").set_value(7)
+    for tab in TABS:
+        shown = html_of(on_tab(page, tab))
+        assert "a month at 7 conversations a day" in shown
+        assert "cp-error" not in shown
+
+
+@pytest.mark.parametrize("model", ["openai:gpt-4o", "compatible:unheard-of"])
+@pytest.mark.parametrize("messages", [[Message.of("user", "Hi")], talk(4)], ids=["no probes", "probes"])
+def test_every_tab_copes_without_probes_or_a_price(model, messages):
+    page = on_open_conversation(messages, setup=Setup(model))
+    assert ("no recommendation without probes" in html_of(page)) == (len(messages) == 1)
+    assert ("unknown" in html_of(page)) == model.startswith("compatible")
+    for tab in TABS:
+        assert "cp-error" not in html_of(on_tab(page, tab))
+
+
+def test_an_empty_conversation_says_what_to_do():
+    assert "Send one in Chat" in html_of(on_open_conversation([]))
+
+
+def test_a_typed_policy_is_replayed_and_a_wrong_one_is_explained():
+    page = on_open_conversation(talk(4), **{"compare-own-policies": ["window:3", "widow:3"]})
+    assert "</i>window:3</span>" in html_of(page)
+    assert "Did you mean window?" in html_of(page)
+
+
+def test_a_turn_opens_as_text():
+    page = on_open_conversation([Message.of("user", "<img src=x> costs $5")], "Turn by turn")
+    button(page, "Open a turn's payload").click()
+    assert "&lt;img src=x&gt; costs $5" in html_of(on_tab(page, "Turn by turn"))
+
+
+def test_uploaded_probes_replace_the_suggested_ones_and_bad_ones_change_nothing():
+    page = on_open_conversation(talk(4), "Probes")
+    assert "flatter retrieval" in html_of(page)
+    page.file_uploader(key="compare-probe-file").set_value(("p.csv", b"question,evidence\nWho?,2\n", "text/csv"))
+    shown = html_of(on_tab(page, "Probes"))
+    assert "and 1 probe:" in shown
+    assert "flatter retrieval" not in shown
+    page.file_uploader(key="compare-probe-file").set_value(("q.csv", b"question,evidence\nWho?,99\n", "text/csv"))
+    shown = html_of(on_tab(page, "Probes"))
+    assert "line 2 names message 99" in shown
+    assert "and 1 probe:" in shown
+
+
+def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
+    server = Server()
+    page = on_open_conversation(talk(2), "Real model", access=replace(server.access(), live=False))
+    assert "The mock is answering" in html_of(page)
+    page.session_state["access"] = server.access()
+    assert "Estimated cost: $" in html_of(on_tab(page, "Real model"))
+    assert not server.requests
+    button(page, "Run on the real model").click()
+    assert on_tab(page, "Real model").session_state["compare-run"][0].ended.wait(60)
+    shown = html_of(on_tab(page, "Real model"))
+    assert f"{len(server.requests)} calls to openai:gpt-4o cost" in shown
+    assert "<th>Sent but answered wrongly</th><th>Never sent</th>" in shown
