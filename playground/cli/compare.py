@@ -15,6 +15,7 @@ from playground.cli.files import read_all, read_bytes
 from playground.cli.output import FINDINGS, print_json, say, warn
 from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.core.wording import counted
 
 if TYPE_CHECKING:
     from playground.lab.compare import Comparison, Goal, LiveRun, Outcome, Probe
@@ -146,13 +147,15 @@ def _run_live(
     policies = list(dict.fromkeys(policies))
     ahead = estimate(comparison, policies)
     warn(
-        f"about {ahead.calls:,} real calls, {ahead.input:,} tokens in, cost {dollars(ahead.cost)}.",
+        f"about {counted(ahead.calls, 'real call')}, {ahead.input:,} tokens in, cost {dollars(ahead.cost)}.",
         "Estimate",
     )
     run = LiveRun(comparison, policies, workspace, Access.from_environment(True, base_url))
     run.run()
     if run.error:
-        raise InputError(f"{run.error} Before that, {len(run.calls):,} calls cost {dollars(run.spent)}.")
+        raise InputError(
+            f"{run.error} Before that, {counted(len(run.calls), 'call')} cost {dollars(run.spent)}."
+        )
     return run
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from playground.cli.output import say
 from playground.core.billing import dollars
+from playground.core.wording import counted
 
 if TYPE_CHECKING:
     from playground.lab.compare import Comparison, LiveRun, Outcome, Progress
@@ -59,7 +60,7 @@ def print_table(
         "call": sum(len(each.cues) for each in scenarios),
         "probe": len(comparison.askings),
     }
-    sizes = ", ".join(f"{number:,} {noun}{'s' * (number != 1)}" for noun, number in counts.items())
+    sizes = ", ".join(counted(number, noun) for noun, number in counts.items())
     say(f"\nSimulated on {scenarios[0].facts.model}: {sizes}.")
     if tried > len(outcomes):
         say(f"Shown: full history, and the cheapest policy for each recall. --json lists all {tried} tried.")
@@ -67,4 +68,4 @@ def print_table(
         for policy in run.policies:
             tally = ", ".join(f"{count} {verdict}" for verdict, count in run.tally(policy).items() if count)
             say(f"Asked under {policy}: {tally or 'no probes'}.")
-        say(f"{len(run.calls):,} real calls cost {dollars(run.spent)}.")
+        say(f"{counted(len(run.calls), 'real call')} cost {dollars(run.spent)}.")

@@ -68,11 +68,15 @@ def test_a_turn_opens_as_text():
 def test_uploaded_probes_replace_the_suggested_ones_and_bad_ones_change_nothing():
     page = on_open_conversation(talk(4), "Probes")
     assert "flatter retrieval" in html_of(page)
-    page.file_uploader(key="compare-probe-file").set_value(("p.csv", b"question,evidence\nWho?,2\n", "text/csv"))
+    page.file_uploader(key="compare-probe-file").set_value(
+        ("p.csv", b"question,evidence\nWho?,2\n", "text/csv")
+    )
     shown = html_of(on_tab(page, "Probes"))
     assert "and 1 probe:" in shown
     assert "flatter retrieval" not in shown
-    page.file_uploader(key="compare-probe-file").set_value(("q.csv", b"question,evidence\nWho?,99\n", "text/csv"))
+    page.file_uploader(key="compare-probe-file").set_value(
+        ("q.csv", b"question,evidence\nWho?,99\n", "text/csv")
+    )
     shown = html_of(on_tab(page, "Probes"))
     assert "line 2 names message 99" in shown
     assert "and 1 probe:" in shown

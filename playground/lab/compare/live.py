@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal, get_args
 
@@ -143,10 +143,9 @@ class LiveRun:
         if self.cancel.is_set():
             raise _Cancelled
         model = (scenario.facts if purpose == "probe" else scenario.summariser).model
+        access = replace(self.access, direct=True)
         chat = Scratch(self.workspace, self._billed, Conversation(), scenario.setup)
-        call = ask(
-            chat, self.access, messages, purpose, model=str(model), reply_limit=limit, cancel=self.cancel
-        )
+        call = ask(chat, access, messages, purpose, model=str(model), reply_limit=limit, cancel=self.cancel)
         self.calls.append(call)
         if call.outcome != "complete":
             raise _Cancelled

@@ -1,7 +1,5 @@
 """A Probe: a question, and the messages that hold its answer. And the files that list them."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,6 +8,7 @@ from dataclasses import dataclass
 from playground.core.decoding import decode_text
 from playground.core.errors import InputError
 from playground.core.message import well_formed
+from playground.lab.transcripts import sheet
 
 MAX_PROBES = 1000
 MAX_BYTES = 5_000_000
@@ -132,23 +131,13 @@ def _json_entries(text: str) -> Iterator[Entry]:
 
 
 def _csv_entries(text: str) -> Iterator[Entry]:
-    """The header is the first row to name both columns, and its separator is the file's."""
-    for separator in ",;\t|":
-        rows, header = csv.reader(io.StringIO(text, newline=None), delimiter=separator), None
-        try:
-            for row in rows:
-                if header is None:
-                    names = [cell.strip().lower() for cell in row]
-                    header = names if {"question", "evidence"} <= set(names) else None
-                elif any(cell.strip() for cell in row[len(header) :]):
-                    raise InputError(
-                        f"The probe on line {rows.line_num} has more cells than the header. "
-                        f"Put quotes around a cell that holds {separator!r}."
-                    )
-                else:
-                    yield f"The probe on line {rows.line_num}", dict(zip(header, row, strict=False))
-        except csv.Error as error:
-            raise InputError(f"The probes' CSV is broken at line {rows.line_num}: {error}.") from None
-        if header:
-            return
+    lines, needed = sheet.lines_of(text), ("question", "evidence")
+    for at, line in sheet.opening(lines):
+        for layout in sheet.layouts(line, {name: name for name in FIELDS}):
+            if all(name in layout.columns for name in needed):
+                for number, cells in sheet.rows(lines, at + 1, layout, needed):
+                    place = f"The probe on line {number}"
+                    layout.check_width(cells, place)
+                    yield place, {name: layout.cell(cells, name) for name in FIELDS}
+                return
     raise InputError(f"No header names the columns question and evidence. {_SHAPE}")

@@ -16,7 +16,7 @@ from playground.core.model import Model
 from playground.core.note import Note
 from playground.core.request import Request
 from playground.core.settings import Settings
-from playground.core.setup import CustomTool, Setup, ToolSetup
+from playground.core.setup import Setup
 from playground.guards import redact_message
 from playground.lab.transcripts import Transcript
 from playground.memory import Given
@@ -62,7 +62,7 @@ class Scenario:
         *,
         cache_control: bool = True,
     ) -> "Scenario":
-        setup = transcript.setup or Setup(tools=ToolSetup(custom=tuple(map(CustomTool, transcript.tools))))
+        setup = transcript.as_setup()
         own = Model.parse(model or setup.model)
         redacts = any(guard.name == "pii" and guard.action == "redact" for guard in setup.guards)
         messages = map(redact_message, transcript.conversation) if redacts else transcript.conversation

@@ -6,6 +6,8 @@ from playground.search import terms
 
 MOST_OF_A_SENTENCE = 0.8
 _BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_SMALL_BUT_TELLING = re.compile(r"\b(?:no|not|up|down|off|before|after|above|below|over|under)\b")
+"""A search ignores these, but "half up" is not "half"."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
@@ -14,7 +16,7 @@ def sentences(text: str) -> list[str]:
 
 
 def words(text: str) -> frozenset[str]:
-    return frozenset(terms(_THOUSANDS.sub("", text)))
+    return frozenset(terms(_THOUSANDS.sub("", text))).union(_SMALL_BUT_TELLING.findall(text.lower()))
 
 
 def words_by_sentence(text: str) -> tuple[frozenset[str], ...]:

@@ -7,7 +7,7 @@ from playground.lab.compare import Outcome
 from playground.ui.colours import ALERT, NEUTRAL, swatch
 
 if TYPE_CHECKING:
-    import altair as alt
+    from playground.ui.charting import alt
 
 POLICY_COLOURS = ("#1aa67d", "#3573b9", "#d55e00", "#e6a700", "#cc79a7", "#8a6fd1", "#56b4e9", "#8c6d4f")
 HEIGHT = 290
@@ -24,7 +24,7 @@ def frontier_chart(
     rows: Rows, colours: Mapping[str, str], goal: float, title: str, form: str
 ) -> "alt.LayerChart":
     """For rows of `Policy`, `x`, `kept`, `frontier`, `fits`, and `Cost` and `Kept` as text."""
-    import altair as alt
+    from playground.ui.charting import alt
 
     base = alt.Chart(alt.Data(values=list(rows))).encode(  # type: ignore[no-untyped-call]
         alt.X("x:Q", title=title, axis=alt.Axis(format=form, tickCount=5)),
@@ -59,7 +59,7 @@ def line_chart(
     steps: Sequence[str] = (),
 ) -> "alt.LayerChart":
     """For rows of `Policy`, `x`, `y` and `shown`. `limit` is a line. `steps` order an x in words."""
-    import altair as alt
+    from playground.ui.charting import alt
 
     x = (
         alt.X("x:O", title=titles[0], sort=list(steps), axis=alt.Axis(labelAngle=0))
@@ -94,7 +94,7 @@ def legend(colours: Mapping[str, str]) -> str:
 
 
 def _colour(colours: Mapping[str, str]) -> "alt.Color":
-    import altair as alt
+    from playground.ui.charting import alt
 
     return alt.Color(
         "Policy:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=None

@@ -58,7 +58,7 @@ def show_probes(view: View) -> None:
             st.code('[{"question": "Where do I live?", "evidence": [3, 17]}]', "json")
         download("Download probes", "probes.json", partial(write_probes, probes))
         if content in own_probes():
-            st.button("Restore the first probes", on_click=own_probes().pop, args=(content, None))
+            st.button("Restore the first probes", on_click=_restore, args=(view,))
 
 
 def _row(probe: Probe) -> tuple[str, ...]:
@@ -68,6 +68,10 @@ def _row(probe: Probe) -> tuple[str, ...]:
 
 def _lengths(view: View) -> dict[int, int]:
     return {view.question.transcript.number: len(view.scenario.conversation)}
+
+
+def _restore(view: View) -> None:
+    own_probes().pop(view.question.content, None)
 
 
 def _upload(view: View) -> None:

@@ -18,7 +18,7 @@ _MOST_ANSWERS = 200
 
 def show_real_model(view: View) -> None:
     st.caption(
-        "The other tabs say whether a fact was sent. Whether a model uses it takes real calls: here it writes "
+        "The other tabs say whether a fact was sent. Whether a model uses it takes real calls: it writes "
         "the summaries and answers each probe, under the policies side by side."
     )
     run, ahead = st.session_state.get(_RUN, (None, None))

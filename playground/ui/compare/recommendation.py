@@ -28,6 +28,8 @@ def show_recommendation(view: View) -> None:
         f"{counted(len(view.comparison.askings), 'probe')}: questions that need an earlier message."
     )
     remarks = [f"{best.policy.preset.label}: {_lowered(best.policy.preset.tradeoff)}"] if best else []
+    if view.comparison.probes == question.probes:
+        basis += " These share words with their evidence, and so flatter retrieval."
     remarks += [basis, *cautions(view.found, view.suggested)]
     st.html(
         f'<div class="cp-advice"><p role="status">{sentence}</p>'
@@ -92,7 +94,7 @@ def _show_actions(view: View) -> None:
 
 def _save_policies() -> None:
     policies = [parse_policy(name) for name in st.session_state["compare-policies"]]
-    if any(policy.embed for policy in policies) and not state.access().may_download:
+    if any(policy.embed for policy in policies) and not state.access().may_embed:
         raise InputError("This shared server has no local embedding model. Leave the embed option out.")
     st.session_state["compare-own-policies"] = list(dict.fromkeys(map(str, policies)))
 

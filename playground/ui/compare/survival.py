@@ -71,7 +71,7 @@ def _map(view: View, outcome: Outcome, numbers: Sequence[int], columns: Sequence
         f'<span class="cp-key"><b class="cp-state-{at}">{_SIGNS[state]}</b>{state}</span>'
         for at, state in enumerate(STATES)
     )
-    return f'{key}<div class="cp-map" style="--turns:{len(turns)}">{"".join(cells)}</div>'
+    return f'{key}<div class="cp-survival" style="--turns:{len(turns)}">{"".join(cells)}</div>'
 
 
 def _cell(state: State, action: str, when: str, more: str) -> str:

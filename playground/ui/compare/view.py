@@ -71,8 +71,8 @@ def work_out(question: Question) -> View:
         question.content,
         tuple(at for at, message in enumerate(transcript.conversation) if message.pinned),
         tuple(message.at for message in transcript.conversation),
-        transcript.setup and replace(transcript.setup, policy=""),
-        (transcript.tools, transcript.documents, tuple(note for note in transcript.notes if not note.upto)),
+        replace(transcript.as_setup(), policy=""),
+        (transcript.documents, tuple(note for note in transcript.notes if not note.upto)),
         (chat.setup.model, question.cache_control, tuple(settings.overrides.items())),
     )
 

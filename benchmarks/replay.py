@@ -1,0 +1,111 @@
+"""A replay beside LangChain's `trim_messages`, how it grows with length, and how long a sweep takes.
+
+    pip install langchain-core
+    python -m benchmarks.replay [locomo10.json]
+
+Times are CPU seconds. Every timed replay is of text that has not been counted before, and includes
+counting it, simulating the prompt cache and pricing each call. LangChain only trims.
+"""
+
+import gc
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import count, cycle, islice
+from pathlib import Path
+
+from benchmarks.locomo import DEFAULT_PATH, load
+from playground.core.conversation import Conversation
+from playground.core.message import Message
+from playground.lab.compare import Comparison, Goal, Scenario, charges_for, replay, suggest_probes, sweep
+from playground.lab.transcripts import Transcript
+from playground.memory import parse_policy
+from playground.tokens import encoding
+
+BUDGET, REPEATS = 4000, 5
+_serial = count()
+
+
+def unseen(source: Conversation, length: int) -> list[Message]:
+    """Numbered, so that no remembered count applies."""
+    return [Message.of(each.role, f"{each.text} {next(_serial)}") for each in islice(cycle(source), length)]
+
+
+def ours(policy: str, messages: list[Message]) -> object:
+    return charges_for(replay(Scenario.of(Transcript("", Conversation(messages))), parse_policy(policy)))
+
+
+def langchain(memoised: bool, messages: list[Message]) -> None:
+    from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, trim_messages
+
+    def text_tokens(text: str) -> int:
+        return len(encoding("o200k_base").encode_ordinary(text))
+
+    tokens = cache(text_tokens) if memoised else text_tokens
+
+    def counter(some: list[BaseMessage]) -> int:
+        return 3 + sum(4 + tokens(each.content) for each in some)
+
+    history: list[BaseMessage] = []
+    for message in messages:
+        if message.role == "assistant":
+            trim_messages(
+                history, max_tokens=BUDGET, token_counter=counter, strategy="last", start_on="human"
+            )
+        history.append((AIMessage if message.role == "assistant" else HumanMessage)(message.text))
+
+
+def seconds(
+    work: Callable[[list[Message]], object], source: Conversation, length: int, repeats: int
+) -> float:
+    """The least of several runs."""
+    times = []
+    for _ in range(repeats):
+        messages = unseen(source, length)
+        gc.collect()
+        started = time.process_time()
+        work(messages)
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def peak_bytes(policy: str, messages: list[Message]) -> int:
+    tracemalloc.start()
+    ours(policy, messages)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def recommend(messages: list[Message]) -> None:
+    scenario = Scenario.of(Transcript("", Conversation(messages)))
+    sweep(Comparison([scenario], [suggest_probes(messages)]), Goal())
+
+
+def main() -> None:
+    samples = load(Path(sys.argv[1]) if sys.argv[1:] else DEFAULT_PATH)
+    source = max((sample.conversation for sample in samples), key=len)
+    length, trim = len(source), f"tokens:{BUDGET}"
+    for warm_up in (partial(ours, trim), partial(langchain, False), recommend):
+        warm_up(unseen(source, 40))
+
+    own = seconds(partial(ours, trim), source, length, REPEATS)
+    print(f"{length} messages at {BUDGET:,} tokens: the replay takes {own:.3f} s")
+    for name, memoised, repeats in (("plain", False, 1), ("memoised counter", True, REPEATS)):
+        theirs = seconds(partial(langchain, memoised), source, length, repeats)
+        print(f"  trim_messages, {name}: {theirs:.3f} s, {theirs / own:.1f}× as long")
+
+    print(f"{10 * length:,} messages against {length}:")
+    for policy in ("full", trim):
+        short, long = (seconds(partial(ours, policy), source, n, REPEATS) for n in (length, 10 * length))
+        small, large = (peak_bytes(policy, unseen(source, n)) for n in (length, 10 * length))
+        print(f"  {policy}: {long / short:.1f}× the time, {large / small:.1f}× the peak memory")
+
+    for n in (length, 5000):
+        print(f"Suggesting probes and sweeping {n:,} messages: {seconds(recommend, source, n, 1):.1f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.chromium import choose, click, close_dialog, settle
+from tests.lab.compare.talks import talk
+
+pytestmark = pytest.mark.browser
+
+
+def upload(page, app, file):
+    page.goto(f"{app.url}/compare")
+    expect(page.locator(".cp-advice p")).to_contain_text("a month")
+    settle(page)
+    choose(page, "Transcript", "Upload or paste")
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def test_a_real_export_goes_from_upload_to_recommendation_to_a_payload(page, app, samples):
+    upload(page, app, samples / "transcripts" / "chatgpt-conversations.json")
+    expect(page.locator(".cp-advice")).to_contain_text("Suggested probes share words")
+    expect(page.locator(".cp-advice p")).to_contain_text("a month")
+    settle(page)
+    page.get_by_role("tab", name="Survival map").click()
+    page.locator(".cp-survival [data-action^=turn]").last.click()
+    assert json.loads(page.locator(".cp-replayed").text_content())["messages"][-1]["role"] in ("user", "tool")
+    close_dialog(page)
+    click(page, "Use this policy in Chat")
+    expect(page.get_by_text("This conversation now uses")).to_be_visible()
+
+
+def test_a_long_transcript_shows_progress(page, app):
+    messages = [{"role": message.role, "content": message.text} for message in talk(700)]
+    upload(
+        page,
+        app,
+        {"name": "long.json", "mimeType": "application/json", "buffer": json.dumps(messages).encode()},
+    )
+    expect(page.get_by_test_id("stProgress")).to_be_visible()
+    expect(page.locator(".cp-advice")).to_contain_text("1,400 messages")
