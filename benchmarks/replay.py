@@ -14,6 +14,7 @@ import tracemalloc
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import count, cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.locomo import DEFAULT_PATH, load
@@ -72,11 +73,17 @@ def seconds(
 
 
 def peak_bytes(policy: str, messages: list[Message]) -> int:
+    """In a fresh process, or one replay is charged for resizing the table of every earlier one's counts."""
+    with get_context("spawn").Pool(1) as pool:
+        return pool.apply(_peak_bytes, (policy, messages))
+
+
+def _peak_bytes(policy: str, messages: list[Message]) -> int:
+    ours(policy, [Message.of("user", "Load the vocabulary and the prices.")])
+    gc.collect()
     tracemalloc.start()
     ours(policy, messages)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+    return tracemalloc.get_traced_memory()[1]
 
 
 def recommend(messages: list[Message]) -> None:

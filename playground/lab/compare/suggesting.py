@@ -82,5 +82,5 @@ def _distinctive(messages: Sequence[Message], taken: set[int], wanted: int) -> I
         words = list({tuple(terms(word)): word for word in _WORD.findall(sentence) if terms(word)}.values())
         clues = sorted(words, key=lambda word: -rarity(terms(word)))[:_CLUES]
         if clues:
-            named = ", ".join(word for word in words if word in clues)
+            named = ", ".join(f"“{word}”" for word in words if word in clues)
             yield Probe(f"What was said about {named}?", (at,))
