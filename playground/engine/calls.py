@@ -112,7 +112,8 @@ def _mock(chat: Chat, access: Access, outgoing: Outgoing) -> Endpoint:
         clock=access.clock,
         correction=call.correction,
     )
-    return Endpoint(call.model.provider, outgoing.target.base_url, "mock", transport=server)
+    # A key is masked wherever an error quotes it, so this one must not be a word that the mock uses.
+    return Endpoint(call.model.provider, outgoing.target.base_url, "stand-in-key", transport=server)
 
 
 def _cache_key(chat: Chat, outgoing: Outgoing) -> str:
