@@ -128,7 +128,7 @@ def _conclude(rows: Sequence[Row]) -> tuple[str | None, str]:
 def _tally(one: str, other: str, result: Duel) -> str:
     total = result.better + result.worse + result.tied
     return (
-        f"{one} did better than {other} on {result.better} of {counted(total, 'input')}, "
+        f"“{one}” did better than “{other}” on {result.better} of {counted(total, 'input')}, "
         f"and worse on {result.worse}."
     )
 

@@ -58,7 +58,7 @@ def test_a_clean_sweep_wins_from_the_stated_number_of_inputs(variants, needed):
 def test_a_clear_loser_is_named_without_a_winner():
     report = judged(lambda trial: trial.variant != 1, 10, variants=3)
     assert report.winner is None
-    assert "A did better than B on 10 of 10" in report.verdict
+    assert "“A” did better than “B” on 10 of 10" in report.verdict
 
 
 def test_failed_calls_neither_lower_a_rate_nor_hand_over_a_win():
