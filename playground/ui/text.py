@@ -10,14 +10,20 @@ from playground.core.wording import counted, opening
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-__all__ = ["counted", "formatted", "literal", "opening", "plain"]
+__all__ = ["counted", "formatted", "literal", "opening", "plain", "with_code"]
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_CODE = re.compile(r"`([^`\n]{1,80})`")
 
 
 def plain(text: str) -> str:
     """HTML that shows `text` exactly."""
     return f'<div class="cp-plain">{escape(text)}</div>'
+
+
+def with_code(text: str) -> str:
+    """HTML for a remark of ours, in which backticks set off the name of a field."""
+    return _CODE.sub(r"<code>\1</code>", escape(text))
 
 
 def formatted(text: str) -> str:

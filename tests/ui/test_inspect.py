@@ -80,3 +80,9 @@ def test_a_visitor_can_read_no_folder_and_call_no_unlisted_address(tmp_path):
     page.session_state.inspect_tab = "Continue or answer"
     page = rerun(next(button for button in page.button if button.label == "Send both").click())
     assert ("only the addresses" in html_of(page), seen) == (True, [])
+
+
+def test_a_list_that_ends_on_a_reply_opens_with_no_notice_and_templates_explains_it():
+    seed(user("Hi"), assistant("Hello"))
+    assert "cp-notice cp-" not in html_of(open_page("inspect"))
+    assert "would continue that reply" in html_of(open_page("inspect", inspect_tab="Templates"))

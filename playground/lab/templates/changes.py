@@ -149,6 +149,6 @@ def _server_rewrites(prompt: Prompt) -> Iterator[Change]:
         text = f"A llama.cpp server would first turn developer into system in {numbered(developers)}."
         yield Change("server", text, developers)
     if prompt.messages and prompt.messages[-1].role == "assistant":
-        does = "The server leaves" if prompt.template.served else "A llama.cpp server would leave"
-        text = f"{does} the final assistant message open, for the model to continue."
+        does = "the server continues" if prompt.template.served else "a llama.cpp server would continue"
+        text = f"No new message follows the last reply, so {does} that reply instead of starting one."
         yield Change("server", text, (len(prompt.messages) - 1,))

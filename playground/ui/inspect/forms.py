@@ -11,7 +11,7 @@ from playground.ui import notices
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.pickers import loaded_templates, pick_template
 from playground.ui.inspect.view import View, view_of
-from playground.ui.text import counted, literal
+from playground.ui.text import counted, literal, with_code
 
 _SAMPLE = "order_id=48213, 你好世界 🦜"
 _SPLITS_SHOWN = 8
@@ -19,12 +19,12 @@ _SPLITS_SHOWN = 8
 
 def show_three_forms(inspection: Inspection, view: View, selected: int | None) -> None:
     above = st.empty()
-    body, prompt, tokens = st.columns(3)
+    body, prompt, tokens = st.container(key="inspect_forms").columns(3)
     with body:
         st.markdown("**1. Request body**, indented for reading")
         panes.body_pane(inspection, selected, "inspect_body")
         for remark in inspection.remarks:
-            st.caption(literal(remark))
+            st.html(f'<div class="cp-quiet">{with_code(remark)}</div>')
     with prompt, notices.shown_here():
         st.markdown(f"**2. Rendered prompt**, by {literal(view.template.label)}")
         if panes.is_refused(view):
@@ -33,7 +33,7 @@ def show_three_forms(inspection: Inspection, view: View, selected: int | None) -
             return
         panes.prompt_pane(view.prompt, panes.extent(view, selected), "inspect_prompt")
         st.html(markup.legend([view.prompt]))
-        if view.prompt.changes:
+        if any(change.kind != "server" for change in view.prompt.changes):
             panes.show_changes(view.prompt)
         if any(change.lost for change in view.prompt.changes):
             alert = (

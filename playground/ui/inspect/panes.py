@@ -1,6 +1,7 @@
 """The three forms of a request, each in a pane that draws only a window of a long one."""
 
 from collections.abc import Sequence
+from html import escape
 
 import streamlit as st
 
@@ -94,14 +95,21 @@ def is_refused(view: View) -> bool:
 
 
 def show_changes(prompt: Prompt) -> None:
+    """What the template did, and in smaller type what a server would do before it."""
+    changes = [change for change in prompt.changes if change.kind != "server"]
     html = [
         notices.as_html(f"{change.kind.capitalize()}. {change.text}", "warning" if change.lost else "info")
-        for change in prompt.changes[:_CHANGES_SHOWN]
+        for change in changes[:_CHANGES_SHOWN]
     ]
-    if len(prompt.changes) > _CHANGES_SHOWN:
-        html.append(notices.as_html(f"And {counted(len(prompt.changes) - _CHANGES_SHOWN, 'more change')}."))
+    if len(changes) > _CHANGES_SHOWN:
+        html.append(notices.as_html(f"And {counted(len(changes) - _CHANGES_SHOWN, 'more change')}."))
     unchanged = "Nothing is added, dropped, merged or moved, other than role markers."
-    st.html("".join(html) or notices.as_html(unchanged, "success"))
+    asides = "".join(
+        f'<div class="cp-quiet">{escape(change.text)}</div>'
+        for change in prompt.changes
+        if change.kind == "server"
+    )
+    st.html(("".join(html) or notices.as_html(unchanged, "success")) + asides)
 
 
 def show_rendered(
