@@ -22,4 +22,4 @@ with left, st.container(key="compose", gap="xsmall"):
     show_messages(view)
     show_composer(view)
 with right:
-    show_watch(view)
+    show_watch(view, protocols=True)

@@ -9,21 +9,62 @@ from playground.ui.notices import careful
 _SCRIPT = """
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".cp-clickable");
+  const find = (action) => root.querySelector(`[data-action="${CSS.escape(action)}"]`);
+  const rows = () => [...root.querySelectorAll("[role=listitem]")];
+  const rowOf = (element) => rows().indexOf(element.closest("[role=listitem]"));
+  // Only one row's buttons are tab stops, or a list would be hundreds of presses long.
+  const enter = (at) => rows().forEach((row, each) => {
+    for (const button of row.querySelectorAll("button")) button.tabIndex = each === at ? 0 : -1;
+  });
+  const focusLike = (action, row, preventScroll) => {
+    const verb = CSS.escape(action.split(":")[0]);
+    const button = row?.querySelector(`[data-action^="${verb}:"]`) ?? row?.querySelector("button");
+    button?.focus({ preventScroll });
+  };
+  const scrollTo = (edge) => {
+    let box = root.parentElement;
+    while (box && getComputedStyle(box).overflowY !== "auto") box = box.parentElement;
+    if (box) box.scrollTop = edge === "start" ? -box.scrollHeight : box.scrollHeight;
+  };
+
   if (root.drawn !== data.html) {
     // Redrawing would drop a keyboard user back to the top of the page.
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.action;
+    const at = root.lands ? (root.lands === "start" ? 0 : Infinity) : rowOf(document.activeElement);
     root.innerHTML = root.drawn = data.html;
-    if (focused) root.querySelector(`[data-action="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+    // A dialog hands focus back to the very element that opened it, so that one is kept.
+    const twin = root.pressed && find(root.pressed.dataset.action);
+    root.pressed?.removeAttribute("tabindex");
+    if (twin?.isEqualNode(root.pressed)) twin.replaceWith(root.pressed);
+    const last = rows().length - 1;
+    enter(last);
+    if (focused) {
+      const same = !root.lands && find(focused);
+      if (same) same.focus({ preventScroll: true });
+      else focusLike("edit", rows()[Math.min(at, last)], true);
+    }
+    if (root.lands) scrollTo(root.lands);
+    root.lands = undefined;
   }
-  if (root.latest !== undefined && root.latest !== data.latest) {
-    let box = root.parentElement;
-    while (box && getComputedStyle(box).overflowY !== "auto") box = box.parentElement;
-    if (box) box.scrollTop = box.scrollHeight;
-  }
+  if (root.latest !== undefined && root.latest !== data.latest) scrollTo("end");
   root.latest = data.latest;
+
+  if (!root.onclick) {
+    root.addEventListener("focusin", ({ target }) => rowOf(target) < 0 || enter(rowOf(target)));
+  }
+  root.onkeydown = (event) => {
+    const at = rowOf(event.target), action = event.target.dataset.action;
+    const to = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: rows().length - 1 }[event.key];
+    if (at < 0 || !action || to === undefined) return;
+    event.preventDefault();
+    focusLike(action, rows()[to], false);
+  };
   root.onclick = (event) => {
     const button = event.target.closest("[data-action]");
-    if (button) setTriggerValue("action", button.dataset.action);
+    if (!button) return;
+    root.pressed = button;
+    root.lands = button.dataset.lands;
+    setTriggerValue("action", button.dataset.action);
   };
 }
 """
@@ -33,7 +74,8 @@ def clickable(html: str, key: str, on_action: Callable[[str], object], latest: s
     """Draws `html`, which is NOT sanitised: escape all text that goes into it.
 
     A click on an element with a `data-action` attribute calls `on_action` with its value.
-    Whenever `latest` changes, the box that holds it scrolls to its end.
+    Whenever `latest` changes, the box that holds it scrolls to its end. A button with `data-lands="start"`
+    or `"end"` scrolls it there. Arrow keys move between elements with `role="listitem"`.
     """
 
     def clicked() -> None:

@@ -85,6 +85,10 @@ def test_a_click_and_a_page_switch_during_a_reply_lose_nothing(page, app):
 
 def test_stop_keeps_the_partial_reply_and_its_cost(page, app):
     chat = start_slow_reply(page, app, MockSetup(length="long", words_per_second=5))
+    page.get_by_test_id("stChatInputTextArea").fill("Too soon")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("press Stop")
+    expect(page.locator(".st-key-commands")).to_be_in_viewport(ratio=1)
     click(page, "Stop", within=".st-key-commands")
     expect(rows(page).last).to_contain_text("stopped")
     assert chat.calls[0].outcome == "stopped"
@@ -117,8 +121,13 @@ def test_an_example_plays_itself_and_everything_to_watch_fits_a_laptop(page, app
     ):
         box = part.bounding_box()
         assert box["y"] + box["height"] <= LAPTOP["height"]
-    expect(rows(page).last).to_be_in_viewport()
+    expect(rows(page).last).to_be_in_viewport(ratio=1)
 
+    chart = page.get_by_test_id("stVegaLiteChart")
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    page.wait_for_function(
+        "chart => chart.querySelector('svg')?.clientHeight > 250", arg=chart.element_handle()
+    )
     bars.first.click()
     expect(page.locator(".cp-bytes .cp-entry")).to_have_count(2)
     click(page, "Table")

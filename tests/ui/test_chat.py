@@ -1,7 +1,11 @@
+import json
 from decimal import Decimal
 
+import pytest
+
 from playground.core.message import Message
-from playground.core.settings import Caps
+from playground.core.settings import Caps, Routing
+from playground.core.setup import MockSetup
 from playground.engine import Access, finish_turn, preview
 from playground.store import Store
 from tests.engine.scenes import KEY, Server, configure, new_chat, settings
@@ -123,3 +127,41 @@ def test_the_spend_alert_shows_once_real_spend_reaches_it():
     assert "Spend alert" not in html_of(open_page("chat"))
     finish_turn(chat, "Two", Server().access())
     assert "Spend alert: $0.007" in html_of(open_page("chat"))
+
+
+@pytest.mark.parametrize("fault", ["key", "timeout", "cut", "stream-error"])
+def test_a_staged_fault_says_that_it_is_one_and_retry_gets_past_it(fault):
+    chat = stored(mock=MockSetup(fault=fault, words_per_second=0))
+    finish_turn(chat, "My name is Ada", Access())
+    page = open_page("chat")
+    assert "The mock is set to fail" in html_of(page)
+    assert "[key]" not in html_of(page)
+    assert "Turn 1: failed" in page.selectbox(key="call").options
+    press(page, "Retry")
+    assert [call.outcome for call in chat.calls] == ["failed", "complete"]
+
+
+def test_the_four_protocols_are_one_press_away_and_show_a_turn_that_needs_no_repair():
+    stored(Message.of("system", "Be brief."), *talk(1))
+    page = press(open_page("chat"), "All four protocols")
+    assert "<code>systemInstruction</code>" in html_of(page)
+    assert [("(continue)" in code.value, "That was" in code.value) for code in page.code] == [
+        (False, True)
+    ] * 4
+
+
+def test_a_routed_reply_gives_its_reason_in_the_list():
+    chat = stored(mock=MockSetup(words_per_second=0))
+    settings(chat, routing=Routing("openai:gpt-4o-mini"))
+    finish_turn(chat, "Hello there", Access())
+    assert "Routed to openai:gpt-4o-mini: the message has 2 words" in list_html(open_page("chat"))
+
+
+def test_the_timeline_says_what_each_extra_call_was_for():
+    chat = stored(*talk(20), policy="summary:300", mock=MockSetup(words_per_second=0))
+    finish_turn(chat, "Hello there", Access())
+    assert ">summary call<" in list_html(open_page("chat"))
+
+
+def list_html(page):
+    return json.loads(page.get("bidi_component")[0].proto.json)["html"]

@@ -24,7 +24,7 @@ CHARTS = tuple(_PARTS)
 
 
 @cache
-def spec(chart: str, parts: tuple[str, ...], height: int) -> dict[str, Any]:
+def spec(chart: str, parts: tuple[str, ...]) -> dict[str, Any]:
     """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar or line). `parts` are those present."""
     from playground.ui.charting import alt
 
@@ -64,7 +64,7 @@ def spec(chart: str, parts: tuple[str, ...], height: int) -> dict[str, Any]:
         layers.append(base.transform_filter(alt.datum.mark == "line").mark_line(point=True))
     built = (
         alt.layer(*layers)
-        .properties(height=height, padding={"left": 2, "top": 6, "right": 2, "bottom": 2})
+        .properties(padding={"left": 2, "top": 6, "right": 2, "bottom": 2})
         .to_dict(validate=False)
     )
     for part in (built, *built["layer"]):

@@ -14,7 +14,6 @@ from playground.ui.dialogs import open_dialog
 from playground.ui.downloads import download_csv
 
 _TURNS_SHOWN = 30
-_HEIGHT = 150
 _WINDOW_IN_VIEW = 12
 """The window is drawn once the tallest bar is at least a twelfth of it; before that it would flatten them."""
 Mark = tuple[str, str, float, str]
@@ -25,7 +24,7 @@ def show_chart(view: View) -> None:
     if not turns:
         st.html('<div class="cp-placeholder">Tokens and cost per turn are charted here.</div>')
         return
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", wrap=False, key="chart_bar"):
         chart = st.segmented_control(
             "Chart",
             CHARTS,
@@ -61,9 +60,10 @@ def show_chart(view: View) -> None:
     key = f"chart-{chart}"
     st.vega_lite_chart(
         rows,
-        spec(chart, parts, _HEIGHT),
+        spec(chart, parts),
         key=key,
         width="stretch",
+        height="stretch",
         on_select=partial(_pick, view, key),
         alt=f"{chart} per turn. The Table button has the same figures.",
     )

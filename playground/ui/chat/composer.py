@@ -1,6 +1,7 @@
 """Under the list: how the last turn ended, the chat box, and the commands for the whole list."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -18,6 +19,7 @@ from playground.ui.extras import draw_waiting
 from playground.ui.notices import careful
 
 EDITORS = ("add", "system_prompt", "roles", "json")
+_LASTING_FAULTS = ("key", "server", "timeout", "cut", "stream-error")
 _ENDINGS: dict[str, tuple[str, notices.Level]] = {
     "stopped": ("Stopped. What had arrived is kept, and so is its cost.", "info"),
     "interrupted": ("The app stopped during this turn. What had arrived is kept.", "warning"),
@@ -115,11 +117,27 @@ def _show_ending(view: View, turn: Turn) -> None:
     last = view.conversation[-1]
     call = view.call_by_id.get(last.call_id)
     is_partial = call is not None and call.turn_id == turn.id and last.id != turn.message_id
+    text, level = _ENDINGS.get(turn.outcome, (turn.error, "error"))
+    is_staged = _is_staged(view, turn)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        notices.show(*_ENDINGS.get(turn.outcome, (turn.error, "error")))
+        notices.show(text + " The mock is set to fail this way; Retry switches that off." * is_staged, level)
         st.button(
             "Retry",
             icon=":material/refresh:",
-            on_click=careful(regenerate),
-            args=(view.chat, len(view.conversation) - is_partial),
+            on_click=careful(_retry),
+            args=(view.chat, len(view.conversation) - is_partial, is_staged),
         )
+
+
+def _is_staged(view: View, turn: Turn) -> bool:
+    """Whether the turn failed by a fault that the mock would repeat on every retry."""
+    if view.chat.setup.mock.fault not in _LASTING_FAULTS or not view.calls:
+        return False
+    call = view.calls[-1]
+    return call.turn_id == turn.id and call.outcome == "failed" and not call.live and call.fault != "overflow"
+
+
+def _retry(chat: Chat, position: int, is_staged: bool) -> None:
+    if is_staged:
+        chat.configure(replace(chat.setup, mock=replace(chat.setup.mock, fault="none")))
+    regenerate(chat, position)

@@ -8,6 +8,7 @@ from playground.core.billing import Prices, Usage, dollars
 from playground.core.call import Call
 from playground.engine import Preview, prefix_break, resent_tokens
 from playground.ui import notices, state
+from playground.ui.text import with_code
 from playground.wire import can_count_remotely, count_remotely
 
 
@@ -70,5 +71,9 @@ def describe_prices(prices: Prices | None, input_tokens: int = 0) -> str:
 
 
 def _show(facts: dict[str, str]) -> None:
-    rows = "".join(f"<dt>{name}</dt><dd>{escape(value)}</dd>" for name, value in facts.items() if value)
+    rows = "".join(
+        f"<dt>{name}</dt><dd>{with_code(value) if name == 'Remarks' else escape(value)}</dd>"
+        for name, value in facts.items()
+        if value
+    )
     st.html(f'<dl class="cp-facts">{rows}</dl>')

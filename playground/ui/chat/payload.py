@@ -29,14 +29,15 @@ class _Shown:
     call: Call | None
 
 
-def show_payload(view: View) -> None:
+def show_payload(view: View, protocols: bool = False) -> None:
+    """`protocols` adds the button that shows the next request in all four."""
     labels = {NEXT: "Next call, as the list stands"} if view.ahead and view.ahead.context.items else {}
     labels |= _call_labels(view)
     if not labels:
         st.html('<div class="cp-placeholder cp-fill">The exact bytes of each call appear here.</div>')
         return
     picked = _picked(view, labels)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="payload-bar"):
         st.selectbox(
             "Call",
             list(labels),
@@ -52,6 +53,9 @@ def show_payload(view: View) -> None:
             key="payload-view",
             label_visibility="collapsed",
         )
+        if protocols and view.ahead:
+            dialog = ("One conversation, four protocols", partial(show_shapes, view.ahead), "large")
+            st.button("All four protocols", on_click=open_dialog, args=dialog)
     shown = _shown(view, picked)
     with st.container(key="payload", gap="xsmall"):
         if tab == "Payload":
@@ -59,7 +63,7 @@ def show_payload(view: View) -> None:
         elif tab == "Changes":
             st.html(_changes_html(lines_of(shown.body), _lines_before(view, shown.call)))
         elif tab == "Copy":
-            _show_copies(view, shown)
+            _show_copies(shown)
         elif shown.call:
             show_call_details(shown.call)
         elif view.ahead:
@@ -71,9 +75,8 @@ def _call_labels(view: View) -> dict[str, str]:
     for turn in reversed(view.billed):
         for number, call in reversed(list(enumerate(turn.calls, 1))):
             which = f", call {number} ({call.purpose})" if len(turn.calls) > 1 else ""
-            labels[call.id] = (
-                f"Turn {turn.number}{which}: {'refused' if call.fault == 'overflow' else 'as sent'}"
-            )
+            ending = "refused" if call.fault == "overflow" else "failed" if call.error else "as sent"
+            labels[call.id] = f"Turn {turn.number}{which}: {ending}"
     return labels
 
 
@@ -145,7 +148,7 @@ def _line_html(text: str, classes: str) -> str:
     return f'<span class="{classes}">{escape(text[:_LINE_CHARACTERS])}{rest}</span>'
 
 
-def _show_copies(view: View, shown: _Shown) -> None:
+def _show_copies(shown: _Shown) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         form = st.segmented_control(
             "As", ("curl", "Python", "JSON"), default="curl", required=True, label_visibility="collapsed"
@@ -161,13 +164,6 @@ def _show_copies(view: View, shown: _Shown) -> None:
                 "python",
             )
         download("Download", name, lambda: text, key="download-request")
-        if view.ahead:
-            title = "One conversation, four protocols"
-            st.button(
-                "All four protocols",
-                on_click=open_dialog,
-                args=(title, partial(show_shapes, view.ahead), "large"),
-            )
     if len(shown.body) > _SNIPPET_BYTES:
         st.caption(f"At {len(shown.body):,} bytes it is too long to show. Download it.")
     else:

@@ -25,7 +25,7 @@ _FATES = {
 def rows_html(view: View, start: int, stop: int) -> str:
     conversation = view.conversation
     turn_of = {turn.message_id: turn for turn in view.turns}
-    rows = [_pager(f"page:{start}", f"Show earlier ({counted(start, 'message')})")] if start else []
+    rows = [_earlier(start, stop - start)] if start else []
     turn: Turn | None = None
     for at in range(start, stop):
         message = conversation[at]
@@ -34,8 +34,7 @@ def rows_html(view: View, start: int, stop: int) -> str:
         if turn and (at + 1 == stop or conversation[at + 1].role == "user"):
             rows.append(turn_html(turn))
     if stop < len(conversation):
-        later = min(len(conversation), 2 * stop - start)
-        rows.append(_pager("latest" if later == len(conversation) else f"page:{later}", "Show later"))
+        rows.append(_later(stop, stop - start, len(conversation)))
     ended = view.turns[-1].id if view.turns and not view.worker else ""
     return f'<div class="cp-list" role="list" data-turn="{escape(ended)}">{"".join(rows)}</div>'
 
@@ -59,13 +58,20 @@ def _row(view: View, at: int, message: Message) -> str:
         f"<b>{at + 1} · {message.role}</b><span>{escape(' · '.join(facts))}</span>"
         f"{_fate(span, view.ahead.setup.policy) if span and view.ahead else ''}"
         f'<span class="cp-actions">{_buttons(at, message, call)}</span></div>'
-        f'<div class="cp-body">{_body(message)}</div></div>'
+        f'<div class="cp-body">{_body(message)}</div>{_why_routed(call)}</div>'
     )
+
+
+def _why_routed(call: Call | None) -> str:
+    if call and call.remarks and call.remarks[0].startswith("Routed"):
+        return f'<div class="cp-quiet">{escape(call.remarks[0])}</div>'
+    return ""
 
 
 def _fate(span: Span, policy: str) -> str:
     """Under `full` nearly everything is sent whole, and saying why on every row would be noise."""
-    why = f": {span.why}" if span.why and not (span.fate == "whole" and policy == "full") else ""
+    is_obvious = (span.fate == "whole" and policy == "full") or span.why in ("", "in the summary")
+    why = "" if is_obvious else f": {span.why}"
     score = f" (score {span.score:.2f})" if span.score is not None else ""
     return f'<span class="cp-fate cp-{span.fate}">{escape(_FATES[span.fate] + why + score)}</span>'
 
@@ -76,8 +82,6 @@ def _about_call(call: Call) -> list[str]:
         facts.append("from the response cache, $0")
     elif call.live:
         facts.append(f"{call.model.name}, cost {dollars(call.cost)}")
-    if call.remarks and call.remarks[0].startswith("Routed"):
-        facts.append(f"routed to {call.model.name}")
     if call.outcome != "complete":
         facts.append("stopped" if call.outcome == "stopped" else "cut short")
     elif call.stop_reason in ("length", "filtered"):
@@ -126,5 +130,17 @@ def _buttons(at: int, message: Message, call: Call | None) -> str:
     )
 
 
-def _pager(action: str, label: str) -> str:
-    return f'<button class="cp-pager" data-action="{action}">{label}</button>'
+def _earlier(start: int, size: int) -> str:
+    step = _pager(f"page:{start}", f"Show earlier ({counted(start, 'message')})", "end")
+    return f'<div class="cp-pagers">{step}{_pager("page:0", "Show first", "start") * (start > size)}</div>'
+
+
+def _later(stop: int, size: int, length: int) -> str:
+    is_far = stop + size < length
+    label = f"Show later ({counted(length - stop, 'message')})"
+    step = _pager(f"page:{stop + size}" if is_far else "latest", label, "start")
+    return f'<div class="cp-pagers">{step}{_pager("latest", "Show last", "end") * is_far}</div>'
+
+
+def _pager(action: str, label: str, lands: str) -> str:
+    return f'<button class="cp-pager" data-action="{action}" data-lands="{lands}">{label}</button>'

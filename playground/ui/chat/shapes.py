@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import replace
-from html import escape
 
 import streamlit as st
 
+from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
 from playground.engine import Preview
 from playground.pricing import FAVOURITES
+from playground.ui.text import with_code
 from playground.wire import encode
 
 _SHAPES = {
@@ -22,11 +23,16 @@ _CHARACTERS = 20_000
 
 def show_shapes(ahead: Preview) -> None:
     st.caption("The same messages, packaged four ways. The bodies are indented here for reading.")
+    request = ahead.request
+    if request.messages and request.messages[-1].role == "assistant" and not request.messages[-1].tool_calls:
+        # Otherwise two of the four would be repaired for ending on a reply, which a real turn never does.
+        request = replace(request, messages=(*request.messages, Message.of("user", "(your next message)")))
     heads, bodies = st.columns(len(_SHAPES)), st.columns(len(_SHAPES))
     for head, column, (provider, title) in zip(heads, bodies, _SHAPES.items(), strict=True):
-        encoded = encode(replace(ahead.request, model=_model_at(provider, ahead.target.model)))
+        encoded = encode(replace(request, model=_model_at(provider, ahead.target.model)))
         changes = (
-            "".join(f"<li>{escape(change)}</li>" for change in encoded.changes) or "<li>Sent as listed.</li>"
+            "".join(f"<li>{with_code(change)}</li>" for change in encoded.changes)
+            or "<li>Sent as listed.</li>"
         )
         body = json.dumps(json.loads(encoded.body), indent=1, ensure_ascii=False)
         head.html(f'<b>{title}</b><ul class="cp-quiet cp-moves">{changes}</ul>')

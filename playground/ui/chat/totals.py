@@ -28,7 +28,7 @@ def show_totals(view: View) -> None:
     if reply.usage.cached or reply.prefix_break:
         broke = f" Prefix broken: {reply.prefix_break}." if reply.prefix_break else ""
         line = escape(f"Cached: {reply.usage.cached:,} of {reply.usage.input:,} input tokens.{broke}")
-        html += f'<div class="cp-quiet cp-one-line" title="{line}">{line}</div>'
+        html += f'<div class="cp-quiet cp-cache-line">{line}</div>'
     html += "".join(notices.as_html(text, "warning") for text in (reply.warning, _spend_alert(view)) if text)
     st.html(html)
 

@@ -10,7 +10,7 @@ from playground.ui.chat.totals import show_totals
 from playground.ui.chat.view import View
 
 
-def show_watch(view: View) -> None:
+def show_watch(view: View, protocols: bool = False) -> None:
     with st.container(key="watch", gap="xsmall"):
         if view.problem:
             notices.show(view.problem, "error")
@@ -18,4 +18,4 @@ def show_watch(view: View) -> None:
             show_budget(view)
         show_totals(view)
         show_chart(view)
-        show_payload(view)
+        show_payload(view, protocols)

@@ -34,7 +34,8 @@ def _steps(steps: tuple[Step, ...]) -> str:
 
 def _kind(step: Step) -> str:
     colour, mark = (ALERT, " !") if step.alert else (_COLOURS[step.kind], "")
-    return f'<span class="cp-step" style="--cp-tone:{colour}">{step.kind}{mark}</span>'
+    purpose = f"{escape(step.label)} " if step.kind == "call" and step.label != "reply" else ""
+    return f'<span class="cp-step" style="--cp-tone:{colour}">{purpose}{step.kind}{mark}</span>'
 
 
 def _row(step: Step) -> str:

@@ -1,0 +1,56 @@
+"""Finding one's way in a long list: by eye, by keyboard and by page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from playground.core.message import Message
+from playground.core.setup import Setup
+from tests.chromium import click, open_chat, say, settle
+
+pytestmark = pytest.mark.browser
+LONG = [Message.of("user" if n % 2 else "assistant", f"m{n}") for n in range(1, 101)]
+
+
+def row(page, number):
+    return page.locator(".cp-message").filter(has=page.get_by_text(f"m{number}", exact=True))
+
+
+def focus_is_on(page, name):
+    expect(page.get_by_role("button", name=name, exact=True)).to_be_focused()
+
+
+def test_a_finished_reply_and_what_broke_the_prefix_are_wholly_in_view(page, app):
+    open_chat(page, app, LONG, Setup(policy="window:20"))
+    for text in ("My name is Ada", "What is my name?"):
+        say(page, text)
+        expect(page.locator(".cp-message").last).to_be_in_viewport(ratio=1)
+    expect(page.get_by_test_id("stChatInputTextArea")).to_be_focused()
+    line = page.get_by_text("Prefix broken")
+    assert line.evaluate("line => line.scrollWidth <= line.clientWidth")
+
+
+def test_the_keyboard_crosses_the_list_in_one_row_and_keeps_its_place(page, app):
+    open_chat(page, app, LONG[:30])
+    page.get_by_test_id("stChatInputTextArea").focus()
+    for key in ("Shift+Tab", "ArrowUp", "ArrowUp", "Shift+Tab"):
+        page.keyboard.press(key)
+    focus_is_on(page, "Edit, message 28")
+    assert page.locator(".cp-list button").evaluate_all("all => all.filter(b => !b.tabIndex).length") == 8
+
+    page.keyboard.press("Enter")
+    page.get_by_role("textbox", name="Text").fill("Edited")
+    click(page, "Save")
+    focus_is_on(page, "Edit, message 28")
+
+    for key in ("Home", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(row(page, 1)).to_have_count(0)
+    settle(page)
+    focus_is_on(page, "Edit, message 1")
+
+
+def test_paging_carries_on_from_where_the_reader_was_and_can_jump_to_either_end(page, app):
+    open_chat(page, app, LONG)
+    for button, number in (("Show earlier", 70), ("Show first", 1), ("Show later", 31), ("Show last", 100)):
+        click(page, button)
+        expect(row(page, number)).to_be_in_viewport()
