@@ -50,7 +50,9 @@ def pick_import(key: str) -> Chosen | None:
     imported: Imported = st.session_state[f"{key}-imported"][1]
     _show_skipped(imported.skipped)
     transcript = _pick(imported, key)
-    st.caption(literal(f"{LABELS[imported.format]}: {counted(len(transcript.conversation), 'message')}."))
+    st.caption(
+        literal(f"{counted(len(transcript.conversation), 'message')}. Format: {LABELS[imported.format]}.")
+    )
     if transcript.unused:
         st.caption(literal(f"These settings of the request are not sent: {', '.join(transcript.unused)}."))
     return Chosen(transcript, imported, data)

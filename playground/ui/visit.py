@@ -64,8 +64,8 @@ class Visit:
                 "Your data is in this server's database, where its operator can read it and other visitors "
                 f"cannot. A cookie in this browser is your only way back to it.{expiry}"
             )
-        url = Store.default().database.engine.url
-        place = url.database if url.get_backend_name() == "sqlite" else "your PostgreSQL database"
+        database = Store.default().database
+        place = database.name if database.is_sqlite else "your PostgreSQL database"
         return f"Your data is in {place}.{expiry}"
 
 

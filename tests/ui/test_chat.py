@@ -163,5 +163,11 @@ def test_the_timeline_says_what_each_extra_call_was_for():
     assert ">summary call<" in list_html(open_page("chat"))
 
 
+@pytest.mark.parametrize(("policy", "warned"), [("full", True), ("tokens:400", False), ("tokens:900", True)])
+def test_nearly_full_is_not_said_of_a_policy_that_trims_before_the_window_fills(policy, warned):
+    stored(Message.of("user", "word " * 370), policy=policy, window=500, reply_limit=100)
+    assert ("Nearly full" in html_of(open_page("chat"))) == warned
+
+
 def list_html(page):
     return json.loads(page.get("bidi_component")[0].proto.json)["html"]

@@ -1,6 +1,8 @@
 """The Settings page saves what is typed, refuses what makes no sense, and the engine obeys it."""
 
+import os
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -165,3 +167,8 @@ def test_deleting_stops_a_reply_that_is_being_written(workspace):
     tab.press("Delete everything")
     assert worker.done.is_set()
     assert workspace.spend() == []
+
+
+def test_your_data_names_the_file_that_it_is_in():
+    path = Path(os.environ["PLAYGROUND_HOME"], "playground.db").resolve()
+    assert f"Your data is in {path}." in html_of(Tab("Your data").page)

@@ -21,7 +21,7 @@ def show_budget(view: View) -> None:
         )
         return
     context = view.ahead.context
-    warnings = "".join(notices.as_html(*warning) for warning in _warnings(context))
+    warnings = "".join(notices.as_html(*warning) for warning in _warnings(context, view.ahead.policy.budget))
     st.html(budget_html(context, set_small=bool(view.ahead.setup.window)) + warnings)
 
 
@@ -51,7 +51,7 @@ def budget_html(context: Context, set_small: bool = False) -> str:
     )
 
 
-def _warnings(context: Context) -> list[tuple[str, notices.Level]]:
+def _warnings(context: Context, budget: int | None) -> list[tuple[str, notices.Level]]:
     found: list[tuple[str, notices.Level]] = []
     if context.awaits:
         made = " and ".join(context.awaits)
@@ -60,6 +60,10 @@ def _warnings(context: Context) -> list[tuple[str, notices.Level]]:
         found.append((f"It would be refused. {context.overflow}", "error"))
     elif context.window and context.tokens + context.reply_reserve > _NEARLY_FULL * context.window:
         free = context.window - context.tokens - context.reply_reserve
-        found.append((f"Nearly full: adding more than {counted(free, 'token')} would overflow.", "warning"))
+        is_held_below = budget is not None and budget + context.reply_reserve <= context.window
+        if not is_held_below:
+            found.append(
+                (f"Nearly full: adding more than {counted(free, 'token')} would overflow.", "warning")
+            )
     found += [(text, "warning") for text in (context.over_budget, context.shortened) if text]
     return found

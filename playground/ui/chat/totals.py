@@ -25,7 +25,7 @@ def show_totals(view: View) -> None:
     }
     cells = "".join(f"<div><b>{value}</b><span>{label}</span></div>" for label, value in figures.items())
     html = f'<div class="cp-figures">{cells}</div>'
-    if reply.usage.cached or reply.prefix_break:
+    if reply.usage.input and (reply.usage.cached or reply.prefix_break):
         broke = f" Prefix broken: {reply.prefix_break}." if reply.prefix_break else ""
         line = escape(f"Cached: {reply.usage.cached:,} of {reply.usage.input:,} input tokens.{broke}")
         html += f'<div class="cp-quiet cp-cache-line">{line}</div>'

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from playground.ui.charting import alt
 
 COLOURS = {"No levers": NEUTRAL, "With levers": "#3573b9"}
+_DASHES = {"No levers": [2, 3], "With levers": [1, 0]}
 
 
 def length_chart(rows: Sequence[dict[str, Any]], calls: int) -> "alt.LayerChart":
@@ -21,6 +22,11 @@ def length_chart(rows: Sequence[dict[str, Any]], calls: int) -> "alt.LayerChart"
         for row in rows
     )
     names = list(frame["Levers"].unique())
+    legend = (
+        alt.Legend(title=None, orient="top-left", symbolOpacity=1, symbolType="stroke")
+        if len(names) > 1
+        else None
+    )
     lines = (
         alt.Chart(frame)
         .mark_line(point=alt.OverlayMarkDef(size=60, opacity=0), strokeWidth=2.5)
@@ -30,7 +36,14 @@ def length_chart(rows: Sequence[dict[str, Any]], calls: int) -> "alt.LayerChart"
             alt.Color(
                 "Levers:N",
                 scale=alt.Scale(domain=names, range=[COLOURS[name] for name in names]),
-                legend=alt.Legend(title=None, orient="top-left", symbolOpacity=1) if len(names) > 1 else None,
+                legend=legend,
+            ),
+            alt.StrokeDash(
+                "Levers:N",
+                scale=alt.Scale(
+                    domain=names, range=[_DASHES[name] if len(names) > 1 else [1, 0] for name in names]
+                ),
+                legend=legend,
             ),
             tooltip=["Calls:Q", "Levers:N", "Cost:N"],
         )
