@@ -19,8 +19,7 @@ st.caption(
 )
 
 if question := compare.pick_question(state.chat()):
-    view = compare.with_policies(compare.work_out(question))
-    compare.show_recommendation(view)
+    view = compare.show_recommendation(question)
     compare.pick_policies(view)
     tabs = st.tabs(list(TABS), key="compare-tab", on_change="rerun")
     for tab, show in zip(tabs, TABS.values(), strict=True):

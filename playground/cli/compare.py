@@ -86,6 +86,8 @@ def compare(
     best = None if asked else goal.best(found.outcomes)
     sentence = None if asked else lab.recommend(found.outcomes, goal, per_day)
     cautions = lab.cautions(found, suggested=probes is None and bool(comparison.askings))
+    if best and probes is None and (doubt := lab.best_case(found.outcomes, goal)):
+        cautions.append(doubt)
     outcomes = found.outcomes if asked else sorted(found.outcomes, key=lambda each: each.expense)
     judged = list(found.outcomes) if asked else [best] if best else []
 

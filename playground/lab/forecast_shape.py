@@ -97,7 +97,7 @@ class Recording:
         for message, is_reply in self._endless():
             if is_reply:
                 for call in player.play(
-                    history, Cue(len(history), 0, PAUSE, reply_tokens(message, scenario.counter))
+                    history, Cue(len(history), 0, PAUSE, reply_tokens(message, scenario.facts.model))
                 ):
                     plain += _bill(uncached.charge(call))
                     cached += _bill(caching.charge(call))

@@ -1,12 +1,20 @@
+import re
+import sys
 from dataclasses import replace
+from decimal import Decimal as D
 
 import pytest
+import streamlit as st
 
+from playground.core.billing import Rates
 from playground.core.conversation import Conversation
 from playground.core.message import Message
+from playground.core.settings import Override
 from playground.core.setup import Setup
+from playground.engine import Access
 from playground.lab.compare import comparison
 from playground.store import Store
+from playground.ui.compare import shared
 from tests.engine.scenes import Server
 from tests.lab.compare.talks import talk
 from tests.pages import html_of, open_page, rerun
@@ -31,6 +39,7 @@ def button(page, label):
 def test_it_opens_with_a_recommendation_and_no_click_replays_anything(monkeypatch):
     page = open_page("compare")
     assert "a month at 1,000 conversations a day" in html_of(page)
+    assert "<td>0%" in html_of(on_tab(page, "Break-even")).partition("Cheapest first")[2][:20]
     monkeypatch.setattr(comparison, "replay", None)
     page.number_input(key="compare-per-day").set_value(7)
     for tab in TABS:
@@ -82,6 +91,22 @@ def test_uploaded_probes_replace_the_suggested_ones_and_bad_ones_change_nothing(
     assert "and 1 probe:" in shown
 
 
+def test_suggested_probes_keep_their_caution_until_they_are_reworded():
+    page = on_open_conversation(talk(4), "Probes")
+    button(page, "Apply edits").click()
+    assert "flatter retrieval" in html_of(on_tab(page, "Probes"))
+    assert page.session_state["compare-probes"]
+
+
+def test_a_search_that_wins_on_suggested_probes_is_called_a_best_case():
+    page = on_open_conversation(talk(25), "Probes")
+    assert "This is a best case" in advice(page)
+    assert "without searching is full." in advice(page)
+    own = ("p.csv", b"question,evidence\nTell me my name,1\n", "text/csv")
+    page.file_uploader(key="compare-probe-file").set_value(own)
+    assert "best case" not in advice(on_tab(page, "Probes"))
+
+
 def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
     server = Server()
     page = on_open_conversation(talk(2), "Real model", access=replace(server.access(), live=False))
@@ -94,3 +119,60 @@ def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
     shown = html_of(on_tab(page, "Real model"))
     assert f"{len(server.requests)} calls to openai:gpt-4o cost" in shown
     assert "<th>Sent but answered wrongly</th><th>Never sent</th>" in shown
+
+
+@pytest.fixture
+def unswept(monkeypatch):
+    monkeypatch.setattr(shared, "_sweeps", {})
+
+
+def advice(page):
+    return re.search('<div class="cp-advice.*?</div>', html_of(page))[0]
+
+
+def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another(unswept, monkeypatch):
+    support = {"compare-source": "support", "compare-tab": "Probes"}
+    first = open_page("compare", **support)
+    usual = advice(first)
+    first.file_uploader(key="compare-probe-file").set_value(
+        ("p.csv", b"question,evidence\nMine?,44\n", "text/csv")
+    )
+    assert "and 1 probe:" in advice(on_tab(first, "Probes"))
+
+    workspace = Store.default().workspace()
+    settings = workspace.settings()
+    workspace.save_settings(replace(settings, overrides={"openai:gpt-4o": Override(Rates(D(90), D(90)))}))
+    assert advice(open_page("compare", **support)) != usual
+    workspace.save_settings(settings)
+
+    monkeypatch.setattr(comparison, "replay", None)
+    later = open_page("compare", **support)
+    assert advice(later) == usual
+    assert "cp-error" not in html_of(on_tab(later, "Survival map"))
+    (found,) = shared._sweeps.values()
+    assert {len(each.recall.states) for each in found.outcomes} == {10}
+
+
+def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unswept, monkeypatch):
+    def stop(*_):
+        st.stop()
+
+    monkeypatch.setattr(sys.modules["playground.lab.compare.sweep"]._Sweeping, "fill", stop)
+    early = advice(open_page("compare", **{"compare-source": "support"}))
+    assert "a month at 1,000 conversations a day" in early
+    assert "The best so far" in early
+    assert not shared._sweeps
+
+
+def test_embed_is_refused_where_the_server_has_no_embedder(monkeypatch):
+    monkeypatch.setattr(Access, "may_embed", False)
+    monkeypatch.setattr("playground.memory.relevance.local_embedder", None)
+    page = on_open_conversation(talk(4), **{"compare-own-policies": ["retrieve:300,embed"]})
+    assert "Leave the embed option out" in html_of(page)
+
+
+def test_a_policy_is_told_by_its_number_as_well_as_its_colour():
+    page = on_open_conversation(talk(4), **{"compare-own-policies": ["window:3", "full"]})
+    for tab in ("Cost and recall", "Turn by turn", "Break-even"):
+        assert ">2</i>full</span>" in html_of(on_tab(page, tab))
+        assert '"field": "number"' in page.get("vega_lite_chart")[0].proto.spec

@@ -4,7 +4,16 @@ Start at `replay.py`. `meter.py` prices a replay, `survival.py` asks what it kep
 looks for the cheapest policy that keeps enough.
 """
 
-from playground.lab.compare.advice import MOCK_SUMMARIES, SUGGESTED, cautions, monthly, percent, recommend
+from playground.lab.compare.advice import (
+    MOCK_SUMMARIES,
+    SUGGESTED,
+    best_case,
+    cautions,
+    monthly,
+    percent,
+    recommend,
+    runner_up,
+)
 from playground.lab.compare.break_even import Curves, by_cached_price, by_length, by_pause
 from playground.lab.compare.comparison import Comparison, Outcome, Recall
 from playground.lab.compare.examples import EXAMPLES, example
@@ -48,6 +57,7 @@ __all__ = [
     "Sent",
     "State",
     "Sweep",
+    "best_case",
     "by_cached_price",
     "by_length",
     "by_pause",
@@ -64,6 +74,7 @@ __all__ = [
     "replay",
     "reply_positions",
     "reply_tokens",
+    "runner_up",
     "suggest_probes",
     "summary_row",
     "survival",

@@ -49,6 +49,26 @@ def recommend(outcomes: Sequence[Outcome], goal: Goal, per_day: int) -> str:
     return f"Use {best.policy}: it {kept} and {price}, {against}."
 
 
+def runner_up(outcomes: Sequence[Outcome], goal: Goal) -> str:
+    """What settling for less would save. Empty unless something qualifies and a cheaper one keeps a fact."""
+    best, miss = goal.best(outcomes), goal.nearest_miss(outcomes)
+    if not (best and miss):
+        return ""
+    saving = _saving(miss.expense, best.expense)
+    return f"The nearest miss, {miss.policy}, keeps {percent(goal.kept(miss.recall))} for {saving} less."
+
+
+def best_case(outcomes: Sequence[Outcome], goal: Goal) -> str:
+    """For suggested probes: a warning if the winner searches by words, which they make easy. Else empty."""
+    best = goal.best(outcomes)
+    if not (best and best.policy.preset.rank):
+        return ""
+    warning = f"This is a best case, as {best.policy} finds old messages by their words."
+    if plain := goal.best([each for each in outcomes if not each.policy.preset.rank]):
+        warning += f" The cheapest that qualifies without searching is {plain.policy}."
+    return f"{warning} Reword the probes as your users would ask before you ship it."
+
+
 def cautions(found: Sweep, suggested: bool) -> list[str]:
     scenario, said = found.outcomes[0].replays[0].scenario, [SUGGESTED] * suggested
     if any(outcome.notes for outcome in found.outcomes):

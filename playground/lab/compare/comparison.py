@@ -1,7 +1,7 @@
 """A Comparison: conversations with their probes, and the Outcome of each policy tried on them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, partial
 
@@ -136,6 +136,17 @@ class Comparison:
                 policy, *self._replayed(policy, progress), self.recall(policy, progress)
             )
         return self._outcomes[policy]
+
+    def adopt(self, outcomes: Iterable[Outcome]) -> tuple[Outcome, ...]:
+        """Takes on what another Comparison found with equal scenarios and probes, and leaves it untouched."""
+        adopted = []
+        for each in outcomes:
+            pairs = zip(each.replays, self.scenarios, strict=True)
+            replays = [replace(played, scenario=scenario) for played, scenario in pairs]
+            self._replays.setdefault(each.policy, (replays, [list(charges) for charges in each.charges]))
+            self._recalls.setdefault(each.policy, each.recall)
+            adopted.append(self.outcome(each.policy))
+        return tuple(adopted)
 
     def recall(self, policy: Policy, progress: Progress = quietly) -> Recall:
         """Needs no replay unless the policy makes Notes."""

@@ -39,6 +39,8 @@ def read_probes(data: bytes, lengths: Mapping[int, int]) -> dict[int, tuple[Prob
     if len(data) > MAX_BYTES:
         raise InputError(f"A file of probes is at most {MAX_BYTES // 10**6} MB. Is this the transcript?")
     text = decode_text(data).strip()
+    if text.startswith("```") and text.endswith("```"):  # As a model hands them over.
+        text = text[:-3].partition("\n")[2].strip()
     return probes_in(_json_entries(text) if text.startswith(("[", "{")) else _csv_entries(text), lengths)
 
 

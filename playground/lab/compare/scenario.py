@@ -1,6 +1,8 @@
 """A Scenario: a conversation, the model that it is replayed on, and the calls that it took."""
 
+import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import dropwhile
@@ -77,6 +79,10 @@ class Scenario:
             transcript.title,
         )
 
+    def afresh(self) -> "Scenario":
+        """An equal one that shares no log, and so no index and no probe, with this."""
+        return replace(self, conversation=Conversation(self.conversation))
+
     @property
     def counter(self) -> Counter:
         return counter_for(self.facts.model)
@@ -87,7 +93,7 @@ class Scenario:
 
     @cached_property
     def cues(self) -> tuple[Cue, ...]:
-        return tuple(cues_in(self.conversation, self.counter))
+        return tuple(cues_in(self.conversation, self.facts.model))
 
     @cached_property
     def tokens(self) -> int:
@@ -131,7 +137,7 @@ def reply_positions(messages: Sequence[Message]) -> list[int]:
     return [at for at in answers if messages[at].role == "assistant"]
 
 
-def cues_in(messages: Sequence[Message], counter: Counter) -> Iterator[Cue]:
+def cues_in(messages: Sequence[Message], model: Model) -> Iterator[Cue]:
     """One for each reply, and one for an ending that has no reply yet."""
     replies, turn, waiting = set(reply_positions(messages)), 0, False
     now: float | None = None
@@ -144,7 +150,7 @@ def cues_in(messages: Sequence[Message], counter: Counter) -> Iterator[Cue]:
     for position, message in enumerate(messages):
         if position in replies:
             now = message.at if now is None else now
-            yield cue(position, reply_tokens(message, counter))
+            yield cue(position, reply_tokens(message, model))
             before, now, waiting = now, None, False
         elif message.enabled and message.role in ("user", "tool"):
             turn += message.role == "user"
@@ -153,6 +159,15 @@ def cues_in(messages: Sequence[Message], counter: Counter) -> Iterator[Cue]:
         yield cue(len(messages), 0)
 
 
-def reply_tokens(reply: Message, counter: Counter) -> int:
-    calls = (counter.text(call.name) + counter.text(call.arguments) for call in reply.tool_calls)
-    return counter.text(reply.text) + sum(calls)
+def reply_tokens(reply: Message, model: Model) -> int:
+    count = counter_for(model).text
+    calls = (count(call.name) + count(_as_written(call.arguments, model)) for call in reply.tool_calls)
+    return count(reply.text) + sum(calls)
+
+
+def _as_written(arguments: str, model: Model) -> str:
+    """Gemini hands arguments over as an object, without its spacing. They are counted with the usual."""
+    if model.protocol == "gemini":
+        with suppress(ValueError, RecursionError):
+            return json.dumps(json.loads(arguments), ensure_ascii=False)
+    return arguments

@@ -66,8 +66,17 @@ class Asking:
     def _is_in(self, noted: Lines, missing: Sequence[int]) -> bool:
         if answer := wording.words(self.probe.answer):
             about = wording.words(self.probe.question).union(*(self._telling[at] for at in missing))
-            return wording.answers(noted, answer, about)
+            return wording.answers(noted, answer, about) or (
+                bool(self._parts) and all(wording.answers(noted, self._parts[at], about) for at in missing)
+            )
         return all(wording.restates(noted, self._telling[at]) for at in missing)
+
+    @cached_property
+    def _parts(self) -> dict[int, frozenset[str]]:
+        """The answer's words by message, if each message holds some and together they hold all."""
+        answer, messages = wording.words(self.probe.answer), self.scenario.conversation
+        parts = {at: answer & wording.words(messages[at].text) for at in self.probe.evidence}
+        return parts if all(parts.values()) and frozenset().union(*parts.values()) == answer else {}
 
     @cached_property
     def _telling(self) -> dict[int, frozenset[str]]:

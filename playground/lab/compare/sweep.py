@@ -7,7 +7,7 @@ The allowance is counted and not timed, so every machine gives the same answer.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from playground.core.errors import InputError
@@ -50,6 +50,11 @@ class Goal:
         """Of equals the earliest, so that full history beats a budget that changes nothing."""
         return min(filter(self.is_met, outcomes), key=lambda outcome: outcome.expense, default=None)
 
+    def nearest_miss(self, outcomes: Sequence[Outcome]) -> Outcome | None:
+        """The one on the frontier that keeps most, though not enough. None if that is nothing."""
+        misses = (each for each in reversed(self.frontier(outcomes)) if not self.is_met(each))
+        return next((each for each in misses if self.kept(each.recall)), None)
+
     def frontier(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
         """Those that fit the window and keep more than any that is as cheap, cheapest first."""
         found, most = [], -1.0
@@ -68,7 +73,13 @@ class Sweep:
     """Policies that might have met the goal, which the allowance did not reach."""
 
 
-def sweep(comparison: Comparison, goal: Goal, progress: Progress = quietly) -> Sweep:
+def sweep(
+    comparison: Comparison,
+    goal: Goal,
+    progress: Progress = quietly,
+    searched: Callable[[Sequence[Outcome]], object] | None = None,
+) -> Sweep:
+    """`searched` is given the outcomes so far once the search is over. The filling seldom beats them."""
     run = _Sweeping(comparison, goal, progress)
     budgets = ladder(comparison)
     masks = any(each.role == "tool" for scenario in comparison.scenarios for each in scenario.conversation)
@@ -88,6 +99,8 @@ def sweep(comparison: Comparison, goal: Goal, progress: Progress = quietly) -> S
             run.search(policies)
         for policies in noted if goal.count_summaries else ():
             run.climb(policies)
+    if searched:
+        searched(list(run.outcomes.values()))
     run.fill(_filling(comparison, plain, noted))
     return Sweep(tuple(run.outcomes.values()), tuple(p for p in run.untried if p not in run.outcomes))
 

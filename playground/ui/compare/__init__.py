@@ -4,10 +4,9 @@ from playground.ui.compare.break_even import show_break_even
 from playground.ui.compare.probes import show_probes
 from playground.ui.compare.question import pick_question
 from playground.ui.compare.real_model import show_real_model
-from playground.ui.compare.recommendation import pick_policies, show_recommendation, with_policies
+from playground.ui.compare.recommendation import pick_policies, show_recommendation
 from playground.ui.compare.results import show_cost_and_recall, show_turns
 from playground.ui.compare.survival import show_survival_map
-from playground.ui.compare.view import work_out
 
 __all__ = [
     "pick_policies",
@@ -19,6 +18,4 @@ __all__ = [
     "show_recommendation",
     "show_survival_map",
     "show_turns",
-    "with_policies",
-    "work_out",
 ]

@@ -14,8 +14,6 @@ from playground.ui.compare.markup import table
 from playground.ui.compare.view import View
 from playground.ui.text import literal
 
-_MOST_STRETCHES = 6
-
 
 class _Factor(NamedTuple):
     curves: Callable[[Sequence[Outcome]], Curves]
@@ -55,19 +53,15 @@ def show_break_even(view: View) -> None:
     left.altair_chart(
         line_chart(rows, colours, (factor.axis, "Cost of the conversation"), MONEY, steps=steps)
     )
-    stretches = curves.rankings()
     ranked = (
         [
             " to ".join(dict.fromkeys(map(factor.worded, ends))),
-            legend({each: colours[each] for each in order}),
+            legend(colours, order),
         ]
-        for *ends, order in stretches[-_MOST_STRETCHES:]
+        for *ends, order in curves.rankings()
     )
-    right.html(table((name, "Cheapest first"), ranked, "cp-worded"))
-    about = "This ranks by cost alone, whatever each policy forgets. " + _today(view)
-    if len(stretches) > _MOST_STRETCHES:
-        about += f" The last {_MOST_STRETCHES} of {len(stretches)} orders are listed."
-    right.caption(literal(about))
+    right.html(table((name, "Cheapest first"), ranked, "cp-worded cp-scrolled"))
+    right.caption(literal(f"This ranks by cost alone, whatever each policy forgets. {_today(view)}"))
 
 
 def _today(view: View) -> str:

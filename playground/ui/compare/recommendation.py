@@ -1,49 +1,71 @@
 """The one sentence, what to do with it, and which policies to look at side by side."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from html import escape
 
 import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.spreadsheet import as_csv
-from playground.lab.compare import FULL, Outcome, cautions, recommend, summary_row
+from playground.lab.compare import FULL, Outcome, best_case, cautions, recommend, runner_up, summary_row
 from playground.memory import Policy, parse_policy, snippet
 from playground.ui import notices, state
 from playground.ui.compare.charts import POLICY_COLOURS
-from playground.ui.compare.view import View, showing_progress
+from playground.ui.compare.question import Question
+from playground.ui.compare.view import View, showing_progress, work_out
 from playground.ui.dialogs import open_dialog
 from playground.ui.downloads import download
 from playground.ui.text import counted
 
 
-def show_recommendation(view: View) -> None:
-    question, best, scenario = view.question, view.best, view.scenario
-    sentence = escape(recommend(view.outcomes, question.goal, question.per_day))
+def show_recommendation(question: Question) -> View:
+    """Works it out. The sentence is drawn once the search is over, ahead of what fills in the charts."""
+    # Emptied only once there is something to put in it, or each click would make the page jump.
+    slot = cache(st.container().empty)
+
+    def show_early(outcomes: Sequence[Outcome]) -> None:
+        if question.goal.best(outcomes):
+            slot().html(
+                _advice(question, outcomes, ["The best so far. A few more policies are being tried."])
+            )
+
+    view = _with_policies(work_out(question, show_early))
+    best, basis = (
+        view.best,
+        (
+            f"Simulated from {counted(len(view.scenario.conversation), 'message')} and "
+            f"{counted(len(view.comparison.askings), 'probe')}: questions that need an earlier message."
+        ),
+    )
+    remarks = [runner_up(view.outcomes, question.goal), basis, *cautions(view.found, view.suggested)]
+    if best and best.policy != FULL:
+        remarks.insert(0, f"{best.policy.preset.label}: {_lowered(best.policy.preset.tradeoff)}")
+    doubt = best_case(view.outcomes, question.goal) if view.suggested else ""
+    slot().html(_advice(question, view.outcomes, remarks, doubt))
+    return view
+
+
+def _advice(question: Question, outcomes: Sequence[Outcome], remarks: Sequence[str], doubt: str = "") -> str:
+    sentence = escape(recommend(outcomes, question.goal, question.per_day))
+    best = question.goal.best(outcomes)
     if best and best.policy != FULL:
         sentence = sentence.replace(str(best.policy), f"<code>{best.policy}</code>", 1)
-    basis = (
-        f"Simulated from {counted(len(scenario.conversation), 'message')} and "
-        f"{counted(len(view.comparison.askings), 'probe')}: questions that need an earlier message."
-    )
-    remarks = [f"{best.policy.preset.label}: {_lowered(best.policy.preset.tradeoff)}"] if best else []
-    if view.comparison.probes == question.probes:
-        basis += " These share words with their evidence, and so flatter retrieval."
-    remarks += [basis, *cautions(view.found, view.suggested)]
-    st.html(
-        f'<div class="cp-advice"><p role="status">{sentence}</p>'
-        f'<div class="cp-quiet">{escape(" ".join(remarks))}</div></div>'
+    return (
+        f'<div class="cp-advice{"" if best and not doubt else " cp-advice-wary"}">'
+        f'<p role="status">{sentence}</p>{escape(doubt)}'
+        f'<div class="cp-quiet">{escape(" ".join(filter(None, remarks)))}</div></div>'
     )
 
 
-def with_policies(view: View) -> View:
+def _with_policies(view: View) -> View:
     """Adds the policies to show side by side: the user's, or else some that set off the best."""
     chosen = []
     with showing_progress() as progress:
         for name in st.session_state.get("compare-own-policies", ()):
             with notices.shown_here():
-                chosen.append(view.comparison.outcome(parse_policy(name), progress))
+                chosen.append(view.comparison.outcome(_allowed(name), progress))
     return replace(view, chosen=tuple(chosen or _usual(view)))
 
 
@@ -92,21 +114,28 @@ def _show_actions(view: View) -> None:
     download("CSV", "policies.csv", table)
 
 
-def _save_policies() -> None:
-    policies = [parse_policy(name) for name in st.session_state["compare-policies"]]
-    if any(policy.embed for policy in policies) and not state.access().may_embed:
+def _allowed(name: str) -> Policy:
+    policy = parse_policy(name)
+    if policy.embed and not state.access().may_embed:
         raise InputError("This shared server has no local embedding model. Leave the embed option out.")
+    return policy
+
+
+def _save_policies() -> None:
+    policies = map(_allowed, st.session_state["compare-policies"])
     st.session_state["compare-own-policies"] = list(dict.fromkeys(map(str, policies)))
 
 
 def _usual(view: View) -> list[Outcome]:
-    """The best, full history, and a plain trim, a stepped one and a summary at one budget."""
+    """The best, the nearest miss, full history, and two trims and a summary at one budget."""
     outcomes = view.found.outcomes
     summary = next((each for each in outcomes if each.policy.name == "summary"), None)
     trims = [each for each in outcomes if each.policy.name == "tokens" and not each.policy.mask]
     size = summary.policy.size if summary else trims[len(trims) // 2].policy.size if trims else None
     alike = sorted((each for each in trims if each.policy.size == size), key=lambda each: each.policy.step)
-    return list(dict.fromkeys(filter(None, (view.best, outcomes[0], *(alike or outcomes[1:2]), summary))))
+    miss = view.question.goal.nearest_miss(outcomes)
+    usual = (view.best, miss, outcomes[0], *(alike or outcomes[1:2]), summary)
+    return list(dict.fromkeys(filter(None, usual)))
 
 
 def _lowered(sentence: str) -> str:

@@ -7,7 +7,6 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.core.spreadsheet import as_csv
 from playground.lab.compare import Outcome, evenly, monthly, percent, turn_rows
-from playground.ui.colours import swatch
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
 from playground.ui.compare.markup import table
 from playground.ui.compare.payload import open_turn
@@ -41,7 +40,10 @@ def show_cost_and_recall(view: View) -> None:
     else:
         figures = st.container()
     figures.html(_figures(view, colours))
-    about = "Recall is the share of probes whose evidence was sent. Costs include the calls that summarise."
+    about = (
+        "Recall is the share of probes whose evidence was sent. Stale: an old value was sent without its "
+        "correction. Costs include the calls that summarise."
+    )
     if view.comparison.askings:
         about += (
             f" The chart has all {len(rows)} policies tried. Its solid line is the frontier, the most that "
@@ -58,24 +60,24 @@ def _figures(view: View, colours: dict[str, str]) -> str:
             cost += f"<small>{dollars(each.notes_cost)} to summarise</small>"
         overflow = "no" if each.first_overflow is None else f"<b>turn {each.first_overflow:,}</b>"
         return [
-            swatch(colours[str(each.policy)], str(each.policy)),
-            *map(percent, (each.recall.sent, each.recall.in_summary, each.recall.stale)),
-            f"{each.usage.input:,}",
-            percent(each.cached_share),
-            cost,
+            legend(colours, [str(each.policy)]),
+            percent(each.recall.sent),
             dollars(monthly(each, view.question.per_day)),
+            cost,
+            f"{each.usage.input:,}",
+            *map(percent, (each.cached_share, each.recall.in_summary, each.recall.stale)),
             overflow,
         ]
 
     header = (
         "Policy",
         "Recall",
-        "In a summary",
-        "Stale",
+        "A month",
+        "Cost",
         "Tokens in",
         "Cached",
-        "Cost",
-        "A month",
+        "In a summary",
+        "Stale",
         "Overflows",
     )
     return table(header, map(row, view.chosen))

@@ -1,7 +1,7 @@
 """A View: all that the page shows. The work behind it is kept for the visit, so that a click redoes none."""
 
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ import streamlit as st
 
 from playground.lab.compare import (
     Comparison,
+    Goal,
     Outcome,
     Probe,
     Progress,
@@ -19,6 +20,7 @@ from playground.lab.compare import (
     sweep,
 )
 from playground.ui.compare.question import Question
+from playground.ui.compare.shared import shared_sweep
 from playground.ui.text import literal
 
 Value = TypeVar("Value")
@@ -39,7 +41,7 @@ class View:
     work: Work
     found: Sweep
     suggested: bool
-    """Whether the probes are the suggested ones, unchanged."""
+    """Whether any probe is still worded as it was suggested."""
     chosen: tuple[Outcome, ...] = ()
     """The policies shown side by side."""
 
@@ -64,7 +66,8 @@ class View:
         return _kept(self.work.results, key, make, _KEPT_RESULTS)
 
 
-def work_out(question: Question) -> View:
+def work_out(question: Question, searched: Callable[[Sequence[Outcome]], object]) -> View:
+    """`searched` is given the first outcomes, if a sweep has to be made."""
     transcript, chat = question.transcript, question.chat
     settings = chat.workspace.settings()
     version = (
@@ -83,19 +86,31 @@ def work_out(question: Question) -> View:
     with showing_progress() as progress:
         work = _kept(st.session_state.setdefault("compare-work", {}), version, start, _KEPT_COMPARISONS)
         probes = own_probes().get(question.content, question.probes)
-        suggested = probes is None
+        suggestions = st.session_state.setdefault("compare-suggested", {})
         if probes is None:
             probes = _kept(
-                st.session_state.setdefault("compare-suggested", {}),
+                suggestions,
                 question.content,
                 lambda: suggest_probes(work.comparison.scenarios[0].conversation, progress),
                 _KEPT_RESULTS,
             )
+        offered = {probe.question for probe in suggestions.get(question.content, ())}
+        suggested = any(probe.question in offered for probe in probes)
         if probes != work.comparison.probes:
             work.comparison.set_probes([probes])
             work.results.clear()
         goal = question.goal
-        found = _kept(work.results, goal, lambda: sweep(work.comparison, goal, progress), _KEPT_RESULTS)
+
+        def search(comparison: Comparison) -> Sweep:
+            return sweep(comparison, goal, progress, searched)
+
+        is_bundled = probes == question.probes and goal == Goal() and not settings.overrides
+        found = _kept(
+            work.results,
+            goal,
+            lambda: shared_sweep(work.comparison, search) if is_bundled else search(work.comparison),
+            _KEPT_RESULTS,
+        )
     return View(question, work, found, suggested)
 
 

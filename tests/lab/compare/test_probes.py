@@ -123,3 +123,11 @@ def test_the_map_follows_a_fact_from_when_it_is_said_until_it_slides_out():
         "sent whole",
         "gone",
     ]
+
+
+@pytest.mark.parametrize(
+    "fenced",
+    ['```json\n[{"question": "Who?", "evidence": [2]}]\n```\n', "```\r\nquestion,evidence\r\nWho?,2\r\n```"],
+)
+def test_probes_in_a_markdown_fence_are_read(fenced):
+    assert read_probes(fenced.encode(), {1: 3}) == {1: (Probe("Who?", (1,)),)}

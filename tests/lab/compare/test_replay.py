@@ -1,4 +1,3 @@
-from dataclasses import replace
 from decimal import Decimal as D
 
 import pytest
@@ -28,6 +27,7 @@ CASES = [
     *(("openai:gpt-4o", policy) for policy in POLICIES),
     ("anthropic:claude-sonnet-5-5", "summary:2600"),
     ("openai-responses:gpt-6-luna", "hybrid:1700"),
+    ("gemini:gemini-2.5-flash", "full"),
 ]
 PAUSES = (0, 20, 45, 400, 10, 10, 2000, 5)
 
@@ -68,13 +68,6 @@ def test_a_replay_equals_sending_the_turns_one_by_one(model, policy, monkeypatch
     assert any(call.purpose != "reply" for call in chat.calls) == makes_notes
     bodies = [encode(replayed.scenario.request(replayed.context(call))).body for call in replayed.replies]
     assert bodies == [chat.workspace.body(call.id) for call in chat.calls if call.purpose == "reply"]
-
-
-def test_on_gemini_only_the_spacing_of_a_tool_calls_arguments_is_lost():
-    chat, replayed = sent_one_by_one("gemini:gemini-2.5-flash", "summary:2500")
-    for charge, call in zip(charges_for(replayed), chat.calls, strict=True):
-        spaces = len(call.reply.tool_calls)
-        assert replace(charge.usage, output=charge.usage.output + spaces) == call.usage
 
 
 def test_documents_are_searched_again_on_each_turn():

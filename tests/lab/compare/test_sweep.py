@@ -3,6 +3,7 @@ from decimal import Decimal as D
 
 import pytest
 
+from playground.core.message import Message
 from playground.lab.compare import (
     EXAMPLES,
     FULL,
@@ -13,10 +14,12 @@ from playground.lab.compare import (
     by_pause,
     example,
     recommend,
+    runner_up,
     sweep,
 )
 from playground.lab.compare.wording import gives
 from playground.memory import parse_policy
+from playground.search import terms
 from tests.lab.compare.talks import comparing, talk, words
 
 NAME = Probe("What is my name?", (0,), "Ada")
@@ -42,6 +45,37 @@ def test_the_sweep_is_as_cheap_as_trying_every_budget():
 def test_full_history_wins_when_every_message_is_needed():
     best, sentence = advice(comparing(talk(8), [Probe("Everything?", tuple(range(16)))]))
     assert (best.policy, sentence[:22]) == (FULL, "Send the full history:")
+
+
+def test_the_nearest_miss_says_what_settling_for_less_would_save():
+    comparison = comparing(talk(8), [Probe("Everything?", tuple(range(16))), Probe("The last?", (15,))])
+    full, few = (comparison.outcome(parse_policy(each)) for each in ("full", "window:4"))
+    saved = int(100 * (1 - few.cost / full.cost))
+    assert runner_up([full, few], Goal()) == f"The nearest miss, window:4, keeps 50% for {saved}% less."
+    assert runner_up([full, few], Goal(0.5)) == ""
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_examples_probes_are_not_all_in_their_evidences_words(name):
+    transcript, probes = example(name)
+    reworded = [
+        any(
+            not set(terms(probe.question)) & set(terms(transcript.conversation[at].text))
+            for at in probe.evidence
+        )
+        for probe in probes
+    ]
+    assert 0 < sum(reworded) < len(probes)
+    assert any(len(probe.evidence) > 1 for probe in probes)
+    assert any(probe.outdated for probe in probes)
+
+
+def test_an_answer_from_two_messages_is_found_on_two_lines_of_a_summary():
+    messages = talk(12)
+    messages[2] = Message.of("user", "My dog is Rex.")
+    probes = [Probe("My name, and my dog's?", (0, 2), answer) for answer in ("Ada, Rex", "Ada, Fido")]
+    recall = comparing(messages, probes).recall(parse_policy("summary:500"))
+    assert recall.states == ("present in a summary", "gone")
 
 
 def test_nothing_qualifies_when_what_is_needed_does_not_fit():
@@ -97,5 +131,5 @@ def test_each_examples_evidence_holds_its_answer(name):
     transcript, probes = example(name)
     assert len(probes) >= 10
     for probe in probes:
-        assert gives(transcript.conversation[probe.evidence[-1]].text, probe.answer), probe
+        assert gives(" ".join(transcript.conversation[at].text for at in probe.evidence), probe.answer), probe
         assert not any(gives(transcript.conversation[at].text, probe.answer) for at in probe.outdated)
