@@ -16,7 +16,7 @@ predict:
   why: The model has no session. It reads one request, answers, and keeps nothing.
 steps:
   - do: Tell it your name. Type `My name is Ada.` in the chat box, or use your own, and press Enter.
-    hint: The chat box is under the messages, in the middle of the page. Write a whole sentence.
+    hint: The chat box is under the messages. Write a whole sentence.
     show:
       - say: My name is Ada.
     check:
@@ -24,7 +24,7 @@ steps:
         role: user
         missing: No name was found in what you sent. Write a sentence such as “My name is Ada.”
     then: >-
-      The **payload**, at the bottom right, is all that the model received: {input_tokens} tokens.
+      The **payload**, the JSON below the chart, is all that the model received: {input_tokens} tokens.
       A token is a word or part of one, and it is what you pay for.
     notes: Read the payload aloud. It has no user id and no session id, only a list of messages.
   - do: Now ask `What is my name?`
@@ -52,13 +52,14 @@ steps:
       - request_lacks: <name>
         role: user
         missing: Your name was still in the request. Delete each of your messages that gives it, then ask again.
+      - request_lacks: <name>
+        role: assistant
+        missing: A reply still repeats your name, and a real model would read it there. Delete that reply too, then ask again.
       - message_has: [name, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
         missing: The message is gone. Now ask for your name.
       - reply_lacks: <name>
         missing: The reply still found your name. Delete each message that gives it, then ask again.
-    then: >-
-      The name is gone. If you left the reply that repeats it, a real model could read it there;
-      the mock never takes its own word for a fact.
+    then: The name is nowhere in the payload, so the model has no way to know it.
     notes: Press Undo until the name is back, and ask again. Nothing was forgotten or relearned; the request changed.
 takeaway: >-
   A model's memory is whatever your app sends in this request. When it "forgets", look at the payload first.

@@ -43,9 +43,9 @@ steps:
         missing: The trip is being sent now. Ask what to pack.
     then: The same question now travels with the trip, so the model can tell what it is about.
   - do: >-
-      Now plant the second bug. Press **Roles** and leave out *assistant*. Send `Give me three ideas.`
-      and then `Which was the second one?`
-    hint: "**Roles** is under the chat box. This is an app that shows each reply but never adds it to its list."
+      Now plant the second bug. Press **Roles**, under the chat box, select *assistant* to leave it out,
+      and press **Done**. Send `Give me three ideas.` and then `Which was the second one?`
+    hint: This is an app that shows each reply but never adds it to its list.
     show:
       - setup: {roles_off: [assistant]}
       - say: Give me three ideas.

@@ -41,6 +41,9 @@ steps:
       - request_lacks: [capital, caps, upper]
         role: user
         missing: A user message still repeats the rule. Edit it out, then ask again.
+      - reply_has: MOCK
+        match_case: true
+        missing: The reply is not in capitals. Write the rule in message 1 as “Use capital letters.” and ask again.
     then: Still in capitals, from one copy. Memory policies never trim the system message, so the rule lasts.
     notes: Rules go in system, the person's words in user, and the model's replies in assistant. Your app writes all three.
   - do: Set **Model**, above the messages, to the Anthropic or the Gemini one, and ask again.

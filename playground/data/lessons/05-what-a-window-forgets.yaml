@@ -55,7 +55,7 @@ steps:
       - messages: {at_most: 12}
         missing: A wider window only puts the problem off. Set its size back to 5, and use the pin.
       - reply_has: "900"
-        missing: The budget is being sent now. Ask “What is our budget?”
+        missing: The budget is being sent now, but the mock knows few synonyms. Ask “What is our budget?”
     then: A pin is exact and cheap, but someone has to know beforehand what will matter.
   - do: Nobody pinned the allergy. Set **Memory** to *Rolling summary*, and ask `What am I allergic to?`
     hint: Leave the size at 500 tokens. A summary is made only when the history does not fit.

@@ -51,7 +51,7 @@ steps:
         missing: That turn was no dearer. Cut deep enough and trimming does win; for now, use a window of 20.
     then: Fewer tokens, {input_tokens} against {before.input_tokens}, and a higher cost, {cost_usd} against {before.cost_usd}. Every turn now misses the cache.
     notes: Choose the Cost chart. Read out the line that says where the prefix broke.
-  - do: Trim less often. Press **Options**, set **Trim in steps** to `8`, close the panel, and send `Thanks` until the cache is read again.
+  - do: Trim less often. Press **Options**, type `8` in **Trim in steps**, and press Enter. Close the panel, and send `Thanks` until the cache is read again.
     hint: It takes two or three messages. The window now drops eight at once, then leaves the opening alone.
     show:
       - setup: {policy: "window:20,step=8"}
@@ -60,8 +60,10 @@ steps:
     check:
       - request_lacks: chapter 1?
         missing: That sent the whole history. Keep the sliding window, and set “Trim in steps” under Options.
+      - policy_has: step=
+        missing: “Trim in steps” is still off. Under Options, type 8 in it and press Enter before you close the panel.
       - cached_tokens: {at_least: 1}
-        missing: That call missed the cache. With a window of 20 and “Trim in steps” at 8, send another.
+        missing: That call trimmed, so it missed the cache. With “Trim in steps” at 8, the next few will not trim. Send another.
     then: Trimmed and cached. This turn cost {cost_usd}, against {before.cost_usd} when every turn was trimmed.
 takeaway: >-
   Keep the opening of the request the same from call to call. Trim rarely and in large steps, and put

@@ -14,7 +14,7 @@ predict:
   answer: 3
   why: The server flattens the list with a chat template. A role is only a marker in the sequence.
 steps:
-  - do: Send `Hello`, and watch the top right, where two chat templates flatten the request.
+  - do: A **chat template** turns the list of messages into the one text that a model reads. Send `Hello`, and watch two of them at the top right.
     hint: Any greeting will do. The templates are those of open models, since hosted ones are not public.
     view: prompt
     templates: [chatml, gemma]
@@ -34,7 +34,7 @@ steps:
     check:
       - message_has: ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"]
         missing: Put a long number or an id in your message.
-    then: Each coloured piece is one token, with its id beneath. A common word is one piece; your number is several. The model reads only the ids.
+    then: Each coloured piece is one token, with its id beneath. A common word is one piece; a long number is several. The model reads only the ids.
     notes: This is why models miscount letters and slip when they copy long ids, and why cost is not counted in words.
   - do: Send an unfinished sentence, with no full stop, such as `The capital of France is`
     hint: End on a word, as if you had been interrupted.

@@ -47,9 +47,9 @@ steps:
     then: Between two user instructions, the later won. The map also shows the date in the middle, where real models most often miss things.
     notes: The mock follows fixed rules and misses nothing. Real models only tend this way; Experiments measures how much.
   - do: >-
-      Give the old rule a higher rank. Press **System prompt**, write `Always reply in lower case.` and use
-      it. Then send `Use capital letters. When is the workshop?` again.
-    hint: "**System prompt** is under the chat box. Replace the text in its box."
+      Give the old rule a higher rank. Press **System prompt**, under the chat box, replace its text with
+      `Always reply in lower case.` and press **Use this prompt**. Then send `Use capital letters. When is the workshop?` again.
+    hint: Editing message 1 with its pencil does the same.
     view: position
     show:
       - system_prompt: Always reply in lower case.
@@ -65,7 +65,7 @@ steps:
         missing: Capitals still won. Write the system prompt as “Always reply in lower case.” and try again.
     then: The system message won, though it is the furthest away. Models are trained to prefer it, which is no guarantee.
   - do: >-
-      Plant a mistake. Press **Add message**, choose *assistant*, and add `The workshop is on Friday.`
+      Plant a mistake. Press **Add message**, under the chat box, choose *assistant*, and add `The workshop is on Friday.`
       Then ask `When is the workshop?`
     hint: Leave the position as it is, so that the message goes at the end.
     view: position
@@ -78,9 +78,9 @@ steps:
         missing: No assistant message gives a wrong day. Add one with the role “assistant”, then ask.
       - reply_has: [monday, wednesday, thursday, friday, saturday, sunday]
         missing: The mistake is in place. Now ask “When is the workshop?”
-    then: One wrong reply outweighed what the user had said, and now there are two of them.
-  - do: Delete both replies that give the wrong day, and ask `When is the workshop?` again.
-    hint: One is the message that you added. The other is the reply that repeated it.
+    then: One wrong reply outweighed what the user had said, and the new reply repeats it.
+  - do: Delete every reply that gives the wrong day, the one that you added too, and ask `When is the workshop?` again.
+    hint: They are near the end of the list. The bin is at the top right of each.
     view: position
     show:
       - delete: [monday, wednesday, thursday, friday, saturday, sunday]

@@ -43,9 +43,9 @@ steps:
     then: One question took {calls} calls. The model asked for the tool, this app ran it, and everything went again with the result.
     notes: The model runs nothing. It writes a request, and your code decides whether to honour it. The result stays in the history.
   - do: >-
-      Open the same panel, go to **Documents**, and add the sample shop's help pages. Then ask
-      `How long does a refund take?`
-    hint: The button above the messages now reads **On**, with a count of tools.
+      Press **On: 1 tool**, above the messages, go to **Documents**, and add the sample shop's help pages.
+      Close the panel, and ask `How long does a refund take?`
+    hint: It is the button that opened the tools. Its label now counts what is on.
     show:
       - documents: sample
       - say: How long does a refund take?

@@ -5,7 +5,7 @@ about: It forgets its customers and costs too much. Fix both, any way you like.
 setup:
   policy: window:3
   roles_off: [assistant]
-controls: [memory, roles, system_prompt]
+controls: [memory, roles]
 messages:
   - system: You are the support assistant of an outdoor shop. The return period is 45 days.
   - system: >-
@@ -53,8 +53,8 @@ steps:
       - request_lacks: "73915"
         missing: The number was in that request. Press Reset to see the bot as it was, and ask before you change it.
     then: It forgot, and still spent {input_tokens} tokens, {system_tokens} of them on system text.
-  - do: Make it answer `What is my order number?`, at any cost, with its own replies in the request too.
-    hint: There are two faults. Look at **Memory** above the messages, and **Roles** below them.
+  - do: Two settings are wrong, one above the messages and one under the chat box. Fix both, whatever it costs, and ask `What is my order number?` again.
+    hint: Look at **Memory** and **Roles**. The order number and the bot's own replies must both be sent.
     show:
       - setup: {policy: full, roles_off: []}
       - say: What is my order number?
@@ -69,7 +69,7 @@ steps:
       - reply_has: "73915"
         missing: The number is being sent. Now ask for it.
     then: It remembers, at {cost_usd} a turn.
-  - do: Now get the same answer for at most **$0.0012** a turn, with a memory policy, and keep the return period in the system text.
+  - do: Now get the same answer for at most **$0.0012** a turn. Limit **Memory**, and scroll up to cut what does no work. The 45-day return period must stay in the system text.
     hint: >-
       The limit buys about 350 input tokens. Does the bot need message 2? Then try pins with a small
       window, or *Retrieval* with 300 tokens.
@@ -86,7 +86,7 @@ steps:
         missing: That turn cost {cost_usd}, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $0.0012.
       - request_has: "45"
         role: [system, developer]
-        missing: The return period has gone from the system text. The bot needs it.
+        missing: The return period has gone from the system text. Put “The return period is 45 days.” back, with Undo or the pencil.
       - messages: {at_least: 1}
         role: assistant
         missing: None of the bot's replies was sent, so it could not follow a conversation.
@@ -107,7 +107,7 @@ steps:
         missing: That turn cost {cost_usd}. The limit is $0.0012.
       - request_has: "45"
         role: [system, developer]
-        missing: The return period has gone from the system text. The bot needs it.
+        missing: The return period has gone from the system text. Put “The return period is 45 days.” back, with Undo or the pencil.
     then: Both facts kept, at {cost_usd} a turn.
 takeaway: >-
   Read the payload, cut what does no work, and choose what to keep on purpose. Then test with the

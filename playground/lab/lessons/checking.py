@@ -17,6 +17,7 @@ _PLACES: dict[str, tuple[str, Callable[[Sent, Condition], Sequence[str]]]] = {
     "request": ("The request", lambda sent, condition: [m.text for m in sent.messages(condition.role)]),
     "reply": ("The reply", lambda sent, _: [sent.turn.reply]),
     "result": ("The tool's result", lambda sent, _: sent.results),
+    "policy": ("The memory policy", lambda sent, _: [sent.last.policy] if sent.last else []),
     "body": ("The request body", lambda sent, _: [sent.body.decode()]),
 }
 _NAMES: dict[str, Callable[[Sent], Sequence[str]]] = {

@@ -144,7 +144,7 @@ class Bounds(Section):
 
 
 _TEXTS = ("message_has", "message_lacks", "request_has", "request_lacks", "reply_has", "reply_lacks")
-_TEXTS_AND_BYTES = (*_TEXTS, "result_has", "body_has")
+_TEXTS_AND_BYTES = (*_TEXTS, "result_has", "body_has", "policy_has")
 
 
 class Condition(_OneOf):
@@ -164,6 +164,7 @@ class Condition(_OneOf):
     reply_lacks: Words = ()
     result_has: Words = ()
     body_has: Words = ()
+    policy_has: Words = ()
     outcome: Some[Literal["complete", "refused", "blocked"]] = ()
     policy: Some[Annotated[str, among(PRESETS)]] = ()
     protocol: Some[ProtocolName] = ()
