@@ -122,6 +122,17 @@ def test_the_challenge_repaired_with_pins(page, app):
     guide_says(page, "Takeaway")
 
 
+def test_on_a_phone_the_step_and_the_chat_box_share_the_screen(page, app):
+    page.set_viewport_size({"width": 390, "height": 800})
+    begin(page, app, "three-roles")
+    say(page, "Use capital letters. When does the train leave?")
+    guide_says(page, "Step 2 of 3")
+    page.locator(".st-key-commands").evaluate("row => row.scrollIntoView({block: 'end'})")
+    for part in (".cp-task", ".st-key-draft"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    assert page.locator(".cp-task").bounding_box()["y"] > 60, "The page's own header covers it"
+
+
 def test_arrow_keys_turn_slides_except_while_typing(page, app):
     begin(page, app, "one-sequence&slide=1")
     page.keyboard.press("ArrowRight")
