@@ -31,7 +31,8 @@ def budget_html(context: Context, set_small: bool = False) -> str:
     ]
     parts.append(("reply reserve", context.reply_reserve, _RESERVE))
     used, window = context.tokens + context.reply_reserve, context.window
-    scale = max(used, window or 0, 1)
+    # With no window to measure against, the bar has no end, and must not look full.
+    scale = max(used, window or 2 * used, 1)
     bar = "".join(
         f'<i style="width:{100 * tokens / scale:.2f}%;background:{colour}" title="{name}: {tokens:,}"></i>'
         for name, tokens, colour in parts
@@ -44,10 +45,12 @@ def budget_html(context: Context, set_small: bool = False) -> str:
         room = f"free {window - used:,}" if used <= window else f"over by {used - window:,}"
         keys += f'<span class="cp-key"><b>{room}</b></span>'
         bar += f'<u style="left:{100 * window / scale:.2f}%"></u>' if used > window else ""
+    open_ended = " cp-endless" * (window is None)
     standing = "exact" if context.exact else "estimated"
     return (
         f'<div class="cp-budget"><div class="cp-title"><b>Next call</b> {counted(context.tokens, "token")} '
-        f'({standing}) {against}</div><div class="cp-bar" aria-hidden="true">{bar}</div>{keys}</div>'
+        f"({standing}) {against}</div>"
+        f'<div class="cp-bar{open_ended}" aria-hidden="true">{bar}</div>{keys}</div>'
     )
 
 
