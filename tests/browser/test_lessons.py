@@ -134,8 +134,12 @@ def test_on_a_phone_the_step_and_the_chat_box_share_the_screen(page, app):
 
 
 def test_arrow_keys_turn_slides_except_while_typing(page, app):
+    def press_once_loaded(key):
+        page.wait_for_selector("body[data-slide-keys] .st-key-slide-next button")
+        page.keyboard.press(key)
+
     begin(page, app, "one-sequence&slide=1")
-    page.keyboard.press("ArrowRight")
+    press_once_loaded("ArrowRight")
     guide_says(page, "Step 1 of 3")
     box = page.get_by_test_id("stChatInputTextArea")
     box.fill("Hello")
@@ -148,5 +152,5 @@ def test_arrow_keys_turn_slides_except_while_typing(page, app):
     page.reload()
     guide_says(page, "Step 2 of 3")
     settle(page)
-    page.keyboard.press("ArrowLeft")
+    press_once_loaded("ArrowLeft")
     guide_says(page, "Step 1 done")

@@ -21,6 +21,7 @@ export default function () {
     document.querySelector(`.st-key-slide-${name} button`)?.click();
   };
   document.addEventListener("keydown", turn);
+  document.body.dataset.slideKeys = "loaded";
   return () => document.removeEventListener("keydown", turn);
 }
 """
