@@ -14,7 +14,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const rowOf = (element) => rows().indexOf(element.closest("[role=listitem]"));
   // Only one row's buttons are tab stops, or a list would be hundreds of presses long.
   const enter = (at) => rows().forEach((row, each) => {
-    for (const button of row.querySelectorAll("button")) button.tabIndex = each === at ? 0 : -1;
+    const index = each === at ? 0 : -1;
+    for (const button of row.querySelectorAll("button")) {
+      if (button.tabIndex !== index) button.tabIndex = index;
+    }
   });
   const focusLike = (action, row, preventScroll) => {
     const verb = CSS.escape(action.split(":")[0]);
@@ -27,15 +30,35 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (box) box.scrollTop = edge === "start" ? -box.scrollHeight : box.scrollHeight;
   };
 
+  // Rows that have not changed stay as they are: laying all of them out again is most of a turn's time.
+  const draw = () => {
+    const next = document.createElement("template");
+    next.innerHTML = data.html;
+    const [list, wanted] = [root, next.content].map(({ firstElementChild: first }) =>
+      first?.getAttribute("role") === "list" && first);
+    for (const row of wanted ? wanted.children : []) row.source = row.outerHTML;
+    if (!list || !wanted) return root.replaceChildren(next.content);
+    Object.assign(list.dataset, wanted.dataset);
+    const spare = new Map([...list.children].map((row) => [row.source, row]));
+    const kept = [...wanted.children].map((row) => {
+      const same = spare.get(row.source);
+      spare.delete(row.source);
+      return same ?? row;
+    });
+    for (const row of [...list.children]) if (!kept.includes(row)) row.remove();
+    kept.forEach((row, at) => list.children[at] === row || list.insertBefore(row, list.children[at] ?? null));
+  };
+
   if (root.drawn !== data.html) {
     // Redrawing would drop a keyboard user back to the top of the page.
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.action;
     const at = root.lands ? (root.lands === "start" ? 0 : Infinity) : rowOf(document.activeElement);
-    root.innerHTML = root.drawn = data.html;
+    root.drawn = data.html;
+    draw();
     // A dialog hands focus back to the very element that opened it, so that one is kept.
     const twin = root.pressed && find(root.pressed.dataset.action);
     root.pressed?.removeAttribute("tabindex");
-    if (twin?.isEqualNode(root.pressed)) twin.replaceWith(root.pressed);
+    if (twin !== root.pressed && twin?.isEqualNode(root.pressed)) twin.replaceWith(root.pressed);
     const last = rows().length - 1;
     enter(last);
     if (focused) {

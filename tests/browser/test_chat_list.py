@@ -5,7 +5,9 @@ from playwright.sync_api import expect
 
 from playground.core.message import Message
 from playground.core.setup import Setup
+from playground.engine import Access, finish_turn
 from tests.chromium import click, open_chat, say, settle
+from tests.engine.scenes import new_chat
 
 pytestmark = pytest.mark.browser
 LONG = [Message.of("user" if n % 2 else "assistant", f"m{n}") for n in range(1, 101)]
@@ -54,3 +56,15 @@ def test_paging_carries_on_from_where_the_reader_was_and_can_jump_to_either_end(
     for button, number in (("Show earlier", 70), ("Show first", 1), ("Show later", 31), ("Show last", 100)):
         click(page, button)
         expect(row(page, number)).to_be_in_viewport()
+
+
+def test_a_call_too_old_for_the_picker_is_reached_from_the_table(page, app):
+    chat = new_chat(workspace=app.workspace(), policy="latest")
+    for number in range(45):
+        finish_turn(chat, f"Question {number}", Access())
+    page.goto(f"{app.url}/?c={chat.id}")
+    click(page, "Table")
+    box = page.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.click(box["x"] + 16, box["y"] + 52, delay=50)
+    expect(page.locator(".cp-bytes")).to_contain_text('"Question 0"')
+    expect(page.get_by_role("dialog")).to_have_count(0)

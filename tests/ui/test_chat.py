@@ -171,3 +171,8 @@ def test_nearly_full_is_not_said_of_a_policy_that_trims_before_the_window_fills(
 
 def list_html(page):
     return json.loads(page.get("bidi_component")[0].proto.json)["html"]
+
+
+def test_the_system_prompt_dialog_opens_on_the_conversations_own():
+    stored(Message.of("system", "Returns take 45 days."))
+    assert press(open_page("chat"), "System prompt").text_area[0].value == "Returns take 45 days."

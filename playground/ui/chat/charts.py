@@ -10,7 +10,7 @@ from playground.core.billing import dollars
 from playground.lab.turn_table import Billed, table
 from playground.ui.chat.chart_specs import CHARTS, PICK, spec
 from playground.ui.chat.view import View, pick_call
-from playground.ui.dialogs import open_dialog
+from playground.ui.dialogs import close, open_dialog
 from playground.ui.downloads import download_csv
 
 _TURNS_SHOWN = 30
@@ -117,10 +117,18 @@ def _pick(view: View, key: str) -> None:
 def _show_table(view: View) -> None:
     turns = table(view.billed)
     money = st.column_config.NumberColumn(format="$%.6f")
-    st.dataframe(
-        turns, hide_index=True, column_config={name: money for name in turns.columns if "USD" in name}
+    chosen = st.dataframe(
+        turns,
+        hide_index=True,
+        column_config={name: money for name in turns.columns if "USD" in name},
+        on_select="rerun",
+        selection_mode="single-row",
     )
+    for row in chosen.selection.rows:
+        pick_call(view.chat, view.billed[row].reply.id)
+        close()
     st.caption(
-        "Tokens by source are our count of the turn's reply call. Input, output and cost cover all its calls."
+        "Tick a turn for its payload. Tokens by source are our count of its reply call; "
+        "input, output and cost cover all its calls."
     )
     download_csv("turns.csv", lambda: turns)

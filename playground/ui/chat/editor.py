@@ -5,7 +5,7 @@ import streamlit as st
 from playground.core.errors import InputError
 from playground.core.message import ROLES, Message, Role
 from playground.lab import editing
-from playground.lab.starters import personas
+from playground.lab.starters import Persona, personas
 from playground.store import Chat
 from playground.ui import dialogs
 from playground.ui.binding import bound_setup
@@ -45,7 +45,9 @@ def _message_form(role: Role, text: str, place: int, last: int, verb: str) -> tu
 
 
 def choose_system_prompt(chat: Chat) -> None:
-    persona = st.selectbox("Preset", personas(), format_func=lambda persona: persona.name)
+    opening = chat.conversation[:1]
+    own = [Persona("This conversation's own", message.text) for message in opening if message.is_instruction]
+    persona = st.selectbox("Preset", [*own, *personas()], format_func=lambda persona: persona.name)
     prompt = st.text_area("System prompt", persona.prompt, height=140)
     greeting = st.text_input("Opening greeting", persona.greeting) if persona.greeting else ""
     st.caption("It replaces the opening system message, and is sent and paid for on every call.")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from html import escape
+from itertools import islice
 
 import streamlit as st
 
@@ -18,6 +19,8 @@ from playground.ui.downloads import download
 from playground.wire import as_curl, as_python
 
 NEXT = "next"
+_CALLS_OFFERED = 40
+"""The browser builds every option on every rerun. Earlier calls are picked from the Table."""
 _OPENING_LINES, _CLOSING_LINES, _LINE_CHARACTERS, _SNIPPET_BYTES = 5, 45, 4000, 200_000
 
 
@@ -37,10 +40,11 @@ def show_payload(view: View, protocols: bool = False) -> None:
         st.html('<div class="cp-placeholder cp-fill">The exact bytes of each call appear here.</div>')
         return
     picked = _picked(view, labels)
+    offered = list(dict.fromkeys([*islice(labels, _CALLS_OFFERED), picked]))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="payload-bar"):
         st.selectbox(
             "Call",
-            list(labels),
+            offered,
             format_func=labels.__getitem__,
             label_visibility="collapsed",
             **bound("call", picked, partial(pick_call, view.chat)),

@@ -12,7 +12,7 @@ from playground.memory import OPTIONS, PRESETS, SUMMARY_PROMPT, Policy, parse_po
 from playground.store import Chat
 from playground.ui.binding import bound
 from playground.ui.chat.notes import draw_facts, draw_summary
-from playground.ui.dialogs import open_dialog
+from playground.ui.dialogs import close, open_dialog
 from playground.ui.model_picker import pick_model
 
 
@@ -105,6 +105,9 @@ def _draw_options(chat: Chat, policy: Policy) -> None:
         placeholder="tokens:4000,step=1000",
         **bound("policy-text", str(policy), partial(_save, chat)),
     )
+    # A typed number is saved when its field is left, which closing the drawer with Esc does not do.
+    if st.button("Done", type="primary"):
+        close()
 
 
 def _draw_summariser(chat: Chat) -> None:
