@@ -37,7 +37,7 @@ _BREAK = pattern(
     rf"(?=(?:(?:also|actually|sorry|no|please),? )?(?:i|i'\w+|my|we|our|he|she|they|his|her"
     rf"|their|it|its|you can|call me|make (?:that|it)"
     rf"|(?:the|this|all) (?:\w+ ){{1,3}}(?:is|are|was|will|has|\w+s)|{WH}(?:'s|'re| (?:\w+ )?{_AUXILIARY})"
-    rf"|{_AUXILIARY} (?:i|you|we)|tell me|show me|give me|remind me)\b)"
+    rf"|{_AUXILIARY} (?:i|you|we)|tell me|show|give me|remind me|look up|check|find|calculate)\b)"
 )
 _SAME_SUBJECT = pattern(
     r"(?:,? (?:and|but)|,) (?:also )?(?=(?:am|is|are|have|has|lives?|works?|loves?|likes?"

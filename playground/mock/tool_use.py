@@ -24,7 +24,7 @@ _CALCULATES = pattern(r"calc|math|arithmetic|计算")
 _SEARCHES = pattern(r"search|retriev|knowledge|docs|documents|搜索|检索")
 _CARRIES_ON = pattern(r"(?:and|what about|how about|now|also)\b|那|.{2,8}呢")
 _FEELS_LIKE_WEATHER = pattern(r"\b(?:hot|cold|warm|chilly|umbrella|snow|windy|degrees)\b|冷|热")
-_MINE = pattern(r"\b(?:my|our|i|we)\b|我的")
+_MINE = pattern(r"\b(?:my|our|i(?!'m| am)|we)\b|我的")
 _NAMES_SOMEONE = re.compile(
     r"(?:(?i:customer|user|signed.in|logged.in)(?: is| as|:|,)|talking (?:to|with)) [A-Z]"
 )
