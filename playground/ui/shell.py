@@ -28,7 +28,6 @@ def run(folder: Path) -> None:
     pages = [
         st.Page(folder / f"{name}.py", title=name.title(), icon=icon, url_path=name, default=name == "chat")
         for name, icon in PAGES.items()
-        if (folder / f"{name}.py").exists()
     ]
     page = st.navigation(pages, position="top")
     st.html(f"<style>{_STYLES}</style>")
