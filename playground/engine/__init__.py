@@ -5,6 +5,7 @@ from playground.engine.completions import COMPLETION_TOKENS, complete, local_add
 from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
+from playground.engine.redaction import as_sendable
 from playground.engine.side_calls import ask
 from playground.engine.trail import prefix_break, resent_tokens
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
@@ -18,6 +19,7 @@ __all__ = [
     "Target",
     "TurnEvent",
     "Worker",
+    "as_sendable",
     "ask",
     "calls_of",
     "complete",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from playground.core.billing import dollars
+from playground.core.wording import counted
 from playground.lab.compare.comparison import Outcome
 from playground.lab.compare.sweep import FULL, Goal, Sweep
 from playground.lab.forecast import DAYS_IN_MONTH
@@ -33,8 +34,7 @@ def recommend(outcomes: Sequence[Outcome], goal: Goal, per_day: int) -> str:
     if best.cost is None:
         price = f"sends {best.usage.input:,} tokens (the price of {_unpriced(best)} is unknown)"
     else:
-        price = f"costs {dollars(monthly(best, per_day))} a month at {per_day:,} "
-        price += f"conversation{'s' * (per_day != 1)} a day"
+        price = f"costs {dollars(monthly(best, per_day))} a month at {counted(per_day, 'conversation')} a day"
     if best is full:
         cheaper = "smaller" if best.cost is None else "cheaper"
         why = f"nothing {cheaper} that was tried keeps {wanted} of the facts"

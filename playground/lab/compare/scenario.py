@@ -19,7 +19,7 @@ from playground.core.note import Note
 from playground.core.request import Request
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.guards import redact_message
+from playground.engine import as_sendable
 from playground.lab.transcripts import Transcript
 from playground.memory import Given
 from playground.pricing import ModelFacts, facts_for
@@ -66,11 +66,9 @@ class Scenario:
     ) -> "Scenario":
         setup = transcript.as_setup()
         own = Model.parse(model or setup.model)
-        redacts = any(guard.name == "pii" and guard.action == "redact" for guard in setup.guards)
-        messages = map(redact_message, transcript.conversation) if redacts else transcript.conversation
         return cls(
             # A log of its own, so that asking probes after it leaves the original's alone.
-            Conversation(messages),
+            Conversation(as_sendable(transcript.conversation, setup)),
             replace(setup, model=str(own), cache_control=cache_control),
             facts_for(own, settings),
             facts_for(Model.parse(setup.summary_model) if setup.summary_model else own, settings),

@@ -6,7 +6,13 @@ from playground.ui.chat.payload import show_payload
 from playground.ui.chat.policy import show_policy
 from playground.ui.chat.sending import wait_until_idle
 from playground.ui.chat.shapes import show_shapes
-from playground.ui.chat.toolbar import show_extras_button, show_policy_line, show_toolbar, show_window
+from playground.ui.chat.toolbar import (
+    show_extras_button,
+    show_model_button,
+    show_policy_line,
+    show_toolbar,
+    show_window,
+)
 from playground.ui.chat.view import View, view_of
 from playground.ui.chat.watch import show_watch
 
@@ -15,6 +21,7 @@ __all__ = [
     "show_composer",
     "show_extras_button",
     "show_messages",
+    "show_model_button",
     "show_payload",
     "show_policy",
     "show_policy_line",

@@ -11,7 +11,7 @@ from playground.core.errors import InputError
 from playground.lab import experiments as lab
 from playground.ui import dialogs, notices, state
 from playground.ui.binding import bound
-from playground.ui.chat.toolbar import show_model_button
+from playground.ui.chat import show_model_button
 from playground.ui.downloads import download
 from playground.ui.experiments.cases import add_pending
 from playground.ui.experiments.draft import RESULTS, SET_UP, Draft, go_to
