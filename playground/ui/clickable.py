@@ -55,10 +55,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const at = root.lands ? (root.lands === "start" ? 0 : Infinity) : rowOf(document.activeElement);
     root.drawn = data.html;
     draw();
-    // A dialog hands focus back to the very element that opened it, so that one is kept.
-    const twin = root.pressed && find(root.pressed.dataset.action);
-    root.pressed?.removeAttribute("tabindex");
-    if (twin !== root.pressed && twin?.isEqualNode(root.pressed)) twin.replaceWith(root.pressed);
     const last = rows().length - 1;
     enter(last);
     if (focused) {
@@ -85,7 +81,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.onclick = (event) => {
     const button = event.target.closest("[data-action]");
     if (!button) return;
-    root.pressed = button;
     root.lands = button.dataset.lands;
     setTriggerValue("action", button.dataset.action);
   };

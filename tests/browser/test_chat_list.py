@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from playground.core.message import Message
 from playground.core.setup import Setup
 from playground.engine import Access, finish_turn
-from tests.chromium import click, open_chat, say, settle
+from tests.chromium import click, close_dialog, open_chat, say, settle
 from tests.engine.scenes import new_chat
 
 pytestmark = pytest.mark.browser
@@ -49,6 +49,35 @@ def test_the_keyboard_crosses_the_list_in_one_row_and_keeps_its_place(page, app)
     expect(row(page, 1)).to_have_count(0)
     settle(page)
     focus_is_on(page, "Edit, message 1")
+
+
+@pytest.mark.parametrize("opener", ["Options", "Conversations", "Edit, message 2"])
+def test_closing_a_dialog_returns_the_focus_to_what_opened_it(page, app, opener):
+    open_chat(page, app, LONG[:4])
+    page.get_by_role("button", name=opener, exact=True).focus()
+    for close in (lambda: page.keyboard.press("Escape"), lambda: close_dialog(page)):
+        page.keyboard.press("Enter")
+        page.get_by_role("dialog").wait_for()
+        settle(page)
+        close()
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        settle(page)
+        focus_is_on(page, opener)
+
+
+@pytest.mark.parametrize("closer", ["Escape", "Done", "Close"])
+def test_a_number_typed_in_a_drawer_is_kept_however_the_drawer_is_closed(page, app, closer):
+    open_chat(page, app, LONG[:4], Setup(policy="tokens:4000"))
+    click(page, "Options")
+    drawer = page.get_by_role("dialog")
+    drawer.get_by_role("spinbutton").first.fill("500")
+    if closer == "Escape":
+        page.keyboard.press("Escape")
+    else:
+        drawer.get_by_role("button", name=closer).click(delay=60)
+    expect(drawer).to_have_count(0)
+    settle(page)
+    expect(page.get_by_text("tokens:4000,step=500")).to_be_visible()
 
 
 def test_paging_carries_on_from_where_the_reader_was_and_can_jump_to_either_end(page, app):

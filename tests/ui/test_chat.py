@@ -66,7 +66,8 @@ def test_the_reply_reserve_follows_a_small_window_down_and_back():
 
 def test_a_mistyped_policy_lists_the_valid_ones_and_changes_nothing():
     chat, page = stored(), press(open_page("chat"), "Options")
-    page.text_input(key="policy-text").set_value("windoe:3")
+    page.session_state["memory-tab"] = "Take it home"
+    rerun(page).text_input(key="policy-text").set_value("windoe:3")
     assert "window:20, tokens:4000" in html_of(rerun(page))
     assert chat.setup.policy == "full"
 

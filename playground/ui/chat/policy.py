@@ -81,10 +81,7 @@ def _draw_drawer(chat: Chat) -> None:
         elif name == "Facts":
             draw_facts(chat)
         else:
-            from playground.api import snippet
-
-            st.caption("The same policy in your own code, on a plain list of messages.")
-            st.code(snippet(str(policy), chat.setup.model), "python")
+            _draw_as_text(chat, policy)
 
 
 def _draw_options(chat: Chat, policy: Policy) -> None:
@@ -100,14 +97,21 @@ def _draw_options(chat: Chat, policy: Policy) -> None:
             else:
                 st.toggle(option.label, **arguments)
             st.caption(option.about)
+    if st.button("Done", type="primary"):
+        close()
+
+
+def _draw_as_text(chat: Chat, policy: Policy) -> None:
+    """Not beside the options: of two fields that hold one value, the one not yet redrawn undoes the other."""
+    from playground.api import snippet
+
     st.text_input(
-        "Or write the whole policy",
+        "The whole policy, as `--policy` takes it",
         placeholder="tokens:4000,step=1000",
         **bound("policy-text", str(policy), partial(_save, chat)),
     )
-    # A typed number is saved when its field is left, which closing the drawer with Esc does not do.
-    if st.button("Done", type="primary"):
-        close()
+    st.caption("The same policy in your own code, on a plain list of messages.")
+    st.code(snippet(str(policy), chat.setup.model), "python")
 
 
 def _draw_summariser(chat: Chat) -> None:
