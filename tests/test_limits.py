@@ -56,10 +56,12 @@ def document(name, data):
     return lambda: read_document(name, data)
 
 
-def template(source):
+def template(source, seconds=CPU_SECONDS):
+    """`seconds` keeps the template's own time limit from being the first one reached on a slow machine."""
     from playground.core.message import Message
-    from playground.lab.templates import load_template, render
+    from playground.lab.templates import load_template, render, sandbox
 
+    sandbox.CPU_SECONDS = seconds
     Path("template.jinja").write_text(source)
     return lambda: render(load_template("template.jinja"), [Message.of("user", "Hello")]).text
 
@@ -153,10 +155,10 @@ def template_size():
 
 @case("time limit")
 def template_time():
-    return template("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}")
+    return template("{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}", 1)
 
 
-@case("memory limit|too large")
+@case("memory limit")
 def template_memory():
     return template(
         "{% set n = namespace(s='ab') %}{% for i in range(40) %}{% set n.s = n.s ~ n.s %}{% endfor %}"

@@ -93,7 +93,9 @@ def _serve() -> None:
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_PROF, job["seconds"])
         if sys.platform == "linux":
-            resource.setrlimit(resource.RLIMIT_AS, (job["memory"], job["memory"]))
+            with open("/proc/self/statm") as sizes:
+                most = int(sizes.read().split()[0]) * resource.getpagesize() + job["memory"]
+            resource.setrlimit(resource.RLIMIT_AS, (most, most))
     json.dump([attempt(job["source"], variables, job["longest"]) for variables in job["inputs"]], sys.stdout)
 
 

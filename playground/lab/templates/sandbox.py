@@ -16,7 +16,7 @@ from playground.core.errors import InputError
 from playground.core.message import well_formed
 
 CPU_SECONDS = 1.0
-MEMORY_BYTES = 512 * 2**20
+MEMORY_BYTES = 64 * 2**20  # Filling much more would use up the processor time first.
 OUTPUT_CHARACTERS = 1_000_000
 """Each limit is for an empty conversation, and grows with the size of a real one."""
 

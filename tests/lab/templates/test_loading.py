@@ -72,7 +72,7 @@ def test_a_built_in_name_may_be_typed_in_any_case():
         ("{{ messages[0].content * 10 ** 11 }}", "memory limit"),
         (
             "{% set n = namespace(s='x') %}{% for a in range(99) %}{% set n.s = n.s ~ n.s %}{% endfor %}",
-            "(memory|time) limit",
+            "memory limit",
         ),
         ("{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}", "without end"),
         ("{{ ''.__class__ }}", "Python internals"),
@@ -82,7 +82,8 @@ def test_a_built_in_name_may_be_typed_in_any_case():
     ],
 )
 def test_a_template_that_breaks_a_limit_is_refused(tmp_path, monkeypatch, source, words):
-    monkeypatch.setattr(sandbox, "CPU_SECONDS", 0.3)
+    # Only the limit under test may be the first one reached, however slow the machine.
+    monkeypatch.setattr(sandbox, "CPU_SECONDS", 0.3 if words == "time limit" else 30)
     with pytest.raises(InputError, match=words):
         rendered(tmp_path, source)
 
