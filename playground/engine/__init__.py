@@ -2,10 +2,11 @@
 
 from playground.engine.access import Access, LentKey, Target, environment_keys
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
+from playground.engine.given import given_for, passages_for
 from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
-from playground.engine.redaction import as_sendable
+from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.side_calls import ask
 from playground.engine.trail import prefix_break, resent_tokens
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
@@ -25,16 +26,19 @@ __all__ = [
     "complete",
     "environment_keys",
     "finish_turn",
+    "given_for",
     "guards_on",
     "local_address",
     "make_notes",
     "new_input",
+    "passages_for",
     "prefix_break",
     "preview",
     "resent_tokens",
     "rule_on",
     "run_turn",
     "running",
+    "sendable_notes",
     "server_at",
     "start",
 ]

@@ -1,7 +1,6 @@
 """Makes the summaries and fact lists that a policy asks for, so that assembly only has to read them."""
 
 import threading
-from collections.abc import Iterator
 
 from playground.core.call import Call
 from playground.engine.access import Access
@@ -13,30 +12,31 @@ from playground.store import Chat
 
 def make_notes(chat: Chat, access: Access) -> Preview:
     """Makes every Note that the next request awaits, and returns that request."""
-    for _ in note_calls(chat, access, "", threading.Event()):
-        pass
-    return prepare(chat, access, may_spend=True)
+    while True:
+        ahead = prepare(chat, access, may_spend=True)
+        if not make_next_note(chat, access, ahead, "", threading.Event()):
+            return ahead
 
 
-def note_calls(chat: Chat, access: Access, turn_id: str, cancel: threading.Event) -> Iterator[Call]:
-    """Each Note is saved as it is made, so a retry after a failure carries on from there."""
-    while not cancel.is_set():
-        ahead = prepare(chat, access, may_spend=True, turn_id=turn_id)
-        job = next_note(ahead.context.conversation, ahead.policy, ahead.given)
-        if job is None:
-            return
-        call = ask(
-            chat,
-            access,
-            job.messages,
-            job.kind,
-            model=chat.setup.summary_model,
-            reply_limit=job.reply_limit,
-            turn_id=turn_id,
-            cancel=cancel,
+def make_next_note(
+    chat: Chat, access: Access, ahead: Preview, turn_id: str, cancel: threading.Event
+) -> Call | None:
+    """None if the request awaits no Note. Each is saved as it is made, so a retry carries on from there."""
+    job = next_note(ahead.context.conversation, ahead.policy, ahead.given)
+    if job is None:
+        return None
+    call = ask(
+        chat,
+        access,
+        job.messages,
+        job.kind,
+        model=chat.setup.summary_model,
+        reply_limit=job.reply_limit,
+        turn_id=turn_id,
+        cancel=cancel,
+    )
+    if call.outcome == "complete":
+        chat.save_note(
+            job.note(call.reply.text if call.reply else "", by_mock=not call.live, call_id=call.id)
         )
-        if call.outcome == "complete":
-            chat.save_note(
-                job.note(call.reply.text if call.reply else "", by_mock=not call.live, call_id=call.id)
-            )
-        yield call
+    return call

@@ -17,9 +17,10 @@ from playground.core.message import Message, check_size
 from playground.core.wording import counted
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent
+from playground.engine.given import search_documents
 from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, new_input, rule_on
-from playground.engine.notes import note_calls
-from playground.engine.preview import Preview, prepare, search_documents
+from playground.engine.notes import make_next_note
+from playground.engine.preview import Preview, prepare
 from playground.engine.reply import call_for_reply
 from playground.store import Chat
 from playground.tools import can_run, citations, run_tool
@@ -125,12 +126,7 @@ class _Run:
 
     def _round(self, rounds_done: int) -> Steps:
         """One reply from the model, and the tools that it calls."""
-        for call in note_calls(self.chat, self.access, self.turn.id, self.cancel):
-            self._log_call(call)
-            yield self.turn
-        if self.cancel.is_set():
-            raise Stopped
-        ahead = prepare(self.chat, self.access, may_spend=True, turn_id=self.turn.id)
+        ahead = yield from self._prepared()
         if ahead.given.documents and not rounds_done:
             self._log_retrieval(ahead.passages)
 
@@ -143,6 +139,17 @@ class _Run:
         else:
             self._check_citations(reply, ahead)
             self._end("complete")
+
+    def _prepared(self) -> Generator[TurnEvent, None, Preview]:
+        """The next request, once the Notes that it awaits are made."""
+        while not self.cancel.is_set():
+            ahead = prepare(self.chat, self.access, may_spend=True, turn_id=self.turn.id)
+            if call := make_next_note(self.chat, self.access, ahead, self.turn.id, self.cancel):
+                self._log_call(call)
+                yield self.turn
+            elif not self.cancel.is_set():
+                return ahead
+        raise Stopped
 
     def _guarded_reply(self, ahead: Preview) -> Generator[TurnEvent, None, Message | None]:
         """The reply to keep, or None if the turn has ended without one."""
@@ -182,7 +189,7 @@ class _Run:
 
     def _run_tools(self, reply: Message, ahead: Preview, rounds_done: int) -> None:
         def search(query: str) -> tuple[Passage, ...]:
-            passages = search_documents(self.chat, query, ahead.counter)
+            passages = search_documents(self.chat.documents, query, ahead.setup, ahead.counter)
             self._log_retrieval(passages)
             return passages
 

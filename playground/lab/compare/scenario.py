@@ -19,12 +19,11 @@ from playground.core.note import Note
 from playground.core.request import Request
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.engine import as_sendable
+from playground.engine import as_sendable, given_for, passages_for, sendable_notes
 from playground.lab.transcripts import Transcript
 from playground.memory import Given
 from playground.pricing import ModelFacts, facts_for
 from playground.tokens import counter_for
-from playground.tools import find_passages, offered
 
 PAUSE = 30
 """Seconds between two calls, unless the transcript has a time for both."""
@@ -72,7 +71,7 @@ class Scenario:
             replace(setup, model=str(own), cache_control=cache_control),
             facts_for(own, settings),
             facts_for(Model.parse(setup.summary_model) if setup.summary_model else own, settings),
-            tuple(note for note in transcript.notes if note.upto == 0),
+            sendable_notes((note for note in transcript.notes if note.upto == 0), setup),
             transcript.documents,
             transcript.title,
         )
@@ -100,27 +99,11 @@ class Scenario:
         return sum(map(counter.message, on)) + counter.tools(self.given(()).tools, True) + counter.priming
 
     def given(self, notes: Sequence[Note]) -> Given:
-        """What the engine gives `assemble`, but for documents, which depend on the turn."""
-        return Given(
-            self.counter,
-            tools=offered(self.setup, bool(self.documents)),
-            notes=notes,
-            roles_off=self.setup.roles_off,
-            window=self.window,
-            reply_reserve=self.setup.reply_limit,
-            rules=self.setup.documents.rules,
-            summary_prompt=self.setup.summary_prompt,
-            summary_window=self.summariser.window,
-        )
+        return given_for(self.setup, self.counter, self.facts, self.summariser, notes, bool(self.documents))
 
     def with_documents(self, given: Given, history: Conversation) -> Given:
-        if not self.documents or self.setup.documents.as_tool:
-            return given
-        asked = next((each.text for each in reversed(history) if each.enabled and each.role == "user"), "")
-        if not asked:
-            return given
-        passages = find_passages(self.documents, asked, self.setup.documents, self.counter)
-        return replace(given, documents=frame_passages(passages))
+        passages = passages_for(history, self.documents, self.setup, given.counter)
+        return given if passages is None else replace(given, documents=frame_passages(passages))
 
     def request(self, context: Context) -> Request:
         model, setup = self.facts.model, self.setup

@@ -4,8 +4,11 @@ import pytest
 
 from playground.core.billing import Usage
 from playground.core.conversation import Conversation
+from playground.core.document import Document
 from playground.core.message import Message
-from playground.core.setup import MockSetup, Setup, ToolSetup
+from playground.core.note import Note
+from playground.core.request import Tool
+from playground.core.setup import CustomTool, DocumentSetup, GuardSetup, MockSetup, Setup, ToolSetup
 from playground.engine import Access, finish_turn
 from playground.lab.compare import Scenario, charges_for, replay
 from playground.lab.transcripts import Transcript
@@ -74,6 +77,26 @@ def test_documents_are_searched_again_on_each_turn():
     chat, replayed = sent_one_by_one("openai:gpt-4o", "full", sample_documents())
     assert any(call.by_source["documents"] for call in chat.calls)
     assert [each.usage for each in charges_for(replayed)] == [call.usage for call in chat.calls]
+
+
+def test_a_replay_redacts_all_that_chat_does():
+    mail = "ada.lovelace.byron@example.com"
+    setup = Setup(
+        guards=(GuardSetup("pii", "redact"),),
+        documents=DocumentSetup(rules=f"Copy {mail} on refunds."),
+        tools=ToolSetup(custom=(CustomTool(Tool("notify", f"Writes to {mail}.", "{}"), "Sent"),)),
+        mock=MockSetup(words_per_second=0),
+    )
+    documents, typed = (Document("refunds.md", f"Refunds go to {mail}."),), Note("facts", f"Email: {mail}")
+    chat = Store.in_memory().workspace().create(setup=setup, documents=documents)
+    chat.save_note(typed)
+    finish_turn(chat, f"Who handles refunds? I am {mail}.", Access())
+    sent = chat.workspace.body(chat.calls[0].id)
+    assert (sent.count(b"[EMAIL]"), mail.encode() in sent) == (5, False)
+
+    transcript = Transcript("", chat.conversation, setup=setup, notes=(typed,), documents=documents)
+    replayed = replay(Scenario.of(transcript), parse_policy("full"))
+    assert encode(replayed.scenario.request(replayed.context(replayed.replies[0]))).body == sent
 
 
 def usages(messages, **setup):
