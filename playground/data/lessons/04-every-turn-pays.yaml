@@ -34,7 +34,7 @@ predict:
   why: The model still reads the whole conversation on every call, wherever it was kept.
 steps:
   - do: Send three short messages, one after another, such as `One`, `Two` and `Three`. Ignore the dimmed handbook for now.
-    hint: Watch the chart on the right. Each bar is one call.
+    hint: Watch the chart. Each bar is one call.
     turns: 3
     show:
       - say: Hello.

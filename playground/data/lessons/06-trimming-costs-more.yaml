@@ -23,7 +23,7 @@ predict:
   answer: 3
   why: The cache serves only an unchanged opening. Dropping the oldest message changes the opening.
 steps:
-  - do: Send `Thanks` twice, and watch the cost of the last turn on the right.
+  - do: Send `Thanks` twice, and watch the cost of the last turn.
     hint: The first call fills the provider's prompt cache. The second reads from it.
     show:
       - say: Thanks.
