@@ -13,7 +13,8 @@ class Line:
     """Joined, a body's lines are the body."""
     entry: str = ""
     """The JSON of the message, tool or field on this line, without the punctuation around it."""
-    in_list: bool = False
+    in_list: str = ""
+    """The name of the list that the entry belongs to, if any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +31,15 @@ def lines_of(body: bytes) -> list[Line]:
     text, lines, start, at = body.decode(), [], 0, 1
     while text[at] == '"':
         field = at
-        at = _decoder.raw_decode(text, at)[1] + 1
+        name, at = _decoder.raw_decode(text, at)
+        at += 1
         if text.startswith("[", at) and not text.startswith("[]", at):
             at += 1
             lines.append(Line(text[start:at]))
             while text[at] != "]":
                 start, end = at, _decoder.raw_decode(text, at)[1]
                 at = end + (text[end] == ",")
-                lines.append(Line(text[start:at], text[start:end], in_list=True))
+                lines.append(Line(text[start:at], text[start:end], in_list=name))
             start, entry, at = at, "", at + 1
         else:
             at = _decoder.raw_decode(text, at)[1]
@@ -52,9 +54,12 @@ def lines_of(body: bytes) -> list[Line]:
 def newness(lines: list[Line], before: list[Line]) -> list[bool]:
     """For each line, whether the body before did not hold it."""
     seen = collections.Counter(line.entry for line in before)
+    # A stored transcript is never sent again, so what follows it is new even if it repeats a message.
+    continues = any(line.entry.startswith('"previous_response_id":') for line in lines)
     flags = []
     for line in lines:
-        flags.append(bool(line.entry) and seen[line.entry] <= 0)
+        is_addition = continues and line.in_list == "input"
+        flags.append(is_addition or (bool(line.entry) and seen[line.entry] <= 0))
         seen[line.entry] -= 1
     return flags
 

@@ -31,3 +31,14 @@ def test_a_sliding_window_shows_what_left_what_came_and_what_was_sent_again():
 def test_a_reordering_is_a_change():
     assert difference(lines_of(body("a", "b")), lines_of(body("b", "a"))).reordered
     assert not difference(lines_of(body("a", "b")), lines_of(body("a", "b"))).reordered
+
+
+def test_a_message_repeated_after_a_stored_transcript_is_new_while_tools_are_sent_again():
+    model, thanks = Model.parse("openai-responses:gpt-4o"), (Message.of("user", "Thanks"),)
+    first, second = (
+        lines_of(encode(Request(model, thanks, (Tool("t"),), store=True, previous_response_id=last)).body)
+        for last in ("resp_1", "resp_2")
+    )
+    change = difference(first, second)
+    assert any("Thanks" in entry for entry in change.added)
+    assert change.kept == 1

@@ -125,7 +125,7 @@ def _payload_html(lines: list[Line], before: list[Line] | None) -> str:
     marked = list(zip(lines, newness(lines, before or []), strict=True))
     hidden = max(0, len(marked) - _OPENING_LINES - _CLOSING_LINES)
     drawn = [
-        _line_html(line.text, "cp-entry " * line.in_list + ("cp-fresh" if new else "cp-again") * line.in_list)
+        _line_html(line.text, f"cp-entry {'cp-fresh' if new else 'cp-again'}" if line.in_list else "")
         for line, new in marked[:_OPENING_LINES] + marked[_OPENING_LINES + hidden :]
     ]
     if hidden:
