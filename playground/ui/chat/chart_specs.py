@@ -1,12 +1,9 @@
 """The Altair charts per turn. Each is built once, without data, since building is slower than drawing."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from playground.ui.colours import ALERT, NEUTRAL, SOURCE_COLOURS
-
-if TYPE_CHECKING:
-    pass
 
 PICK = "turn"
 _PARTS: dict[str, dict[Any, str]] = {
@@ -44,7 +41,13 @@ def spec(chart: str, parts: tuple[str, ...]) -> dict[str, Any]:
             "part:N",
             scale=alt.Scale(domain=list(parts), range=[colours[part] for part in parts]),
             legend=alt.Legend(
-                title=None, orient="right", labelFontSize=12, symbolOpacity=1, rowPadding=1, offset=8
+                values=parts[::-1],  # As they are stacked, so that they can be matched without colour.
+                title=None,
+                orient="right",
+                labelFontSize=12,
+                symbolOpacity=1,
+                rowPadding=1,
+                offset=8,
             ),
         ),
         tooltip=["turn:O", alt.Tooltip("part:N", title="part"), alt.Tooltip("shown:N", title=_UNITS[chart])],
