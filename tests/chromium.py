@@ -141,7 +141,7 @@ def open_chat(page, app, messages=(), setup=None):
 
     chat = app.workspace().create(Conversation(messages), setup=setup or Setup())
     page.goto(f"{app.url}/?c={chat.id}")
-    page.wait_for_selector(".st-key-commands")
+    page.wait_for_selector("body[data-keeps-place] .st-key-commands")
     settle(page)
     return chat
 

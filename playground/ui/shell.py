@@ -7,6 +7,7 @@ import streamlit as st
 
 from playground.core.errors import PlaygroundError
 from playground.ui import dialogs, gate, notices, state
+from playground.ui.keeping_place import keep_place
 
 PAGES = {
     "chat": ":material/forum:",
@@ -41,6 +42,7 @@ def run(folder: Path) -> None:
             notices.show(visit.where_data_lives(), "warning")
         state.keep_in_address()
         page.run()
+        keep_place()
         dialogs.show_open()
     except PlaygroundError as error:
         notices.show(str(error), "error")

@@ -223,3 +223,16 @@ def test_a_fact_lost_under_a_window_is_kept_under_hybrid_with_under_half_the_his
     choose(page, "Memory policy", "Full history")
     whole = page.locator(".cp-title").inner_text()
     assert int(whole.split()[2].replace(",", "")) > 2 * 500
+
+
+def test_one_press_of_back_returns_to_the_page_before(page, app):
+    chat = open_chat(page, app, [Message.of("user", "Hello")])
+    for name in ("Costs", "Settings"):
+        page.get_by_role("link", name=name).first.click()
+        expect(page).to_have_url(f"{app.url}/{name.lower()}?c={chat.id}")
+        settle(page)
+    for path in ("costs", ""):
+        page.go_back()
+        expect(page).to_have_url(f"{app.url}/{path}?c={chat.id}")
+        settle(page)
+    expect(rows(page)).to_have_count(1)

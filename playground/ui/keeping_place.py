@@ -1,0 +1,49 @@
+"""A script on every page that keeps the visitor's place: the focus, what was typed, and the way back."""
+
+import streamlit as st
+
+_SCRIPT = """
+export default function () {
+  if (document.body.dataset.keepsPlace) return;
+  document.body.dataset.keepsPlace = "loaded";
+
+  // Streamlit hands the focus back while the page is still inert, so it would fall to the top of the page.
+  let opener = document.activeElement;
+  document.addEventListener("focusin", ({ target }) => {
+    if (!document.querySelector("[role=dialog]")) opener = target;
+  });
+  new MutationObserver(() => {
+    if (document.activeElement !== document.body) return;
+    const action = opener.dataset.action;
+    const twin = action && document.querySelector(`[data-action="${CSS.escape(action)}"]`);
+    (twin || opener).focus({ preventScroll: true });
+  }).observe(document.body, { subtree: true, attributeFilter: ["inert"] });
+
+  // A field is saved just after it is left, and Esc would remove it with the dialog before that.
+  document.addEventListener("keydown", (event) => {
+    const field = event.target.closest("[role=dialog] :is(input:not([role=combobox]), textarea)");
+    if (event.key !== "Escape" || event.isComposing || !field) return;
+    event.stopPropagation();
+    const dialog = field.closest("[role=dialog]");
+    dialog.focus();
+    requestAnimationFrame(() => setTimeout(() => dialog.querySelector("[aria-label=Close]")?.click()));
+  }, true);
+
+  // Streamlit adds to the history whenever the address is told the open conversation (`c`), which is on
+  // every change of page. Back would then need two presses.
+  const push = history.pushState.bind(history);
+  const place = (address) => {
+    const url = new URL(address, location.href);
+    url.searchParams.delete("c");
+    return url.href;
+  };
+  history.pushState = (state, title, address) =>
+    place(address) === place(location.href)
+      ? history.replaceState(state, title, address)
+      : push(state, title, address);
+}
+"""
+
+
+def keep_place() -> None:
+    st.components.v2.component("keeping_place", js=_SCRIPT)(key="keeping_place")
