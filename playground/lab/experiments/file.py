@@ -17,7 +17,7 @@ from playground.lab.experiments.checking import at_field, check
 from playground.lab.experiments.expectations import KINDS, Expectation
 from playground.lab.experiments.experiment import Experiment, Input, Variant
 from playground.lab.experiments.inputs import expectations_from, merged, read_inputs, text_of
-from playground.lab.experiments.notation import read_yaml, write_yaml
+from playground.lab.notation import read_yaml, write_yaml
 from playground.lab.transcripts import json_value
 from playground.memory import parse_policy
 from playground.tools import BUILTIN

@@ -1,18 +1,17 @@
 """Reads the built-in lessons and a team's own. A faulty file is reported, and the others still load."""
 
 import os
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from playground.core.decoding import decode_text
 from playground.core.errors import InputError
 from playground.lab.lessons.lesson import FORMAT, Lesson
+from playground.lab.notation import read_yaml
 
 FOLDER_VARIABLE = "PLAYGROUND_LESSONS"
 MAX_FILE_BYTES = 200_000
@@ -77,14 +76,9 @@ def read_lesson(data: bytes, name: str) -> Lesson:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{name}: a lesson may be at most {MAX_FILE_BYTES:,} bytes. Split it in two.")
     try:
-        fields = yaml.load(data, _TextLoader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{name}: line {line}: this is not valid YAML: {error.problem}.") from None
-    except yaml.YAMLError:
-        raise InputError(f"{name}: it is not UTF-8 text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise InputError(f"{name}: it is nested too deeply to be a lesson.") from None
+        fields = read_yaml(decode_text(data), nulls=False)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
     if not isinstance(fields, dict):
         raise InputError(f"{name}: it has no fields. A lesson starts with the line format: {FORMAT}.")
     if fields.get("format", str(FORMAT)) != str(FORMAT):
@@ -97,24 +91,6 @@ def read_lesson(data: bytes, name: str) -> Lesson:
     except ValidationError as error:
         faults = _causes(error.errors())
         raise InputError("\n".join(f"{name}: {_describe(each)}" for each in faults[:_FAULTS_SHOWN])) from None
-
-
-class _TextLoader(yaml.BaseLoader):
-    """Every value stays text until its field says otherwise, so `no` and `007` are kept as written."""
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            problem = "a value that starts with * must be in quotes"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())
-        return super().compose_node(parent, index)
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        mapping, seen = super().construct_mapping(node, deep), set()
-        for key, _ in node.value:
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-            seen.add(key.value)
-        return mapping
 
 
 def _files_in(folder: Path) -> list[Path]:

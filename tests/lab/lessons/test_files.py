@@ -91,19 +91,19 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
         ("{menu.md: A coffee costs 3 euros.}", "menu.md", "documents: write sample, or"),
         ("system: Be brief.", "bot: Hello.", "messages.1.bot: there is no such field"),
         ("system: Be brief.", "{repeat: 200, user: " + "x" * 3000 + "}", "messages: they come to over"),
-        ("Say the code.", "Say: the code.", "line 11: this is not valid YAML"),
-        ("Say the code.", "*Say* it.", "line 11: this is not valid YAML"),
+        ("Say the code.", "Say: the code.", "Line 11 is not valid YAML"),
+        ("Say the code.", "*Say* it.", "Line 11 is not valid YAML"),
         (
             "takeaway: Done.",
             "takeaway: Done.\ntitle: Again",
-            "line 19: this is not valid YAML: title is given",
+            "Line 19 gives title again",
         ),
         (
             "about: Café orders.",
             "about: &a x\nnotes: *a",
-            "line 5: this is not valid YAML: a value that starts",
+            "Line 5 uses a YAML alias",
         ),
-        ("Done.", "[" * 5000, "it is nested too deeply"),
+        ("Done.", "[" * 5000, "Line 18 is nested more than 40 deep"),
         ("Done.", "x" * 200_000, "a lesson may be at most 200,000 bytes"),
         (GOOD, "", "it has no fields"),
     ],
@@ -122,7 +122,7 @@ def test_faulty_files_leave_the_others_standing(folder):
     course = load_course()
     assert len(course.lessons) == 12
     assert [problem.partition(".yaml")[0] for problem in course.problems] == ["a", "c", "d"]
-    assert "Save it as UTF-8" in course.problems[0]
+    assert "Line 4 is not UTF-8" in course.problems[0]
     assert "b.yaml already has the id ours" in course.problems[1]
 
 

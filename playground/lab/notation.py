@@ -1,4 +1,4 @@
-"""YAML in and out. Values are read as they were typed: `no`, `007` and `12:30` stay text."""
+"""YAML for lessons and experiments. Values are read as typed: `no`, `007` and `12:30` stay text."""
 
 import json
 from typing import Any
@@ -11,13 +11,16 @@ _MAX_DEPTH = 40
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def read_yaml(text: str) -> Any:
+def read_yaml(text: str, *, nulls: bool = True) -> Any:
+    """Without `nulls`, a blank, `null` and `~` stay text too."""
     try:
         _check_shape(text)
         node = yaml.compose(text, _Loader)
-        return node and _plain(node)
+        return node and _plain(node, nulls)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first.
+            raise _too_deep(line) from None
         raise InputError(
             f"Line {line:,} is not valid YAML: {error.problem}. "
             "Indent with spaces, and put quotes around text that holds a colon or starts with a sign."
@@ -38,21 +41,25 @@ def _check_shape(text: str) -> None:
                 f"Line {line:,} uses a YAML alias. Write the value out, or quote text that starts with *."
             )
         if depth > _MAX_DEPTH:
-            raise InputError(f"Line {line:,} is nested more than {_MAX_DEPTH} deep, which is the limit.")
+            raise _too_deep(line)
 
 
-def _plain(node: yaml.Node) -> Any:
+def _too_deep(line: int) -> InputError:
+    return InputError(f"Line {line:,} is nested more than {_MAX_DEPTH} deep, which is the limit.")
+
+
+def _plain(node: yaml.Node, nulls: bool = True) -> Any:
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item) for item in node.value]
+        return [_plain(item, nulls) for item in node.value]
     if isinstance(node, yaml.ScalarNode):
-        return None if node.tag.endswith(":null") else node.value
+        return None if nulls and node.tag.endswith(":null") else node.value
     fields: dict[str, Any] = {}
     for key, value in node.value:
         if (name := str(key.value)) in fields:
             raise InputError(
                 f"Line {key.start_mark.line + 1:,} gives {name[:40]} again. Give it once, with a list."
             )
-        fields[name] = _schemas(value) if name == "schema" else _plain(value)
+        fields[name] = _schemas(value) if name == "schema" else _plain(value, nulls)
     return fields
 
 
