@@ -16,6 +16,15 @@ from tests.loopback import free_port
 from tests.needs import ROOT, require
 
 LAPTOP = {"width": 1366, "height": 768}
+# A busy server can take a while to begin a rerun, and until then the page looks idle.
+NOTE_UNANSWERED = """{
+  const send = WebSocket.prototype.send, answered = () => { window.askedAt = undefined; };
+  WebSocket.prototype.send = function (data) {
+    window.askedAt = performance.now();
+    this.addEventListener("message", answered);
+    send.call(this, data);
+  };
+}"""
 
 
 class App:
@@ -81,6 +90,7 @@ def launched():
 def new_page(browser, **options):
     page = browser.new_context(**{"viewport": LAPTOP, **options}).new_page()
     page.set_default_timeout(45_000)
+    page.add_init_script(NOTE_UNANSWERED)
     return page
 
 
@@ -88,7 +98,8 @@ def settle(page):
     """Waits until the script has finished, and no reply is being written."""
     idle = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
         && document.querySelector('[data-testid=stElementContainer]')
-        && !document.querySelector('.cp-live')"""
+        && !document.querySelector('.cp-live')
+        && !(performance.now() - window.askedAt < 10_000)"""
     for _ in range(2):
         page.wait_for_timeout(200)
         page.wait_for_function(idle)
