@@ -10,7 +10,6 @@ from playground.cli.options import ConversationOption, FileArgument, JsonOption,
 from playground.cli.output import FINDINGS, print_json, say
 from playground.cli.render import TEMPLATE_HELP
 from playground.core.model import Model
-from playground.core.setup import Setup
 from playground.core.wording import counted
 
 
@@ -29,7 +28,7 @@ def check(
     transcripts = read_all(file, conversation)
     found = []
     for transcript in transcripts:
-        setup = transcript.setup or Setup()
+        setup = transcript.as_setup()
         setup = replace(setup, model=str(Model.parse(setup.model if model is None else model)))
         findings = find_problems(transcript.conversation, setup, transcript.documents, template=chosen)
         found += [(transcript.number, finding) for finding in findings]

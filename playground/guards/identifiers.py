@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from playground.guards.keys import find_keys
 from playground.guards.verdict import Cut, fold
 
 KINDS = {
@@ -78,15 +79,6 @@ _SHAPES = (
     ),
     _Shape(
         "[SECRET]",
-        r"(?<![\w-])(?:(?:sk|gsk|xai|hf|gh[opsur]|github_pat|glpat|xox[abprs]|[sr]k_live|npm)[-_]"
-        r"(?=[\w-]{0,60}(?-i:[\dA-Z]))[\w-]{16,}+|(?-i:A[KS]IA[A-Z\d]{16}\b|AIza[\w-]{30,}+)"
-        r"|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+)",
-    ),
-    _Shape(
-        "[SECRET]", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]*+(?:-----END [A-Z ]{0,31}-----)?"
-    ),
-    _Shape(
-        "[SECRET]",
         r"(?:(?:password|passwd|api[ _-]?key|secret(?:[ _-]?(?:access_)?key)?"
         r"|(?:access|auth)[ _-]?token|密码)"
         r"[\"']? ?(?:[:=]|is:? |是|为) ?[\"']?|\bbearer )([\w!@#$%^&*+/=~.-]{5,200}[\w!@#$%^&*+/=~])",
@@ -137,6 +129,8 @@ def find(text: str) -> Iterator[Cut]:
     text = fold(text)
     if not _COULD_HOLD_DATA.search(text):
         return
+    for start, stop, _ in find_keys(text):
+        yield start, stop, "[SECRET]"
     for shape in _SHAPES:
         for found in _compiled(shape.pattern).finditer(text):
             start, stop = found.span(found.lastindex or 0)

@@ -37,3 +37,11 @@ def test_every_conversation_in_a_file_is_checked():
     findings = json.loads(run("check", "-", "--json", stdin=both).stdout)["findings"]
     assert [(each["conversation"], each["messages"]) for each in findings] == [(2, [1]), (2, [1, 2])]
     assert rules("--conversation", 1, stdin=both) == (0, [])
+
+
+def test_a_secret_in_a_tool_definition_is_found_and_masked(saved):
+    tool = {"type": "function", "function": {"name": "pay", "description": "Sign with whsec_" + "aB3" * 9}}
+    result = run("check", saved({"messages": [{"role": "user", "content": "Hi"}], "tools": [tool]}))
+    assert result.exit_code == 1
+    assert "[secret] There is what looks like an API key or token in the definition of pay." in result.stdout
+    assert "aB3" not in result.stdout

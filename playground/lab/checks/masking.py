@@ -4,21 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from playground.guards import find_keys, is_placeholder
+
 MASK = "[secret removed]"
 
-_PREFIXED = re.compile(
-    r"(?<![A-Za-z0-9_-])(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}"
-    r"|(?:gh[pousr]|github_pat|gsk|whsec)_\w{20,}|(?:hf|npm)_[A-Za-z0-9]{30,}"
-    r"|(?:glpat|xox[abprs]|xai|pplx)-[\w-]{18,}|A[KS]IA[A-Z0-9]{16}"
-    r"|AIza[\w-]{30,}|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,})",
-    re.ASCII,
-)
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[nr]|[\s\w+/=:,]|-(?!--)){20,}+"
-    r"(?:-----END [A-Z ]{0,31}-----)?",
-    re.ASCII,
-)
-_IN_ADDRESS = re.compile(r"://[^\s:/@]{0,64}:([^\s/@]{3,128})@")
 _LABELS = (
     "password",
     "passwd",
@@ -38,11 +27,6 @@ _LABELLED = re.compile(
     r"(?:(?: (?:for|to|of)(?: [\w.-]{1,30}){1,3})? is:? |\\?[\"']? {0,3}[:=：是为] {0,3})\\?[\"'`]?"
     r"(?P<value>[!#-&(-+\--:<-\[\]-_a-~]{6,200}+)|bearer (?P<bearer>[\w.~+/=-]{16,})",
     re.ASCII | re.IGNORECASE,
-)
-_PLACEHOLDER = re.compile(
-    r"x{4}|\*{3}|\.{3}|(?<![a-z])(?:your|placeholder|redacted|insert)|^[<{\[$%]|environ|getenv|\w[(\[]"
-    r"|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$|^[a-z_]+(?:\.[a-z_]+)+$|^pass(?:word)?$",
-    re.IGNORECASE,
 )
 _DESCRIBES = re.compile(
     r"(?:ed|ng|ive|ble|al|[ea]nt|[oa]ry|ous|ect|id|ly|own|ure|ate|ic|ple|ret|que|ex|en|ean"
@@ -85,15 +69,7 @@ def masked(text: str, secrets: tuple[Secret, ...], start: int, stop: int) -> str
 
 
 def _candidates(text: str) -> Iterator[Secret]:
-    for key in _PREFIXED.finditer(text):
-        is_words = re.fullmatch(r"[a-z]{1,12}(?:[-_][a-z]{1,14})+", key[0])
-        if not is_words and not re.search(r"(?i:x{8}|your[-_])", key[0]):
-            yield Secret(*key.span(), "an API key or token")
-    for key in _PRIVATE_KEY.finditer(text):
-        yield Secret(*key.span(), "a private key")
-    for address in _IN_ADDRESS.finditer(text):
-        if not _PLACEHOLDER.search(address[1]):
-            yield Secret(*address.span(1), "a password")
+    yield from (Secret(*key) for key in find_keys(text))
     lowered = text.lower()
     for found in _LABELLED.finditer(text) if any(label in lowered for label in _LABELS) else ():
         group = "bearer" if found["bearer"] else "value"
@@ -106,6 +82,6 @@ def _candidates(text: str) -> Iterator[Secret]:
             is_secret |= ends_sentence and value.isalpha() and not _DESCRIBES.search(value)
         else:
             is_secret = has_digit and len(value) >= 12 and any(map(str.isalpha, value))
-        if is_secret and len(value) >= 6 and not _PLACEHOLDER.search(value):
+        if is_secret and len(value) >= 6 and not is_placeholder(value):
             kind = "a password" if found["password"] else "an API key or token"
             yield Secret(found.start(group), found.start(group) + len(value), kind)

@@ -13,7 +13,7 @@ from playground.lab.checks.subject import MOST_QUOTES, Subject, positions
 
 def secret(subject: Subject) -> Iterator[Finding]:
     rules = [entry for entry in subject.system if entry.position is None]
-    for group in (subject.sent, [*rules, *subject.files]):
+    for group in (subject.sent, [*rules, *subject.files, *subject.tools]):
         entries = [entry for entry in group if entry.reading.secrets]
         if not entries:
             continue

@@ -54,7 +54,7 @@ class Reading:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A message that is sent; or the rules file or a document, which have no position."""
+    """A message that is sent; or the rules file, a document or a tool, which have no position."""
 
     message: Message
     reading: Reading
@@ -136,3 +136,11 @@ class Subject:
     @cached_property
     def files(self) -> list[Entry]:
         return [_standalone(each.text, "document", f"the document {each.name}") for each in self.documents]
+
+    @cached_property
+    def tools(self) -> list[Entry]:
+        """The definitions of the user's own tools."""
+        return [
+            _standalone(f"{tool.description}\n{tool.parameters}", "tool", f"the definition of {tool.name}")
+            for tool in (custom.tool for custom in self.setup.tools.custom)
+        ]

@@ -7,6 +7,7 @@ import pytest
 from playground.core.document import Document, Passage
 from playground.core.framing import frame, frame_passages
 from playground.core.setup import DocumentSetup, Setup
+from playground.guards import redact
 from playground.lab.checks import find_problems, mask_secrets
 from tests.talk import assistant, calls, exchanges, result, said, system, talk, user
 
@@ -379,3 +380,23 @@ def test_changing_text_in_the_system_prompt_moves_to_the_end(line):
 )
 def test_fixed_dates_break_no_cache(text):
     assert rules(system(text), user("Current time: 09:26. What is open?")) == []
+
+
+@pytest.mark.parametrize(
+    ("around", "key"),
+    [
+        *(
+            ("Use {} here.", prefix + "aB3" * 12)
+            for prefix in ("whsec_", "pplx-", "sk-proj-", "sk_", "sk_test_", "rk_live_", "r8_", "hf_", "xai-")
+        ),
+        ("Use {} here.", "whsec_" + "aB3+/" * 6 + "=="),
+        ("redis://app:{}@localhost/0", "Tr0ub4dor"),
+        (
+            "Use {} here.",
+            "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nMIIE\n-----END RSA PRIVATE KEY-----",
+        ),
+    ],
+)
+def test_the_secret_check_and_the_pii_guard_know_the_same_keys(around, key):
+    assert mask_secrets(around.format(key)) == around.format("[secret removed]")
+    assert redact(around.format(key)) == around.format("[SECRET]")
