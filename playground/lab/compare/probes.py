@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from playground.core.decoding import decode_text
 from playground.core.errors import InputError
 from playground.core.message import well_formed
-from playground.lab.transcripts import sheet
+from playground.lab.transcripts import broken_json, sheet
 
 MAX_PROBES = 1000
 MAX_BYTES = 5_000_000
@@ -16,6 +16,8 @@ MAX_CHARACTERS = 5000
 FIELDS = ("question", "evidence", "answer", "outdated", "conversation")
 _SHAPE = 'Probes are a JSON list of {"question": "…", "evidence": [3, 17]}, or a CSV with those two columns.'
 _BETWEEN_NUMBERS = re.compile(r"[\s,;|\[\]]+")
+_JSON_OPENING = re.compile(r'^[ \t]*+(?:\[\s*+)?\{\s*+"', re.MULTILINE)
+_FENCED = re.compile(r"(\s*+)```[^\n]*+(.*)```", re.DOTALL)
 _NUMBER = re.compile(r"[0-9]{1,9}(?:\.0)?")
 
 
@@ -34,18 +36,23 @@ Entry = tuple[str, Mapping[str, object]]
 """A probe's name in errors, and its fields as they were written."""
 
 
-def read_probes(data: bytes, lengths: Mapping[int, int]) -> dict[int, tuple[Probe, ...]]:
+def read_probes(
+    data: bytes, lengths: Mapping[int, int], left_out: Callable[[int], None] | None = None
+) -> dict[int, tuple[Probe, ...]]:
     """Probes by conversation. `lengths` gives the messages in each, by its number in its file."""
     if len(data) > MAX_BYTES:
         raise InputError(f"A file of probes is at most {MAX_BYTES // 10**6} MB. Is this the transcript?")
-    text = decode_text(data).strip()
-    if text.startswith("```") and text.endswith("```"):  # As a model hands them over.
-        text = text[:-3].partition("\n")[2].strip()
-    return probes_in(_json_entries(text) if text.startswith(("[", "{")) else _csv_entries(text), lengths)
+    text = decode_text(data).rstrip()
+    if fenced := _FENCED.fullmatch(text):  # As a model hands them over. Lines keep their numbers.
+        text = fenced[1] + fenced[2]
+    entries = _json_entries(text) if text.lstrip().startswith(("[", "{")) else _csv_entries(text)
+    return probes_in(entries, lengths, left_out)
 
 
-def probes_in(entries: Iterable[Entry], lengths: Mapping[int, int]) -> dict[int, tuple[Probe, ...]]:
-    """Blank entries are skipped, and so are those for a conversation that is not in `lengths`."""
+def probes_in(
+    entries: Iterable[Entry], lengths: Mapping[int, int], left_out: Callable[[int], None] | None = None
+) -> dict[int, tuple[Probe, ...]]:
+    """Skips blank entries, and those for a conversation not in `lengths`, whose number `left_out` gets."""
     found: dict[int, list[Probe]] = {number: [] for number in lengths}
     for place, written in entries:
         if all(value is None or not str(value).strip() for value in written.values()):
@@ -62,6 +69,8 @@ def probes_in(entries: Iterable[Entry], lengths: Mapping[int, int]) -> dict[int,
             found[number].append(_probe(place, fields, lengths[number]))
             if len(found[number]) > MAX_PROBES:
                 raise InputError(f"A conversation can have at most {MAX_PROBES:,} probes. Remove some.")
+        elif left_out:
+            left_out(number)
     return {number: tuple(probes) for number, probes in found.items()}
 
 
@@ -117,9 +126,8 @@ def _json_entries(text: str) -> Iterator[Entry]:
     try:
         listed = json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"The probes' JSON is broken at line {error.lineno}, column {error.colno}. {_SHAPE}"
-        ) from None
+        fault = broken_json(error, name="The probes' JSON")
+        raise InputError(f"{fault} {_SHAPE}") from None
     except (ValueError, RecursionError):
         raise InputError(f"The probes' JSON cannot be read. {_SHAPE}") from None
     if isinstance(listed, dict):
@@ -142,4 +150,10 @@ def _csv_entries(text: str) -> Iterator[Entry]:
                     layout.check_width(cells, place)
                     yield place, {name: layout.cell(cells, name) for name in FIELDS}
                 return
+    if opening := _JSON_OPENING.search(text):
+        line_number = text.count("\n", 0, opening.start()) + 1
+        raise InputError(
+            f"There is text above the probes' JSON, which starts at line {line_number:,}. "
+            "JSON has no comments or titles, so remove it."
+        )
     raise InputError(f"No header names the columns question and evidence. {_SHAPE}")

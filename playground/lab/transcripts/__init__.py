@@ -1,7 +1,7 @@
 """Transcripts in and out: whatever people have of a conversation, to a Conversation and back."""
 
 from playground.lab.transcripts import sheet
-from playground.lab.transcripts.decoding import json_value
+from playground.lab.transcripts.decoding import broken_json, json_value
 from playground.lab.transcripts.formats import LABELS
 from playground.lab.transcripts.limits import LIMITS, check_file_size, is_zip
 from playground.lab.transcripts.reading import read_transcripts
@@ -13,6 +13,7 @@ __all__ = [
     "LIMITS",
     "Imported",
     "Transcript",
+    "broken_json",
     "check_file_size",
     "is_zip",
     "json_value",

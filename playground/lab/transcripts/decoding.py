@@ -12,6 +12,7 @@ from playground.lab.transcripts.limits import TOO_DEEP
 # Files that were joined end to end have byte-order marks in the middle.
 _FILLED = re.compile(r"[^\s\ufeff]")
 _FILLED_LINE = re.compile(r"[^\s\ufeff][^\r\n]*")
+_LATER_OPENING = re.compile(r"\n[ \t]*+[\[{]")
 _DECODER = json.JSONDecoder()
 
 
@@ -24,12 +25,28 @@ def json_values(text: str, first_line: int = 1) -> Iterator[tuple[int, Any]]:
         try:
             value, at = _DECODER.raw_decode(text, counted)
         except json.JSONDecodeError as error:
-            raise InputError(f"The JSON is broken at {json_fault(error, first_line)}.") from None
+            raise InputError(broken_json(error, first_line)) from None
         except RecursionError:
             raise InputError(TOO_DEEP) from None
         except ValueError:
             raise InputError(f"The JSON that starts at line {line:,} holds too long a number.") from None
         yield line, value
+
+
+def broken_json(error: json.JSONDecodeError, first_line: int = 1, name: str = "The JSON") -> str:
+    """The place, and the fix for what people type that JSON does not allow."""
+    before, here = error.doc[max(0, error.pos - 200) : error.pos].rstrip(), error.doc[error.pos :][:2]
+    fix = ""
+    if error.msg.startswith("Expecting"):
+        if here.startswith(("//", "/*", "#")):
+            fix = " JSON has no comments, so remove this one."
+        elif here.startswith(("]", "}")) and before.endswith(","):
+            fix = " Remove the comma after the last item."
+        elif here.startswith(("'", "‘", "“", "”")):
+            fix = ' JSON takes only straight double quotes: ".'
+        elif not before and _LATER_OPENING.search(error.doc, error.pos):
+            fix = " Remove any title or other text from above it."
+    return f"{name} is broken at {json_fault(error, first_line)}.{fix}"
 
 
 def json_value(text: str, first_line: int = 1) -> Any:

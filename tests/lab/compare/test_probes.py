@@ -39,6 +39,12 @@ def test_probes_are_read_as_people_save_them(data):
         (b"[" * 100_000, "JSON"),
         (b"question,evidence\nA?,3,17", "line 2 has 3 cells"),
         (b"", "No header"),
+        (b'// Mine\n[{"question": "A?", "evidence": [1]}]', "text above the probes' JSON.* line 2"),
+        (b'\r\nProbes\r\n\r\n[\r\n {\r\n  "question": "A?"}]', "text above the probes' JSON.* line 4"),
+        (b'Here you are:\n```json\n{"probes": []}\n```', "text above the probes' JSON.* line 3"),
+        (b'[\n// Mine\n{"question": "A?"}]', "line 2, column 1.*no comments"),
+        (b'\n```json\n[\n{"question"\n]\n```', "broken at line 5"),
+        (b"\n\nquestion,evidence\nA?,3,17", "line 4 has 3 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

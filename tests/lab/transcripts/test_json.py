@@ -225,3 +225,21 @@ def test_any_json_is_read_or_refused_in_words(value):
         assert read(json.dumps(value)).transcripts
     except InputError as error:
         assert str(error).encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        (
+            '// Exported today\n{\n"messages": [\n]}',
+            "line 1, column 1: expecting value. JSON has no comments",
+        ),
+        ('[\n{"role": "user", /* me */ "content": "Hi"}]', "JSON has no comments"),
+        ('My chat\n\n{\n"messages": [\n]}', "Remove any title"),
+        ('[{"role": "user", "content": "Hi"},\n]', "Remove the comma"),
+        ("[{'role': 'user', 'content': 'Hi'}]", "straight double quotes"),
+        ("[{“role”: “user”}]", "straight double quotes"),
+    ],
+)
+def test_what_json_does_not_allow_is_named(text, fix):
+    assert fix in refusal(text)

@@ -24,6 +24,7 @@ PLAIN = [("user", "Hi, you"), ("assistant", "Hello; 你好")]
         "You said:\nHi, you\nChatGPT said:\nHello; 你好",
         "\x1b[32mUser:\x1b[0m Hi, you\n\x1b[1;34mAssistant: Hello; 你好\x1b[0m",
         'ChatGPT,export\nrole,content\nuser,"Hi, you"\nassistant,Hello; 你好',
+        "User (10:01): Hi, you\n**Assistant [2026-01-02 10:02 AM]:** Hello; 你好",
         "Q: Hi, you\nA: Hello; 你好",
         "[User]: Hi, you\n[Assistant]: Hello; 你好",
         "[10:01] Customer: Hi, you\n[10:02] Agent: Hello; 你好",
@@ -126,3 +127,9 @@ def test_whatever_a_spreadsheet_writes_is_read_back(texts, separator):
         [("role", "content"), *(("user", text) for text in texts)]
     )
     assert said(saved.getvalue()) == [("user", text) for text in texts]
+
+
+def test_only_a_time_may_follow_a_label():
+    text = "User (2026-01-02T00:00:00Z): Who has access?\nUser (2 seats): Ada\nAssistant: She does."
+    asked, _ = conversation(text)
+    assert (asked.text, asked.at) == ("Who has access?\nUser (2 seats): Ada", 1767312000)

@@ -18,6 +18,7 @@ _LABEL = re.compile(
     (?:\#{{1,6}}[ ]++)?
     (?P<bold>\*\*|__)?
     [\[【]?(?P<name>{_NAMES})[\]】]?(?:[ ]said|说)?
+    (?:[ ]?[(\[](?P<later>(?=[^)\]]{{0,30}}\d:\d\d)\d[^)\]]{{0,40}})[)\]])?
     (?(bold)(?:(?P=bold)[ ]?[:：]|[ ]?[:：](?P=bold))|[ ]?[:：])""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -45,7 +46,8 @@ def _read(text: str) -> list[Found] | None:
         indent = label.found["indent"]
         rest = (line.removeprefix(indent) for line in lines[label.line + 1 : end])
         said = "\n".join([lines[label.line][label.found.end() :], *rest]).strip()
-        messages.append(Message.of(label.role, said, at=read_time(label.found["time"])))
+        at = read_time(label.found["time"] or label.found["later"])
+        messages.append(Message.of(label.role, said, at=at))
     # A prompt written for a completion ends on a bare "Assistant:", which is a cue and not a message.
     if messages and not messages[-1].text:
         messages.pop()
