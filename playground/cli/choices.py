@@ -16,6 +16,7 @@ from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.model import Model
+from playground.core.request import Tool
 from playground.core.setup import GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
@@ -66,12 +67,18 @@ def open_workspace(live: bool) -> "Workspace":
     return (Store.default() if live else Store.in_memory()).workspace()
 
 
+def note_unused_address(base_url: str | None, live: bool) -> None:
+    if base_url and not live:
+        note("The mock answers, since --base-url is called only with --live.")
+
+
 def open_chat(choices: Choices) -> "tuple[Chat, Access]":
     from playground.engine import Access
 
     transcript = read_one(choices.file, choices.conversation)
     setup = _setup(transcript, choices)
     _note_what_is_unused(transcript, choices, setup)
+    _warn_of_bad_schemas(transcript.tools)
     documents = (*transcript.documents, *read_documents(choices.documents or ()))
     access = Access.from_environment(choices.live, choices.base_url or "")
     chat = open_workspace(choices.live).create(
@@ -85,8 +92,11 @@ def open_chat(choices: Choices) -> "tuple[Chat, Access]":
     return chat, access
 
 
-def next_request(choices: Choices) -> "Preview":
-    """The request that `send` would make. The Notes that it needs are made first."""
+def next_request(choices: Choices, encoded: bool = True) -> "Preview":
+    """The request that `send` would make. The Notes that it needs are made first.
+
+    Unless it is to be shown `encoded`, what its protocol would change is not remarked on.
+    """
     from playground.engine import make_notes
 
     chat, access = open_chat(choices)
@@ -96,7 +106,7 @@ def next_request(choices: Choices) -> "Preview":
     warn_of_unpaired(context)
     for trouble in filter(None, (context.over_budget, context.overflow, context.shortened)):
         warn(trouble)
-    note_remarks((*upcoming.remarks, *upcoming.encoded.changes))
+    note_remarks((*upcoming.remarks, *(upcoming.encoded.changes if encoded else ())))
     return upcoming
 
 
@@ -135,8 +145,18 @@ def _note_what_is_unused(transcript: "Transcript", choices: Choices, setup: Setu
         note(f"The file names the model {named[:80]}, but {setup.model} is used. Choose with --model.")
     if transcript.unused:
         note(f"These parts of the file's request are not sent: {', '.join(transcript.unused)}.")
-    if choices.base_url and not choices.live:
-        note("The mock answers, since --base-url is called only with --live.")
+    note_unused_address(choices.base_url, choices.live)
+
+
+def _warn_of_bad_schemas(tools: Iterable[Tool]) -> None:
+    """They are sent as they stand, and the mock would take what a provider refuses."""
+    from playground.core.patterns import check_schema
+
+    for tool in tools:
+        try:
+            check_schema(tool.parameters)
+        except InputError as error:
+            warn(f"A provider may refuse the file's tool {tool.name[:64]}. {error}")
 
 
 def _guard_input(chat: "Chat", access: "Access") -> None:

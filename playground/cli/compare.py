@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 from playground.cli import options
-from playground.cli.choices import open_workspace
+from playground.cli.choices import note_unused_address, open_workspace
 from playground.cli.compare_output import print_table, progress_line
 from playground.cli.files import read_all, read_bytes
 from playground.cli.output import FINDINGS, print_json, say, warn
@@ -67,6 +67,7 @@ def compare(
     asked = [parse_policy(each) for each in policy or ()]
     goal = lab.Goal(lab.Goal().share if min_recall is None else min_recall, count_summaries)
     transcripts = read_all(file, conversation)
+    note_unused_address(base_url, live)
     workspace = open_workspace(live) if live else None
     flags: dict[str, Any] = {"window": window, "reply_limit": reply_limit}
     settings = workspace.settings() if workspace else None
@@ -76,7 +77,7 @@ def compare(
             lab.Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts
         )
     ]
-    comparison = lab.Comparison(scenarios, _probes(transcripts, probes))
+    comparison = lab.Comparison(scenarios, _probes(transcripts, probes, whole_file=conversation is None))
 
     with progress_line() as progress:
         if asked:
@@ -129,12 +130,21 @@ def compare(
         raise Exit(FINDINGS)
 
 
-def _probes(transcripts: "Sequence[Transcript]", path: Path | None) -> "list[tuple[Probe, ...]]":
+def _probes(
+    transcripts: "Sequence[Transcript]", path: Path | None, whole_file: bool
+) -> "list[tuple[Probe, ...]]":
     from playground.lab.compare import read_probes, suggest_probes
 
     if path is None:
         return [suggest_probes(each.conversation) for each in transcripts]
-    read = read_probes(read_bytes(path), {each.number: len(each.conversation) for each in transcripts})
+    lengths = {each.number: len(each.conversation) for each in transcripts}
+    strays: list[int] = []
+    read = read_probes(read_bytes(path), lengths, strays.append)
+    if strays and whole_file:
+        warn(
+            f"Recall leaves out {counted(len(strays), 'probe')} about a conversation that is missing or was "
+            f"skipped, such as number {strays[0]}."
+        )
     if not any(read.values()):
         warn(f"{path} has no probe for the conversations replayed, so recall is unknown.")
     return list(read.values())

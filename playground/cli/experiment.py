@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from playground.cli.choices import open_workspace
+from playground.cli.choices import note_unused_address, open_workspace
 from playground.cli.files import read_bytes
 from playground.cli.options import BaseUrlOption, JsonOption, LiveOption
-from playground.cli.output import FINDINGS, print_json, say, warn
+from playground.cli.output import FINDINGS, STOPPED, print_json, say, warn
 from playground.core.billing import dollars
 from playground.core.errors import InputError, PlaygroundError
 
@@ -44,7 +44,16 @@ def experiment(
     from playground.engine import Access
     from playground.lab import experiments as lab
 
-    plan, remark = lab.read_experiment(read_bytes(file), lambda name: read_bytes(file.parent / name))
+    def read(path: Path) -> bytes:
+        content = read_bytes(path)
+        if csv and csv.exists() and path.exists() and csv.samefile(path):
+            raise InputError(
+                f"--csv would write the replies over {path}, which is an input. Name another file."
+            )
+        return content
+
+    plan, remark = lab.read_experiment(read(file), lambda name: read(file.parent / name))
+    note_unused_address(base_url, live or only_estimate)
     if model is not None:
         plan = plan.with_model(model)
         if all(variant.model for variant in plan.variants) and not base_url:
@@ -72,10 +81,12 @@ def experiment(
     if csv:
         _write(csv, None)  # Before anything is paid for.
     runner = lab.start(run, access, concurrency)
+    interrupted = False
     try:
         while not runner.done.wait(10):
             warn(f"{runner.finished:,} of {runner.total:,} trials", "Progress")
     except KeyboardInterrupt:
+        interrupted = True
         runner.cancel.set()
         runner.done.wait()
 
@@ -86,9 +97,11 @@ def experiment(
     if left := run.remaining():
         why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
         again = " The finished ones are kept: add --resume to make only the rest." * live
-        raise PlaygroundError(
-            f"{len(left):,} of {runner.total:,} trials gave no reply to judge. {why}{again}"
-        )
+        problem = f"{len(left):,} of {runner.total:,} trials gave no reply to judge. {why}{again}"
+        if not interrupted:
+            raise PlaygroundError(problem)
+        warn(problem)
+        raise typer.Exit(STOPPED)
     if any(row.failed for row in report.rows):
         raise typer.Exit(FINDINGS)
     return None

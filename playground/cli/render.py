@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from playground.cli.choices import Choices, open_chat, with_choices
+from playground.cli.choices import Choices, next_request, with_choices
 from playground.cli.options import JsonOption
 from playground.cli.output import print_exact, print_json, warn
 from playground.core.errors import InputError
@@ -25,12 +25,11 @@ def render(
 
     What the template added, dropped, merged or moved goes to standard error.
     """
-    from playground.engine import make_notes
     from playground.lab import templates
     from playground.lab.sequence import tokens_of_prompt
 
     chosen = templates.load_template(template)
-    request = make_notes(*open_chat(choices)).request
+    request = next_request(choices, encoded=False).request
     prompt = templates.render(chosen, request.messages, request.tools)
     if prompt.refusal:
         raise InputError(f"{prompt.refusal} Change the messages, or choose another template.")

@@ -1,6 +1,7 @@
 """Reading an uploaded file as a Document, or saying why it cannot be one."""
 
 import io
+import logging
 import re
 import time
 import unicodedata
@@ -25,6 +26,9 @@ _LIGATURE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 # Square brackets and # mark a citation, so a name cannot hold them.
 _CITABLE = str.maketrans("[]【】#", "()()_")
 _OTHER_FORMATS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
+
+# With no handler, Python prints the parser's own complaints on standard error, beside our plain message.
+logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
 
 def read_document(name: str, data: bytes) -> Document:

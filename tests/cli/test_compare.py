@@ -83,3 +83,15 @@ def test_live_estimates_and_then_asks_the_server(compare, monkeypatch):
     assert result.stderr.startswith("Estimate: about 1 real call")
     assert policies(result)[0]["answers"]["answered_rightly"] == 1
     assert [str(each.url) for each in server.requests] == ["http://127.0.0.1:9/v1/chat/completions"]
+
+
+def test_a_probe_about_a_missing_conversation_is_reported(saved):
+    probes = [{"question": "Who?", "evidence": [1], "conversation": number} for number in (1, 30)]
+    command = ("compare", saved("User: I am Ada."), "--policy", "full", "--probes", saved(probes, "p.json"))
+    assert "leaves out 1 probe about a conversation that is missing" in run(*command).stderr
+    assert run(*command, "--conversation", 1).stderr == ""
+
+
+def test_an_address_without_live_is_noted_and_not_called(saved, server):
+    result = run("compare", saved("User: I am Ada."), "--policy", "full", *server.options[1:])
+    assert ("only with --live" in result.stderr, server.received) == (True, [])

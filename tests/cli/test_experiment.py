@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -101,3 +102,24 @@ def test_two_variants_run_against_a_real_model(file, model_proxy):
     assert sorted(b"Ada" in body for body in model_proxy.bodies) == [False, True]
     assert all(each["standing"] == "reported" for each in report["trials"])
     assert all(0 < each["first_token_seconds"] < each["seconds"] for each in report["trials"])
+
+
+@pytest.mark.parametrize("name", ["a.yaml", "cases.csv"])
+def test_the_replies_are_never_written_over_an_input(saved, tmp_path, name):
+    saved("input\nHello", "cases.csv")
+    plan = saved("version: 1\nvariants: [{name: A}]\ninputs: cases.csv", "a.yaml")
+    before = (tmp_path / name).read_bytes()
+    result = run("experiment", plan, "--csv", tmp_path / name)
+    assert (result.exit_code, (tmp_path / name).read_bytes()) == (2, before)
+    assert "which is an input" in result.stderr
+
+
+def test_ctrl_c_is_status_130(file, monkeypatch):
+    def start(*_):
+        done = Mock(wait=Mock(side_effect=[KeyboardInterrupt, True]))
+        return Mock(done=done, total=2)
+
+    monkeypatch.setattr("playground.lab.experiments.start", start)
+    result = run("experiment", file, "--json")
+    assert result.exit_code == 130
+    assert [each["not_run"] for each in json.loads(result.stdout)["variants"]] == [1, 1]

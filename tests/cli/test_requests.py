@@ -1,6 +1,8 @@
 """`payload` and `count`."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -103,3 +105,22 @@ def test_count_is_exact_for_plain_text_on_gpt_4o(saved):
 )
 def test_trouble_is_told_on_standard_error(saved, command, messages, flags, words):
     assert words in run(command, saved(messages), *flags).stderr.lower()
+
+
+def test_an_invalid_schema_in_the_file_is_named_and_still_sent(saved):
+    tools = [
+        {"type": "function", "function": {"name": name, "parameters": {"type": kind}}}
+        for name, kind in (("good", "object"), ("bad", "objekt"))
+    ]
+    result = run("payload", saved({"messages": [{"role": "user", "content": "Hi"}], "tools": tools}))
+    (warning,) = result.stderr.splitlines()
+    assert "tool bad" in warning and "not a valid JSON Schema" in warning
+    assert json.loads(result.stdout)["tools"] == tools
+
+
+def test_a_damaged_pdf_gives_our_message_alone(saved):
+    pytest.importorskip("pypdf")
+    command = ["payload", saved("User: Hi"), "--documents", saved("junk", "a.pdf")]
+    # In a process of its own, since pytest would catch the parser's log.
+    done = subprocess.run([sys.executable, "-m", "playground", *command], capture_output=True, text=True)
+    assert done.stderr == "Error: a.pdf is unreadable: it is damaged, or not a PDF. Export it again.\n"
