@@ -1,5 +1,6 @@
 """Applies any memory policy to a plain list of OpenAI-shaped messages, in your own program."""
 
+import inspect
 import threading
 import warnings
 from collections import deque
@@ -87,7 +88,10 @@ def apply_policy(
     """
     if not isinstance(policy, str) or not isinstance(model, str):
         raise InputError(f'The policy and the model are text, such as "tokens:4000" and "{DEFAULT_MODEL}".')
+    _check_options(summarise, embed, summary_prompt, summary_window)
     chosen, counted_for = parse_policy(policy), Model.parse(model)
+    if messages is None:
+        raise InputError("messages must be a list, not None.")
     own = _listed(messages, "messages")
     plain = [each.model_dump(exclude_none=True) if hasattr(each, "model_dump") else each for each in own]
     conversation = _continued(_with_pins(read_messages(plain), _listed(pinned, "pinned")))
@@ -96,7 +100,7 @@ def apply_policy(
         counter_for(counted_for),
         tools=read_tools(_listed(tools, "tools")),
         notes=kept,
-        summary_prompt=summary_prompt,
+        summary_prompt=summary_prompt or "",
         embedder=EndpointEmbedder(embed, embed) if embed else None,
     )
     if chosen.summarises or chosen.keeps_facts:
@@ -127,6 +131,22 @@ def apply_policy(
     )
 
 
+def _check_options(summarise: object, embed: object, prompt: object, window: object) -> None:
+    """At once, since a short conversation does not use them and the fault would show only later."""
+    for name, function in (("summarise", summarise), ("embed", embed)):
+        if function is not None and not callable(function):
+            raise InputError(f"{name} must be a function, not {type(function).__name__}.")
+        if inspect.iscoroutinefunction(function):
+            raise InputError(
+                f"{name} must be a plain function, not an async one. In async code, pass a blocking one "
+                "and run apply_policy with asyncio.to_thread."
+            )
+    if not isinstance(prompt, str | None):
+        raise InputError(f"summary_prompt must be text, not {type(prompt).__name__}.")
+    if window is not None and (not isinstance(window, int) or window < 1):
+        raise InputError("summary_window must be a whole number of tokens, such as 8192.")
+
+
 def _listed(values: Iterable[Any] | None, name: str) -> list[Any]:
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable | None):
         raise InputError(f"{name} must be a list, not {type(values).__name__}.")
@@ -135,7 +155,7 @@ def _listed(values: Iterable[Any] | None, name: str) -> list[Any]:
 
 def _with_pins(messages: list[Message], pinned: list[Any]) -> list[Message]:
     for at in pinned:
-        if not isinstance(at, int) or not -len(messages) <= at < len(messages):
+        if isinstance(at, bool) or not isinstance(at, int) or not -len(messages) <= at < len(messages):
             raise InputError(
                 f"pinned holds {at!r}, which is not an index into the {len(messages):,} messages."
             )

@@ -1,3 +1,4 @@
+import asyncio
 import copy
 import json
 import subprocess
@@ -114,6 +115,13 @@ def test_a_request_over_budget_is_sent_whole_with_a_warning():
         ({"model": "gpt-4o"}, "PROVIDER:NAME"),
         ({"messages": "Hello"}, "must be a list"),
         ({"messages": [{"content": "Hello"}]}, "Message 1"),
+        ({"messages": None}, "must be a list"),
+        ({"pinned": [False, True]}, "not an index"),
+        ({"summarise": "gpt-4o-mini"}, "summarise must be a function"),
+        ({"summarise": asyncio.sleep}, "not an async one"),
+        ({"embed": True}, "embed must be a function"),
+        ({"summary_prompt": ["Be brief."]}, "must be text"),
+        ({"summary_window": "8k"}, "whole number"),
         ({"pinned": [99]}, "not an index"),
         ({"facts": "We use Vue."}, "must be a list"),
         ({"notes": [{"kind": "summary"}]}, "earlier result"),
