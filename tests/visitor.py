@@ -95,7 +95,7 @@ class Visitor:
 
     @property
     def html(self):
-        lists = [json.loads(one.json).get("html", "") for one in self.all("bidi_component")]
+        lists = [json.loads(one.json).get("html", "") for one in self.all("bidi_component") if one.json]
         return "\n".join([*(one.body for one in self.all("html") if "<style>" not in one.body), *lists])
 
     @property
