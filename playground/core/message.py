@@ -1,6 +1,7 @@
 """A Message: a role, the parts it is made of, and whether it is on and pinned."""
 
 import hashlib
+import os
 import random
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +14,8 @@ ROLES: tuple[Role, ...] = get_args(Role)
 MAX_MESSAGE_CHARACTERS = 500_000
 
 _ids = random.Random()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_ids.seed)  # Or every forked worker would make the same ids.
 
 
 def new_id() -> str:
