@@ -2,9 +2,12 @@
 
 import dataclasses
 import inspect
+import json
+from functools import cache
 from pathlib import Path
 
 import typer
+from typer.testing import CliRunner
 
 import playground
 from playground.cli import app
@@ -15,6 +18,18 @@ from playground.memory import PRESETS
 from playground.tools import BUILTIN
 
 PROMISED = Path(__file__).with_name("public_surface.txt")
+TALK = "User: My name is Ada.\nAssistant: Hello.\nUser: Thanks.\nUser: What is the weather in Oslo?"
+EXPERIMENT = "version: 1\nvariants: [{name: A}, {name: B, system: Be brief.}]\ninputs: [Hello]"
+PRINTING_JSON = {
+    "count": ("-", TALK),
+    "send": ("- --tool get_weather --guard pii", TALK),
+    "convert": ("-", TALK),
+    "render": ("- --template chatml", TALK),
+    "check": ("-", TALK),
+    "compare": ("- --policy full", TALK),
+    "experiment": ("-", EXPERIMENT),
+    "forecast": ("--calls 2 --input 10 --output 10", ""),
+}
 
 
 def python_names():
@@ -53,8 +68,26 @@ def values():
         yield from (f"policy {name},{option}" for option in preset.options)
 
 
+def keys_in(value, path):
+    if isinstance(value, list):
+        for item in value:
+            yield from keys_in(item, f"{path}[]")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{path}.{key}"
+            if key != "arguments":  # These are the tool's own.
+                yield from keys_in(item, f"{path}.{key}")
+
+
+def json_keys():
+    for command, (options, given) in PRINTING_JSON.items():
+        printed = CliRunner().invoke(app, [command, *options.split(), "--json"], input=given).stdout
+        yield from keys_in(json.loads(printed), f"json {command} ")
+
+
+@cache
 def surface():
-    return {*python_names(), *flags(), *values()}
+    return {*python_names(), *flags(), *values(), *json_keys()}
 
 
 def test_nothing_promised_has_gone():
