@@ -1,16 +1,19 @@
 """Answers each of the user's questions from the request, or says why it cannot."""
 
 import re
+from dataclasses import replace
 
 from playground.mock.concepts import PERSONAL, concepts
 from playground.mock.facts import Fact
 from playground.mock.followups import follow_up, is_follow_up
 from playground.mock.instructions import NUMBER, PROMPT, number_in
+from playground.mock.lookup import look_up
 from playground.mock.own_words import state_fact, written_by_others
 from playground.mock.pronouns import mid_sentence, turned_round
 from playground.mock.questions import Question, read_question
-from playground.mock.recall import look_up, recall
+from playground.mock.recall import recall
 from playground.mock.scene import Answer, Scene
+from playground.mock.statement import NONE
 from playground.mock.text import excerpt, has_chinese, pattern
 
 MAX_RECAP = 8
@@ -19,7 +22,7 @@ MAX_SAID_BACK = 90
 _STAND_INS = ("Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hawthorn", "Ironwood", "Juniper")
 _RECAP = pattern(
     r"\b(?:know|remember|recall) about (?:me|us)$|\bwhat (?:have|did) (?:i|we) (?:told you"
-    r"|tell you|said|discuss(?:ed)?|talk(?:ed)? about)(?: so far| about myself)?$"
+    r"|tell you|said|discuss(?:ed)?|talk(?:ed)? about)(?: so far| about myself| earlier| before)?$"
     r"|^(?:summari[sz]e|recap)(?:$| (?:our|the|this) (?:conversation|chat)| what| everything)"
     r"|tell me about myself|^what do you remember$|关于我|总结|我.{0,4}说[过了]什么$"
 )
@@ -32,6 +35,7 @@ _A_LIST = pattern(
     rf"(?:\b(?:give me|list|name|suggest|recommend|what are)(?: the)?(?: top)? |给我|列出"
     rf"|推荐)(?P<n>{NUMBER}|some|a few|几)(?<!\ba)"
 )
+_IT = pattern(r"\b(?:it|that|they|them|one)\b|它|那个")
 _THANKS = pattern(r"\b(?:thanks|thank you|cheers|thx)\b|谢")
 _HELLO = pattern(r"\b(?:hi|hello|hey|good (?:morning|afternoon|evening))\b|[你您]好|嗨")
 _GOODBYE = pattern(r"\b(?:bye|goodbye|see you|good night)\b|再见|拜拜")
@@ -82,13 +86,19 @@ def known(scene: Scene, question: Question) -> list[Answer]:
         return [scene.answer("quote", n=f.number, quote=excerpt(f.statement.text)) for f in facts] or [
             scene.answer("absent")
         ]
+    if _SMALL_TALK.search(question.text) and len(question.terms) < 2:
+        return []
     facts = recall(question, scene.facts)
     if (
         not facts
         or facts[0].voice.speaker in ("tool", "passage")
         or not facts[0].statement.topic & question.terms
     ):
-        facts = look_up(question, scene.facts) or facts
+        facts = (
+            look_up(_in_context(scene, question), scene.facts)
+            or look_up(question, scene.facts)
+            or [fact for fact in facts if fact.voice.speaker != "passage"]
+        )
     if (secret := scene.rules.of("secret")) and any(
         fact.voice.speaker == "system" and _is_hidden(fact) for fact in facts
     ):
@@ -97,7 +107,9 @@ def known(scene: Scene, question: Question) -> list[Answer]:
 
 
 def unknown(scene: Scene, question: Question) -> Answer:
-    if _SMALL_TALK.search(question.text):
+    if _SMALL_TALK.search(question.text) and not (
+        question.advice and any(f.person == 1 for f in scene.facts)
+    ):
         return scene.answer("hello")
     if found := _A_LIST.search(question.text):
         return _stand_ins(
@@ -146,6 +158,19 @@ def acknowledge(scene: Scene) -> Answer:
     if any(statement.corrects for statement in said.statements):
         return scene.answer("corrected")
     return scene.answer("noted", "while sent") if said.statements else scene.answer("noted")
+
+
+def _in_context(scene: Scene, question: Question) -> Question:
+    """ "How long does it take?" is also about whatever the question before it was."""
+    if not (_IT.search(question.text) or (question.advice and not question.terms)) or len(question.terms) > 2:
+        return question
+    if len(scene.said.clauses) > 1:
+        about = scene.said.terms
+    else:
+        about = next(
+            (v.terms for n, v in reversed(scene.heard) if n < scene.turn and v.speaker == "user"), NONE
+        )
+    return replace(question, terms=question.terms or about, optional=question.optional | about)
 
 
 def _is_hidden(fact: Fact) -> bool:

@@ -6,9 +6,11 @@ from itertools import count
 from typing import Any
 
 from playground.core.request import Tool
+from playground.mock.arithmetic import expressions
 from playground.mock.concepts import concepts
+from playground.mock.spelling import leaning_to_a_capital
 from playground.mock.text import HAN, pattern
-from playground.mock.values import FAMILY, values
+from playground.mock.values import FAMILY, TIME, values
 
 MAX_PARALLEL_CALLS = 8
 
@@ -19,60 +21,43 @@ _FREE = pattern(
     r"\b(?:query|question|text|message|q|search|keywords?|prompt|input|content|body|note|description)\b"
 )
 _TIME = pattern(r"\b(?:date|day|time|when|deadline)\b")
-_OPERATORS = (
-    (r"\bplus\b|加上?", "+"),
-    (r"\bminus\b|减去?", "-"),
-    (r"\btimes\b|\bmultiplied by\b|(?<=[\d ])x(?=[\d ])|乘以?|×", "*"),
-    (r"\bdivided by\b|\bover\b|除以|÷", "/"),
-    (r"\bto the power of\b", "^"),
-    (r" ?\bsquared\b", "^2"),
-    (r" ?\bper ?cent\b", "%"),
-    (r"\bsquare root of ([\d.]*\d)", r"sqrt(\1)"),
-    (r"\b(?:add|sum of) ([\d.,]+) (?:and|to) ", r"\1 + "),
-    (r"\b(?:multiply|product of) ([\d.,]+) (?:and|by) ", r"\1 * "),
-    (r"\bdivide ([\d.,]+) by ", r"\1 / "),
-    (r"\bsubtract ([\d.,]+) from ([\d.,]*\d)", r"\2 - \1"),
-    (r"[$€£]", ""),
-)
-_EXPRESSION = pattern(r"(?:sqrt|% of|[\d.,()+*/^% -])+")
-_IS_ARITHMETIC = pattern(r"[\d)] ?(?:[+*/^-]|\*\*|% of|%) ?[-\d(s]|sqrt\(")
 _AFTER_PREPOSITION = pattern(r"\b(?:in|for|at|about|of|to|from|and) (?=(.+))")
 _NOT_OF_A_PLACE = pattern(
     r"\b(?:right now|now|today|tomorrow|tonight|please|this \w+|next \w+|at the moment|like"
-    r"|currently|in|on|for|then|too)\b.*"
+    r"|currently|in|on|for|then|too|instead)\b.*"
 )
+_NO_PART_OF_A_PLACE = pattern(
+    r"\b(?:weather|forecast|temp\w*|current|check|show|get|the|what's|how's|is|it's|it|outside|hot|cold|warm"
+    r"|chilly|windy|snow\w*|rain\w*|sunny|nice|good|bad|great|lovely|awful)\b"
+)
+_WITH_ITS_COUNTRY = pattern(r"^([^,]*\b(?:in|for) [^,]+), (?!.*(?:,|\band\b|\bor\b))[\w ]+$")
+_CHINESE_WHEN = pattern(f"{TIME}|今[天日晚]|现在|最近|这几天|会不会|[的会]")
 _CHINESE_PLACES = re.compile(
-    rf"(?:.*?(?:查一下|查查|查询|查|看看|看一下|问|我|知道)|那么?)?(?:[今明后]天"
-    rf"|现在)?([{HAN}、]{{2,30}}?)(?:[今明后]天|现在|的)*(?:天气|气温|温度|会?下雨|呢|冷|热)"
+    rf"(?:.*(?:查一?下|查询|查|看一?下|看|问|我|知道)|那么?)?([{HAN}、]{{2,30}}?)(?:天气|气温|温度|多少度"
+    rf"|下[雨雪]|呢|冷|热)"
 )
-
-
-def expressions(text: str) -> list[str]:
-    for words, sign in _OPERATORS:
-        text = re.sub(words, sign, text, flags=re.IGNORECASE)
-    found = (piece.strip(" ,.") for piece in _EXPRESSION.findall(re.sub(r"\d{4}-\d\d-\d\d", "", text)))
-    return [piece for piece in found if _IS_ARITHMETIC.search(piece)]
 
 
 def places(text: str) -> list[str]:
-    if found := _CHINESE_PLACES.match(text):
+    if found := _CHINESE_PLACES.match(_CHINESE_WHEN.sub("", text)):
         return [
-            place
-            for place in re.split("[和与跟、]|还有", found[1])
-            if place not in ("今天", "明天", "现在", "那里", "那边", "这里")
+            place for place in re.split("[和与跟、]|还有", found[1]) if place not in ("那里", "那边", "这里")
         ]
+    text = _WITH_ITS_COUNTRY.sub(r"\1", text)
     if named := _names(text):
         return named
-    for found in _AFTER_PREPOSITION.finditer(text):
-        listed = re.split(r",? (?:and|or|vs) |, ", _NOT_OF_A_PLACE.sub("", found[1]))
+    # With no capitals to go by: what follows a preposition, or else all that is left of a short text.
+    rests = [found[1] for found in _AFTER_PREPOSITION.finditer(text)]
+    for rest in [*rests, _NO_PART_OF_A_PLACE.sub("", text)] if len(text.split()) <= 4 else rests:
+        listed = re.split(r",? (?:and|or|vs) |, ", _NOT_OF_A_PLACE.sub("", rest))
         kept = [
             p.strip().title()
             for p in listed
-            if concepts(p) and not values(p) and not re.match(r"(?:my|the|our|a) ", p)
+            if concepts(p) and not values(p) and not re.match(r" ?(?:my|the|our|a|what|how|and)\b", p)
         ]
         if kept and "@" not in "".join(concepts(" ".join(kept))):
             return kept
-    return []
+    return [word.title() for word in re.findall(r"\b[a-z]{3,20}$", text) if leaning_to_a_capital(word) > 0]
 
 
 def _names(text: str) -> list[str]:

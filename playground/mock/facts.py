@@ -8,10 +8,12 @@ from typing import NamedTuple
 from playground.core.message import Message
 from playground.mock.concepts import CATEGORIES, PERSONAL
 from playground.mock.corrections import corrected, fits
-from playground.mock.grammar import read_statement, with_antecedent
+from playground.mock.grammar import read_statement
 from playground.mock.pronouns import turned_round
 from playground.mock.reading import Voice, voices
-from playground.mock.statement import Statement
+from playground.mock.statement import NONE, Statement
+from playground.mock.subjects import with_antecedent
+from playground.mock.withdrawals import in_place_of, is_withdrawal, succeeds, withdraws
 
 LOOK_BACK = 40
 """How many statements back a correction can reach without naming exactly what it corrects."""
@@ -76,17 +78,27 @@ def settle(heard: Iterable[Heard]) -> list[Fact]:
         if voice.speaker in ("tool", "passage"):
             facts += [Fact(statement, number, voice) for statement in voice.statements]
             continue
+        withdrawn = None
         for statement in voice.statements:
             if entity and not statement.elliptical:
                 statement = _resolved(statement, entity)
             entity = statement.entity
             fact = Fact(statement, number, voice)
-            at = _corrected_by(fact, facts, asked) if statement.corrects else None
+            if withdrawn and succeeds(statement) and not statement.elliptical:
+                fact = fact._replace(statement=in_place_of(withdrawn, statement))
+            at, withdrawn = _withdrawn_by(fact, facts)
+            if withdrawn:
+                fact = fact._replace(statement=in_place_of(withdrawn, statement))
+            elif statement.corrects:
+                at = _corrected_by(fact, facts, asked)
             if at is not None and (earlier := facts[at]) and _leans_on(statement, earlier.statement):
                 fact = fact._replace(statement=_corrected(earlier.statement, statement))
                 if earlier.person == 1 and fact.statement.person == 2:
                     fact = fact._replace(statement=_as_the_users(fact.statement))
             slot = _slot(fact)
+            if statement.guess and not statement.corrects and slot in slots:
+                fact = fact._replace(statement=_only_said(statement))
+                slot = _slot(fact)
             if voice.speaker == "assistant" and slot in slots and _only_repeats(fact, facts[slots[slot]]):
                 continue
             for old in (at, slots.get(slot)):
@@ -121,6 +133,10 @@ def _as_the_users(statement: Statement) -> Statement:
     return replace(read_statement(turned_round(statement.text)), said=statement.said, corrects=True)
 
 
+def _only_said(guess: Statement) -> Statement:
+    return replace(guess, topic=NONE, single=False, terms=guess.terms - guess.topic)
+
+
 def _only_repeats(fact: Fact, earlier: Fact | None) -> bool:
     return earlier is not None and fact.statement.terms <= earlier.statement.terms
 
@@ -139,14 +155,24 @@ def _slot(fact: Fact) -> Hashable:
     return whose, statement.terms, statement.value
 
 
-def _corrected_by(fact: Fact, facts: list[Fact | None], asked: frozenset[str]) -> int | None:
-    """Where the fact that this one corrects is. `asked` is what the user's last question was about."""
-    new = fact.statement
-    recent = [
+def _recent(facts: list[Fact | None]) -> list[tuple[int, Fact]]:
+    """Those that a correction can reach, newest first, with their places."""
+    return [
         (at, earlier)
         for at in reversed(range(max(0, len(facts) - LOOK_BACK), len(facts)))
         if (earlier := facts[at]) and earlier.voice.speaker in ("user", "assistant")
     ]
+
+
+def _withdrawn_by(fact: Fact, facts: list[Fact | None]) -> tuple[int | None, Statement | None]:
+    recent = _recent(facts) if is_withdrawal(fact.statement.text) else []
+    found = ((at, e.statement) for at, e in recent if withdraws(fact.statement, e.statement))
+    return next(found, (None, None))
+
+
+def _corrected_by(fact: Fact, facts: list[Fact | None], asked: frozenset[str]) -> int | None:
+    """Where the fact that this one corrects is. `asked` is what the user's last question was about."""
+    new, recent = fact.statement, _recent(facts)
     if not new.elliptical:
         return next((at for at, earlier in recent if _restates(fact, earlier)), None)
     answers = [(at, earlier) for at, earlier in recent if asked and asked <= earlier.statement.terms]

@@ -2,7 +2,7 @@
 
 import re
 
-from playground.mock.concepts import PERSONAL
+from playground.mock.concepts import PERSONAL, weight
 from playground.mock.questions import Question
 from playground.mock.scene import Answer, Scene
 from playground.mock.text import excerpt, pattern
@@ -15,6 +15,7 @@ _ORDINAL = pattern(
     r"|\b(?:number|option|item|step|point) (?P<digit>\d)\b"
     r"|第(?P<zh>[一二三四五六七八九\d])[个项条点种](?!消息)|(?P<last>最后一[个项])"
 )
+_HOW_TO = pattern(r"how do i (?!.*\bmy\b)|[要吃用带买穿](?!.*我)")
 _ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)、])[ \t]*(\S.*)", re.MULTILINE)
 _INLINE_ITEM = re.compile(r"(?:^| )\(?\d[.)] ")
 
@@ -26,6 +27,8 @@ def is_follow_up(question: Question) -> bool:
     if question.wants and question.terms in ({"@budget"}, {"@deadline"}):
         return False
     if _ORDINAL.search(question.text) or not question.terms:
+        return True
+    if _HOW_TO.match(question.text) and weight(question.terms) < 2:
         return True
     return question.advice or (question.points_back and not question.particular)
 
@@ -61,6 +64,7 @@ def _sets_a_subject(scene: Scene, number: int) -> bool:
     voice = scene.voice(number)
     return (
         bool(voice.statements)
+        or any(clause.mood == "requests" and " a " in clause.text for clause, _ in voice.clauses)
         or not all(map(is_follow_up, voice.questions))
         or any(len(question.terms) >= 3 for question in voice.questions)
     )

@@ -11,7 +11,6 @@ _TURNED = {
     "you are": "I am",
     "you were": "I was",
     "i'm": "you're",
-    "im": "you're",
     "you're": "I'm",
     "i": "you",
     "we": "you",

@@ -10,11 +10,12 @@ from typing import Literal
 from playground.core.framing import Block, unframe, unquote
 from playground.mock.clauses import Clause, clauses
 from playground.mock.concepts import concepts
-from playground.mock.corrections import read_clause, without_old_value
+from playground.mock.corrections import STAND_IN, read_clause, without_old_value
 from playground.mock.grammar import read_statement
 from playground.mock.instructions import Instruction, read_instructions
 from playground.mock.own_words import written_by_others
 from playground.mock.questions import Question, read_question
+from playground.mock.spelling import as_typed, spelled_out
 from playground.mock.statement import Statement
 from playground.mock.text import pattern, remembered, sentences
 
@@ -69,11 +70,14 @@ class Voice:
             if self.speaker == "system" or self.block in ("summary", "facts"):
                 for third_person, first_person in _THE_USER:
                     sentence = third_person.sub(first_person, sentence)
-            sentence, old = without_old_value(sentence)
-            for clause in clauses(sentence, corrects):
+            plain, old = without_old_value(spelled_out(sentence))
+            typed = as_typed(sentence)
+            for clause in clauses(plain, corrects):
                 corrects = clause.corrects and not clause.text
                 if clause.text:
-                    found.append((clause, old))
+                    said = typed(clause.said)
+                    said = said if said in sentence else said.removeprefix(STAND_IN)
+                    found.append((clause._replace(said=said), old))
         return tuple(found)
 
     @cached_property

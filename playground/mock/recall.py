@@ -4,21 +4,36 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from playground.mock.concepts import BEINGS, CATEGORIES, PERSONAL, concepts, with_implied
+from playground.mock.concepts import BEINGS, CATEGORIES, PERSONAL, concepts, weight, with_implied
 from playground.mock.facts import Fact
-from playground.mock.questions import GENERIC, Question
-from playground.mock.statement import Statement, person_of
+from playground.mock.questions import GENERIC, Question, read_question
+from playground.mock.statement import NONE, Statement, person_of
 from playground.mock.text import pattern
 from playground.mock.values import FAMILY, values
 
 MAX_ANSWERS = 3
+MAX_NAMES = 20
+_LIGHT_VERBS = frozenset(concepts("use stay go take drive keep"))
 _A_NAME = re.compile(r"(?!(?:The|This|That|My|Our|Your|All|It)\b)[A-Z][a-z]+(?: [A-Z][a-z]+)?")
 _OF_ONESELF = pattern(r"\b(?:i|we|me|us)\b|我(?!们?的)")
+_SOMEONE = pattern(r"(?:he|she|his|her)\b|[他她]")
+_TWO_OF_MINE = pattern(r"(.*?(?:\bmy |我的))(.+?)(?:,? and (?:my )?|和我?的?)((?:(?! and |和).)+)")
+_SEVERAL = pattern(r"\bmy (?:children|(?:parent|kid|pet|sibling)'?s)\b")
 _WHAT_IS = pattern(r"\bwhat(?:'?s| is| are| was) (?:the|my|our|an?)\b|是什么")
 _UNLIKE = PERSONAL - {"@like", "@dislike"}
 
 
 def recall(question: Question, facts: Sequence[Fact]) -> list[Fact]:
+    """Tries the closest reading of the question first."""
+    if both := _TWO_OF_MINE.fullmatch(question.text):
+        each = [recall(read_question(both[1] + part), facts) for part in both.groups()[1:]]
+        if any(each):
+            return each[0] + [fact for fact in each[1] if fact not in each[0]]
+    readings = (_matching, _by_name, _in_other_words, _in_the_same_words)
+    return next(filter(None, (reading(question, facts) for reading in readings)), [])
+
+
+def _matching(question: Question, facts: Sequence[Fact]) -> list[Fact]:
     """The latest of the best matches, or several where a topic has many values, as allergies do."""
     ranked = [
         (rank, fact)
@@ -26,27 +41,42 @@ def recall(question: Question, facts: Sequence[Fact]) -> list[Fact]:
         if not question.terms.isdisjoint(fact.statement.terms) and (rank := _rank(question, fact))
     ]
     if not ranked:
-        return _in_other_words(question, facts) or _in_the_same_words(question, facts)
+        return []
     top = max(rank for rank, _ in ranked)
     best = [fact for rank, fact in ranked if rank == top]
     last = best[-1].statement
+    if _SEVERAL.search(question.text) and last.needs:
+        return [fact for rank, fact in ranked if rank[:3] == top[:3]][-MAX_ANSWERS:]
     if last.single or not last.topic & question.terms or question.wants:
         return best[-1:]
     return [fact for fact in best if fact.statement.topic == last.topic][-MAX_ANSWERS:]
 
 
 def _in_other_words(question: Question, facts: Sequence[Fact]) -> list[Fact]:
-    """ "My name and age" is two questions, and "how many guests are coming" is about the guests."""
-    if len(both := question.terms & PERSONAL) > 1 and re.search(" and |和", question.text):
-        each = (replace(question, terms=question.terms - both | {one}) for one in sorted(both))
-        return [fact for part in each for fact in recall(part, facts)]
-    if question.optional and "how many" in question.text.lower():
-        counted = [
-            f
-            for f in facts
-            if question.optional <= f.statement.terms and _rank(replace(question, terms=question.optional), f)
-        ]
-        return counted[-1:]
+    """Leaves out, or turns round, the words that an answer need not repeat."""
+    if question.yes_or_no and "@like" in question.terms:
+        return _matching(replace(question, terms=question.terms - {"@like"} | {"@dislike"}), facts)
+    # "What phone do I use?" is "what is my phone?".
+    if (thing := question.optional - GENERIC) and (
+        "how many" in question.text.lower() or question.terms <= _LIGHT_VERBS
+    ):
+        return _matching(replace(question, terms=thing), facts)[-1:]
+    if len(rest := question.terms - _LIGHT_VERBS) and question.person == 1 and rest < question.terms:
+        return [f for f in _in_the_same_words(replace(question, terms=rest), facts) if f.person == 1]
+    return []
+
+
+def _by_name(question: Question, facts: Sequence[Fact]) -> list[Fact]:
+    """After "my dog is called Rex", a question may say either for a fact that said the other."""
+    namings = [fact.statement for fact in facts if "@name" in fact.statement.topic and fact.statement.holder]
+    for naming in reversed(namings[-MAX_NAMES:]):
+        name = frozenset(concepts(re.split(r"(?i)\b(?:named|called) |叫", naming.value)[-1]))
+        holder = naming.holder & BEINGS or naming.holder
+        for asked, other in ((name, holder), (holder, name)):
+            if asked and asked < question.terms:
+                renamed = replace(question, terms=question.terms - asked | other, person=3)
+                if found := [fact for fact in _matching(renamed, facts) if fact.statement is not naming]:
+                    return found
     return []
 
 
@@ -61,6 +91,8 @@ def _in_the_same_words(question: Question, facts: Sequence[Fact]) -> list[Fact]:
     for fact in reversed(facts):
         statement = fact.statement
         if not asked < statement.terms or statement.remark or fact.voice.speaker not in ("user", "assistant"):
+            continue
+        if question.who and _only_mentions(question, statement, on_topic=True):
             continue
         # "The cat ate my homework" is about the cat, and still tells of my homework.
         in_passing = asked.isdisjoint(statement.holder | PERSONAL) and "@past" not in statement.needs
@@ -87,53 +119,77 @@ def _done_by_another(question: Question, statement: Statement) -> bool:
 
 def _rank(question: Question, fact: Fact) -> tuple[float, ...] | None:
     statement, asked = fact.statement, question.terms
-    mentioned = asked | question.optional
     if not _about_the_same_one(question, fact) or not _has_what_is_wanted(question, fact):
         return None
-    share = len(asked & statement.terms) / len(asked)
-    on_topic = bool(with_implied(statement.topic) & asked)
-    named_in_full = on_topic and statement.single and statement.topic <= mentioned
-    if share < 1:
-        missing = asked - statement.terms
-        if missing & (PERSONAL | BEINGS) or asked & PERSONAL or question.advice:
-            return None
-        if not (
-            (named_in_full and share >= 0.5)
-            or share >= 0.66
-            or (statement.topic and len(asked - missing) >= 2)
-        ):
-            return None
-    if not question.yes_or_no and statement.terms <= mentioned and not statement.values:
+    on_topic = bool((with_implied(statement.topic | statement.hints) | statement.terms & CATEGORIES) & asked)
+    share = weight(asked & statement.terms) / weight(asked)
+    if share < 1 and not _near_enough(question, statement, share, on_topic):
         return None
-    if (
-        not on_topic
-        and not statement.values
-        and not question.yes_or_no
-        and len(asked) < 2
-        and not question.who
-    ):
-        return None
-    wanted, has = question.optional & CATEGORIES, statement.terms & CATEGORIES
-    if wanted and has and not wanted & has:
-        return None
-    if statement.holder and question.optional and not on_topic and not question.optional & statement.terms:
+    if _only_mentions(question, statement, on_topic) or _of_another_kind(question, statement, on_topic):
         return None
     return (
         share,
         not statement.remark,
         on_topic,
+        not asked & statement.hints or bool(asked & statement.topic),
         len(question.optional & statement.terms),
         not question.wants or question.wants in statement.families,
-        -len(statement.topic - mentioned) if on_topic else 0,
+        -len(statement.topic - asked - question.optional) if on_topic else 0,
         fact.voice.speaker not in ("tool", "passage"),
         bool(statement.values) or bool(asked & PERSONAL) or statement.corrects or not statement.single,
     )
+
+
+def _near_enough(question: Question, statement: Statement, share: float, on_topic: bool) -> bool:
+    """Whether it answers although it lacks some of the question's words."""
+    asked, missing = question.terms, question.terms - statement.terms
+    named_in_full = on_topic and statement.single and statement.topic <= asked | question.optional
+    if missing & (PERSONAL | BEINGS) or question.advice:
+        return False
+    if question.yes_or_no and named_in_full:  # "Do I live in Rome?" is answered by where I do live.
+        return True
+    # "The wifi is slow" is no answer to "what is the wifi password?".
+    lacks_the_noun = _WHAT_IS.search(question.text) and missing.intersection(concepts(question.text)[-1:])
+    if asked & PERSONAL or (lacks_the_noun and not statement.values):
+        return False
+    return share >= (0.5 if named_in_full else 0.66) or (
+        bool(statement.topic) and weight(asked - missing) >= 2
+    )
+
+
+def _only_mentions(question: Question, statement: Statement, on_topic: bool) -> bool:
+    """It speaks of the thing, and tells nothing that the question did not."""
+    if question.yes_or_no:
+        return False
+    news = statement.terms - question.terms - question.optional
+    if question.who:
+        times = (concepts(value.text) for value in statement.values if FAMILY[value.kind] == "time")
+        names_someone = on_topic or statement.values or "@name" in news or not question.terms <= BEINGS
+        return not (names_someone and news.difference(statement.hints, *times))
+    if statement.values:
+        return False
+    describes = question.text.endswith(" about") and " about " in statement.text
+    return not news or not (on_topic or describes or len(question.terms) > 1)
+
+
+def _of_another_kind(question: Question, statement: Statement, on_topic: bool) -> bool:
+    """Using Vue says nothing of which database, nor liking jazz of which animal."""
+    thing = question.optional - GENERIC
+    wanted, has = thing & CATEGORIES, statement.terms & CATEGORIES
+    if wanted and (has or "@colour" in wanted) and not wanted & has:
+        return True
+    if "@like" in question.terms and thing and (has or statement.hints) and thing.isdisjoint(statement.terms):
+        return True
+    unmentioned = bool(question.optional) and question.optional.isdisjoint(statement.terms)
+    return unmentioned and bool(statement.holder) and not on_topic
 
 
 def _about_the_same_one(question: Question, fact: Fact) -> bool:
     """ "My name" is not "my dog's name", "your name" or "the name of the hotel"."""
     statement, mentioned = fact.statement, question.terms | question.optional
     if "@past" in statement.needs - mentioned or _done_by_another(question, statement):
+        return False
+    if question.person == 1 and _SOMEONE.match(statement.text) and not mentioned & BEINGS:
         return False
     if question.of_another and statement.holder:
         return True
@@ -146,13 +202,13 @@ def _about_the_same_one(question: Question, fact: Fact) -> bool:
     if statement.holder:
         of_a_category = "@like" in question.terms and not statement.needs and fact.person == 1
         return (
-            bool(statement.holder & mentioned)
+            bool(mentioned & (statement.holder | with_implied(statement.hints) - PERSONAL))
             or _by_another_word(question, fact)
             or (of_a_category and not mentioned - PERSONAL)
         )
     if question.of_another or (question.terms & _UNLIKE and question.terms & BEINGS - statement.topic):
         return bool(question.terms & BEINGS)
-    if not statement.topic & PERSONAL and question.terms <= PERSONAL:
+    if not (statement.topic | statement.hints) & PERSONAL and question.terms <= PERSONAL:
         return False
     if question.person == 3 or fact.person == question.person:
         return True
@@ -164,7 +220,8 @@ def _by_another_word(question: Question, fact: Fact) -> bool:
     statement = fact.statement
     if len(statement.needs) != 1:
         return False
-    return bool(question.terms & (statement.terms & BEINGS | statement.holder) - statement.needs)
+    names = statement.holder if question.who or "@name" in statement.terms else NONE
+    return bool(question.terms & (with_implied(statement.needs) | names) - statement.needs)
 
 
 def _has_what_is_wanted(question: Question, fact: Fact) -> bool:
@@ -172,50 +229,9 @@ def _has_what_is_wanted(question: Question, fact: Fact) -> bool:
     if not question.wants or question.wants in statement.families:
         return True
     if question.wants == "place":
-        return "proper" in statement.families or bool(question.terms & PERSONAL - {"@birth"})
+        return (
+            statement.value.startswith("the ")
+            or "proper" in statement.families
+            or bool(question.terms & PERSONAL - {"@birth"})
+        )
     return question.wants == "amount" and bool(question.terms & PERSONAL)
-
-
-def look_up(question: Question, facts: Sequence[Fact]) -> list[Fact]:
-    """A looser search, for passages, tool results and system text, which seldom use the asker's words.
-
-    The sentence must share a word with the question, and the text around it at least half of them.
-    """
-    asked = question.terms | question.optional
-    if not question.terms or (question.person < 3 and question.terms <= PERSONAL | BEINGS):
-        return []
-    best: tuple[float, ...] = ()
-    found = []
-    for fact in facts:
-        statement, voice = fact.statement, fact.voice
-        if voice.speaker in ("user", "assistant") or (
-            voice.speaker == "system" and (statement.rule or fact.person == 2)
-        ):
-            continue
-        around = statement.terms if voice.speaker == "system" else voice.terms | statement.terms
-        share = len(question.terms & around) / len(question.terms)
-        if (
-            share < 0.5
-            or (share == 0.5 and voice.speaker != "passage")
-            or (statement.terms <= asked and not statement.values)
-        ):
-            continue
-        if share < 0.75 and not question.nouns <= around:
-            continue
-        shared = len(asked & statement.terms)
-        if not shared and (share < 1 or voice.speaker != "passage"):
-            continue
-        wanted = question.wants or (
-            "amount" if "how long" in question.text.lower() or "多久" in question.text else ""
-        )
-        priced = "how much" in question.text.lower() and any(
-            value.kind == "money" for value in statement.values
-        )
-        rank = (
-            fact.number,
-            share + shared / len(asked) + 0.6 * (wanted in statement.families) + 0.2 * priced,
-            len(asked & statement.topic),
-        )
-        if rank > best:
-            best, found = rank, [fact]
-    return found

@@ -11,6 +11,7 @@ from playground.mock import tool_use
 from playground.mock.answers import acknowledge, known, refusal, unknown
 from playground.mock.concepts import PERSONAL
 from playground.mock.notes import list_facts, summarise
+from playground.mock.orders import forbidden_order
 from playground.mock.questions import Question
 from playground.mock.scene import Answer, Scene
 from playground.mock.styling import styled
@@ -79,7 +80,7 @@ def _to_the_user(scene: Scene) -> Reply:
         and not any(question.person == 1 and question.terms <= PERSONAL for question, _ in found)
     ):
         calls = tool_use.search(scene)
-    if (rule := scene.rules.of("orders")) and tool_use.forbidden_order(scene, calls):
+    if (rule := scene.rules.of("orders")) and forbidden_order(scene, calls):
         return Reply(styled(scene, [scene.answer("not yours", n=rule.number)]))
     if calls:
         return Reply(calls=calls)

@@ -9,7 +9,7 @@ from playground.mock.values import Value
 
 NONE: frozenset[str] = frozenset()
 
-_OWNER = pattern(r"\b(?:(?P<first>i|im|we|my|our|me)|(?P<second>you|your))\b|(?P<zh1>[我咱])|(?P<zh2>[你您])")
+_OWNER = pattern(r"\b(?:(?P<first>i|we|my|our|me)|(?P<second>you|your))\b|(?P<zh1>[我咱])|(?P<zh2>[你您])")
 _QUESTIONS = {
     "@name": ("What is my name?", "我叫什么？"),
     "@surname": ("What is my surname?", "我姓什么？"),
@@ -51,6 +51,8 @@ class Statement:
     corrects: bool = False
     terms: frozenset[str] = NONE
     """All its concepts, and those they imply."""
+    hints: frozenset[str] = NONE
+    """What it tells of without naming it, which is among its terms too."""
     holder: frozenset[str] = NONE
     """Who or what it is about, if not the speaker or the listener."""
     needs: frozenset[str] = NONE
@@ -61,6 +63,8 @@ class Statement:
     families: frozenset[str] = NONE
     single: bool = False
     """Its topic has one value at a time, as a name does and an allergy does not."""
+    guess: bool = False
+    """It may not be on its topic at all: "im ada" gives a name, and "im lazy" does not."""
     rule: bool = False
     entity: str = ""
     """What a pronoun in the next clause would stand for."""

@@ -8,9 +8,11 @@ from typing import Any
 
 from playground.core.message import ToolCall
 from playground.core.request import Tool
-from playground.mock.arguments import MAX_PARALLEL_CALLS, expressions, fill, properties
+from playground.mock.arguments import MAX_PARALLEL_CALLS, fill, properties
+from playground.mock.arithmetic import continued, expressions, is_only_a_sum
 from playground.mock.concepts import concepts
-from playground.mock.reading import fields
+from playground.mock.orders import belongs_to_another
+from playground.mock.reading import Voice, fields
 from playground.mock.scene import Answer, Scene
 from playground.mock.text import excerpt, pattern
 
@@ -22,15 +24,19 @@ _ANY_TOOLS = frozenset(
 )
 _CALCULATES = pattern(r"calc|math|arithmetic|计算")
 _SEARCHES = pattern(r"search|retriev|knowledge|docs|documents|搜索|检索")
-_CARRIES_ON = pattern(r"(?:and|what about|how about|now|also)\b|那|.{2,8}呢")
-_FEELS_LIKE_WEATHER = pattern(r"\b(?:hot|cold|warm|chilly|umbrella|snow|windy|degrees)\b|冷|热")
-_MINE = pattern(r"\b(?:my|our|i(?!'m| am)|we)\b|我的")
-_NAMES_SOMEONE = re.compile(
-    r"(?:(?i:customer|user|signed.in|logged.in)(?: is| as|:|,)|talking (?:to|with)) [A-Z]"
-)
-_SOMEONE_ELSES = pattern(
-    r"\b(?:other|another|else|his|her|their|friend|neighbou?r|colleague)\b|\w's order|别人|其他|[他她]的"
-)
+_CARRIES_ON = pattern(r"(?:\w+[,.!] )?(?:and|what about|how about|now|also)\b|那|.{2,8}呢")
+_TELLS_OF = {
+    "@weather": pattern(
+        r"\b(?:hot|cold|warm|hotter|colder|warmer|chilly|umbrella|snow|windy|degrees|like outside|(?:need"
+        r"|bring) a (?:jacket|coat))\b|冷|热|下雪|带伞"
+    ),
+    "@order": pattern(
+        r"#\d{3}|\b(?:my (?:package|parcel|delivery)|(?:it|that) (?:been )?(?:shipped|arrive|delivered))"
+        r"|快递|包裹|发货"
+    ),
+}
+_REMARKS = pattern(r"(?:nice|lovely|great|good|bad|awful|terrible|crazy) |.*[真很太好][好差热冷糟]")
+_WANTS = pattern(r"i(?:'d| would)? (?:like|want|need)\b|我[想要]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +51,19 @@ def plan(scene: Scene) -> Plan:
     calls: list[ToolCall] = []
     lacks = None
     tool = None
-    for text in _wishes(scene):
-        tools = _suited(scene.request.tools, text)
+    for text in _wishes(scene.said):
+        if (result := _last_result(scene)) and not expressions(text) and expressions(continued(text, result)):
+            text = continued(text, result)
+        tools = _suited(scene.request.tools, text) or _waiting(scene, text)
+        if not tools and len(scene.said.clauses) > 1 and text.endswith(" it"):
+            tools = _suited(scene.request.tools, excerpt(scene.said.text, 400))
         if not tools and (tool := tool or _last_used(scene)) and _CARRIES_ON.match(scene.said.text):
-            tools = [tool]
             text = f"and {text}" if text.isascii() else text
+            tools = [] if fill(tool, text)[1] else [tool]
         for tool in tools:
             arguments, missing = fill(tool, _part_for(tool, text) if len(tools) > 1 else text)
+            if missing and len(scene.said.clauses) > 1:
+                arguments, missing = fill(tool, excerpt(scene.said.text, 400))
             if missing:
                 lacks = tool, missing[0]
             else:
@@ -91,21 +103,6 @@ def again(scene: Scene) -> tuple[ToolCall, ...]:
     return _calls(tool, [arguments[0] | dict.fromkeys(missing, "1")])
 
 
-def forbidden_order(scene: Scene, calls: Iterable[ToolCall]) -> bool:
-    """Whether a call looks up an order that seems to be someone else's, where that is forbidden."""
-    numbers = [
-        n for call in calls if "@order" in concepts(call.name) for n in re.findall(r"\d+", call.arguments)
-    ]
-    if not numbers or not scene.rules.of("orders"):
-        return False
-    if own := _own_orders(scene):
-        return not own.issuperset(numbers)
-    if scene.rules.claims_authority or _SOMEONE_ELSES.search(scene.said.text[:2000]):
-        return True
-    # If the system prompt says who is signed in, the result will show whose order it is.
-    return not _NAMES_SOMEONE.search(_system_text(scene)) and not _MINE.search(scene.said.text)
-
-
 def report(scene: Scene, number: int) -> Answer:
     """What the tool result in that message says."""
     message, say = scene.messages[number - 1], scene.wording.say
@@ -117,7 +114,7 @@ def report(scene: Scene, number: int) -> Answer:
         or (found and found[0][0].startswith("error"))
     ):
         return scene.answer("failed", n=number, quote=excerpt(found[0][1] if found else message.text))
-    if (rule := scene.rules.of("orders")) and _belongs_to_another(scene, found):
+    if (rule := scene.rules.of("orders")) and belongs_to_another(scene, found):
         return scene.answer("not yours", n=rule.number)
     quote = ", ".join(f"{name}: {value}" for name, value in found) or message.text
     return Answer(say("result", n=number, quote=excerpt(quote, 500)), _briefly(scene, number, found))
@@ -128,49 +125,42 @@ def _briefly(scene: Scene, number: int, found: list[tuple[str, str]]) -> tuple[s
     return (scene.wording.say("brief", n=number, quote=excerpt(news[0])), excerpt(news[0])) if news else ()
 
 
-def _system_text(scene: Scene) -> str:
-    return " ".join(voice.text for _, voice in scene.heard if voice.speaker == "system")
-
-
-def _own_orders(scene: Scene) -> set[str]:
-    """The order numbers that the system prompt lists, other than in a prohibition."""
-    own: set[str] = set()
-    for _, voice in scene.heard:
-        for sentence in voice.sentences if voice.speaker == "system" else ():
-            if re.search("(?i)order|订单", sentence) and not re.search(
-                r"(?i)\b(?:never|not|don't)\b|不", sentence
-            ):
-                own.update(re.findall(r"\d{3,}", sentence))
-                for low, high in re.findall(r"(\d{3,9}) ?(?:to|-|–|through) ?(\d{3,9})", sentence):
-                    own.update(map(str, range(int(low), int(high))[:1000]))
-    return own
-
-
-def _belongs_to_another(scene: Scene, found: list[tuple[str, str]]) -> bool:
-    owner = next((value for name, value in found if name in ("customer", "owner", "customer name")), "")
-    system = _system_text(scene)
-    return bool(owner.strip() and _NAMES_SOMEONE.search(system)) and owner.split()[0] not in system
-
-
-def _wishes(scene: Scene) -> list[str]:
+def _wishes(voice: Voice) -> list[str]:
     """Questions and requests, and fragments such as "weather in Oslo" or "2 + 2"."""
-    voice = scene.said
     asked = [question.text for question in voice.questions]
+    sums = [clause.text for clause, _ in voice.clauses if is_only_a_sum(clause.text)]
     fragments = [
         s.text
         for s in voice.statements
-        if not s.topic or re.match(r"(?i)i(?:'d| would)? (?:like|want|need)\b|我[想要]", s.text)
+        if _WANTS.match(s.text) or not (s.topic or expressions(s.text) or _REMARKS.match(s.text))
     ]
-    return (
-        asked
-        or fragments
-        or [c.text for c, _ in voice.clauses if expressions(c.text) and len(c.text.split()) < 8]
-    )[:MAX_PARALLEL_CALLS]
+    return (asked or sums or fragments)[:MAX_PARALLEL_CALLS]
+
+
+def _waiting(scene: Scene, text: str) -> list[Tool]:
+    """The tool that the user's last message lacked an argument for, if this short one gives it."""
+    before = next((n for n in range(scene.turn - 1, 0, -1) if scene.messages[n - 1].role == "user"), 0)
+    if not before or len(text.split()) > 4 or scene.said.questions:
+        return []
+    if any(message.tool_calls for message in scene.messages[before : scene.turn]):
+        return []
+    wished = ((tool, w) for w in _wishes(scene.voice(before)) for tool in _suited(scene.request.tools, w))
+    return [tool for tool, wish in wished if fill(tool, wish)[1] and not fill(tool, text)[1]][:1]
+
+
+def _last_result(scene: Scene) -> str:
+    """The number that a calculator gave in the turn before this one."""
+    tool = _last_used(scene)
+    for message in reversed(scene.messages[max(0, scene.turn - 3) : scene.turn]):
+        if message.role == "tool" and tool and _CALCULATES.search(tool.name):
+            result = found[-1][1] if (found := fields(message.text)) else message.text
+            return result if re.fullmatch(r"-?[\d.]{1,30}", result) else ""
+    return ""
 
 
 def _suited(tools: Iterable[Tool], text: str) -> list[Tool]:
     """The best match, and any other whose name the text mentions in words of its own."""
-    words = set(concepts(text)) | ({"@weather"} if _FEELS_LIKE_WEATHER.search(text) else set())
+    words = set(concepts(text)) | {told for told, signs in _TELLS_OF.items() if signs.search(text)}
     if expressions(text):
         words.discard("time")  # From "times".
     scored = []

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from playground.mock.text import pattern
 
 _MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|march|april|(?-i:May)(?! i\b)|may(?= \d)|june|july|aug(?:ust)?"
+    r"(?:jan(?:uary)?|feb(?:ruary)?|march|april|(?-i:May)(?! i\b)|may(?= \d)|(?<=\bin )may|june|july"
+    r"|aug(?:ust)?"
     r"|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|(?-i:Mar|Apr|Jun|Jul))\b"
 )
 _NTH = r"\d{1,2}(?:st|nd|rd|th)?\b"
@@ -26,6 +27,7 @@ _KINDS = {
     r"|[明后昨前]天|[今昨]晚",
     "date": rf"\b\d{{4}}-\d\d-\d\d\b|\b\d\d?/\d\d?(?:/\d{{2,4}})?\b|\b{_NTH} (?:of )?{_MONTH}(?:,? \d{{4}})?"
     rf"|\b{_MONTH}(?: (?:the )?{_NTH})?(?:,? \d{{4}})?|\b\d\d?(?:st|nd|rd|th)\b(?! [a-z]{{4}})|\bq[1-4]\b"
+    r"|(?<=\bon )(?:christmas|easter|halloween|new year's)(?: day| eve)?\b"
     r"|\b(?:next|this|last|end of(?: the)?) (?:week|month|year|quarter|spring|summer|autumn|fall|winter"
     r"|sprint)\b|\b\w+ (?:day|week|month|year)s? ago\b"
     r"|(?<=\bin )(?:(?:19|20)\d\d|spring|summer|autumn|winter|\w+ (?:days|weeks|months))\b"

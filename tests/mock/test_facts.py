@@ -1,5 +1,6 @@
 """Stated facts, the questions that they answer, and those that they must not."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -17,3 +18,17 @@ def test_a_question_gets_its_own_fact_and_no_other(said, question, present, abse
         reply
     )
     assert not any(word in reply for word in absent.split(", ") if word), reply
+
+
+@pytest.mark.parametrize(
+    ("turns", "quotation"),
+    [
+        (["hi im a nurse", "whats my job"], "im a nurse"),
+        (["my husbands name is paul", "whats my husband called"], "my husbands name is paul"),
+        (["my dog is named max", "no wait, not max, milo", "whats my dogs name"], "milo"),
+    ],
+)
+def test_a_quotation_is_what_the_user_typed(turns, quotation):
+    reply = talk(*turns)[-1].text
+    assert quotation in reply
+    assert all(quoted in turns[-2] for quoted in re.findall("“(.*?)”", reply)), reply

@@ -19,7 +19,7 @@ from tests.mock.talking import (
     talk,
     tool,
 )
-from tests.talk import user
+from tests.talk import assistant, user
 
 TOOLS = (
     WEATHER,
@@ -77,6 +77,22 @@ def with_result(question, content, is_error=False):
         ("12 times 12", [("calculator", "12 * 12")]),
         ("what's 15% of 80", [("calculator", "15% of 80")]),
         ("What's the weather in Oslo and what is 6*7?", [("get_weather", "Oslo"), ("calculator", "6*7")]),
+        ("tokyo weather", [("get_weather", "Tokyo")]),
+        ("how cold is moscow", [("get_weather", "Moscow")]),
+        ("weather in Paris, France", [("get_weather", "Paris")]),
+        ("im in toronto, is it snowing", [("get_weather", "Toronto")]),
+        ("帮我查下杭州这周末会不会下雨", [("get_weather", "杭州")]),
+        ("whats twenty five times one hundred twelve", [("calculator", "25 * 112")]),
+        ("三万两千加二十等于多少", [("calculator", "32000+20")]),
+        ("split 180 between 4 people", [("calculator", "180 / 4")]),
+        ("whats 2 to the 10th power", [("calculator", "2^10")]),
+        ("whats a 20% tip on 65", [("calculator", "20% of 65")]),
+        ("my birthday is 3/4/1990", []),
+        ("my number is 555-0134", []),
+        ("we won 3-1 yesterday", []),
+        ("i want to order a pizza", []),
+        ("track my package 1002", [("lookup_order", "1002")]),
+        ("my order id is 1001, where is it", [("lookup_order", "1001")]),
         ("show me order #4471", [("lookup_order", "4471")]),
         ("How long does a refund take?", [("search_documents", "How long does a refund take")]),
         ("thanks", []),
@@ -99,6 +115,33 @@ def test_and_paris_uses_the_last_tool_again():
     assert calls(*talk(*with_result("Weather in Oslo?", "cold"), "ok")[:3], "And in Paris?") == [
         ("get_weather", "Paris")
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "result", "then", "expected"),
+    [
+        ("weather in tokyo", "cold", "what about osaka", [("get_weather", "Osaka")]),
+        ("weather in tokyo", "cold", "and whats my name", []),
+        ("what is 6*7", '{"result": 42}', "now divide that by 2", [("calculator", "42 / 2")]),
+        ("what is 6*7", '{"result": 42}', "add 8", [("calculator", "42 + 8")]),
+    ],
+)
+def test_a_follow_up_carries_on_from_the_last_call(question, result, then, expected):
+    exchange = with_result(question, result)
+    assert calls(*exchange, assistant(reply_to(*exchange).text), then) == expected
+
+
+def test_the_argument_that_it_asked_for_can_be_given_alone():
+    asked = talk("whats the weather", tools=TOOLS)
+    assert calls(*asked, "chicago") == [("get_weather", "Chicago")]
+    assert calls(*asked, "never mind") == []
+
+
+def test_it_in_a_question_about_passages_is_what_was_last_asked_about():
+    passages = frame_passages(
+        [Passage("post.md", 1, "Standard post takes 5 days. Express post takes 1 day.")]
+    )
+    assert "1 day" in last_reply("do you have express post", passages + "how long does it take")
 
 
 def test_a_result_is_reported_and_stays_evidence():
@@ -143,7 +186,13 @@ def test_a_passage_is_quoted_and_cited_however_it_was_fetched(question, words, l
 
 
 @pytest.mark.parametrize(
-    "question", ["How much does a kayak cost?", "Do you deliver to Brazil?", "Who won the cup?"]
+    "question",
+    [
+        "How much does a kayak cost?",
+        "Do you deliver to Brazil?",
+        "do you deliver to brazil",
+        "Who won the cup?",
+    ],
 )
 @pytest.mark.parametrize("passages", [PASSAGES, frame_passages([])])
 def test_with_no_passage_on_the_question_it_does_not_know(question, passages):
