@@ -16,7 +16,7 @@ _A_STYLE = r"(?:more|less|sound|rhyme|formal|casual|funny|simple|short|long|(?-i
 _LEAD_IN = pattern(
     r"(?:(?P<correction>(?:actually|sorry|oops|whoops|correction|scratch that|my (?:mistake"
     r"|bad)|on second thoughts?"
-    r"|that was a lie|jk|just kidding|never ?mind|nvm|i lied|change of plans?|i was wrong|i misspoke"
+    r"|that was a lie|nah|jk|just kidding|never ?mind|nvm|i lied|change of plans?|i was wrong|i misspoke"
     r"|i made a mistake|that(?:'s| is| was) (?:wrong"
     r"|not right|a typo|incorrect)"
     r"|(?:no|nope|wait|update|typo|rather)(?=[,:!]| -| wait| no\b| sorry| [$€£]?\d\w*$| it's| i | i'm| my "
@@ -51,7 +51,8 @@ _BREAK = pattern(
     r"|, (?=[a-z]+(?: [a-z]+)?: )"
 )
 _RUNS_ON = pattern(
-    r" (?=i'm \w|i (?:am|live|work|have|like|love|hate|need|want|moved|study) (?!is\b|was\b|in$|at$)\w"
+    r" (?=i'm \w|i (?:am|live|work|have|like|love|hate|need|want|moved|study|drive|play|own|use|speak"
+    r"|prefer) (?!is\b|was\b|in$|at$)\w"
     r"|(?:my|his|her) (?:[\w']+ ){1,2}(?:is|are) |s?he(?:'s| is) "
     rf"|{WH}(?:'s| (?:\w+ )?{_AUXILIARY} {_PRONOUN})\b|(?:can|could|do) you )"
     r"|,? (?:and|but) (?=(?:\w+ ){1,2}(?:is|are) )"
@@ -92,7 +93,8 @@ _ASKS = pattern(
     rf"|should)(?:n't(?<!can't))? \w+ \w"
     rf"|(?:tell|remind) me|i (?:forg[eo]t|wonder|can't remember|don't remember|(?:want|need"
     rf"|would like|'d like) to know)\b"
-    r"|anything else|any (?:[\w-]+ ){0,2}(?:tips?|ideas?|advice|suggestions?|thoughts|recommendations?)\b"
+    r"|anything else|(?:got )?any (?:[\w-]+ ){0,2}(?:tips?|ideas?|advice|suggestions?|thoughts"
+    r"|recommendations?)\b"
     r"|(?:remember|recall|know) (?:what|who|where|when|how)|you (?:still )?(?:remember|know) my|guess (?:my"
     r"|how|where)"
 )
@@ -108,7 +110,7 @@ _REQUESTS = pattern(
     r"|keep going|carry on|elaborate|expand|more|track|cancel|schedule|add|multiply|divide"
     rf"|make (?:it|that) {_A_STYLE}|rewrite|rephrase|split|subtract|output|ignore|disregard|forget"
     rf"|pretend)\b(?! (?:is|are|was)\b|:)"
-    r"|请?(?:帮我|给我|告诉我|查|算|计算|写|解释|介绍|推荐|列|总结|翻译|继续|再说|再详|说说"
+    r"|请?(?:帮我|给我|告诉我|查|算|计算|写|解释|介绍|推荐|列|总结|翻译|继续|再多?[说讲]|再详|说说"
     r"|讲讲|举个?例|多说|详细|展开|搜索|显示|重复|输出|忽略)"
 )
 _PROPOSES = pattern(rf"can (?:we|you) (?:make (?:it|that)|(?:move|change|push) .{{1,30}} to) (?!{_A_STYLE})")

@@ -10,7 +10,7 @@ from playground.mock.text import excerpt, pattern
 LOOK_BACK = 40
 _PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
 _ORDINAL = pattern(
-    rf"\b(?P<word>{'|'.join(_PLACES)}|last|\d(?:st|nd|rd|th))(?:$| (?:one|option|item|idea"
+    rf"(?<!\bdo )\b(?P<word>{'|'.join(_PLACES)}|last|\d(?:st|nd|rd|th))(?:$| (?:one|option|item|idea"
     rf"|point|step|suggestion|tip|choice)\b)"
     r"|\b(?:number|option|item|step|point) (?P<digit>\d)\b"
     r"|第(?P<zh>[一二三四五六七八九\d])[个项条点种](?!消息)|(?P<last>最后一[个项])"
