@@ -58,8 +58,8 @@ PHRASES: dict[str, tuple[str, str]] = {
         "我不知道：这次请求里没有这个信息。 | 我答不上来：这次请求里没有这个信息。",
     ),
     "if said": (
-        "If you told me before, that message was not sent.",
-        "如果你以前说过，那条消息这次没有发给我。",
+        "If you told me before, that message was not sent, or used other words.",
+        "如果你以前说过，那条消息这次没有发给我，或者用了别的说法。",
     ),
     "no knowledge": (
         "I don't know: that is not in this request, and I have no knowledge of the world.",
