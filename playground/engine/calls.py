@@ -15,7 +15,6 @@ from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEve
 from playground.core.message import Message, ProviderState
 from playground.core.request import Request
 from playground.engine.access import Access, Target
-from playground.mock import MockServer
 from playground.store import Chat
 from playground.tokens import counter_for, truncation_warning
 from playground.wire import Encoded, Endpoint, stream
@@ -102,6 +101,8 @@ def _most_replayed(request: Request) -> int:
 
 
 def _mock(chat: Chat, access: Access, outgoing: Outgoing) -> Endpoint:
+    from playground.mock import MockServer
+
     call, setup = outgoing.call, chat.setup.mock
     server = MockServer(
         call.model,

@@ -49,6 +49,8 @@ def start_serving() -> Hosting:
             "server.maxUploadSize", min(hosting.upload_mb, st.get_option("server.maxUploadSize"))
         )
         print(f"  Shared mode, with {'an' if hosting.access_code else 'no'} access code.", flush=True)
+    # Every page needs this, and the server would otherwise sit idle while the browser loads its scripts.
+    threading.Thread(target=import_module, args=("playground.ui.shell",), daemon=True).start()
     if hosting.retention_days:
         threading.Thread(target=_keep_expiring, args=(hosting.retention_days,), daemon=True).start()
     return hosting
@@ -76,10 +78,12 @@ def _check_prices(lending: Lending) -> None:
 def _prepare_for_a_room() -> None:
     """A whole room arrives at once, so a shared server loads first and listens afterwards."""
     from playground.store import Store
+    from playground.ui.chat.warm_up import load_for_a_turn
 
     Store.default().workspace().settings()
-    for module in ("pandas", "altair", "playground.ui.shell", "playground.ui.chat"):
+    for module in ("pandas", "playground.ui.shell"):
         import_module(module)
+    load_for_a_turn()
 
 
 def _keep_expiring(days: int) -> None:

@@ -8,7 +8,6 @@ import streamlit as st
 from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.core.setup import Setup
-from playground.lab.checks import count_findings
 from playground.store import Chat
 from playground.ui import extras, state
 from playground.ui.binding import bound
@@ -37,7 +36,7 @@ def show_policy_line(chat: Chat) -> None:
     """The policy's trade-off, and a way to whatever the checks have found."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.caption(tradeoff(chat))
-        if chat.conversation and (found := count_findings(chat.conversation, chat.setup, chat.documents)):
+        if chat.conversation and (found := _findings(chat)):
             st.page_link(
                 "pages/inspect.py",
                 label=counted(found, "finding"),
@@ -79,6 +78,12 @@ def show_extras_button(chat: Chat) -> None:
         on_click=open_dialog,
         args=("Tools, documents and guards", partial(extras.draw_options, chat), "medium", True),
     )
+
+
+def _findings(chat: Chat) -> int:
+    from playground.lab.checks import count_findings  # Slow to load, and an empty page has no use for it.
+
+    return count_findings(chat.conversation, chat.setup, chat.documents)
 
 
 def _new(chat: Chat) -> None:

@@ -12,13 +12,14 @@ from playground.tokens import counter_for
 @cache
 def warm_up() -> None:
     # The pause lets the browser finish the first paint, which would otherwise share a core with this.
-    timer = threading.Timer(1, _load)
+    timer = threading.Timer(1, load_for_a_turn)
     timer.daemon = True
     timer.start()
 
 
-def _load() -> None:
+def load_for_a_turn() -> None:
     model = Model.parse(DEFAULT_MODEL)
     counter_for(model).text("warm")
     facts_for(model)
-    import_module("playground.ui.charting")
+    for module in ("mock.server", "lab.checks", "ui.charting"):
+        import_module(f"playground.{module}")
