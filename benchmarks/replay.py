@@ -8,6 +8,7 @@ counting it, simulating the prompt cache and pricing each call. LangChain only t
 """
 
 import gc
+import statistics
 import sys
 import time
 import tracemalloc
@@ -25,7 +26,8 @@ from playground.lab.transcripts import Transcript
 from playground.memory import parse_policy
 from playground.tokens import encoding
 
-BUDGET, REPEATS = 4000, 5
+BUDGET, REPEATS = 4000, 9
+Work = Callable[[list[Message]], object]
 _serial = count()
 
 
@@ -58,18 +60,18 @@ def langchain(memoised: bool, messages: list[Message]) -> None:
         history.append((AIMessage if message.role == "assistant" else HumanMessage)(message.text))
 
 
-def seconds(
-    work: Callable[[list[Message]], object], source: Conversation, length: int, repeats: int
-) -> float:
-    """The least of several runs."""
-    times = []
-    for _ in range(repeats):
-        messages = unseen(source, length)
-        gc.collect()
-        started = time.process_time()
-        work(messages)
-        times.append(time.process_time() - started)
-    return min(times)
+def seconds(work: Work, source: Conversation, length: int) -> float:
+    messages = unseen(source, length)
+    gc.collect()
+    started = time.process_time()
+    work(messages)
+    return time.process_time() - started
+
+
+def medians(source: Conversation, *rivals: tuple[Work, int]) -> list[float]:
+    """Each work on its number of messages, in turn, so that a change in the machine's speed falls on all."""
+    rounds = [[seconds(work, source, length) for work, length in rivals] for _ in range(REPEATS)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def peak_bytes(policy: str, messages: list[Message]) -> int:
@@ -98,20 +100,20 @@ def main() -> None:
     for warm_up in (partial(ours, trim), partial(langchain, False), recommend):
         warm_up(unseen(source, 40))
 
-    own = seconds(partial(ours, trim), source, length, REPEATS)
+    rivals = (partial(ours, trim), partial(langchain, False), partial(langchain, True))
+    own, *others = medians(source, *((work, length) for work in rivals))
     print(f"{length} messages at {BUDGET:,} tokens: the replay takes {own:.3f} s")
-    for name, memoised, repeats in (("plain", False, 1), ("memoised counter", True, REPEATS)):
-        theirs = seconds(partial(langchain, memoised), source, length, repeats)
+    for name, theirs in zip(("plain", "memoised counter"), others, strict=True):
         print(f"  trim_messages, {name}: {theirs:.3f} s, {theirs / own:.1f}× as long")
 
     print(f"{10 * length:,} messages against {length}:")
     for policy in ("full", trim):
-        short, long = (seconds(partial(ours, policy), source, n, REPEATS) for n in (length, 10 * length))
+        short, long = medians(source, *((partial(ours, policy), n) for n in (length, 10 * length)))
         small, large = (peak_bytes(policy, unseen(source, n)) for n in (length, 10 * length))
         print(f"  {policy}: {long / short:.1f}× the time, {large / small:.1f}× the peak memory")
 
     for n in (length, 5000):
-        print(f"Suggesting probes and sweeping {n:,} messages: {seconds(recommend, source, n, 1):.1f} s")
+        print(f"Suggesting probes and sweeping {n:,} messages: {seconds(recommend, source, n):.1f} s")
 
 
 if __name__ == "__main__":
