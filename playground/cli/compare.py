@@ -12,7 +12,7 @@ from playground.cli import options
 from playground.cli.choices import note_unused_address, open_workspace
 from playground.cli.compare_output import print_table, progress_line
 from playground.cli.files import read_all, read_bytes
-from playground.cli.output import FINDINGS, print_json, say, warn
+from playground.cli.output import FINDINGS, note, print_json, say, warn
 from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.core.wording import counted
@@ -103,7 +103,7 @@ def compare(
         missed.append("No policy qualifies.")
 
     for caution in cautions:
-        warn(caution, "Note")
+        note(caution)
     if as_json:
         print_json(
             {

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from playground.cli.choices import note_unused_address, open_workspace
 from playground.cli.files import read_bytes
 from playground.cli.options import BaseUrlOption, JsonOption, LiveOption
-from playground.cli.output import FINDINGS, STOPPED, print_json, say, warn
+from playground.cli.output import FINDINGS, STOPPED, note, print_json, say, warn
 from playground.core.billing import dollars
 from playground.core.errors import InputError, PlaygroundError
 
@@ -76,7 +76,7 @@ def experiment(
             costs = {"least_cost_usd": ahead.least, "most_cost_usd": ahead.most}
             figures = {"trials": len(run.remaining()), "input_tokens": ahead.input_tokens, **costs}
             return print_json(figures) if as_json else say(summary)
-        warn(summary, "Note")
+        note(summary)
 
     if csv:
         _write(csv, None)  # Before anything is paid for.
@@ -140,7 +140,7 @@ def _print_json(run: "Run", report: "Report") -> None:
         for row in report.rows
     ]
     if not run.heading.live:
-        warn(MOCK_CAUTION, "Note")
+        note(MOCK_CAUTION)
     print_json(
         {
             "name": run.experiment.name,

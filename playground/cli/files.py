@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playground.cli.output import warn
+from playground.cli.output import note, warn
 from playground.core.document import Document
 from playground.core.errors import InputError
 
@@ -49,10 +49,9 @@ def read_one(path: Path, number: int | None = None) -> "Transcript":
     imported = _imported(path, number)
     transcript = imported.pick(number)
     if number is None and imported.total > 1:
-        warn(
+        note(
             f"This file holds {imported.total:,} conversations, and this is number {transcript.number}. "
-            "Choose another with --conversation N.",
-            label="Note",
+            "Choose another with --conversation N."
         )
     return transcript
 

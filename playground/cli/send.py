@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from decimal import Decimal
 from typing import Annotated, Any
 
 import typer
@@ -21,7 +20,7 @@ from playground.cli.choices import (
 )
 from playground.cli.options import JsonOption, MaxRoundsOption
 from playground.cli.output import STOPPED, note, print_json, say, warn
-from playground.core.billing import Usage, dollars
+from playground.core.billing import Usage, dollars, total_cost
 from playground.core.call import Call, Turn
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.message import Message, ToolCall, check_size
@@ -115,7 +114,7 @@ def _print_json(turn: Turn, calls: Sequence[Call]) -> None:
             "reply": turn.reply,
             "tool_calls": [_described(call) for call in _tool_calls(calls)],
             "usage": {"input": usage.input, "cached": usage.cached, "output": usage.output},
-            "cost_usd": _cost(calls),
+            "cost_usd": total_cost(call.cost for call in calls),
             "sources": turn.sources,
             "outcome": turn.outcome,
             "calls": len(calls),
@@ -135,7 +134,7 @@ def _print_text(turn: Turn, calls: Sequence[Call]) -> None:
         usage = _usage(calls)
         warn(
             f"{usage.input:,} tokens in ({usage.cached:,} cached), {usage.output:,} out, "
-            f"cost {dollars(_cost(calls))} ({_standing(calls)})",
+            f"cost {dollars(total_cost(call.cost for call in calls))} ({_standing(calls)})",
             label="Usage",
         )
 
@@ -158,11 +157,6 @@ def _described(call: ToolCall) -> dict[str, Any]:
 
 def _usage(calls: Sequence[Call]) -> Usage:
     return sum((call.usage for call in calls), Usage())
-
-
-def _cost(calls: Sequence[Call]) -> Decimal | None:
-    known = [call.cost for call in calls if call.cost is not None]
-    return sum(known, Decimal(0)) if len(known) == len(calls) else None
 
 
 def _standing(calls: Sequence[Call]) -> str:

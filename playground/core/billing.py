@@ -1,5 +1,6 @@
 """Usage, Prices, and the one sum that turns them into money."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -88,6 +89,16 @@ class CacheRules:
     """Nothing is cached unless the request marks a breakpoint."""
     bills_writes: bool = False
     """Tokens newly put in the cache are reported, and billed at the write rate."""
+
+
+def total_cost(costs: Iterable[Decimal | None]) -> Decimal | None:
+    """None if any is unknown."""
+    amount = Decimal(0)
+    for cost in costs:
+        if cost is None:
+            return None
+        amount += cost
+    return amount
 
 
 def dollars(amount: Decimal | float | None) -> str:

@@ -81,8 +81,7 @@ def _prepare_for_a_room() -> None:
     from playground.ui.chat.warm_up import load_for_a_turn
 
     Store.default().workspace().settings()
-    for module in ("pandas", "playground.ui.shell"):
-        import_module(module)
+    import_module("playground.ui.shell")
     load_for_a_turn()
 
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import accumulate, groupby
 
+from playground.core.billing import total_cost
 from playground.lab.compare.comparison import Outcome
-from playground.lab.compare.meter import charges_for, facts_of, total
+from playground.lab.compare.meter import charges_for, facts_of
 from playground.lab.compare.suggesting import evenly
 
 CACHED_PERCENTS = range(0, 101, 5)
@@ -53,7 +54,7 @@ def by_cached_price(outcomes: Sequence[Outcome]) -> Curves:
 def by_pause(outcomes: Sequence[Outcome]) -> Curves:
     def cost(outcome: Outcome, pause: int) -> Decimal:
         charges = (charge for replay in outcome.replays for charge in charges_for(replay, pause))
-        return total(charge.cost for charge in charges) or Decimal(0)
+        return total_cost(charge.cost for charge in charges) or Decimal(0)
 
     return Curves(
         PAUSES, {str(each.policy): [cost(each, pause) for pause in PAUSES] for each in _priced(outcomes)}

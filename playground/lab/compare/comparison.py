@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, partial
 
-from playground.core.billing import Usage
+from playground.core.billing import Usage, total_cost
 from playground.core.context import Context
 from playground.core.errors import InputError
 from playground.core.note import Note
-from playground.lab.compare.meter import Charge, charges_for, total
+from playground.lab.compare.meter import Charge, charges_for
 from playground.lab.compare.probes import Probe
 from playground.lab.compare.progress import Progress, quietly
 from playground.lab.compare.replay import Replay, replay
@@ -62,7 +62,7 @@ class Outcome:
 
     @cached_property
     def cost(self) -> Decimal | None:
-        return total(charge.cost for charge in self._all())
+        return total_cost(charge.cost for charge in self._all())
 
     @property
     def cost_each(self) -> Decimal | None:
@@ -75,7 +75,7 @@ class Outcome:
 
     @property
     def notes_cost(self) -> Decimal | None:
-        return None if self.cost is None else total(charge.cost for charge in self.notes)
+        return None if self.cost is None else total_cost(charge.cost for charge in self.notes)
 
     @property
     def cached_share(self) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal, get_args
 
-from playground.core.billing import Usage
+from playground.core.billing import Usage, total_cost
 from playground.core.call import Call, Purpose
 from playground.core.conversation import Conversation
 from playground.core.errors import PlaygroundError
@@ -14,7 +14,6 @@ from playground.core.message import Message
 from playground.core.note import Note
 from playground.engine import Access, ask
 from playground.lab.compare.comparison import Comparison, Outcome
-from playground.lab.compare.meter import total
 from playground.lab.compare.probes import Probe
 from playground.lab.compare.progress import Progress, quietly
 from playground.lab.compare.scenario import Scenario
@@ -50,7 +49,7 @@ def estimate(comparison: Comparison, policies: Sequence[Policy], progress: Progr
         for asking in comparison.askings:
             if not (context := comparison.asked(asking, policy)).overflow:
                 usages.append((asking.scenario.facts, Usage(context.tokens, output=USUAL_ANSWER)))
-    cost = total(facts.prices.cost(usage) if facts.prices else None for facts, usage in usages)
+    cost = total_cost(facts.prices.cost(usage) if facts.prices else None for facts, usage in usages)
     return Estimate(len(usages), sum(usage.input for _, usage in usages), cost)
 
 
@@ -84,7 +83,7 @@ class LiveRun:
 
     @property
     def spent(self) -> Decimal | None:
-        return total(call.cost for call in list(self.calls))
+        return total_cost(call.cost for call in list(self.calls))
 
     def tally(self, policy: Policy) -> dict[Verdict, int]:
         verdicts = [answer.verdict for answer in list(self.answers) if answer.policy == policy]

@@ -1,7 +1,6 @@
 """Prices replayed calls. It is apart from the replay, so that other prices and pauses need no assembly."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -28,7 +27,7 @@ class Meter:
     def __init__(self, scenario: Scenario, pause: float | None = None, caching: bool = True) -> None:
         self._scenario, self._pause, self._caching = scenario, pause, caching
         self._caches = defaultdict[Model, PromptCache](PromptCache)
-        self._marked = scenario.setup.cache_control and scenario.facts.model.protocol == "anthropic"
+        self._marked = scenario.marks_cache
         self._clock = 0.0
         self._length = self._turn = 0
 
@@ -51,13 +50,3 @@ def facts_of(call: Sent, scenario: Scenario) -> ModelFacts:
 
 def charges_for(replay: Replay, pause: float | None = None) -> list[Charge]:
     return list(map(Meter(replay.scenario, pause).charge, replay.calls))
-
-
-def total(costs: Iterable[Decimal | None]) -> Decimal | None:
-    """None if any is unknown."""
-    amount = Decimal(0)
-    for cost in costs:
-        if cost is None:
-            return None
-        amount += cost
-    return amount

@@ -88,6 +88,11 @@ class Scenario:
     def window(self) -> int | None:
         return self.setup.window or self.facts.window
 
+    @property
+    def marks_cache(self) -> bool:
+        """Whether its requests opt in to Anthropic's prompt cache."""
+        return self.setup.cache_control and self.facts.model.protocol == "anthropic"
+
     @cached_property
     def cues(self) -> tuple[Cue, ...]:
         return tuple(cues_in(self.conversation, self.facts.model))
@@ -106,8 +111,7 @@ class Scenario:
         return given if passages is None else replace(given, documents=frame_passages(passages))
 
     def request(self, context: Context) -> Request:
-        model, setup = self.facts.model, self.setup
-        marked = setup.cache_control and model.protocol == "anthropic"
+        model, setup, marked = self.facts.model, self.setup, self.marks_cache
         return Request(model, context.messages(), context.tools, setup.reply_limit, setup.temperature, marked)
 
 

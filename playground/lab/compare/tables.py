@@ -4,9 +4,9 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
+from playground.core.billing import total_cost
 from playground.lab.compare.advice import monthly
 from playground.lab.compare.comparison import Outcome
-from playground.lab.compare.meter import total
 
 
 def summary_row(outcome: Outcome, per_day: int) -> dict[str, Any]:
@@ -35,8 +35,8 @@ def turn_rows(outcome: Outcome) -> list[dict[str, Any]]:
     running: Decimal | None = Decimal(0)
     for turn, group in groupby(outcome.charges[0], lambda charge: charge.call.cue.turn):
         charges = list(group)
-        cost = total(charge.cost for charge in charges)
-        running = total((running, cost))
+        cost = total_cost(charge.cost for charge in charges)
+        running = total_cost((running, cost))
         rows.append(
             {
                 "policy": str(outcome.policy),

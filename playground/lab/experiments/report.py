@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 from statistics import median
 
-from playground.core.billing import Usage
+from playground.core.billing import Usage, total_cost
 from playground.core.spreadsheet import as_csv
 from playground.core.wording import counted
 from playground.lab.experiments.evidence import Duel, Rates, duel, inputs_needed, mean, wilson
@@ -74,7 +74,6 @@ def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int)
     results = [result for _, result in own]
     answered = [result for result in results if not result.error]
     firsts = [each.first_token_seconds for each in answered if each.first_token_seconds is not None]
-    costs = [result.cost for result in results]
     return Row(
         name,
         model,
@@ -84,7 +83,7 @@ def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int)
         not_run=planned - len(results),
         rates={at: Fraction(sum(passes), len(passes)) for at, passes in judged.items()},
         usage=sum((result.usage for result in results), Usage()),
-        cost=None if None in costs else sum(filter(None, costs), Decimal(0)),
+        cost=total_cost(result.cost for result in results),
         estimated=any(result.standing == "estimated" and result.usage.input for result in results),
         first_token_seconds=median(firsts) if firsts else None,
         seconds=median(result.seconds for result in answered) if answered else None,

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from playground.core.billing import Standing, Usage
+from playground.core.billing import Standing, Usage, total_cost
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
 from playground.core.errors import Fault, InputError
@@ -143,14 +143,13 @@ def _measured(turn: Turn, calls: tuple[Call, ...]) -> Result:
         "Cut off at the reply limit." * bool(last and last.stop_reason == "length"),
         last.warning if last else "",
     )
-    costs = [call.cost for call in calls]
     standings = {call.standing for call in calls}
     return Result(
         reply=turn.reply,
         remark=" ".join(filter(None, remarks)),
         usage=sum((call.usage for call in calls), Usage()),
         standing="estimated" if len(standings) > 1 else next(iter(standings), "exact"),
-        cost=None if None in costs else sum(filter(None, costs), Decimal(0)),
+        cost=total_cost(call.cost for call in calls),
         first_token_seconds=last.first_token_seconds if last else None,
         seconds=sum(call.seconds or 0 for call in calls),
         call_id=last.id if last else "",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from playground.core.billing import total_cost
 from playground.core.call import Call, Turn
 from playground.core.context import Source
 from playground.core.framing import unframe
@@ -67,8 +68,7 @@ class Sent:
     def measure(self, name: Measure, roles: Sequence[Role] = ()) -> Decimal | None:
         """None for a cost whose price is unknown."""
         if name == "cost_usd":
-            costs = [call.cost for call in self.calls if call.cost is not None]
-            return sum(costs, Decimal(0)) if len(costs) == len(self.calls) else None
+            return total_cost(call.cost for call in self.calls)
         if name in ("messages", "calls"):
             return Decimal(len(self.calls if name == "calls" else self.messages(roles)))
         if not (call := self.last):

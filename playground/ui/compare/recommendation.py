@@ -88,7 +88,7 @@ def pick_policies(view: View) -> None:
 def _use_in_chat(view: View, policy: Policy) -> None:
     chat = view.question.chat
     # The replay's cost counted on Anthropic's cache, which Chat must then ask for too.
-    marked = view.question.cache_control and view.scenario.facts.model.protocol == "anthropic"
+    marked = view.scenario.marks_cache
     chat.configure(replace(chat.setup, policy=str(policy), cache_control=chat.setup.cache_control or marked))
     notices.later(f"This conversation now uses {policy}.", "success")
     st.switch_page("pages/chat.py")
