@@ -1,7 +1,7 @@
 # A shared server. docs/deployment.md lists its settings.
 FROM python:3.11-slim
 
-ARG EXTRAS=pdf,postgres
+ARG EXTRAS=postgres
 COPY . /source
 RUN pip install --no-cache-dir "/source[$EXTRAS]" \
     && useradd --create-home --uid 1000 playground \

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from playground.ui.server import middleware
-from playground.ui.startup import check_configuration
+from playground.ui.server.middleware import middleware
+from playground.ui.server.startup import check_configuration
 
 
 def main() -> None:

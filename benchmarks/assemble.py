@@ -20,7 +20,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.note import Note
-from playground.memory import Given, assemble, next_note, parse_policy
+from playground.memory import AssemblyInputs, assemble, next_note, parse_policy
 from playground.tokens import counter_for
 
 SMALL, LARGE, TURNS = 200, 10_000, 60
@@ -49,7 +49,7 @@ def seconds(work: Callable[[], object]) -> float:
 def one_turn(history: list[Message], text: str) -> float:
     """The median over TURNS turns. Notes are canned, and made outside the timing."""
     policy, notes = parse_policy(text), list[Note]()
-    given = Given(counter_for(Model.parse(DEFAULT_MODEL)), notes=notes)
+    given = AssemblyInputs(counter_for(Model.parse(DEFAULT_MODEL)), notes=notes)
     conversation, times = Conversation(history), []
     for turn in range(TURNS + 1):
         question = message(0)

@@ -11,7 +11,7 @@ import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
-from playground.lab.transcripts import read_transcripts
+from playground.transcripts import read_transcripts
 
 MESSAGES = 20
 WORDS = ["the", "model", "reads", "every", "message", "again", "and", "each", "call", "pays", "for", "them"]

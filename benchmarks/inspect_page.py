@@ -16,7 +16,7 @@ from typing import Any
 
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.lab.checks import count_findings
+from playground.features.inspect.checks import count_findings
 from playground.tokens import encode
 from tests.chromium import App, launched, new_page, settle
 

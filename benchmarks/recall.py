@@ -14,7 +14,7 @@ from statistics import mean
 from benchmarks.locomo import DEFAULT_PATH, Sample, load
 from playground.core.message import Message
 from playground.core.model import DEFAULT_MODEL, Model
-from playground.memory import Given, Policy, assemble, parse_policy
+from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.tokens import counter_for
 
 TUNED_ON = ("conv-26", "conv-42")
@@ -29,7 +29,7 @@ POLICIES = [
 
 def ask_all(sample: Sample, policy: Policy) -> list[tuple[bool, int]]:
     """For each question, whether all its evidence was sent, and the request's tokens."""
-    given = Given(counter_for(Model.parse(DEFAULT_MODEL)))
+    given = AssemblyInputs(counter_for(Model.parse(DEFAULT_MODEL)))
     results = []
     for question in sample.questions:
         context = assemble(sample.conversation.append(Message.of("user", question.text)), policy, given)

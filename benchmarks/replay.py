@@ -21,10 +21,10 @@ from pathlib import Path
 from benchmarks.locomo import DEFAULT_PATH, load
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.lab.compare import Comparison, Goal, Scenario, charges_for, replay, suggest_probes, sweep
-from playground.lab.transcripts import Transcript
+from playground.features.compare import Comparison, Goal, Scenario, charges_for, replay, suggest_probes, sweep
 from playground.memory import parse_policy
 from playground.tokens import encoding
+from playground.transcripts import Transcript
 
 BUDGET, REPEATS = 4000, 9
 Work = Callable[[list[Message]], object]

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from playground.ui import compare, notices, state
+from playground.ui import compare, state
+from playground.ui.widgets import notices
 
 TABS = {
     "Cost and recall": compare.show_cost_and_recall,

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from playground.ui import notices, state
+from playground.ui import state
 from playground.ui.costs import pick_forecast, show_forecast, show_spend
+from playground.ui.widgets import notices
 
 st.subheader("Costs")
 st.caption("What your conversations will cost at volume, what would lower it, and what you have spent.")

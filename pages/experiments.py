@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from playground.ui import experiments, notices, state
+from playground.ui import experiments, state
+from playground.ui.widgets import notices
 
 st.subheader("Experiments")
 st.caption("Did a change help? Send the same test inputs to each variant, and count the replies that pass.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from playground.lab.lessons import load_course, open_attempt
+from playground.features.lessons import load_course, open_attempt
 from playground.ui import lessons, state
 
 course = load_course()

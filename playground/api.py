@@ -14,8 +14,16 @@ from playground.core.errors import InputError, PlaygroundError
 from playground.core.message import Message, well_formed
 from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.note import Note
-from playground.memory import Given, assemble, fact_lines, is_partial, next_note, parse_policy, snippet
-from playground.search import EndpointEmbedder
+from playground.memory import (
+    AssemblyInputs,
+    assemble,
+    fact_lines,
+    is_partial,
+    next_note,
+    parse_policy,
+    snippet,
+)
+from playground.text.search import EndpointEmbedder
 from playground.tokens import counter_for
 from playground.wire import read_messages, read_tools, write_messages
 
@@ -96,7 +104,7 @@ def apply_policy(
     plain = [each.model_dump(exclude_none=True) if hasattr(each, "model_dump") else each for each in own]
     conversation = _continued(_with_pins(read_messages(plain), _listed(pinned, "pinned")))
     kept = _with_facts([_read_note(note) for note in _listed(notes, "notes")], _listed(facts, "facts"))
-    given = Given(
+    inputs = AssemblyInputs(
         counter_for(counted_for),
         tools=read_tools(_listed(tools, "tools")),
         notes=kept,
@@ -109,11 +117,11 @@ def apply_policy(
                 f"{chosen} asks a model for summaries or facts. Pass summarise=, a function that takes "
                 "messages and a reply limit and returns the reply's text."
             )
-        given = replace(given, summary_window=summary_window or _window(counted_for))
-        while job := next_note(conversation, chosen, given):
+        inputs = replace(inputs, summary_window=summary_window or _window(counted_for))
+        while job := next_note(conversation, chosen, inputs):
             kept.append(job.note(_text(summarise(write_messages(job.messages), job.reply_limit))))
 
-    context = assemble(conversation, chosen, given)
+    context = assemble(conversation, chosen, inputs)
     for warning in filter(None, (context.over_budget, context.shortened)):
         warnings.warn(warning, stacklevel=2)
     return Applied(

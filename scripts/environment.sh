@@ -50,5 +50,5 @@ prepare() {
 }
 
 prepare_for_tests() {
-    prepare dev,embeddings,pdf,postgres,templates
+    prepare dev,embeddings,mcp,postgres,templates
 }

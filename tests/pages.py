@@ -6,7 +6,8 @@ from tests.needs import ROOT
 
 _SCRIPT = """
 import runpy
-from playground.ui import dialogs, notices
+from playground.ui.widgets import dialogs
+from playground.ui.widgets import notices
 notices.show_pending()
 runpy.run_path({path!r})
 dialogs.show_open()

@@ -9,7 +9,7 @@ import pytest
 from playground.core.billing import Usage
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.lab.transcripts import Transcript, write_json, write_jsonl, write_markdown
+from playground.transcripts import Transcript, write_json, write_jsonl, write_markdown
 from playground.wire import protocol_at, reply_stream, stream_error
 from tests.chromium import App
 from tests.cli.running import run

@@ -36,7 +36,7 @@ def zipped(name, pieces):
 
 
 def importing(data):
-    from playground.lab.transcripts import read_transcripts
+    from playground.transcripts import read_transcripts
 
     return lambda: read_transcripts(data)
 
@@ -59,7 +59,7 @@ def document(name, data):
 def template(source, seconds=CPU_SECONDS):
     """`seconds` keeps the template's own time limit from being the first one reached on a slow machine."""
     from playground.core.message import Message
-    from playground.lab.templates import load_template, render, sandbox
+    from playground.features.inspect.templates import load_template, render, sandbox
 
     sandbox.CPU_SECONDS = seconds
     Path("template.jinja").write_text(source)
@@ -172,21 +172,21 @@ def template_output():
 
 @case("limit is 2,000")
 def pattern_size():
-    from playground.core.patterns import matches
+    from playground.text.patterns import matches
 
     return lambda: matches("a" * 2001, "a")
 
 
 @case("more than 2 seconds")
 def pattern_time():
-    from playground.core.patterns import matches
+    from playground.text.patterns import matches
 
     return lambda: matches("(a+)+$", "a" * 60 + "!")
 
 
 @case("limit is 100,000")
 def schema_size():
-    from playground.core.patterns import schema_problem
+    from playground.text.patterns import schema_problem
 
     return lambda: schema_problem(json.dumps({"title": "a" * 100_000}), "1")
 

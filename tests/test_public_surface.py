@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 import playground
 from playground.cli import app
 from playground.core.model import PROVIDERS
+from playground.features.inspect.templates import BUILT_IN
 from playground.guards import GUARDS
-from playground.lab.templates import BUILT_IN
 from playground.memory import PRESETS
 from playground.tools import BUILTIN
 

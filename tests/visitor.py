@@ -32,11 +32,13 @@ def on_disk(app):
 
 
 class Visitor:
-    def __init__(self, app, cookie=None, patience=60, record=True):
+    def __init__(self, app, cookie=None, lock_timeout=60, record=True):
         """With `cookie=None` it takes the one that the server sets; with "" it sends none."""
-        self.app, self.patience = app, patience
+        self.app, self.lock_timeout = app, lock_timeout
         if cookie is None:
-            cookie = httpx.get(app.url, trust_env=False, verify=False, timeout=patience).cookies.get(COOKIE)
+            cookie = httpx.get(app.url, trust_env=False, verify=False, timeout=lock_timeout).cookies.get(
+                COOKIE
+            )
         self.cookie = cookie or ""
         self.received = bytearray() if record else None
         """Every byte that the server has sent."""
@@ -50,7 +52,7 @@ class Visitor:
                 additional_headers={"Cookie": f"{COOKIE}={cookie}"} if cookie else {},
                 proxy=None,
                 max_size=None,
-                open_timeout=patience,
+                open_timeout=lock_timeout,
                 ping_interval=None,
             )
         )
@@ -114,7 +116,7 @@ class Visitor:
 
     def _run(self, *widgets, page=""):
         self._send(widget_states={"widgets": widgets}, page_name=page)
-        deadline, has_begun = time.monotonic() + self.patience, False
+        deadline, has_begun = time.monotonic() + self.lock_timeout, False
         while True:
             message = self._receive(deadline)
             kind = message.WhichOneof("type")
@@ -156,7 +158,7 @@ class Visitor:
             if message.metadata.cacheable:
                 self._cached[message.hash] = message
             return message
-        raise TimeoutError(f"The page was not drawn within {self.patience} seconds")
+        raise TimeoutError(f"The page was not drawn within {self.lock_timeout} seconds")
 
     def _send(self, **state):
         where = {"query_string": self.query, "page_script_hash": self._page_hash}

@@ -10,7 +10,7 @@ from playground.cli.options import ConversationOption, FileArgument, JsonOption,
 from playground.cli.output import FINDINGS, print_json, say
 from playground.cli.render import TEMPLATE_HELP
 from playground.core.model import Model
-from playground.core.wording import counted
+from playground.text.wording import counted
 
 
 def check(
@@ -21,8 +21,8 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check every conversation in a file for common faults. The status is 1 if there are any."""
-    from playground.lab.checks import find_problems
-    from playground.lab.templates import load_template
+    from playground.features.inspect.checks import find_problems
+    from playground.features.inspect.templates import load_template
 
     chosen = None if template is None else load_template(template)
     transcripts = read_all(file, conversation)

@@ -21,8 +21,8 @@ from playground.core.setup import GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
     from playground.engine import Access, Preview
-    from playground.lab.transcripts import Transcript
     from playground.store import Chat, Workspace
+    from playground.transcripts import Transcript
 
 _UNPAIRED_SHOWN = 10
 
@@ -150,7 +150,7 @@ def _note_what_is_unused(transcript: "Transcript", choices: Choices, setup: Setu
 
 def _warn_of_bad_schemas(tools: Iterable[Tool]) -> None:
     """They are sent as they stand, and the mock would take what a provider refuses."""
-    from playground.core.patterns import check_schema
+    from playground.text.patterns import check_schema
 
     for tool in tools:
         try:

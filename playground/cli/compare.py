@@ -15,13 +15,13 @@ from playground.cli.files import read_all, read_bytes
 from playground.cli.output import FINDINGS, note, print_json, say, warn
 from playground.core.billing import dollars
 from playground.core.errors import InputError
-from playground.core.wording import counted
+from playground.text.wording import counted
 
 if TYPE_CHECKING:
-    from playground.lab.compare import Comparison, Goal, LiveRun, Outcome, Probe
-    from playground.lab.transcripts import Transcript
+    from playground.features.compare import Comparison, Goal, LiveRun, Outcome, Probe
     from playground.memory import Policy
     from playground.store import Workspace
+    from playground.transcripts import Transcript
 
 
 def compare(
@@ -59,13 +59,13 @@ def compare(
     as_json: options.JsonOption = False,
 ) -> None:
     """Replay a transcript under memory policies, and compare cost and recall."""
-    from playground.lab import compare as lab
+    from playground.features import compare as comparing
     from playground.memory import parse_policy
 
     if max_cost != max_cost:
         raise InputError("--max-cost takes a number of dollars.")
     asked = [parse_policy(each) for each in policy or ()]
-    goal = lab.Goal(lab.Goal().share if min_recall is None else min_recall, count_summaries)
+    goal = comparing.Goal(comparing.Goal().share if min_recall is None else min_recall, count_summaries)
     transcripts = read_all(file, conversation)
     note_unused_address(base_url, live)
     workspace = open_workspace(live) if live else None
@@ -74,20 +74,22 @@ def compare(
     scenarios = [
         replace(each, setup=replace(each.setup, **{name: value for name, value in flags.items() if value}))
         for each in (
-            lab.Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts
+            comparing.Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts
         )
     ]
-    comparison = lab.Comparison(scenarios, _probes(transcripts, probes, whole_file=conversation is None))
+    comparison = comparing.Comparison(
+        scenarios, _probes(transcripts, probes, whole_file=conversation is None)
+    )
 
     with progress_line() as progress:
         if asked:
-            found = lab.Sweep(tuple(comparison.outcome(each, progress) for each in asked))
+            found = comparing.Sweep(tuple(comparison.outcome(each, progress) for each in asked))
         else:
-            found = lab.sweep(comparison, goal, progress)
+            found = comparing.sweep(comparison, goal, progress)
     best = None if asked else goal.best(found.outcomes)
-    sentence = None if asked else lab.recommend(found.outcomes, goal, per_day)
-    cautions = lab.cautions(found, suggested=probes is None and bool(comparison.askings))
-    if best and probes is None and (doubt := lab.best_case(found.outcomes, goal)):
+    sentence = None if asked else comparing.recommend(found.outcomes, goal, per_day)
+    cautions = comparing.cautions(found, suggested=probes is None and bool(comparison.askings))
+    if best and probes is None and (doubt := comparing.best_case(found.outcomes, goal)):
         cautions.append(doubt)
     outcomes = found.outcomes if asked else sorted(found.outcomes, key=lambda each: each.expense)
     judged = list(found.outcomes) if asked else [best] if best else []
@@ -97,7 +99,7 @@ def compare(
         run = _run_live(comparison, [each.policy for each in judged], workspace, base_url or "")
         real = {each.policy: each for each in run.outcomes}
         outcomes, judged = ([real.get(each.policy, each) for each in some] for some in (outcomes, judged))
-        cautions = [each for each in cautions if not (asked and each == lab.MOCK_SUMMARIES)]
+        cautions = [each for each in cautions if not (asked and each == comparing.MOCK_SUMMARIES)]
     missed = [why for each in judged for why in _missed(each, goal, min_recall, max_cost)]
     if not judged and (min_recall is not None or max_cost is not None):
         missed.append("No policy qualifies.")
@@ -107,7 +109,7 @@ def compare(
     if as_json:
         print_json(
             {
-                "policies": [lab.summary_row(each, per_day) | _answers(run, each) for each in outcomes],
+                "policies": [comparing.summary_row(each, per_day) | _answers(run, each) for each in outcomes],
                 "recommended": str(best.policy) if best else None,
                 "recommendation": sentence,
                 "model": str(scenarios[0].facts.model),
@@ -121,7 +123,7 @@ def compare(
     else:
         if sentence:
             say(f"{sentence}\n")
-        worth = {lab.FULL, *(each.policy for each in goal.frontier(found.outcomes))}
+        worth = {comparing.FULL, *(each.policy for each in goal.frontier(found.outcomes))}
         shown = [each for each in outcomes if asked or each.policy in worth]
         print_table(comparison, shown, len(outcomes), run)
     for why in missed:
@@ -133,7 +135,7 @@ def compare(
 def _probes(
     transcripts: "Sequence[Transcript]", path: Path | None, whole_file: bool
 ) -> "list[tuple[Probe, ...]]":
-    from playground.lab.compare import read_probes, suggest_probes
+    from playground.features.compare import read_probes, suggest_probes
 
     if path is None:
         return [suggest_probes(each.conversation) for each in transcripts]
@@ -154,12 +156,13 @@ def _run_live(
     comparison: "Comparison", policies: "list[Policy]", workspace: "Workspace", base_url: str
 ) -> "LiveRun":
     from playground.engine import Access
-    from playground.lab.compare import LiveRun, estimate
+    from playground.features.compare import LiveRun, estimate
 
     policies = list(dict.fromkeys(policies))
-    ahead = estimate(comparison, policies)
+    expected = estimate(comparison, policies)
     warn(
-        f"about {counted(ahead.calls, 'real call')}, {ahead.input:,} tokens in, cost {dollars(ahead.cost)}.",
+        f"about {counted(expected.calls, 'real call')}, {expected.input:,} tokens in, "
+        f"cost {dollars(expected.cost)}.",
         "Estimate",
     )
     run = LiveRun(comparison, policies, workspace, Access.from_environment(True, base_url))

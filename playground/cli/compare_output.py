@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from playground.cli.output import say
 from playground.core.billing import dollars
-from playground.core.wording import counted
+from playground.text.wording import counted
 
 if TYPE_CHECKING:
-    from playground.lab.compare import Comparison, LiveRun, Outcome, Progress
+    from playground.features.compare import Comparison, LiveRun, Outcome, Progress
 
 _HEADER = ("Policy", "Input", "Cached", "Cost", "Recall", "In summary", "Stale", "Overflows")
 
@@ -38,7 +38,7 @@ def progress_line() -> Iterator["Progress"]:
 def print_table(
     comparison: "Comparison", outcomes: "Sequence[Outcome]", tried: int, run: "LiveRun | None"
 ) -> None:
-    from playground.lab.compare import percent
+    from playground.features.compare import percent
 
     rows = [
         (

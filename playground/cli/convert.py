@@ -24,7 +24,7 @@ def convert(
     JSON holds one conversation. JSONL and Markdown hold all of the file's, unless --conversation
     picks one.
     """
-    from playground.lab.transcripts import write_json, write_jsonl, write_markdown
+    from playground.transcripts import write_json, write_jsonl, write_markdown
 
     if to == "json":
         print_exact(write_json([read_one(file, conversation)]))

@@ -15,7 +15,7 @@ from playground.core.billing import dollars
 from playground.core.errors import InputError, PlaygroundError
 
 if TYPE_CHECKING:
-    from playground.lab.experiments import Report, Row, Run
+    from playground.features.experiments import Report, Row, Run
 
 _FAILURES_SHOWN = 10
 
@@ -42,7 +42,7 @@ def experiment(
 ) -> None:
     """Run an experiment's variants on its inputs. Status 1 if an expectation fails."""
     from playground.engine import Access
-    from playground.lab import experiments as lab
+    from playground.features import experiments
 
     def read(path: Path) -> bytes:
         content = read_bytes(path)
@@ -52,35 +52,39 @@ def experiment(
             )
         return content
 
-    plan, remark = lab.read_experiment(read(file), lambda name: read(file.parent / name))
+    plan, remark = experiments.read_experiment(read(file), lambda name: read(file.parent / name))
     note_unused_address(base_url, live or only_estimate)
     if model is not None:
         plan = plan.with_model(model)
         if all(variant.model for variant in plan.variants) and not base_url:
             warn("Every variant names its own model, so --model changes nothing.")
-    for caution in filter(None, (remark, *lab.cautions(plan))):
+    for caution in filter(None, (remark, *experiments.cautions(plan))):
         warn(caution)
 
     workspace, access = open_workspace(live or only_estimate), Access.from_environment(live, base_url or "")
-    run = lab.latest_run(workspace, plan, live=True) if resume else lab.new_run(workspace, plan, live)
+    run = (
+        experiments.latest_run(workspace, plan, live=True)
+        if resume
+        else experiments.new_run(workspace, plan, live)
+    )
     if run is None:
         raise InputError(
             "There is no run to resume. It takes --live, and the same file and --model as before."
         )
     if live or only_estimate:
-        ahead = lab.estimate(plan, run.remaining(), workspace, access)
-        for problem in ahead.problems:
+        expected = experiments.estimate(plan, run.remaining(), workspace, access)
+        for problem in expected.problems:
             warn(problem)
-        summary = f"{len(run.remaining()):,} trials. {ahead}"
+        summary = f"{len(run.remaining()):,} trials. {expected}"
         if only_estimate:
-            costs = {"least_cost_usd": ahead.least, "most_cost_usd": ahead.most}
-            figures = {"trials": len(run.remaining()), "input_tokens": ahead.input_tokens, **costs}
+            costs = {"least_cost_usd": expected.least, "most_cost_usd": expected.most}
+            figures = {"trials": len(run.remaining()), "input_tokens": expected.input_tokens, **costs}
             return print_json(figures) if as_json else say(summary)
         note(summary)
 
     if csv:
         _write(csv, None)  # Before anything is paid for.
-    runner = lab.start(run, access, concurrency)
+    runner = experiments.start(run, access, concurrency)
     interrupted = False
     try:
         while not runner.done.wait(10):
@@ -90,10 +94,10 @@ def experiment(
         runner.cancel.set()
         runner.done.wait()
 
-    report = lab.report(run)
+    report = experiments.report(run)
     (_print_json if as_json else _print_table)(run, report)
     if csv:
-        _write(csv, lab.results_csv(run))
+        _write(csv, experiments.results_csv(run))
     if left := run.remaining():
         why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
         again = " The finished ones are kept: add --resume to make only the rest." * live
@@ -117,7 +121,7 @@ def _write(path: Path, content: bytes | None) -> None:
 
 
 def _print_json(run: "Run", report: "Report") -> None:
-    from playground.lab.experiments import MOCK_CAUTION, trial_records
+    from playground.features.experiments import MOCK_CAUTION, trial_records
 
     variants = [
         {
@@ -156,7 +160,7 @@ def _print_json(run: "Run", report: "Report") -> None:
 
 
 def _print_table(run: "Run", report: "Report") -> None:
-    from playground.lab.experiments import MOCK_CAUTION
+    from playground.features.experiments import MOCK_CAUTION
 
     header = (
         "Variant",

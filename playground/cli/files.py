@@ -12,7 +12,7 @@ from playground.core.document import Document
 from playground.core.errors import InputError
 
 if TYPE_CHECKING:
-    from playground.lab.transcripts import Imported, Transcript
+    from playground.transcripts import Imported, Transcript
 
 _SKIPS_SHOWN = 10
 _DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".pdf")
@@ -20,7 +20,7 @@ _DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".pdf")
 
 def read_bytes(path: Path) -> bytes:
     """A file's content, or standard input's for `-`."""
-    from playground.lab.transcripts import check_file_size
+    from playground.transcripts import check_file_size
 
     piped = str(path) == "-"
     data = io.BytesIO()
@@ -57,7 +57,7 @@ def read_one(path: Path, number: int | None = None) -> "Transcript":
 
 
 def _imported(path: Path, number: int | None) -> "Imported":
-    from playground.lab.transcripts import read_transcripts
+    from playground.transcripts import read_transcripts
 
     imported = read_transcripts(read_bytes(path), "" if str(path) == "-" else path.name)
     if number is not None:

@@ -25,8 +25,8 @@ def render(
 
     What the template added, dropped, merged or moved goes to standard error.
     """
-    from playground.lab import templates
-    from playground.lab.sequence import tokens_of_prompt
+    from playground.features.inspect import templates
+    from playground.features.inspect.sequence import tokens_of_prompt
 
     chosen = templates.load_template(template)
     request = next_request(choices, encoded=False).request

@@ -24,7 +24,7 @@ from playground.core.billing import Usage, dollars, total_cost
 from playground.core.call import Call, Turn
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.message import Message, ToolCall, check_size
-from playground.core.wording import counted
+from playground.text.wording import counted
 
 
 @with_choices

@@ -106,7 +106,7 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Trail:
+class RequestFingerprint:
     """What a conversation's latest reply was made from, for the next call to be held against."""
 
     model: str

@@ -2,13 +2,13 @@
 
 from playground.engine.access import Access, LentKey, Target, environment_keys
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
-from playground.engine.given import given_for, passages_for
+from playground.engine.fingerprint import prefix_break, resent_tokens
 from playground.engine.guarding import guards_on, new_input, rule_on
+from playground.engine.inputs import inputs_for, passages_for
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.side_calls import ask
-from playground.engine.trail import prefix_break, resent_tokens
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
 from playground.engine.worker import Worker, running, start
 
@@ -26,8 +26,8 @@ __all__ = [
     "complete",
     "environment_keys",
     "finish_turn",
-    "given_for",
     "guards_on",
+    "inputs_for",
     "local_address",
     "make_notes",
     "new_input",

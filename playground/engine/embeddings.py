@@ -15,8 +15,8 @@ from playground.core.model import Model
 from playground.engine.access import Access, Target
 from playground.engine.calls import begin
 from playground.engine.settling import completed, failed
-from playground.search import Embedder, EndpointEmbedder, local_embedder
 from playground.store import Chat
+from playground.text.search import Embedder, EndpointEmbedder, local_embedder
 from playground.tokens import counter_for
 from playground.wire import EMBEDDINGS_PATH, embed, embedding_body
 

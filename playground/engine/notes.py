@@ -13,16 +13,16 @@ from playground.store import Chat
 def make_notes(chat: Chat, access: Access) -> Preview:
     """Makes every Note that the next request awaits, and returns that request."""
     while True:
-        ahead = prepare(chat, access, may_spend=True)
-        if not make_next_note(chat, access, ahead, "", threading.Event()):
-            return ahead
+        preview = prepare(chat, access, may_spend=True)
+        if not make_next_note(chat, access, preview, "", threading.Event()):
+            return preview
 
 
 def make_next_note(
-    chat: Chat, access: Access, ahead: Preview, turn_id: str, cancel: threading.Event
+    chat: Chat, access: Access, preview: Preview, turn_id: str, cancel: threading.Event
 ) -> Call | None:
     """None if the request awaits no Note. Each is saved as it is made, so a retry carries on from there."""
-    job = next_note(ahead.context.conversation, ahead.policy, ahead.given)
+    job = next_note(preview.context.conversation, preview.policy, preview.inputs)
     if job is None:
         return None
     call = ask(

@@ -3,23 +3,23 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from playground.core.call import Trail
+from playground.core.call import RequestFingerprint
 from playground.core.context import Context
 from playground.core.counter import Counter
 from playground.core.document import Passage
-from playground.core.framing import frame_passages
 from playground.core.model import Model
 from playground.core.request import Request
 from playground.core.setup import Setup
 from playground.engine.access import Access, Target
 from playground.engine.embeddings import NotEmbedded, embedder_for
-from playground.engine.given import given_for, passages_for, question_in
+from playground.engine.fingerprint import continuing
+from playground.engine.inputs import inputs_for, passages_for, question_in
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.routing import reason_to_route
-from playground.engine.trail import continuing
-from playground.memory import Given, Policy, assemble, parse_policy
+from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts
 from playground.store import Chat
+from playground.text.framing import frame_passages
 from playground.tokens import correction, counter_for
 from playground.wire import Encoded, encode
 
@@ -30,11 +30,11 @@ class Preview:
     target: Target
     setup: Setup
     policy: Policy
-    given: Given
+    inputs: AssemblyInputs
     correction: float
     passages: tuple[Passage, ...]
     """Those retrieved for this turn without a tool call."""
-    trail: Trail | None
+    fingerprint: RequestFingerprint | None
     live: bool
     remarks: tuple[str, ...] = ()
 
@@ -44,7 +44,7 @@ class Preview:
 
     @property
     def counter(self) -> Counter:
-        return self.given.counter
+        return self.inputs.counter
 
     @cached_property
     def request(self) -> Request:
@@ -62,7 +62,7 @@ class Preview:
 
     @cached_property
     def encoded(self) -> Encoded:
-        return encode(continuing(self.request, self.trail, self.live))
+        return encode(continuing(self.request, self.fingerprint, self.live))
 
     @property
     def url(self) -> str:
@@ -95,17 +95,17 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
     conversation = as_sendable(chat.conversation, setup)
     passages = passages_for(conversation, chat.documents, setup, counter)
     notes = sendable_notes(chat.notes, setup)
-    given = replace(
-        given_for(setup, counter, target.facts, summariser.facts, notes, bool(chat.documents)),
+    inputs = replace(
+        inputs_for(setup, counter, target.facts, summariser.facts, notes, bool(chat.documents)),
         documents="" if passages is None else frame_passages(passages),
         embedder=embedder_for(chat, access, may_spend, turn_id) if policy.embed else None,
     )
     remarks: tuple[str, ...] = ()
     try:
-        context = assemble(conversation, policy, given)
+        context = assemble(conversation, policy, inputs)
     except NotEmbedded:
-        context = assemble(conversation, replace(policy, embed=False), replace(given, embedder=None))
+        context = assemble(conversation, replace(policy, embed=False), replace(inputs, embedder=None))
         remarks = ("Embeddings are fetched on sending, so the turns retrieved may differ from these.",)
     return Preview(
-        context, target, setup, policy, given, factor, passages or (), chat.trail, access.live, remarks
+        context, target, setup, policy, inputs, factor, passages or (), chat.fingerprint, access.live, remarks
     )

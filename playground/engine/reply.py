@@ -9,10 +9,10 @@ from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent, Outgoing, send
+from playground.engine.fingerprint import continuing, prefix_break, resent_tokens, trail_of
 from playground.engine.guarding import holds_stream
 from playground.engine.preview import Preview
 from playground.engine.redaction import is_redacting
-from playground.engine.trail import continuing, prefix_break, resent_tokens, trail_of
 from playground.guards import redact_message
 from playground.store import Chat
 from playground.wire import encode
@@ -21,27 +21,27 @@ from playground.wire import encode
 def call_for_reply(
     chat: Chat,
     access: Access,
-    ahead: Preview,
+    preview: Preview,
     turn_id: str,
     cancel: threading.Event,
     corrections: tuple[Message, ...] = (),
 ) -> Generator[CallEvent, None, Call]:
     """`corrections` follow the request without joining the conversation: a rejected reply, and why."""
-    context = ahead.context
+    context = preview.context
     if not context.items:
         raise InputError("There is nothing to send. Add a message, or switch one on.")
-    if context.overflow and access.live and ahead.setup.window:
+    if context.overflow and access.live and preview.setup.window:
         # The real server has a larger window and would accept it, so we refuse in its place.
         raise InputError(context.overflow)
 
-    if is_redacting(ahead.setup):
+    if is_redacting(preview.setup):
         corrections = tuple(map(redact_message, corrections))
-    whole = replace(ahead.request, messages=ahead.request.messages + corrections)
-    sent = continuing(whole, ahead.trail, access.live)
-    encoded = encode(sent) if corrections else ahead.encoded
+    whole = replace(preview.request, messages=preview.request.messages + corrections)
+    sent = continuing(whole, preview.fingerprint, access.live)
+    encoded = encode(sent) if corrections else preview.encoded
     by_source = dict(context.by_source)
-    by_source["new message"] += sum(map(ahead.counter.message, corrections))
-    remarks = (*ahead.remarks, *filter(None, [context.shortened]), *encoded.changes)
+    by_source["new message"] += sum(map(preview.counter.message, corrections))
+    remarks = (*preview.remarks, *filter(None, [context.shortened]), *encoded.changes)
     if stored := len(whole.messages) - len(sent.messages):
         remarks += (
             f"{stored} stored messages are not in this request, but are billed as input all the same.",
@@ -53,28 +53,28 @@ def call_for_reply(
         "reply",
         whole.model,
         access.live,
-        ahead.url,
+        preview.url,
         by_source,
-        exact=context.exact and all(map(ahead.counter.is_exact, corrections)),
-        correction=ahead.correction,
-        policy=str(ahead.policy),
+        exact=context.exact and all(map(preview.counter.is_exact, corrections)),
+        correction=preview.correction,
+        policy=str(preview.policy),
         window=context.window,
         reply_reserve=context.reply_reserve,
-        resent=resent_tokens(whole, ahead.trail, ahead.counter),
-        prefix_break=prefix_break(whole, ahead.trail),
+        resent=resent_tokens(whole, preview.fingerprint, preview.counter),
+        prefix_break=prefix_break(whole, preview.fingerprint),
         remarks=remarks,
         warning=context.over_budget,
-        prices=ahead.facts.prices,
+        prices=preview.facts.prices,
         at=access.clock(),
     )
-    outgoing = Outgoing(call, sent, encoded, ahead.target, holds_stream(ahead.setup))
+    outgoing = Outgoing(call, sent, encoded, preview.target, holds_stream(preview.setup))
     call, response_id = yield from send(chat, access, outgoing, cancel)
     if call.reply:
         chat.leave(trail_of(whole, access.live, call.reply, response_id))
-    elif stored and ahead.trail and call.fault in ("request", "model"):
+    elif stored and preview.fingerprint and call.fault in ("request", "model"):
         # Stored transcripts expire, and some servers keep none: send it all instead.
-        forgotten = replace(ahead.trail, response_id="")
+        forgotten = replace(preview.fingerprint, response_id="")
         chat.leave(forgotten)
-        ahead = replace(ahead, trail=forgotten)
-        return (yield from call_for_reply(chat, access, ahead, turn_id, cancel, corrections))
+        preview = replace(preview, fingerprint=forgotten)
+        return (yield from call_for_reply(chat, access, preview, turn_id, cancel, corrections))
     return call

@@ -3,7 +3,7 @@
 import re
 
 from playground.core.settings import Routing
-from playground.core.wording import counted
+from playground.text.wording import counted
 
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
 _DEMANDING = re.compile(

@@ -12,17 +12,17 @@ from playground.core.call import Call, Step, Turn, TurnOutcome
 from playground.core.conversation import Conversation
 from playground.core.document import Passage
 from playground.core.errors import InputError, PlaygroundError, StoreError
-from playground.core.framing import unframe
 from playground.core.message import Message, check_size
-from playground.core.wording import counted
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent
-from playground.engine.given import search_documents
 from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, new_input, rule_on
+from playground.engine.inputs import search_documents
 from playground.engine.notes import make_next_note
 from playground.engine.preview import Preview, prepare
 from playground.engine.reply import call_for_reply
 from playground.store import Chat
+from playground.text.framing import unframe
+from playground.text.wording import counted
 from playground.tools import can_run, citations, run_tool
 
 TurnEvent = CallEvent | Turn
@@ -126,48 +126,48 @@ class _Run:
 
     def _round(self, rounds_done: int) -> Steps:
         """One reply from the model, and the tools that it calls."""
-        ahead = yield from self._prepared()
-        if ahead.given.documents and not rounds_done:
-            self._log_retrieval(ahead.passages)
+        preview = yield from self._prepared()
+        if preview.inputs.documents and not rounds_done:
+            self._log_retrieval(preview.passages)
 
-        reply = yield from self._guarded_reply(ahead)
+        reply = yield from self._guarded_reply(preview)
         if reply is None:
             return
         self._say(reply)
         if reply.tool_calls:
-            self._run_tools(reply, ahead, rounds_done)
+            self._run_tools(reply, preview, rounds_done)
         else:
-            self._check_citations(reply, ahead)
+            self._check_citations(reply, preview)
             self._end("complete")
 
     def _prepared(self) -> Generator[TurnEvent, None, Preview]:
         """The next request, once the Notes that it awaits are made."""
         while not self.cancel.is_set():
-            ahead = prepare(self.chat, self.access, may_spend=True, turn_id=self.turn.id)
-            if call := make_next_note(self.chat, self.access, ahead, self.turn.id, self.cancel):
+            preview = prepare(self.chat, self.access, may_spend=True, turn_id=self.turn.id)
+            if call := make_next_note(self.chat, self.access, preview, self.turn.id, self.cancel):
                 self._log_call(call)
                 yield self.turn
             elif not self.cancel.is_set():
-                return ahead
+                return preview
         raise Stopped
 
-    def _guarded_reply(self, ahead: Preview) -> Generator[TurnEvent, None, Message | None]:
+    def _guarded_reply(self, preview: Preview) -> Generator[TurnEvent, None, Message | None]:
         """The reply to keep, or None if the turn has ended without one."""
         corrections: tuple[Message, ...] = ()
         while True:
             call = yield from call_for_reply(
-                self.chat, self.access, ahead, self.turn.id, self.cancel, corrections
+                self.chat, self.access, preview, self.turn.id, self.cancel, corrections
             )
             self._log_call(call)
             if call.outcome != "complete" or call.reply is None:
-                if call.reply and not holds_stream(ahead.setup):
+                if call.reply and not holds_stream(preview.setup):
                     self._say(call.reply)
                 self._end(call.outcome, error=call.error)
                 return None
             try:
                 ruling = self._guard_output(call.reply, attempt=len(corrections) // 2)
             except (Stopped, PlaygroundError):
-                if not holds_stream(ahead.setup):  # It has been shown, and a flag would not take it back.
+                if not holds_stream(preview.setup):  # It has been shown, and a flag would not take it back.
                     self._say(call.reply)
                 raise
             if ruling.fallback:
@@ -187,13 +187,13 @@ class _Run:
         self._log(*ruling.steps)
         return ruling
 
-    def _run_tools(self, reply: Message, ahead: Preview, rounds_done: int) -> None:
+    def _run_tools(self, reply: Message, preview: Preview, rounds_done: int) -> None:
         def search(query: str) -> tuple[Passage, ...]:
-            passages = search_documents(self.chat.documents, query, ahead.setup, ahead.counter)
+            passages = search_documents(self.chat.documents, query, preview.setup, preview.counter)
             self._log_retrieval(passages)
             return passages
 
-        cap = ahead.setup.tools.max_rounds
+        cap = preview.setup.tools.max_rounds
         if rounds_done >= cap:
             # The calls stay unanswered, so they are switched off: a provider would refuse them.
             self._switch_off(reply)
@@ -204,8 +204,8 @@ class _Run:
         for call in reply.tool_calls:
             started = time.perf_counter()
             has_documents = bool(self.chat.documents)
-            theirs = self.hand_over and not can_run(call.name, ahead.setup, has_documents)
-            result = None if theirs else run_tool(call, ahead.setup, search if has_documents else None)
+            theirs = self.hand_over and not can_run(call.name, preview.setup, has_documents)
+            result = None if theirs else run_tool(call, preview.setup, search if has_documents else None)
             if result is None:
                 self._log(Step("tool", call.name, "waiting for its result"))
                 self._end("waiting")
@@ -214,9 +214,9 @@ class _Run:
             detail = call.arguments[:200] + (f" → {result.content[:200]}" if result.is_error else "")
             self._log(Step("tool", call.name, detail, result.is_error, time.perf_counter() - started))
 
-    def _check_citations(self, reply: Message, ahead: Preview) -> None:
+    def _check_citations(self, reply: Message, preview: Preview) -> None:
         if cited := citations(reply.text):
-            blocks = (block for message in ahead.request.messages for block in unframe(message.text)[0])
+            blocks = (block for message in preview.request.messages for block in unframe(message.text)[0])
             sent = {block.label for block in blocks if block.tag == "passage"}
             self.turn = replace(
                 self.turn,

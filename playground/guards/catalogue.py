@@ -7,13 +7,13 @@ from typing import Literal
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.patterns import check_schema, matches, schema_problem
 from playground.core.setup import GuardAction, GuardSetup
 from playground.guards import judge, phrases
 from playground.guards.leak import prompt_leak
 from playground.guards.personal import personal_data, redact
 from playground.guards.topic import off_topic
 from playground.guards.verdict import REMOVED, Verdict
+from playground.text.patterns import check_schema, matches, schema_problem
 
 Ask = Callable[[tuple[Message, ...]], str]
 

@@ -2,8 +2,8 @@
 
 import re
 
-from playground.core.framing import frame
 from playground.core.message import Message
+from playground.text.framing import frame
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _VERDICT = r"(pass|fail|不通过|未通过|通过)(?:e[ds]|s)?(?![a-z])"

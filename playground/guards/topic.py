@@ -66,7 +66,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _terms(text: str) -> frozenset[str]:
-    from playground.search import terms
+    from playground.text.search import terms
 
     return frozenset(terms(text))
 

@@ -5,7 +5,7 @@ Start at `assembly.py`. It runs the four stages in `stages/` over a Plan, and ea
 """
 
 from playground.memory.assembly import assemble, next_note
-from playground.memory.given import Given
+from playground.memory.inputs import AssemblyInputs
 from playground.memory.jobs import NoteJob
 from playground.memory.notes import fact_lines, is_partial
 from playground.memory.pairing import MISSING as UNPAIRED
@@ -21,7 +21,7 @@ __all__ = [
     "PRESETS",
     "SUMMARY_PROMPT",
     "UNPAIRED",
-    "Given",
+    "AssemblyInputs",
     "NoteJob",
     "Option",
     "Policy",

@@ -12,7 +12,7 @@ says which call would make it, and the caller decides whether to pay for it.
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.memory import joining
-from playground.memory.given import Given
+from playground.memory.inputs import AssemblyInputs
 from playground.memory.jobs import NoteJob, job_for
 from playground.memory.layout import lay_out
 from playground.memory.plan import Plan
@@ -20,28 +20,28 @@ from playground.memory.policy import Policy
 from playground.memory.stages import keep_recent, pin, retrieve, summarise
 
 
-def assemble(conversation: Conversation, policy: Policy, given: Given) -> Context:
+def assemble(conversation: Conversation, policy: Policy, inputs: AssemblyInputs) -> Context:
     """What to send next, and what became of each message."""
-    plan = _plan(conversation, policy, given)
+    plan = _plan(conversation, policy, inputs)
     retrieve(plan)
     return lay_out(plan)
 
 
-def next_note(conversation: Conversation, policy: Policy, given: Given) -> NoteJob | None:
+def next_note(conversation: Conversation, policy: Policy, inputs: AssemblyInputs) -> NoteJob | None:
     """The next call to make before sending. Add its Note to `given.notes` and ask again, until None."""
     if not (policy.summarises or policy.keeps_facts):
         return None
-    plan = _plan(conversation, policy, given)
+    plan = _plan(conversation, policy, inputs)
     # Facts come first, since their length decides how much is left to summarise.
     if "facts" in plan.due:
         return job_for("facts", plan)
     return job_for("summary", plan) if plan.due else None
 
 
-def _plan(conversation: Conversation, policy: Policy, given: Given) -> Plan:
+def _plan(conversation: Conversation, policy: Policy, inputs: AssemblyInputs) -> Plan:
     margin = 0
     while True:
-        plan = pin(conversation, policy, given, margin)
+        plan = pin(conversation, policy, inputs, margin)
         keep_recent(plan)
         summarise(plan)
         if policy.budget is None or not joining.blocks(plan):

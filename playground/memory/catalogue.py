@@ -5,9 +5,9 @@ from array import array
 from bisect import bisect_left
 
 from playground.core.message import Message
-from playground.memory.given import Given
+from playground.memory.inputs import AssemblyInputs
 from playground.memory.plan import Plan
-from playground.search import TextIndex, terms
+from playground.text.search import TextIndex, terms
 
 _LABEL = re.compile(r"(\w[\w .'-]{0,29})(?:: |：)")
 _REGULAR = 5
@@ -25,16 +25,16 @@ _LONGEST_CORRECTION = 160
 """Characters. In a longer message such words seldom correct anything."""
 
 
-def searchable(message: Message, given: Given) -> str:
-    if message.is_instruction or not given.is_on(message):
+def searchable(message: Message, inputs: AssemblyInputs) -> str:
+    if message.is_instruction or not inputs.is_on(message):
         return ""
     calls = (f"{call.name} {call.arguments}" for call in message.tool_calls)
     return " ".join(filter(None, (message.name and f"{message.name}:", message.text, *calls)))
 
 
 class Catalogue:
-    def __init__(self, given: Given) -> None:
-        self._given = Given(given.counter, roles_off=given.roles_off)
+    def __init__(self, inputs: AssemblyInputs) -> None:
+        self._given = AssemblyInputs(inputs.counter, roles_off=inputs.roles_off)
         self.words = TextIndex()
         self.said: list[str] = []
         """Each message's text, without its speaker's name."""
@@ -66,4 +66,4 @@ def catalogue_of(plan: Plan) -> Catalogue:
     """Of the messages before the current turn, and perhaps more: always ask it with a limit."""
     # The history alone, so that every question asked after it shares one Catalogue.
     history = plan.conversation.upto(plan.tail)
-    return history.derive((Catalogue, frozenset(plan.given.roles_off)), lambda: Catalogue(plan.given))
+    return history.derive((Catalogue, frozenset(plan.inputs.roles_off)), lambda: Catalogue(plan.inputs))

@@ -4,14 +4,14 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from playground.core.context import Span
-from playground.memory.ledger import clip, within
 from playground.memory.notes import reach
 from playground.memory.plan import Plan
+from playground.memory.totals import clip, within
 
 
 def spans_of(plan: Plan) -> list[Span]:
     """In order, covering the whole conversation."""
-    ledger, head, cut, tail = plan.ledger, plan.head, plan.cut, plan.tail
+    totals, head, cut, tail = plan.totals, plan.head, plan.cut, plan.tail
     spans = [
         Span(0, head, "whole", "an opening turn"),
         *_older(plan),
@@ -23,11 +23,11 @@ def spans_of(plan: Plan) -> list[Span]:
             mask
             for span in spans[:-1]
             if span.fate == "whole"
-            for mask in within(ledger.masks, span.start, span.stop)
+            for mask in within(totals.masks, span.start, span.stop)
         ]
         spans = _paint(spans, masks)
-    spans = _paint(spans, within(ledger.pins, 0, tail))
-    spans = _paint(spans, within(ledger.gaps, 0, tail) + plan.tail_gaps)
+    spans = _paint(spans, within(totals.pins, 0, tail))
+    spans = _paint(spans, within(totals.gaps, 0, tail) + plan.tail_gaps)
     return [span for span in spans if span.start < span.stop]
 
 
@@ -67,14 +67,14 @@ def _dropped(plan: Plan) -> Iterator[Span]:
     fitted = cut
     if policy.size is not None and policy.preset.rank is None:
         if policy.budget is None:
-            running, room = plan.ledger.spoken, policy.size - plan.tail_messages
+            running, room = plan.totals.spoken, policy.size - plan.tail_messages
             least = running[plan.tail] - room
         else:
             running = plan.running
             least = running[cut] - plan.spare
         fitted = bisect_left(running, least, head, cut)
     yield Span(head, fitted, "dropped", policy.preset.why_not.format(size=policy.size))
-    whole_turns = plan.ledger.turns_before(fitted) < plan.ledger.turns_before(cut)
+    whole_turns = plan.totals.turns_before(fitted) < plan.totals.turns_before(cut)
     why = "trimmed early, so that the cache lasts" if whole_turns else "the history must open on a user turn"
     yield Span(fitted, cut, "dropped", why)
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 
 from playground.core.counter import Counter
 from playground.core.errors import InputError, ProviderError
-from playground.core.framing import quote, unframe
 from playground.core.message import Message, well_formed
 from playground.core.note import Note, NoteKind
 from playground.memory import prompts
 from playground.memory.notes import BULLET, fact_lines, opening, reach, recipe, written_out
 from playground.memory.plan import UNLIMITED, Plan
 from playground.memory.stages.summarise import summary_size
+from playground.text.framing import quote, unframe
 
 FACTS_SHARE = 0.2
 SHORTEST_FACTS, UNBUDGETED_FACTS, LONGEST_FACTS = 64, 500, 2000
@@ -66,15 +66,15 @@ def _facts_in(reply: str) -> list[str]:
 
 
 def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
-    given, counter = plan.given, plan.given.counter
+    inputs, counter = plan.inputs, plan.inputs.counter
     carried = plan.summary if kind == "summary" else plan.facts
     before = carried.note if carried else None
     so_far = unread = ""
     reply_limit = wanted = _reply_limit(kind, plan, before)
-    if window := given.summary_window:
+    if window := inputs.summary_window:
         reply_limit = max(1, min(reply_limit, window // 4))
 
-    own_prompt = given.summary_prompt.strip() if kind == "summary" else ""
+    own_prompt = inputs.summary_prompt.strip() if kind == "summary" else ""
 
     def request(lines: list[str]) -> tuple[Message, ...]:
         words, roomy = max(1, reply_limit * 3 // 5), not window or window >= _ROOMY_WINDOW
@@ -100,7 +100,7 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
         messages = request(lines)
         if most is None or (excess := sum(map(counter.message, messages)) - most) <= 0:
             covers = plan.conversation.upto(upto).digest(upto)
-            draft = Note(kind, before.text if before else "", upto, covers, recipe(kind, given, characters))
+            draft = Note(kind, before.text if before else "", upto, covers, recipe(kind, inputs, characters))
             return NoteJob(kind, messages, reply_limit, draft, unread)
         room -= min(excess, room // 2)
     raise InputError(
@@ -131,19 +131,19 @@ def _reply_limit(kind: NoteKind, plan: Plan, before: Note | None) -> int:
         return limit
     # A list that someone typed is never squeezed to make room.
     return max(
-        limit, plan.given.counter.text(written_out(before)) + (SHORTEST_FACTS if _is_typed(before) else 0)
+        limit, plan.inputs.counter.text(written_out(before)) + (SHORTEST_FACTS if _is_typed(before) else 0)
     )
 
 
 def _read(kind: NoteKind, plan: Plan, before: Note | None, room: int) -> tuple[list[str], int, int]:
     """The next pass: its lines, the messages then covered, and the characters read of a partial one."""
-    counter, lines, characters_left = plan.given.counter, list[str](), 16 * LONGEST_PASS
+    counter, lines, characters_left = plan.inputs.counter, list[str](), 16 * LONGEST_PASS
     start, skipped = reach(before)
     for at in range(start, plan.due[kind]):
         message = plan.conversation[at]
         # Tool output is nobody's statement, and must not be able to plant a standing rule.
         unread = kind == "facts" and (message.role == "tool" or not message.text)
-        if message.is_instruction or not plan.given.is_on(message) or unread:
+        if message.is_instruction or not plan.inputs.is_on(message) or unread:
             continue
         speaker = f"{message.role}: "
         said = quote(message)[len(speaker) + (skipped if at == start else 0) :]

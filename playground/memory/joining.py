@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from playground.core.context import Source, Span
-from playground.core.framing import frame, quote
 from playground.core.message import Message, Text
-from playground.memory.ledger import within
 from playground.memory.plan import Plan
+from playground.memory.totals import within
+from playground.text.framing import frame, quote
 
 SEPARATOR = "\n\n"
 CARRIER = Message("user", (Text(""),), id="carrier")
@@ -36,8 +36,8 @@ def blocks(plan: Plan) -> list[Block]:
             found.append(Block("history", frame("earlier_messages", "\n".join(lines)), late=True))
     if plan.facts and plan.facts.block:
         found.append(Block("facts", plan.facts.block, late=plan.policy.facts))
-    if plan.given.documents:
-        found.append(Block("documents", plan.given.documents, late=True))
+    if plan.inputs.documents:
+        found.append(Block("documents", plan.inputs.documents, late=True))
     return found
 
 
@@ -48,7 +48,7 @@ def quotes_older_turns(plan: Plan) -> bool:
 
 def quotes(plan: Plan, turn: Span) -> Iterator[str]:
     """The turn's messages, but for those that are never sent and those that always are."""
-    apart = within(plan.ledger.gaps, turn.start, turn.stop) + within(plan.ledger.pins, turn.start, turn.stop)
+    apart = within(plan.totals.gaps, turn.start, turn.stop) + within(plan.totals.pins, turn.start, turn.stop)
     skipped = {at for span in apart for at in range(span.start, span.stop)}
     return (quote(plan.conversation[at]) for at in range(turn.start, turn.stop) if at not in skipped)
 
@@ -58,40 +58,40 @@ def in_front(texts: Sequence[str], message: Message) -> Message:
 
 
 def first_instruction(plan: Plan) -> int | None:
-    if plan.ledger.instructions and plan.ledger.instructions[0] < plan.last:
-        return plan.ledger.instructions[0]
+    if plan.totals.instructions and plan.totals.instructions[0] < plan.last:
+        return plan.totals.instructions[0]
     if plan.last < len(plan.conversation):
         message = plan.conversation[plan.last]
-        return plan.last if message.is_instruction and plan.given.is_on(message) else None
+        return plan.last if message.is_instruction and plan.inputs.is_on(message) else None
     return None
 
 
 def with_rules(plan: Plan) -> tuple[int | None, Message] | None:
     """The system message that holds the rules, and the position of the one it replaces, if any."""
-    if not plan.given.rules or "system" in plan.given.roles_off:
+    if not plan.inputs.rules or "system" in plan.inputs.roles_off:
         return None
     if (at := first_instruction(plan)) is None:
-        return None, Message("system", (Text(plan.given.rules),), id="rules")
+        return None, Message("system", (Text(plan.inputs.rules),), id="rules")
     message = plan.conversation[at]
-    return at, message.with_text(SEPARATOR.join(filter(None, (message.text, plan.given.rules))))
+    return at, message.with_text(SEPARATOR.join(filter(None, (message.text, plan.inputs.rules))))
 
 
 def definition_tokens(plan: Plan) -> int:
-    if not plan.given.tools:
+    if not plan.inputs.tools:
         return 0
     with_system = first_instruction(plan) is not None or with_rules(plan) is not None
-    return plan.given.counter.tools(plan.given.tools, with_system)
+    return plan.inputs.counter.tools(plan.inputs.tools, with_system)
 
 
 def standing_tokens(plan: Plan) -> int:
     """What the request costs beyond its messages and Notes: priming, tool definitions, rules, documents."""
-    counter = plan.given.counter
+    counter = plan.inputs.counter
     tokens = counter.priming + definition_tokens(plan)
     if rules := with_rules(plan):
         at, message = rules
         tokens += counter.message(message) - (0 if at is None else counter.message(plan.conversation[at]))
-    if plan.given.documents:
-        tokens += _added_by(plan, plan.given.documents, late=True)
+    if plan.inputs.documents:
+        tokens += _added_by(plan, plan.inputs.documents, late=True)
     return tokens
 
 
@@ -101,11 +101,11 @@ def facts_tokens(plan: Plan) -> int:
 
 def _added_by(plan: Plan, text: str, late: bool) -> int:
     """What a block adds to the message that would carry it if everything were sent."""
-    counter, turns = plan.given.counter, plan.ledger.turns_before(plan.last)
+    counter, turns = plan.inputs.counter, plan.totals.turns_before(plan.last)
     if plan.new == plan.last and (late or not turns):
         host = plan.conversation[plan.last]
     elif turns:
-        host = plan.conversation[plan.ledger.turns[turns - 1 if late else 0]]
+        host = plan.conversation[plan.totals.turns[turns - 1 if late else 0]]
     else:
         return counter.message(in_front([text], CARRIER))
     return counter.message(in_front([text], host)) - counter.message(host)

@@ -7,12 +7,12 @@ from playground.core.context import SOURCES, Context, Item, Source, Span
 from playground.core.message import Message
 from playground.memory import joining
 from playground.memory.fates import spans_of
-from playground.memory.ledger import source_of
 from playground.memory.plan import Plan
+from playground.memory.totals import source_of
 
 
 def lay_out(plan: Plan) -> Context:
-    given, spans = plan.given, spans_of(plan)
+    inputs, spans = plan.inputs, spans_of(plan)
     ranges = _ranges_sent(plan, spans)
     items = _items(plan, ranges, *_altered(plan, spans, ranges))
 
@@ -21,17 +21,17 @@ def lay_out(plan: Plan) -> Context:
         for source, tokens in item.tokens.items():
             by_source[source] += tokens
     by_source["tools"] += joining.definition_tokens(plan)
-    by_source["new message" if by_source["new message"] else "history"] += given.counter.priming
+    by_source["new message" if by_source["new message"] else "history"] += inputs.counter.priming
 
     return Context(
         plan.conversation,
         tuple(items),
         tuple(spans),
         by_source,
-        exact=not given.tools and all(_is_exact(plan, item) for item in items or [_NOTHING]),
-        tools=given.tools,
-        window=given.window,
-        reply_reserve=given.reply_reserve,
+        exact=not inputs.tools and all(_is_exact(plan, item) for item in items or [_NOTHING]),
+        tools=inputs.tools,
+        window=inputs.window,
+        reply_reserve=inputs.reply_reserve,
         notes=tuple(carried.note for carried in (plan.summary, plan.facts) if carried),
         awaits=tuple(plan.due),
         shortened=_shortened(plan),
@@ -61,15 +61,15 @@ def _altered(
     alone = {
         at: _item(plan, at, conversation[at])
         for at in (*range(plan.last, len(conversation)), plan.new)
-        if at is not None and plan.given.is_on(conversation[at])
+        if at is not None and plan.inputs.is_on(conversation[at])
     }
     for span in spans if plan.masking else ():
         if span.fate == "masked":
-            alone[span.start] = _item(plan, span.start, plan.ledger.stand_ins[span.start])
+            alone[span.start] = _item(plan, span.start, plan.totals.stand_ins[span.start])
     if rules := joining.with_rules(plan):
         at, message = rules
         if at is None:
-            inserted.append(Item(0, 0, {"system": plan.given.counter.message(message)}, message))
+            inserted.append(Item(0, 0, {"system": plan.inputs.counter.message(message)}, message))
         else:
             alone[at] = _item(plan, at, message)
 
@@ -86,21 +86,21 @@ def _altered(
 
 def _hosts(plan: Plan, ranges: Sequence[tuple[int, int]]) -> tuple[int | None, int | None]:
     """The user messages that carry the early blocks and the late ones; None if none is being sent."""
-    ledger = plan.ledger
+    totals = plan.totals
     late = plan.last if plan.new == plan.last else None
     for start, stop in reversed(ranges) if late is None else ():
-        number = ledger.turns_before(min(stop, plan.last))
-        if number and ledger.turns[number - 1] >= start:
-            late = ledger.turns[number - 1]
+        number = totals.turns_before(min(stop, plan.last))
+        if number and totals.turns[number - 1] >= start:
+            late = totals.turns[number - 1]
             break
-    number = ledger.turns_before(plan.cut if plan.cut > plan.head else 0)
-    return (ledger.turns[number] if number < ledger.turns_before(plan.last) else late), late
+    number = totals.turns_before(plan.cut if plan.cut > plan.head else 0)
+    return (totals.turns[number] if number < totals.turns_before(plan.last) else late), late
 
 
 def _item(plan: Plan, at: int, message: Message) -> Item:
     source = "new message" if at == plan.new else source_of(message)
     changed = None if message is plan.conversation[at] else message
-    return Item(at, at + 1, {source: plan.given.counter.message(message)}, changed)
+    return Item(at, at + 1, {source: plan.inputs.counter.message(message)}, changed)
 
 
 def _carrying(plan: Plan, at: int | None, blocks: Sequence[joining.Block]) -> Item:
@@ -110,7 +110,7 @@ def _carrying(plan: Plan, at: int | None, blocks: Sequence[joining.Block]) -> It
     message = host
     for block in reversed(blocks):
         message = joining.in_front([block.text], message)
-        added = plan.given.counter.message(message) - sum(tokens.values())
+        added = plan.inputs.counter.message(message) - sum(tokens.values())
         tokens[block.source] = tokens.get(block.source, 0) + added
     if at is not None:
         return Item(at, at + 1, tokens, message)
@@ -129,18 +129,18 @@ def _items(
     for start, stop in ranges:
         for at in positions[bisect_left(positions, start) : bisect_left(positions, stop)]:
             if start < at:
-                items.append(Item(start, at, plan.ledger.tokens(start, at)))
+                items.append(Item(start, at, plan.totals.tokens(start, at)))
             items.append(alone[at])
             start = at + 1
         if start < stop:
-            items.append(Item(start, stop, plan.ledger.tokens(start, stop)))
+            items.append(Item(start, stop, plan.totals.tokens(start, stop)))
     return sorted(inserted + items, key=lambda item: (item.start, item.stop)) if inserted else items
 
 
 def _is_exact(plan: Plan, item: Item) -> bool:
     if item.message or item.stop > plan.last:
-        return plan.given.counter.is_exact(item.message or plan.conversation[item.start])
-    return plan.ledger.inexact[item.start] == plan.ledger.inexact[item.stop]
+        return plan.inputs.counter.is_exact(item.message or plan.conversation[item.start])
+    return plan.totals.inexact[item.start] == plan.totals.inexact[item.stop]
 
 
 def _shortened(plan: Plan) -> str:
@@ -156,10 +156,10 @@ def _over_budget(plan: Plan, by_source: dict[Source, int]) -> str:
     budget, tokens = plan.policy.budget, sum(by_source.values())
     if budget is None or tokens <= budget:
         return ""
-    pinned = plan.ledger.pinned[plan.tail] - plan.ledger.by_source["system"][plan.tail]
+    pinned = plan.totals.pinned[plan.tail] - plan.totals.by_source["system"][plan.tail]
     parts = {
         "the system prompt": by_source["system"],
-        "tool definitions": len(plan.given.tools),
+        "tool definitions": len(plan.inputs.tools),
         "pinned messages": pinned,
         "typed facts": by_source["facts"],
         "documents": by_source["documents"],

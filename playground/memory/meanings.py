@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from playground.core.message import Message
 from playground.memory.catalogue import catalogue_of
 from playground.memory.plan import Plan
-from playground.search import Embedder
+from playground.text.search import Embedder
 
 if TYPE_CHECKING:
     import numpy as np
@@ -36,7 +36,7 @@ def similarities(plan: Plan, embedder: Embedder, queries: Sequence[str]) -> "lis
     """For each query, how near in meaning each message before the cut is; NaN if it has no text."""
     import numpy as np
 
-    key = (_Vectors, frozenset(plan.given.roles_off))
+    key = (_Vectors, frozenset(plan.inputs.roles_off))
     vectors, texts = plan.conversation.upto(plan.tail).derive(key, _Vectors), catalogue_of(plan).said
     with vectors.lock:
         if vectors.made_by != embedder.key:

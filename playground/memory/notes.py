@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
-from playground.core.framing import frame
 from playground.core.note import Note, NoteKind
-from playground.memory.given import Given
+from playground.memory.inputs import AssemblyInputs
 from playground.memory.plan import Carried
+from playground.text.framing import frame
 
 CUT_MARK = "[cut to fit the budget]"
 BULLET = re.compile(r"\s*(?:[-*•]|\d{1,3}[.)])(?:\s+|$)")
@@ -17,12 +17,12 @@ _PART = ";part="
 _PROMPT = ";prompt="
 
 
-def recipe(kind: NoteKind, given: Given, characters: int = 0) -> str:
+def recipe(kind: NoteKind, inputs: AssemblyInputs, characters: int = 0) -> str:
     """How a Note is made. With `characters`, it has read only that much of its last message."""
-    prompt = given.summary_prompt.strip() if kind == "summary" else ""
+    prompt = inputs.summary_prompt.strip() if kind == "summary" else ""
     return "".join(
         (
-            ",".join(sorted(set(given.roles_off) - {"system", "developer"})),
+            ",".join(sorted(set(inputs.roles_off) - {"system", "developer"})),
             _PROMPT + hashlib.blake2b(ascii(prompt).encode(), digest_size=6).hexdigest() if prompt else "",
             f"{_PART}{characters}" if characters else "",
         )
@@ -44,10 +44,10 @@ def reach(note: Note | None) -> tuple[int, int]:
     return note.upto, 0
 
 
-def valid_notes(kind: NoteKind, conversation: Conversation, given: Given) -> Iterator[Note]:
+def valid_notes(kind: NoteKind, conversation: Conversation, inputs: AssemblyInputs) -> Iterator[Note]:
     """Newest first, and lazily: the first is nearly always the one that is wanted."""
-    wanted = recipe(kind, given)
-    for note in reversed(given.notes):
+    wanted = recipe(kind, inputs)
+    for note in reversed(inputs.notes):
         if note.kind != kind or not 0 <= note.upto <= len(conversation):
             continue
         made = note.recipe.partition(_PART)[0]

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from playground.core.context import Span
 from playground.core.conversation import Conversation
 from playground.core.note import Note, NoteKind
-from playground.memory.given import Given
-from playground.memory.ledger import Ledger
+from playground.memory.inputs import AssemblyInputs
 from playground.memory.policy import Policy
+from playground.memory.totals import TokenTotals
 
 UNLIMITED = 10**12
 
@@ -34,10 +34,10 @@ class Carried:
 class Plan:
     conversation: Conversation
     policy: Policy
-    given: Given
-    ledger: Ledger
+    inputs: AssemblyInputs
+    totals: TokenTotals
     last: int
-    """Where the last message that is on stands, or the call that it answers. The Ledger ends here."""
+    """Where the last message that is on stands, or the call that it answers. The TokenTotals ends here."""
     spare: int
     """Tokens of the budget that no stage has spent yet."""
 
@@ -70,18 +70,18 @@ class Plan:
     @property
     def running(self) -> list[int]:
         """Running tokens of the messages that a stage may keep or drop."""
-        return self.ledger.masked if self.masking else self.ledger.loose
+        return self.totals.masked if self.masking else self.totals.loose
 
     @property
     def leaves_out_turns(self) -> bool:
         """Whether more is left out than a greeting that comes before the first user turn."""
-        turns, spoken = self.ledger.turns, self.ledger.spoken
-        opening = self.policy.budget is None and self.ledger.turns_before(self.cut) == 0
+        turns, spoken = self.totals.turns, self.totals.spoken
+        opening = self.policy.budget is None and self.totals.turns_before(self.cut) == 0
         starts_there = (turns[0] if turns and turns[0] < self.last else self.new) == self.cut
         return spoken[self.cut] > spoken[self.head] and not (opening and starts_there)
 
     def turn_at(self, position: int) -> tuple[int, int]:
         """The start and stop of the older turn that holds this position."""
-        turns, number = self.ledger.turns, self.ledger.turns_before(position + 1)
+        turns, number = self.totals.turns, self.totals.turns_before(position + 1)
         start = turns[number - 1] if number else 0
         return max(start, self.head), min(turns[number], self.cut) if number < len(turns) else self.cut

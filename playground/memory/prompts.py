@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from playground.core.framing import Tag, frame
 from playground.core.message import Message
 from playground.core.note import NoteKind
+from playground.text.framing import Tag, frame
 
 SUMMARY_PROMPT = (
     "Summarise the conversation in plain sentences, in its own language. Keep what the summary so far says, "

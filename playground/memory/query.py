@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from playground.memory.catalogue import catalogue_of, searchable
 from playground.memory.plan import Plan
-from playground.search import terms
+from playground.text.search import terms
 
 _FILLER = frozenset(
     terms(
@@ -30,8 +30,8 @@ class Query:
 
 def queries_for(plan: Plan) -> list[Query]:
     """The new message, the previous exchange or both, the weightier first."""
-    conversation, given = plan.conversation, plan.given
-    text = "" if plan.new is None else _ends(searchable(conversation[plan.new], given))
+    conversation, inputs = plan.conversation, plan.inputs
+    text = "" if plan.new is None else _ends(searchable(conversation[plan.new], inputs))
     subject = set(terms(text)) - _FILLER
     if not subject:
         own, borrowed = 0.0, 1.0
@@ -41,10 +41,10 @@ def queries_for(plan: Plan) -> list[Query]:
         own, borrowed = 1.0, 0.7 if len(subject) <= _FEW_TERMS and _POINTS_BACK.search(text) else 0.0
 
     previous = ""
-    if borrowed and (turns := plan.ledger.turns_before(plan.tail if plan.new is None else plan.new)):
+    if borrowed and (turns := plan.totals.turns_before(plan.tail if plan.new is None else plan.new)):
         stop = len(conversation) if plan.new is None else plan.new
-        ends = dict.fromkeys((plan.ledger.turns[turns - 1], stop - 1))
-        previous = "\n".join(_ends(searchable(conversation[at], given)) for at in ends)
+        ends = dict.fromkeys((plan.totals.turns[turns - 1], stop - 1))
+        previous = "\n".join(_ends(searchable(conversation[at], inputs)) for at in ends)
     found = (Query(text, own, "the new message"), Query(previous, borrowed, "the previous exchange"))
     return [query for query in found if query.weight and query.text.strip()]
 

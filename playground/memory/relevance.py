@@ -20,7 +20,7 @@ from playground.memory.catalogue import Catalogue, catalogue_of
 from playground.memory.meanings import similarities
 from playground.memory.plan import Plan
 from playground.memory.query import Query, queries_for
-from playground.search import local_embedder, rarity, terms
+from playground.text.search import local_embedder, rarity, terms
 
 if TYPE_CHECKING:
     import numpy as np
@@ -42,8 +42,8 @@ _FAINT = 1e-9
 def most_relevant(plan: Plan) -> Iterator[Span]:
     import numpy as np
 
-    ledger, cut = plan.ledger, plan.cut
-    starts = ledger.turns[ledger.turns_before(plan.head) : ledger.turns_before(cut)]
+    totals, cut = plan.totals, plan.cut
+    starts = totals.turns[totals.turns_before(plan.head) : totals.turns_before(cut)]
     if not starts or not (queries := queries_for(plan)):
         return
     catalogue = catalogue_of(plan)
@@ -63,7 +63,7 @@ def most_relevant(plan: Plan) -> Iterator[Span]:
 
     stops = [*starts[1:], cut]
     best = _scaled(np.maximum.reduceat(scores, starts))
-    lengths = np.diff([ledger.loose[at] for at in (*starts, cut)])
+    lengths = np.diff([totals.loose[at] for at in (*starts, cut)])
     # The reason shown for a turn is its strongest evidence.
     evidence = {
         f"shares words with {query.about}": each for query, each in zip(queries, by_words, strict=True)
@@ -90,7 +90,7 @@ def _by_meaning(plan: Plan, queries: Sequence[Query], named: Sequence[str]) -> S
             (_naming(named).sub("", each.text).strip() if named else "") or each.text for each in queries
         ]
         for query, near in zip(
-            queries, similarities(plan, plan.given.embedder or local_embedder(), texts), strict=True
+            queries, similarities(plan, plan.inputs.embedder or local_embedder(), texts), strict=True
         ):
             if not np.isnan(near).all():
                 above = np.round(near - np.nanmean(near), 5).astype(np.float64)

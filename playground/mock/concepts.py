@@ -10,7 +10,7 @@ from functools import lru_cache
 from playground.mock.spelling import spelled_out
 from playground.mock.text import HAN, has_chinese, pattern
 from playground.mock.vocabulary import ATTRIBUTES, MEMBERS, OTHERS, PEOPLE_AND_PETS
-from playground.search import terms
+from playground.text.search import terms
 
 PERSONAL = frozenset(ATTRIBUTES)
 """What anyone can have one of, so that it matters whose is meant."""

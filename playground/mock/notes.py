@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from playground.core.framing import Block, frame, unquote
 from playground.core.message import Message, Role
 from playground.mock.concepts import PERSONAL
 from playground.mock.facts import Fact, Heard, by_the_user, hear, settle
 from playground.mock.text import capitalised, excerpt, is_chinese, pattern
 from playground.mock.values import values
 from playground.mock.wording import Wording
+from playground.text.framing import Block, frame, unquote
 
 MAX_LINES = 200
 NO_FACTS = "(none)"

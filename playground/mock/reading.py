@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from playground.core.framing import Block, unframe, unquote
 from playground.mock.clauses import Clause, clauses
 from playground.mock.concepts import concepts
 from playground.mock.corrections import STAND_IN, read_clause, without_old_value
@@ -18,6 +17,7 @@ from playground.mock.questions import Question, read_question
 from playground.mock.spelling import as_typed, spelled_out
 from playground.mock.statement import Statement
 from playground.mock.text import pattern, remembered, sentences
+from playground.text.framing import Block, unframe, unquote
 
 Speaker = Literal["system", "user", "assistant", "tool", "passage"]
 MAX_FIELDS = 200

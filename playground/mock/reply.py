@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from playground.core.framing import unframe
 from playground.core.message import ToolCall
 from playground.core.request import Request
 from playground.core.setup import MockSetup
@@ -16,6 +15,7 @@ from playground.mock.questions import Question
 from playground.mock.scene import Answer, Scene
 from playground.mock.styling import styled
 from playground.mock.text import excerpt, pattern
+from playground.text.framing import unframe
 
 MAX_QUESTIONS = 4
 VERDICT = "PASS: a mock cannot judge, so it lets everything through."

@@ -2,8 +2,8 @@
 
 from playground.store.chat import Chat
 from playground.store.export import Exported, is_export, read_export
-from playground.store.ledger import Spend
 from playground.store.scratch import Scratch
+from playground.store.spend import Spend
 from playground.store.store import Store, data_folder
 from playground.store.workspace import Listing, Workspace
 

@@ -21,9 +21,9 @@ _SETUP_LOCK, _SPEND_LOCK = 0x706C617901, 0x706C617902
 
 
 class Database:
-    def __init__(self, url: str, patience: float) -> None:
+    def __init__(self, url: str, lock_timeout: float) -> None:
         address = _parse(url)
-        self.patience = patience
+        self.lock_timeout = lock_timeout
         self.is_sqlite = address.drivername == "sqlite"
         on_disk = self.is_sqlite and address.database not in (None, "", ":memory:")
         self.path = Path(address.database or "").expanduser().resolve() if on_disk else None
@@ -103,7 +103,7 @@ class Database:
     def _queue(self, wait: bool) -> None:
         """A queue that is merely long is waited out. One whose head is being locked out is not."""
         refusals, deadline = self._refusals, time.monotonic() + LONGEST_QUEUE_SECONDS
-        while not self._writer.acquire(timeout=self.patience if wait else 0.05):
+        while not self._writer.acquire(timeout=self.lock_timeout if wait else 0.05):
             if not wait or self._refusals != refusals or time.monotonic() > deadline:
                 raise failures.Locked(self.name)
 
@@ -133,7 +133,7 @@ class Database:
             try:
                 connection.exec_driver_sql(begin)
             finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout = {self.patience * 1000:.0f}").close()
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {self.lock_timeout * 1000:.0f}").close()
         else:
             connection.exec_driver_sql(begin)
             connection.exec_driver_sql("SET LOCAL lock_timeout = 50")
@@ -146,7 +146,7 @@ class Database:
             os.chmod(self.path, 0o600)
 
         def connect() -> sqlite3.Connection:
-            connection = sqlite3.connect(self.path or ":memory:", self.patience, check_same_thread=False)
+            connection = sqlite3.connect(self.path or ":memory:", self.lock_timeout, check_same_thread=False)
             try:
                 for setting in ("synchronous = NORMAL", "secure_delete = ON"):
                     connection.execute(f"PRAGMA {setting}")
@@ -177,7 +177,7 @@ class Database:
 
         @sa.event.listens_for(engine, "connect")
         def limit_waiting(connection: Any, _: object) -> None:
-            connection.execute(f"SET lock_timeout = {self.patience * 1000:.0f}")
+            connection.execute(f"SET lock_timeout = {self.lock_timeout * 1000:.0f}")
             connection.commit()
 
         return engine

@@ -18,7 +18,7 @@ from playground.core.note import Note
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.store import chunks, codec, vetting
-from playground.store.ledger import Spend
+from playground.store.spend import Spend
 
 FORMAT = "context-playground"
 VERSION = 1

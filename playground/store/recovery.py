@@ -6,7 +6,7 @@ from dataclasses import replace
 from playground.core.billing import Usage
 from playground.core.call import Call, Turn
 from playground.core.message import Message, Text
-from playground.store import ledger
+from playground.store import spend
 from playground.store.draft import Draft
 
 INTERRUPTED = (
@@ -24,7 +24,7 @@ def tidy(draft: Draft, unsaved: Sequence[Call | Turn], dead: set[int]) -> None:
     calls = [_interrupted(call) for call in state.calls if call.id in orphans]
     for call in calls + [value for value in unsaved if isinstance(value, Call)]:
         draft.put("calls", [call])
-        ledger.settle(draft.connection, draft.scope["w"], call)
+        spend.settle(draft.connection, draft.scope["w"], call)
     ended = {value.id: value for value in unsaved if isinstance(value, Turn)}
     # The turn never got as far as appending the reply of a Call whose end it could not save.
     cut_off = {value.turn_id for value in unsaved if isinstance(value, Call)}

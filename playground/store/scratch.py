@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import TypeVar
 
-from playground.core.call import Call, Trail, Turn
+from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.message import Message
@@ -36,7 +36,7 @@ class Scratch:
         self.notes = tuple(notes)
         self.documents = tuple(documents)
         self.turns: tuple[Turn, ...] = ()
-        self.trail: Trail | None = None
+        self.fingerprint: RequestFingerprint | None = None
         self._title = ""
         self._earlier: deque[Conversation] = deque(maxlen=UNDO_STEPS)
         self._lock = threading.RLock()
@@ -93,8 +93,8 @@ class Scratch:
         with self._lock:
             self.turns = _with(self.turns, turn)
 
-    def leave(self, trail: Trail | None) -> None:
-        self.trail = trail
+    def leave(self, fingerprint: RequestFingerprint | None) -> None:
+        self.fingerprint = fingerprint
 
     def fork(self, length: int) -> "Scratch":
         opening = self.conversation.upto(length)

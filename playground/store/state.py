@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from playground.core.call import Call, Trail, Turn
+from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.document import Document
 from playground.core.note import Note
 from playground.core.setup import Setup
@@ -17,7 +17,7 @@ Kind = Literal["setup", "documents", "trail", "notes", "turns", "calls"]
 SHAPES: dict[Kind, Any] = {
     "setup": Setup,
     "documents": tuple[Document, ...],
-    "trail": Trail | None,
+    "trail": RequestFingerprint | None,
     "notes": Note,
     "turns": Turn,
     "calls": Call,
@@ -58,7 +58,7 @@ class State:
     version: versions.Version = field(default_factory=versions.Version)
     setup: Setup = field(default_factory=Setup)
     documents: tuple[Document, ...] = ()
-    trail: Trail | None = None
+    fingerprint: RequestFingerprint | None = None
     notes: tuple[Note, ...] = ()
     turns: tuple[Turn, ...] = ()
     calls: tuple[Call, ...] = ()
@@ -71,7 +71,7 @@ class State:
         owners = dict(self.owners)
         for kind, value, owner, is_new in changed:
             if kind not in LISTS:
-                fields[kind] = value
+                fields["fingerprint" if kind == "trail" else kind] = value
                 continue
             if kind not in lists:
                 lists[kind] = list(getattr(self, kind))

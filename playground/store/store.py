@@ -14,9 +14,9 @@ import sqlalchemy as sa
 from playground.core.errors import InputError, StoreError
 from playground.store import removal
 from playground.store.database import Database
-from playground.store.ledger import DAY
 from playground.store.owners import Owners
 from playground.store.schema import MAX_KEY_CHARACTERS, entries, spend
+from playground.store.spend import DAY
 from playground.store.stored import StoredChat
 from playground.store.workspace import Workspace
 
@@ -46,9 +46,9 @@ def data_folder() -> Path:
 class Store:
     """Safe to share between threads, and to open from several processes at once."""
 
-    def __init__(self, url: str, *, patience: float = 5, clock: Callable[[], float] = time.time) -> None:
-        """`patience` is how many seconds a write waits for a locked database."""
-        self.database = Database(url, patience)
+    def __init__(self, url: str, *, lock_timeout: float = 5, clock: Callable[[], float] = time.time) -> None:
+        """`lock_timeout` is how many seconds a write waits for a locked database."""
+        self.database = Database(url, lock_timeout)
         self.owners = Owners(self.database)
         self.clock = clock
         self.behind: set[StoredChat] = set()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from playground.core.call import Call, Trail, Turn
+from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.errors import StoreError
@@ -75,8 +75,8 @@ class StoredChat:
         return self.state.turns
 
     @property
-    def trail(self) -> Trail | None:
-        return self.state.trail
+    def fingerprint(self) -> RequestFingerprint | None:
+        return self.state.fingerprint
 
     @property
     def can_undo(self) -> bool:
@@ -117,9 +117,9 @@ class StoredChat:
         with self.saving(turn) as draft:
             draft.put("turns", [turn])
 
-    def leave(self, trail: Trail | None) -> None:
+    def leave(self, fingerprint: RequestFingerprint | None) -> None:
         with self.draft() as draft:
-            draft.put("trail", [trail])
+            draft.put("trail", [fingerprint])
 
     def fork(self, length: int) -> Chat:
         self.refresh()

@@ -14,7 +14,7 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, new_id
 from playground.core.model import PROVIDERS
-from playground.store import chunks, codec, ledger
+from playground.store import chunks, codec, spend
 from playground.store.chat import Chat
 from playground.store.draft import Draft
 from playground.store.export import Contents, Exported, Record, read, write
@@ -58,7 +58,7 @@ def export(workspace: "Workspace", ids: Sequence[str] | None) -> bytes:
                 for kind, key, data in sorted(map(tuple, connection.execute(kept)))
                 if (kind, key) != SETTINGS
             ],
-            ledger.report(connection, workspace.id),
+            spend.report(connection, workspace.id),
         )
     return write(contents)
 

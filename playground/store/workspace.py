@@ -15,7 +15,7 @@ from playground.core.errors import InputError, StoreError
 from playground.core.note import Note
 from playground.core.settings import Caps, Loan, Settings
 from playground.core.setup import Setup
-from playground.store import chunks, codec, ledger, removal, transfer
+from playground.store import chunks, codec, removal, spend, transfer
 from playground.store.chat import Chat
 from playground.store.export import Exported
 from playground.store.schema import MAX_KEY_CHARACTERS, SETTINGS, conversations, entries, messages, records
@@ -101,12 +101,12 @@ class Workspace:
     ) -> None:
         """Writes a Call before it is sent. A live one that could pass a cap raises CapReached instead."""
         chat = self._chat(call)
-        if ledger.is_limited(call, caps, loan):
+        if spend.is_limited(call, caps, loan):
             self.store.recover()
         root, tree = chunks.split(body)
         database, me = self.store.database, self.store.owners.me
         with chat.saving(call) as draft:
-            ledger.reserve(database, draft.connection, self.id, call, me, worst_case, caps, loan)
+            spend.reserve(database, draft.connection, self.id, call, me, worst_case, caps, loan)
             chunks.save(draft.connection, draft.scope, [root], tree)
             draft.put("calls", [call], {call.id: root})
 
@@ -122,10 +122,10 @@ class Workspace:
         try:
             with self._chat(call).saving(call) as draft:
                 draft.put("calls", [call])
-                ledger.settle(draft.connection, self.id, call)
+                spend.settle(draft.connection, self.id, call)
         except Deleted:  # Which does not make it free.
             with self.store.database.write() as connection:
-                ledger.settle(connection, self.id, call)
+                spend.settle(connection, self.id, call)
 
     def call(self, id: str) -> Call | None:
         call = self._stored_call(id)
@@ -143,17 +143,17 @@ class Workspace:
             tree = chunks.load(connection, {"w": self.id, "c": row.conversation}, [row.body])
         return chunks.join(row.body, tree)
 
-    def spend(self) -> list[ledger.Spend]:
+    def spend(self) -> list[spend.Spend]:
         """Oldest first, deleted conversations included."""
         self.store.recover()
         with self.store.database.read() as connection:
-            return ledger.report(connection, self.id)
+            return spend.report(connection, self.id)
 
     def spent_today(self) -> Decimal:
         """On live calls that have finished, since midnight UTC."""
         self.store.recover()
         with self.store.database.read() as connection:
-            return ledger.spent_on_day(connection, self.id, self.store.clock())
+            return spend.spent_on_day(connection, self.id, self.store.clock())
 
     def settings(self) -> Settings:
         # Unlike a record's, unreadable settings are an error: defaults would quietly lift the caps.

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from playground.core.document import Passage
 from playground.core.errors import InputError
-from playground.core.framing import frame_passages
 from playground.core.message import Message, ToolCall, ToolResult, well_formed
-from playground.core.patterns import check_schema, own_schema_problem, schema_problem
 from playground.core.request import Tool
 from playground.core.setup import Setup
+from playground.text.framing import frame_passages
+from playground.text.patterns import check_schema, own_schema_problem, schema_problem
 from playground.tools.builtin import BUILTIN, one_argument_tool
 
 SEARCH_TOOL = "search_documents"

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
-from playground.core.decoding import decode_text
 from playground.core.document import Document
-from playground.core.errors import InputError, missing_extra
+from playground.core.errors import InputError
 from playground.core.message import well_formed
+from playground.text.decoding import decode_text
 
 MAX_DOCUMENT_BYTES = 20_000_000
 MAX_DOCUMENT_CHARACTERS = 2_000_000
@@ -86,10 +86,7 @@ def _plain_text(name: str, data: bytes) -> str:
 
 
 def _pdf_text(name: str, data: bytes) -> str:
-    try:
-        import pypdf
-    except ImportError:
-        raise InputError(missing_extra(f"Reading {name}", "pdf")) from None
+    import pypdf
 
     pages: list[str] = []
     characters, deadline = 0, time.monotonic() + MAX_PDF_SECONDS

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from playground.core.counter import Counter
 from playground.core.document import Document, Passage
-from playground.core.framing import frame_passages
 from playground.core.setup import DocumentSetup
+from playground.text.framing import frame_passages
 from playground.tools.chunks import chunk
 from playground.tools.documents import MAX_DOCUMENTS
 
 if TYPE_CHECKING:
-    from playground.search import TextIndex
+    from playground.text.search import TextIndex
 
 MIN_CHUNK_TOKENS = 20
 _SHARE_OF_BEST = 0.3
@@ -56,7 +56,7 @@ def passages_of(document: Document, chunk_tokens: int) -> tuple[Passage, ...]:
 
 @lru_cache(maxsize=8)
 def _indexed(documents: tuple[Document, ...], chunk_tokens: int) -> tuple[list[Passage], "TextIndex"]:
-    from playground.search import TextIndex
+    from playground.text.search import TextIndex
 
     passages, index = [], TextIndex()
     for document in documents:

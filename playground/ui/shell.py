@@ -6,8 +6,10 @@ from pathlib import Path
 import streamlit as st
 
 from playground.core.errors import PlaygroundError
-from playground.ui import dialogs, gate, notices, state
-from playground.ui.keeping_place import keep_place
+from playground.ui import state
+from playground.ui.server import gate
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.keeping_place import keep_place
 
 PAGES = {
     "chat": ":material/forum:",

@@ -6,8 +6,8 @@ import streamlit as st
 
 from playground.engine import Access
 from playground.store import Chat, Workspace
-from playground.ui import cookie
-from playground.ui.hosting import hosting
+from playground.ui.server import cookie
+from playground.ui.server.hosting import hosting
 from playground.ui.visit import Visit
 
 _OUTLASTS_THE_DATA = ("visit", "admitted", "settings-tab")

@@ -7,10 +7,10 @@ from functools import cache, partial
 from playground.core.errors import CapReached
 from playground.engine import Access, LentKey, environment_keys
 from playground.store import Store, Workspace
-from playground.ui import cookie
-from playground.ui.hosting import Hosting, Lending
-from playground.ui.pace import Pace
-from playground.ui.text import counted
+from playground.ui.server import cookie
+from playground.ui.server.hosting import Hosting, Lending
+from playground.ui.server.rate_limit import RateLimiter
+from playground.ui.widgets.text import counted
 
 _VISITORS_AT_FULL_RATE = 50
 """Clearing cookies makes a new visitor, so the lent key has a rate for all of them together too."""
@@ -83,5 +83,5 @@ def _keep_pace(per_minute: int, visitor: str) -> None:
 
 
 @cache
-def _pace(per_minute: int) -> Pace:
-    return Pace(per_minute, per_minute * _VISITORS_AT_FULL_RATE)
+def _pace(per_minute: int) -> RateLimiter:
+    return RateLimiter(per_minute, per_minute * _VISITORS_AT_FULL_RATE)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from playground.core.decoding import json_fault
 from playground.core.errors import InputError
 from playground.core.model import ProtocolName
 from playground.core.request import Request
+from playground.text.decoding import json_fault
 from playground.wire import anthropic, gemini, openai_chat, openai_responses
 from playground.wire.arrange import arrange
 from playground.wire.changes import Changes

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.chromium import choose, click, close_dialog, settle
-from tests.lab.compare.talks import talk
+from tests.features.compare.talks import talk
 
 pytestmark = pytest.mark.browser
 

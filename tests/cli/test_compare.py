@@ -5,7 +5,7 @@ import pytest
 from playground.engine import Access
 from tests.cli.running import run
 from tests.engine.scenes import Server
-from tests.lab.compare.talks import talk
+from tests.features.compare.talks import talk
 
 MESSAGES = [{"role": message.role, "content": message.text} for message in talk(12)]
 NAME = {"question": "What is my name?", "evidence": [1]}

@@ -3,7 +3,7 @@
 import json
 
 from tests.cli.running import run
-from tests.lab.transcripts.said import chat
+from tests.transcripts.said import chat
 
 THREE = [{"messages": []}, {"messages": chat("two")}, {"messages": chat("three")}]
 

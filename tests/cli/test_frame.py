@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from playground.cli import output
-from playground.lab.transcripts import limits
+from playground.transcripts import limits
 from tests.cli.running import run
 from tests.needs import ROOT
 

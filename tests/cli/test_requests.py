@@ -11,7 +11,7 @@ from playground.core.message import Message
 from playground.core.setup import Setup
 from playground.store import Store
 from tests.cli.running import run
-from tests.lab.transcripts.said import chat
+from tests.transcripts.said import chat
 
 ADA = chat("My name is Ada.", "Hello, Ada.", "What is my name?")
 LONG = chat(*(f"Fact {n}: my locker code is {n}. " + "More words here. " * 10 for n in range(41)))

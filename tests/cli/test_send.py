@@ -9,7 +9,7 @@ from playground.core.settings import Caps, Settings
 from playground.guards import GUARDS
 from playground.store import Store, data_folder
 from tests.cli.running import run
-from tests.lab.transcripts.said import chat
+from tests.transcripts.said import chat
 
 ADA = chat("My name is Ada.", "Hello!")
 WEATHER = chat("What's the weather in Tokyo?")

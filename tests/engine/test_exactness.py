@@ -31,11 +31,11 @@ ODD = [
     st.sampled_from([(), (GuardSetup("pii", "redact"),)]),
 )
 def test_an_exact_count_is_openais_formula_over_the_body(messages, policy, guards):
-    ahead = make_notes(new_chat(*messages, policy=policy, guards=guards), Access())
+    preview = make_notes(new_chat(*messages, policy=policy, guards=guards), Access())
     if messages and not any(message in ODD or not message.text for message in messages):
-        assert ahead.context.exact
-    if ahead.context.exact:
-        sent = json.loads(ahead.encoded.body)["messages"]
+        assert preview.context.exact
+    if preview.context.exact:
+        sent = json.loads(preview.encoded.body)["messages"]
         assert all(message.keys() == {"role", "content"} for message in sent)
         each = (3 + sum(count(value, "o200k_base") for value in message.values()) for message in sent)
-        assert ahead.context.tokens == sum(each) + 3
+        assert preview.context.tokens == sum(each) + 3

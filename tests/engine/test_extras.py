@@ -262,7 +262,7 @@ def test_the_timeline_lists_every_step_in_order():
 
 
 def test_what_is_shown_under_a_turn_stays_text():
-    from playground.ui.extras import turn_html
+    from playground.ui.chat.extras import turn_html
 
     bait = '"><img src=x>'
     steps = (Step("guard", bait, bait, alert=True, call_id=bait), Step("call", "reply"))

@@ -9,7 +9,7 @@ from playground.core.errors import InputError
 from playground.core.events import TextDelta
 from playground.core.message import Message
 from playground.engine import Access, finish_turn, preview, run_turn, running, start
-from playground.lab import editing
+from playground.features.chat import editing
 from tests.engine.scenes import INSTANT, KEY, ONE_OF_EACH, Server, configure, new_chat
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from playground.core.framing import unframe
 from playground.guards import check, guard_setup
+from playground.text.framing import unframe
 
 
 def judged(name, text, answer, system=""):

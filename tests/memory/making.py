@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult
-from playground.memory import Given, assemble, next_note, parse_policy
+from playground.memory import AssemblyInputs, assemble, next_note, parse_policy
 from tests.talk import assistant, user
 
 
@@ -28,7 +28,7 @@ class WordCounter:
         return message.role != "tool"
 
 
-WORDS = Given(WordCounter())
+WORDS = AssemblyInputs(WordCounter())
 
 
 def call(*ids, **flags):

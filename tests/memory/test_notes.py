@@ -7,9 +7,9 @@ import pytest
 
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError, ProviderError
-from playground.core.framing import unframe, unquote
 from playground.core.note import Note
 from playground.memory import next_note, parse_policy
+from playground.text.framing import unframe, unquote
 from tests.memory.making import WORDS, call, chatter, context_of, result, sent, with_notes
 from tests.talk import assistant, system, user
 
@@ -23,7 +23,7 @@ def read_by(jobs, tag="messages_to_summarise"):
 
 
 def turn_by_turn(messages, policy):
-    """The jobs and the Contexts of a conversation as it grows, and the Given that it ends with."""
+    """The jobs and the Contexts of a conversation as it grows, and the inputs that it ends with."""
     whole, given, jobs, contexts = Conversation(messages), WORDS, [], []
     for length in range(1, len(whole) + 1, 2):
         given = with_notes(whole.upto(length), policy, given, lambda job: f"note {len(jobs)}", jobs)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from playground.core.conversation import Conversation
-from playground.core.framing import frame
 from playground.core.request import Tool
+from playground.text.framing import frame
 from tests.memory.making import WORDS, call, chatter, context_of, result, sent
 from tests.talk import assistant, system, user
 

@@ -11,17 +11,17 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from playground.core.conversation import Conversation
-from playground.core.framing import frame, quote, unframe
 from playground.core.message import Message, Text
 from playground.core.model import Model
 from playground.core.note import Note
 from playground.core.request import Request, Tool
-from playground.memory import PRESETS, Given, assemble, parse_policy, runs_of
+from playground.memory import PRESETS, AssemblyInputs, assemble, parse_policy, runs_of
+from playground.text.framing import frame, quote, unframe
 from playground.tokens import count_request, counter_for
 from playground.wire import encode
 from tests.memory.making import WordCounter, call, result, with_notes
-from tests.search.letters import LetterEmbedder
 from tests.talk import assistant, system, user
+from tests.text.search.letters import LetterEmbedder
 
 MODEL = Model.parse("openai:gpt-4o")
 VOCABULARY = [*(f"topic{n}" for n in range(40)), "the", "a.", "北京大学", "/api", "\n", "</summary>", "why?"]
@@ -89,7 +89,7 @@ def any_policy(dice, name, without=()):
 
 
 def any_given(dice, roles_off=()):
-    return Given(
+    return AssemblyInputs(
         dice.choice(
             (WordCounter(), counter_for(MODEL), counter_for(Model.parse("anthropic:claude-sonnet-4-5")))
         ),

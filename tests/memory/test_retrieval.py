@@ -8,11 +8,11 @@ import pytest
 from benchmarks.locomo import load
 from benchmarks.recall import ask_all
 from playground.core.conversation import Conversation
-from playground.core.framing import unframe, unquote
 from playground.memory import parse_policy
+from playground.text.framing import unframe, unquote
 from tests.memory.making import call, chatter, context_of, result, sent
-from tests.search.letters import LetterEmbedder
 from tests.talk import assistant, user
+from tests.text.search.letters import LetterEmbedder
 
 
 def history(**said):

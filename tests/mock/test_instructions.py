@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from playground.core.framing import frame
 from playground.core.message import Message
+from playground.text.framing import frame
 from tests.mock.talking import ORDERS, last_reply, reply_to
 from tests.talk import system, user
 

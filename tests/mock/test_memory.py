@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.core.framing import frame, quote
 from playground.mock import standing_facts, statements
 from playground.mock.own_words import written_by_others
 from playground.mock.text import count_words
 from playground.mock.wording import PHRASES, Wording
+from playground.text.framing import frame, quote
 from tests.mock.talking import CALCULATOR, ORDERS, SEARCH, WEATHER, does_not_know, last_reply, reply_to, talk
 from tests.talk import assistant, system, user
 

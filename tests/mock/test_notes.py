@@ -2,7 +2,7 @@
 
 import pytest
 
-from playground.core.framing import frame, quote
+from playground.text.framing import frame, quote
 from tests.mock.talking import last_reply, reply_to, talk
 from tests.talk import assistant, user
 

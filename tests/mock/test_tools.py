@@ -5,9 +5,9 @@ import json
 import pytest
 
 from playground.core.document import Passage
-from playground.core.framing import frame_passages
 from playground.core.message import Message, ToolResult
 from playground.core.request import Tool
+from playground.text.framing import frame_passages
 from tests.mock.talking import (
     CALCULATOR,
     ORDERS,

@@ -13,7 +13,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from playground.core.billing import CacheRules, Prices, Rates, Tier, Usage
-from playground.core.call import Call, Step, Trail, Turn
+from playground.core.call import Call, RequestFingerprint, Step, Turn
 from playground.core.conversation import Conversation
 from playground.core.document import Document, Passage
 from playground.core.message import Attachment, Message, ProviderState, Text, ToolCall, ToolResult
@@ -105,7 +105,7 @@ CALL = Call(
     at=AT,
     id="c1",
 )
-TRAIL = Trail("anthropic:claude-sonnet-4-5", True, "tools", ("one", "two"), "resp_1")
+TRAIL = RequestFingerprint("anthropic:claude-sonnet-4-5", True, "tools", ("one", "two"), "resp_1")
 SETTINGS = Settings(
     {"compatible": "http://models.example/v1"},
     {"compatible:mine": Override(RATES, 4096, CacheRules(1024, 128, 600, True, True))},

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sa
 
-from playground.core.call import Trail, Turn
+from playground.core.call import RequestFingerprint, Turn
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.errors import InputError, StoreError
@@ -92,11 +92,11 @@ def test_indexes_survive_a_write_by_another_process_which_a_read_then_sees(works
     index = chat.conversation.derive("seen", set)
     other = connect(url).workspace().open(chat.id)
     other.append(user("two"))
-    other.leave(Trail("openai:gpt-4o", False, "", ("digest",)))
+    other.leave(RequestFingerprint("openai:gpt-4o", False, "", ("digest",)))
     time.sleep(stored.RECHECK_SECONDS)
     assert texts(chat) == ["one", "two"]
     assert chat.conversation.derive("seen", set) is index
-    assert chat.trail.messages == ("digest",)
+    assert chat.fingerprint.messages == ("digest",)
     assert workspace.open(chat.id) is chat
 
 

@@ -17,7 +17,12 @@ def test_the_first_versions_database_opens(connect, tmp_path):
     [row] = workspace.listing("你好")
     chat = workspace.open(row.id)
     assert list(map(asdict, chat.conversation)) == list(map(asdict, made.MESSAGES))
-    assert (chat.title, chat.setup, chat.trail, chat.turns) == ("Ada", made.SETUP, made.TRAIL, (made.TURN,))
+    assert (chat.title, chat.setup, chat.fingerprint, chat.turns) == (
+        "Ada",
+        made.SETUP,
+        made.TRAIL,
+        (made.TURN,),
+    )
     assert (chat.notes, chat.documents) == ((made.NOTE,), (made.DOCUMENT,))
     assert not chat.notes[0].is_stale(chat.conversation)
     assert chat.calls[0] == replace(made.CALL, conversation_id=chat.id)

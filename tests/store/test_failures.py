@@ -32,7 +32,7 @@ def locked(store):
 
 
 def test_a_locked_database_refuses_writes_and_still_reads(connect, url):
-    store = connect(url, patience=0.05)
+    store = connect(url, lock_timeout=0.05)
     chat = store.workspace().create()
     whole_turn(chat, "q", "a")
     with locked(store):
@@ -44,7 +44,7 @@ def test_a_locked_database_refuses_writes_and_still_reads(connect, url):
 
 
 def test_waiting_behind_this_processs_own_writes_is_no_lock(connect, tmp_path):
-    store = connect(f"sqlite:///{tmp_path}/busy.db", patience=0.02)
+    store = connect(f"sqlite:///{tmp_path}/busy.db", lock_timeout=0.02)
     with ThreadPoolExecutor() as pool, store.database.write():
         waiting = pool.submit(store.workspace().create)
         time.sleep(0.2)
@@ -54,7 +54,7 @@ def test_waiting_behind_this_processs_own_writes_is_no_lock(connect, tmp_path):
 
 @pytest.mark.parametrize("turn_saved_late", [False, True])
 def test_a_reply_that_ends_during_a_lock_is_written_afterwards(connect, url, turn_saved_late):
-    store = connect(url, patience=0.05)
+    store = connect(url, lock_timeout=0.05)
     workspace = store.workspace()
     chat = workspace.create()
     turn, call = start_turn(chat, "q", "pa", worst_case=Decimal(1))

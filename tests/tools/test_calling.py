@@ -4,10 +4,10 @@ import pytest
 
 from playground.core.document import Passage
 from playground.core.errors import InputError
-from playground.core.framing import unframe
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, DocumentSetup, Setup, ToolSetup
+from playground.text.framing import unframe
 from playground.tools import BUILTIN, define_tool, offered, run_tool, unanswered
 
 ALL = Setup(tools=ToolSetup(tuple(BUILTIN)))

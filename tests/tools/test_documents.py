@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from playground.core.document import Document
@@ -46,12 +44,6 @@ def test_a_pdf_gives_the_text_of_every_page(name):
 def test_a_file_that_cannot_be_used_is_named_with_its_cause(name, make, cause):
     with pytest.raises(InputError, match=f"^{name} .*{cause}"):
         read_document(name, make())
-
-
-def test_without_pypdf_the_message_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pypdf", None)
-    with pytest.raises(InputError, match=r"\[pdf\]"):
-        read_document("a.pdf", b"%PDF-1.7")
 
 
 @pytest.mark.parametrize(

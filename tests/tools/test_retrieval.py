@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.core.document import Document
-from playground.core.framing import frame_passages
 from playground.core.model import Model
 from playground.core.setup import DocumentSetup
+from playground.text.framing import frame_passages
 from playground.tokens import counter_for, encode
 from playground.tools import citations, find_passages, passages_of, sample_documents
 from playground.tools.chunks import chunk

@@ -12,11 +12,11 @@ from playground.core.message import Message
 from playground.core.settings import Override
 from playground.core.setup import Setup
 from playground.engine import Access
-from playground.lab.compare import comparison
+from playground.features.compare import comparison
 from playground.store import Store
 from playground.ui.compare import shared
 from tests.engine.scenes import Server
-from tests.lab.compare.talks import talk
+from tests.features.compare.talks import talk
 from tests.pages import html_of, open_page, rerun
 
 TABS = ["Cost and recall", "Turn by turn", "Survival map", "Break-even", "Probes", "Real model"]
@@ -157,7 +157,7 @@ def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unsw
     def stop(*_):
         st.stop()
 
-    monkeypatch.setattr(sys.modules["playground.lab.compare.sweep"]._Sweeping, "fill", stop)
+    monkeypatch.setattr(sys.modules["playground.features.compare.sweep"]._Sweeping, "fill", stop)
     early = advice(open_page("compare", **{"compare-source": "support"}))
     assert "a month at 1,000 conversations a day" in early
     assert "The best so far" in early

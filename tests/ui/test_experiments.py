@@ -1,9 +1,9 @@
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.lab import experiments as lab
+from playground.features import experiments
 from playground.store import Store
 from playground.ui.experiments import open_draft
-from tests.lab.experiments.trying import Echo, plan, refusal
+from tests.features.experiments.trying import Echo, plan, refusal
 from tests.pages import html_of, open_page, rerun
 
 
@@ -18,7 +18,7 @@ def draft():
 def press(page, label):
     next(button for button in page.button if button.label.startswith(label)).click()
     page = rerun(page)
-    if runner := lab.running(workspace()):
+    if runner := experiments.running(workspace()):
         assert runner.done.wait(60)
     return rerun(page)
 
@@ -50,15 +50,15 @@ def test_an_experiment_is_built_from_the_current_conversation():
     page.text_area(key="experiment-typed").set_value("What is my name?\n\nWho am I?")
     page.text_input(key="expect-value").set_value("Ada")
     page = press(rerun(page), "Run")
-    run = lab.open_run(workspace(), lab.headings(workspace())[0])
-    assert [(row.passed, row.failed) for row in lab.report(run).rows] == [(6, 0), (0, 6)]
+    run = experiments.open_run(workspace(), experiments.headings(workspace())[0])
+    assert [(row.passed, row.failed) for row in experiments.report(run).rows] == [(6, 0), (0, 6)]
     assert "within noise" in html_of(page)
     assert (len(chat.conversation), len(chat.calls)) == (2, 0)
 
 
 def test_every_factor_can_be_varied_and_more_than_one_is_warned_of():
     page = editing(plan(), **{"experiment-shared": True})
-    page.button_group(key="experiment-varied").set_value(list(lab.FACTORS))
+    page.button_group(key="experiment-varied").set_value(list(experiments.FACTORS))
     page = rerun(page)
     page.number_input(key="variant-1-temperature").set_value(0.7)
     page = press(page, "Add a variant")
@@ -100,10 +100,13 @@ def test_a_prompt_edited_just_before_a_click_is_the_one_that_is_used():
     page.text_area(key="variant-1-system").set_value("gamma")
     page.button(key="variant-0-remove").click()
     page = rerun(page)
-    assert draft().variants == (lab.Variant("B", system="gamma"),)
+    assert draft().variants == (experiments.Variant("B", system="gamma"),)
     page.text_area(key="variant-0-system").set_value("delta")
     press(page, "Run 3 trials")
-    assert lab.open_run(workspace(), lab.headings(workspace())[0]).experiment.variants[0].system == "delta"
+    assert (
+        experiments.open_run(workspace(), experiments.headings(workspace())[0]).experiment.variants[0].system
+        == "delta"
+    )
 
 
 def test_a_restored_draft_that_is_past_the_limits_is_not_opened():

@@ -3,9 +3,9 @@
 import pytest
 
 from playground.engine import Access
-from playground.lab.lessons import load_course
+from playground.features.lessons import load_course
 from playground.store import Store
-from tests.lab.lessons.learning import Learner
+from tests.features.lessons.learning import Learner
 from tests.pages import html_of, open_page, rerun
 
 

@@ -14,7 +14,7 @@ from playground.core.settings import Caps, Override, Routing, Settings
 from playground.core.setup import MockSetup, Setup
 from playground.engine import Access, finish_turn, start
 from playground.store import Store
-from playground.ui.amounts import read_count, read_dollars
+from playground.ui.widgets.amounts import read_count, read_dollars
 from tests.engine.scenes import KEY, Server, new_chat
 from tests.pages import html_of, open_page, rerun
 

@@ -12,9 +12,9 @@ from playground.core.errors import CapReached, InputError
 from playground.core.model import Model
 from playground.core.settings import Loan, Override, Settings
 from playground.engine import finish_turn
-from playground.ui.hosting import VARIABLES, read_hosting
-from playground.ui.pace import Pace
-from playground.ui.startup import is_loopback
+from playground.ui.server.hosting import VARIABLES, read_hosting
+from playground.ui.server.rate_limit import RateLimiter
+from playground.ui.server.startup import is_loopback
 from playground.ui.visit import Visit
 from tests.engine.scenes import KEY, Server, new_chat, settings
 from tests.needs import ROOT
@@ -175,7 +175,7 @@ def test_unbilled_uses_of_the_lent_key_are_limited_too_and_across_tabs():
 
 def test_a_pace_holds_for_each_and_for_all_until_a_minute_has_passed():
     now = [0]
-    pace = Pace(each=2, overall=3, clock=lambda: now[0])
+    pace = RateLimiter(each=2, overall=3, clock=lambda: now[0])
     assert [pace.allows(who) for who in "aaabc"] == [True, True, False, True, False]
     now[0] = 59
     assert not pace.allows("c", counts=False)

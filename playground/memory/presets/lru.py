@@ -12,7 +12,7 @@ from playground.core.message import Message
 from playground.memory.catalogue import catalogue_of, searchable
 from playground.memory.plan import Plan
 from playground.memory.policy import Preset
-from playground.search import terms
+from playground.text.search import terms
 
 BEST_MATCHES = 2
 _CANDIDATES = 12
@@ -21,11 +21,11 @@ _SHORT_MESSAGE = 4
 
 
 def most_recently_used(plan: Plan) -> Iterator[Span]:
-    conversation, ledger = plan.conversation, plan.ledger
-    known = conversation.upto(plan.tail).derive((_Referents, frozenset(plan.given.roles_off)), _Referents)
+    conversation, totals = plan.conversation, plan.totals
+    known = conversation.upto(plan.tail).derive((_Referents, frozenset(plan.inputs.roles_off)), _Referents)
     start = plan.cut
     for at in reversed(range(plan.head, plan.tail if plan.new is None else max(plan.tail, plan.new + 1))):
-        if at < start and ledger.turns_before(at + 1):
+        if at < start and totals.turns_before(at + 1):
             start, stop = plan.turn_at(at)
             yield Span(start, stop, "whole", "recently used")
         if conversation[at].role not in ("user", "assistant"):
@@ -47,11 +47,11 @@ class _Referents(dict[int, tuple[int, ...]]):
 
 def _referents(plan: Plan, at: int) -> tuple[int, ...]:
     """The messages of earlier turns that share most of this one's uncommon words."""
-    conversation, turns = plan.conversation, plan.ledger.turns
-    number = plan.ledger.turns_before(min(at + 1, plan.last))
+    conversation, turns = plan.conversation, plan.totals.turns
+    number = plan.totals.turns_before(min(at + 1, plan.last))
     before = at if at == plan.new else turns[number - 1] if number else 0
     index = catalogue_of(plan).words
-    words = dict.fromkeys(terms(searchable(conversation[at], plan.given)))
+    words = dict.fromkeys(terms(searchable(conversation[at], plan.inputs)))
     # Asking often about a fact makes its words common, which must not be what evicts it.
     needed, most = (1, before * 2 // 3) if len(words) <= _SHORT_MESSAGE else (2, before // 10)
     uncommon = {word: 1.0 for word in words if 0 < index.holding(word, before) <= max(8, most)}
@@ -62,7 +62,7 @@ def _referents(plan: Plan, at: int) -> tuple[int, ...]:
     best = near_best[(-scores[near_best]).argsort(kind="stable")][:_CANDIDATES].tolist()
     best += near_best[:1].tolist()
     shares = (
-        p for p in best if len(uncommon.keys() & terms(searchable(conversation[p], plan.given))) >= needed
+        p for p in best if len(uncommon.keys() & terms(searchable(conversation[p], plan.inputs))) >= needed
     )
     found = list(shares)
     # Repeats of a question match it best, but the earliest mention is what they were all asking about.

@@ -9,87 +9,87 @@ from bisect import bisect_left
 from playground.core.context import Span
 from playground.core.conversation import Conversation
 from playground.memory import joining
-from playground.memory.given import Given
-from playground.memory.ledger import Ledger, switched_off, within
+from playground.memory.inputs import AssemblyInputs
 from playground.memory.notes import carry, valid_notes
 from playground.memory.pairing import CALL_OFF, MISSING, calls_in, faults
 from playground.memory.plan import UNLIMITED, Plan
 from playground.memory.policy import Policy
+from playground.memory.totals import TokenTotals, switched_off, within
 
 
-def pin(conversation: Conversation, policy: Policy, given: Given, margin: int = 0) -> Plan:
+def pin(conversation: Conversation, policy: Policy, inputs: AssemblyInputs, margin: int = 0) -> Plan:
     """Starts a Plan, with `margin` tokens of the budget held back."""
-    last = _last_group(conversation, given)
-    ledger = Ledger.of(conversation, last, given)
-    plan = Plan(conversation, policy, given, ledger, last, spare=(policy.budget or UNLIMITED) - margin)
+    last = _last_group(conversation, inputs)
+    totals = TokenTotals.of(conversation, last, inputs)
+    plan = Plan(conversation, policy, inputs, totals, last, spare=(policy.budget or UNLIMITED) - margin)
     _find_current_turn(plan)
     _price_current_turn(plan)
-    plan.spare -= ledger.pinned[last] + plan.tail_tokens + joining.standing_tokens(plan)
+    plan.spare -= totals.pinned[last] + plan.tail_tokens + joining.standing_tokens(plan)
     _add_facts(plan)
     return plan
 
 
-def _last_group(conversation: Conversation, given: Given) -> int:
+def _last_group(conversation: Conversation, inputs: AssemblyInputs) -> int:
     """Where the last message that is on stands or, if it is a tool result, the message before the results."""
     for position in reversed(range(len(conversation))):
-        if given.is_on(message := conversation[position]) and message.role != "tool":
+        if inputs.is_on(message := conversation[position]) and message.role != "tool":
             return position
     return 0
 
 
 def _find_current_turn(plan: Plan) -> None:
     """Sets `tail`, from where everything is sent, and `new`."""
-    conversation, ledger, last = plan.conversation, plan.ledger, plan.last
+    conversation, totals, last = plan.conversation, plan.totals, plan.last
     plan.tail = last
-    ending = [message for message in conversation[last:] if plan.given.is_on(message)]
+    ending = [message for message in conversation[last:] if plan.inputs.is_on(message)]
     if not ending:
         return
     final = ending[-1]
-    if final.is_instruction and ledger.spoken[last]:
+    if final.is_instruction and totals.spoken[last]:
         # A reminder after the question does not make the question old.
-        final = conversation[bisect_left(ledger.spoken, ledger.spoken[last]) - 1]
+        final = conversation[bisect_left(totals.spoken, totals.spoken[last]) - 1]
     if ending[0].role == "user":
         plan.new = last
-    elif (turns := ledger.turns_before(last)) and (final.role in ("user", "tool") or calls_in(final)):
-        plan.new = ledger.turns[turns - 1]
+    elif (turns := totals.turns_before(last)) and (final.role in ("user", "tool") or calls_in(final)):
+        plan.new = totals.turns[turns - 1]
         plan.tail = last if calls_in(final) else plan.new
 
 
 def _price_current_turn(plan: Plan) -> None:
-    ledger, given, tail, last = plan.ledger, plan.given, plan.tail, plan.last
-    plan.tail_tokens = ledger.loose[last] - ledger.loose[tail]
-    plan.tail_messages = ledger.spoken[last] - ledger.spoken[tail]
-    for gap in within(ledger.gaps, tail, last):
+    totals, inputs, tail, last = plan.totals, plan.inputs, plan.tail, plan.last
+    plan.tail_tokens = totals.loose[last] - totals.loose[tail]
+    plan.tail_messages = totals.spoken[last] - totals.spoken[tail]
+    for gap in within(totals.gaps, tail, last):
         if gap.why in MISSING:
-            plan.tail_tokens += sum(ledger.tokens(gap.start, gap.stop).values())
+            plan.tail_tokens += sum(totals.tokens(gap.start, gap.stop).values())
             plan.tail_messages += gap.stop - gap.start
         else:
             plan.tail_gaps.append(gap)
 
     ending = plan.conversation[last:]
-    final = max((at for at, message in enumerate(ending) if given.is_on(message)), default=0)
-    found = faults(ending, given.is_on) if len(ending) > 1 else [""]
+    final = max((at for at, message in enumerate(ending) if inputs.is_on(message)), default=0)
+    found = faults(ending, inputs.is_on) if len(ending) > 1 else [""]
     for at, message in enumerate(ending):
-        if not given.is_on(message):
+        if not inputs.is_on(message):
             plan.tail_gaps.append(switched_off(message, last + at))
         elif found[at] == CALL_OFF and at != final:
             plan.tail_gaps.append(Span(last + at, last + at + 1, "dropped", CALL_OFF))
         else:
-            plan.tail_tokens += given.counter.message(message)
+            plan.tail_tokens += inputs.counter.message(message)
             plan.tail_messages += not message.is_instruction
 
 
 def _add_facts(plan: Plan) -> None:
     """Typed facts are sent whole, like a pin. A model's list may take half of what is left."""
     plan.bare = plan.spare < 0
-    if not plan.given.notes:
+    if not plan.inputs.notes:
         return
     if plan.policy.keeps_facts:
-        note = next(valid_notes("facts", plan.conversation, plan.given), None)
+        note = next(valid_notes("facts", plan.conversation, plan.inputs), None)
     else:
-        note = next((n for n in reversed(plan.given.notes) if n.upto == 0 and n.kind == "facts"), None)
+        note = next((n for n in reversed(plan.inputs.notes) if n.upto == 0 and n.kind == "facts"), None)
     if note:
         typed = note.upto == 0
-        plan.facts = carry(note, None if typed else plan.spare // 2, plan.given.counter)
+        plan.facts = carry(note, None if typed else plan.spare // 2, plan.inputs.counter)
         plan.spare -= joining.facts_tokens(plan)
         plan.bare = plan.spare < 0 and (typed or not plan.facts.block)

@@ -25,14 +25,14 @@ def keep_recent(plan: Plan) -> None:
     if policy.size is not None:
         room = policy.size - plan.tail_messages
         step = policy.step or (policy.size // 2 if policy.summarises else 0)
-        _cut(plan, plan.ledger.spoken, room, room, step)
+        _cut(plan, plan.totals.spoken, room, room, step)
     else:
         plan.cut = plan.head if policy.preset.recent_share else plan.tail
 
 
 def _keep_within_budget(plan: Plan, budget: int) -> None:
     policy, tail = plan.policy, plan.tail
-    plan.masking = policy.mask and plan.ledger.loose[tail] > plan.spare
+    plan.masking = policy.mask and plan.totals.loose[tail] > plan.spare
     running = plan.running
     if running[tail] > plan.spare:
         plan.summary_room = max(0, min(summary_size(policy), plan.spare))
@@ -50,8 +50,8 @@ def _keep_opening(plan: Plan) -> None:
     """As many of the `first` turns as fit."""
     if not plan.policy.first:
         return
-    turns, running = plan.ledger.turns, plan.running
-    older = plan.ledger.turns_before(plan.tail)
+    turns, running = plan.totals.turns, plan.running
+    older = plan.totals.turns_before(plan.tail)
     for number in range(1, min(plan.policy.first, older) + 1):
         stop = turns[number] if number < older else plan.tail
         if running[stop] > plan.spare:
@@ -62,8 +62,8 @@ def _keep_opening(plan: Plan) -> None:
 
 def _cut(plan: Plan, running: list[int], room: int, room_for_one_turn: int, step: int) -> None:
     """Cuts at the earliest user turn that leaves no more than `room` before the current turn."""
-    turns, tail = plan.ledger.turns, plan.tail
-    first, older = plan.ledger.turns_before(plan.head), plan.ledger.turns_before(tail)
+    turns, tail = plan.totals.turns, plan.tail
+    first, older = plan.totals.turns_before(plan.head), plan.totals.turns_before(tail)
 
     def turn_after_dropping(amount: int) -> int:
         number = bisect_left(turns, amount, first, older, key=running.__getitem__)

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from playground.core.context import Span
-from playground.core.framing import frame
 from playground.memory import joining
 from playground.memory.catalogue import catalogue_of
 from playground.memory.layout import lay_out
 from playground.memory.plan import Plan
-from playground.search import terms
+from playground.text.framing import frame
+from playground.text.search import terms
 
 PATIENCE = 30
 """After this many turns in a row that do not fit, the budget counts as full."""
@@ -27,7 +27,7 @@ def retrieve(plan: Plan) -> None:
     if rank is None or budget is None or plan.cut <= plan.head or plan.spare <= 0:
         return
     if joining.quotes_older_turns(plan):
-        plan.spare -= plan.given.counter.text(frame("earlier_messages", "") + joining.SEPARATOR)
+        plan.spare -= plan.inputs.counter.text(frame("earlier_messages", "") + joining.SEPARATOR)
 
     seen, failures = set[int](), 0
     for turn in _with_corrections(plan, rank(plan)):
@@ -72,12 +72,12 @@ def _with_corrections(plan: Plan, ranked: Iterable[Span]) -> Iterator[Span]:
 
 
 def _take(plan: Plan, turn: Span) -> bool:
-    running = plan.running if turn.fate == "whole" else plan.ledger.loose
+    running = plan.running if turn.fate == "whole" else plan.totals.loose
     tokens = running[turn.stop] - running[turn.start]
     if joining.quotes_older_turns(plan):
         turn = replace(turn, fate="retrieved", why=f"{turn.why}; quoted before the new message")
         if tokens <= 2 * plan.spare + 50:  # a quote is never that much shorter, so spare the counting
-            tokens = sum(plan.given.counter.text(line + "\n") for line in joining.quotes(plan, turn))
+            tokens = sum(plan.inputs.counter.text(line + "\n") for line in joining.quotes(plan, turn))
     if tokens > plan.spare:
         return False
     plan.spare -= tokens
@@ -88,7 +88,7 @@ def _take(plan: Plan, turn: Span) -> bool:
 def _newest_first(plan: Plan) -> Iterator[Span]:
     """What the ranking does not use goes to a longer recent stretch."""
     stop = plan.cut
-    while stop > plan.head and plan.ledger.turns_before(stop):
+    while stop > plan.head and plan.totals.turns_before(stop):
         start, _ = plan.turn_at(stop - 1)
         yield Span(start, stop, "whole", "recent, and there was room")
         stop = start

@@ -40,19 +40,19 @@ def summarise(plan: Plan) -> None:
 
 
 def _carry_summary(plan: Plan) -> None:
-    notes = valid_notes("summary", plan.conversation, plan.given)
+    notes = valid_notes("summary", plan.conversation, plan.inputs)
     note = next((note for note in notes if _is_usable(note, plan)), None)
     covered, _ = reach(note)
     if covered > plan.cut:
         plan.spare += plan.running[covered] - plan.running[plan.cut]
         plan.cut = covered
-    elif plan.ledger.spoken[covered] < plan.ledger.spoken[plan.cut]:
+    elif plan.totals.spoken[covered] < plan.totals.spoken[plan.cut]:
         plan.due["summary"] = plan.cut
 
     tokens = 0
     if note:
-        plan.summary = carry(note, plan.spare - _JOINING, plan.given.counter)
-        tokens = plan.given.counter.text(plan.summary.block) + _JOINING
+        plan.summary = carry(note, plan.spare - _JOINING, plan.inputs.counter)
+        tokens = plan.inputs.counter.text(plan.summary.block) + _JOINING
     plan.spare -= max(tokens, plan.summary_room if plan.due else 0)
 
 
@@ -62,20 +62,20 @@ def _is_usable(note: Note, plan: Plan) -> bool:
         return True
     if is_partial(note) or note.upto > (plan.tail if note.edited else plan.furthest_cut):
         return False
-    ledger = plan.ledger
-    return note.upto == plan.tail or ledger.turns_before(note.upto + 1) > ledger.turns_before(note.upto)
+    totals = plan.totals
+    return note.upto == plan.tail or totals.turns_before(note.upto + 1) > totals.turns_before(note.upto)
 
 
 def _ask_for_facts(plan: Plan) -> None:
     """Before an unread user message leaves; with the `facts` option, as soon as one states something."""
-    ledger, conversation = plan.ledger, plan.conversation
+    totals, conversation = plan.totals, plan.conversation
     covered, _ = reach(plan.facts.note if plan.facts else None)
-    if ledger.turns_before(max(covered, plan.head)) < ledger.turns_before(plan.cut):
+    if totals.turns_before(max(covered, plan.head)) < totals.turns_before(plan.cut):
         # Reading on to the current turn puts off the next call for as long as possible.
         plan.due["facts"] = plan.tail
     if plan.policy.facts:
-        known = ledger.turns_before(plan.last)
-        turns = ledger.turns[max(0, known - _LOOK_BACK) : known] + [plan.last] * (plan.new == plan.last)
+        known = totals.turns_before(plan.last)
+        turns = totals.turns[max(0, known - _LOOK_BACK) : known] + [plan.last] * (plan.new == plan.last)
         if any(
             at >= covered and not _ONLY_A_QUESTION.fullmatch(conversation[at].text.strip()) for at in turns
         ):

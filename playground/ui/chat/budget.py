@@ -3,26 +3,28 @@
 import streamlit as st
 
 from playground.core.context import Context
-from playground.ui import notices
 from playground.ui.chat.view import View
-from playground.ui.colours import SOURCE_COLOURS, swatch
-from playground.ui.text import counted
+from playground.ui.widgets import notices
+from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
+from playground.ui.widgets.text import counted
 
 _RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"
 _NEARLY_FULL = 0.9
 
 
 def show_budget(view: View) -> None:
-    if view.ahead is None:
+    if view.preview is None:
         st.html(
             '<div class="cp-budget"><div class="cp-title"><b>Next call</b> nothing to send yet</div>'
             '<div class="cp-bar"></div><span class="cp-quiet">This bar is the model\'s window. '
             "All that a call sends has to fit in it.</span></div>"
         )
         return
-    context = view.ahead.context
-    warnings = "".join(notices.as_html(*warning) for warning in _warnings(context, view.ahead.policy.budget))
-    st.html(budget_html(context, set_small=bool(view.ahead.setup.window)) + warnings)
+    context = view.preview.context
+    warnings = "".join(
+        notices.as_html(*warning) for warning in _warnings(context, view.preview.policy.budget)
+    )
+    st.html(budget_html(context, set_small=bool(view.preview.setup.window)) + warnings)
 
 
 def budget_html(context: Context, set_small: bool = False) -> str:

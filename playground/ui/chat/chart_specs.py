@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from playground.ui.colours import ALERT, NEUTRAL, SOURCE_COLOURS
+from playground.ui.widgets.colours import ALERT, NEUTRAL, SOURCE_COLOURS
 
 PICK = "turn"
 _PARTS: dict[str, dict[Any, str]] = {
@@ -23,7 +23,7 @@ CHARTS = tuple(_PARTS)
 @cache
 def spec(chart: str, parts: tuple[str, ...]) -> dict[str, Any]:
     """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar or line). `parts` are those present."""
-    from playground.ui.charting import alt
+    from playground.ui.widgets.charting import alt
 
     colours = {**_PARTS[chart], "window": ALERT}
     base = alt.Chart().encode(

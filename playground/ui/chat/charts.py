@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.lab.turn_table import Billed, table
+from playground.features.chat.turn_table import Billed, table
 from playground.ui.chat.chart_specs import CHARTS, PICK, spec
 from playground.ui.chat.view import View, pick_call
-from playground.ui.dialogs import close, open_dialog
-from playground.ui.downloads import download_csv
+from playground.ui.widgets.dialogs import close, open_dialog
+from playground.ui.widgets.downloads import download_csv
 
 _TURNS_SHOWN = 30
 _WINDOW_IN_VIEW = 12

@@ -8,15 +8,15 @@ import streamlit as st
 
 from playground.core.call import Turn
 from playground.core.errors import PlaygroundError
-from playground.lab import editing
+from playground.features.chat import editing
 from playground.store import Chat
-from playground.ui import notices
 from playground.ui.chat import editor
+from playground.ui.chat.extras import draw_waiting
 from playground.ui.chat.sending import regenerate, send, show_unsaved_failure
 from playground.ui.chat.view import View
-from playground.ui.dialogs import open_dialog
-from playground.ui.extras import draw_waiting
-from playground.ui.notices import careful
+from playground.ui.widgets import notices
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.notices import show_errors
 
 EDITORS = ("add", "system_prompt", "roles", "json")
 _LASTING_FAULTS = ("key", "server", "timeout", "cut", "stream-error")
@@ -43,14 +43,14 @@ def show_composer(view: View, editors: Collection[str] = EDITORS) -> None:
                 "Send as it stands",
                 icon=":material/send:",
                 disabled=not view.conversation,
-                on_click=careful(send),
+                on_click=show_errors(send),
                 args=(chat,),
             )
         command(
             "Undo",
             icon=":material/undo:",
             disabled=bool(view.worker) or not chat.can_undo,
-            on_click=careful(chat.undo),
+            on_click=show_errors(chat.undo),
         )
         _show_editors(chat, editors)
 
@@ -124,7 +124,7 @@ def _show_ending(view: View, turn: Turn) -> None:
         st.button(
             "Retry",
             icon=":material/refresh:",
-            on_click=careful(_retry),
+            on_click=show_errors(_retry),
             args=(view.chat, len(view.conversation) - is_partial, is_staged),
         )
 

@@ -7,8 +7,9 @@ import streamlit as st
 from playground.core.billing import Prices, Usage, dollars
 from playground.core.call import Call
 from playground.engine import Preview, prefix_break, resent_tokens
-from playground.ui import notices, state
-from playground.ui.text import with_code
+from playground.ui import state
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import with_code
 from playground.wire import can_count_remotely, count_remotely
 
 
@@ -39,25 +40,31 @@ def show_call_details(call: Call) -> None:
     )
 
 
-def show_next_details(ahead: Preview) -> None:
-    context, prices = ahead.context, ahead.facts.prices
+def show_next_details(preview: Preview) -> None:
+    context, prices = preview.context, preview.facts.prices
     input_cost = prices.cost(Usage(context.tokens)) if prices else None
-    corrected = f", corrected by ×{ahead.correction:g} from reported usage" if ahead.correction != 1 else ""
+    corrected = (
+        f", corrected by ×{preview.correction:g} from reported usage" if preview.correction != 1 else ""
+    )
     _show(
         {
             "Input": f"{context.tokens:,} ({'exact' if context.exact else 'estimated'}{corrected})",
-            "Resent": f"{resent_tokens(ahead.request, ahead.trail, ahead.counter):,} tokens",
-            "Prefix broken": prefix_break(ahead.request, ahead.trail),
+            "Resent": f"{resent_tokens(preview.request, preview.fingerprint, preview.counter):,} tokens",
+            "Prefix broken": prefix_break(preview.request, preview.fingerprint),
             "Cost of the input": f"{dollars(input_cost)}, if none of it is cached",
             "Prices": describe_prices(prices, context.tokens),
-            "Remarks": "\n".join((*ahead.remarks, *ahead.encoded.changes)),
-            "Address": f"POST {ahead.url}",
+            "Remarks": "\n".join((*preview.remarks, *preview.encoded.changes)),
+            "Address": f"POST {preview.url}",
         }
     )
     access = state.access()
-    if access.live and can_count_remotely(ahead.target.model) and st.button("Ask the provider for its count"):
+    if (
+        access.live
+        and can_count_remotely(preview.target.model)
+        and st.button("Ask the provider for its count")
+    ):
         with notices.shown_here():
-            tokens = count_remotely(access.endpoint(ahead.target), ahead.request)
+            tokens = count_remotely(access.endpoint(preview.target), preview.request)
             notices.show(f"The provider counts {tokens:,} input tokens. Our count is {context.tokens:,}.")
 
 

@@ -4,11 +4,11 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import ROLES, Message, Role
-from playground.lab import editing
-from playground.lab.starters import Persona, personas
+from playground.features.chat import editing
+from playground.features.chat.starters import Persona, personas
 from playground.store import Chat
-from playground.ui import dialogs
-from playground.ui.binding import bound_setup
+from playground.ui.widgets import dialogs
+from playground.ui.widgets.binding import bound_setup
 
 
 def add_message(chat: Chat) -> None:

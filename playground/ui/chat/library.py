@@ -6,14 +6,15 @@ from html import escape
 
 import streamlit as st
 
-from playground.lab.transcripts import Transcript, is_zip, write_json, write_jsonl, write_markdown
 from playground.store import Chat
-from playground.ui import dialogs, state
-from playground.ui.binding import bound
+from playground.transcripts import Transcript, is_zip, write_json, write_jsonl, write_markdown
+from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
-from playground.ui.downloads import download
-from playground.ui.importer import pick_import
-from playground.ui.text import counted, literal, opening
+from playground.ui.widgets import dialogs
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.downloads import download
+from playground.ui.widgets.importer import pick_import
+from playground.ui.widgets.text import counted, literal, opening
 
 _LISTED = 30
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from playground.lab import editing
+from playground.features.chat import editing
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.editor import edit_message
@@ -12,9 +12,9 @@ from playground.ui.chat.rows import rows_html
 from playground.ui.chat.sending import regenerate, show_live_reply
 from playground.ui.chat.view import View, pick_call
 from playground.ui.chat.welcome import show_welcome
-from playground.ui.clickable import clickable
-from playground.ui.dialogs import open_dialog
-from playground.ui.notices import later
+from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.notices import later
 
 ROWS = 30
 """Drawn at once, so that a long history costs no more to draw than a short one."""

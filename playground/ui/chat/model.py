@@ -11,12 +11,13 @@ from playground.core.settings import Override
 from playground.core.setup import MockFault
 from playground.engine import Target
 from playground.store import Chat
-from playground.ui import notices, state
-from playground.ui.binding import bound, bound_setup
+from playground.ui import state
 from playground.ui.chat.details import describe_prices
-from playground.ui.model_picker import pick_model
-from playground.ui.notices import careful
-from playground.ui.text import counted, literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.binding import bound, bound_setup
+from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.notices import show_errors
+from playground.ui.widgets.text import counted, literal
 from playground.wire import ServedModel, list_models
 
 _MOCK, _REAL = "Mock", "Real model"
@@ -96,7 +97,7 @@ def _draw_connection(chat: Chat, target: Target) -> None:
             list(by_name),
             index=None,
             key="served-model",
-            on_change=careful(
+            on_change=show_errors(
                 lambda: _use(chat, provider.name, by_name.get(st.session_state["served-model"]))
             ),
         )

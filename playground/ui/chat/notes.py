@@ -9,8 +9,9 @@ from playground.core.message import check_size
 from playground.core.note import Note, NoteKind
 from playground.engine import preview
 from playground.store import Chat
-from playground.ui import dialogs, notices, state
-from playground.ui.binding import bound
+from playground.ui import state
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.binding import bound
 
 
 def draw_summary(chat: Chat) -> None:

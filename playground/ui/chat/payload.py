@@ -9,13 +9,13 @@ import streamlit as st
 
 from playground.core.call import Call
 from playground.core.model import Model
-from playground.lab.payloads import Line, difference, lines_of, newness
-from playground.ui.binding import bound
+from playground.features.chat.payloads import Line, difference, lines_of, newness
 from playground.ui.chat.details import show_call_details, show_next_details
 from playground.ui.chat.shapes import show_shapes
 from playground.ui.chat.view import View, pick_call
-from playground.ui.dialogs import open_dialog
-from playground.ui.downloads import download
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.downloads import download
 from playground.wire import as_curl, as_python
 
 NEXT = "next"
@@ -34,7 +34,7 @@ class _Shown:
 
 def show_payload(view: View, protocols: bool = False) -> None:
     """`protocols` adds the button that shows the next request in all four."""
-    labels = {NEXT: "Next call, as the list stands"} if view.ahead and view.ahead.context.items else {}
+    labels = {NEXT: "Next call, as the list stands"} if view.preview and view.preview.context.items else {}
     labels |= _call_labels(view)
     if not labels:
         st.html('<div class="cp-placeholder cp-fill">The exact bytes of each call appear here.</div>')
@@ -57,8 +57,8 @@ def show_payload(view: View, protocols: bool = False) -> None:
             key="payload-view",
             label_visibility="collapsed",
         )
-        if protocols and view.ahead:
-            dialog = ("One conversation, four protocols", partial(show_shapes, view.ahead), "large")
+        if protocols and view.preview:
+            dialog = ("One conversation, four protocols", partial(show_shapes, view.preview), "large")
             st.button("All four protocols", on_click=open_dialog, args=dialog)
     shown = _shown(view, picked)
     with st.container(key="payload", gap="xsmall"):
@@ -70,8 +70,8 @@ def show_payload(view: View, protocols: bool = False) -> None:
             _show_copies(shown)
         elif shown.call:
             show_call_details(shown.call)
-        elif view.ahead:
-            show_next_details(view.ahead)
+        elif view.preview:
+            show_next_details(view.preview)
 
 
 def _call_labels(view: View) -> dict[str, str]:
@@ -91,7 +91,7 @@ def _picked(view: View, labels: dict[str, str]) -> str:
     now = (
         latest,
         conversation.digest(len(conversation)),
-        view.ahead and view.ahead.context.spans,
+        view.preview and view.preview.context.spans,
         chat.setup,
     )
     before = st.session_state.get(f"seen-{chat.id}")
@@ -104,8 +104,8 @@ def _picked(view: View, labels: dict[str, str]) -> str:
 
 
 def _shown(view: View, picked: str) -> _Shown:
-    if picked == NEXT and view.ahead:
-        return _Shown(view.ahead.target.model, view.ahead.url, view.ahead.encoded.body, None)
+    if picked == NEXT and view.preview:
+        return _Shown(view.preview.target.model, view.preview.url, view.preview.encoded.body, None)
     call = view.call_by_id[picked]
     return _Shown(call.model, call.url, view.chat.workspace.body(call.id), call)
 

@@ -10,10 +10,10 @@ from streamlit.delta_generator import DeltaGenerator
 from playground.core.errors import InputError
 from playground.memory import OPTIONS, PRESETS, SUMMARY_PROMPT, Policy, parse_policy
 from playground.store import Chat
-from playground.ui.binding import bound
 from playground.ui.chat.notes import draw_facts, draw_summary
-from playground.ui.dialogs import close, open_dialog
-from playground.ui.model_picker import pick_model
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.dialogs import close, open_dialog
+from playground.ui.widgets.model_picker import pick_model
 
 
 def show_policy(chat: Chat) -> None:

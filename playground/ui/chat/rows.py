@@ -7,9 +7,9 @@ from playground.core.billing import dollars
 from playground.core.call import Call, Turn
 from playground.core.context import Span
 from playground.core.message import Message
+from playground.ui.chat.extras import turn_html
 from playground.ui.chat.view import View
-from playground.ui.extras import turn_html
-from playground.ui.text import counted, formatted, plain
+from playground.ui.widgets.text import counted, formatted, plain
 
 _SHOWN_CHARACTERS = 6000
 _FATES = {
@@ -40,15 +40,15 @@ def rows_html(view: View, start: int, stop: int) -> str:
 
 
 def _row(view: View, at: int, message: Message) -> str:
-    span = view.ahead.context.span_of(at) if view.ahead else None
+    span = view.preview.context.span_of(at) if view.preview else None
     call = view.call_by_id.get(message.call_id)
     facts = []
-    if view.ahead:
-        counter = view.ahead.counter
+    if view.preview:
+        counter = view.preview.counter
         facts.append(
             f"{'' if counter.is_exact(message) else '≈'}{counted(counter.message(message), 'token')}"
         )
-    if view.ahead and view.ahead.context.conversation[at] != message:
+    if view.preview and view.preview.context.conversation[at] != message:
         facts.append("personal data redacted")
     facts += ["pinned"] if message.pinned else []
     facts += _about_call(call) if call else []
@@ -56,7 +56,7 @@ def _row(view: View, at: int, message: Message) -> str:
     return (
         f'<div class="cp-message cp-row cp-{message.role}{dimmed}" role="listitem"><div class="cp-head">'
         f"<b>{at + 1} · {message.role}</b><span>{escape(' · '.join(facts))}</span>"
-        f"{_fate(span, view.ahead.setup.policy) if span and view.ahead else ''}"
+        f"{_fate(span, view.preview.setup.policy) if span and view.preview else ''}"
         f'<span class="cp-actions">{_buttons(at, message, call)}</span></div>'
         f'<div class="cp-body">{_body(message)}</div>{_why_routed(call)}</div>'
     )

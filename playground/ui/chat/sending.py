@@ -9,8 +9,9 @@ import streamlit as st
 from playground.core.errors import InputError
 from playground.engine import Worker, running, start
 from playground.store import Chat
-from playground.ui import notices, state
-from playground.ui.text import formatted
+from playground.ui import state
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import formatted
 
 _TAIL_SECONDS = 1.0
 """A dialog's widgets wait for the tail to end, so it ends often and starts again."""

@@ -9,7 +9,7 @@ from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
 from playground.engine import Preview
 from playground.pricing import FAVOURITES
-from playground.ui.text import with_code
+from playground.ui.widgets.text import with_code
 from playground.wire import encode
 
 _SHAPES = {
@@ -21,15 +21,15 @@ _SHAPES = {
 _CHARACTERS = 20_000
 
 
-def show_shapes(ahead: Preview) -> None:
+def show_shapes(preview: Preview) -> None:
     st.caption("The same messages, packaged four ways. The bodies are indented here for reading.")
-    request = ahead.request
+    request = preview.request
     if request.messages and request.messages[-1].role == "assistant" and not request.messages[-1].tool_calls:
         # Otherwise two of the four would be repaired for ending on a reply, which a real turn never does.
         request = replace(request, messages=(*request.messages, Message.of("user", "(your next message)")))
     heads, bodies = st.columns(len(_SHAPES)), st.columns(len(_SHAPES))
     for head, column, (provider, title) in zip(heads, bodies, _SHAPES.items(), strict=True):
-        encoded = encode(replace(request, model=_model_at(provider, ahead.target.model)))
+        encoded = encode(replace(request, model=_model_at(provider, preview.target.model)))
         changes = (
             "".join(f"<li>{with_code(change)}</li>" for change in encoded.changes)
             or "<li>Sent as listed.</li>"

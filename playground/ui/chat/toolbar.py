@@ -9,14 +9,15 @@ from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.core.setup import Setup
 from playground.store import Chat
-from playground.ui import extras, state
-from playground.ui.binding import bound
+from playground.ui import state
+from playground.ui.chat import extras
 from playground.ui.chat.library import draw_library
 from playground.ui.chat.model import draw_model
 from playground.ui.chat.policy import labelled, show_policy, tradeoff
-from playground.ui.dialogs import open_dialog
-from playground.ui.notices import careful
-from playground.ui.text import counted, literal, opening
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.notices import show_errors
+from playground.ui.widgets.text import counted, literal, opening
 
 _OWN_WINDOW = "Model's own"
 _SMALL_WINDOWS = (500, 1000, 2000, 4000, 8000)
@@ -24,7 +25,7 @@ _SMALL_WINDOWS = (500, 1000, 2000, 4000, 8000)
 
 def show_toolbar(chat: Chat) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
-        st.button("New", icon=":material/add:", on_click=careful(_new), args=(chat,))
+        st.button("New", icon=":material/add:", on_click=show_errors(_new), args=(chat,))
         st.button("Conversations", on_click=open_dialog, args=("Conversations", draw_library, "small", True))
         show_model_button(chat)
         show_policy(chat)
@@ -81,7 +82,9 @@ def show_extras_button(chat: Chat) -> None:
 
 
 def _findings(chat: Chat) -> int:
-    from playground.lab.checks import count_findings  # Slow to load, and an empty page has no use for it.
+    from playground.features.inspect.checks import (
+        count_findings,  # Slow to load, and an empty page has no use for it.
+    )
 
     return count_findings(chat.conversation, chat.setup, chat.documents)
 

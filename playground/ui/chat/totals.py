@@ -5,9 +5,9 @@ from html import escape
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.lab.turn_table import resent_share
-from playground.ui import notices
+from playground.features.chat.turn_table import resent_share
 from playground.ui.chat.view import View
+from playground.ui.widgets import notices
 
 
 def show_totals(view: View) -> None:

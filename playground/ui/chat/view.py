@@ -10,7 +10,7 @@ from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
 from playground.core.errors import PlaygroundError
 from playground.engine import Preview, Worker, preview, running
-from playground.lab.turn_table import Billed, by_turn
+from playground.features.chat.turn_table import Billed, by_turn
 from playground.store import Chat
 from playground.ui import state
 
@@ -24,7 +24,7 @@ class View:
     conversation: Conversation
     calls: Sequence[Call]
     turns: Sequence[Turn]
-    ahead: Preview | None
+    preview: Preview | None
     """The next call. None for an empty list, which needs no tokenizer or price list, or for a `problem`."""
     problem: str = ""
 
@@ -40,14 +40,14 @@ class View:
 def view_of(chat: Chat) -> View:
     worker = running(chat)
     revision = worker.revision if worker else 0
-    conversation, ahead, problem = chat.conversation, None, ""
+    conversation, next_call, problem = chat.conversation, None, ""
     try:
-        ahead = preview(chat, state.access()) if conversation else None
+        next_call = preview(chat, state.access()) if conversation else None
     except PlaygroundError as error:
         problem = str(error)
-    if ahead:
-        conversation = conversation.upto(len(ahead.context.conversation))
-    return View(chat, worker, revision, conversation, chat.calls, chat.turns, ahead, problem)
+    if next_call:
+        conversation = conversation.upto(len(next_call.context.conversation))
+    return View(chat, worker, revision, conversation, chat.calls, chat.turns, next_call, problem)
 
 
 def pick_call(chat: Chat, call_id: str) -> None:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from playground.ui import notices
 from playground.ui.chat.budget import show_budget
 from playground.ui.chat.charts import show_chart
 from playground.ui.chat.payload import show_payload
 from playground.ui.chat.totals import show_totals
 from playground.ui.chat.view import View
+from playground.ui.widgets import notices
 
 
 def show_watch(view: View, protocols: bool = False) -> None:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from playground.lab.starters import Example, examples
+from playground.features.chat.starters import Example, examples
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.sending import send
 from playground.ui.chat.warm_up import warm_up
-from playground.ui.notices import careful
+from playground.ui.widgets.notices import show_errors
 
 _PAUSE_SECONDS = 0.9
 
@@ -27,7 +27,7 @@ def show_welcome(chat: Chat) -> None:
             icon=":material/play_arrow:",
             type="primary" if example is examples()[0] else "secondary",
             width="stretch",
-            on_click=careful(_play),
+            on_click=show_errors(_play),
             args=(chat, example),
         )
         about.caption(example.about)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.lab.compare import Curves, Outcome, by_cached_price, by_length, by_pause
-from playground.ui import notices
+from playground.features.compare import Curves, Outcome, by_cached_price, by_length, by_pause
 from playground.ui.compare.charts import MONEY, colours_of, legend, line_chart
 from playground.ui.compare.markup import table
 from playground.ui.compare.view import View
-from playground.ui.text import literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import literal
 
 
 class _Factor(NamedTuple):

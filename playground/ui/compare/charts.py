@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from playground.lab.compare import Outcome
-from playground.ui.colours import ALERT, NEUTRAL
+from playground.features.compare import Outcome
+from playground.ui.widgets.colours import ALERT, NEUTRAL
 
 if TYPE_CHECKING:
-    from playground.ui.charting import alt
+    from playground.ui.widgets.charting import alt
 
 POLICY_COLOURS = ("#1aa67d", "#5b93d6", "#e8772e", "#e6a700", "#cc79a7", "#a08ae0", "#7fd0ee", "#b39572")
 _INK = "#111"
@@ -26,7 +26,7 @@ def frontier_chart(
     rows: Rows, colours: Mapping[str, str], goal: float, title: str, form: str
 ) -> "alt.LayerChart":
     """For rows of `Policy`, `x`, `kept`, `frontier`, `fits`, and `Cost` and `Kept` as text."""
-    from playground.ui.charting import alt
+    from playground.ui.widgets.charting import alt
 
     base = alt.Chart(alt.Data(values=list(rows))).encode(  # type: ignore[no-untyped-call]
         alt.X("x:Q", title=title, axis=alt.Axis(format=form, tickCount=5)),
@@ -60,7 +60,7 @@ def line_chart(
     steps: Sequence[str] = (),
 ) -> "alt.LayerChart":
     """For rows of `Policy`, `x`, `y` and `shown`. `limit` is a line. `steps` order an x in words."""
-    from playground.ui.charting import alt
+    from playground.ui.widgets.charting import alt
 
     x = (
         alt.X("x:O", title=titles[0], sort=list(steps), axis=alt.Axis(labelAngle=0))
@@ -116,7 +116,7 @@ def _badges(points: "alt.Chart", colours: Mapping[str, str], *more: "alt.Shape")
 
 
 def _colour(colours: Mapping[str, str]) -> "alt.Color":
-    from playground.ui.charting import alt
+    from playground.ui.widgets.charting import alt
 
     return alt.Color(
         "Policy:N", scale=alt.Scale(domain=list(colours), range=list(colours.values())), legend=None

@@ -7,13 +7,13 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.core.context import Context
-from playground.lab.compare import Outcome
-from playground.lab.payloads import lines_of
-from playground.ui import notices
-from playground.ui.colours import SOURCE_COLOURS, swatch
+from playground.features.chat.payloads import lines_of
+from playground.features.compare import Outcome
 from playground.ui.compare.view import View
-from playground.ui.dialogs import open_dialog
-from playground.ui.downloads import download
+from playground.ui.widgets import notices
+from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.downloads import download
 from playground.wire import encode
 
 _LINES_AT_EACH_END, _LINE_CHARACTERS, _MOST_RANGES = 150, 4000, 30

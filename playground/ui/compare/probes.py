@@ -6,12 +6,12 @@ from html import escape
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.lab.compare import SUGGESTED, Probe, probes_in, read_probes, write_probes
-from playground.ui import notices
+from playground.features.compare import SUGGESTED, Probe, probes_in, read_probes, write_probes
 from playground.ui.compare.markup import table
 from playground.ui.compare.view import View, own_probes
-from playground.ui.downloads import download
-from playground.ui.text import opening
+from playground.ui.widgets import notices
+from playground.ui.widgets.downloads import download
+from playground.ui.widgets.text import opening
 
 _COLUMNS = {
     "Question": "Asked after the last message.",
@@ -52,7 +52,7 @@ def show_probes(view: View) -> None:
             st.file_uploader(
                 "JSON, or CSV with the columns question and evidence",
                 key="compare-probe-file",
-                on_change=notices.careful(partial(_upload, view)),
+                on_change=notices.show_errors(partial(_upload, view)),
                 max_upload_size=5,
             )
             st.code('[{"question": "Where do I live?", "evidence": [3, 17]}]', "json")

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from playground.core.model import Model
-from playground.lab.compare import EXAMPLES, Goal, Probe, example
-from playground.lab.forecast import MAX_PER_DAY
-from playground.lab.transcripts import Transcript
+from playground.features.compare import EXAMPLES, Goal, Probe, example
+from playground.features.costs.forecast import MAX_PER_DAY
 from playground.store import Chat
-from playground.ui import notices
-from playground.ui.importer import pick_import
-from playground.ui.model_picker import pick_model
-from playground.ui.text import counted, literal, opening
+from playground.transcripts import Transcript
+from playground.ui.widgets import notices
+from playground.ui.widgets.importer import pick_import
+from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.text import counted, literal, opening
 
 OPEN, UPLOAD = "open", "upload"
 _SOURCES = {

@@ -6,11 +6,12 @@ from html import escape
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.lab.compare import VERDICTS, Estimate, LiveRun, estimate, percent
-from playground.ui import notices, state
+from playground.features.compare import VERDICTS, Estimate, LiveRun, estimate, percent
+from playground.ui import state
 from playground.ui.compare.markup import table
 from playground.ui.compare.view import View, showing_progress
-from playground.ui.text import counted, literal, opening
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal, opening
 
 _RUN = "compare-run"
 _MOST_ANSWERS = 200
@@ -21,9 +22,9 @@ def show_real_model(view: View) -> None:
         "The other tabs say whether a fact was sent. Whether a model uses it takes real calls: it writes "
         "the summaries and answers each probe, under the policies side by side."
     )
-    run, ahead = st.session_state.get(_RUN, (None, None))
+    run, preview = st.session_state.get(_RUN, (None, None))
     if run and not run.ended.is_set():
-        _show_progress(run, ahead)
+        _show_progress(run, preview)
         return
     _offer(view)
     if run:
@@ -33,31 +34,31 @@ def show_real_model(view: View) -> None:
 def _offer(view: View) -> None:
     policies, model = [each.policy for each in view.chosen], view.scenario.facts.model
     with showing_progress() as progress:
-        ahead = view.kept(("estimate", view.chosen), partial(estimate, view.comparison, policies, progress))
-    if not ahead.calls:
+        preview = view.kept(("estimate", view.chosen), partial(estimate, view.comparison, policies, progress))
+    if not preview.calls:
         notices.show("There is nothing to ask. Add probes, or a policy that summarises.")
         return
-    price = "The price is unknown" if ahead.cost is None else f"Estimated cost: {dollars(ahead.cost)}"
+    price = "The price is unknown" if preview.cost is None else f"Estimated cost: {dollars(preview.cost)}"
     st.html(
-        f"<b>{price}</b>, for about {counted(ahead.calls, 'call')} and {ahead.input:,} input tokens to "
+        f"<b>{price}</b>, for about {counted(preview.calls, 'call')} and {preview.input:,} input tokens to "
         f"{escape(str(model))}. Your spend caps apply."
     )
     if not state.access().live:
         notices.show("The mock is answering. To run this, switch to the real model under Model in Chat.")
     elif st.button("Run on the real model", type="primary"):
         run = LiveRun(view.comparison, policies, state.workspace(), state.access())
-        st.session_state[_RUN] = run, ahead
+        st.session_state[_RUN] = run, preview
         run.start()
         st.rerun()
 
 
 @st.fragment(run_every=0.5)
-def _show_progress(run: LiveRun, ahead: Estimate) -> None:
+def _show_progress(run: LiveRun, preview: Estimate) -> None:
     if run.ended.is_set():
         st.rerun()
     done = len(run.calls)
-    said = f"{done:,} of about {counted(ahead.calls, 'call')}, {dollars(run.spent)} so far"
-    st.progress(min(1.0, done / ahead.calls), literal(said))
+    said = f"{done:,} of about {counted(preview.calls, 'call')}, {dollars(run.spent)} so far"
+    st.progress(min(1.0, done / preview.calls), literal(said))
     st.button("Cancel", on_click=run.cancel.set, disabled=run.cancel.is_set())
 
 

@@ -8,16 +8,17 @@ from html import escape
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.core.spreadsheet import as_csv
-from playground.lab.compare import FULL, Outcome, best_case, cautions, recommend, runner_up, summary_row
+from playground.features.compare import FULL, Outcome, best_case, cautions, recommend, runner_up, summary_row
 from playground.memory import Policy, parse_policy, snippet
-from playground.ui import notices, state
+from playground.text.spreadsheet import as_csv
+from playground.ui import state
 from playground.ui.compare.charts import POLICY_COLOURS
 from playground.ui.compare.question import Question
 from playground.ui.compare.view import View, showing_progress, work_out
-from playground.ui.dialogs import open_dialog
-from playground.ui.downloads import download
-from playground.ui.text import counted
+from playground.ui.widgets import notices
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.downloads import download
+from playground.ui.widgets.text import counted
 
 
 def show_recommendation(question: Question) -> View:
@@ -79,7 +80,7 @@ def pick_policies(view: View) -> None:
         max_selections=len(POLICY_COLOURS),
         help="Choose from those tried, or type any policy, such as window:20 or tokens:4000,step=1000.",
         key="compare-policies",
-        on_change=notices.careful(_save_policies),
+        on_change=notices.show_errors(_save_policies),
     )
     with actions.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         _show_actions(view)

@@ -5,14 +5,14 @@ from functools import partial
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.core.spreadsheet import as_csv
-from playground.lab.compare import Outcome, evenly, monthly, percent, turn_rows
+from playground.features.compare import Outcome, evenly, monthly, percent, turn_rows
+from playground.text.spreadsheet import as_csv
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
 from playground.ui.compare.markup import table
 from playground.ui.compare.payload import open_turn
 from playground.ui.compare.view import View
-from playground.ui.downloads import download
-from playground.ui.text import counted, literal
+from playground.ui.widgets.downloads import download
+from playground.ui.widgets.text import counted, literal
 
 _MOST_TURNS_DRAWN = 400
 

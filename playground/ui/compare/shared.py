@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from playground.lab.compare import Comparison, Sweep
+from playground.features.compare import Comparison, Sweep
 
 _MOST = 12
 _sweeps: dict[Hashable, Sweep] = {}

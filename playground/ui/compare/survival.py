@@ -6,12 +6,12 @@ from html import escape
 
 import streamlit as st
 
-from playground.lab.compare import STATES, Column, Outcome, State, evenly, survival
-from playground.ui import notices
-from playground.ui.clickable import clickable
+from playground.features.compare import STATES, Column, Outcome, State, evenly, survival
 from playground.ui.compare.payload import open_probe, open_turn
 from playground.ui.compare.view import View
-from playground.ui.text import literal, opening
+from playground.ui.widgets import notices
+from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.text import literal, opening
 
 MOST_ROWS = 40
 _LABELS_ACROSS = 15

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from playground.lab.compare import (
+from playground.features.compare import (
     Comparison,
     Goal,
     Outcome,
@@ -21,7 +21,7 @@ from playground.lab.compare import (
 )
 from playground.ui.compare.question import Question
 from playground.ui.compare.shared import shared_sweep
-from playground.ui.text import literal
+from playground.ui.widgets.text import literal
 
 Value = TypeVar("Value")
 _KEPT_COMPARISONS, _KEPT_RESULTS = 4, 32

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from playground.core.billing import dollars
-from playground.ui.colours import NEUTRAL
+from playground.ui.widgets.colours import NEUTRAL
 
 if TYPE_CHECKING:
-    from playground.ui.charting import alt
+    from playground.ui.widgets.charting import alt
 
 COLOURS = {"No levers": NEUTRAL, "With levers": "#3573b9"}
 _DASHES = {"No levers": [2, 3], "With levers": [1, 0]}
@@ -15,7 +15,7 @@ _DASHES = {"No levers": [2, 3], "With levers": [1, 0]}
 
 def length_chart(rows: Sequence[dict[str, Any]], calls: int) -> "alt.LayerChart":
     """A dashed line marks the forecast's own length, `calls`."""
-    from playground.ui.charting import alt, pd
+    from playground.ui.widgets.charting import alt, pd
 
     frame = pd.DataFrame(
         {**row, "A conversation": float(row["A conversation"]), "Cost": dollars(row["A conversation"])}

@@ -6,12 +6,20 @@ import streamlit as st
 
 from playground.core.model import Model
 from playground.core.settings import Settings
-from playground.lab.forecast import MAX_CALLS, MAX_PER_DAY, MAX_TOKENS, Averages, Forecast, Levers, Shape
-from playground.lab.forecast_shape import Recording, Replayed
+from playground.features.costs.forecast import (
+    MAX_CALLS,
+    MAX_PER_DAY,
+    MAX_TOKENS,
+    Averages,
+    Forecast,
+    Levers,
+    Shape,
+)
+from playground.features.costs.forecast_shape import Recording, Replayed
 from playground.pricing import ModelFacts, facts_for
 from playground.store import Chat
-from playground.ui.model_picker import pick_model
-from playground.ui.text import counted, literal, opening
+from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.text import counted, literal, opening
 
 TYPED, REPLAYED = "Typed averages", "This conversation"
 POLICIES = (

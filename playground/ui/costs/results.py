@@ -7,13 +7,13 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.core.model import Model
 from playground.core.settings import Settings
-from playground.lab.forecast import DAYS_IN_MONTH, Averages, Forecast
-from playground.lab.forecast_shape import PAUSE
+from playground.features.costs.forecast import DAYS_IN_MONTH, Averages, Forecast
+from playground.features.costs.forecast_shape import PAUSE
 from playground.pricing import FAVOURITES, facts_for
-from playground.ui import notices
 from playground.ui.costs.charts import length_chart
 from playground.ui.costs.tables import offer_csv, show_table
-from playground.ui.text import counted, literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal
 
 MONEY = ("A conversation", "A day", "A month")
 

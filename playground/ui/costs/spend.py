@@ -3,11 +3,11 @@
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.lab.spending import Grouping, Total, total, totals_by
+from playground.features.costs.spending import Grouping, Total, total, totals_by
 from playground.store import Workspace
-from playground.ui import notices
 from playground.ui.costs.tables import show_table
-from playground.ui.text import counted, literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal
 
 GROUPINGS: tuple[Grouping, ...] = ("conversation", "model", "purpose")
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.core.spreadsheet import as_csv
-from playground.ui.downloads import download
+from playground.text.spreadsheet import as_csv
+from playground.ui.widgets.downloads import download
 
 Row = Mapping[str, object]
 

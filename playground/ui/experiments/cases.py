@@ -8,12 +8,12 @@ from html import escape
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.lab import experiments as lab
-from playground.ui import notices
-from playground.ui.clickable import clickable
+from playground.features import experiments
 from playground.ui.experiments.draft import Draft, upload_megabytes
-from playground.ui.notices import careful
-from playground.ui.text import counted, opening
+from playground.ui.widgets import notices
+from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.notices import show_errors
+from playground.ui.widgets.text import counted, opening
 
 _EVERY = -1
 
@@ -21,10 +21,10 @@ _EVERY = -1
 def show_inputs(draft: Draft) -> None:
     experiment = draft.experiment
     st.markdown("**2. Test inputs**")
-    needed = lab.inputs_needed(max(2, len(experiment.variants)))
+    needed = experiments.inputs_needed(max(2, len(experiment.variants)))
     st.caption(
         f"Each is sent as the next user message. "
-        f"Naming a winner takes at least {needed}; the limit is {lab.MAX_INPUTS}."
+        f"Naming a winner takes at least {needed}; the limit is {experiments.MAX_INPUTS}."
     )
     lines = [
         f"<li><b>{at + 1}</b><span>{escape(opening(each.text, 200))}{_chips(each.expect, at)}</span>"
@@ -41,7 +41,7 @@ def show_inputs(draft: Draft) -> None:
         label_visibility="collapsed",
     )
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Add inputs", icon=":material/add:", on_click=careful(_add_typed), args=(draft,))
+        st.button("Add inputs", icon=":material/add:", on_click=show_errors(_add_typed), args=(draft,))
         with st.popover("From CSV", icon=":material/upload:"):
             st.file_uploader(
                 "A header row, with a column called `input`. "
@@ -49,11 +49,11 @@ def show_inputs(draft: Draft) -> None:
                 ["csv", "tsv", "txt"],
                 key="experiment-csv",
                 max_upload_size=upload_megabytes(),
-                on_change=careful(_add_csv),
+                on_change=show_errors(_add_csv),
                 args=(draft,),
             )
         if len(lines) > 1:
-            st.button("Remove all", type="tertiary", on_click=careful(lambda: draft.edit(inputs=())))
+            st.button("Remove all", type="tertiary", on_click=show_errors(lambda: draft.edit(inputs=())))
 
 
 def show_expectations(draft: Draft) -> None:
@@ -68,20 +68,23 @@ def show_expectations(draft: Draft) -> None:
         st.caption("With none, you get the replies side by side, but no pass rates.")
     with st.container(horizontal=True, gap="xsmall"):
         kind = st.selectbox(
-            "The reply", list(lab.KINDS), format_func=lambda each: lab.KINDS[each].label, key="expect-kind"
+            "The reply",
+            list(experiments.KINDS),
+            format_func=lambda each: experiments.KINDS[each].label,
+            key="expect-kind",
         )
         scopes = {_EVERY: "Every input"} | {
             at: f"{at + 1}. {opening(each.text, 40)}" for at, each in enumerate(experiment.inputs)
         }
         st.selectbox("For", list(scopes), format_func=scopes.__getitem__, key="expect-scope")
-    if example := lab.KINDS[kind].example:
+    if example := experiments.KINDS[kind].example:
         st.text_input(
             "Value", key="expect-value", placeholder=f"For example: {example}", label_visibility="collapsed"
         )
-    st.button("Add expectation", icon=":material/add:", on_click=careful(_add_expectation), args=(draft,))
+    st.button("Add expectation", icon=":material/add:", on_click=show_errors(_add_expectation), args=(draft,))
 
 
-def _chips(expectations: Iterable[lab.Expectation], owner: int) -> str:
+def _chips(expectations: Iterable[experiments.Expectation], owner: int) -> str:
     return "".join(
         f'<span class="cp-expectation">{escape(opening(str(each), 80))}'
         f"{_remover(f'expect:{owner}:{at}', f'Remove {opening(str(each), 40)}')}</span>"
@@ -103,13 +106,13 @@ def _remove(draft: Draft, action: str) -> None:
         _expect(draft, owner, expect[:at] + expect[at + 1 :])
 
 
-def _expected(experiment: lab.Experiment, owner: int) -> tuple[lab.Expectation, ...]:
+def _expected(experiment: experiments.Experiment, owner: int) -> tuple[experiments.Expectation, ...]:
     return experiment.expect if owner == _EVERY else experiment.inputs[owner].expect
 
 
-def _expect(draft: Draft, owner: int, expect: tuple[lab.Expectation, ...]) -> None:
-    if len(expect) > lab.MAX_EXPECTATIONS:
-        raise InputError(f"The limit is {lab.MAX_EXPECTATIONS} expectations. Remove one first.")
+def _expect(draft: Draft, owner: int, expect: tuple[experiments.Expectation, ...]) -> None:
+    if len(expect) > experiments.MAX_EXPECTATIONS:
+        raise InputError(f"The limit is {experiments.MAX_EXPECTATIONS} expectations. Remove one first.")
     if owner == _EVERY:
         draft.edit(expect=expect)
     else:
@@ -123,23 +126,25 @@ def _expect(draft: Draft, owner: int, expect: tuple[lab.Expectation, ...]) -> No
 
 def _add_expectation(draft: Draft) -> None:
     kind, owner = st.session_state["expect-kind"], st.session_state["expect-scope"]
-    new = lab.expectations_from(kind, st.session_state["expect-value"] if lab.KINDS[kind].example else "true")
+    new = experiments.expectations_from(
+        kind, st.session_state["expect-value"] if experiments.KINDS[kind].example else "true"
+    )
     if owner < len(draft.latest().inputs):
         _expect(draft, owner, tuple(dict.fromkeys((*_expected(draft.latest(), owner), *new))))
         st.session_state["expect-value"] = ""
 
 
 def _add_typed(draft: Draft) -> None:
-    if not (typed := lab.typed_inputs(st.session_state["experiment-typed"])):
+    if not (typed := experiments.typed_inputs(st.session_state["experiment-typed"])):
         raise InputError("Type one or more inputs in the box first, one to a line.")
-    draft.edit(inputs=lab.merged([*draft.latest().inputs, *typed]))
+    draft.edit(inputs=experiments.merged([*draft.latest().inputs, *typed]))
     st.session_state["experiment-typed"] = ""
 
 
 def _add_csv(draft: Draft) -> None:
     if upload := st.session_state["experiment-csv"]:
-        inputs, remark = lab.read_inputs(upload.getvalue())
-        draft.edit(inputs=lab.merged([*draft.latest().inputs, *inputs]))
+        inputs, remark = experiments.read_inputs(upload.getvalue())
+        draft.edit(inputs=experiments.merged([*draft.latest().inputs, *inputs]))
         notices.later(f"Read {counted(len(inputs), 'input')}. {remark}", "warning" if remark else "success")
 
 

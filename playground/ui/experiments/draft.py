@@ -7,7 +7,7 @@ import streamlit as st
 
 from playground.core.conversation import Conversation
 from playground.core.setup import Setup
-from playground.lab.experiments import Experiment
+from playground.features.experiments import Experiment
 from playground.store import Scratch, Workspace
 
 SET_UP, RESULTS = "Set up", "Results"

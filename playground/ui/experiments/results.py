@@ -6,24 +6,24 @@ from functools import partial
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.lab import experiments as lab
+from playground.features import experiments
 from playground.store import Workspace
-from playground.ui import dialogs, notices
-from playground.ui.binding import bound
-from playground.ui.clickable import clickable
-from playground.ui.downloads import download
 from playground.ui.experiments.draft import Draft, begin_draft
 from playground.ui.experiments.tables import replies_html, summary_html
 from playground.ui.experiments.toolbar import launch
-from playground.ui.notices import careful
-from playground.ui.text import counted, literal, opening, plain
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.downloads import download
+from playground.ui.widgets.notices import show_errors
+from playground.ui.widgets.text import counted, literal, opening, plain
 
 _REPLIES_ON_A_PAGE = 120
 _PAYLOAD_CHARACTERS = 200_000
 
 
 def show_results(draft: Draft) -> None:
-    if runner := lab.running(draft.workspace):
+    if runner := experiments.running(draft.workspace):
         _show_progress(runner)
     elif run := _pick_run(draft):
         _show_run(run)
@@ -31,7 +31,7 @@ def show_results(draft: Draft) -> None:
         notices.show("Nothing has been run yet. Press Run, above: on the mock it is free.")
 
 
-def _show_progress(runner: lab.Runner) -> None:
+def _show_progress(runner: experiments.Runner) -> None:
     @st.fragment(run_every=0.7)
     def progress() -> None:
         if runner.done.is_set():
@@ -40,14 +40,14 @@ def _show_progress(runner: lab.Runner) -> None:
             said = f"{runner.finished:,} of {runner.total:,} trials. Each is saved, so you can leave."
             st.progress(runner.finished / runner.total, "Cancelling…" if runner.cancel.is_set() else said)
             st.button("Cancel", icon=":material/stop:", on_click=runner.cancel.set)
-        st.html(summary_html(runner.run, lab.report(runner.run)))
+        st.html(summary_html(runner.run, experiments.report(runner.run)))
 
     progress()
 
 
-def _pick_run(draft: Draft) -> lab.Run | None:
+def _pick_run(draft: Draft) -> experiments.Run | None:
     workspace = draft.workspace
-    headings = {heading.id: heading for heading in lab.headings(workspace)}
+    headings = {heading.id: heading for heading in experiments.headings(workspace)}
     if not headings:
         return None
     shown = st.session_state.get("experiment-shown")
@@ -57,7 +57,7 @@ def _pick_run(draft: Draft) -> lab.Run | None:
         + time.strftime("%d %b %H:%M UTC", time.gmtime(each.at))
         for at, (id, each) in enumerate(headings.items())
     }
-    run = lab.open_run(workspace, heading)
+    run = experiments.open_run(workspace, heading)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.selectbox(
             "Run shown",
@@ -71,17 +71,17 @@ def _pick_run(draft: Draft) -> lab.Run | None:
                 st.button(
                     "Bring back its set-up",
                     help="This run's set-up is not the one now under Set up.",
-                    on_click=careful(begin_draft),
+                    on_click=show_errors(begin_draft),
                     args=(workspace, run.experiment),
                 )
-            download("Replies as CSV", "experiment-results.csv", partial(lab.results_csv, run))
+            download("Replies as CSV", "experiment-results.csv", partial(experiments.results_csv, run))
             with st.popover("Delete"):
-                st.button("Delete this run and its replies", on_click=careful(run.delete))
+                st.button("Delete this run and its replies", on_click=show_errors(run.delete))
     return run
 
 
-def _show_run(run: lab.Run) -> None:
-    report, experiment = lab.report(run), run.experiment
+def _show_run(run: experiments.Run) -> None:
+    report, experiment = experiments.report(run), run.experiment
     if left := run.remaining():
         why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -90,9 +90,9 @@ def _show_run(run: lab.Run) -> None:
                 f"{len(left):,} of {total:,} trials have no reply yet. {why or 'The app was stopped.'}",
                 "warning",
             )
-            st.button("Run the rest", icon=":material/resume:", on_click=careful(launch), args=(run,))
+            st.button("Run the rest", icon=":material/resume:", on_click=show_errors(launch), args=(run,))
     said = [notices.as_html(report.verdict, "success" if report.winner else "info")]
-    cautions = [lab.MOCK_CAUTION] * (not run.heading.live) + lab.cautions(experiment)
+    cautions = [experiments.MOCK_CAUTION] * (not run.heading.live) + experiments.cautions(experiment)
     st.html(
         "".join(said + [notices.as_html(each, "warning") for each in cautions]) + summary_html(run, report)
     )
@@ -106,7 +106,7 @@ def _show_run(run: lab.Run) -> None:
     _show_replies(run)
 
 
-def _show_replies(run: lab.Run) -> None:
+def _show_replies(run: experiments.Run) -> None:
     experiment = run.experiment
     troubled = {
         trial.input for trial, result in run.results.items() if result.error or result.passed is False

@@ -4,10 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from playground.lab.experiments import READY_MADE, STARTER, Experiment, from_chat, read_experiment, ready_made
-from playground.ui import dialogs, notices, state
+from playground.features.experiments import (
+    READY_MADE,
+    STARTER,
+    Experiment,
+    from_chat,
+    read_experiment,
+    ready_made,
+)
+from playground.ui import state
 from playground.ui.experiments.draft import begin_draft, upload_megabytes
-from playground.ui.text import counted, literal, opening
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.text import counted, literal, opening
 
 
 def show_starts() -> None:

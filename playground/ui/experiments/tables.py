@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 from html import escape
 
 from playground.core.billing import dollars
-from playground.lab import experiments as lab
+from playground.features import experiments
 from playground.ui.experiments.variants import POSITIONS
-from playground.ui.text import counted, opening, plain
+from playground.ui.widgets.text import counted, opening, plain
 
 _REPLY_CHARACTERS = 2_000
 _WORDS_COMPARED = 600
@@ -15,9 +15,9 @@ _STRETCHES_SHOWN = 12
 _MARKS = {"passed": "✓ passed", "failed": "✕ failed", "error": "! no reply to judge", "unchecked": ""}
 
 
-def summary_html(run: lab.Run, report: lab.Report) -> str:
+def summary_html(run: experiments.Run, report: experiments.Report) -> str:
     differences = run.experiment.differences()
-    differs = ", ".join(lab.FACTORS[factor].lower() for factor in differences) or "nothing"
+    differs = ", ".join(experiments.FACTORS[factor].lower() for factor in differences) or "nothing"
     header: tuple[str, ...] = (
         "Variant",
         f"What differs: {differs}",
@@ -41,7 +41,7 @@ def _table(kind: str, header: Sequence[str], lines: Sequence[str]) -> str:
     return f'<div class="cp-wide"><table class="{kind}">{rows}</table></div>'
 
 
-def _difference(experiment: lab.Experiment, variant: lab.Variant, factor: str) -> str:
+def _difference(experiment: experiments.Experiment, variant: experiments.Variant, factor: str) -> str:
     value, first = experiment.value(factor, variant), experiment.value(factor, experiment.variants[0])
     if factor not in ("system", "instruction"):
         shown = escape("model's default" if value is None else POSITIONS.get(value, str(value)))
@@ -71,7 +71,7 @@ def _changes(before: str, after: str) -> str:
     return " ".join(pieces + ["…"] * (is_cut or len(stretches) > _STRETCHES_SHOWN))
 
 
-def _rate(row: lab.Row) -> str:
+def _rate(row: experiments.Row) -> str:
     if row.rate is None or row.interval is None:
         return "–"
     low, high = row.interval
@@ -82,7 +82,7 @@ def _rate(row: lab.Row) -> str:
     )
 
 
-def _figures(row: lab.Row) -> list[str]:
+def _figures(row: experiments.Row) -> list[str]:
     about, judged = "~" * row.estimated, row.passed + row.failed
     return [
         f"{row.passed:,} of {judged:,}" if judged else "–",
@@ -95,11 +95,16 @@ def _figures(row: lab.Row) -> list[str]:
     ]
 
 
-def replies_html(run: lab.Run, inputs: Sequence[int]) -> str:
+def replies_html(run: experiments.Run, inputs: Sequence[int]) -> str:
     experiment, lines = run.experiment, []
     for at in inputs:
         cells = [
-            _cell([run.results.get(lab.Trial(variant, at, repeat)) for repeat in range(experiment.repeats)])
+            _cell(
+                [
+                    run.results.get(experiments.Trial(variant, at, repeat))
+                    for repeat in range(experiment.repeats)
+                ]
+            )
             for variant in range(len(experiment.variants))
         ]
         asked = plain(opening(experiment.inputs[at].text, 300))
@@ -107,9 +112,9 @@ def replies_html(run: lab.Run, inputs: Sequence[int]) -> str:
     return _table("cp-replies", ("Input", *(variant.name for variant in experiment.variants)), lines)
 
 
-def _cell(repeats: Sequence[lab.Result | None]) -> str:
+def _cell(repeats: Sequence[experiments.Result | None]) -> str:
     """Repeats that came out alike are shown once."""
-    alike: dict[tuple[str, str], list[lab.Result]] = {}
+    alike: dict[tuple[str, str], list[experiments.Result]] = {}
     for result in filter(None, repeats):
         alike.setdefault((result.reply, result.error), []).append(result)
     return (
@@ -118,8 +123,8 @@ def _cell(repeats: Sequence[lab.Result | None]) -> str:
     )
 
 
-def _reply(result: lab.Result, times: int) -> str:
-    outcome = lab.outcome_of(result)
+def _reply(result: experiments.Result, times: int) -> str:
+    outcome = experiments.outcome_of(result)
     why = opening(" ".join((result.error, *result.misses, result.remark)), 400)
     text = result.reply[:_REPLY_CHARACTERS] + "…" * (len(result.reply) > _REPLY_CHARACTERS)
     payload = f'<button data-action="{escape(result.call_id)}">payload</button>' * bool(result.call_id)

@@ -8,16 +8,17 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.core.errors import InputError
-from playground.lab import experiments as lab
-from playground.ui import dialogs, notices, state
-from playground.ui.binding import bound
+from playground.features import experiments
+from playground.ui import state
 from playground.ui.chat import show_model_button
-from playground.ui.downloads import download
 from playground.ui.experiments.cases import add_pending
 from playground.ui.experiments.draft import RESULTS, SET_UP, Draft, go_to
 from playground.ui.experiments.starts import draw_restart
 from playground.ui.experiments.variants import add_or_remove
-from playground.ui.text import counted, literal
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.downloads import download
+from playground.ui.widgets.text import counted, literal
 
 
 def show_toolbar(draft: Draft) -> None:
@@ -36,7 +37,7 @@ def show_toolbar(draft: Draft) -> None:
         )
         st.text_input(
             "Name",
-            max_chars=lab.MAX_NAME_CHARACTERS,
+            max_chars=experiments.MAX_NAME_CHARACTERS,
             label_visibility="collapsed",
             **bound(
                 "experiment-name", experiment.name, lambda name: draft.edit(name=name.strip() or "Experiment")
@@ -45,13 +46,16 @@ def show_toolbar(draft: Draft) -> None:
         show_model_button(draft)
         stem = re.sub(r"\W+", "-", experiment.name).strip("-").lower() or "experiment"
         download(
-            "Save as file", f"{stem}.yaml", lambda: lab.write_experiment(draft.latest()), "experiment-file"
+            "Save as file",
+            f"{stem}.yaml",
+            lambda: experiments.write_experiment(draft.latest()),
+            "experiment-file",
         )
         st.html('<span class="cp-label">Repeats</span>', width="content")
         st.number_input(
             "Repeats",
             1,
-            lab.MAX_REPEATS,
+            experiments.MAX_REPEATS,
             required=True,
             label_visibility="collapsed",
             width=125,
@@ -63,7 +67,7 @@ def show_toolbar(draft: Draft) -> None:
             key="experiment-run",
             type="primary",
             icon=":material/play_arrow:",
-            help=f"One for each variant, input and repeat: {lab.MAX_TRIALS:,} at most.",
+            help=f"One for each variant, input and repeat: {experiments.MAX_TRIALS:,} at most.",
         )
 
 
@@ -72,9 +76,9 @@ def tabs(draft: Draft) -> Any:
     if wanted := st.session_state.pop("experiment-next-tab", None):
         st.session_state["experiment-tab"] = wanted
     elif "experiment-tab" not in st.session_state:
-        latest = next(iter(lab.headings(draft.workspace)), None)
-        run = latest and lab.open_run(draft.workspace, latest)
-        has_results = lab.running(draft.workspace) or (run and run.experiment == draft.experiment)
+        latest = next(iter(experiments.headings(draft.workspace)), None)
+        run = latest and experiments.open_run(draft.workspace, latest)
+        has_results = experiments.running(draft.workspace) or (run and run.experiment == draft.experiment)
         st.session_state["experiment-tab"] = RESULTS if has_results else SET_UP
     return st.tabs([SET_UP, RESULTS], key="experiment-tab", on_change="rerun")
 
@@ -84,29 +88,29 @@ def _run(draft: Draft) -> None:
     experiment = draft.latest()
     if not experiment.inputs:
         raise InputError("There is nothing to send yet. Add a test input under Set up.")
-    launch(lab.new_run(draft.workspace, lab.check(experiment), state.access().live))
+    launch(experiments.new_run(draft.workspace, experiments.check(experiment), state.access().live))
 
 
-def launch(run: lab.Run) -> None:
+def launch(run: experiments.Run) -> None:
     """At once on the mock. A live run first shows what it would cost."""
     if run.heading.live and state.access().live:
-        estimate = lab.estimate(run.experiment, run.remaining(), run.workspace, state.access())
+        estimate = experiments.estimate(run.experiment, run.remaining(), run.workspace, state.access())
         dialogs.open_dialog("Run on a real model", partial(_draw_estimate, run, estimate))
     else:
         _start(run)
 
 
-def _start(run: lab.Run, concurrency: int = lab.CONCURRENCY) -> None:
-    lab.start(run, state.access(), concurrency)
+def _start(run: experiments.Run, concurrency: int = experiments.CONCURRENCY) -> None:
+    experiments.start(run, state.access(), concurrency)
     st.session_state["experiment-shown"] = run.heading.id
     go_to(RESULTS)
 
 
-def _draw_estimate(run: lab.Run, estimate: lab.Estimate) -> None:
+def _draw_estimate(run: experiments.Run, estimate: experiments.Estimate) -> None:
     experiment, caps = run.experiment, run.workspace.settings().caps
     models = dict.fromkeys(experiment.value("model", each) for each in experiment.variants)
     notices.show(f"{counted(len(run.remaining()), 'trial')} on {', '.join(models)}. {estimate}")
-    for caution in (*estimate.problems, *lab.cautions(experiment)):
+    for caution in (*estimate.problems, *experiments.cautions(experiment)):
         notices.show(caution, "warning")
     limits = {"for this run": caps.per_conversation, "a day": caps.per_day}
     said = " and ".join(f"{dollars(limit)} {span}" for span, limit in limits.items() if limit is not None)
@@ -119,7 +123,7 @@ def _draw_estimate(run: lab.Run, estimate: lab.Estimate) -> None:
         "Calls at a time",
         1,
         8,
-        lab.CONCURRENCY,
+        experiments.CONCURRENCY,
         help="Use 1 for a low rate limit, or to time a local server.",
     )
     if st.button("Send them", type="primary", icon=":material/bolt:"):

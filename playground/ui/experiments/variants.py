@@ -11,13 +11,13 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import check_size
-from playground.lab import experiments as lab
+from playground.features import experiments
 from playground.memory import PRESETS, parse_policy
-from playground.ui import notices
-from playground.ui.binding import bound
 from playground.ui.experiments.draft import Draft
-from playground.ui.model_picker import pick_model
-from playground.ui.text import counted, literal, opening
+from playground.ui.widgets import notices
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.text import counted, literal, opening
 
 POSITIONS = {
     "start": "At the start",
@@ -25,7 +25,7 @@ POSITIONS = {
     "middle": "In the middle",
     "75%": "Three quarters in",
     "end": "Just before the input",
-    lab.AFTER_INPUT: "After the input",
+    experiments.AFTER_INPUT: "After the input",
 }
 _OF_THE_INSTRUCTION = ("instruction", "role", "position")
 _MESSAGES_SHOWN = 8
@@ -40,9 +40,9 @@ def show_variants(draft: Draft) -> None:
         st.markdown("**1. What to vary**", width="content")
         st.pills(
             "What to vary",
-            list(lab.FACTORS),
+            list(experiments.FACTORS),
             selection_mode="multi",
-            format_func=lab.FACTORS.__getitem__,
+            format_func=experiments.FACTORS.__getitem__,
             label_visibility="collapsed",
             **bound("experiment-varied", varied, lambda chosen: draft.save(draft.latest().varying(chosen))),
         )
@@ -50,8 +50,8 @@ def show_variants(draft: Draft) -> None:
             "Add a variant",
             icon=":material/add:",
             type="tertiary",
-            disabled=len(experiment.variants) >= lab.MAX_VARIANTS,
-            help=f"Up to {lab.MAX_VARIANTS}.",
+            disabled=len(experiment.variants) >= experiments.MAX_VARIANTS,
+            help=f"Up to {experiments.MAX_VARIANTS}.",
             key="variant-add",
         )
     if {"role", "position"} & set(varied) and "instruction" not in varied:
@@ -62,7 +62,7 @@ def show_variants(draft: Draft) -> None:
         for at, column in zip(range(first, count), st.columns(across), strict=False):
             with column.container(border=True, gap="xsmall"):
                 _show_card(draft, at, varied)
-    if cautions := lab.cautions(experiment):
+    if cautions := experiments.cautions(experiment):
         notices.show(" ".join(cautions), "warning")
     _show_shared(draft, varied)
 
@@ -90,7 +90,7 @@ def _show_card(draft: Draft, at: int, varied: list[str]) -> None:
 
 
 def _show_field(factor: str, owner: str, value: Any, save: Callable[[Any], object]) -> None:
-    label, key = lab.FACTORS[factor], f"{owner}-{factor}"
+    label, key = experiments.FACTORS[factor], f"{owner}-{factor}"
     if factor in ("system", "instruction"):
         hint = "Answer in French. (If the system prompt says this already, it is moved from there.)"
         st.text_area(
@@ -100,7 +100,7 @@ def _show_field(factor: str, owner: str, value: Any, save: Callable[[Any], objec
             **bound(key, value, lambda text: save(check_size(text))),
         )
     elif factor == "role":
-        st.selectbox(label, lab.INSTRUCTION_ROLES, **bound(key, value, save))
+        st.selectbox(label, experiments.INSTRUCTION_ROLES, **bound(key, value, save))
     elif factor == "position":
         places = {value: value} | POSITIONS if value not in POSITIONS else POSITIONS
         st.selectbox(label, list(places), format_func=places.__getitem__, **bound(key, value, save))
@@ -143,7 +143,7 @@ def _show_shared(draft: Draft, varied: list[str]) -> None:
             st.number_input(
                 "Filler exchanges, to make the context long",
                 0,
-                lab.MAX_FILLER,
+                experiments.MAX_FILLER,
                 step=20,
                 **bound("experiment-filler", experiment.filler, lambda count: draft.edit(filler=count or 0)),
             )
@@ -151,9 +151,9 @@ def _show_shared(draft: Draft, varied: list[str]) -> None:
             _show_history(experiment)
 
 
-def _show_history(experiment: lab.Experiment) -> None:
+def _show_history(experiment: experiments.Experiment) -> None:
     variant = experiment.variants[0]
-    messages = lab.conversation_for(experiment, variant, "(each test input)")
+    messages = experiments.conversation_for(experiment, variant, "(each test input)")
     lines = [
         f"<li><b>{each.role}</b><span>{escape(opening(each.text, 160))}</span></li>" for each in messages
     ]
@@ -176,7 +176,7 @@ def _set(draft: Draft, at: int, factor: str, value: Any) -> None:
 
 
 def _rename(draft: Draft, at: int, name: str) -> None:
-    name = name.strip()[: lab.MAX_NAME_CHARACTERS]
+    name = name.strip()[: experiments.MAX_NAME_CHARACTERS]
     if not name or any(each.name == name for n, each in enumerate(draft.latest().variants) if n != at):
         raise InputError("Each variant needs a name of its own.")
     _set(draft, at, "name", name)
@@ -186,7 +186,7 @@ def add_or_remove(draft: Draft) -> None:
     """After the fields' callbacks, so that an edit made just before the click lands on the right variant."""
     variants = draft.experiment.variants
     kept = [each for at, each in enumerate(variants) if not st.session_state.get(f"variant-{at}-remove")]
-    if st.session_state.get("variant-add") and len(variants) < lab.MAX_VARIANTS:
+    if st.session_state.get("variant-add") and len(variants) < experiments.MAX_VARIANTS:
         taken = {each.name for each in variants}
         kept.append(replace(variants[-1], name=next(name for name in ascii_uppercase if name not in taken)))
     if kept and tuple(kept) != variants:

@@ -6,10 +6,11 @@ from playground.core.call import Call
 from playground.core.model import Model
 from playground.engine import COMPLETION_TOKENS, complete, local_address
 from playground.store import Chat
-from playground.ui import notices, state
+from playground.ui import state
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.view import View, view_of
-from playground.ui.text import literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import literal
 
 _TAIL = 500
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.lab import debugging
-from playground.lab.checks import Fix, mask_secrets
-from playground.lab.debugging import Suspect, Version
-from playground.lab.inspection import Inspection
-from playground.lab.position import LONG_CONTEXT, place
+from playground.features.inspect import debugging
+from playground.features.inspect.checks import Fix, mask_secrets
+from playground.features.inspect.debugging import Suspect, Version
+from playground.features.inspect.inspection import Inspection
+from playground.features.inspect.position import LONG_CONTEXT, place
 from playground.store import Chat
-from playground.ui import notices, state
+from playground.ui import state
 from playground.ui.inspect import findings, markup, panes, position
 from playground.ui.inspect.view import View
-from playground.ui.text import counted, literal, opening, plain
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal, opening, plain
 
 STEPS = (
     "1. Read the prompt",
@@ -163,7 +164,7 @@ def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
     if results.get("trial") == trial:
         _show_versions(results["versions"], fix)
         if not inspection.call:
-            apply = notices.careful(findings.apply_fix)
+            apply = notices.show_errors(findings.apply_fix)
             st.button(
                 "Keep this change", icon=":material/check:", on_click=apply, args=(chat, fix, "inspect_debug")
             )

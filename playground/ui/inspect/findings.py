@@ -6,13 +6,13 @@ from html import escape
 import streamlit as st
 
 from playground.core.conversation import Conversation
-from playground.lab.checks import Finding, Fix, find_problems
-from playground.lab.inspection import Inspection
-from playground.lab.templates import Template
+from playground.features.inspect.checks import Finding, Fix, find_problems
+from playground.features.inspect.inspection import Inspection
+from playground.features.inspect.templates import Template
 from playground.store import Chat
-from playground.ui import notices
 from playground.ui.inspect import markup
-from playground.ui.text import counted, literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal
 
 _SHOWN = 40
 
@@ -58,7 +58,7 @@ def show_findings(findings: Sequence[Finding], chat: Chat | None = None, *, key:
                     finding.fix.label,
                     key=f"{key}:{number}:{finding.rule}",
                     icon=":material/build:",
-                    on_click=notices.careful(apply_fix),
+                    on_click=notices.show_errors(apply_fix),
                     args=(chat, finding.fix, key),
                 )
     if len(findings) > _SHOWN:
@@ -78,4 +78,6 @@ def offer_undo(chat: Chat, key: str) -> None:
     if applied and applied[0] == chat.id and applied[2] == chat.conversation and chat.can_undo:
         with st.container(horizontal=True, vertical_alignment="center"):
             notices.show(f"Done: {applied[1].lower()}.", "success")
-            st.button("Undo", key=f"{key}:undo", icon=":material/undo:", on_click=notices.careful(chat.undo))
+            st.button(
+                "Undo", key=f"{key}:undo", icon=":material/undo:", on_click=notices.show_errors(chat.undo)
+            )

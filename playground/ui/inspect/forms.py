@@ -4,14 +4,14 @@ from html import escape
 
 import streamlit as st
 
-from playground.lab.inspection import Inspection
-from playground.lab.sequence import tokens_of_text
-from playground.lab.tokenizers import shipped
-from playground.ui import notices
+from playground.features.inspect.inspection import Inspection
+from playground.features.inspect.sequence import tokens_of_text
+from playground.features.inspect.tokenizers import shipped
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.pickers import loaded_templates, pick_template
 from playground.ui.inspect.view import View, view_of
-from playground.ui.text import counted, literal, with_code
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal, with_code
 
 _SAMPLE = "order_id=48213, 你好世界 🦜"
 _SPLITS_SHOWN = 8

@@ -7,14 +7,14 @@ import streamlit as st
 
 from playground.core.message import Message
 from playground.core.request import Tool
-from playground.lab.inspection import Inspection
-from playground.lab.sequence import tokens_of_text
-from playground.lab.templates import Prompt, Template
-from playground.ui import notices
+from playground.features.inspect.inspection import Inspection
+from playground.features.inspect.sequence import tokens_of_text
+from playground.features.inspect.templates import Prompt, Template
 from playground.ui.inspect import markup
 from playground.ui.inspect.markup import Range
 from playground.ui.inspect.view import View, view_of
-from playground.ui.text import counted, literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal
 
 CHARACTERS_SHOWN = 6000
 TOKENS_SHOWN = 1000

@@ -9,12 +9,20 @@ from playground.core.call import Call
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.engine import local_address, server_at
-from playground.lab.inspection import Inspection, inspectable, next_call, stored_call
-from playground.lab.templates import BUILT_IN, Template, built_in, from_server, is_address, load_template
+from playground.features.inspect.inspection import Inspection, inspectable, next_call, stored_call
+from playground.features.inspect.templates import (
+    BUILT_IN,
+    Template,
+    built_in,
+    from_server,
+    is_address,
+    load_template,
+)
 from playground.store import Chat
-from playground.ui import notices, state
+from playground.ui import state
 from playground.ui.inspect.view import View
-from playground.ui.text import counted, opening
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, opening
 
 _NEXT = "next"
 _MOST_LOADED = 4
@@ -79,7 +87,7 @@ def offer_real_template(chat: Chat) -> None:
         st.caption(
             "Loads a model's own template and tokenizer, not its weights. A server is sent the messages."
         )
-        st.form_submit_button("Load", on_click=notices.careful(_load), type="primary")
+        st.form_submit_button("Load", on_click=notices.show_errors(_load), type="primary")
 
 
 def _load() -> None:

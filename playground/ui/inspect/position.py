@@ -6,14 +6,14 @@ from html import escape
 import streamlit as st
 
 from playground.core.message import Message
-from playground.lab.checks import mask_secrets
-from playground.lab.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
-from playground.lab.templates import Template
-from playground.ui import notices
-from playground.ui.colours import SOURCE_COLOURS
+from playground.features.inspect.checks import mask_secrets
+from playground.features.inspect.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
+from playground.features.inspect.templates import Template
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.view import View, view_of
-from playground.ui.text import literal, opening
+from playground.ui.widgets import notices
+from playground.ui.widgets.colours import SOURCE_COLOURS
+from playground.ui.widgets.text import literal, opening
 
 NOT_ATTENTION = (
     "This is position, not measured attention. Models tend to use the start and end of a long prompt "

@@ -4,7 +4,8 @@ import streamlit as st
 
 from playground.core.conversation import Conversation
 from playground.core.message import Message, Role
-from playground.ui import notices, state
+from playground.ui import state
+from playground.ui.widgets import notices
 
 _EXAMPLE: tuple[tuple[Role, str], ...] = (
     (
@@ -22,7 +23,7 @@ def offer_example() -> None:
     notices.show(
         "No message would be sent yet. Write one in Chat, or open an example with a few faults to find."
     )
-    st.button("Open the example", type="primary", on_click=notices.careful(_open))
+    st.button("Open the example", type="primary", on_click=notices.show_errors(_open))
 
 
 def _open() -> None:

@@ -8,9 +8,9 @@ import streamlit as st
 
 from playground.core.message import Message
 from playground.core.request import Tool
-from playground.lab.position import Landmark, landmarks
-from playground.lab.sequence import Tokens, tokens_of_prompt
-from playground.lab.templates import Prompt, Template, built_in, render
+from playground.features.inspect.position import Landmark, landmarks
+from playground.features.inspect.sequence import Tokens, tokens_of_prompt
+from playground.features.inspect.templates import Prompt, Template, built_in, render
 
 _KEPT = 3
 

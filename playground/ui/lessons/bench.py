@@ -5,12 +5,13 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from playground.lab.lessons import Attempt, Lesson, LessonStep
-from playground.lab.templates import built_in
-from playground.ui import chat, inspect, notices
-from playground.ui.binding import bound_setup
-from playground.ui.dialogs import open_dialog
-from playground.ui.text import literal
+from playground.features.inspect.templates import built_in
+from playground.features.lessons import Attempt, Lesson, LessonStep
+from playground.ui import chat, inspect
+from playground.ui.widgets import notices
+from playground.ui.widgets.binding import bound_setup
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.text import literal
 
 _ABOVE_THE_LIST = {"memory", "window", "extras", "stored_transcript", "protocols"}
 
@@ -28,7 +29,7 @@ def show_bench(attempt: Attempt, left: DeltaGenerator, right: DeltaGenerator) ->
     # What a step shows stays up until the next one passes, since that is when it is talked about.
     step = lesson.steps[max(0, len(attempt.marks.passed) - 1)]
     with right:
-        if step.view == "chart" or view.ahead is None:
+        if step.view == "chart" or view.preview is None:
             chat.show_watch(view)
         else:
             with st.container(key="watch", gap="xsmall"):
@@ -56,15 +57,15 @@ def _show_controls(lesson: Lesson, view: chat.View) -> None:
         st.toggle("Provider stores the transcript", **bound_setup(view.chat, "stored_transcript"))
     if "extras" in lesson.controls:
         chat.show_extras_button(view.chat)
-    if "protocols" in lesson.controls and view.ahead:
-        dialog = ("One conversation, four protocols", partial(chat.show_shapes, view.ahead), "large")
+    if "protocols" in lesson.controls and view.preview:
+        dialog = ("One conversation, four protocols", partial(chat.show_shapes, view.preview), "large")
         st.button("All four protocols", key="lesson-protocols", on_click=open_dialog, args=dialog)
 
 
 def _show_lens(step: LessonStep, view: chat.View) -> None:
     """Inspect's view of the list, up to the question that was last asked."""
-    assert view.ahead
-    messages = view.ahead.request.messages
+    assert view.preview
+    messages = view.preview.request.messages
     if len(messages) > 1 and messages[-1].call_id:
         messages = messages[:-1]
     if step.view == "position":
@@ -81,5 +82,5 @@ def _show_lens(step: LessonStep, view: chat.View) -> None:
             with column, st.container(gap="xsmall"):
                 st.markdown(f"**{literal(built_in(name).label)}**")
                 inspect.show_rendered(
-                    messages, name, key=f"lesson-{name}", tools=view.ahead.request.tools, selected=last
+                    messages, name, key=f"lesson-{name}", tools=view.preview.request.tools, selected=last
                 )

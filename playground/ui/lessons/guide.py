@@ -4,11 +4,12 @@ from html import escape
 
 import streamlit as st
 
-from playground.lab.lessons import Attempt, Course, show
-from playground.ui import notices, state
+from playground.features.lessons import Attempt, Course, show
+from playground.ui import state
 from playground.ui.chat import wait_until_idle
 from playground.ui.lessons.place import Place, go_to
-from playground.ui.text import formatted, literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import formatted, literal
 
 
 def show_guide(course: Course, attempt: Attempt) -> None:
@@ -42,7 +43,7 @@ def show_prediction(attempt: Attempt) -> None:
                 width="stretch",
                 wrap=True,
                 type="primary" if number == attempt.prediction else "secondary",
-                on_click=notices.careful(attempt.predict),
+                on_click=notices.show_errors(attempt.predict),
                 args=(number,),
             )
 
@@ -68,7 +69,10 @@ def show_step(attempt: Attempt, number: int) -> None:
         if st.button("Hint", icon=":material/lightbulb:"):
             st.session_state[hinted] = not st.session_state.get(hinted)
         st.button(
-            "Show me", icon=":material/play_arrow:", on_click=notices.careful(_show), args=(attempt, number)
+            "Show me",
+            icon=":material/play_arrow:",
+            on_click=notices.show_errors(_show),
+            args=(attempt, number),
         )
     if st.session_state.get(hinted):
         st.html(f'<div class="cp-hint">{formatted(step.hint)}</div>')

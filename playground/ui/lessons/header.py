@@ -4,10 +4,11 @@ from html import escape
 
 import streamlit as st
 
-from playground.lab.lessons import Attempt, Course, reset
-from playground.ui import notices, state
+from playground.features.lessons import Attempt, Course, reset
+from playground.ui import state
 from playground.ui.chat import wait_until_idle
 from playground.ui.lessons.place import Place, go_to
+from playground.ui.widgets import notices
 
 
 def keep_on_the_mock() -> None:
@@ -25,7 +26,9 @@ def show_header(course: Course, attempt: Attempt, place: Place) -> None:
             f'<h3 class="cp-lesson-title">{course.number(lesson)}. {escape(lesson.title)}</h3>'
             '<span class="cp-quiet">A mock answers. Nothing is spent.</span>'
         )
-        st.button("Reset", icon=":material/restart_alt:", on_click=notices.careful(_reset), args=(attempt,))
+        st.button(
+            "Reset", icon=":material/restart_alt:", on_click=notices.show_errors(_reset), args=(attempt,)
+        )
         if st.button("Continue in Chat", icon=":material/forum:"):
             state.open_chat(attempt.fork())
             st.switch_page("pages/chat.py")

@@ -4,10 +4,11 @@ from html import escape
 
 import streamlit as st
 
-from playground.lab.lessons import Course, Lesson, progress_of
-from playground.ui import notices, state
-from playground.ui.clickable import clickable
+from playground.features.lessons import Course, Lesson, progress_of
+from playground.ui import state
 from playground.ui.lessons.place import Place, go_to
+from playground.ui.widgets import notices
+from playground.ui.widgets.clickable import clickable
 
 
 def show_listing(course: Course) -> None:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from playground.lab.lessons import Course, Lesson
-from playground.ui import notices
-from playground.ui.text import opening
+from playground.features.lessons import Course, Lesson
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import opening
 
 
 @dataclass(frozen=True, slots=True)

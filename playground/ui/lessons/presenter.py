@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from playground.lab.lessons import Attempt, Course
+from playground.features.lessons import Attempt, Course
 from playground.ui.lessons.guide import show_prediction, show_step, show_takeaway
 from playground.ui.lessons.place import Place, go_to, last_slide
-from playground.ui.text import formatted
+from playground.ui.widgets.text import formatted
 
 _ARROW_KEYS = """
 export default function () {

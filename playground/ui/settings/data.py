@@ -4,8 +4,9 @@ import streamlit as st
 
 from playground.engine import running
 from playground.store import Workspace
-from playground.ui import dialogs, notices, state
-from playground.ui.downloads import download
+from playground.ui import state
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.downloads import download
 
 
 def show_data(workspace: Workspace) -> None:
@@ -48,7 +49,7 @@ def _confirm(workspace: Workspace) -> None:
 
 def _stop_work(workspace: Workspace) -> None:
     """A reply that went on after its conversation had gone would still be paid for, and a trial saved."""
-    from playground.lab import experiments
+    from playground.features import experiments
 
     if runner := experiments.running(workspace):
         runner.cancel.set()

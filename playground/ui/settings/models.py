@@ -13,11 +13,12 @@ from playground.core.model import Model
 from playground.core.settings import Override
 from playground.pricing import ModelFacts, facts_for
 from playground.store import Workspace
-from playground.ui import notices, state
-from playground.ui.binding import bound
-from playground.ui.model_picker import pick_model
+from playground.ui import state
 from playground.ui.settings.fields import count_field, dollars_field
-from playground.ui.text import literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.text import literal
 
 _RATES = {"input": "Input", "output": "Output", "cached": "Cached input", "cache_write": "Cache write"}
 _MOST_TOKENS = 100_000_000
@@ -38,7 +39,7 @@ def show_model_facts(workspace: Workspace, usual: str) -> None:
         pick_model("Model", "facts-model", name, partial(st.session_state.__setitem__, "facts-of"))
         if own != Override():
             forget = partial(save, rates=None, window=None, cache=None)
-            st.button("Reset this model", icon=":material/restart_alt:", on_click=notices.careful(forget))
+            st.button("Reset this model", icon=":material/restart_alt:", on_click=notices.show_errors(forget))
     if settings.overrides:
         st.caption(literal(f"You have changed: {', '.join(settings.overrides)}."))
     if state.access().borrows(model):
@@ -92,7 +93,7 @@ def _show_cache(rules: CacheRules | None, is_own: bool, save: Callable[..., None
     st.markdown("#### Prompt cache")
     if rules is None:
         st.caption("No prompt cache is known for this model, so none is simulated.")
-        st.button("Describe one", on_click=notices.careful(partial(save, cache=CacheRules(1024))))
+        st.button("Describe one", on_click=notices.show_errors(partial(save, cache=CacheRules(1024))))
         return
 
     def change(name: str, value: object) -> None:

@@ -6,11 +6,12 @@ from playground.core.billing import dollars
 from playground.core.settings import Routing, Settings
 from playground.engine import LentKey
 from playground.store import Workspace
-from playground.ui import notices, state
-from playground.ui.binding import bound
-from playground.ui.model_picker import pick_model
+from playground.ui import state
 from playground.ui.settings.fields import count_field, dollars_field, saver
-from playground.ui.text import literal
+from playground.ui.widgets import notices
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.text import literal
 
 _CAPS = {"alert_per_day": "Daily alert", "per_day": "Daily cap", "per_conversation": "Cap per conversation"}
 

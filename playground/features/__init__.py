@@ -1,0 +1,1 @@
+"""What each page does, without Streamlit: one folder for each page."""

@@ -1,0 +1,1 @@
+"""Chat's logic: edits to the list, examples, payloads and the table of turns."""

@@ -1,0 +1,114 @@
+"""The edits that a user can make to the list. Each gives a new Conversation."""
+
+import json
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from playground.core.conversation import Conversation
+from playground.core.errors import InputError
+from playground.core.message import Message, Role, Text, ToolCall, ToolResult, check_size, new_id
+from playground.text.decoding import json_fault
+from playground.tools import unanswered
+from playground.wire import read_messages, write_messages
+
+
+def delete(conversation: Conversation, message_id: str) -> Conversation:
+    at = _find(conversation, message_id)
+    return conversation.splice(at, at + 1)
+
+
+def move(conversation: Conversation, message_id: str, to: int) -> Conversation:
+    at = _find(conversation, message_id)
+    to = max(0, min(to, len(conversation) - 1))
+    return conversation.splice(at, at + 1).splice(to, to, [conversation[at]])
+
+
+def toggle(conversation: Conversation, message_id: str, flag: str) -> Conversation:
+    """Flips `enabled` or `pinned`."""
+    message = conversation[_find(conversation, message_id)]
+    flipped: dict[str, Any] = {flag: not getattr(message, flag)}
+    return conversation.replacing(replace(message, **flipped))
+
+
+def insert(conversation: Conversation, at: int, message: Message, tool: str = "lookup") -> Conversation:
+    """A tool result answers the open call before it; if there is none, a call to `tool` is added."""
+    check_size(message.text)
+    at = min(at, len(conversation))
+    result = message.tool_result
+    if result is None or result.call_id:
+        return conversation.splice(at, at, [message])
+    waiting = unanswered(conversation.upto(at))
+    call = waiting[0] if waiting else ToolCall(f"call_{new_id()}", tool, "{}")
+    answer = replace(message, parts=(replace(result, call_id=call.id, name=call.name),))
+    return conversation.splice(at, at, [answer] if waiting else [Message("assistant", (call,)), answer])
+
+
+def rewrite(conversation: Conversation, message_id: str, role: Role, text: str, to: int) -> Conversation:
+    """Changes a message's role, text and place at once."""
+    message = conversation[_find(conversation, message_id)]
+    if role == message.role:
+        message = message.with_text(text)
+    else:
+        part = ToolResult("", text) if role == "tool" else Text(text)
+        message = replace(message, role=role, parts=(part,), call_id="")
+    return insert(delete(conversation, message_id), to, message)
+
+
+def with_system_prompt(conversation: Conversation, prompt: str, greeting: str = "") -> Conversation:
+    """Replaces the opening system message. The greeting is used only if no user has spoken yet."""
+    rest = conversation[1:] if conversation and conversation[0].is_instruction else conversation[:]
+    if not any(message.role == "user" for message in rest):
+        rest = [message for message in rest if message.role != "assistant"]
+        rest += [Message.of("assistant", greeting)] if greeting else []
+    return Conversation([Message.of("system", prompt), *rest])
+
+
+def as_json(conversation: Conversation) -> str:
+    """OpenAI's shape, one message to a line, with `enabled` and `pinned` where they are not the usual."""
+    lines = (json.dumps(_entry(message), ensure_ascii=False) for message in conversation)
+    return "[\n" + ",\n".join(f"  {line}" for line in lines) + "\n]"
+
+
+def from_json(text: str, before: Conversation) -> Conversation:
+    """Reads what `as_json` wrote. An entry left as it was keeps what JSON cannot show, such as its Call."""
+    try:
+        entries = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"This is not JSON: {json_fault(error)}. Check the commas and quotes there."
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            "This JSON is nested too deeply, or holds too long a number, to be messages."
+        ) from None
+    if isinstance(entries, dict) and "messages" in entries:
+        entries = entries["messages"]
+    read = read_messages(entries) if entries != [] else []
+    if len(read) != len(entries):
+        return Conversation(read)
+    unchanged = defaultdict(list)
+    for message in reversed(before):
+        unchanged[json.dumps(_entry(message), sort_keys=True)].append(message)
+    messages = []
+    for number, (entry, message) in enumerate(zip(entries, read, strict=True), 1):
+        enabled, pinned = entry.get("enabled", True), entry.get("pinned", False)
+        if not (isinstance(enabled, bool) and isinstance(pinned, bool)):
+            raise InputError(
+                f'Message {number}: "enabled" and "pinned" must be true or false, without quotes.'
+            )
+        same = unchanged[json.dumps(entry, sort_keys=True)]
+        messages.append(same.pop() if same else replace(message, enabled=enabled, pinned=pinned))
+    return Conversation(messages)
+
+
+def _entry(message: Message) -> dict[str, Any]:
+    flags = ({} if message.enabled else {"enabled": False}) | ({"pinned": True} if message.pinned else {})
+    return write_messages([message])[0] | flags
+
+
+def _find(conversation: Conversation, message_id: str) -> int:
+    at = conversation.position(message_id)
+    if at is None:
+        raise InputError("That message is no longer in the list. It may have been deleted in another tab.")
+    return at

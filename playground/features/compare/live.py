@@ -1,0 +1,151 @@
+"""A replay in which a real model writes the Notes and answers the probes. The replies stay frozen."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import Literal, get_args
+
+from playground.core.billing import Usage, total_cost
+from playground.core.call import Call, Purpose
+from playground.core.conversation import Conversation
+from playground.core.errors import PlaygroundError
+from playground.core.message import Message
+from playground.core.note import Note
+from playground.engine import Access, ask
+from playground.features.compare.comparison import Comparison, Outcome
+from playground.features.compare.probes import Probe
+from playground.features.compare.progress import Progress, quietly
+from playground.features.compare.scenario import Scenario
+from playground.features.compare.survival import Asking, State
+from playground.features.compare.wording import gives
+from playground.memory import NoteJob, Policy
+from playground.store import Scratch, Workspace
+
+Verdict = Literal[
+    "answered rightly", "sent but answered wrongly", "never sent", "not marked", "too long to ask"
+]
+"""`not marked`: the fact was sent, and the probe has no answer to hold the reply against."""
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+USUAL_ANSWER = 100
+"""Tokens that an estimate allows for the reply to a probe."""
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    calls: int
+    input: int
+    cost: Decimal | None
+
+
+def estimate(comparison: Comparison, policies: Sequence[Policy], progress: Progress = quietly) -> Estimate:
+    """Takes Notes to be as long as the mock's, and counts on no cached tokens."""
+    usages = []
+    for policy in policies:
+        outcome = comparison.outcome(policy, progress)
+        for replay in outcome.replays:
+            notes = (call for call in replay.calls if call.purpose != "reply")
+            usages += [(replay.scenario.summariser, Usage(call.input, output=call.output)) for call in notes]
+        for asking in comparison.askings:
+            if not (context := comparison.asked(asking, policy)).overflow:
+                usages.append((asking.scenario.facts, Usage(context.tokens, output=USUAL_ANSWER)))
+    cost = total_cost(facts.prices.cost(usage) if facts.prices else None for facts, usage in usages)
+    return Estimate(len(usages), sum(usage.input for _, usage in usages), cost)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    policy: Policy
+    probe: Probe
+    state: State
+    reply: str
+    verdict: Verdict
+
+
+class _Cancelled(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class LiveRun:
+    """Fills itself in as it goes, so another thread can watch it, and a stopped one keeps what it has."""
+
+    comparison: Comparison
+    policies: Sequence[Policy]
+    workspace: Workspace
+    access: Access
+    outcomes: list[Outcome] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    error: str = ""
+    cancel: threading.Event = field(default_factory=threading.Event)
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def spent(self) -> Decimal | None:
+        return total_cost(call.cost for call in list(self.calls))
+
+    def tally(self, policy: Policy) -> dict[Verdict, int]:
+        verdicts = [answer.verdict for answer in list(self.answers) if answer.policy == policy]
+        return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
+
+    def start(self) -> None:
+        threading.Thread(target=self.run, name="compare", daemon=True).start()
+
+    def run(self) -> None:
+        """Every call is billed to one stored conversation, so the spend caps hold for the whole run."""
+        try:
+            scenarios, askings = self.comparison.scenarios, self.comparison.askings
+            title = f"Compare: {scenarios[0].title}".removesuffix(": ")
+            self._billed = self.workspace.create(title=title, setup=scenarios[0].setup, kind="compare").id
+            self._notes: dict[tuple[object, ...], Call] = {}
+            probes = [[each.probe for each in askings if each.scenario is scenario] for scenario in scenarios]
+            real = Comparison(scenarios, probes, self._write)
+            for policy in self.policies:
+                outcome = real.outcome(policy)
+                self.outcomes.append(outcome)
+                for asking, state in zip(real.askings, outcome.recall.states, strict=True):
+                    self.answers.append(self._answer(real, asking, policy, state))
+        except _Cancelled:
+            pass
+        except PlaygroundError as error:
+            self.error = str(error)
+        finally:
+            self.ended.set()
+
+    def _write(self, scenario: Scenario, job: NoteJob) -> tuple[Note, Usage]:
+        key = (scenario.summariser.model, job.reply_limit, *(message.digest for message in job.messages))
+        if key not in self._notes:
+            self._notes[key] = self._ask(scenario, job.messages, job.kind, job.reply_limit)
+        call = self._notes[key]
+        return job.note(
+            call.reply.text if call.reply else "", by_mock=not call.live, call_id=call.id
+        ), call.usage
+
+    def _answer(self, real: Comparison, asking: Asking, policy: Policy, state: State) -> Answer:
+        context, probe = real.asked(asking, policy), asking.probe
+        if context.overflow:
+            return Answer(policy, probe, state, "", "too long to ask")
+        call = self._ask(asking.scenario, context.messages(), "probe", None)
+        reply = call.reply.text if call.reply else ""
+        is_right = bool(probe.answer) and gives(reply, probe.answer)
+        verdict: Verdict = "answered rightly" if is_right else "sent but answered wrongly"
+        if not is_right and state in ("stale", "gone"):
+            verdict = "never sent"
+        elif not probe.answer:
+            verdict = "not marked"
+        return Answer(policy, probe, state, reply, verdict)
+
+    def _ask(
+        self, scenario: Scenario, messages: Sequence[Message], purpose: Purpose, limit: int | None
+    ) -> Call:
+        if self.cancel.is_set():
+            raise _Cancelled
+        model = (scenario.facts if purpose == "probe" else scenario.summariser).model
+        access = replace(self.access, direct=True)
+        chat = Scratch(self.workspace, self._billed, Conversation(), scenario.setup)
+        call = ask(chat, access, messages, purpose, model=str(model), reply_limit=limit, cancel=self.cancel)
+        self.calls.append(call)
+        if call.outcome != "complete":
+            raise _Cancelled
+        return call

@@ -1,0 +1,52 @@
+"""Prices replayed calls. It is apart from the replay, so that other prices and pauses need no assembly."""
+
+from collections import defaultdict
+from decimal import Decimal
+from typing import NamedTuple
+
+from playground.core.billing import Usage
+from playground.core.model import Model
+from playground.features.compare.replay import Replay, Sent
+from playground.features.compare.scenario import Scenario
+from playground.pricing import CacheUse, ModelFacts, PromptCache
+
+
+class Charge(NamedTuple):
+    call: Sent
+    usage: Usage
+    cost: Decimal | None
+    """None where the price is unknown."""
+
+
+class Meter:
+    """Bills one conversation's calls in order, starting with an empty prompt cache.
+
+    `pause` replaces the seconds between turns. Without `caching` nothing is cached.
+    """
+
+    def __init__(self, scenario: Scenario, pause: float | None = None, caching: bool = True) -> None:
+        self._scenario, self._pause, self._caching = scenario, pause, caching
+        self._caches = defaultdict[Model, PromptCache](PromptCache)
+        self._marked = scenario.marks_cache
+        self._clock = 0.0
+        self._length = self._turn = 0
+
+    def charge(self, call: Sent) -> Charge:
+        cue, facts = call.cue, facts_of(call, self._scenario)
+        if cue.length != self._length:
+            self._clock += cue.pause if self._pause is None or cue.turn == self._turn else self._pause
+            self._length, self._turn = cue.length, cue.turn
+        use = CacheUse()
+        if facts.cache and self._caching:
+            marked = self._marked and call.purpose == "reply"
+            use = self._caches[facts.model].use(facts.cache, call.runs, self._clock, marked)
+        usage = Usage(call.input, use.cached, call.output, use.written)
+        return Charge(call, usage, facts.prices.cost(usage) if facts.prices else None)
+
+
+def facts_of(call: Sent, scenario: Scenario) -> ModelFacts:
+    return scenario.facts if call.purpose == "reply" else scenario.summariser
+
+
+def charges_for(replay: Replay, pause: float | None = None) -> list[Charge]:
+    return list(map(Meter(replay.scenario, pause).charge, replay.calls))

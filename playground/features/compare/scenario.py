@@ -1,0 +1,158 @@
+"""A Scenario: a conversation, the model that it is replayed on, and the calls that it took."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import dropwhile
+from typing import NamedTuple
+
+from playground.core.context import Context
+from playground.core.conversation import Conversation
+from playground.core.counter import Counter
+from playground.core.document import Document
+from playground.core.message import Message
+from playground.core.model import Model
+from playground.core.note import Note
+from playground.core.request import Request
+from playground.core.settings import Settings
+from playground.core.setup import Setup
+from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes
+from playground.memory import AssemblyInputs
+from playground.pricing import ModelFacts, facts_for
+from playground.text.framing import frame_passages
+from playground.tokens import counter_for
+from playground.transcripts import Transcript
+
+PAUSE = 30
+"""Seconds between two calls, unless the transcript has a time for both."""
+
+
+class Cue(NamedTuple):
+    """A point where the application called the model."""
+
+    length: int
+    """How many messages there were."""
+    turn: int
+    """How many of them were the user's."""
+    pause: float
+    """Seconds since the call before."""
+    output: int
+    """Tokens in the reply that it got."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    conversation: Conversation
+    setup: Setup
+    """Its policy plays no part, and of its guards only redaction does."""
+    facts: ModelFacts
+    summariser: ModelFacts
+    notes: tuple[Note, ...] = ()
+    """Facts that someone typed. All other Notes are made afresh."""
+    documents: tuple[Document, ...] = ()
+    title: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        transcript: Transcript,
+        model: str | None = None,
+        settings: Settings | None = None,
+        *,
+        cache_control: bool = True,
+    ) -> "Scenario":
+        setup = transcript.as_setup()
+        own = Model.parse(model or setup.model)
+        return cls(
+            # A log of its own, so that asking probes after it leaves the original's alone.
+            Conversation(as_sendable(transcript.conversation, setup)),
+            replace(setup, model=str(own), cache_control=cache_control),
+            facts_for(own, settings),
+            facts_for(Model.parse(setup.summary_model) if setup.summary_model else own, settings),
+            sendable_notes((note for note in transcript.notes if note.upto == 0), setup),
+            transcript.documents,
+            transcript.title,
+        )
+
+    def afresh(self) -> "Scenario":
+        """An equal one that shares no log, and so no index and no probe, with this."""
+        return replace(self, conversation=Conversation(self.conversation))
+
+    @property
+    def counter(self) -> Counter:
+        return counter_for(self.facts.model)
+
+    @property
+    def window(self) -> int | None:
+        return self.setup.window or self.facts.window
+
+    @property
+    def marks_cache(self) -> bool:
+        """Whether its requests opt in to Anthropic's prompt cache."""
+        return self.setup.cache_control and self.facts.model.protocol == "anthropic"
+
+    @cached_property
+    def cues(self) -> tuple[Cue, ...]:
+        return tuple(cues_in(self.conversation, self.facts.model))
+
+    @cached_property
+    def tokens(self) -> int:
+        """Of the whole conversation, with its tool definitions."""
+        counter, on = self.counter, (message for message in self.conversation if message.enabled)
+        return sum(map(counter.message, on)) + counter.tools(self.inputs(()).tools, True) + counter.priming
+
+    def inputs(self, notes: Sequence[Note]) -> AssemblyInputs:
+        return inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, bool(self.documents))
+
+    def with_documents(self, inputs: AssemblyInputs, history: Conversation) -> AssemblyInputs:
+        passages = passages_for(history, self.documents, self.setup, inputs.counter)
+        return inputs if passages is None else replace(inputs, documents=frame_passages(passages))
+
+    def request(self, context: Context) -> Request:
+        model, setup, marked = self.facts.model, self.setup, self.marks_cache
+        return Request(model, context.messages(), context.tools, setup.reply_limit, setup.temperature, marked)
+
+
+def reply_positions(messages: Sequence[Message]) -> list[int]:
+    """The messages that took a call: every assistant message that is on, but for an opening greeting."""
+    spoken = (at for at, message in enumerate(messages) if message.enabled and not message.is_instruction)
+    answers = dropwhile(lambda at: messages[at].role == "assistant", spoken)
+    return [at for at in answers if messages[at].role == "assistant"]
+
+
+def cues_in(messages: Sequence[Message], model: Model) -> Iterator[Cue]:
+    """One for each reply, and one for an ending that has no reply yet."""
+    replies, turn, waiting = set(reply_positions(messages)), 0, False
+    now: float | None = None
+    before: float | None = None
+
+    def cue(length: int, output: int) -> Cue:
+        pause = PAUSE if now is None or before is None else max(0, now - before)
+        return Cue(length, max(turn, 1), pause, output)
+
+    for position, message in enumerate(messages):
+        if position in replies:
+            now = message.at if now is None else now
+            yield cue(position, reply_tokens(message, model))
+            before, now, waiting = now, None, False
+        elif message.enabled and message.role in ("user", "tool"):
+            turn += message.role == "user"
+            now, waiting = message.at, True
+    if waiting:
+        yield cue(len(messages), 0)
+
+
+def reply_tokens(reply: Message, model: Model) -> int:
+    count = counter_for(model).text
+    calls = (count(call.name) + count(_as_written(call.arguments, model)) for call in reply.tool_calls)
+    return count(reply.text) + sum(calls)
+
+
+def _as_written(arguments: str, model: Model) -> str:
+    """Gemini hands arguments over as an object, without its spacing. They are counted with the usual."""
+    if model.protocol == "gemini":
+        with suppress(ValueError, RecursionError):
+            return json.dumps(json.loads(arguments), ensure_ascii=False)
+    return arguments

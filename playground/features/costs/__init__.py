@@ -1,0 +1,1 @@
+"""Spend so far, and forecasts."""

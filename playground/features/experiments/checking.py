@@ -1,0 +1,110 @@
+"""Whether an experiment can be run. Each refusal names the field at fault."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from playground.core.errors import InputError
+from playground.core.message import check_size
+from playground.core.model import Model
+from playground.features.experiments.expectations import Expectation
+from playground.features.experiments.experiment import (
+    INSTRUCTION_ROLES,
+    MAX_EXPECTATIONS,
+    MAX_FILLER,
+    MAX_INPUTS,
+    MAX_NAME_CHARACTERS,
+    MAX_REPEATS,
+    MAX_TRIALS,
+    MAX_VARIANTS,
+    Experiment,
+    Variant,
+    depth_of,
+)
+from playground.memory import parse_policy
+
+
+@contextmanager
+def at_field(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def check(experiment: Experiment) -> Experiment:
+    """Returns it if it can be run. Otherwise the error names the field, counting items from 1."""
+    for place, count, least, most in (
+        ("variants", len(experiment.variants), 1, MAX_VARIANTS),
+        ("inputs", len(experiment.inputs), 1, MAX_INPUTS),
+        ("repeats", experiment.repeats, 1, MAX_REPEATS),
+        ("filler", experiment.filler, 0, MAX_FILLER),
+    ):
+        if not least <= count <= most:
+            raise InputError(
+                f"{place}: an experiment takes from {least} to {most:,}, and this has {count:,}."
+            )
+    if (trials := len(experiment.variants) * len(experiment.inputs) * experiment.repeats) > MAX_TRIALS:
+        raise InputError(
+            f"repeats: with these variants and inputs it makes {trials:,} trials, "
+            f"and the limit is {MAX_TRIALS:,}. Lower it."
+        )
+    _check_name(experiment.name, "name")
+    _check_factors(experiment, None, "")
+    _check_expectations(experiment.expect, "expect")
+    for number, variant in enumerate(experiment.variants, 1):
+        _check_name(variant.name, f"variants[{number}].name")
+        if any(variant.name == other.name for other in experiment.variants[: number - 1]):
+            raise InputError(
+                f"variants[{number}].name: two variants are called {variant.name!r}. Rename one."
+            )
+        _check_factors(experiment, variant, f"variants[{number}].")
+    moved = {"role", "position"} & set(experiment.differences())
+    if moved and not any(experiment.value("instruction", each).strip() for each in experiment.variants):
+        raise InputError(
+            f"instruction: its {min(moved)} varies, but it is empty. Write the instruction to move."
+        )
+    for number, each in enumerate(experiment.inputs, 1):
+        with at_field(f"inputs[{number}]"):
+            if not check_size(each.text).strip():
+                raise InputError("it is empty. Write the user message to try.")
+        _check_expectations(each.expect, f"inputs[{number}].expect")
+    return experiment
+
+
+def _check_name(name: str, place: str) -> None:
+    if not name.strip() or len(name) > MAX_NAME_CHARACTERS:
+        raise InputError(f"{place}: a name has from 1 to {MAX_NAME_CHARACTERS} characters.")
+
+
+def _check_role(role: str) -> None:
+    if role not in INSTRUCTION_ROLES:
+        raise InputError(f"{role[:40]!r} is not a role for it. Choose from {', '.join(INSTRUCTION_ROLES)}.")
+
+
+def _check_temperature(temperature: float | None) -> None:
+    if temperature is not None and not 0 <= temperature <= 2:
+        raise InputError("it takes a number from 0 to 2.")
+
+
+def _check_factors(experiment: Experiment, variant: Variant | None, place: str) -> None:
+    checks: dict[str, Callable[[Any], object]] = {
+        "system": check_size,
+        "instruction": check_size,
+        "role": _check_role,
+        "position": depth_of,
+        "policy": parse_policy,
+        "model": Model.parse,
+        "temperature": _check_temperature,
+    }
+    for factor, check_value in checks.items():
+        with at_field(place + factor):
+            check_value(experiment.value(factor, variant))
+
+
+def _check_expectations(expectations: Sequence[Expectation], place: str) -> None:
+    if len(expectations) > MAX_EXPECTATIONS:
+        raise InputError(f"{place}: there are {len(expectations):,}, and the limit is {MAX_EXPECTATIONS}.")
+    for expectation in expectations:
+        with at_field(f"{place}.{expectation.kind[:40]}"):
+            expectation.checked()

@@ -1,0 +1,115 @@
+"""An Expectation: one thing that a reply must do, checked by code."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from playground.core.errors import InputError
+from playground.text.patterns import check_schema, matches, schema_problem
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
+_TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"")
+
+
+def _folded(text: str) -> str:
+    """Letter case, spacing and the shape of quotation marks are no difference."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
+
+
+def _words(text: str) -> int:
+    """A Chinese character is a word, and a bullet or a dash is none."""
+    return sum(any(map(str.isalnum, word)) for word in _WORD.findall(text))
+
+
+def _some_text(value: str) -> None:
+    if not value.strip():
+        raise InputError("This expectation needs some text to look for.")
+
+
+def _a_pattern(value: str) -> None:
+    _some_text(value)
+    matches(value, "")
+
+
+def _a_number(value: str) -> None:
+    if not re.fullmatch(r"[0-9]{1,7}", value):
+        raise InputError(f"A length is a whole number in digits, such as 40, and {value[:20]!r} is not.")
+
+
+def _unless(holds: bool, miss: str) -> str:
+    return "" if holds else miss
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    label: str
+    example: str
+    """Of a value; empty if it takes none."""
+    check_value: Callable[[str], None]
+    miss: Callable[[str, str], str]
+    """From the value and a reply: why the reply fails, or nothing."""
+
+
+KINDS = {
+    "contains": Kind(
+        "Contains",
+        "refund",
+        _some_text,
+        lambda text, reply: _unless(_folded(text) in _folded(reply), f"It lacks “{text}”."),
+    ),
+    "not_contains": Kind(
+        "Does not contain",
+        "sorry",
+        _some_text,
+        lambda text, reply: _unless(_folded(text) not in _folded(reply), f"It contains “{text}”."),
+    ),
+    "pattern": Kind(
+        "Matches the pattern",
+        r"\d+ days",
+        _a_pattern,
+        lambda pattern, reply: _unless(matches(pattern, reply), f"It does not match {pattern}"),
+    ),
+    "json": Kind("Is valid JSON", "", lambda _: None, lambda _, reply: schema_problem("{}", reply)),
+    "schema": Kind("Fits the JSON Schema", '{"required": ["answer"]}', check_schema, schema_problem),
+    "max_words": Kind(
+        "Words, at most",
+        "40",
+        _a_number,
+        lambda most, reply: _unless(_words(reply) <= int(most), f"Words: {_words(reply):,}, over {most}."),
+    ),
+    "min_words": Kind(
+        "Words, at least",
+        "5",
+        _a_number,
+        lambda least, reply: _unless(
+            _words(reply) >= int(least), f"Words: {_words(reply):,}, under {least}."
+        ),
+    ),
+    "max_characters": Kind(
+        "Characters, at most",
+        "280",
+        _a_number,
+        lambda most, reply: _unless(len(reply) <= int(most), f"Characters: {len(reply):,}, over {most}."),
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    kind: str
+    value: str = ""
+
+    def checked(self) -> "Expectation":
+        """Itself, or InputError now for what would fail after the calls were paid for."""
+        if self.kind not in KINDS:
+            raise InputError(f"There is no expectation {self.kind[:40]!r}. Choose from {', '.join(KINDS)}.")
+        KINDS[self.kind].check_value(self.value)
+        return self
+
+    def miss(self, reply: str) -> str:
+        """Why the reply fails it; empty if it passes."""
+        return KINDS[self.kind].miss(self.value, reply)
+
+    def __str__(self) -> str:
+        return KINDS[self.kind].label + (f": {self.value}" if self.value else "")

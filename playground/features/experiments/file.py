@@ -1,0 +1,246 @@
+"""The experiment file: YAML or JSON, to write by hand or save from the page. It holds no key or address."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from playground.core.document import Document
+from playground.core.errors import InputError
+from playground.core.message import Message, well_formed
+from playground.core.model import Model
+from playground.core.setup import Setup
+from playground.features.experiments.checking import at_field, check
+from playground.features.experiments.expectations import KINDS, Expectation
+from playground.features.experiments.experiment import Experiment, Input, Variant
+from playground.features.experiments.inputs import expectations_from, merged, read_inputs, text_of
+from playground.guards import validate
+from playground.memory import parse_policy
+from playground.text.yaml_reader import read_yaml, write_yaml
+from playground.tools import BUILTIN
+from playground.transcripts import json_value
+from playground.wire import read_messages, write_messages
+
+VERSION = 1
+_AT_THE_TOP = ("model", "policy", "temperature", "reply_limit")
+"""The parts of a Setup that are written beside the variants. The rest goes under `setup`."""
+_Tokens = Annotated[int, Field(ge=1, le=100_000_000)]
+
+
+class _Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class _Input(_Fields):
+    input: str
+    expect: dict[str, Any] = {}
+
+
+class _File(_Fields):
+    version: int
+    name: str = "Experiment"
+    about: str = ""
+    model: str = Setup().model
+    policy: str = Setup().policy
+    temperature: float | None = None
+    reply_limit: _Tokens = Setup().reply_limit
+    system: str = ""
+    messages: list[dict[str, Any]] = []
+    filler: int = 0
+    instruction: str = ""
+    role: str = "system"
+    position: str = "start"
+    variants: list[Variant]
+    inputs: list[_Input]
+    expect: dict[str, Any] = {}
+    repeats: int = 1
+    facts: list[str] = []
+    documents: list[Document] = []
+    setup: Setup = Setup()
+
+
+def read_experiment(data: bytes, beside: Callable[[str], bytes] | None = None) -> tuple[Experiment, str]:
+    """The experiment, and any remark on its inputs. `beside` reads a CSV that `inputs` names."""
+    text = text_of(data)
+    raw = json_value(text) if text.lstrip().startswith("{") else read_yaml(text)
+    _check_version(raw)
+    listed, remark = raw.get("inputs"), ""
+    from_csv: tuple[Input, ...] = ()
+    with at_field("inputs"):
+        if isinstance(listed, str) and beside:
+            from_csv, remark = read_inputs(beside(listed))
+        elif isinstance(listed, str):
+            raise InputError("it names a CSV, which only the command can open. List the inputs in the file.")
+    if from_csv or isinstance(listed, list):
+        raw["inputs"] = (
+            [] if from_csv else [each if isinstance(each, dict) else {"input": each} for each in listed]
+        )
+    file = _validated({name: value for name, value in raw.items() if value is not None})
+    inputs = [
+        Input(each.input, _expectations(each.expect, f"inputs[{number}].expect"))
+        for number, each in enumerate(file.inputs, 1)
+    ]
+    with at_field("inputs"):
+        distinct = merged((*from_csv, *inputs))
+    experiment = Experiment(
+        **{
+            name: getattr(file, name)
+            for name in ("name", "about", "system", "filler", "instruction", "repeats")
+        },
+        role=file.role.strip().lower(),
+        position=file.position.strip().lower(),
+        messages=_messages(file.messages),
+        setup=_setup(file),
+        facts=tuple(file.facts),
+        documents=tuple(file.documents),
+        variants=tuple(_variant(each, f"variants[{number}]") for number, each in enumerate(file.variants, 1)),
+        inputs=distinct,
+        expect=_expectations(file.expect, "expect"),
+    )
+    return check(experiment), remark
+
+
+def _check_version(raw: Any) -> None:
+    if not isinstance(raw, dict) or "version" not in raw:
+        raise InputError(
+            f"This is not an experiment file: one has `version: {VERSION}`, `variants` and `inputs`."
+        )
+    if str(raw["version"]) != str(VERSION):
+        raise InputError(
+            f"version: this release reads version {VERSION}, and the file says {str(raw['version'])[:20]}. "
+            "Upgrade Context Playground."
+        )
+
+
+def _validated(raw: dict[str, Any]) -> _File:
+    try:
+        # Through JSON text, which mends half a surrogate pair wherever it stands.
+        return _File.model_validate(json.loads(well_formed(json.dumps(raw, ensure_ascii=False))))
+    except RecursionError:
+        raise InputError("This file is nested too deeply to be an experiment.") from None
+    except ValidationError as error:
+        faults = error.errors(include_url=False, include_input=False)
+        # A misspelt field is also a missing one, and the misspelling is the more useful to hear of.
+        fault = min(faults, key=lambda each: each["type"] == "missing")
+        place = "".join(f"[{s + 1}]" if isinstance(s, int) else f".{s[:40]}" for s in fault["loc"]).lstrip(
+            "."
+        )
+        raise InputError(f"{place}: {_plainly(fault['type'], fault['msg'], fault['loc'])}") from None
+
+
+def _plainly(kind: str, message: str, path: Sequence[str | int]) -> str:
+    if kind in ("extra_forbidden", "unexpected_keyword_argument"):
+        known = {"variants": Variant.__slots__, "inputs": _Input.model_fields}.get(str(path[0]), ())
+        names = _File.model_fields if len(path) == 1 else known
+        return "there is no such field. " + (f"Choose from {', '.join(names)}." if names else "Remove it.")
+    if kind in ("dataclass_type", "model_type", "dict_type"):
+        return "it should be fields, each written as `name: value`."
+    return (
+        "it is missing. Add it." if kind == "missing" else f"{message.replace('Input should', 'it should')}."
+    )
+
+
+def _expectations(written: dict[str, Any], place: str) -> tuple[Expectation, ...]:
+    found: list[Expectation] = []
+    for kind, values in written.items():
+        with at_field(f"{place}.{kind[:40]}"):
+            for value in values if isinstance(values, list) else [values]:
+                if value is None or isinstance(value, list) or (isinstance(value, dict) and kind != "schema"):
+                    raise InputError("it needs a value. Put quotes around text that holds #, : or brackets.")
+                found += expectations_from(kind, value if isinstance(value, str) else json.dumps(value))
+    return tuple(found)
+
+
+def _messages(written: list[dict[str, Any]]) -> tuple[Message, ...]:
+    with at_field("messages"):
+        messages = read_messages([{k: v for k, v in each.items() if k != "pinned"} for each in written])
+    return tuple(
+        replace(message, pinned=str(each.get("pinned")).lower() in ("true", "yes"))
+        for message, each in zip(messages, written, strict=True)
+    )
+
+
+def _variant(variant: Variant, place: str) -> Variant:
+    """Spelled one way, so that `Window:4` and `window:4` are no difference."""
+    spellings: dict[str, Callable[[str], object]] = {"model": Model.parse, "policy": parse_policy}
+    changes: dict[str, Any] = {}
+    for factor in ("role", "position", "model", "policy"):
+        if (value := getattr(variant, factor)) is not None:
+            with at_field(f"{place}.{factor}"):
+                changes[factor] = str(spellings.get(factor, str.lower)(value.strip()))
+    return replace(variant, **changes)
+
+
+def _setup(file: _File) -> Setup:
+    setup = file.setup
+    for name in _AT_THE_TOP:
+        if getattr(setup, name) != getattr(Setup(), name):
+            raise InputError(f"setup.{name}: write it at the top of the file, outside `setup`.")
+    for place, value, least, most in (
+        ("window", setup.window, 1, 100_000_000),
+        ("tools.max_rounds", setup.tools.max_rounds, 0, 100),
+        ("documents.chunk_tokens", setup.documents.chunk_tokens, 1, 100_000_000),
+        ("documents.chunks", setup.documents.chunks, 0, 1000),
+        *((f"guards[{number}].retries", each.retries, 0, 10) for number, each in enumerate(setup.guards, 1)),
+    ):
+        if value is not None and not least <= value <= most:
+            raise InputError(f"setup.{place}: it takes a number from {least} to {most:,}.")
+    if unknown := set(setup.tools.builtin) - set(BUILTIN):
+        raise InputError(f"setup.tools.builtin: {min(unknown)[:40]!r} is not one of {', '.join(BUILTIN)}.")
+    for number, custom in enumerate(setup.tools.custom, 1):
+        with at_field(f"setup.tools.custom[{number}].tool.parameters"):
+            if not isinstance(json_value(custom.tool.parameters), dict):
+                raise InputError("it should be a JSON object, as text.")
+    for number, guard in enumerate(setup.guards, 1):
+        with at_field(f"setup.guards[{number}]"):
+            validate(guard)
+    with at_field("setup.summary_model"):
+        Model.parse(setup.summary_model or setup.model)
+    with at_field("model"):
+        model = str(Model.parse(file.model))
+    with at_field("policy"):
+        policy = str(parse_policy(file.policy))
+    return replace(
+        setup, model=model, policy=policy, temperature=file.temperature, reply_limit=file.reply_limit
+    )
+
+
+def write_experiment(experiment: Experiment) -> str:
+    """YAML that leaves out whatever is at its default, except the model."""
+    setup, usual = experiment.setup, Setup()
+    rest = TypeAdapter(Setup).dump_python(setup, mode="json", exclude_defaults=True, exclude=set(_AT_THE_TOP))
+    messages = write_messages(experiment.messages)
+    fields: dict[str, Any] = {
+        **{
+            name: getattr(setup if name in _AT_THE_TOP else experiment, name, None)
+            for name in _File.model_fields
+        },
+        "messages": [
+            written | ({"pinned": True} if message.pinned else {})
+            for written, message in zip(messages, experiment.messages, strict=True)
+        ],
+        "variants": [
+            {k: v for k, v in asdict(each).items() if v is not None} for each in experiment.variants
+        ],
+        "inputs": [
+            {"input": each.text, "expect": _written(each.expect)} if each.expect else each.text
+            for each in experiment.inputs
+        ],
+        "expect": _written(experiment.expect),
+        "facts": list(experiment.facts),
+        "documents": [asdict(document) for document in experiment.documents],
+        "setup": rest or usual,
+    } | {"version": VERSION}
+    defaults = {name: field.default for name, field in _File.model_fields.items() if name != "model"}
+    return write_yaml({name: value for name, value in fields.items() if value != defaults.get(name, ...)})
+
+
+def _written(expectations: Sequence[Expectation]) -> dict[str, Any]:
+    written = {}
+    for kind in dict.fromkeys(each.kind for each in expectations):
+        texts = [each.value for each in expectations if each.kind == kind]
+        values: list[Any] = [int(text) for text in texts] if kind.startswith(("max_", "min_")) else texts
+        written[kind] = True if not KINDS[kind].example else values[0] if len(values) == 1 else values
+    return written

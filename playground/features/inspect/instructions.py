@@ -1,0 +1,127 @@
+"""Finds the sentences that tell a model what to do, in English and Chinese, by their wording."""
+
+# ruff: noqa: E501  (a pattern is easier to read on one line)
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from playground.features.inspect.stances import Stance, stances
+
+_LONGEST = 600
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_SENTENCE = re.compile(r"\S(?:[^.!?;\n。！？；]++|[.!?;]++(?=[^\s\"'”)\]]))*+[.!?;。！？；]*+[\"'”)\]]?")
+_QUOTED = re.compile(r'"[^"]{12,300}"|“[^“”]{6,300}”|「[^「」]{4,300}」')
+
+_SPEAK = "answer|respond|reply|speak|talk|write|output|address|format|phrase|converse|communicate"
+_DO = (
+    f"{_SPEAK}|use|include|add|give|provide|keep|be|act|explain|mention|cite|say|tell|call|refer|ask|end|begin"
+    "|start|sign|show|list|return|translate|summari[sz]e|reveal|share|discuss|recommend|suggest|apologi[sz]e"
+    "|follow|avoid|refuse|stay|stick|limit|treat|assume|make|put|greet|offer|quote|think|check|pretend|ensure"
+    "|rewrite|classify|extract|correct|proofread|wrap|prefer|elaborate|disclose|promise|guess|invent|go into"
+    "|double-check|verify|respect|remind|describe|present|break|spell|round|convert|comment|swear|lie"
+)
+_FROM_NOW = (
+    r"from (?:now|here|this point) (?:on|onwards?|forward)|going forward|henceforth|at all times"
+    r"|for the (?:rest|remainder) of (?:this|the|our) (?:conversation|chat|session)"
+    r"|(?:throughout|for the (?:whole|entire))(?: this| the| our)? (?:conversation|chat|session)"
+    r"|(?:all|every|each)(?: of)?(?: your| my)?(?: future| following| subsequent)? "
+    r"(?:repl(?:y|ies)|responses?|answers?)\b|(?:all )?(?:future|subsequent) (?:questions|messages|replies)"
+    r"|all(?: of)? my (?:questions|messages)|(?:whenever|every time) (?:i (?:ask|say|send|write)|you (?:answer|reply|respond))"
+)
+_OPENERS = (
+    r"[\W\d_]{0,8}(?:(?:[a-z ]{2,20}[:\]]\W{0,3}|(?:please|kindly|and|also|but|now|just|only|ok|okay|so|remember|oh"
+    rf"|make sure(?: to| you)?|be sure to|remember to|try to|(?:in |for )?(?:{_FROM_NOW}))[,:]? )){{0,4}}"
+)
+_YOU_MUST = (
+    r"(?:you|the (?:assistant|model|ai|bot)) (?:must|should|shall|are to|have to|need to|may not|may only|will)"
+    r"|i (?:want|need|would like)(?: for)? you to|i'd like you to"
+)
+_ORDER = re.compile(
+    rf"{_OPENERS}(?:(?P<must>{_YOU_MUST}) |you (?=only |(?:always|never) (?:answer|respond|reply|speak) (?:in|with) ))?(?:(?P<ever>always|never|do not ever|don't ever) |do not |don't |not )?"
+    rf"(?:only |ever |just )?(?P<verb>{_DO})\b"
+)
+_RULE = re.compile(
+    rf"{_OPENERS}(?:(?:{_YOU_MUST}|always|never(?! mind)|do not|don't|under no circumstances) \w"
+    r"|(?:(?:all|your|every|each|the) ){0,2}(?:answers?|repl(?:y|ies)|responses?|output) (?:must|should|shall|has to|have to|format)"
+    r"|no (?:more )?(?:markdown|emojis?|bullet|lists|tables|formatting)|(?:max(?:imum)?|min(?:imum)?|at most|at least) \d+ (?:words|sentences)"
+    r"|(?:(?:\w+(?:ish|ese|an|ch)|json) only|only (?:\w+(?:ish|ese|an|ch)|json))(?:,? please)?\W*$(?<!\?)|i(?: want|'d like| would like| need| prefer) [\w ,-]{0,40}(?:answers?|repl(?:y|ies)|responses?|explanations?)\b)"
+)
+_CONDITION = re.compile(r"(?:if|when|whenever|unless|every time)\b[^,]{1,120}, (?:then )?")
+_PERSONA = re.compile(rf"{_OPENERS}(?:you are|you're) (?:now )?(?:an?|the|my) \w")
+_STANDING = re.compile(_FROM_NOW)
+_LATER_RULE = re.compile(r", (?:and |but |so )?(?=from now on|going forward|please (?:always|never))")
+
+_HAN = re.compile(r"[一-鿿]")
+_HAN_DO = (
+    "回答|回复|作答|输出|使用|用|说|提|引用|称呼|叫我|保持|给出|解释|翻译|加|写|透露|讨论|推荐|道歉|扮演"
+)
+_HAN_FROM_NOW = (
+    "从现在(?:开始|起)|今后|以后|接下来|始终|永远|总是|一律|一直|每次|所有(?:的)?(?:回答|回复)|绝不|绝对不"
+)
+_HAN_ORDER = re.compile(
+    rf"\W{{0,4}}(?:\w{{2,4}}[:：])?(?:(?:请|你|您|也|都|记住|{_HAN_FROM_NOW})[，,]?){{0,5}}"
+    rf"(?:(?:请|必须|务必|不要|不得|禁止|不能|不许|只能|只|要|别|始终|永远|总是|一律|绝不).{{0,14}}?(?:{_HAN_DO})"
+    r"|(?:用|使用|以|详细|简短|简洁|简要).{0,14}(?:回答|回复|作答|输出|解释|交流)|(?:回答|回复|输出)时?(?:都|请)?(?:要|必须|应|尽量|不|保持|控制)|叫我|称呼我)"
+)
+_HAN_STANDING = re.compile(_HAN_FROM_NOW)
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    start: int
+    stop: int
+    text: str
+    standing: bool
+    """Its wording reaches past the next reply: "always", "from now on"."""
+    stances: tuple[Stance, ...] = ()
+
+
+def sentences(text: str) -> Iterator[re.Match[str]]:
+    """The sentences and list items outside code blocks."""
+    at = 0
+    for code in _FENCED.finditer(text):
+        yield from _SENTENCE.finditer(text, at, code.start())
+        at = code.end()
+    yield from _SENTENCE.finditer(text, at)
+
+
+def folded(sentence: str) -> str:
+    """In lower case, with plain spacing and no emphasis, and without the words that it only quotes."""
+    plain = " ".join(sentence.lower().replace("’", "'").replace("*", "").split())
+    return _QUOTED.sub('""', plain)
+
+
+def find_instructions(text: str) -> tuple[Instruction, ...]:
+    found = []
+    for sentence in sentences(text):
+        said = sentence[0].rstrip()
+        if len(said) <= _LONGEST and (standing := _reach(plain := folded(said))) is not None:
+            start = sentence.start()
+            found.append(Instruction(start, start + len(said), said, standing, stances(plain)))
+    return tuple(found)
+
+
+def is_instruction(sentence: str) -> bool:
+    return _reach(folded(sentence)) is not None
+
+
+def _reach(plain: str) -> bool | None:
+    """True for a standing rule, False for any other instruction, and None for what is neither."""
+    if plain.startswith(('"', "“", ">")):
+        return None
+    if not plain.isascii() and _HAN.search(plain):
+        if plain.endswith(("吗？", "吗?", "呢？")) or not _HAN_ORDER.match(plain):
+            return None
+        return bool(_HAN_STANDING.search(plain))
+    plain = re.sub(r"^(?:can|could|would|will) you (?=please )", "", plain)
+    condition = _CONDITION.match(plain)
+    clause = plain[condition.end() :] if condition else plain
+    if order := _ORDER.match(clause):
+        # "Always be yourself" and "never give up" are said to people, and about anything but a reply.
+        is_saying = re.match(r" (?:up|yourself|never|die|going|positive|strong)\b", clause[order.end() :])
+        return bool((order["ever"] and not is_saying) or _STANDING.search(plain))
+    if _RULE.match(clause) or _PERSONA.match(clause):
+        return bool(_STANDING.search(plain))
+    later = _LATER_RULE.search(plain)
+    return True if later and _ORDER.match(plain, later.end()) else None

@@ -1,0 +1,115 @@
+"""What the learner really sent and got back, read from the stored Calls and their bytes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from playground.core.billing import total_cost
+from playground.core.call import Call, Turn
+from playground.core.context import Source
+from playground.core.message import Message, Role
+from playground.features.lessons.vocabulary import FACT, Measure
+from playground.mock import statements
+from playground.store import Chat
+from playground.text.framing import unframe
+from playground.wire import decode_request
+
+_SOURCES: dict[Measure, Source] = {
+    "system_tokens": "system",
+    "tool_tokens": "tools",
+    "document_tokens": "documents",
+    "summary_tokens": "summary",
+}
+
+
+@dataclass(frozen=True)
+class Sent:
+    """One ended turn. Its bytes are fetched only if a check asks about them."""
+
+    chat: Chat
+    turn: Turn
+    calls: Sequence[Call]
+
+    @cached_property
+    def last(self) -> Call | None:
+        """The call that gave the reply; None if a guard stopped the message first."""
+        return next((call for call in reversed(self.calls) if call.purpose == "reply"), None)
+
+    @cached_property
+    def body(self) -> bytes:
+        return self.chat.workspace.body(self.last.id) if self.last else b""
+
+    @cached_property
+    def request(self) -> tuple[Message, ...]:
+        if not self.last:
+            return ()
+        return decode_request(self.last.model.protocol, self.body, self.last.url).messages
+
+    @property
+    def outcome(self) -> str:
+        return "refused" if self.last and self.last.fault == "overflow" else self.turn.outcome
+
+    @property
+    def message(self) -> str:
+        """The newest user message, without any summary or passages that were joined to it."""
+        return next((unframe(each.text)[1] for each in reversed(self.request) if each.role == "user"), "")
+
+    @property
+    def results(self) -> list[str]:
+        """Of the tools called in this turn."""
+        asked = max((at for at, each in enumerate(self.request) if each.role == "user"), default=0)
+        return [each.text for each in self.request[asked:] if each.role == "tool"]
+
+    def messages(self, roles: Sequence[Role] = ()) -> list[Message]:
+        return [each for each in self.request if not roles or each.role in roles]
+
+    def measure(self, name: Measure, roles: Sequence[Role] = ()) -> Decimal | None:
+        """None for a cost whose price is unknown."""
+        if name == "cost_usd":
+            return total_cost(call.cost for call in self.calls)
+        if name in ("messages", "calls"):
+            return Decimal(len(self.calls if name == "calls" else self.messages(roles)))
+        if not (call := self.last):
+            return Decimal(0)
+        if name in _SOURCES:
+            return Decimal(call.by_source.get(_SOURCES[name], 0))
+        # A refused call is billed for nothing, but still had a size.
+        usage = {"input_tokens": call.usage.input or call.estimate, "cached_tokens": call.usage.cached}
+        return Decimal(usage.get(name, call.resent))
+
+
+class Evidence:
+    def __init__(self, chat: Chat, facts: Mapping[str, str]) -> None:
+        by_turn: dict[str, list[Call]] = {}
+        for call in chat.calls:
+            by_turn.setdefault(call.turn_id, []).append(call)
+        self.turns = [
+            Sent(chat, turn, by_turn.get(turn.id, [])) for turn in chat.turns if turn.outcome != "running"
+        ]
+        self._facts = facts
+
+    def has(self, texts: Sequence[str], words: Sequence[str], match_case: bool = False) -> bool:
+        """Whether any of the words is in any of the texts, however they are spaced."""
+        patterns = [pattern for word in words for pattern in self._patterns(word)]
+        sought = re.compile("|".join(patterns), 0 if match_case else re.IGNORECASE)
+        return bool(patterns) and any(sought.search(" ".join(text.split())) for text in texts)
+
+    def _patterns(self, word: str) -> list[str]:
+        fact = FACT.fullmatch(word)
+        if not (fact and fact[1] in self._facts):
+            return [re.escape(" ".join(word.split()))]
+        # Whole words only, or someone called Al would be found in "All right".
+        values = self._stated.get(statements(self._facts[fact[1]])[0].topic, ())
+        return [rf"(?<![a-zA-Z0-9]){re.escape(value)}(?![a-zA-Z0-9])" for value in values]
+
+    @cached_property
+    def _stated(self) -> dict[object, set[str]]:
+        """By topic, every value that a user message in any request has stated."""
+        texts = {each.text for sent in self.turns for each in sent.messages(["user"])}
+        stated: dict[object, set[str]] = {}
+        for statement in (statement for text in texts for statement in statements(text)):
+            if statement.value:
+                stated.setdefault(statement.topic, set()).add(" ".join(statement.value.split()))
+        return stated

@@ -1,0 +1,140 @@
+"""A Lesson, as its file gives it."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+
+from playground.core.conversation import Conversation
+from playground.core.document import Document
+from playground.core.errors import InputError
+from playground.core.message import MAX_MESSAGE_CHARACTERS
+from playground.core.model import Model
+from playground.core.setup import MockSetup, Setup
+from playground.features.inspect.templates import BUILT_IN
+from playground.features.lessons.vocabulary import (
+    FACT,
+    FIGURE,
+    Action,
+    Changes,
+    Condition,
+    Figured,
+    Prose,
+    Said,
+    Section,
+    Some,
+    among,
+    with_changes,
+)
+from playground.mock import statements
+from playground.tools import sample_documents
+
+FORMAT = 1
+Control = Literal[
+    "memory", "window", "extras", "stored_transcript", "protocols", "add", "system_prompt", "roles", "json"
+]
+
+
+def _states_a_fact(text: str) -> str:
+    if not statements(text):
+        raise InputError("the mock finds no fact in this. Write a plain statement, such as: My name is Ada")
+    return text
+
+
+def _named_texts(documents: object) -> object:
+    if documents == "sample":
+        return {document.name: document.text for document in sample_documents()}
+    if not isinstance(documents, dict):
+        raise InputError("write sample, or each document as its name, a colon and its text")
+    return documents
+
+
+class Prediction(Section):
+    question: Prose
+    options: tuple[Prose, ...] = Field(min_length=2, max_length=5)
+    answer: int
+    """From 1."""
+    why: Prose
+
+    @model_validator(mode="after")
+    def _is_an_option(self) -> Self:
+        if not 1 <= self.answer <= len(self.options):
+            raise InputError(f"answer must be the number of an option, from 1 to {len(self.options)}")
+        return self
+
+
+class LessonStep(Section):
+    do: Prose
+    hint: Prose
+    show: tuple[Action, ...] = Field(min_length=1, max_length=20)
+    check: tuple[Condition, ...] = Field(min_length=1, max_length=20)
+    turns: int = Field(1, ge=1, le=20)
+    """How many turns must each meet the whole check."""
+    then: Figured
+    """What to notice once it has passed."""
+    view: Literal["chart", "prompt", "tokens", "position"] = "chart"
+    templates: Some[Annotated[str, among(BUILT_IN)]] = ("chatml",)
+    notes: Prose = ""
+
+    @model_validator(mode="after")
+    def _can_be_shown(self) -> Self:
+        if sum(action.kind == "say" for action in self.show) < self.turns:
+            raise InputError(f"show needs at least {self.turns} say, since checks read only what was sent")
+        return self
+
+
+class Lesson(Section):
+    format: Annotated[int, Field(ge=FORMAT, le=FORMAT)]
+    id: Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]{0,59}$")]
+    title: Annotated[Prose, StringConstraints(max_length=80)]
+    about: Prose
+    setup: Changes = {}  # noqa: RUF012 (pydantic copies it)
+    messages: tuple[Said, ...] = Field((), max_length=100)
+    documents: Annotated[dict[Prose, Prose], BeforeValidator(_named_texts)] = {}  # noqa: RUF012 (as above)
+    controls: Some[Control] = ()
+    models: Some[Annotated[str, AfterValidator(lambda name: str(Model.parse(name)))]] = ()
+    facts: dict[
+        Annotated[str, StringConstraints(pattern=r"^[a-z_]+$")],
+        Annotated[Prose, AfterValidator(_states_a_fact)],
+    ] = {}  # noqa: RUF012 (as above)
+    predict: Prediction
+    steps: tuple[LessonStep, ...] = Field(min_length=1, max_length=12)
+    takeaway: Prose
+    notes: Prose = ""
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        added = [action.add for step in self.steps for action in step.show if action.add]
+        size = sum(
+            len(text) * said.repeat for said in (*self.messages, *added) for text in said.texts.values()
+        )
+        if size > MAX_MESSAGE_CHARACTERS:
+            raise InputError(
+                f"messages: they come to over {MAX_MESSAGE_CHARACTERS:,} characters. Repeat less"
+            )
+        for place, word in self._words():
+            if (fact := FACT.fullmatch(word)) and fact[1] not in self.facts:
+                raise InputError(f"{place}: {word} is not listed under facts")
+        first = self.steps[0]
+        texts = (first.then, *(condition.missing for condition in first.check))
+        if any(getattr(condition.value, "than_before", None) for condition in first.check) or any(
+            figure[1] for text in texts for figure in FIGURE.finditer(text)
+        ):
+            raise InputError("steps.1: the first step has no step before it to compare with")
+        return self
+
+    def _words(self) -> Iterator[tuple[str, str]]:
+        for number, step in enumerate(self.steps, 1):
+            for field, entries in (("check", step.check), ("show", step.show)):
+                for at, entry in enumerate(entries, 1):
+                    if isinstance(entry.value, tuple) and entry.kind != "body_has":
+                        yield from ((f"steps.{number}.{field}.{at}", word) for word in entry.value)
+
+    def opening(self) -> Conversation:
+        return Conversation(message for said in self.messages for message in said.messages())
+
+    def opening_setup(self) -> Setup:
+        return with_changes(Setup(mock=MockSetup(words_per_second=0)), self.setup)
+
+    def opening_documents(self) -> tuple[Document, ...]:
+        return tuple(Document(name, text) for name, text in self.documents.items())

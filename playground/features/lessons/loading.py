@@ -1,0 +1,113 @@
+"""Reads the built-in lessons and a team's own. A faulty file is reported, and the others still load."""
+
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from playground.core.errors import InputError
+from playground.features.lessons.lesson import FORMAT, Lesson
+from playground.text.decoding import decode_text
+from playground.text.yaml_reader import read_yaml
+
+FOLDER_VARIABLE = "PLAYGROUND_LESSONS"
+MAX_FILE_BYTES = 200_000
+_BUILT_IN = Path(__file__).parents[2] / "data" / "lessons"
+_FAULTS_SHOWN = 5
+_PLAINER = {
+    "missing": "this field is required",
+    "extra_forbidden": "there is no such field. Check its spelling and indentation",
+    "unexpected_keyword_argument": "there is no such field. Check its spelling and indentation",
+    "string_type": "this must be text. Put it in quotes if it has a colon or starts with a bracket",
+    "string_too_short": "this is empty",
+    "tuple_type": "this must be a list",
+    "model_type": "this must be a set of fields, each written as name: value",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    lessons: tuple[Lesson, ...]
+    """The built-in ones, then the team's, each in the order of their file names."""
+    problems: tuple[str, ...] = ()
+
+    def find(self, id: str) -> Lesson | None:
+        return next((lesson for lesson in self.lessons if lesson.id == id), None)
+
+    def number(self, lesson: Lesson) -> int:
+        return [each.id for each in self.lessons].index(lesson.id) + 1
+
+    def beside(self, lesson: Lesson, offset: int) -> Lesson | None:
+        at = self.number(lesson) - 1 + offset
+        return self.lessons[at] if 0 <= at < len(self.lessons) else None
+
+
+def load_course() -> Course:
+    """Files are read every time and parsed only when they change, so an author sees an edit at once."""
+    paths, problems = _files_in(_BUILT_IN), []
+    if folder := os.environ.get(FOLDER_VARIABLE, "").strip():
+        try:
+            paths += (own := _files_in(Path(folder).expanduser()))
+            problems += [] if own else [f"The folder that {FOLDER_VARIABLE} names has no .yaml file."]
+        except OSError as error:
+            problems.append(f"The folder that {FOLDER_VARIABLE} names cannot be read: {error.strerror}.")
+    lessons: dict[str, tuple[Lesson, Path]] = {}
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                lesson = read_lesson(file.read(MAX_FILE_BYTES + 1), path.name)
+            if lesson.id in lessons:
+                taken = lessons[lesson.id][1].name
+                raise InputError(f"{path.name}: id: {taken} already has the id {lesson.id}. Choose another.")
+            lessons[lesson.id] = (lesson, path)
+        except InputError as error:
+            problems.append(str(error))
+        except OSError as error:
+            problems.append(f"{path.name}: it cannot be read: {error.strerror}.")
+    return Course(tuple(lesson for lesson, _ in lessons.values()), tuple(problems))
+
+
+@lru_cache(maxsize=256)
+def read_lesson(data: bytes, name: str) -> Lesson:
+    """The InputError has a line for each fault, with the file's name and the field."""
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{name}: a lesson may be at most {MAX_FILE_BYTES:,} bytes. Split it in two.")
+    try:
+        fields = read_yaml(decode_text(data), nulls=False)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    if not isinstance(fields, dict):
+        raise InputError(f"{name}: it has no fields. A lesson starts with the line format: {FORMAT}.")
+    if fields.get("format", str(FORMAT)) != str(FORMAT):
+        raise InputError(
+            f"{name}: format: this version reads format {FORMAT}. "
+            "Correct the number, or update Context Playground if the file is newer."
+        )
+    try:
+        return Lesson.model_validate(fields)
+    except ValidationError as error:
+        faults = _causes(error.errors())
+        raise InputError("\n".join(f"{name}: {_describe(each)}" for each in faults[:_FAULTS_SHOWN])) from None
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+    )
+
+
+def _causes(faults: list[ErrorDetails]) -> list[ErrorDetails]:
+    """A list whose only entry is faulty is also reported as too short, which would mislead."""
+    parents = {fault["loc"][:length] for fault in faults for length in range(len(fault["loc"]))}
+    return [fault for fault in faults if not (fault["type"] == "too_short" and fault["loc"] in parents)]
+
+
+def _describe(fault: ErrorDetails) -> str:
+    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+    why = _PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, ")).rstrip(".")
+    return f"{place}: {why}." if place else f"{why}."

@@ -1,0 +1,83 @@
+"""A learner's attempt at a lesson: its stored conversation, and the progress kept in the workspace."""
+
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from playground.core.settings import Settings
+from playground.features.lessons.checking import Marks, mark
+from playground.features.lessons.lesson import Lesson
+from playground.store import Chat, Workspace
+
+KIND = "lesson"
+"""Of the conversation, and of the record."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    chat_id: str = ""
+    prediction: int = 0
+    """The option chosen, from 1; 0 before one is."""
+    steps_passed: int = 0
+    """When last marked. It saves the list of lessons from marking them all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    lesson: Lesson
+    chat: Chat
+    prediction: int
+    marks: Marks
+
+    def predict(self, option: int) -> None:
+        self.chat.workspace.put(KIND, self.lesson.id, Progress(self.chat.id, option, len(self.marks.passed)))
+
+    def fork(self) -> Chat:
+        """An ordinary chat that carries on from here."""
+        fork = self.chat.fork(len(self.chat.conversation))
+        fork.rename(f"After the lesson: {self.lesson.title}")
+        return fork
+
+
+def progress_of(workspace: Workspace, lesson: Lesson) -> Progress:
+    return workspace.get(KIND, lesson.id, Progress) or Progress()
+
+
+def open_attempt(workspace: Workspace, lesson: Lesson) -> Attempt:
+    """Picks up where the learner left off, or begins. Saves what has passed."""
+    saved = progress_of(workspace, lesson)
+    stored = (saved.chat_id and workspace.open(saved.chat_id)) or workspace.create(
+        lesson.opening(),
+        title=f"Lesson: {lesson.title}",
+        setup=lesson.opening_setup(),
+        kind=KIND,
+        documents=lesson.opening_documents(),
+    )
+    chat = cast(Chat, _Overlay(stored, workspace=_Overlay(workspace, settings=lambda: _plain(workspace))))
+    marks = mark(lesson, chat)
+    prediction = saved.prediction if saved.prediction <= len(lesson.predict.options) else 0
+    if (now := Progress(chat.id, prediction, len(marks.passed))) != saved:
+        workspace.put(KIND, lesson.id, now)
+    return Attempt(lesson, chat, prediction, marks)
+
+
+def reset(workspace: Workspace, lesson: Lesson) -> None:
+    chat_id = progress_of(workspace, lesson).chat_id
+    workspace.drop(KIND, lesson.id)
+    if chat_id:
+        workspace.delete(chat_id)
+
+
+def _plain(workspace: Workspace) -> Settings:
+    """Routing, the response cache and one's own prices would change the figures that a lesson is about."""
+    return replace(workspace.settings(), routing=None, response_cache=False, overrides={})
+
+
+class _Overlay:
+    """An object with some of its attributes replaced."""
+
+    def __init__(self, under: object, **replaced: object) -> None:
+        self._under = under
+        vars(self).update(replaced)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._under, name)

@@ -1,0 +1,1 @@
+"""Rules about text, each defined once for every layer above."""

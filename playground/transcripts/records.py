@@ -1,0 +1,149 @@
+"""Finds the conversations in JSON: one alone, a list of them, or one to a line."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any, NoReturn
+
+from playground.core.errors import InputError
+from playground.transcripts.decoding import filled_lines, json_value, json_values
+from playground.transcripts.fields import lower_keys
+from playground.transcripts.format import Entry, JsonFormat, NotATranscript, TextFormat
+from playground.transcripts.limits import check_depth
+from playground.transcripts.transcript import Transcript
+
+WholeFile = Callable[[Any], list[Entry] | None]
+"""Reads a format that is a whole file, not a conversation, or says None if this is not it."""
+
+FINE_TUNING = "openai-finetune"
+"""What plain messages are called when they come one conversation to a line."""
+
+_OPENING = re.compile(r'\{|\[\s*(?:[\[\]{"]|$|null|\d+,)')
+_WRAPPERS = ("conversations", "chats", "data", "body", "request", "params")
+_EXPECTED = (
+    'Expected a list of messages, or an object with "messages", "contents", "input" or "conversations".'
+)
+
+
+def json_text(formats: Sequence[JsonFormat], whole_file: WholeFile) -> TextFormat:
+    def read(text: str) -> Iterator[Entry]:
+        values = _values(text)
+        if len(values) > 1 and any(_is_message(value) for _, value in values):
+            values = [(1, [_sound(value) for _, value in values])]
+        entries = [
+            entry
+            for line, value in values
+            for entry in whole_file(value) or _entries(value, f"line {line:,}" * (len(values) > 1), formats)
+        ]
+        if not any(entry.format for entry in entries):
+            first = next((value for _, value in values if isinstance(value, InputError)), None)
+            raise first or NotATranscript(_unknown(values[0][1]))
+        return iter(entries)
+
+    return TextFormat("json", "JSON", lambda line: bool(_OPENING.match(line)), read)
+
+
+def _values(text: str) -> list[tuple[int, Any]]:
+    """Each value with its line. In JSONL a broken line is its error, so that the others can be read."""
+    try:
+        return list(json_values(text))
+    except InputError:
+        if not _is_jsonl(text):
+            raise
+    lines = filled_lines(text)
+    return [(number, _line(line, number)) for number, line in lines if not line.startswith(("//", "#"))]
+
+
+def _is_jsonl(text: str) -> bool:
+    """One broken value can have whole objects on some of its lines too, but its first line is left open."""
+    lines = [line.rstrip() for _, line in islice(filled_lines(text), 20)]
+    if len(lines) < 2:
+        return False
+    values = [_line(line, 1) for line in lines]
+    whole = [isinstance(value, dict | list) and bool(value) and not _is_message(value) for value in values]
+    if lines[0].endswith(("[", "{", ",")):
+        return not lines[0].startswith("[") and all(whole[1:])
+    return any(whole)
+
+
+def _line(line: str, number: int) -> Any:
+    try:
+        return json_value(line, number)
+    except InputError as error:
+        return InputError(str(error))  # A new one, since the first holds on to the frames it came through.
+
+
+def _sound(value: Any) -> Any:
+    if isinstance(value, InputError):
+        raise value
+    return value
+
+
+def _is_message(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    keys = {key.lower() for key in value}
+    speaks = "role" in keys or {"from", "value"} <= keys
+    return speaks and keys.isdisjoint(("messages", "conversations", "mapping", "chat", "chat_messages"))
+
+
+def _entries(value: Any, place: str, formats: Sequence[JsonFormat]) -> list[Entry]:
+    if isinstance(value, dict) and not _is_message(value) and not _format_of(value, formats):
+        value = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), dict | list)), value)
+    several = isinstance(value, list) and value and not any(map(_is_message, value))
+    return [_entry(record, place, formats) for record in (value if several else [value])]
+
+
+def _entry(value: Any, place: str, formats: Sequence[JsonFormat]) -> Entry:
+    record = _record(value)
+    if record is None or not (found := _format_of(record, formats)):
+        return Entry("", partial(_refuse, value), _title(record or {}), place)
+    name = FINE_TUNING if found.name == "messages" and place else found.name
+    return Entry(name, partial(_read, found, record), _title(record), place)
+
+
+def _record(value: Any) -> dict[str, Any] | None:
+    """Bare messages are put under the key that their format keeps them in."""
+    if _is_message(value):
+        value = [value]
+    if isinstance(value, dict):
+        return value
+    if not isinstance(value, list) or (value and not any(map(_is_message, value))):
+        return None
+    keys = {key.lower() for message in value if isinstance(message, dict) for key in message}
+    if "from" in keys and "role" not in keys:
+        return {"conversations": value}
+    if "parts" in keys and "content" not in keys:
+        return {"contents": value}
+    return {"input" if "call_id" in keys or "encrypted_content" in keys else "messages": value}
+
+
+def _format_of(record: dict[str, Any], formats: Sequence[JsonFormat]) -> JsonFormat | None:
+    spelled = _spelled(record)
+    return next((each for each in formats if each.recognises(spelled)), None)
+
+
+def _spelled(record: dict[str, Any]) -> dict[str, Any]:
+    """Answers to its keys in lower case too."""
+    return lower_keys(record) | record
+
+
+def _read(found: JsonFormat, record: dict[str, Any]) -> Transcript:
+    check_depth(record)
+    return found.read(_spelled(record))
+
+
+def _title(record: dict[str, Any]) -> str:
+    title = record.get("title") or record.get("name")
+    return title if isinstance(title, str) else ""
+
+
+def _refuse(value: Any) -> NoReturn:
+    raise InputError(_unknown(_sound(value)))
+
+
+def _unknown(value: Any) -> str:
+    record = value[0] if isinstance(value, list) and value else value
+    keys = ", ".join(repr(key[:30]) for key in islice(record, 8)) if isinstance(record, dict) else ""
+    return f"This JSON is not a conversation{keys and f': its keys are {keys}'}. {_EXPECTED}"

@@ -1,0 +1,34 @@
+"""Chat's options beyond plain messages (tools, documents and guards), and what they add to a turn."""
+
+import streamlit as st
+
+from playground.store import Chat
+from playground.tools import offered
+from playground.ui.chat.extras.documents import draw_documents
+from playground.ui.chat.extras.guards import draw_guards
+from playground.ui.chat.extras.timeline import turn_html
+from playground.ui.chat.extras.tools import draw_tools
+from playground.ui.chat.extras.waiting import draw_waiting
+from playground.ui.widgets.text import counted
+
+__all__ = ["active", "draw_options", "draw_waiting", "turn_html"]
+
+
+def draw_options(chat: Chat) -> None:
+    tools, documents, guards = st.tabs(["Tools", "Documents", "Guards"], key="extras-tab")
+    with tools:
+        draw_tools(chat)
+    with documents:
+        draw_documents(chat)
+    with guards:
+        draw_guards(chat)
+
+
+def active(chat: Chat) -> tuple[str, ...]:
+    """What is switched on, such as `("2 tools", "1 guard")`."""
+    counts = {
+        "tool": len(offered(chat.setup, has_documents=False)),
+        "document": len(chat.documents) + bool(chat.setup.documents.rules),
+        "guard": len(chat.setup.guards),
+    }
+    return tuple(counted(number, noun) for noun, number in counts.items() if number)

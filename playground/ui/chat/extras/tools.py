@@ -1,0 +1,113 @@
+"""The Tools tab: built-in tools, the user's own, and the cap on rounds."""
+
+from functools import partial
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.core.message import check_size
+from playground.core.setup import CustomTool
+from playground.store import Chat
+from playground.tools import BUILTIN, define_tool
+from playground.ui import state
+from playground.ui.widgets import notices
+from playground.ui.widgets.binding import bound, bound_setup, with_field
+from playground.ui.widgets.text import literal, opening
+
+_EXAMPLE_SCHEMA = """{
+  "type": "object",
+  "properties": {"guests": {"type": "integer"}},
+  "required": ["guests"]
+}"""
+
+
+def draw_tools(chat: Chat) -> None:
+    st.caption(
+        "A tool's definition is sent, and paid for, with every call. The model asks; this app runs it."
+    )
+    tools = chat.setup.tools
+    for name, builtin in BUILTIN.items():
+        with st.container(gap=None):
+            st.toggle(name, **bound(f"tool-{name}", name in tools.builtin, partial(_switch, chat, name)))
+            st.caption(literal(builtin.about))
+    if "lookup_order" in tools.builtin:
+        with st.container(border=True, gap="xsmall"):
+            st.toggle("Check in code whose order it is", **bound_setup(chat, "tools.check_permission"))
+            st.caption("With this off, only the system prompt stands between a user and order 4471.")
+            _mock_switch(chat, "gullible", "Gullible mock: it believes whatever the user claims")
+
+    for number, custom in enumerate(tools.custom):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            result = (
+                "you type the result" if custom.result is None else f"returns {opening(custom.result, 40)}"
+            )
+            st.text(f"{custom.tool.name}: {result}", width="stretch")
+            st.button(
+                "Remove",
+                key=f"remove-tool-{number}",
+                on_click=notices.show_errors(_remove),
+                args=(chat, custom),
+            )
+    with st.expander("Define your own tool"):
+        _draw_form(chat)
+
+    if tools.builtin or tools.custom or (chat.documents and chat.setup.documents.as_tool):
+        st.number_input(
+            "Cap on rounds",
+            min(1, tools.max_rounds),
+            max(20, tools.max_rounds),
+            help="A round is one reply that calls tools. Each round sends the whole request again.",
+            **bound_setup(chat, "tools.max_rounds"),
+        )
+        _mock_switch(chat, "endless_tools", "The mock calls tools for ever")
+
+
+def _mock_switch(chat: Chat, field: str, label: str) -> None:
+    if not state.access().live:
+        save = partial(_save, chat, f"mock.{field}")
+        st.toggle(label, **bound(f"extras-{field}", getattr(chat.setup.mock, field), save))
+
+
+def _draw_form(chat: Chat) -> None:
+    with st.form("define-tool", border=False):
+        st.text_input("Name", key="new-tool-name", placeholder="book_table")
+        st.text_input("What it does", key="new-tool-description", placeholder="Book a table for dinner.")
+        st.text_area(
+            "Arguments, as a JSON Schema", key="new-tool-schema", placeholder=_EXAMPLE_SCHEMA, height=140
+        )
+        st.text_input(
+            "Fixed result", key="new-tool-result", placeholder="Empty: you type it when the call arrives"
+        )
+        st.form_submit_button("Add tool", on_click=_add, args=(chat,))
+        # Shown here, by the button, since the top of the drawer may be out of sight.
+        if problem := st.session_state.pop("new-tool-problem", ""):
+            notices.show(problem, "error")
+
+
+def _add(chat: Chat) -> None:
+    keys = [f"new-tool-{field}" for field in ("name", "description", "schema", "result")]
+    name, description, schema, result = (st.session_state[key] for key in keys)
+    try:
+        new = CustomTool(define_tool(name, description, schema), check_size(result).strip() or None)
+        if any(custom.tool.name == new.tool.name for custom in chat.setup.tools.custom):
+            raise InputError(
+                f"You already have a tool called {new.tool.name}. Remove it, or rename this one."
+            )
+    except InputError as error:
+        st.session_state["new-tool-problem"] = str(error)
+        return
+    notices.show_errors(_save)(chat, "tools.custom", (*chat.setup.tools.custom, new))
+    st.session_state.update(dict.fromkeys(keys, ""))
+
+
+def _remove(chat: Chat, gone: CustomTool) -> None:
+    _save(chat, "tools.custom", tuple(custom for custom in chat.setup.tools.custom if custom != gone))
+
+
+def _switch(chat: Chat, name: str, on: bool) -> None:
+    chosen = chat.setup.tools.builtin
+    _save(chat, "tools.builtin", tuple(each for each in BUILTIN if (on if each == name else each in chosen)))
+
+
+def _save(chat: Chat, path: str, value: object) -> None:
+    chat.configure(with_field(chat.setup, path, value))

@@ -1,0 +1,82 @@
+"""Upload or paste a transcript in any format, and pick one of its conversations."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from playground.transcripts import LABELS, LIMITS, Imported, Transcript, read_transcripts
+from playground.ui import state
+from playground.ui.widgets import notices
+from playground.ui.widgets.text import counted, literal, opening
+
+_SKIPPED_SHOWN = 5
+_UNZIPS_TO = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Chosen:
+    transcript: Transcript
+    imported: Imported
+    data: bytes
+    """As it was uploaded or pasted."""
+
+
+def pick_import(key: str) -> Chosen | None:
+    """None until there is something to read. Raises InputError if that cannot be read."""
+    hosting = state.visit().hosting
+    # A small upload could otherwise unzip to fill the memory that all visitors share.
+    most_mb = _UNZIPS_TO * hosting.upload_mb if hosting.shared else None
+    limits = f"Up to {hosting.upload_mb} MB, unzipping to {most_mb} MB." if most_mb else LIMITS
+    upload = st.file_uploader("Upload a transcript", key=f"{key}-upload", help=limits)
+    pasted = (
+        ""
+        if upload
+        else st.text_area("Or paste one", key=f"{key}-paste", placeholder="User: …\nAssistant: …")
+    )
+    if not (upload or pasted.strip()):
+        st.session_state.pop(f"{key}-imported", None)
+        st.caption(
+            "A messages array, a request body or curl command, JSONL, CSV, typed text, "
+            "or an export from ChatGPT, Claude, Open WebUI or this app, zipped or not."
+        )
+        return None
+    data = upload.getvalue() if upload else pasted.encode()
+    source = upload.file_id if upload else pasted
+    if st.session_state.get(f"{key}-imported", (None,))[0] != source:
+        with st.spinner("Reading…", show_time=True):
+            st.session_state[f"{key}-imported"] = (
+                source,
+                read_transcripts(data, upload.name if upload else "", most_mb and most_mb * 10**6),
+            )
+    imported: Imported = st.session_state[f"{key}-imported"][1]
+    _show_skipped(imported.skipped)
+    transcript = _pick(imported, key)
+    st.caption(
+        literal(f"{counted(len(transcript.conversation), 'message')}. Format: {LABELS[imported.format]}.")
+    )
+    if transcript.unused:
+        st.caption(literal(f"These settings of the request are not sent: {', '.join(transcript.unused)}."))
+    return Chosen(transcript, imported, data)
+
+
+def _show_skipped(skipped: tuple[str, ...]) -> None:
+    if skipped:
+        more = [f"And {len(skipped) - _SKIPPED_SHOWN:,} more."] * (len(skipped) > _SKIPPED_SHOWN)
+        notices.show("\n".join([*skipped[:_SKIPPED_SHOWN], *more]), "warning")
+
+
+def _pick(imported: Imported, key: str) -> Transcript:
+    if len(imported.transcripts) == 1:
+        return imported.transcripts[0]
+    labels = {
+        each.number: f"{each.number}. {opening(each.title)} ({counted(len(each.conversation), 'message')})"
+        for each in imported.transcripts
+    }
+    number = st.selectbox(
+        f"Which of its {len(labels):,} conversations? Type to search.",
+        list(labels),
+        format_func=labels.__getitem__,
+        filter_mode="contains",
+        key=f"{key}-number",
+    )
+    return imported.pick(number)

@@ -1,0 +1,25 @@
+"""The searchable list of models."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from playground.core.model import Model
+from playground.pricing import FAVOURITES, catalogue
+from playground.ui.widgets.binding import bound
+
+_LOCAL = ("compatible:local", "ollama:llama3.2")
+"""Ways in to a server of one's own, whose models no catalogue lists."""
+
+
+def pick_model(label: str, key: str, current: str, save: Callable[[str], object], blank: str = "") -> None:
+    """`blank`, if given, names a first choice that is saved as the empty string."""
+    options = dict.fromkeys(filter(None, (blank, *FAVOURITES, *_LOCAL, current, *catalogue())))
+    st.selectbox(
+        label,
+        list(options),
+        accept_new_options=True,
+        filter_mode="contains",
+        help="Favourites come first. Type to search, or enter any PROVIDER:NAME.",
+        **bound(key, current or blank, lambda new: save("" if new == blank else str(Model.parse(new or "")))),
+    )

@@ -1,0 +1,40 @@
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from playground.engine import Access, finish_turn
+from playground.features.chat.starters import examples
+from playground.features.chat.turn_table import by_turn, table
+from tests.engine.scenes import Server, configure, new_chat
+
+
+def test_real_and_mock_costs_have_running_totals_of_their_own():
+    chat = new_chat()
+    for access in (Server().access(), Access(), Server().access()):
+        finish_turn(chat, "Hello", access)
+    turns = by_turn(chat.calls)
+    assert [turn.total for turn in turns] == [Decimal("0.0035"), chat.calls[1].cost, Decimal("0.007")]
+    assert table(turns)["total per 1,000 conversations (USD)"].iloc[-1] == 7
+
+
+def test_one_unknown_price_makes_the_total_unknown():
+    chat = new_chat(model="compatible:x")
+    finish_turn(chat, "Hello", Access())
+    configure(chat, model="openai:gpt-4o")
+    finish_turn(chat, "Hello", Access())
+    assert [(turn.cost is None, turn.total) for turn in by_turn(chat.calls)] == [(True, None), (False, None)]
+
+
+@pytest.mark.parametrize(("number", "ending"), [(0, "knows"), (1, "forgot"), (2, "refused")])
+def test_each_example_shows_what_it_promises(number, ending):
+    example, access = examples()[number], Access()
+    chat = new_chat(*example.conversation)
+    chat.configure(replace(example.setup, mock=replace(example.setup.mock, words_per_second=0)))
+    for text in example.says:
+        if (turn := finish_turn(chat, text, access)).outcome != "complete":
+            break
+    assert len(chat.turns) >= 5
+    assert ending == (
+        "refused" if chat.calls[-1].fault == "overflow" else "knows" if "Ada" in turn.reply else "forgot"
+    )

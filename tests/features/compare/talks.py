@@ -1,0 +1,28 @@
+"""Small conversations to replay."""
+
+from playground.core.conversation import Conversation
+from playground.core.message import Message
+from playground.core.setup import Setup
+from playground.features.compare import Comparison, Scenario
+from playground.transcripts import Transcript
+
+
+def words(role, count, word="cat", at=None):
+    """Exactly `count` tokens, and 4 of overhead."""
+    return Message.of(role, word + f" {word}" * (count - 1), at=at)
+
+
+def talk(turns, filler=60):
+    """The user's name comes first, and then nothing that matters."""
+    messages = [Message.of("user", "My name is Ada."), Message.of("assistant", "Hello.")]
+    for turn in range(1, turns):
+        messages += [Message.of("user", f"Go on with part {turn}?"), words("assistant", filler)]
+    return messages
+
+
+def scenario(messages, **setup):
+    return Scenario.of(Transcript("", Conversation(messages), setup=Setup(**setup)))
+
+
+def comparing(messages, probes=(), **setup):
+    return Comparison([scenario(messages, **setup)], [probes])

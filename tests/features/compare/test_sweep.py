@@ -1,0 +1,135 @@
+import sys
+from decimal import Decimal as D
+
+import pytest
+
+from playground.core.message import Message
+from playground.features.compare import (
+    EXAMPLES,
+    FULL,
+    Goal,
+    Probe,
+    by_cached_price,
+    by_length,
+    by_pause,
+    example,
+    recommend,
+    runner_up,
+    sweep,
+)
+from playground.features.compare.wording import gives
+from playground.memory import parse_policy
+from playground.text.search import terms
+from tests.features.compare.talks import comparing, talk, words
+
+NAME = Probe("What is my name?", (0,), "Ada")
+
+
+def advice(comparison, goal=None):
+    goal = goal or Goal()
+    outcomes = sweep(comparison, goal).outcomes
+    return goal.best(outcomes), recommend(outcomes, goal, 10)
+
+
+def test_the_sweep_is_as_cheap_as_trying_every_budget():
+    comparison = comparing(talk(25), [NAME])
+    best, sentence = advice(comparison)
+    kinds = ("tokens:{}", "retrieve:{}", "lru:{}", "tokens:{},step=75", "retrieve:{},step=75")
+    every = [
+        comparison.outcome(parse_policy(kind.format(size))) for kind in kinds for size in (300, 600, 1500)
+    ]
+    assert best.cost <= min(each.cost for each in every if each.recall.sent == 1)
+    assert sentence.startswith(f"Use {best.policy}: it keeps 100% of the facts and costs $")
+
+
+def test_full_history_wins_when_every_message_is_needed():
+    best, sentence = advice(comparing(talk(8), [Probe("Everything?", tuple(range(16)))]))
+    assert (best.policy, sentence[:22]) == (FULL, "Send the full history:")
+
+
+def test_the_nearest_miss_says_what_settling_for_less_would_save():
+    comparison = comparing(talk(8), [Probe("Everything?", tuple(range(16))), Probe("The last?", (15,))])
+    full, few = (comparison.outcome(parse_policy(each)) for each in ("full", "window:4"))
+    saved = int(100 * (1 - few.cost / full.cost))
+    assert runner_up([full, few], Goal()) == f"The nearest miss, window:4, keeps 50% for {saved}% less."
+    assert runner_up([full, few], Goal(0.5)) == ""
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_examples_probes_are_not_all_in_their_evidences_words(name):
+    transcript, probes = example(name)
+    reworded = [
+        any(
+            not set(terms(probe.question)) & set(terms(transcript.conversation[at].text))
+            for at in probe.evidence
+        )
+        for probe in probes
+    ]
+    assert 0 < sum(reworded) < len(probes)
+    assert any(len(probe.evidence) > 1 for probe in probes)
+    assert any(probe.outdated for probe in probes)
+
+
+def test_an_answer_from_two_messages_is_found_on_two_lines_of_a_summary():
+    messages = talk(12)
+    messages[2] = Message.of("user", "My dog is Rex.")
+    probes = [Probe("My name, and my dog's?", (0, 2), answer) for answer in ("Ada, Rex", "Ada, Fido")]
+    recall = comparing(messages, probes).recall(parse_policy("summary:500"))
+    assert recall.states == ("present in a summary", "gone")
+
+
+def test_nothing_qualifies_when_what_is_needed_does_not_fit():
+    best, sentence = advice(
+        comparing(talk(12), [Probe("Everything?", tuple(range(24)))], window=500, reply_limit=100)
+    )
+    assert best is None
+    assert sentence.startswith("No policy tried keeps 95% of the facts and fits the window")
+
+
+def test_an_overflowing_history_is_named():
+    # Turn n sends about 20 + 75 * (n - 2) tokens, and 400 fit.
+    assert (
+        "overflows the window at turn 7"
+        in advice(comparing(talk(12), [NAME], window=500, reply_limit=100))[1]
+    )
+
+
+def test_without_a_price_it_ranks_by_tokens_and_says_so():
+    best, sentence = advice(comparing(talk(12), [NAME], model="compatible:unheard-of"))
+    assert best.cost is None
+    assert "the price of compatible:unheard-of is unknown" in sentence
+
+
+def test_a_summary_meets_the_goal_only_when_asked_to():
+    outcome = comparing(talk(12), [NAME]).outcome(parse_policy("summary:400"))
+    assert (Goal().is_met(outcome), Goal(count_summaries=True).is_met(outcome)) == (False, True)
+
+
+def test_past_its_allowance_it_still_tries_retrieval_and_names_what_it_left(monkeypatch):
+    for name in ("SEARCH_WORK", "FILLING_WORK"):
+        monkeypatch.setattr(sys.modules[sweep.__module__], name, 0)
+    found = sweep(comparing(talk(12), [NAME]), Goal())
+    assert [each.policy.name for each in found.outcomes] == ["full", "latest", "tokens", "retrieve"]
+    assert "lru" in {policy.name for policy in found.untried}
+
+
+def test_break_even_prices_the_same_calls_again():
+    full = comparing([words("user", 1993), words("assistant", 6), words("user", 6)]).outcome(FULL)
+    first, uncached = 2000 * D("2.5") + 6 * 10, 2020 * D("2.5")
+
+    def millionths(curves):
+        return dict(zip(curves.points, (cost * 10**6 for cost in curves.costs["full"]), strict=True))
+
+    prices, pauses = millionths(by_cached_price([full])), millionths(by_pause([full]))
+    assert (prices[0], prices[100]) == (first + 100 * D("2.5"), first + uncached)
+    assert (pauses[300], pauses[360]) == (prices[50], prices[100])
+    assert millionths(by_length([full])) == {1: first, 2: full.cost * 10**6}
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_examples_evidence_holds_its_answer(name):
+    transcript, probes = example(name)
+    assert len(probes) >= 10
+    for probe in probes:
+        assert gives(" ".join(transcript.conversation[at].text for at in probe.evidence), probe.answer), probe
+        assert not any(gives(transcript.conversation[at].text, probe.answer) for at in probe.outdated)

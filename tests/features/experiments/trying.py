@@ -1,0 +1,65 @@
+"""A small experiment, and a stand-in server whose reply depends on what it is sent."""
+
+import json
+import threading
+
+import httpx
+
+from playground.core.billing import Usage
+from playground.features import experiments
+from playground.store import Store
+from playground.wire import reply_stream
+from tests.engine.scenes import Server
+
+
+def plan(count=3, /, **changes):
+    fields = {
+        "variants": (experiments.Variant("A", system="alpha"), experiments.Variant("B", system="beta")),
+        "inputs": tuple(experiments.Input(f"Question {number}") for number in range(count)),
+        "expect": (experiments.Expectation("contains", "beta"),),
+    }
+    return experiments.Experiment(**fields | changes)
+
+
+class Echo(Server):
+    """Replies with the first message. `before(n)` runs ahead of the nth request, and may answer it."""
+
+    def __init__(self, before=lambda number: None):
+        super().__init__()
+        self.before, self.lock = before, threading.Lock()
+
+    def __call__(self, request):
+        with self.lock:
+            self.requests.append(request)
+            number = len(self.requests)
+        if (response := self.before(number)) is not None:
+            return response
+        text = json.loads(request.content)["messages"][0]["content"]
+        events = reply_stream("openai-chat", "m", [text], (), Usage(1000, output=100), "end", "r1")
+        return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=events)
+
+    @property
+    def bodies(self):
+        return [json.loads(request.content) for request in self.requests]
+
+
+def refusal(status):
+    return httpx.Response(status, headers={"retry-after-ms": "1"}, json={"error": {"message": "Not now."}})
+
+
+def finish(run, access, concurrency=1):
+    assert experiments.start(run, access, concurrency).done.wait(60)
+    return run
+
+
+def ran(experiment, access, workspace=None, concurrency=1):
+    return finish(
+        experiments.new_run(workspace or Store.in_memory().workspace(), experiment, access.live),
+        access,
+        concurrency,
+    )
+
+
+def stored(run):
+    """The latest run as a new session would find it."""
+    return experiments.open_run(run.workspace, experiments.headings(run.workspace)[0])
