@@ -16,7 +16,7 @@ class NotATranscript(InputError):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Candidate:
     """One conversation's place in a file. It is read apart, so that a broken one costs only itself."""
 
     format: str
@@ -27,7 +27,7 @@ class Entry:
     """Such as "line 7", where the number of the conversation would not lead to it."""
 
 
-Found = Entry | str
+Found = Candidate | str
 """A conversation, or a sentence about something else that was left out."""
 
 

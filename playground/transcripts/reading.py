@@ -11,7 +11,7 @@ from playground.core.message import check_size, well_formed
 from playground.text.decoding import decode_text
 from playground.transcripts.archive import unzip
 from playground.transcripts.decoding import filled_lines
-from playground.transcripts.format import LINE_LOOKED_AT, Entry, Found, NotATranscript
+from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Found, NotATranscript
 from playground.transcripts.formats import TEXT_FORMATS
 from playground.transcripts.limits import check_file_size, is_zip
 from playground.transcripts.transcript import Imported, Transcript
@@ -69,7 +69,7 @@ def _in_zip(data: bytes, most_bytes: int | None) -> Iterator[Found]:
         try:
             for found in _in_text(decode_text(content)):
                 nothing = False
-                if isinstance(found, Entry):
+                if isinstance(found, Candidate):
                     yield replace(found, place=", ".join(filter(None, (name, found.place))))
                 else:
                     yield f"{name}: {found}"

@@ -9,11 +9,11 @@ from typing import Any, NoReturn
 from playground.core.errors import InputError
 from playground.transcripts.decoding import filled_lines, json_value, json_values
 from playground.transcripts.fields import lower_keys
-from playground.transcripts.format import Entry, JsonFormat, NotATranscript, TextFormat
+from playground.transcripts.format import Candidate, JsonFormat, NotATranscript, TextFormat
 from playground.transcripts.limits import check_depth
 from playground.transcripts.transcript import Transcript
 
-WholeFile = Callable[[Any], list[Entry] | None]
+WholeFile = Callable[[Any], list[Candidate] | None]
 """Reads a format that is a whole file, not a conversation, or says None if this is not it."""
 
 FINE_TUNING = "openai-finetune"
@@ -27,7 +27,7 @@ _EXPECTED = (
 
 
 def json_text(formats: Sequence[JsonFormat], whole_file: WholeFile) -> TextFormat:
-    def read(text: str) -> Iterator[Entry]:
+    def read(text: str) -> Iterator[Candidate]:
         values = _values(text)
         if len(values) > 1 and any(_is_message(value) for _, value in values):
             values = [(1, [_sound(value) for _, value in values])]
@@ -88,19 +88,19 @@ def _is_message(value: Any) -> bool:
     return speaks and keys.isdisjoint(("messages", "conversations", "mapping", "chat", "chat_messages"))
 
 
-def _entries(value: Any, place: str, formats: Sequence[JsonFormat]) -> list[Entry]:
+def _entries(value: Any, place: str, formats: Sequence[JsonFormat]) -> list[Candidate]:
     if isinstance(value, dict) and not _is_message(value) and not _format_of(value, formats):
         value = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), dict | list)), value)
     several = isinstance(value, list) and value and not any(map(_is_message, value))
     return [_entry(record, place, formats) for record in (value if several else [value])]
 
 
-def _entry(value: Any, place: str, formats: Sequence[JsonFormat]) -> Entry:
+def _entry(value: Any, place: str, formats: Sequence[JsonFormat]) -> Candidate:
     record = _record(value)
     if record is None or not (found := _format_of(record, formats)):
-        return Entry("", partial(_refuse, value), _title(record or {}), place)
+        return Candidate("", partial(_refuse, value), _title(record or {}), place)
     name = FINE_TUNING if found.name == "messages" and place else found.name
-    return Entry(name, partial(_read, found, record), _title(record), place)
+    return Candidate(name, partial(_read, found, record), _title(record), place)
 
 
 def _record(value: Any) -> dict[str, Any] | None:

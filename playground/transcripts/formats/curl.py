@@ -12,7 +12,7 @@ from typing import Any
 from playground.core.errors import InputError
 from playground.transcripts import shell
 from playground.transcripts.decoding import json_value, unix_lines
-from playground.transcripts.format import Entry, TextFormat
+from playground.transcripts.format import Candidate, TextFormat
 from playground.transcripts.formats import request
 from playground.transcripts.limits import check_depth
 from playground.transcripts.shell import Word
@@ -31,8 +31,8 @@ _GEMINI_MODEL = re.compile(r"[^\s?{]*/models/([\w.-]++):(?:stream)?generateConte
 Split = Callable[[str], list[Word]]
 
 
-def _read(text: str) -> Iterator[Entry]:
-    yield Entry("curl", lambda: _transcript(unix_lines(text)))
+def _read(text: str) -> Iterator[Candidate]:
+    yield Candidate("curl", lambda: _transcript(unix_lines(text)))
 
 
 def _transcript(command: str) -> Transcript:

@@ -7,14 +7,14 @@ from playground import store
 from playground.core.errors import InputError
 from playground.tools import offered
 from playground.transcripts.fields import a_list
-from playground.transcripts.format import Entry
+from playground.transcripts.format import Candidate
 from playground.transcripts.transcript import Transcript
 
 NAME = "playground-export"
 LABEL = "Context Playground export"
 
 
-def entries(parsed: Any) -> list[Entry] | None:
+def entries(parsed: Any) -> list[Candidate] | None:
     if not store.is_export(parsed):
         return None
     header = {"format": parsed["format"], "version": parsed.get("version"), "conversations": []}
@@ -22,7 +22,7 @@ def entries(parsed: Any) -> list[Entry] | None:
     conversations = a_list(parsed.get("conversations"), '"conversations"')
     if not conversations:
         raise InputError("This export holds no conversations.")
-    return [Entry(NAME, partial(_transcript, header, raw, at)) for at, raw in enumerate(conversations)]
+    return [Candidate(NAME, partial(_transcript, header, raw, at)) for at, raw in enumerate(conversations)]
 
 
 def _transcript(header: dict[str, Any], raw: object, position: int) -> Transcript:

@@ -25,7 +25,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, Part, Role, Text, ToolCall, ToolResult
 from playground.transcripts.decoding import unix_lines
 from playground.transcripts.fields import SPEAKERS, read_role
-from playground.transcripts.format import Entry, Found, TextFormat
+from playground.transcripts.format import Candidate, Found, TextFormat
 from playground.transcripts.preamble import read_preamble
 from playground.transcripts.transcript import Transcript
 
@@ -83,7 +83,7 @@ def _read(text: str) -> Iterator[Found]:
         preamble, *pieces = heading.split(section)
         title, remarks = read_preamble(preamble)
         yield from remarks
-        yield Entry("markdown", partial(_transcript, pieces), title)
+        yield Candidate("markdown", partial(_transcript, pieces), title)
 
 
 def _transcript(pieces: list[str]) -> Transcript:

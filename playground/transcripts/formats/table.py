@@ -8,7 +8,7 @@ from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.transcripts import sheet
 from playground.transcripts.fields import SPEAKERS, read_role, read_time
-from playground.transcripts.format import Entry, TextFormat
+from playground.transcripts.format import Candidate, TextFormat
 from playground.transcripts.sheet import Layout, Row
 from playground.transcripts.transcript import Transcript
 
@@ -32,7 +32,7 @@ def _layout(line: str) -> Layout | None:
     return None
 
 
-def _read(text: str) -> Iterator[Entry]:
+def _read(text: str) -> Iterator[Candidate]:
     lines = sheet.lines_of(text)
     start, layout = _find_layout(lines)
     conversations: dict[str, list[Row]] = {}
@@ -41,7 +41,7 @@ def _read(text: str) -> Iterator[Entry]:
         key = layout.cell(cells, "conversation") or key
         conversations.setdefault(key, []).append((number, cells))
     for key, rows in (conversations or {"": []}).items():
-        yield Entry("csv", partial(_transcript, rows, layout), key)
+        yield Candidate("csv", partial(_transcript, rows, layout), key)
 
 
 def _find_layout(lines: list[str]) -> tuple[int, Layout]:

@@ -7,7 +7,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, Role
 from playground.transcripts.decoding import unix_lines
 from playground.transcripts.fields import LOOSE_SPEAKERS, SPEAKERS, read_role, read_time
-from playground.transcripts.format import Entry, Found, TextFormat
+from playground.transcripts.format import Candidate, Found, TextFormat
 from playground.transcripts.preamble import read_preamble
 from playground.transcripts.transcript import Transcript
 
@@ -51,7 +51,7 @@ def _read(text: str) -> list[Found] | None:
     # A prompt written for a completion ends on a bare "Assistant:", which is a cue and not a message.
     if messages and not messages[-1].text:
         messages.pop()
-    return [*remarks, Entry("text", lambda: Transcript("", Conversation(messages)), title)]
+    return [*remarks, Candidate("text", lambda: Transcript("", Conversation(messages)), title)]
 
 
 def _speakers(lines: list[str]) -> list[_Label]:
