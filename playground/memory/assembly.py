@@ -28,7 +28,7 @@ def assemble(conversation: Conversation, policy: Policy, inputs: AssemblyInputs)
 
 
 def next_note(conversation: Conversation, policy: Policy, inputs: AssemblyInputs) -> NoteJob | None:
-    """The next call to make before sending. Add its Note to `given.notes` and ask again, until None."""
+    """The next call to make before sending. Add its Note to `inputs.notes` and ask again, until None."""
     if not (policy.summarises or policy.keeps_facts):
         return None
     plan = _plan(conversation, policy, inputs)

@@ -1,13 +1,7 @@
 """A Policy: a Preset, a size and a few options, written as `tokens:4000,step=1000`."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
-
-from playground.core.context import Span
-
-if TYPE_CHECKING:
-    from playground.memory.plan import Plan
+from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +52,8 @@ class Preset:
     """How much of the size goes to the most recent turns."""
     summarises: bool = False
     keeps_facts: bool = False
-    rank: "Callable[[Plan], Iterable[Span]] | None" = field(default=None, repr=False)
-    """The older turns worth bringing back, best first."""
+    rank: Literal["relevance", "recency"] | None = None
+    """How the retrieve stage ranks the older turns that it brings back."""
     why_not: str = "does not fit the budget"
     """The reason shown beside what it leaves out. `{size}` stands for the size."""
 

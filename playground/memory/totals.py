@@ -1,4 +1,4 @@
-"""The TokenTotals: running totals over a conversation, so that any stretch is priced by one subtraction.
+"""Running totals over a conversation, so that any stretch is priced by one subtraction.
 
 Each message is entered once, and nothing entered ever changes. That lets one TokenTotals serve every
 length of a conversation: the next turn, a replay of an earlier one, and any question asked after it.
@@ -29,7 +29,7 @@ class TokenTotals:
     """In each running total, entry `i` is the sum over the first `i` messages."""
 
     def __init__(self, inputs: AssemblyInputs) -> None:
-        self._given = AssemblyInputs(inputs.counter, roles_off=inputs.roles_off)
+        self._inputs = AssemblyInputs(inputs.counter, roles_off=inputs.roles_off)
         self._group: list[Message] = []
         """Tool calls and results, held back until it is known whether they are complete."""
 
@@ -66,7 +66,7 @@ class TokenTotals:
         return conversation.upto(length).derive(key, lambda: cls(inputs))
 
     def add(self, message: Message) -> None:
-        if self._group and self._given.is_on(message) and message.role != "tool":
+        if self._group and self._inputs.is_on(message) and message.role != "tool":
             self._close_group()
         if self._group or calls_in(message) or message.role == "tool":
             self._group.append(message)
@@ -75,14 +75,14 @@ class TokenTotals:
 
     def _close_group(self) -> None:
         group, self._group = self._group, []
-        found = faults(group, self._given.is_on)
-        paired = [self._given.is_on(each) and not fault for each, fault in zip(group, found, strict=True)]
+        found = faults(group, self._inputs.is_on)
+        paired = [self._inputs.is_on(each) and not fault for each, fault in zip(group, found, strict=True)]
         pinned = any(each.pinned and sendable for each, sendable in zip(group, paired, strict=True))
         for message, fault in zip(group, found, strict=True):
             self._enter(message, fault, pinned)
 
     def _enter(self, message: Message, fault: str, pinned: bool) -> None:
-        at, counter, on = len(self.loose) - 1, self._given.counter, self._given.is_on(message)
+        at, counter, on = len(self.loose) - 1, self._inputs.counter, self._inputs.is_on(message)
         tokens = counter.message(message) if on else 0
         stays = loose = masked = 0
         if not on:
@@ -115,7 +115,7 @@ class TokenTotals:
     def _mask(self, message: Message, at: int, tokens: int) -> int:
         """Prepares a result's stand-in, if that is shorter, and returns what the shorter one costs."""
         stand_in = message.with_text(f"[output of {len(message.text):,} characters removed]")
-        if (fewer := self._given.counter.message(stand_in)) >= tokens:
+        if (fewer := self._inputs.counter.message(stand_in)) >= tokens:
             return tokens
         self.stand_ins[at] = stand_in
         self.masks.append(Span(at, at + 1, "masked", "old tool output"))

@@ -41,11 +41,11 @@ class Player:
     ) -> None:
         self.notes = list(scenario.notes if notes is None else notes)
         self._scenario, self._policy, self._write = scenario, policy, write
-        self._given = scenario.inputs(self.notes)
+        self._inputs = scenario.inputs(self.notes)
 
     def prepare(self, history: Conversation, cue: Cue) -> tuple[list[Sent], Context]:
         """The calls that made the Notes which the next request needs, and that request."""
-        inputs, calls = self._scenario.with_documents(self._given, history), []
+        inputs, calls = self._scenario.with_documents(self._inputs, history), []
         while job := next_note(history, self._policy, inputs):
             note, usage = self._write(job)
             self.notes.append(note)
@@ -56,7 +56,7 @@ class Player:
 
     def play(self, history: Conversation, cue: Cue) -> list[Sent]:
         calls, context = self.prepare(history, cue)
-        runs = runs_of(context, self._given.counter)
+        runs = runs_of(context, self._inputs.counter)
         calls.append(
             Sent("reply", cue, runs, context.tokens, cue.output, not context.overflow, len(self.notes))
         )

@@ -1,7 +1,6 @@
 """`hybrid:N`: everything while it fits; then facts, a summary, retrieved turns and recent turns."""
 
 from playground.memory.policy import Preset
-from playground.memory.relevance import most_relevant
 
 PRESET = Preset(
     "hybrid",
@@ -13,5 +12,5 @@ PRESET = Preset(
     recent_share=0.05,
     summarises=True,
     keeps_facts=True,
-    rank=most_relevant,
+    rank="relevance",
 )

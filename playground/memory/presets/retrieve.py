@@ -1,7 +1,6 @@
 """`retrieve:N`: the last few turns, and the older ones that bear on the new message."""
 
 from playground.memory.policy import Preset
-from playground.memory.relevance import most_relevant
 
 PRESET = Preset(
     "retrieve",
@@ -11,6 +10,6 @@ PRESET = Preset(
     default_size=4000,
     options=("step", "first", "mask", "summary", "facts", "embed"),
     recent_share=0.05,
-    rank=most_relevant,
+    rank="relevance",
     why_not="not recent, nor among the best matches",
 )

@@ -13,10 +13,13 @@ from playground.memory import joining
 from playground.memory.catalogue import catalogue_of
 from playground.memory.layout import lay_out
 from playground.memory.plan import Plan
+from playground.memory.recency import most_recently_used
+from playground.memory.relevance import most_relevant
 from playground.text.framing import frame
 from playground.text.search import terms
 
-PATIENCE = 30
+RANKINGS = {"relevance": most_relevant, "recency": most_recently_used}
+MOST_MISSES = 30
 """After this many turns in a row that do not fit, the budget counts as full."""
 _SHOWN_MISSES = 3
 MOST_CORRECTIONS, _LOOK_BACK = 3, 50
@@ -30,14 +33,14 @@ def retrieve(plan: Plan) -> None:
         plan.spare -= plan.inputs.counter.text(frame("earlier_messages", "") + joining.SEPARATOR)
 
     seen, failures = set[int](), 0
-    for turn in _with_corrections(plan, rank(plan)):
+    for turn in _with_corrections(plan, RANKINGS[rank](plan)):
         if turn.start in seen:
             continue
         seen.add(turn.start)
         failures = 0 if _take(plan, turn) else failures + 1
         if failures and turn.score is not None and len(seen) <= _SHOWN_MISSES:
             plan.misses.append(turn)
-        if failures == PATIENCE:
+        if failures == MOST_MISSES:
             break
 
     taken = {turn.start for turn in plan.picks}
