@@ -10,7 +10,7 @@ from playground.core.request import Request
 from playground.wire.arrange import Rules
 from playground.wire.changes import Changes
 from playground.wire.fields import Fields, Json
-from playground.wire.reply import Answer, Reply
+from playground.wire.reply import ReplyDecoder, ServedReply
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +35,8 @@ class Protocol:
     """Takes messages that already meet the rules."""
     read_request: Callable[[Fields, str, bool], Request]
     """From the body, the path, and whether a turn of several texts stays one message."""
-    reply: type[Reply]
-    write_reply: Callable[[Answer], Iterator[bytes]]
+    reply: type[ReplyDecoder]
+    write_reply: Callable[[ServedReply], Iterator[bytes]]
     write_error: Callable[[Fault, int, str], Json]
     write_stream_error: Callable[[str], bytes]
     write_overflow: Callable[[int, int, int], str]

@@ -19,7 +19,7 @@ class ErrorInStream(Exception):
         self.error = error
 
 
-class Reply(ABC):
+class ReplyDecoder(ABC):
     END = ""
     """The data of a last event that is not JSON."""
 
@@ -83,7 +83,7 @@ def tokens(holder: Any, *path: str) -> int:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ServedReply:
     """What a server is about to stream."""
 
     model_name: str

@@ -9,7 +9,7 @@ from playground.core.message import ToolCall
 from playground.core.model import ProtocolName
 from playground.wire.codec import PROTOCOLS
 from playground.wire.fields import to_bytes
-from playground.wire.reply import Answer
+from playground.wire.reply import ServedReply
 
 _STATUS: dict[Fault, int] = {
     "key": 401,
@@ -41,8 +41,8 @@ def reply_stream(
     response_id: str = "",
 ) -> Iterator[bytes]:
     """One server-sent event per item, the end marker last. A delta is taken only when it is due."""
-    answer = Answer(model_name, iter(deltas), tuple(tool_calls), usage, stop_reason, response_id)
-    return PROTOCOLS[protocol].write_reply(answer)
+    reply = ServedReply(model_name, iter(deltas), tuple(tool_calls), usage, stop_reason, response_id)
+    return PROTOCOLS[protocol].write_reply(reply)
 
 
 def error_body(

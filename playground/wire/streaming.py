@@ -19,7 +19,7 @@ from playground.wire.changes import Changes
 from playground.wire.codec import PROTOCOLS, Encoded
 from playground.wire.endpoint import Endpoint
 from playground.wire.exchange import Exchange, opening_of
-from playground.wire.reply import ErrorInStream, Reply
+from playground.wire.reply import ErrorInStream, ReplyDecoder
 from playground.wire.state import stamp_after
 
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -103,7 +103,7 @@ def _server_events(exchange: Exchange, response: httpx.Response) -> Iterator[Ser
         raise faults.unexpected(exchange.endpoint, "something that is not a stream")
 
 
-def _read(reply: Reply, sent: ServerSentEvent) -> Iterator[StreamEvent]:
+def _read(reply: ReplyDecoder, sent: ServerSentEvent) -> Iterator[StreamEvent]:
     data = sent.data.strip()
     if data and data == reply.END:
         reply.end()
@@ -113,7 +113,7 @@ def _read(reply: Reply, sent: ServerSentEvent) -> Iterator[StreamEvent]:
         yield from reply.read(sent.event, json.loads(data))
 
 
-def _finished(reply: Reply, request: Request) -> Finished:
+def _finished(reply: ReplyDecoder, request: Request) -> Finished:
     parts = reply.parts()
     if all(isinstance(part, ProviderState) for part in parts):
         parts = [Text("")]

@@ -54,7 +54,7 @@ def estimate(comparison: Comparison, policies: Sequence[Policy], progress: Progr
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ProbeAnswer:
     policy: Policy
     probe: Probe
     state: State
@@ -75,7 +75,7 @@ class LiveRun:
     workspace: Workspace
     access: Access
     outcomes: list[Outcome] = field(default_factory=list)
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[ProbeAnswer] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     error: str = ""
     cancel: threading.Event = field(default_factory=threading.Event)
@@ -122,10 +122,10 @@ class LiveRun:
             call.reply.text if call.reply else "", by_mock=not call.live, call_id=call.id
         ), call.usage
 
-    def _answer(self, real: Comparison, asking: Asking, policy: Policy, state: State) -> Answer:
+    def _answer(self, real: Comparison, asking: Asking, policy: Policy, state: State) -> ProbeAnswer:
         context, probe = real.asked(asking, policy), asking.probe
         if context.overflow:
-            return Answer(policy, probe, state, "", "too long to ask")
+            return ProbeAnswer(policy, probe, state, "", "too long to ask")
         call = self._ask(asking.scenario, context.messages(), "probe", None)
         reply = call.reply.text if call.reply else ""
         is_right = bool(probe.answer) and gives(reply, probe.answer)
@@ -134,7 +134,7 @@ class LiveRun:
             verdict = "never sent"
         elif not probe.answer:
             verdict = "not marked"
-        return Answer(policy, probe, state, reply, verdict)
+        return ProbeAnswer(policy, probe, state, reply, verdict)
 
     def _ask(
         self, scenario: Scenario, messages: Sequence[Message], purpose: Purpose, limit: int | None

@@ -9,7 +9,15 @@ from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
 from playground.core.request import Request
 from playground.wire.fields import Json, present
-from playground.wire.reply import Answer, ErrorInStream, Reply, event, named_event, tokens, tool_call
+from playground.wire.reply import (
+    ErrorInStream,
+    ReplyDecoder,
+    ServedReply,
+    event,
+    named_event,
+    tokens,
+    tool_call,
+)
 
 _REASON: dict[StopReason, str] = {
     "end": "end_turn",
@@ -28,7 +36,7 @@ _TYPES: dict[Fault, str] = {
 }
 
 
-class AnthropicReply(Reply):
+class AnthropicDecoder(ReplyDecoder):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._blocks: dict[int, Json] = {}
@@ -94,25 +102,25 @@ class AnthropicReply(Reply):
         return parts + text
 
 
-def write(answer: Answer) -> Iterator[bytes]:
-    usage = answer.usage
+def write(reply: ServedReply) -> Iterator[bytes]:
+    usage = reply.usage
     opening = usage and {
         "input_tokens": usage.input - usage.cached - usage.cache_write,
         "cache_creation_input_tokens": usage.cache_write,
         "cache_read_input_tokens": usage.cached,
         "output_tokens": min(1, usage.output),
     }
-    head = {"id": answer.id, "type": "message", "role": "assistant", "model": answer.model_name}
+    head = {"id": reply.id, "type": "message", "role": "assistant", "model": reply.model_name}
     yield named_event("message_start", message=present(**head, content=[], usage=opening))
     spoke = False
-    for text in answer.deltas:
+    for text in reply.deltas:
         if not spoke:
             yield named_event("content_block_start", index=0, content_block={"type": "text", "text": ""})
         spoke = True
         yield named_event("content_block_delta", index=0, delta={"type": "text_delta", "text": text})
     if spoke:
         yield named_event("content_block_stop", index=0)
-    for index, call in enumerate(answer.tool_calls, int(spoke)):
+    for index, call in enumerate(reply.tool_calls, int(spoke)):
         block = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
         yield named_event("content_block_start", index=index, content_block=block)
         delta = {"type": "input_json_delta", "partial_json": call.arguments}
@@ -122,7 +130,7 @@ def write(answer: Answer) -> Iterator[bytes]:
         output_tokens=usage.output,
         output_tokens_details={"thinking_tokens": usage.reasoning} if usage.reasoning else None,
     )
-    ending = {"stop_reason": _REASON[answer.stop_reason], "stop_sequence": None}
+    ending = {"stop_reason": _REASON[reply.stop_reason], "stop_sequence": None}
     yield named_event("message_delta", **present(delta=ending, usage=closing))
     yield named_event("message_stop")
 

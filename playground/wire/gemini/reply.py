@@ -11,7 +11,7 @@ from playground.wire.arrange import arguments_object
 from playground.wire.changes import Changes
 from playground.wire.fields import Json, present
 from playground.wire.gemini.request import SIGNATURE
-from playground.wire.reply import Answer, ErrorInStream, Reply, event, tokens, tool_call
+from playground.wire.reply import ErrorInStream, ReplyDecoder, ServedReply, event, tokens, tool_call
 
 _FILTERED = ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII")
 _STOP: dict[str, StopReason] = {"STOP": "end", "MAX_TOKENS": "length"}
@@ -25,7 +25,7 @@ _STATUS = {
 }
 
 
-class GeminiReply(Reply):
+class GeminiDecoder(ReplyDecoder):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._text_state: list[Part] = []
@@ -69,18 +69,18 @@ def _read_usage(usage: object) -> Usage:
     )
 
 
-def write(answer: Answer) -> Iterator[bytes]:
+def write(reply: ServedReply) -> Iterator[bytes]:
     def chunk(part: Json, finish: str | None = None, counts: object = None) -> bytes:
         candidate = present(content={"parts": [part], "role": "model"}, finishReason=finish, index=0)
-        tail = {"modelVersion": answer.model_name, "responseId": answer.id}
+        tail = {"modelVersion": reply.model_name, "responseId": reply.id}
         return event(present(candidates=[candidate], usageMetadata=counts, **tail))
 
-    for text in answer.deltas:
+    for text in reply.deltas:
         yield chunk({"text": text})
-    for call in answer.tool_calls:
+    for call in reply.tool_calls:
         arguments = arguments_object(call, Changes())
         yield chunk({"functionCall": {"id": call.id, "name": call.name, "args": arguments}})
-    usage = answer.usage
+    usage = reply.usage
     counts = usage and present(
         promptTokenCount=usage.input,
         cachedContentTokenCount=usage.cached or None,
@@ -88,7 +88,7 @@ def write(answer: Answer) -> Iterator[bytes]:
         thoughtsTokenCount=usage.reasoning or None,
         totalTokenCount=usage.input + usage.output,
     )
-    yield chunk({"text": ""}, _FINISH.get(answer.stop_reason, "STOP"), counts)
+    yield chunk({"text": ""}, _FINISH.get(reply.stop_reason, "STOP"), counts)
 
 
 def write_error(fault: Fault, status: int, message: str) -> Json:

@@ -9,7 +9,7 @@ from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
 from playground.core.request import Request
 from playground.wire.fields import Json, compact
-from playground.wire.reply import Answer, ErrorInStream, Reply, event, tokens, tool_call
+from playground.wire.reply import ErrorInStream, ReplyDecoder, ServedReply, event, tokens, tool_call
 
 _FINISH: dict[StopReason, str] = {
     "end": "stop",
@@ -34,7 +34,7 @@ class _Call:
     arguments: list[str] = field(default_factory=list)
 
 
-class ChatReply(Reply):
+class ChatDecoder(ReplyDecoder):
     END = "[DONE]"
 
     def __init__(self, request: Request) -> None:
@@ -123,22 +123,22 @@ def _read_usage(usage: Json) -> Usage:
     )
 
 
-def write(answer: Answer) -> Iterator[bytes]:
-    head = {"id": answer.id, "object": "chat.completion.chunk", "model": answer.model_name}
+def write(reply: ServedReply) -> Iterator[bytes]:
+    head = {"id": reply.id, "object": "chat.completion.chunk", "model": reply.model_name}
 
     def chunk(delta: Json, finish: str | None = None) -> bytes:
         return event({**head, "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
 
     yield chunk({"role": "assistant", "content": ""})
-    for text in answer.deltas:
+    for text in reply.deltas:
         yield chunk({"content": text})
-    for index, call in enumerate(answer.tool_calls):
+    for index, call in enumerate(reply.tool_calls):
         function = {"name": call.name, "arguments": call.arguments}
         yield chunk(
             {"tool_calls": [{"index": index, "id": call.id, "type": "function", "function": function}]}
         )
-    yield chunk({}, _FINISH[answer.stop_reason])
-    if usage := answer.usage:
+    yield chunk({}, _FINISH[reply.stop_reason])
+    if usage := reply.usage:
         counts = {
             "prompt_tokens": usage.input,
             "completion_tokens": usage.output,

@@ -8,12 +8,12 @@ from playground.core.events import StreamEvent
 from playground.core.message import Part
 from playground.core.request import Request
 from playground.wire.fields import Json, present
-from playground.wire.reply import Answer, ErrorInStream, Reply, named_event, tokens, tool_call
+from playground.wire.reply import ErrorInStream, ReplyDecoder, ServedReply, named_event, tokens, tool_call
 
 _INCOMPLETE = {"length": "max_output_tokens", "filtered": "content_filter"}
 
 
-class ResponsesReply(Reply):
+class ResponsesDecoder(ReplyDecoder):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._items: list[Json] = []
@@ -87,20 +87,20 @@ def _write_usage(usage: Usage) -> Json:
     }
 
 
-def write(answer: Answer) -> Iterator[bytes]:
+def write(reply: ServedReply) -> Iterator[bytes]:
     numbers = count()
     output: list[Json] = []
-    head = {"id": answer.id, "object": "response", "model": answer.model_name}
+    head = {"id": reply.id, "object": "response", "model": reply.model_name}
 
     def send(kind: str, **data: object) -> bytes:
         return named_event(f"response.{kind}", **data, sequence_number=next(numbers))
 
     yield send("created", response={**head, "status": "in_progress", "output": []})
     said: list[str] = []
-    message = {"id": f"msg_{answer.id}", "type": "message", "role": "assistant"}
+    message = {"id": f"msg_{reply.id}", "type": "message", "role": "assistant"}
     place = {"item_id": message["id"], "output_index": 0, "content_index": 0}
     part: Json = {"type": "output_text", "text": "", "annotations": []}
-    for text in answer.deltas:
+    for text in reply.deltas:
         if not said:
             yield send("output_item.added", output_index=0, item={**message, "content": []})
             yield send("content_part.added", **place, part=part)
@@ -109,7 +109,7 @@ def write(answer: Answer) -> Iterator[bytes]:
     if said:
         output.append({**message, "status": "completed", "content": [{**part, "text": "".join(said)}]})
         yield send("output_item.done", output_index=0, item=output[0])
-    for call in answer.tool_calls:
+    for call in reply.tool_calls:
         item = {"id": f"fc_{call.id}", "type": "function_call", "call_id": call.id, "name": call.name}
         index = len(output)
         output.append({**item, "arguments": call.arguments, "status": "completed"})
@@ -118,10 +118,10 @@ def write(answer: Answer) -> Iterator[bytes]:
             "function_call_arguments.delta", item_id=item["id"], output_index=index, delta=call.arguments
         )
         yield send("output_item.done", output_index=index, item=output[-1])
-    reason = _INCOMPLETE.get(answer.stop_reason)
+    reason = _INCOMPLETE.get(reply.stop_reason)
     status = "incomplete" if reason else "completed"
     ending = present(incomplete_details=reason and {"reason": reason})
-    usage = answer.usage and _write_usage(answer.usage)
+    usage = reply.usage and _write_usage(reply.usage)
     yield send(status, response={**head, "status": status, **ending, "output": output, "usage": usage})
 
 
