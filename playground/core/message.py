@@ -1,11 +1,12 @@
 """A Message: a role, the parts it is made of, and whether it is on and pinned."""
 
 import hashlib
+import json
 import os
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from playground.core.errors import InputError
 
@@ -129,8 +130,12 @@ class Message:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for two messages exactly when they would be sent alike."""
-        content = repr((self.role, self.name, self.parts))
+        """Equal for two messages exactly when they would be sent alike.
+
+        Digests are stored, so they must outlive changes to the parts: a new field with a default
+        changes none, but renaming a field or changing its default needs a migration.
+        """
+        content = _CANONICAL.encode((self.role, self.name, self.parts))
         return hashlib.blake2b(content.encode(), digest_size=10).hexdigest()
 
     @cached_property
@@ -160,3 +165,17 @@ def _visible(part: Part) -> str:
     if isinstance(part, ToolResult):
         return part.content
     return part.placeholder if isinstance(part, Attachment) else ""
+
+
+def _canonical(value: Any) -> object:
+    """A part as its kind and the compared fields that are not at their defaults, and bytes as their hash."""
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
+    return {
+        one.name: getattr(value, one.name)
+        for one in fields(value)
+        if one.name == "kind" or (one.compare and getattr(value, one.name) != one.default)
+    }
+
+
+_CANONICAL = json.JSONEncoder(default=_canonical, sort_keys=True, separators=(",", ":"))
