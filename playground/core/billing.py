@@ -20,6 +20,8 @@ class Usage:
     """All reply tokens, reasoning included."""
     cache_write: int = 0
     reasoning: int = 0
+    cache_write_1h: int = 0
+    """The part of `cache_write` that is kept for an hour, which costs more."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -28,6 +30,7 @@ class Usage:
             self.output + other.output,
             self.cache_write + other.cache_write,
             self.reasoning + other.reasoning,
+            self.cache_write_1h + other.cache_write_1h,
         )
 
 
@@ -39,13 +42,18 @@ class Rates:
     output: Decimal
     cached: Decimal | None = None
     cache_write: Decimal | None = None
+    cache_write_1h: Decimal | None = None
+    """None where a write costs the same however long it is kept."""
 
     def cost(self, usage: Usage) -> Decimal:
         fresh = max(0, usage.input - usage.cached - usage.cache_write)
+        write_rate = self.input if self.cache_write is None else self.cache_write
+        for_an_hour = min(usage.cache_write_1h, usage.cache_write)
         return (
             fresh * self.input
             + usage.cached * (self.input if self.cached is None else self.cached)
-            + usage.cache_write * (self.input if self.cache_write is None else self.cache_write)
+            + (usage.cache_write - for_an_hour) * write_rate
+            + for_an_hour * (write_rate if self.cache_write_1h is None else self.cache_write_1h)
             + usage.output * self.output
         ) / 1_000_000
 

@@ -1,7 +1,7 @@
 """What each call cost, and the caps that a live call must fit under before it is sent."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from decimal import ROUND_CEILING, Decimal
 from typing import Any
 
@@ -20,7 +20,7 @@ DELETED = "Deleted conversation"
 _UNITS = 10**12
 """To the dollar. A price with six decimals per million tokens is a whole number of them per token."""
 _LARGEST = 9_000_000 * _UNITS
-_TOKENS = tuple(field.name for field in fields(Usage))
+_TOKENS = tuple(field.name for field in fields(Usage) if field.name in spend.c)
 _ONE_CALL = (spend.c.workspace == sa.bindparam("w")) & (spend.c.call == sa.bindparam("id"))
 _SETTLE = (
     spend.update()
@@ -89,7 +89,7 @@ def reserve(
 def settle(connection: sa.Connection, workspace: str, call: Call) -> None:
     """Replaces a reservation with the cost. A call that answered at an unknown cost keeps its reservation."""
     cost = 0 if call.reused else None if call.cost is None else _units(call.cost)
-    tokens = {name: max(0, min(count, 10**12)) for name, count in asdict(call.usage).items()}
+    tokens = {name: max(0, min(getattr(call.usage, name), 10**12)) for name in _TOKENS}
     row = {"w": workspace, "id": call.id, "owner": None, "cost": cost, **tokens}
     if cost is None and call.outcome != "failed":
         connection.execute(_SETTLE_UNPRICED, row)

@@ -40,3 +40,9 @@ def test_without_cache_rates_the_cache_changes_nothing(fresh, cached, written):
 )
 def test_money_is_readable_at_any_size(amount, shown):
     assert dollars(amount) == shown
+
+
+def test_a_write_kept_for_an_hour_has_its_own_rate():
+    rates = Rates(D(3), D(15), cache_write=D("3.75"), cache_write_1h=D(6))
+    assert rates.cost(Usage(100_010, output=10, cache_write=100_000, cache_write_1h=100_000)) == D("0.60018")
+    assert rates.cost(Usage(2_000_000, cache_write=2_000_000, cache_write_1h=1_000_000)) == D("9.75")
