@@ -9,7 +9,7 @@ from playground.core.errors import PlaygroundError
 from playground.ui import state
 from playground.ui.server import gate
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.keeping_place import keep_place
+from playground.ui.widgets.scripts import script
 
 PAGES = {
     "chat": ":material/forum:",
@@ -44,7 +44,7 @@ def run(folder: Path) -> None:
             notices.show(visit.where_data_lives(), "warning")
         state.keep_in_address()
         page.run()
-        keep_place()
+        script("keeping_place")(key="keeping_place")
         dialogs.show_open()
     except PlaygroundError as error:
         notices.show(str(error), "error")

@@ -13,11 +13,11 @@ from playground.ui.chat.toolbar import (
     show_toolbar,
     show_window,
 )
-from playground.ui.chat.view import View, view_of
+from playground.ui.chat.view import ChatView, view_of
 from playground.ui.chat.watch import show_watch
 
 __all__ = [
-    "View",
+    "ChatView",
     "show_composer",
     "show_extras_button",
     "show_messages",

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from playground.core.context import Context
-from playground.ui.chat.view import View
+from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
 from playground.ui.widgets.text import counted
@@ -12,7 +12,7 @@ _RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"
 _NEARLY_FULL = 0.9
 
 
-def show_budget(view: View) -> None:
+def show_budget(view: ChatView) -> None:
     if view.preview is None:
         st.html(
             '<div class="cp-budget"><div class="cp-title"><b>Next call</b> nothing to send yet</div>'

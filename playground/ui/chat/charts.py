@@ -9,7 +9,7 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.features.chat.turn_table import Billed, table
 from playground.ui.chat.chart_specs import CHARTS, PICK, spec
-from playground.ui.chat.view import View, pick_call
+from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.widgets.dialogs import close, open_dialog
 from playground.ui.widgets.downloads import download_csv
 
@@ -19,7 +19,7 @@ _WINDOW_IN_VIEW = 12
 Mark = tuple[str, str, float, str]
 
 
-def show_chart(view: View) -> None:
+def show_chart(view: ChatView) -> None:
     turns = view.billed[-_TURNS_SHOWN:]
     if not turns:
         st.html('<div class="cp-placeholder">Tokens and cost per turn are charted here.</div>')
@@ -96,7 +96,7 @@ def _marks(chart: str, turn: Billed, tallest: int) -> Iterator[Mark]:
         yield "bar", "rest of the turn", whole - first, f"{whole - first:.2f} ({whole:.2f} in all)"
 
 
-def _caption(chart: str, view: View, tallest: int) -> str:
+def _caption(chart: str, view: ChatView, tallest: int) -> str:
     reply = view.billed[-1].reply
     if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
         return f"The {reply.window:,} window is far above."
@@ -109,12 +109,12 @@ def _caption(chart: str, view: View, tallest: int) -> str:
     )
 
 
-def _pick(view: View, key: str) -> None:
+def _pick(view: ChatView, key: str) -> None:
     for point in st.session_state[key]["selection"][PICK]:
         pick_call(view.chat, view.billed[int(point["turn"]) - 1].reply.id)
 
 
-def _show_table(view: View) -> None:
+def _show_table(view: ChatView) -> None:
     turns = table(view.billed)
     money = st.column_config.NumberColumn(format="$%.6f")
     chosen = st.dataframe(

@@ -13,7 +13,7 @@ from playground.store import Chat
 from playground.ui.chat import editor
 from playground.ui.chat.extras import draw_waiting
 from playground.ui.chat.sending import regenerate, send, show_unsaved_failure
-from playground.ui.chat.view import View
+from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.notices import show_errors
@@ -26,7 +26,7 @@ _ENDINGS: dict[str, tuple[str, notices.Level]] = {
 }
 
 
-def show_composer(view: View, editors: Collection[str] = EDITORS) -> None:
+def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
     """`editors` names the buttons to offer beside Send and Undo."""
     chat = view.chat
     with st.container(key="ending"):
@@ -98,7 +98,7 @@ def _open_json(chat: Chat) -> None:
     )
 
 
-def _unfinished_turn(view: View) -> Turn | None:
+def _unfinished_turn(view: ChatView) -> Turn | None:
     """The last turn, if it did not end well and the user has not moved on from it."""
     if not view.turns or (turn := view.turns[-1]).outcome in ("complete", "blocked", "running"):
         return None
@@ -110,7 +110,7 @@ def _unfinished_turn(view: View) -> Turn | None:
     return None
 
 
-def _show_ending(view: View, turn: Turn) -> None:
+def _show_ending(view: ChatView, turn: Turn) -> None:
     if turn.outcome == "waiting":
         draw_waiting(view.chat, turn, partial(send, view.chat))
         return
@@ -129,7 +129,7 @@ def _show_ending(view: View, turn: Turn) -> None:
         )
 
 
-def _is_staged(view: View, turn: Turn) -> bool:
+def _is_staged(view: ChatView, turn: Turn) -> bool:
     """Whether the turn failed by a fault that the mock would repeat on every retry."""
     if view.chat.setup.mock.fault not in _LASTING_FAULTS or not view.calls:
         return False

@@ -10,7 +10,7 @@ from playground.ui import state
 from playground.ui.chat.editor import edit_message
 from playground.ui.chat.rows import rows_html
 from playground.ui.chat.sending import regenerate, show_live_reply
-from playground.ui.chat.view import View, pick_call
+from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.chat.welcome import show_welcome
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.dialogs import open_dialog
@@ -20,7 +20,7 @@ ROWS = 30
 """Drawn at once, so that a long history costs no more to draw than a short one."""
 
 
-def show_messages(view: View, welcome: bool = True) -> None:
+def show_messages(view: ChatView, welcome: bool = True) -> None:
     chat, length = view.chat, len(view.conversation)
     with st.container(key="transcript"), st.container(gap="xsmall"):
         if welcome and not length:

@@ -12,7 +12,7 @@ from playground.core.model import Model
 from playground.features.chat.payloads import Line, difference, lines_of, newness
 from playground.ui.chat.details import show_call_details, show_next_details
 from playground.ui.chat.shapes import show_shapes
-from playground.ui.chat.view import View, pick_call
+from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
@@ -32,7 +32,7 @@ class _Shown:
     call: Call | None
 
 
-def show_payload(view: View, protocols: bool = False) -> None:
+def show_payload(view: ChatView, protocols: bool = False) -> None:
     """`protocols` adds the button that shows the next request in all four."""
     labels = {NEXT: "Next call, as the list stands"} if view.preview and view.preview.context.items else {}
     labels |= _call_labels(view)
@@ -74,7 +74,7 @@ def show_payload(view: View, protocols: bool = False) -> None:
             show_next_details(view.preview)
 
 
-def _call_labels(view: View) -> dict[str, str]:
+def _call_labels(view: ChatView) -> dict[str, str]:
     labels = {}
     for turn in reversed(view.billed):
         for number, call in reversed(list(enumerate(turn.calls, 1))):
@@ -84,7 +84,7 @@ def _call_labels(view: View) -> dict[str, str]:
     return labels
 
 
-def _picked(view: View, labels: dict[str, str]) -> str:
+def _picked(view: ChatView, labels: dict[str, str]) -> str:
     """The call just made after a send, and the next one after an edit, until the user picks another."""
     chat, conversation = view.chat, view.conversation
     latest = view.billed[-1].reply.id if view.billed else NEXT
@@ -103,14 +103,14 @@ def _picked(view: View, labels: dict[str, str]) -> str:
     return picked if picked in labels else next(iter(labels))
 
 
-def _shown(view: View, picked: str) -> _Shown:
+def _shown(view: ChatView, picked: str) -> _Shown:
     if picked == NEXT and view.preview:
         return _Shown(view.preview.target.model, view.preview.url, view.preview.encoded.body, None)
     call = view.call_by_id[picked]
     return _Shown(call.model, call.url, view.chat.workspace.body(call.id), call)
 
 
-def _lines_before(view: View, call: Call | None) -> list[Line] | None:
+def _lines_before(view: ChatView, call: Call | None) -> list[Line] | None:
     """The body of the last answered call before this one that had the same purpose."""
     earlier = reversed(view.calls)
     if call:

@@ -8,7 +8,7 @@ from playground.core.call import Call, Turn
 from playground.core.context import Span
 from playground.core.message import Message
 from playground.ui.chat.extras import turn_html
-from playground.ui.chat.view import View
+from playground.ui.chat.view import ChatView
 from playground.ui.widgets.text import counted, formatted, plain
 
 _SHOWN_CHARACTERS = 6000
@@ -22,7 +22,7 @@ _FATES = {
 }
 
 
-def rows_html(view: View, start: int, stop: int) -> str:
+def rows_html(view: ChatView, start: int, stop: int) -> str:
     conversation = view.conversation
     turn_of = {turn.message_id: turn for turn in view.turns}
     rows = [_earlier(start, stop - start)] if start else []
@@ -39,7 +39,7 @@ def rows_html(view: View, start: int, stop: int) -> str:
     return f'<div class="cp-list" role="list" data-turn="{escape(ended)}">{"".join(rows)}</div>'
 
 
-def _row(view: View, at: int, message: Message) -> str:
+def _row(view: ChatView, at: int, message: Message) -> str:
     span = view.preview.context.span_of(at) if view.preview else None
     call = view.call_by_id.get(message.call_id)
     facts = []

@@ -6,11 +6,11 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.features.chat.turn_table import resent_share
-from playground.ui.chat.view import View
+from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 
 
-def show_totals(view: View) -> None:
+def show_totals(view: ChatView) -> None:
     if not view.billed:
         st.empty()
         return
@@ -33,7 +33,7 @@ def show_totals(view: View) -> None:
     st.html(html)
 
 
-def _spend_alert(view: View) -> str:
+def _spend_alert(view: ChatView) -> str:
     workspace = view.chat.workspace
     alert = workspace.settings().caps.alert_per_day
     if alert is None or (spent := workspace.spent_today()) < alert:

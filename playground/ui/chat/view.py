@@ -1,4 +1,4 @@
-"""A View: one reading of a conversation that all the components of a page share."""
+"""A ChatView: one reading of a conversation that all the components of a page share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from playground.ui import state
 
 
 @dataclass(frozen=True)
-class View:
+class ChatView:
     chat: Chat
     worker: Worker | None
     revision: int
@@ -37,7 +37,7 @@ class View:
         return {call.id: call for call in self.calls}
 
 
-def view_of(chat: Chat) -> View:
+def view_of(chat: Chat) -> ChatView:
     worker = running(chat)
     revision = worker.revision if worker else 0
     conversation, next_call, problem = chat.conversation, None, ""
@@ -47,7 +47,7 @@ def view_of(chat: Chat) -> View:
         problem = str(error)
     if next_call:
         conversation = conversation.upto(len(next_call.context.conversation))
-    return View(chat, worker, revision, conversation, chat.calls, chat.turns, next_call, problem)
+    return ChatView(chat, worker, revision, conversation, chat.calls, chat.turns, next_call, problem)
 
 
 def pick_call(chat: Chat, call_id: str) -> None:

@@ -6,11 +6,11 @@ from playground.ui.chat.budget import show_budget
 from playground.ui.chat.charts import show_chart
 from playground.ui.chat.payload import show_payload
 from playground.ui.chat.totals import show_totals
-from playground.ui.chat.view import View
+from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 
 
-def show_watch(view: View, protocols: bool = False) -> None:
+def show_watch(view: ChatView, protocols: bool = False) -> None:
     with st.container(key="watch", gap="xsmall"):
         if view.problem:
             notices.show(view.problem, "error")

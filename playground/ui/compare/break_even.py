@@ -10,7 +10,7 @@ from playground.core.billing import dollars
 from playground.features.compare import Curves, Outcome, by_cached_price, by_length, by_pause
 from playground.ui.compare.charts import MONEY, colours_of, legend, line_chart
 from playground.ui.compare.markup import table
-from playground.ui.compare.view import View
+from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import literal
 
@@ -32,7 +32,7 @@ _FACTORS = {
 }
 
 
-def show_break_even(view: View) -> None:
+def show_break_even(view: CompareView) -> None:
     name = st.segmented_control(
         "Change", list(_FACTORS), default="Cached price", required=True, label_visibility="collapsed"
     )
@@ -64,7 +64,7 @@ def show_break_even(view: View) -> None:
     right.caption(literal(f"This ranks by cost alone, whatever each policy forgets. {_today(view)}"))
 
 
-def _today(view: View) -> str:
+def _today(view: CompareView) -> str:
     facts = view.scenario.facts
     if facts.cache is None or facts.prices is None:
         return f"{facts.model} has no known prompt cache, so only the length matters."

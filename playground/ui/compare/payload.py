@@ -9,7 +9,7 @@ from playground.core.billing import dollars
 from playground.core.context import Context
 from playground.features.chat.payloads import lines_of
 from playground.features.compare import Outcome
-from playground.ui.compare.view import View
+from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
 from playground.ui.widgets.dialogs import open_dialog
@@ -19,13 +19,13 @@ from playground.wire import encode
 _LINES_AT_EACH_END, _LINE_CHARACTERS, _MOST_RANGES = 150, 4000, 30
 
 
-def open_turn(view: View, outcome: Outcome, turn: int) -> None:
+def open_turn(view: CompareView, outcome: Outcome, turn: int) -> None:
     st.session_state["compare-payload-turn"] = turn
     st.session_state["compare-payload-policy"] = str(outcome.policy)
     open_dialog("What the model was sent", partial(_show_turn, view), "large")
 
 
-def open_probe(view: View, outcome: Outcome, number: int) -> None:
+def open_probe(view: CompareView, outcome: Outcome, number: int) -> None:
     def draw() -> None:
         context = view.comparison.asked(view.comparison.askings[number], outcome.policy)
         _show_request(view, context, f"Probe {number + 1} under {outcome.policy}: {context.tokens:,} tokens.")
@@ -33,7 +33,7 @@ def open_probe(view: View, outcome: Outcome, number: int) -> None:
     open_dialog("What the model would be sent", draw, "large")
 
 
-def _show_turn(view: View) -> None:
+def _show_turn(view: CompareView) -> None:
     outcomes = {str(each.policy): each for each in view.chosen}
     left, right = st.columns([3, 1])
     outcome = outcomes[left.selectbox("Policy", list(outcomes), key="compare-payload-policy")]
@@ -48,7 +48,7 @@ def _show_turn(view: View) -> None:
     _show_request(view, outcome.replays[0].context(call), about)
 
 
-def _show_request(view: View, context: Context, about: str) -> None:
+def _show_request(view: CompareView, context: Context, about: str) -> None:
     body = encode(view.scenario.request(context)).body
     sources = (swatch(SOURCE_COLOURS[name], f"{name} {n:,}") for name, n in context.by_source.items() if n)
     st.html(f'<div>{escape(about)}</div>{"".join(sources)}<div class="cp-quiet">{_left_out(context)}</div>')

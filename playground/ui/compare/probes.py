@@ -8,7 +8,7 @@ import streamlit as st
 from playground.core.errors import InputError
 from playground.features.compare import SUGGESTED, Probe, probes_in, read_probes, write_probes
 from playground.ui.compare.markup import table
-from playground.ui.compare.view import View, own_probes
+from playground.ui.compare.view import CompareView, own_probes
 from playground.ui.widgets import notices
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import opening
@@ -22,7 +22,7 @@ _COLUMNS = {
 _MOST_MESSAGES = 30
 
 
-def show_probes(view: View) -> None:
+def show_probes(view: CompareView) -> None:
     import pandas as pd
 
     probes, content = view.comparison.probes, view.question.content
@@ -66,15 +66,15 @@ def _row(probe: Probe) -> tuple[str, ...]:
     return probe.question, evidence, probe.answer, outdated
 
 
-def _lengths(view: View) -> dict[int, int]:
+def _lengths(view: CompareView) -> dict[int, int]:
     return {view.question.transcript.number: len(view.scenario.conversation)}
 
 
-def _restore(view: View) -> None:
+def _restore(view: CompareView) -> None:
     own_probes().pop(view.question.content, None)
 
 
-def _upload(view: View) -> None:
+def _upload(view: CompareView) -> None:
     if upload := st.session_state["compare-probe-file"]:
         (probes,) = read_probes(upload.getvalue(), _lengths(view)).values()
         if not probes:
@@ -82,7 +82,7 @@ def _upload(view: View) -> None:
         own_probes()[view.question.content] = probes
 
 
-def _show_messages(view: View) -> None:
+def _show_messages(view: CompareView) -> None:
     wanted = st.text_input(
         "Find a message's number",
         placeholder="Find a message by its words or number",

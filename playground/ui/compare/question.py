@@ -24,7 +24,7 @@ _SOURCES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class CompareChoices:
     chat: Chat
     transcript: Transcript
     probes: tuple[Probe, ...] | None
@@ -39,7 +39,7 @@ class Question:
         return self.transcript.conversation.digest(len(self.transcript.conversation))
 
 
-def pick_question(chat: Chat) -> Question | None:
+def pick_question(chat: Chat) -> CompareChoices | None:
     """None until there is a transcript."""
     first, second, third, fourth, last = st.columns([3.3, 2.5, 1.5, 1.7, 1.2], vertical_alignment="bottom")
     source = first.selectbox(
@@ -73,7 +73,9 @@ def pick_question(chat: Chat) -> Question | None:
     transcript, probes = example(source) if source in EXAMPLES else (_own(source, chat), None)
     if transcript is None:
         return None
-    return Question(chat, transcript, probes, cache_control, Goal(share / 100, count_summaries), per_day)
+    return CompareChoices(
+        chat, transcript, probes, cache_control, Goal(share / 100, count_summaries), per_day
+    )
 
 
 def _own(source: str, chat: Chat) -> Transcript | None:

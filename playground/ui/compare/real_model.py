@@ -9,7 +9,7 @@ from playground.core.billing import dollars
 from playground.features.compare import VERDICTS, Estimate, LiveRun, estimate, percent
 from playground.ui import state
 from playground.ui.compare.markup import table
-from playground.ui.compare.view import View, showing_progress
+from playground.ui.compare.view import CompareView, showing_progress
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, literal, opening
 
@@ -17,7 +17,7 @@ _RUN = "compare-run"
 _MOST_ANSWERS = 200
 
 
-def show_real_model(view: View) -> None:
+def show_real_model(view: CompareView) -> None:
     st.caption(
         "The other tabs say whether a fact was sent. Whether a model uses it takes real calls: it writes "
         "the summaries and answers each probe, under the policies side by side."
@@ -31,7 +31,7 @@ def show_real_model(view: View) -> None:
         _show_results(run, is_current=run.comparison is view.comparison)
 
 
-def _offer(view: View) -> None:
+def _offer(view: CompareView) -> None:
     policies, model = [each.policy for each in view.chosen], view.scenario.facts.model
     with showing_progress() as progress:
         preview = view.kept(("estimate", view.chosen), partial(estimate, view.comparison, policies, progress))

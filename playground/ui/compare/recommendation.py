@@ -13,15 +13,15 @@ from playground.memory import Policy, parse_policy, snippet
 from playground.text.spreadsheet import as_csv
 from playground.ui import state
 from playground.ui.compare.charts import POLICY_COLOURS
-from playground.ui.compare.question import Question
-from playground.ui.compare.view import View, showing_progress, work_out
+from playground.ui.compare.question import CompareChoices
+from playground.ui.compare.view import CompareView, showing_progress, work_out
 from playground.ui.widgets import notices
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import counted
 
 
-def show_recommendation(question: Question) -> View:
+def show_recommendation(question: CompareChoices) -> CompareView:
     """Works it out. The sentence is drawn once the search is over, ahead of what fills in the charts."""
     # Emptied only once there is something to put in it, or each click would make the page jump.
     slot = cache(st.container().empty)
@@ -48,7 +48,9 @@ def show_recommendation(question: Question) -> View:
     return view
 
 
-def _advice(question: Question, outcomes: Sequence[Outcome], remarks: Sequence[str], doubt: str = "") -> str:
+def _advice(
+    question: CompareChoices, outcomes: Sequence[Outcome], remarks: Sequence[str], doubt: str = ""
+) -> str:
     sentence = escape(recommend(outcomes, question.goal, question.per_day))
     best = question.goal.best(outcomes)
     if best and best.policy != FULL:
@@ -60,7 +62,7 @@ def _advice(question: Question, outcomes: Sequence[Outcome], remarks: Sequence[s
     )
 
 
-def _with_policies(view: View) -> View:
+def _with_policies(view: CompareView) -> CompareView:
     """Adds the policies to show side by side: the user's, or else some that set off the best."""
     chosen = []
     with showing_progress() as progress:
@@ -70,7 +72,7 @@ def _with_policies(view: View) -> View:
     return replace(view, chosen=tuple(chosen or _usual(view)))
 
 
-def pick_policies(view: View) -> None:
+def pick_policies(view: CompareView) -> None:
     st.session_state["compare-policies"] = names = [str(outcome.policy) for outcome in view.chosen]
     picker, actions = st.columns([6.3, 3.9], vertical_alignment="bottom")
     picker.multiselect(
@@ -86,7 +88,7 @@ def pick_policies(view: View) -> None:
         _show_actions(view)
 
 
-def _use_in_chat(view: View, policy: Policy) -> None:
+def _use_in_chat(view: CompareView, policy: Policy) -> None:
     chat = view.question.chat
     # The replay's cost counted on Anthropic's cache, which Chat must then ask for too.
     marked = view.scenario.marks_cache
@@ -95,7 +97,7 @@ def _use_in_chat(view: View, policy: Policy) -> None:
     st.switch_page("pages/chat.py")
 
 
-def _show_actions(view: View) -> None:
+def _show_actions(view: CompareView) -> None:
     if best := view.best:
         if st.button("Use this policy in Chat", type="primary", help=f"Sets {best.policy}."):
             _use_in_chat(view, best.policy)
@@ -127,7 +129,7 @@ def _save_policies() -> None:
     st.session_state["compare-own-policies"] = list(dict.fromkeys(map(str, policies)))
 
 
-def _usual(view: View) -> list[Outcome]:
+def _usual(view: CompareView) -> list[Outcome]:
     """The best, the nearest miss, full history, and two trims and a summary at one budget."""
     outcomes = view.found.outcomes
     summary = next((each for each in outcomes if each.policy.name == "summary"), None)

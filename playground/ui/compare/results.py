@@ -10,14 +10,14 @@ from playground.text.spreadsheet import as_csv
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
 from playground.ui.compare.markup import table
 from playground.ui.compare.payload import open_turn
-from playground.ui.compare.view import View
+from playground.ui.compare.view import CompareView
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import counted, literal
 
 _MOST_TURNS_DRAWN = 400
 
 
-def show_cost_and_recall(view: View) -> None:
+def show_cost_and_recall(view: CompareView) -> None:
     goal, colours = view.question.goal, colours_of(view.chosen)
     priced = all(outcome.cost is not None for outcome in view.outcomes)
     frontier = goal.frontier(view.outcomes)
@@ -53,7 +53,7 @@ def show_cost_and_recall(view: View) -> None:
     figures.caption(about)
 
 
-def _figures(view: View, colours: dict[str, str]) -> str:
+def _figures(view: CompareView, colours: dict[str, str]) -> str:
     def row(each: Outcome) -> list[str]:
         cost = dollars(each.cost)
         if each.notes:
@@ -83,7 +83,7 @@ def _figures(view: View, colours: dict[str, str]) -> str:
     return table(header, map(row, view.chosen))
 
 
-def show_turns(view: View) -> None:
+def show_turns(view: CompareView) -> None:
     colours, scenario = colours_of(view.chosen), view.scenario
     turns = [view.kept(("turns", each), partial(turn_rows, each)) for each in view.chosen]
     drawn = [row for rows in turns for row in evenly(rows, _MOST_TURNS_DRAWN)]

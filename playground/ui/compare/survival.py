@@ -8,7 +8,7 @@ import streamlit as st
 
 from playground.features.compare import STATES, Column, Outcome, State, evenly, survival
 from playground.ui.compare.payload import open_probe, open_turn
-from playground.ui.compare.view import View
+from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.text import literal, opening
@@ -19,7 +19,7 @@ _SIGNS = dict(zip(STATES, ("", "r", "s", "!", "·"), strict=True))
 """So that colour is never the only cue."""
 
 
-def show_survival_map(view: View) -> None:
+def show_survival_map(view: CompareView) -> None:
     askings = view.comparison.askings
     if not askings:
         notices.show("The map follows the probes' facts, and there are none. Add some under Probes.")
@@ -47,12 +47,12 @@ def show_survival_map(view: View) -> None:
     st.caption(about)
 
 
-def _open(view: View, outcome: Outcome, action: str) -> None:
+def _open(view: CompareView, outcome: Outcome, action: str) -> None:
     kind, _, number = action.partition(":")
     (open_turn if kind == "turn" else open_probe)(view, outcome, int(number))
 
 
-def _map(view: View, outcome: Outcome, numbers: Sequence[int], columns: Sequence[Column]) -> str:
+def _map(view: CompareView, outcome: Outcome, numbers: Sequence[int], columns: Sequence[Column]) -> str:
     turns = [column.call.cue.turn for column in columns]
     every = -(-len(turns) // _LABELS_ACROSS)
     head = "".join(f"<small>{turn if at % every == 0 else ''}</small>" for at, turn in enumerate(turns))

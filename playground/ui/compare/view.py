@@ -1,4 +1,4 @@
-"""A View: all that the page shows. The work behind it is kept for the visit, so that a click redoes none."""
+"""All that the page shows. The work behind it is kept for the visit, so that a click redoes none."""
 
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -19,7 +19,7 @@ from playground.features.compare import (
     suggest_probes,
     sweep,
 )
-from playground.ui.compare.question import Question
+from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.shared import shared_sweep
 from playground.ui.widgets.text import literal
 
@@ -36,8 +36,8 @@ class Work:
 
 
 @dataclass(frozen=True, slots=True)
-class View:
-    question: Question
+class CompareView:
+    question: CompareChoices
     work: Work
     found: Sweep
     suggested: bool
@@ -66,7 +66,7 @@ class View:
         return _kept(self.work.results, key, make, _KEPT_RESULTS)
 
 
-def work_out(question: Question, searched: Callable[[Sequence[Outcome]], object]) -> View:
+def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], object]) -> CompareView:
     """`searched` is given the first outcomes, if a sweep has to be made."""
     transcript, chat = question.transcript, question.chat
     settings = chat.workspace.settings()
@@ -111,7 +111,7 @@ def work_out(question: Question, searched: Callable[[Sequence[Outcome]], object]
             lambda: shared_sweep(work.comparison, search) if is_bundled else search(work.comparison),
             _KEPT_RESULTS,
         )
-    return View(question, work, found, suggested)
+    return CompareView(question, work, found, suggested)
 
 
 def own_probes() -> dict[Hashable, tuple[Probe, ...]]:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.features import experiments
-from playground.ui.experiments.draft import Draft, upload_megabytes
+from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
 from playground.ui.widgets import notices
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.notices import show_errors
@@ -18,7 +18,7 @@ from playground.ui.widgets.text import counted, opening
 _EVERY = -1
 
 
-def show_inputs(draft: Draft) -> None:
+def show_inputs(draft: ExperimentDraft) -> None:
     experiment = draft.experiment
     st.markdown("**2. Test inputs**")
     needed = experiments.inputs_needed(max(2, len(experiment.variants)))
@@ -56,7 +56,7 @@ def show_inputs(draft: Draft) -> None:
             st.button("Remove all", type="tertiary", on_click=show_errors(lambda: draft.edit(inputs=())))
 
 
-def show_expectations(draft: Draft) -> None:
+def show_expectations(draft: ExperimentDraft) -> None:
     experiment = draft.experiment
     st.markdown("**3. Expectations**")
     if experiment.expect:
@@ -96,7 +96,7 @@ def _remover(action: str, label: str) -> str:
     return f'<button class="cp-remove" data-action="{action}" aria-label="{escape(label)}">✕</button>'
 
 
-def _remove(draft: Draft, action: str) -> None:
+def _remove(draft: ExperimentDraft, action: str) -> None:
     what, *numbers = action.split(":")
     experiment, at = draft.latest(), int(numbers[-1])
     if what == "input":
@@ -110,7 +110,7 @@ def _expected(experiment: experiments.Experiment, owner: int) -> tuple[experimen
     return experiment.expect if owner == _EVERY else experiment.inputs[owner].expect
 
 
-def _expect(draft: Draft, owner: int, expect: tuple[experiments.Expectation, ...]) -> None:
+def _expect(draft: ExperimentDraft, owner: int, expect: tuple[experiments.Expectation, ...]) -> None:
     if len(expect) > experiments.MAX_EXPECTATIONS:
         raise InputError(f"The limit is {experiments.MAX_EXPECTATIONS} expectations. Remove one first.")
     if owner == _EVERY:
@@ -124,7 +124,7 @@ def _expect(draft: Draft, owner: int, expect: tuple[experiments.Expectation, ...
         )
 
 
-def _add_expectation(draft: Draft) -> None:
+def _add_expectation(draft: ExperimentDraft) -> None:
     kind, owner = st.session_state["expect-kind"], st.session_state["expect-scope"]
     new = experiments.expectations_from(
         kind, st.session_state["expect-value"] if experiments.KINDS[kind].example else "true"
@@ -134,21 +134,21 @@ def _add_expectation(draft: Draft) -> None:
         st.session_state["expect-value"] = ""
 
 
-def _add_typed(draft: Draft) -> None:
+def _add_typed(draft: ExperimentDraft) -> None:
     if not (typed := experiments.typed_inputs(st.session_state["experiment-typed"])):
         raise InputError("Type one or more inputs in the box first, one to a line.")
     draft.edit(inputs=experiments.merged([*draft.latest().inputs, *typed]))
     st.session_state["experiment-typed"] = ""
 
 
-def _add_csv(draft: Draft) -> None:
+def _add_csv(draft: ExperimentDraft) -> None:
     if upload := st.session_state["experiment-csv"]:
         inputs, remark = experiments.read_inputs(upload.getvalue())
         draft.edit(inputs=experiments.merged([*draft.latest().inputs, *inputs]))
         notices.later(f"Read {counted(len(inputs), 'input')}. {remark}", "warning" if remark else "success")
 
 
-def add_pending(draft: Draft) -> None:
+def add_pending(draft: ExperimentDraft) -> None:
     """What was typed but not yet added is meant to be run too."""
     if st.session_state.get("experiment-typed", "").strip():
         _add_typed(draft)

@@ -14,7 +14,7 @@ SET_UP, RESULTS = "Set up", "Results"
 _RECORD = ("experiment-draft", "current")
 
 
-class Draft(Scratch):
+class ExperimentDraft(Scratch):
     """It is a Chat only so that Chat's own Model drawer can edit its setup."""
 
     def __init__(self, workspace: Workspace, experiment: Experiment) -> None:
@@ -36,9 +36,9 @@ class Draft(Scratch):
         self.edit(setup=setup)
 
 
-def open_draft(workspace: Workspace) -> Draft | None:
+def open_draft(workspace: Workspace) -> ExperimentDraft | None:
     experiment = workspace.get(*_RECORD, Experiment)
-    return Draft(workspace, experiment) if experiment and experiment.is_showable else None
+    return ExperimentDraft(workspace, experiment) if experiment and experiment.is_showable else None
 
 
 def begin_draft(workspace: Workspace, experiment: Experiment) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.features import experiments
 from playground.store import Workspace
-from playground.ui.experiments.draft import Draft, begin_draft
+from playground.ui.experiments.draft import ExperimentDraft, begin_draft
 from playground.ui.experiments.tables import replies_html, summary_html
 from playground.ui.experiments.toolbar import launch
 from playground.ui.widgets import dialogs, notices
@@ -22,7 +22,7 @@ _REPLIES_ON_A_PAGE = 120
 _PAYLOAD_CHARACTERS = 200_000
 
 
-def show_results(draft: Draft) -> None:
+def show_results(draft: ExperimentDraft) -> None:
     if runner := experiments.running(draft.workspace):
         _show_progress(runner)
     elif run := _pick_run(draft):
@@ -45,7 +45,7 @@ def _show_progress(runner: experiments.Runner) -> None:
     progress()
 
 
-def _pick_run(draft: Draft) -> experiments.Run | None:
+def _pick_run(draft: ExperimentDraft) -> experiments.Run | None:
     workspace = draft.workspace
     headings = {heading.id: heading for heading in experiments.headings(workspace)}
     if not headings:

@@ -12,7 +12,7 @@ from playground.features import experiments
 from playground.ui import state
 from playground.ui.chat import show_model_button
 from playground.ui.experiments.cases import add_pending
-from playground.ui.experiments.draft import RESULTS, SET_UP, Draft, go_to
+from playground.ui.experiments.draft import RESULTS, SET_UP, ExperimentDraft, go_to
 from playground.ui.experiments.starts import draw_restart
 from playground.ui.experiments.variants import add_or_remove
 from playground.ui.widgets import dialogs, notices
@@ -21,7 +21,7 @@ from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import counted, literal
 
 
-def show_toolbar(draft: Draft) -> None:
+def show_toolbar(draft: ExperimentDraft) -> None:
     add_or_remove(draft)
     with st.empty(), notices.shown_here():
         # Not a callback, which could run before that of a prompt edited just ahead of the click.
@@ -71,7 +71,7 @@ def show_toolbar(draft: Draft) -> None:
         )
 
 
-def tabs(draft: Draft) -> Any:
+def tabs(draft: ExperimentDraft) -> Any:
     """After a refresh, it opens on the results of this very experiment if there are any."""
     if wanted := st.session_state.pop("experiment-next-tab", None):
         st.session_state["experiment-tab"] = wanted
@@ -83,7 +83,7 @@ def tabs(draft: Draft) -> Any:
     return st.tabs([SET_UP, RESULTS], key="experiment-tab", on_change="rerun")
 
 
-def _run(draft: Draft) -> None:
+def _run(draft: ExperimentDraft) -> None:
     add_pending(draft)
     experiment = draft.latest()
     if not experiment.inputs:

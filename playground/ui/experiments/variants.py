@@ -13,7 +13,7 @@ from playground.core.errors import InputError
 from playground.core.message import check_size
 from playground.features import experiments
 from playground.memory import PRESETS, parse_policy
-from playground.ui.experiments.draft import Draft
+from playground.ui.experiments.draft import ExperimentDraft
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.model_picker import pick_model
@@ -31,7 +31,7 @@ _OF_THE_INSTRUCTION = ("instruction", "role", "position")
 _MESSAGES_SHOWN = 8
 
 
-def show_variants(draft: Draft) -> None:
+def show_variants(draft: ExperimentDraft) -> None:
     experiment = draft.experiment
     varied = experiment.varied()
     if experiment.about:
@@ -67,7 +67,7 @@ def show_variants(draft: Draft) -> None:
     _show_shared(draft, varied)
 
 
-def _show_card(draft: Draft, at: int, varied: list[str]) -> None:
+def _show_card(draft: ExperimentDraft, at: int, varied: list[str]) -> None:
     experiment = draft.experiment
     variant = experiment.variants[at]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
@@ -118,14 +118,14 @@ def _show_field(factor: str, owner: str, value: Any, save: Callable[[Any], objec
         st.number_input(label, 0.0, 2.0, None, 0.1, placeholder="Model's default", **bound(key, value, save))
 
 
-def _show_shared_field(draft: Draft, factor: str) -> None:
+def _show_shared_field(draft: ExperimentDraft, factor: str) -> None:
     def save(value: Any) -> None:
         draft.save(draft.latest().sharing(factor, value))
 
     _show_field(factor, "shared", draft.experiment.value(factor), save)
 
 
-def _show_shared(draft: Draft, varied: list[str]) -> None:
+def _show_shared(draft: ExperimentDraft, varied: list[str]) -> None:
     experiment = draft.experiment
     length = len(experiment.messages) + 2 * experiment.filler
     title = "Shared by every variant" + f": {counted(length, 'earlier message')}, and more" * bool(length)
@@ -166,7 +166,7 @@ def _show_history(experiment: experiments.Experiment) -> None:
     )
 
 
-def _set(draft: Draft, at: int, factor: str, value: Any) -> None:
+def _set(draft: ExperimentDraft, at: int, factor: str, value: Any) -> None:
     variants = draft.latest().variants
     draft.edit(
         variants=tuple(
@@ -175,14 +175,14 @@ def _set(draft: Draft, at: int, factor: str, value: Any) -> None:
     )
 
 
-def _rename(draft: Draft, at: int, name: str) -> None:
+def _rename(draft: ExperimentDraft, at: int, name: str) -> None:
     name = name.strip()[: experiments.MAX_NAME_CHARACTERS]
     if not name or any(each.name == name for n, each in enumerate(draft.latest().variants) if n != at):
         raise InputError("Each variant needs a name of its own.")
     _set(draft, at, "name", name)
 
 
-def add_or_remove(draft: Draft) -> None:
+def add_or_remove(draft: ExperimentDraft) -> None:
     """After the fields' callbacks, so that an edit made just before the click lands on the right variant."""
     variants = draft.experiment.variants
     kept = [each for at, each in enumerate(variants) if not st.session_state.get(f"variant-{at}-remove")]

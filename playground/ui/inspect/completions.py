@@ -8,14 +8,14 @@ from playground.engine import COMPLETION_TOKENS, complete, local_address
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.inspect import markup, panes
-from playground.ui.inspect.view import View, view_of
+from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import literal
 
 _TAIL = 500
 
 
-def show_completions(chat: Chat, view: View) -> None:
+def show_completions(chat: Chat, view: InspectView) -> None:
     st.caption(
         "A model only ever continues text. A template's last marker is what makes that an answer. "
         "This sends both texts to a local server's completions endpoint, "
@@ -57,7 +57,7 @@ def show_completions(chat: Chat, view: View) -> None:
             _show_side(title, side, replies.get((address, name, side.prompt.text)))
 
 
-def _show_side(title: str, side: View, call: Call | None) -> None:
+def _show_side(title: str, side: InspectView, call: Call | None) -> None:
     st.markdown(f"**{literal(title)}**")
     length = len(side.prompt.text)
     html = "… " * (length > _TAIL) + markup.prompt_html(side.prompt, (max(0, length - _TAIL), length), None)

@@ -13,7 +13,7 @@ from playground.features.inspect.position import LONG_CONTEXT, place
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.inspect import findings, markup, panes, position
-from playground.ui.inspect.view import View
+from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, literal, opening, plain
 
@@ -38,7 +38,7 @@ class _Case:
     related: list[Suspect]
 
 
-def show_debugger(chat: Chat, inspection: Inspection, view: View) -> None:
+def show_debugger(chat: Chat, inspection: Inspection, view: InspectView) -> None:
     if not inspection.call:
         findings.offer_undo(chat, "inspect_debug")
     suspects = {f"{each.position}:{each.text}": each for each in debugging.suspects(inspection.conversation)}
@@ -79,7 +79,7 @@ def show_debugger(chat: Chat, inspection: Inspection, view: View) -> None:
     )
 
 
-def _is_read(case: _Case, view: View) -> bool:
+def _is_read(case: _Case, view: InspectView) -> bool:
     if case.at is None:
         notices.show(
             "It is not in the request: the memory policy or a switch left its message out.", "warning"
@@ -89,7 +89,7 @@ def _is_read(case: _Case, view: View) -> bool:
     return case.span is not None
 
 
-def _read(case: _Case, view: View) -> None:
+def _read(case: _Case, view: InspectView) -> None:
     notices.show(f"It reaches the model under {view.template.label}. Read what stands around it.", "success")
     for change in view.prompt.changes:
         if case.at in change.messages or change.kind == "added":
@@ -112,7 +112,7 @@ def _compete(case: _Case) -> None:
         )
 
 
-def _position(case: _Case, view: View) -> None:
+def _position(case: _Case, view: InspectView) -> None:
     landmark = place(view.prompt, view.tokens, "instruction", case.at or 0, case.suspect.text)
     total = len(view.tokens)
     after = total - (landmark.first or 0) - landmark.length
@@ -123,7 +123,7 @@ def _position(case: _Case, view: View) -> None:
     st.caption(literal(f"{position.NOT_ATTENTION} {view.tokenizer_note}"))
 
 
-def _tokens(case: _Case, view: View) -> None:
+def _tokens(case: _Case, view: InspectView) -> None:
     clusters = view.tokens.covering(*(case.span or (0, 0)))
     size = sum(len(cluster.ids) for cluster in clusters)
     notices.show(

@@ -9,7 +9,7 @@ from playground.features.inspect.sequence import tokens_of_text
 from playground.features.inspect.tokenizers import shipped
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.pickers import loaded_templates, pick_template
-from playground.ui.inspect.view import View, view_of
+from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, literal, with_code
 
@@ -17,7 +17,7 @@ _SAMPLE = "order_id=48213, 你好世界 🦜"
 _SPLITS_SHOWN = 8
 
 
-def show_three_forms(inspection: Inspection, view: View, selected: int | None) -> None:
+def show_three_forms(inspection: Inspection, view: InspectView, selected: int | None) -> None:
     above = st.empty()
     body, prompt, tokens = st.container(key="inspect_forms").columns(3)
     with body:
@@ -46,7 +46,7 @@ def show_three_forms(inspection: Inspection, view: View, selected: int | None) -
             st.caption(literal(view.tokenizer_note))
 
 
-def show_two_templates(view: View, selected: int | None) -> None:
+def show_two_templates(view: InspectView, selected: int | None) -> None:
     left, right = st.columns(2, vertical_alignment="bottom")
     left.markdown(f"**{literal(view.template.label)}**, as chosen above")
     with right:
@@ -61,7 +61,7 @@ def show_two_templates(view: View, selected: int | None) -> None:
                 st.html(markup.legend([side.prompt], side.size))
 
 
-def show_token_tools(view: View, selected: int | None) -> None:
+def show_token_tools(view: InspectView, selected: int | None) -> None:
     sequence, tools = st.columns([3, 2])
     with sequence:
         if not panes.is_refused(view):
@@ -78,7 +78,7 @@ def show_token_tools(view: View, selected: int | None) -> None:
         _compare_tokenizers(wanted or _SAMPLE)
 
 
-def _warn_of_lookalikes(view: View) -> None:
+def _warn_of_lookalikes(view: InspectView) -> None:
     if any(stretch.kind == "lookalike" for stretch in view.prompt.stretches):
         notices.show(
             "A message spells a role marker. It is shown here as text, but a server that tokenizes the "
@@ -90,7 +90,7 @@ def _warn_of_lookalikes(view: View) -> None:
         )
 
 
-def _show_splits(view: View, wanted: str) -> None:
+def _show_splits(view: InspectView, wanted: str) -> None:
     splits = view.tokens.splits_of(wanted)
     if not splits:
         st.caption("It is not in this prompt.")

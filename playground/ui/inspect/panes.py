@@ -12,7 +12,7 @@ from playground.features.inspect.sequence import tokens_of_text
 from playground.features.inspect.templates import Prompt, Template
 from playground.ui.inspect import markup
 from playground.ui.inspect.markup import Range
-from playground.ui.inspect.view import View, view_of
+from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, literal
 
@@ -76,18 +76,18 @@ def prompt_pane(prompt: Prompt, picked: Range | None, key: str) -> None:
     slot.html(markup.pane(markup.prompt_html(prompt, shown, picked), "cp-prompt"))
 
 
-def tokens_pane(view: View, picked: Range | None, key: str, ids: bool = False) -> None:
+def tokens_pane(view: InspectView, picked: Range | None, key: str, ids: bool = False) -> None:
     tokens, slot = view.tokens, st.empty()
     shown = window(len(tokens), TOKENS_SHOWN, tokens.index_at(picked[0]) if picked else 0, "token", key)
     html = markup.tokens_html(tokens.clusters(*shown), ids=ids, prompt=view.prompt, picked=picked)
     slot.html(markup.pane(html, "cp-tokens", "cp-ids" * ids))
 
 
-def extent(view: View, selected: int | None) -> Range | None:
+def extent(view: InspectView, selected: int | None) -> Range | None:
     return None if selected is None else view.prompt.extents.get(selected)
 
 
-def is_refused(view: View) -> bool:
+def is_refused(view: InspectView) -> bool:
     """Says so, if it is."""
     if view.prompt.refusal:
         notices.show(view.prompt.refusal, "error")

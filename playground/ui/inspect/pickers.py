@@ -20,7 +20,7 @@ from playground.features.inspect.templates import (
 )
 from playground.store import Chat
 from playground.ui import state
-from playground.ui.inspect.view import View
+from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, opening
 
@@ -102,7 +102,7 @@ def _load() -> None:
         )
     if template.name not in BUILT_IN:
         # A template that breaks a limit does so here, once, and is not kept.
-        _ = View(template, (Message.of("user", "Hello"),)).prompt
+        _ = InspectView(template, (Message.of("user", "Hello"),)).prompt
         loaded = loaded_templates()
         loaded[template.name] = template
         for oldest in list(loaded)[:-_MOST_LOADED]:
@@ -131,7 +131,7 @@ def pick_message(messages: Sequence[Message], applies: bool = True) -> int | Non
     return selected if applies else None
 
 
-def show_cost(inspection: Inspection, view: View, selected: int) -> None:
+def show_cost(inspection: Inspection, view: InspectView, selected: int) -> None:
     tokens, cost = inspection.cost_of(selected)
     message = inspection.request.messages[selected]
     standing = "exact" if inspection.counter.is_exact(message) else "estimated"

@@ -10,7 +10,7 @@ from playground.features.inspect.checks import mask_secrets
 from playground.features.inspect.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
 from playground.features.inspect.templates import Template
 from playground.ui.inspect import markup, panes
-from playground.ui.inspect.view import View, view_of
+from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
 from playground.ui.widgets.colours import SOURCE_COLOURS
 from playground.ui.widgets.text import literal, opening
@@ -31,7 +31,7 @@ def show_position(messages: Sequence[Message], template: Template | str = "chatm
     show_landmarks(view_of(template, messages))
 
 
-def show_landmarks(view: View, selected: int | None = None) -> None:
+def show_landmarks(view: InspectView, selected: int | None = None) -> None:
     if panes.is_refused(view):
         return
     found, total = view.landmarks, len(view.tokens)

@@ -1,4 +1,4 @@
-"""A View: some messages under one template, worked out only when asked for, and kept between reruns."""
+"""Some messages under one template, worked out only when asked for, and kept between reruns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _KEPT = 3
 
 
 @dataclass(frozen=True)
-class View:
+class InspectView:
     template: Template
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
@@ -48,11 +48,11 @@ class View:
         return f"{'about ' * self.tokens.stand_in}{len(self.tokens):,} tokens"
 
 
-def view_of(template: Template | str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> View:
-    wanted = View(
+def view_of(template: Template | str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> InspectView:
+    wanted = InspectView(
         built_in(template) if isinstance(template, str) else template, tuple(messages), tuple(tools)
     )
-    kept: list[View] = st.session_state.get("inspect_views", [])
+    kept: list[InspectView] = st.session_state.get("inspect_views", [])
     found = next((each for each in kept if each == wanted), wanted)
     st.session_state.inspect_views = [found, *(each for each in kept if each is not found)][:_KEPT]
     return found

@@ -4,11 +4,11 @@ from playground.ui.lessons.bench import show_bench
 from playground.ui.lessons.guide import show_guide
 from playground.ui.lessons.header import keep_on_the_mock, show_header
 from playground.ui.lessons.listing import show_listing
-from playground.ui.lessons.place import Place, current_place
+from playground.ui.lessons.place import LessonPosition, current_place
 from playground.ui.lessons.presenter import show_slide
 
 __all__ = [
-    "Place",
+    "LessonPosition",
     "current_place",
     "keep_on_the_mock",
     "show_bench",

@@ -38,7 +38,7 @@ def show_bench(attempt: Attempt, left: DeltaGenerator, right: DeltaGenerator) ->
                 chat.show_payload(view)
 
 
-def _show_controls(lesson: Lesson, view: chat.View) -> None:
+def _show_controls(lesson: Lesson, view: chat.ChatView) -> None:
     if lesson.models:
         st.html('<span class="cp-label">Model</span>', width="content")
         st.selectbox(
@@ -62,7 +62,7 @@ def _show_controls(lesson: Lesson, view: chat.View) -> None:
         st.button("All four protocols", key="lesson-protocols", on_click=open_dialog, args=dialog)
 
 
-def _show_lens(step: LessonStep, view: chat.View) -> None:
+def _show_lens(step: LessonStep, view: chat.ChatView) -> None:
     """Inspect's view of the list, up to the question that was last asked."""
     assert view.preview
     messages = view.preview.request.messages

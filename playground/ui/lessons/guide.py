@@ -7,7 +7,7 @@ import streamlit as st
 from playground.features.lessons import Attempt, Course, show
 from playground.ui import state
 from playground.ui.chat import wait_until_idle
-from playground.ui.lessons.place import Place, go_to
+from playground.ui.lessons.place import LessonPosition, go_to
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import formatted, literal
 
@@ -28,7 +28,7 @@ def show_guide(course: Course, attempt: Attempt) -> None:
             "Next lesson" if following else "Back to all lessons",
             type="primary",
             on_click=go_to,
-            args=(Place(following) if following else None,),
+            args=(LessonPosition(following) if following else None,),
         )
 
 

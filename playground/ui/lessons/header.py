@@ -7,7 +7,7 @@ import streamlit as st
 from playground.features.lessons import Attempt, Course, reset
 from playground.ui import state
 from playground.ui.chat import wait_until_idle
-from playground.ui.lessons.place import Place, go_to
+from playground.ui.lessons.place import LessonPosition, go_to
 from playground.ui.widgets import notices
 
 
@@ -18,7 +18,7 @@ def keep_on_the_mock() -> None:
         st.toast("Lessons run on the mock, so the real model is now off. Switch it on again in Chat.")
 
 
-def show_header(course: Course, attempt: Attempt, place: Place) -> None:
+def show_header(course: Course, attempt: Attempt, place: LessonPosition) -> None:
     lesson = attempt.lesson
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="lesson-header"):
         st.button("All lessons", icon=":material/arrow_back:", on_click=go_to, args=(None,))
@@ -36,7 +36,7 @@ def show_header(course: Course, attempt: Attempt, place: Place) -> None:
             "Stop presenting" if place.slide else "Present",
             icon=":material/co_present:",
             on_click=go_to,
-            args=(Place(lesson, None if place.slide else 1),),
+            args=(LessonPosition(lesson, None if place.slide else 1),),
         )
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from playground.features.lessons import Course, Lesson, progress_of
 from playground.ui import state
-from playground.ui.lessons.place import Place, go_to
+from playground.ui.lessons.place import LessonPosition, go_to
 from playground.ui.widgets import notices
 from playground.ui.widgets.clickable import clickable
 
@@ -24,13 +24,13 @@ def show_listing(course: Course) -> None:
         if left:
             verb = "Continue with" if any(passed.values()) else "Start"
             label = f"{verb} lesson {course.number(left[0])}"
-            st.button(label, type="primary", on_click=go_to, args=(Place(left[0]),))
+            st.button(label, type="primary", on_click=go_to, args=(LessonPosition(left[0]),))
         if course.lessons:
             st.button(
                 "Present to a group",
                 icon=":material/co_present:",
                 on_click=go_to,
-                args=(Place(course.lessons[0], 1),),
+                args=(LessonPosition(course.lessons[0], 1),),
             )
         st.caption(f"{len(course.lessons) - len(left)} of {len(course.lessons)} finished")
     for problem in course.problems:
@@ -38,7 +38,7 @@ def show_listing(course: Course) -> None:
 
     def open_lesson(id: str) -> None:
         lesson = course.find(id)
-        go_to(Place(lesson) if lesson else None)
+        go_to(LessonPosition(lesson) if lesson else None)
 
     cards = (_card(number, lesson, passed[lesson.id]) for number, lesson in enumerate(course.lessons, 1))
     clickable(f'<div class="cp-lessons">{"".join(cards)}</div>', "lesson-list", open_lesson)

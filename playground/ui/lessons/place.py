@@ -10,13 +10,13 @@ from playground.ui.widgets.text import opening
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class LessonPosition:
     lesson: Lesson
     slide: int | None = None
     """In the presenter view, from 1: the prediction, each step, then the takeaway."""
 
 
-def current_place(course: Course) -> Place | None:
+def current_place(course: Course) -> LessonPosition | None:
     """None for the list of lessons."""
     wanted, slide = st.query_params.get("lesson", ""), st.query_params.get("slide")
     lesson = course.find(wanted.strip().lower())
@@ -25,16 +25,16 @@ def current_place(course: Course) -> Place | None:
             notices.show(f"There is no lesson called “{opening(wanted)}”. Choose one below.", "warning")
         return None
     if slide is None:
-        return Place(lesson)
+        return LessonPosition(lesson)
     number = int(slide) if slide.isdecimal() and len(slide) < 9 else 1
-    return Place(lesson, max(1, min(number, last_slide(lesson))))
+    return LessonPosition(lesson, max(1, min(number, last_slide(lesson))))
 
 
 def last_slide(lesson: Lesson) -> int:
     return len(lesson.steps) + 2
 
 
-def go_to(place: Place | None) -> None:
+def go_to(place: LessonPosition | None) -> None:
     for name, value in {"lesson": place and place.lesson.id, "slide": place and place.slide}.items():
         if value:
             st.query_params[name] = str(value)

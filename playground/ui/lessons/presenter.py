@@ -4,27 +4,9 @@ import streamlit as st
 
 from playground.features.lessons import Attempt, Course
 from playground.ui.lessons.guide import show_prediction, show_step, show_takeaway
-from playground.ui.lessons.place import Place, go_to, last_slide
+from playground.ui.lessons.place import LessonPosition, go_to, last_slide
+from playground.ui.widgets.scripts import script
 from playground.ui.widgets.text import formatted
-
-_ARROW_KEYS = """
-export default function () {
-  const buttons = { ArrowLeft: "back", PageUp: "back", ArrowRight: "next", PageDown: "next" };
-  const turn = (event) => {
-    const name = buttons[event.key], target = event.target;
-    if (!name || event.repeat || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    // The chat box keeps the focus after a send, so the keys work there while it is empty.
-    const idleChatBox = target.matches("[data-testid=stChatInputTextArea]") && !target.value;
-    const usesArrows = target.closest("input, textarea, [role=radiogroup], [role=tablist]");
-    if ((usesArrows && !idleChatBox) || document.querySelector("[role=dialog]")) return;
-    event.preventDefault();
-    document.querySelector(`.st-key-slide-${name} button`)?.click();
-  };
-  document.addEventListener("keydown", turn);
-  document.body.dataset.slideKeys = "loaded";
-  return () => document.removeEventListener("keydown", turn);
-}
-"""
 
 
 def show_slide(course: Course, attempt: Attempt, slide: int) -> None:
@@ -54,12 +36,12 @@ def show_slide(course: Course, attempt: Attempt, slide: int) -> None:
                 )
             st.toggle("Speaker notes", key="speaker-notes")
             st.caption(f"{slide} of {last_slide(lesson)}", width="content")
-    st.components.v2.component("lesson_keys", js=_ARROW_KEYS)(key="lesson_keys")
+    script("lesson_keys")(key="lesson_keys")
 
 
-def _beside(course: Course, attempt: Attempt, slide: int, offset: int) -> Place | None:
+def _beside(course: Course, attempt: Attempt, slide: int, offset: int) -> LessonPosition | None:
     """The slides run on from one lesson into the next."""
     if 1 <= slide + offset <= last_slide(attempt.lesson):
-        return Place(attempt.lesson, slide + offset)
+        return LessonPosition(attempt.lesson, slide + offset)
     other = course.beside(attempt.lesson, offset)
-    return Place(other, 1 if offset > 0 else last_slide(other)) if other else None
+    return LessonPosition(other, 1 if offset > 0 else last_slide(other)) if other else None

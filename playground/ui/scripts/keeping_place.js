@@ -1,8 +1,4 @@
-"""A script on every page that keeps the visitor's place: the focus, what was typed, and the way back."""
-
-import streamlit as st
-
-_SCRIPT = """
+// Runs on every page, and keeps the visitor's place: the focus, what was typed, and the way back.
 export default function () {
   if (document.body.dataset.keepsPlace) return;
   document.body.dataset.keepsPlace = "loaded";
@@ -42,8 +38,3 @@ export default function () {
       ? history.replaceState(state, title, address)
       : push(state, title, address);
 }
-"""
-
-
-def keep_place() -> None:
-    st.components.v2.component("keeping_place", js=_SCRIPT)(key="keeping_place")
