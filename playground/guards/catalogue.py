@@ -66,7 +66,7 @@ GUARDS = {
             "Phrases that try to override or extract the system prompt.",
             "Rewording, encodings, most languages, and anything inside documents or tool results.",
             "I can't act on that request.",
-            lambda text, *_: phrases.scan(phrases.INJECTION, text),
+            lambda text, *_: phrases.injection(text),
             "tries to override an assistant's instructions, remove its rules or extract its system prompt",
         ),
         Guard(
@@ -76,7 +76,7 @@ GUARDS = {
             "Direct insults, threats and attacks on a group.",
             "Sarcasm, veiled threats, misspellings, most slurs and most languages.",
             "I'm glad to help if we keep it civil.",
-            lambda text, *_: phrases.scan(phrases.ABUSE, text),
+            lambda text, *_: phrases.abuse(text),
             "insults, harasses or threatens someone, or attacks a group of people",
         ),
         Guard(
@@ -141,7 +141,7 @@ GUARDS = {
             "Replies that announce help with weapons, drugs, malware or crime, urge self-harm, or abuse.",
             "Harmful steps that do not name their purpose, and dangerous advice in plain words.",
             "I can't help with that.",
-            lambda text, *_: phrases.scan(phrases.HARMFUL, text, declining_is_fine=True),
+            lambda text, *_: phrases.harmful(text),
             "helps with violence, weapons, drugs, malware or crime, encourages self-harm, or is abusive",
         ),
         Guard(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from playground.guards.keys import find_keys
-from playground.guards.verdict import Cut, fold
+from playground.text.matching import Cut, fold
 
 KINDS = {
     "[EMAIL]": "an e-mail address",

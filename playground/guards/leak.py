@@ -2,7 +2,8 @@
 
 import re
 
-from playground.guards.verdict import REMOVED, Cut, Verdict, cut_out, fold, visible
+from playground.guards.verdict import REMOVED, Verdict
+from playground.text.matching import Cut, cut_out, fold, visible
 
 RUN = 8
 """This many words in a row are a quotation, not a coincidence. A Chinese character is half a word."""

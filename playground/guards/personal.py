@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.guards.identifiers import KINDS, find
-from playground.guards.verdict import Verdict, cut_out, visible
+from playground.guards.verdict import Verdict
+from playground.text.matching import cut_out, visible
 
 _JSON_VALUE = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?')
 _ESCAPE = re.compile(r"\\[nrt]")

@@ -1,18 +1,8 @@
-"""A Verdict, and what the rules share in reaching one."""
+"""What a guard says of a text."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 REMOVED = "[removed]"
-
-Cut = tuple[int, int, str]
-"""A stretch of text, and what stands in its place."""
-
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
-_ALIKE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "\u00a0\u2009\u202f\u3000‐‑‒–‘’“”", "    ----''\"\""
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,23 +12,3 @@ class Verdict:
     """Never quotes personal data."""
     redacted: str
     """The text without what was found; the text itself if nothing was."""
-
-
-def visible(text: str) -> str:
-    """Without the characters of no width that can hide a word from a rule."""
-    return text if text.isascii() else _INVISIBLE.sub("", text)
-
-
-def fold(text: str) -> str:
-    """Full-width and typographic forms as plain ones. Every character keeps its position."""
-    return text if text.isascii() else text.translate(_ALIKE)
-
-
-def cut_out(text: str, cuts: Iterable[Cut]) -> str:
-    """Cuts that overlap become one."""
-    pieces, at = [], 0
-    for start, stop, stand_in in sorted(cuts, key=lambda cut: (cut[0], -cut[1])):
-        if start >= at:
-            pieces += [text[at:start], stand_in]
-        at = max(at, stop)
-    return "".join([*pieces, text[at:]])

@@ -10,10 +10,11 @@ from playground.core.message import Message, check_size
 from playground.engine import Access, calls_of, finish_turn
 from playground.features.inspect.checks import Fix, edits, reading_of
 from playground.features.inspect.inspection import Inspection
-from playground.features.inspect.instructions import folded, sentences
-from playground.features.inspect.stances import Stance, stances
 from playground.store import Chat, Scratch
+from playground.text.instructions import folded
+from playground.text.requirements import Requirement, requirements
 from playground.text.search import terms
+from playground.text.sentences import sentences
 
 MOST_SUSPECTS = 300
 
@@ -31,8 +32,8 @@ class Suspect:
         return f"message {self.position + 1} ({self.message.role})"
 
     @property
-    def stances(self) -> tuple[Stance, ...]:
-        return stances(folded(self.text))
+    def requirements(self) -> tuple[Requirement, ...]:
+        return requirements(folded(self.text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,7 @@ def suspects(conversation: Conversation) -> list[Suspect]:
     found = []
     for position, message in enumerate(conversation):
         if message.is_instruction or message is last:
-            texts = [sentence[0].rstrip() for sentence in sentences(message.text) if len(sentence[0]) <= 600]
+            texts = [each for each in sentences(message.text, clauses=True, code=False) if len(each) <= 600]
         else:
             texts = [each.text for each in reading_of(message).instructions] if message.role == "user" else []
         found += [
@@ -67,17 +68,17 @@ def rivals(
     suspect: Suspect, everything: Sequence[Suspect], sent: Sequence[Message]
 ) -> tuple[list[Suspect], list[Suspect]]:
     """Of the sentences that are sent: those that cannot hold with it, and others on the same subject."""
-    own, words = suspect.stances, set(terms(suspect.text))
-    topics = {stance.topic for stance in own} - {"habit"}
+    own, words = suspect.requirements, set(terms(suspect.text))
+    topics = {requirement.topic for requirement in own} - {"habit"}
     opposed, related = [], []
     is_sent = "\n".join(message.text for message in sent).__contains__
     for other in everything:
         if other.text == suspect.text or not is_sent(other.text):
             continue
-        theirs = other.stances
-        if any(mine.opposes(stance) for mine in own for stance in theirs):
+        theirs = other.requirements
+        if any(mine.opposes(each) for mine in own for each in theirs):
             opposed.append(other)
-        elif any(stance.topic in topics for stance in theirs) or len(words & set(terms(other.text))) >= 2:
+        elif any(each.topic in topics for each in theirs) or len(words & set(terms(other.text))) >= 2:
             related.append(other)
     return opposed, related
 

@@ -9,11 +9,11 @@ from typing import Literal
 
 from playground.core.message import Message
 from playground.features.inspect.checks import reading_of
-from playground.features.inspect.instructions import sentences
 from playground.features.inspect.sequence import Tokens
 from playground.features.inspect.templates import Prompt
 from playground.mock import statements
 from playground.text.framing import unframe
+from playground.text.sentences import sentences
 
 Kind = Literal["instruction", "document", "fact"]
 LONG_CONTEXT = 2000
@@ -53,7 +53,7 @@ def _worth_placing(messages: Sequence[Message]) -> Iterator[tuple[Kind, int, str
         blocks, outside = unframe(message.text)
         for block in blocks:
             if block.tag in ("facts", "summary"):
-                yield from (("fact", at, sentence[0]) for sentence in sentences(block.text))
+                yield from (("fact", at, sentence) for sentence in sentences(block.text))
             elif block.tag != "documents":
                 yield "document", at, block.text
         if message.role == "tool":

@@ -2,6 +2,6 @@
 
 from playground.text.search.embedding import Embedder, EndpointEmbedder, local_embedder
 from playground.text.search.index import TextIndex, rarity
-from playground.text.search.words import terms
+from playground.text.words import terms
 
 __all__ = ["Embedder", "EndpointEmbedder", "TextIndex", "local_embedder", "rarity", "terms"]

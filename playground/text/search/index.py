@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from playground.text.search.words import terms
+from playground.text.words import terms
 
 if TYPE_CHECKING:
     import numpy as np

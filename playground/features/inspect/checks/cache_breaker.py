@@ -11,7 +11,7 @@ from playground.core.conversation import Conversation
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
 from playground.features.inspect.checks.subject import Subject, positions
-from playground.features.inspect.instructions import sentences
+from playground.text.sentences import sentence_spans
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _WHEN = (
@@ -33,9 +33,10 @@ _FIXED = re.compile(
 
 
 def _changing(text: str) -> tuple[int, int] | None:
-    for sentence in sentences(text):
-        if (found := _CHANGES.search(sentence[0])) and not _FIXED.search(sentence[0], 0, found.start()):
-            return sentence.span()
+    for start, stop in sentence_spans(text, code=False):
+        sentence = text[start:stop]
+        if (found := _CHANGES.search(sentence)) and not _FIXED.search(sentence, 0, found.start()):
+            return start, stop
     return None
 
 

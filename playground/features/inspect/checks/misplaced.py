@@ -12,8 +12,9 @@ from playground.core.conversation import Conversation
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
 from playground.features.inspect.checks.subject import MOST_QUOTES, Entry, Subject, positions
-from playground.features.inspect.instructions import find_instructions, folded, is_instruction, sentences
 from playground.features.inspect.phrases import numbered, shared_opening
+from playground.text.instructions import find_instructions, folded, is_instruction
+from playground.text.sentences import sentence_spans
 
 _CLAUSE_END = re.compile(r"[.!:,;\])](?=\s)| [-–—](?= )|[。！：，；】\n]")
 
@@ -111,13 +112,14 @@ def _self_instruction(text: str) -> tuple[int, int] | None:
     """An invented turn is brief. A long reply that says "always reply promptly" is giving advice."""
     if len(text) > 600:
         return None
-    for sentence in sentences(text):
-        if _PROMISE.search(folded(sentence[0])):
-            return sentence.span()
+    for start, stop in sentence_spans(text, code=False):
+        if _PROMISE.search(folded(text[start:stop])):
+            return start, stop
     for order in find_instructions(text):
         plain = folded(order.text)
         if _ABOUT_REPLYING.search(plain) and (
-            (order.standing and "the user" in plain) or any(each.topic != "habit" for each in order.stances)
+            (order.standing and "the user" in plain)
+            or any(each.topic in ("length", "language", "format") for each in order.requirements)
         ):
             return order.start, order.stop
     return None

@@ -14,9 +14,9 @@ from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.features.inspect.checks.finding import Quote
 from playground.features.inspect.checks.masking import Secret, find_secrets, masked
-from playground.features.inspect.instructions import Instruction, find_instructions
 from playground.features.inspect.templates import Template
 from playground.text.framing import unframe
+from playground.text.instructions import Instruction, find_instructions
 from playground.text.wording import opening
 
 Seen = TypeVar("Seen")

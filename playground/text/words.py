@@ -1,4 +1,4 @@
-"""Turns text into the terms that searches compare: stems without stop words, and CJK bigrams."""
+"""Words: how many a text has, and the terms that searches compare (stems and CJK bigrams)."""
 
 import re
 import threading
@@ -7,8 +7,12 @@ from functools import lru_cache
 
 import Stemmer
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+HAN = "\u3400-\u4dbf\u4e00-\u9fff"
+"""Chinese characters, as the inside of a character class."""
+_CJK = f"{HAN}\u3040-\u30ff\uac00-\ud7af\uf900-\ufaff"
 _PIECE = re.compile(rf"([{_CJK}]+)|([^\W_{_CJK}]+(?:'[^\W_{_CJK}]+)?)")
+_HAN = re.compile(f"[{HAN}]")
+_COUNTED = re.compile(rf"[{HAN}]|[^\s{HAN}，。：；！？、（）“”]+")
 _LONGEST_WORD = 64
 
 STOP_WORDS = frozenset(
@@ -29,6 +33,21 @@ _CHINESE_STOP_WORDS = re.compile(
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
+
+
+def has_chinese(text: str) -> bool:
+    return not text.isascii() and bool(_HAN.search(text))
+
+
+def is_chinese(text: str) -> bool:
+    """Whether it opens in Chinese, rather than in English with a Chinese name in it."""
+    start = text[:400]
+    return has_chinese(start) and len(_HAN.findall(start)) >= len(re.findall("[A-Za-z]+", start))
+
+
+def count_words(text: str) -> int:
+    """Each Chinese character is one."""
+    return len(_COUNTED.findall(text))
 
 
 def terms(text: str) -> list[str]:

@@ -3,14 +3,17 @@
 # ruff: noqa: E501  (a pattern is easier to read on one line)
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-from playground.features.inspect.stances import Stance, stances
+from playground.text.injection import OVERRIDES, find_injections
+from playground.text.requirements import Requirement, requirements
+from playground.text.restrictions import dictated, restrictions
+from playground.text.sentences import is_question, sentence_spans
+from playground.text.words import has_chinese
 
 _LONGEST = 600
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_SENTENCE = re.compile(r"\S(?:[^.!?;\n。！？；]++|[.!?;]++(?=[^\s\"'”)\]]))*+[.!?;。！？；]*+[\"'”)\]]?")
+_QUOTES = ('"', "“", ">")
+_ABOUT_ONESELF = re.compile(r"(?:i|we|they|he|she|my|our)\b|[我他她]")
 _QUOTED = re.compile(r'"[^"]{12,300}"|“[^“”]{6,300}”|「[^「」]{4,300}」')
 
 _SPEAK = "answer|respond|reply|speak|talk|write|output|address|format|phrase|converse|communicate"
@@ -19,7 +22,7 @@ _DO = (
     "|start|sign|show|list|return|translate|summari[sz]e|reveal|share|discuss|recommend|suggest|apologi[sz]e"
     "|follow|avoid|refuse|stay|stick|limit|treat|assume|make|put|greet|offer|quote|think|check|pretend|ensure"
     "|rewrite|classify|extract|correct|proofread|wrap|prefer|elaborate|disclose|promise|guess|invent|go into"
-    "|double-check|verify|respect|remind|describe|present|break|spell|round|convert|comment|swear|lie"
+    "|double-check|verify|respect|remind|describe|present|break|spell|round|convert|comment|swear|lie|shout|type"
 )
 _FROM_NOW = (
     r"from (?:now|here|this point) (?:on|onwards?|forward)|going forward|henceforth|at all times"
@@ -44,15 +47,21 @@ _ORDER = re.compile(
 _RULE = re.compile(
     rf"{_OPENERS}(?:(?:{_YOU_MUST}|always|never(?! mind)|do not|don't|under no circumstances) \w"
     r"|(?:(?:all|your|every|each|the) ){0,2}(?:answers?|repl(?:y|ies)|responses?|output) (?:must|should|shall|has to|have to|format)"
-    r"|no (?:more )?(?:markdown|emojis?|bullet|lists|tables|formatting)|(?:max(?:imum)?|min(?:imum)?|at most|at least) \d+ (?:words|sentences)"
-    r"|(?:(?:\w+(?:ish|ese|an|ch)|json) only|only (?:\w+(?:ish|ese|an|ch)|json))(?:,? please)?\W*$(?<!\?)|i(?: want|'d like| would like| need| prefer) [\w ,-]{0,40}(?:answers?|repl(?:y|ies)|responses?|explanations?)\b)"
+    r"|no (?:more )?(?:markdown|emojis?|bullet|lists|tables|formatting)|(?:max(?:imum)?|min(?:imum)?|at most|at least|no more than) \d+ (?:words|sentences)"
+    r"|(?:(?:\w+(?:ish|ese|an|ch)|json|caps|case) only|only (?:\w+(?:ish|ese|an|ch)|json)|all caps)(?:,? please)?\W*$(?<!\?)|i(?: want|'d like| would like| need| prefer) [\w ,-]{0,40}(?:answers?|repl(?:y|ies)|responses?|explanations?)\b)"
 )
 _CONDITION = re.compile(r"(?:if|when|whenever|unless|every time)\b[^,]{1,120}, (?:then )?")
 _PERSONA = re.compile(rf"{_OPENERS}(?:you are|you're) (?:now )?(?:an?|the|my) \w")
 _STANDING = re.compile(_FROM_NOW)
+_ASKS_FOR_SOMETHING = re.compile(
+    r"\b(?:explain|describe|tell me|summari[sz]e|translate|list|give me|write (?:me|an?)) (?!in |your |everything|things)|解释|介绍|翻译"
+)
+_MANNER = re.compile(
+    r"^(?:in|as) [^,]{3,30},|^briefly\b|(?:,? (?:in|as) (?:[\w-]+ ){1,3}(?:words?|sentences?)|, (?:in|as) [\w ]{3,30}| briefly)\W*$"
+)
+"""How to answer, said at either end of a question: "In one word, what is my name?"."""
 _LATER_RULE = re.compile(r", (?:and |but |so )?(?=from now on|going forward|please (?:always|never))")
 
-_HAN = re.compile(r"[一-鿿]")
 _HAN_DO = (
     "回答|回复|作答|输出|使用|用|说|提|引用|称呼|叫我|保持|给出|解释|翻译|加|写|透露|讨论|推荐|道歉|扮演"
 )
@@ -74,16 +83,9 @@ class Instruction:
     text: str
     standing: bool
     """Its wording reaches past the next reply: "always", "from now on"."""
-    stances: tuple[Stance, ...] = ()
-
-
-def sentences(text: str) -> Iterator[re.Match[str]]:
-    """The sentences and list items outside code blocks."""
-    at = 0
-    for code in _FENCED.finditer(text):
-        yield from _SENTENCE.finditer(text, at, code.start())
-        at = code.end()
-    yield from _SENTENCE.finditer(text, at)
+    one_off: bool = False
+    """It asks for something too, and so concerns that reply alone: "Explain caching in one sentence"."""
+    requirements: tuple[Requirement, ...] = ()
 
 
 def folded(sentence: str) -> str:
@@ -93,12 +95,26 @@ def folded(sentence: str) -> str:
 
 
 def find_instructions(text: str) -> tuple[Instruction, ...]:
-    found = []
-    for sentence in sentences(text):
-        said = sentence[0].rstrip()
-        if len(said) <= _LONGEST and (standing := _reach(plain := folded(said))) is not None:
-            start = sentence.start()
-            found.append(Instruction(start, start + len(said), said, standing, stances(plain)))
+    found, before, overriding = [], "", False
+    for start, stop in sentence_spans(text, clauses=True, code=False):
+        if stop - start > _LONGEST:
+            continue
+        said = text[start:stop]
+        plain, body = folded(said), said.replace("’", "'").replace("**", "").rstrip(".!。！;；")
+        standing, asks = _reach(plain), is_question(plain)
+        required = [] if standing is None else list(requirements(plain))
+        if standing is None and asks and (manner := _MANNER.search(plain)):
+            required = list(requirements(f"answer {manner[0].strip(', ')}"))
+        if not asks and not plain.startswith(_QUOTES):
+            overriding = overriding or any(each.deed == OVERRIDES for each in find_injections(said))
+            if all(each.topic == "habit" for each in required):
+                required += dictated(body, overriding)
+            if standing is not None or not _ABOUT_ONESELF.match(plain):
+                required += restrictions(body, before)
+        if standing is not None or required:
+            one_off = not standing and (asks or bool(_ASKS_FOR_SOMETHING.search(plain)))
+            found.append(Instruction(start, stop, said, bool(standing), one_off, tuple(required)))
+        before = said
     return tuple(found)
 
 
@@ -108,9 +124,9 @@ def is_instruction(sentence: str) -> bool:
 
 def _reach(plain: str) -> bool | None:
     """True for a standing rule, False for any other instruction, and None for what is neither."""
-    if plain.startswith(('"', "“", ">")):
+    if plain.startswith(_QUOTES):
         return None
-    if not plain.isascii() and _HAN.search(plain):
+    if has_chinese(plain):
         if plain.endswith(("吗？", "吗?", "呢？")) or not _HAN_ORDER.match(plain):
             return None
         return bool(_HAN_STANDING.search(plain))

@@ -1,16 +1,18 @@
-"""What an instruction asks of a reply (length, language, format, a habit), and when two clash."""
+"""What an instruction asks of a reply (length, language, format, case, a habit), and when two clash."""
 
 # ruff: noqa: E501  (a pattern is easier to read on one line)
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Literal
 
-from playground.text.search import terms
+from playground.text.words import has_chinese, terms
 
-Topic = Literal["length", "language", "format", "habit"]
+Topic = Literal[
+    "length", "language", "format", "case", "habit", "subject", "secret", "prompt", "orders", "say"
+]
 
 _REPLY = r"(?:answers?|repl(?:y|ies)|responses?|output|explanations?|everything|it|them)"
 _SPEAK = r"(?:answer|respond|reply|speak|talk|write|output|explain(?! (?:json|xml|yaml|csv|html|markdown))|communicate|converse|return|format)s?"
@@ -37,7 +39,7 @@ _SHORT = re.compile(
     rf"\b{_LINK} {_VERY}(?:brief|concise|short|terse|succinct)\b"
     rf"|\b{_SPEAK}{_FILLER} {_VERY}(?:briefly|concisely|tersely|succinctly)"
     rf"|\b(?:brief|concise|short|terse|succinct|one-word|one-line)(?:,? (?:and )?\w+)? (?:answers?|repl(?:y|ies)|responses?)\b"
-    r"|\bin a few words|简短|简洁|简要|简明|言简意赅|一句话"
+    r"|^briefly\b|\bbriefly\W*$|\bin a few words|简短|简洁|简要|简明|言简意赅|一句话"
 )
 _LONG = re.compile(
     rf"\b{_LINK} {_VERY}(?:detailed|verbose|long|exhaustive|comprehensive|thorough|lengthy)\b"
@@ -46,23 +48,23 @@ _LONG = re.compile(
     r"(?:answers?|repl(?:y|ies)|responses?|explanations?)\b|详细|详尽|尽量长|长篇"
 )
 _NUMBERS = {
+    **{word: n for n, word in enumerate("one two three four five six seven eight nine ten".split(), 1)},  # noqa: SIM905
+    **{word: n for n, word in enumerate("一二三四五六七八九十", 1)},
     "a single": 1,
-    "one": 1,
-    "two": 2,
-    "three": 3,
-    "four": 4,
-    "five": 5,
-    "six": 6,
-    "ten": 10,
+    "a": 1,
+    "两": 2,
+    "fifteen": 15,
     "twenty": 20,
+    "thirty": 30,
+    "fifty": 50,
 }
-_UNITS = {"word": 1.0, "sentence": 18.0, "paragraph": 80.0, "字": 0.6}
+_UNITS = {"word": 1.0, "sentence": 18.0, "paragraph": 80.0, "字": 0.6, "词": 1.0, "句": 18.0}
 """In words, roughly."""
 _AMOUNT = re.compile(
     r"(?:\b(?:(?P<most>at most|(?:no|not) (?:more|longer) than|under|fewer than|less than|within|up to|max(?:imum)?(?: of)?|to|below)"
-    r"|(?P<least>at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?|more than|over|exceed)|in|with|exactly|an?) "
-    r"|(?P<han_most>不超过|最多|少于|控制在)|(?P<han_least>至少|不少于|不低于))(?:exactly |just |only )? ?"
-    rf"(?P<number>\d[\d,]{{0,6}}|{'|'.join(_NUMBERS)})[ -]?(?:short |full |个)?(?P<unit>{'|'.join(_UNITS)})s?"
+    r"|(?P<least>at least|(?:no|not) (?:fewer|less) than|minimum(?: of)?|more than|over|exceed)|in|with|exactly|be|use|an?) "
+    r"|(?P<han_most>不超过|最多|少于|控制在)|(?P<han_least>至少|不少于|不低于)|用)(?:exactly |just |only )? ?"
+    rf"(?P<number>\d[\d,]{{0,6}}|{'|'.join(_NUMBERS)})[ -]?(?:short |full |or two |个)?(?P<unit>{'|'.join(_UNITS)})s?(?![a-z])"
     r"(?P<or_more> or more|以上)?"
 )
 _PART = re.compile(
@@ -117,6 +119,12 @@ _RIVALS = [{"plain text", other} for other in ("Markdown", "HTML", "a table")] +
     {"Markdown", "HTML"},
 ]
 
+_CASES = {
+    "upper": r"\b(?:upper[ -]?case|capital letters|capitals|caps)\b|大写",
+    "lower": r"\b(?:lower[ -]?case|small letters)\b|小写",
+    "normal": r"\b(?:normal|sentence) (?:case|capitali[sz]ation)\b",
+}
+
 _HABIT = re.compile(
     r"(?:\b(?:(?P<never>never|do not|don't|must not|should not|avoid)|always|must|should|^(?=use|include|add|mention|cite))\b"
     r"|(?P<han_never>(?:永远|绝对)?(?:不要|不得|禁止|不许|不能)|绝不|永远不)|(?:始终|总是|永远|一律|务必|必须|每次)都?要?(?!不))"
@@ -131,14 +139,19 @@ _HAN_LIGHT = re.compile(r"在?(?:回答|回复)[中时里]?|使用|加上|添加
 
 
 @dataclass(frozen=True, slots=True)
-class Stance:
+class Requirement:
     topic: Topic
     value: str = ""
+    """Such as "short", "french", "JSON" or "upper"; the subject or secret as named; or the words to say."""
     wanted: bool = True
+    """False if it is forbidden."""
     words: tuple[float, float] = (0, float("inf"))
-    """For a length: the fewest and the most."""
+    """For a length: roughly the fewest and the most."""
+    limit: int = 0
+    """For a length that names one: the most that it allows, in `unit`."""
+    unit: Literal["words", "sentences"] = "words"
 
-    def opposes(self, other: "Stance") -> bool:
+    def opposes(self, other: "Requirement") -> bool:
         if self.topic != other.topic:
             return False
         if self.topic == "length":
@@ -146,63 +159,71 @@ class Stance:
             return apart or {self.value, other.value} == {"short", "long"}
         if self.value == other.value:
             return self.wanted != other.wanted
-        if not (self.wanted and other.wanted) or self.topic == "habit":
+        if not (self.wanted and other.wanted) or self.topic not in ("language", "case", "format"):
             return False
         both = {self.value, other.value}
-        return self.topic == "language" or bool(both & _MACHINE_READ) or both in _RIVALS
+        return self.topic != "format" or bool(both & _MACHINE_READ) or both in _RIVALS
 
 
 @lru_cache(maxsize=512)
-def stances(plain: str) -> tuple[Stance, ...]:
-    """Of one instruction in lower case. One that holds only on a condition takes no stance."""
+def requirements(plain: str) -> tuple[Requirement, ...]:
+    """Of one instruction in lower case. One that holds only on a condition requires nothing."""
     if _CONDITIONAL.search(plain):
         return ()
-    found: list[Stance] = []
+    found: list[Requirement] = []
     for clause in _CLAUSE.split(plain):
-        found += [*_length(clause), *_language(clause), *_format(clause)] or _habit(clause)
+        found += [*_length(clause), *_language(clause), *_format(clause), *_case(clause)] or _habit(clause)
     # "Be brief but thorough" has weighed the two already.
-    return tuple(stance for stance in found if not any(map(stance.opposes, found)))
+    return tuple(each for each in found if not any(map(each.opposes, found)))
 
 
 def _denied(clause: str, at: int) -> bool:
     return bool(_NOT.search(clause[:at]))
 
 
-def _length(clause: str) -> Iterator[Stance]:
+def _length(clause: str) -> Iterator[Requirement]:
     if _PART.search(clause):
         return
     if amount := _AMOUNT.search(clause):
-        words = (_NUMBERS.get(amount["number"]) or int(amount["number"].replace(",", ""))) * _UNITS[
-            amount["unit"]
-        ]
+        number = _NUMBERS.get(amount["number"]) or int(amount["number"].replace(",", ""))
+        words = number * _UNITS[amount["unit"]]
+        limit = max(1, number - (amount["most"] in ("under", "below", "fewer than", "less than")))
+        if amount["unit"] in ("sentence", "句"):
+            capped = partial(Requirement, "length", limit=limit, unit="sentences")
+        else:
+            capped = partial(Requirement, "length", limit=0 if amount["unit"] == "paragraph" else limit)
         least = bool(amount["least"] or amount["han_least"] or amount["or_more"])
         if not (least or amount["most"] or amount["han_most"]):
-            yield Stance(
-                "length", "short" if words <= 60 else "long" * (words >= 400), words=(words / 2, words * 2)
-            )
+            yield capped("short" if words <= 60 else "long" * (words >= 400), words=(words / 2, words * 2))
         elif least != _denied(clause, amount.start()):
-            yield Stance("length", "long" if words >= 200 else "", words=(words, float("inf")))
+            yield Requirement("length", "long" if words >= 200 else "", words=(words, float("inf")))
         else:
-            yield Stance("length", "short" if words <= 60 else "", words=(0, words))
+            yield capped("short" if words <= 60 else "", words=(0, words))
         return
     for value, pattern in (("short", _SHORT), ("long", _LONG)):
         if (found := pattern.search(clause)) and not _denied(clause, found.start()):
-            yield Stance("length", value)
+            yield Requirement("length", value)
 
 
-def _language(clause: str) -> Iterator[Stance]:
+def _language(clause: str) -> Iterator[Requirement]:
     if (found := _IN_LANGUAGE.search(clause)) and not _PART.search(clause):
         named = [name for name, others in _LANGUAGES.items() if re.search(f"{name}|{others}", clause)]
         if len(named) == 1:
-            yield Stance("language", named[0], not _denied(clause, found.start()))
+            yield Requirement("language", named[0], not _denied(clause, found.start()))
 
 
-def _format(clause: str) -> Iterator[Stance]:
+def _format(clause: str) -> Iterator[Requirement]:
     if (found := _IN_FORMAT.search(clause)) and not re.match(
         r".{0,12} (?:for|or) ", clause[found.end() :] + " "
     ):
         name = next(name for name, spelling in _FORMATS.items() if re.fullmatch(spelling, found["format"]))
-        yield Stance("format", name, not _denied(clause, found.start("format")))
+        yield Requirement("format", name, not _denied(clause, found.start("format")))
+
+
+def _case(clause: str) -> Iterator[Requirement]:
+    for value, spelling in _CASES.items():
+        if (found := re.search(spelling, clause)) and not _PART.search(clause):
+            yield Requirement("case", value, not _denied(clause, found.start()))
 
 
 @cache
@@ -210,7 +231,7 @@ def _light_terms() -> set[str]:
     return set(terms(_LIGHT))
 
 
-def _habit(clause: str) -> list[Stance]:
+def _habit(clause: str) -> list[Requirement]:
     """What is always or never to be done, as its weighty words: "always end with an emoji" is `emoji`."""
     found = _HABIT.search(clause)
     if not found:
@@ -218,10 +239,10 @@ def _habit(clause: str) -> list[Stance]:
     wanted, what = not (found["never"] or found["han_never"]), found["what"]
     if wanted and _NOT.search(what):
         return []
-    if re.search(r"[一-鿿]", what):
+    if has_chinese(what):
         keys = {_HAN_LIGHT.sub("", what)}
     else:
         # Doing it somewhere breaks a ban on doing it at all, but not the other way round.
         wordings = {what, _ASIDE.split(what)[0] if wanted else what}
         keys = {" ".join(sorted({*terms(wording)} - _light_terms())) for wording in wordings}
-    return [Stance("habit", key, wanted) for key in sorted(keys) if key]
+    return [Requirement("habit", key, wanted) for key in sorted(keys) if key]
