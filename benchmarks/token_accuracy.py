@@ -13,8 +13,8 @@ from statistics import median
 
 from playground.core.model import Model
 from playground.core.request import Request
+from playground.families import family_of
 from playground.tokens import count_request, counter_for
-from playground.tokens.families import family_of
 from playground.wire import read_messages, read_tools
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from playground.core.billing import CacheRules, Prices
 from playground.core.model import Model
 from playground.core.settings import Override, Settings
-from playground.pricing.cache_rules import cache_rules
+from playground.families import family_of
 from playground.pricing.price_list import list_prices, list_window
 
 FAVOURITES = (
@@ -48,4 +48,4 @@ def _facts(model: Model, override: Override, minute: int) -> ModelFacts:
     else:
         prices = list_prices(model, datetime.fromtimestamp(minute * 60, UTC))
     window = override.window or list_window(model)
-    return ModelFacts(model, prices, window, override.cache or cache_rules(model))
+    return ModelFacts(model, prices, window, override.cache or family_of(model).cache)

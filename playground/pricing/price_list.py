@@ -8,12 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 from playground.core.billing import Prices, Rates, Tier
 from playground.core.model import Model
-from playground.pricing.cache_rules import MAKERS
+from playground.families import family_of
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
 
-SELLERS = {**MAKERS, "openrouter": "openrouter"}
+SELLERS = {
+    "openai": "openai",
+    "openai-responses": "openai",
+    "anthropic": "anthropic",
+    "gemini": "google",
+    "deepseek": "deepseek",
+    "openrouter": "openrouter",
+}
 """Our providers' names in genai-prices. What a local or compatible server charges is not in any list."""
 
 _SNAPSHOT = re.compile(r"([-@](latest|preview|exp|\d{8}|\d{4}|\d\d-\d\d|\d\d-\d{4}|0\d\d))+$")
@@ -51,12 +58,9 @@ def listing(model: Model) -> "ModelInfo | None":
 
 def list_window(model: Model) -> int | None:
     """The listed window, unless the provider is known to accept less input than that."""
-    if (entry := listing(model)) is None:
+    if (entry := listing(model)) is None or entry.context_window is None:
         return None
-    # The 400,000 of the gpt-5 models is 272,000 of input and 128,000 that only a reply can use.
-    if entry.context_window == 400_000 and entry.id.removeprefix("openai/").startswith("gpt-5"):
-        return 272_000
-    return entry.context_window
+    return min(entry.context_window, family_of(model).input_limit or entry.context_window)
 
 
 def _names(clause: Any, name: str) -> bool:

@@ -7,16 +7,16 @@ from playground.core.counter import Counter
 from playground.core.message import Message, Text, ToolCall
 from playground.core.model import Model
 from playground.core.request import Request, Tool
+from playground.families import Counting, family_of
 from playground.tokens.definitions import as_json, as_namespace, compact
-from playground.tokens.families import Family, family_of
 from playground.tokens.vocabulary import count
 
 
 class FamilyCounter:
-    def __init__(self, family: Family, correction: float) -> None:
+    def __init__(self, family: Counting, correction: float) -> None:
         self.family = family
         self.correction = correction
-        self.key: Hashable = (family.name, family.exact, correction)
+        self.key: Hashable = (family, correction)
         self.priming = family.priming if family.exact else self._corrected(family.priming)
 
     def text(self, text: str) -> int:
@@ -65,7 +65,7 @@ class FamilyCounter:
 
 
 @lru_cache(maxsize=64)
-def _definitions(tools: tuple[Tool, ...], family: Family) -> int:
+def _definitions(tools: tuple[Tool, ...], family: Counting) -> int:
     shown = as_namespace(tools) if family.definitions == "namespace" else as_json(tools)
     return round(count(shown, family.vocabulary) * family.scale)
 
@@ -73,7 +73,7 @@ def _definitions(tools: tuple[Tool, ...], family: Family) -> int:
 @lru_cache(maxsize=256)
 def counter_for(model: Model, correction: float = 1) -> Counter:
     """The model's counter. `correction` scales its estimates, and leaves its exact counts alone."""
-    return FamilyCounter(family_of(model), correction)
+    return FamilyCounter(family_of(model).counting, correction)
 
 
 def count_request(request: Request, counter: Counter) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from playground.core.call import Call
 from playground.core.model import Model
-from playground.tokens.families import family_of
+from playground.families import family_of
 
 FAR_LESS = 0.7
 """Tokenizers seldom differ by this much, so a smaller share of the estimate means lost text."""
@@ -32,7 +32,7 @@ def correction(calls: Sequence[Call], model: Model) -> float:
     It moves in steps, and only when it is most of a step out, since every change has the whole
     conversation counted again.
     """
-    if family_of(model).exact:
+    if family_of(model).counting.exact:
         return 1
     latest = (calls[at] for at in reversed(range(max(0, len(calls) - LOOK_BACK), len(calls))))
     evidence = [call for call in latest if call.model == model and _is_evidence(call)][:POOLED]

@@ -6,14 +6,13 @@ import hashlib
 import threading
 import zlib
 from importlib.resources import files
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from playground.core.errors import PlaygroundError
+from playground.families import Vocabulary
 
 if TYPE_CHECKING:
     import tiktoken
-
-Vocabulary = Literal["o200k_base", "cl100k_base"]
 
 PIECE = 500_000
 """Characters given to tiktoken at once. It panics on a run of about a million spaces."""

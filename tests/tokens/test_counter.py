@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from playground.core.message import Attachment, Message, Text, ToolCall
 from playground.core.model import Model
 from playground.core.request import Request, Tool
+from playground.families import family_of
 from playground.tokens import count_request, counter_for
 from playground.tokens.definitions import as_json, as_namespace
-from playground.tokens.families import family_of
 
 GPT_4O = Model.parse("openai:gpt-4o")
 HELLO = Message.of("user", "hello world")

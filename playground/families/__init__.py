@@ -1,0 +1,6 @@
+"""What each family of models accepts, how it is counted and cached, and when it retires."""
+
+from playground.families.family import Counting, Family, Vocabulary
+from playground.families.table import family_of
+
+__all__ = ["Counting", "Family", "Vocabulary", "family_of"]

@@ -1,0 +1,93 @@
+"""The columns of `families.toml`. Their defaults describe a model that we know nothing about."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from playground.core.billing import CacheRules
+
+Vocabulary = Literal["o200k_base", "cl100k_base"]
+
+
+@dataclass(frozen=True, slots=True)
+class Counting:
+    """What a model adds around a request's text. Its whole numbers are tokens."""
+
+    vocabulary: Vocabulary = "o200k_base"
+    """The model's own, or the stand-in for one that is not public."""
+    exact: bool = False
+    """Recordings show that plain messages are counted exactly."""
+    scale: float = 1
+    """The model's tokens for each of the stand-in's."""
+    priming: int = 3
+    per_message: int = 4
+    """The role and the markers around it."""
+    per_reply: int = 0
+    """Added to an assistant message that calls no tool."""
+    per_name: int = 1
+    per_call: int = 3
+    """The markers around a tool call and its result."""
+    parallel: int = 0
+    """Added once to a message that makes several calls."""
+    per_parallel_call: int = 0
+    definitions: Literal["namespace", "json"] = "json"
+    """How the model is shown its tools."""
+    tools_alone: int = 20
+    """The wrapping of the definitions in a request with no system message."""
+    tools_with_system: int = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """All that the table says about one model."""
+
+    name: str = "other"
+    maker: str = "other"
+    counting: Counting = field(default_factory=Counting)
+    cache: CacheRules | None = None
+    """None where there is no prompt cache, or we do not know its rules."""
+    input_limit: int | None = None
+    """Set where the model takes less input than its listed window."""
+    retires: date | None = None
+    """The first day on which its provider no longer serves it."""
+
+    efforts: tuple[str, ...] | None = None
+    """The reasoning efforts that it takes, lowest first, with "none" if reasoning can be turned off.
+    Empty if it does not reason. None if we do not know, and so send whatever was asked for."""
+    reasons_by_default: bool = False
+    """It reasons, within the reply limit, when the request sets no effort."""
+    takes_effort: bool = True
+    """False if it reasons only to a budget, so that an effort has to be sent as one."""
+    takes_budget: bool = False
+    """It takes a number of thinking tokens."""
+    thinking_off: Literal["disabled", "between_tools"] = "disabled"
+    """The `thinking.type` that stands for the effort "none" on Anthropic's protocol."""
+    sampling: Literal["always", "without_reasoning", "never"] = "always"
+    """When it takes `temperature` and `top_p`."""
+    chat_tools_need_no_reasoning: bool = False
+    """Chat Completions takes its tools only with the effort "none". Otherwise they need Responses."""
+    forced_tool_choice: bool = True
+    """It can be made to call a tool."""
+    output_schema: bool = True
+    root_combinators: bool = True
+    """A tool's schema may have `anyOf`, `oneOf` or `allOf` at its root."""
+    system_mid_conversation: bool = True
+    """A system message may stay where it stands, after the conversation has begun."""
+    call_id: str = ""
+    """A pattern that a tool call's whole id must match, where the model is stricter than its protocol."""
+    signs_calls: bool = False
+    """A past tool call is refused without a thought signature."""
+    media: tuple[str, ...] = ("image", "pdf")
+    """The kinds of attachment that it reads."""
+
+    sources: tuple[str, ...] = ()
+    """Where these facts come from."""
+
+    def reasons(self, effort: str | None = None) -> bool:
+        """Whether it reasons when asked for this effort, or for none in particular."""
+        if not effort or self.efforts == ():
+            return self.reasons_by_default
+        return effort != "none" or (self.efforts is not None and "none" not in self.efforts)
+
+    def is_retired(self, today: date) -> bool:
+        return self.retires is not None and today >= self.retires
