@@ -23,6 +23,7 @@ SELLERS = {
 }
 """Our providers' names in genai-prices. What a local or compatible server charges is not in any list."""
 
+_COLUMNS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 _SNAPSHOT = re.compile(r"([-@](latest|preview|exp|\d{8}|\d{4}|\d\d-\d\d|\d\d-\d{4}|0\d\d))+$")
 _NOT_CHAT = re.compile(
     r"embed|tts|audio|realtime|image|transcribe|whisper|moderation|live|instruct$|banana|omni|robotics"
@@ -83,7 +84,7 @@ def list_prices(model: Model, at: datetime) -> Prices | None:
     if (entry := listing(model)) is None:
         return None
     listed = vars(entry.get_prices(at))
-    columns = [listed.get(f"{kind}_mtok") for kind in ("input", "output", "cache_read", "cache_write")]
+    columns = [listed.get(f"{kind}_mtok") for kind in _COLUMNS]
     if columns[1] is None and "embed" in entry.id:
         columns[1] = Decimal(0)
     if not any(columns) and entry.id.endswith(":free"):
