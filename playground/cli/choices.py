@@ -1,7 +1,6 @@
 """Choices: a FILE with the options that shape its next request, and the Chat that they describe."""
 
 import inspect
-import math
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -177,8 +176,6 @@ def _guard_input(chat: "Chat", access: "Access") -> None:
 def _setup(transcript: "Transcript", choices: Choices) -> Setup:
     from playground.memory import parse_policy
 
-    if choices.temperature is not None and math.isnan(choices.temperature):
-        raise InputError("--temperature takes a number from 0 to 2.")
     setup = transcript.as_setup()
     flags: dict[str, Any] = {
         "reply_limit": choices.reply_limit,
@@ -186,7 +183,7 @@ def _setup(transcript: "Transcript", choices: Choices) -> Setup:
         "window": choices.window,
         "cache_control": choices.cache_control,
     }
-    return replace(
+    setup = replace(
         setup,
         model=str(Model.parse(setup.model if choices.model is None else choices.model)),
         policy=str(parse_policy(setup.policy if choices.policy is None else choices.policy)),
@@ -195,6 +192,8 @@ def _setup(transcript: "Transcript", choices: Choices) -> Setup:
         mock=replace(setup.mock, words_per_second=0),
         **{name: value for name, value in flags.items() if value is not None},
     )
+    setup.check()
+    return setup
 
 
 def _with_builtin(tools: ToolSetup, names: list[str]) -> ToolSetup:

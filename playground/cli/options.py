@@ -1,12 +1,17 @@
 """The arguments and options that several commands take, each spelled and explained once."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from playground.core.model import DEFAULT_MODEL
+from playground.core.ranges import RANGES
 from playground.core.settings import Settings
+
+
+def _within(name: str) -> dict[str, Any]:
+    return dict(zip(("min", "max"), RANGES[name], strict=True))
 
 
 def _checked_address(address: str | None) -> str | None:
@@ -46,7 +51,8 @@ ReplyLimitOption = Annotated[
     int | None, Option("--reply-limit", metavar="N", min=1, help="The most tokens in a reply. Default: 1024.")
 ]
 TemperatureOption = Annotated[
-    float | None, Option("--temperature", metavar="T", min=0, max=2, help="Default: the provider's own.")
+    float | None,
+    Option("--temperature", metavar="T", **_within("temperature"), help="Default: the provider's own."),
 ]
 WindowOption = Annotated[
     int | None,

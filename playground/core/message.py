@@ -4,15 +4,21 @@ import hashlib
 import json
 import os
 import random
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 from playground.core.errors import InputError
+from playground.core.extra import Extra
+from playground.core.media import Media
+from playground.core.model import Model, ProtocolName
 
 Role = Literal["system", "developer", "user", "assistant", "tool"]
 ROLES: tuple[Role, ...] = get_args(Role)
 MAX_MESSAGE_CHARACTERS = 500_000
+_READABLE = ("thinking", "reasoning", "reasoning_content", "text", "summary")
+_SEALED = ("signature", "thoughtSignature", "thought_signature", "encrypted_content", "data")
 
 _ids = random.Random()
 if hasattr(os, "register_at_fork"):
@@ -42,6 +48,7 @@ def check_size(text: str) -> str:
 @dataclass(frozen=True, slots=True)
 class Text:
     text: str
+    extra: Extra | None = field(default=None, repr=False, compare=False)
     kind: Literal["text"] = field(default="text", repr=False)
 
     def __post_init__(self) -> None:
@@ -54,6 +61,7 @@ class ToolCall:
     name: str
     arguments: str
     """JSON as the model wrote it, which may be broken."""
+    extra: Extra | None = field(default=None, repr=False, compare=False)
     kind: Literal["tool_call"] = field(default="tool_call", repr=False)
 
     def __post_init__(self) -> None:
@@ -62,12 +70,13 @@ class ToolCall:
 
 @dataclass(frozen=True, slots=True)
 class ToolResult:
-    """The only part of a message whose role is `tool`."""
+    """The first part of a message whose role is `tool`. Any parts after it are inside the result."""
 
     call_id: str
     content: str
     name: str = ""
     is_error: bool = False
+    extra: Extra | None = field(default=None, repr=False, compare=False)
     kind: Literal["tool_result"] = field(default="tool_result", repr=False)
 
     def __post_init__(self) -> None:
@@ -76,7 +85,7 @@ class ToolResult:
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """Stands where an imported message had an image or a file. It is sent as its placeholder."""
+    """Stands for an image or a file whose bytes we do not have. It is sent as its placeholder."""
 
     media: str = "image"
     name: str = ""
@@ -89,17 +98,57 @@ class Attachment:
 
 @dataclass(frozen=True, slots=True)
 class ProviderState:
-    """Opaque data, such as signed reasoning, that only the provider that made it can read."""
+    """Reasoning, or a signature on it, that a provider needs back and only that provider can read."""
 
     provider: str
+    """Or the protocol, for state from a file that does not say who served it."""
     data: str
     """JSON, replayed verbatim."""
     prefix: str = ""
     """A digest of the request that produced it, for providers that tie it to what came before."""
     kind: Literal["provider_state"] = field(default="provider_state", repr=False)
 
+    def is_for(self, model: Model) -> bool:
+        """Whether it is sent to `model`. OpenAI's own Chat Completions takes none."""
+        return self.provider == model.provider or (
+            self.provider == model.protocol and model.provider != "openai"
+        )
 
-Part = Text | ToolCall | ToolResult | Attachment | ProviderState
+    @property
+    def reasoning(self) -> str:
+        """What can be read of it."""
+        return "\n".join(self._strings(_READABLE))
+
+    @property
+    def sealed(self) -> int:
+        """How many of its characters are signatures and encrypted reasoning."""
+        return sum(map(len, self._strings(_SEALED)))
+
+    def _strings(self, keys: tuple[str, ...]) -> list[str]:
+        found: list[str] = []
+        with suppress(ValueError, RecursionError):
+            json.loads(
+                self.data,
+                object_pairs_hook=lambda pairs: found.extend(
+                    value for key, value in pairs if key in keys and value and isinstance(value, str)
+                ),
+            )
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderBlock:
+    """A block that we have no part for, such as a provider's own web search. Only its protocol gets it."""
+
+    protocol: ProtocolName
+    name: str
+    """Its type, for naming it where it is left out."""
+    data: str
+    """JSON, sent verbatim."""
+    kind: Literal["provider_block"] = field(default="provider_block", repr=False)
+
+
+Part = Text | ToolCall | ToolResult | Attachment | Media | ProviderState | ProviderBlock
 
 
 @dataclass(frozen=True)
@@ -116,6 +165,7 @@ class Message:
     """When it was written, in Unix seconds."""
     call_id: str = field(default="", compare=False)
     """The Call that produced it, if a model wrote it here."""
+    extra: Extra | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def of(cls, role: Role, text: str, *, pinned: bool = False, at: float | None = None) -> "Message":
@@ -125,7 +175,7 @@ class Message:
 
     @cached_property
     def text(self) -> str:
-        """What a reader sees: text, placeholders and tool output, but not tool calls."""
+        """What a reader sees: text, placeholders and tool output, but not tool calls or Media."""
         return "\n".join(text for part in self.parts if (text := _visible(part)))
 
     @cached_property
@@ -142,6 +192,15 @@ class Message:
     def tool_calls(self) -> tuple[ToolCall, ...]:
         return tuple(part for part in self.parts if isinstance(part, ToolCall))
 
+    @cached_property
+    def media(self) -> tuple[Media, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Media))
+
+    @cached_property
+    def reasoning(self) -> str:
+        """The readable reasoning that is sent again with it."""
+        return "\n".join(text for p in self.parts if isinstance(p, ProviderState) and (text := p.reasoning))
+
     @property
     def tool_result(self) -> ToolResult | None:
         return next((part for part in self.parts if isinstance(part, ToolResult)), None)
@@ -151,12 +210,20 @@ class Message:
         return self.role in ("system", "developer")
 
     def with_text(self, text: str) -> "Message":
-        """The same message saying something else. Tool calls stay; provider state no longer applies."""
+        """The same message saying something else. Only its provider state no longer applies."""
         if text == self.text:
             return self
+        kept = tuple(part for part in self.parts if isinstance(part, ToolCall | Media | ProviderBlock))
         if result := self.tool_result:
-            return replace(self, parts=(replace(result, content=text),))
-        return replace(self, parts=((Text(text),) if text or not self.tool_calls else ()) + self.tool_calls)
+            return replace(self, parts=(replace(result, content=text), *kept))
+        return replace(self, parts=((Text(text),) if text or not kept else ()) + kept)
+
+    def without_media(self) -> "Message":
+        """The same message with a short placeholder for each image or file."""
+        if not self.media:
+            return self
+        parts = (Attachment(p.form, p.name) if isinstance(p, Media) else p for p in self.parts)
+        return replace(self, parts=tuple(parts))
 
 
 def _visible(part: Part) -> str:

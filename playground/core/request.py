@@ -1,11 +1,13 @@
 """A Request: what one call asks of a model, before any protocol gives it a shape."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from playground.core.extra import Extra
 from playground.core.message import Message
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +19,7 @@ class Tool:
     parameters: str = '{"type": "object", "properties": {}}'
     """A JSON Schema, as JSON."""
     strict: bool | None = None
+    extra: Extra | None = field(default=None, repr=False)
 
     @property
     def schema(self) -> Any:
@@ -28,11 +31,6 @@ class Request:
     model: Model
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
-    reply_limit: int | None = None
-    temperature: float | None = None
-    cache_control: bool = False
-    """Opts in to Anthropic's prompt cache."""
-    store: bool = False
-    """Asks a Responses server to keep the transcript."""
+    parameters: Parameters = field(default_factory=Parameters)
     previous_response_id: str = ""
     """The stored transcript that `messages` continue."""

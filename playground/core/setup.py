@@ -4,12 +4,14 @@ Keys, server addresses and the switch from the mock to a real model are not here
 opening someone's file can never spend money or send a key anywhere.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from playground.core.message import Role
-from playground.core.model import DEFAULT_MODEL
-from playground.core.request import Tool
+from playground.core.message import Message, Role
+from playground.core.model import DEFAULT_MODEL, Model
+from playground.core.parameters import DEFAULT_REPLY_LIMIT, PARAMETER_NAMES, Parameters
+from playground.core.request import Request, Tool
 
 GuardAction = Literal["flag", "redact", "block"]
 MockFault = Literal["none", "key", "rate", "server", "timeout", "cut", "stream-error", "no-usage", "truncate"]
@@ -71,16 +73,15 @@ class MockSetup:
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class Setup(Parameters):
+    """The Parameters of its requests, and the choices that shape them but are not sent."""
+
     model: str = DEFAULT_MODEL
     policy: str = "full"
     roles_off: tuple[Role, ...] = ()
     window: int | None = None
     """A window set small for a demonstration; None for the model's own."""
-    reply_limit: int = 1024
-    temperature: float | None = None
-    cache_control: bool = False
-    stored_transcript: bool = False
+    reply_limit: int | None = field(default=DEFAULT_REPLY_LIMIT, kw_only=True)
     summary_model: str = ""
     """Empty for the conversation's own."""
     summary_prompt: str = ""
@@ -89,3 +90,22 @@ class Setup:
     documents: DocumentSetup = DocumentSetup()
     guards: tuple[GuardSetup, ...] = ()
     mock: MockSetup = MockSetup()
+
+    @property
+    def parameters(self) -> Parameters:
+        return Parameters(**{name: getattr(self, name) for name in PARAMETER_NAMES})
+
+    def with_parameters(self, parameters: Parameters) -> "Setup":
+        return replace(self, **{name: getattr(parameters, name) for name in PARAMETER_NAMES})
+
+    def request(
+        self, messages: Iterable[Message], tools: tuple[Tool, ...] = (), model: Model | None = None
+    ) -> Request:
+        """The one place where a Request to send is made. `model` takes the place of the Setup's own."""
+        model = model or Model.parse(self.model)
+        parameters = replace(
+            self.parameters,
+            cache_control=self.cache_control and model.protocol == "anthropic",
+            stored_transcript=self.stored_transcript and model.protocol == "openai-responses",
+        )
+        return Request(model, tuple(messages), tools, parameters)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from playground.core.billing import Usage
-from playground.core.call import Call
+from playground.core.call import Call, Purpose
+from playground.core.context import Source
 from playground.core.errors import ProviderError
 from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, ProviderState
@@ -35,6 +36,30 @@ class Outgoing:
     target: Target
     held: bool = False
     """A guard must pass the reply first, so none of it is shown or saved on the way."""
+
+
+def new_call(
+    chat: Chat,
+    access: Access,
+    target: Target,
+    purpose: Purpose,
+    url: str,
+    by_source: dict[Source, int],
+    turn_id: str = "",
+) -> Call:
+    """The one place where a Call is made. Its count is an estimate until the caller says otherwise."""
+    return Call(
+        chat.id,
+        turn_id,
+        purpose,
+        target.model,
+        access.live,
+        url,
+        by_source,
+        exact=False,
+        prices=target.facts.prices,
+        at=access.clock(),
+    )
 
 
 def send(
@@ -96,7 +121,7 @@ def _most_replayed(request: Request) -> int:
     """Saved reasoning is opaque and so is not in our count, but a provider may bill it as input."""
     parts = (part for message in request.messages for part in message.parts)
     states = (part for part in parts if isinstance(part, ProviderState))
-    characters = sum(len(state.data) for state in states if state.provider == request.model.provider)
+    characters = sum(len(state.data) for state in states if state.is_for(request.model))
     return characters // _STATE_CHARACTERS_PER_TOKEN
 
 

@@ -9,6 +9,7 @@ from playground.core.errors import PlaygroundError
 from playground.core.message import Message
 from playground.core.model import Model
 from playground.engine.access import Access
+from playground.engine.calls import new_call
 from playground.engine.settling import completed, failed
 from playground.store import Chat
 from playground.tokens import counter_for
@@ -36,12 +37,12 @@ def complete(chat: Chat, access: Access, address: str, model_name: str, prompt: 
     """A real call, whichever way the mock switch stands. It is capped, stored and billed like any other."""
     server, workspace = server_at(address, chat, access), chat.workspace
     model = Model(_local_model(chat).provider, model_name.strip() or "default")
-    prices = access.target(model, workspace.settings()).facts.prices
+    target = access.target(model, workspace.settings())
     estimate = counter_for(model).text(prompt)
     body = completion_body(model.name, prompt, COMPLETION_TOKENS)
     url = f"{server.root}/v1/completions"
-    call = Call(chat.id, "", "completion", model, True, url, {"new message": estimate}, False, prices=prices)
-    worst_case = prices.cost(Usage(2 * estimate, output=COMPLETION_TOKENS)) if prices else None
+    call = new_call(chat, replace(access, live=True), target, "completion", url, {"new message": estimate})
+    worst_case = call.prices.cost(Usage(2 * estimate, output=COMPLETION_TOKENS)) if call.prices else None
     workspace.begin(call, body, worst_case=worst_case, caps=workspace.settings().caps)
     started = time.perf_counter()
     try:

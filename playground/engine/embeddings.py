@@ -5,15 +5,13 @@ import time
 from array import array
 from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from playground.core.billing import Usage
-from playground.core.call import Call
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.model import Model
 from playground.engine.access import Access, Target
-from playground.engine.calls import begin
+from playground.engine.calls import begin, new_call
 from playground.engine.settling import completed, failed
 from playground.store import Chat
 from playground.text.search import Embedder, EndpointEmbedder, local_embedder
@@ -67,13 +65,10 @@ def _vectors_for(
 
 
 def _send(chat: Chat, access: Access, target: Target, texts: list[str], turn_id: str) -> list[list[float]]:
-    endpoint, prices = access.endpoint(target), target.facts.prices
+    endpoint = access.endpoint(target)
     tokens = sum(map(counter_for(target.model).text, texts))
     url = f"{target.base_url}{EMBEDDINGS_PATH}"
-    call = Call(
-        chat.id, turn_id, "embedding", target.model, True, url, {"history": tokens}, False, prices=prices
-    )
-    call = replace(call, at=access.clock())
+    call = new_call(chat, access, target, "embedding", url, {"history": tokens}, turn_id)
     begin(chat, access, call, embedding_body(target.model.name, texts))
     started = time.perf_counter()
     try:

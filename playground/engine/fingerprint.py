@@ -20,7 +20,7 @@ def trail_of(
         live=live,
         tools=hashlib.blake2b(repr(request.tools).encode(), digest_size=10).hexdigest(),
         messages=(*digests, reply.digest if reply else ""),
-        response_id=response_id if request.store else "",
+        response_id=response_id if request.parameters.stored_transcript else "",
     )
 
 
@@ -58,7 +58,7 @@ def prefix_break(request: Request, before: RequestFingerprint | None) -> str:
 
 def continuing(request: Request, before: RequestFingerprint | None, live: bool) -> Request:
     """Leaves out what the provider has stored, if the request opens with exactly that."""
-    if not (request.store and before and before.response_id):
+    if not (request.parameters.stored_transcript and before and before.response_id):
         return request
     stored, now = len(before.messages), trail_of(request, live)
     same_server = (now.model, live) == (before.model, before.live)

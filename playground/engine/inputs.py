@@ -40,7 +40,7 @@ def inputs_for(
         notes=notes,
         roles_off=setup.roles_off,
         window=setup.window or model.window,
-        reply_reserve=setup.reply_limit,
+        reply_reserve=setup.reply_reserve,
         rules=rules,
         summary_prompt=setup.summary_prompt,
         summary_window=summariser.window,

@@ -49,16 +49,7 @@ class Preview:
     @cached_property
     def request(self) -> Request:
         """All that the model will read, whether or not the provider has stored some of it."""
-        protocol = self.target.model.protocol
-        return Request(
-            self.target.model,
-            self.context.messages(),
-            self.context.tools,
-            self.setup.reply_limit,
-            self.setup.temperature,
-            cache_control=self.setup.cache_control and protocol == "anthropic",
-            store=self.setup.stored_transcript and protocol == "openai-responses",
-        )
+        return self.setup.request(self.context.messages(), self.context.tools, self.target.model)
 
     @cached_property
     def encoded(self) -> Encoded:

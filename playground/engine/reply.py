@@ -8,7 +8,7 @@ from playground.core.call import Call
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.engine.access import Access
-from playground.engine.calls import CallEvent, Outgoing, send
+from playground.engine.calls import CallEvent, Outgoing, new_call, send
 from playground.engine.fingerprint import continuing, prefix_break, resent_tokens, trail_of
 from playground.engine.guarding import holds_stream
 from playground.engine.preview import Preview
@@ -47,14 +47,8 @@ def call_for_reply(
             f"{stored} stored messages are not in this request, but are billed as input all the same.",
         )
 
-    call = Call(
-        chat.id,
-        turn_id,
-        "reply",
-        whole.model,
-        access.live,
-        preview.url,
-        by_source,
+    call = replace(
+        new_call(chat, access, preview.target, "reply", preview.url, by_source, turn_id),
         exact=context.exact and all(map(preview.counter.is_exact, corrections)),
         correction=preview.correction,
         policy=str(preview.policy),
@@ -64,8 +58,6 @@ def call_for_reply(
         prefix_break=prefix_break(whole, preview.fingerprint),
         remarks=remarks,
         warning=context.over_budget,
-        prices=preview.facts.prices,
-        at=access.clock(),
     )
     outgoing = Outgoing(call, sent, encoded, preview.target, holds_stream(preview.setup))
     call, response_id = yield from send(chat, access, outgoing, cancel)

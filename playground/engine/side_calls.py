@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Generator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from playground.core.call import Call, Purpose
@@ -9,9 +10,9 @@ from playground.core.context import Source
 from playground.core.errors import ProviderError
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.request import Request
+from playground.core.setup import Setup
 from playground.engine.access import Access
-from playground.engine.calls import Outgoing, send
+from playground.engine.calls import Outgoing, new_call, send
 from playground.engine.redaction import is_redacting
 from playground.guards import redact_message
 from playground.store import Chat
@@ -39,27 +40,19 @@ def ask(
         Model.parse(str(model or setup.model)), chat.workspace.settings(), Model.parse(setup.model)
     )
     sent = tuple(map(redact_message, messages) if is_redacting(setup) else messages)
-    request = Request(
-        target.model, sent, reply_limit=reply_limit or setup.reply_limit, temperature=setup.temperature
-    )
+    plain = Setup(reply_limit=reply_limit or setup.reply_reserve, temperature=setup.temperature)
+    request = plain.request(sent, model=target.model)
     encoded = encode(request)
     factor = correction(chat.calls, target.model)
     counter = counter_for(target.model, factor)
-    call = Call(
-        chat.id,
-        turn_id,
-        purpose,
-        target.model,
-        access.live,
-        target.base_url + encoded.path,
-        {_SOURCE_OF.get(purpose, "new message"): count_request(request, counter)},
+    by_source = {_SOURCE_OF.get(purpose, "new message"): count_request(request, counter)}
+    call = replace(
+        new_call(chat, access, target, purpose, target.base_url + encoded.path, by_source, turn_id),
         exact=all(map(counter.is_exact, sent)),
         correction=factor,
         window=target.facts.window,
-        reply_reserve=request.reply_limit or 0,
+        reply_reserve=plain.reply_reserve,
         remarks=encoded.changes,
-        prices=target.facts.prices,
-        at=access.clock(),
     )
     call, _ = drain(send(chat, access, Outgoing(call, request, encoded, target), cancel or threading.Event()))
     if call.fault:

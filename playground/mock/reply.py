@@ -51,7 +51,7 @@ def respond(request: Request, setup: MockSetup, count: Callable[[str], int]) -> 
 
 def _task(scene: Scene, count: Callable[[str], int]) -> str:
     blocks = unframe(scene.messages[scene.turn - 1].text)[0] if scene.turn else ()
-    tags, limit = {block.tag for block in blocks}, scene.request.reply_limit
+    tags, limit = {block.tag for block in blocks}, scene.request.parameters.reply_limit
 
     def fits(text: str) -> bool:
         return limit is None or count(text) <= limit

@@ -119,12 +119,12 @@ class MockServer(httpx.BaseTransport):
             request, tokens = self._truncated(request)
         else:
             tokens = count_request(request, self._counter)
-            check_fit(tokens, request.reply_limit or 0, self._window)
+            check_fit(tokens, request.parameters.reply_limit or 0, self._window)
         reply = respond(request, self._setup, self._counter.text)
         calls = tuple(replace(call, id=f"call_{digest}{at}") for at, call in enumerate(reply.calls))
-        text, calls, output, stop = self._within_limit(reply.text, calls, request.reply_limit)
+        text, calls, output, stop = self._within_limit(reply.text, calls, request.parameters.reply_limit)
         response_id = f"resp_mock_{digest}{hashlib.blake2b(text.encode(), digest_size=4).hexdigest()}"
-        if request.store:
+        if request.parameters.stored_transcript:
             said = Message("assistant", (Text(text), *calls) if text else calls)
             self._state.keep(response_id, (*request.messages, said))
         usage = replace(self._cache_use(request), input=tokens, output=output)
@@ -159,7 +159,7 @@ class MockServer(httpx.BaseTransport):
             sizes.insert(0, self._counter.tools(request.tools, with_system))
         run = Run(keys, list(accumulate(sizes, initial=0)), 0, len(keys))
         use = self._state.prompt_cache(self._model).use(
-            self._cache, [run], self._clock(), request.cache_control
+            self._cache, [run], self._clock(), request.parameters.cache_control
         )
         return Usage(cached=use.cached, cache_write=use.written)
 

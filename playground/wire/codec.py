@@ -45,8 +45,7 @@ def encode(request: Request) -> Encoded:
 
 
 def body_of(request: Request, changes: Changes) -> Json:
-    if request.temperature is not None and not 0 <= request.temperature < float("inf"):
-        raise InputError(f"The temperature is {request.temperature}. Use a number from 0 to 2.")
+    request.parameters.check()
     protocol = PROTOCOLS[request.model.protocol]
     messages = without_stale_state(request, arrange(request, protocol.rules, changes), changes)
     return protocol.write_request(request, messages, changes)

@@ -3,6 +3,7 @@
 import json
 
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
 from playground.core.setup import MockSetup
 from playground.mock.reply import respond
@@ -29,7 +30,7 @@ SEARCH = tool("search_documents", "Search the documents for passages.", query="s
 def reply_to(*messages, tools=(), limit=None, **setup):
     """Plain strings are user messages. A token is a word here."""
     sent = tuple(user(message) if isinstance(message, str) else message for message in messages)
-    request = Request(MODEL, sent, tuple(tools), limit)
+    request = Request(MODEL, sent, tuple(tools), Parameters(reply_limit=limit))
     return respond(request, MockSetup(**setup), lambda text: len(text.split()))
 
 

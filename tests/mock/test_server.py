@@ -13,6 +13,7 @@ from playground.core.errors import ProviderError
 from playground.core.events import Finished, Retrying, TextDelta
 from playground.core.message import Message, ToolResult
 from playground.core.model import PROVIDERS, Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request
 from playground.core.setup import MockSetup
 from playground.mock import MockServer, MockState
@@ -56,17 +57,19 @@ def post(body, path="/v1/chat/completions"):
 
 @every_protocol
 def test_it_knows_the_name_only_while_that_message_is_sent(model):
-    reply = send(Request(model, (system("Be kind."), *ADA), reply_limit=200)).message
+    reply = send(Request(model, (system("Be kind."), *ADA), parameters=Parameters(reply_limit=200))).message
     assert "your name is Ada" in reply.text
     assert "message 2" in reply.text
-    without = send(Request(model, (ADA[2], reply, ADA[2]), reply_limit=200)).message.text
+    without = send(
+        Request(model, (ADA[2], reply, ADA[2]), parameters=Parameters(reply_limit=200))
+    ).message.text
     assert does_not_know(without)
     assert "Ada" not in without
 
 
 @every_protocol
 def test_usage_is_the_count_of_what_was_sent_and_said(model):
-    request = Request(model, (system("Be kind."), *ADA), (WEATHER,), reply_limit=200)
+    request = Request(model, (system("Be kind."), *ADA), (WEATHER,), parameters=Parameters(reply_limit=200))
     finished, counter = send(request), counter_for(model)
     assert finished.usage.input == count_request(request, counter)
     assert finished.usage.output == counter.text(finished.message.text)
@@ -84,7 +87,7 @@ def test_it_lists_its_model_with_its_window(model):
 
 @every_protocol
 def test_a_request_that_just_fits_is_answered_and_one_token_more_is_refused(model):
-    request = Request(model, ADA, reply_limit=100)
+    request = Request(model, ADA, parameters=Parameters(reply_limit=100))
     needed = count_request(request, counter_for(model)) + 100
     assert send(request, window=needed).stop_reason == "end"
     with pytest.raises(ProviderError, match="1 over") as refused:
@@ -94,14 +97,19 @@ def test_a_request_that_just_fits_is_answered_and_one_token_more_is_refused(mode
 
 @every_protocol
 def test_the_reply_limit_cuts_the_reply(model):
-    finished = send(Request(model, ADA, reply_limit=40), length="long")
+    finished = send(Request(model, ADA, parameters=Parameters(reply_limit=40)), length="long")
     assert (finished.stop_reason, finished.usage.output) == ("length", 40)
     assert 35 <= counter_for(model).text(finished.message.text) <= 40
 
 
 @every_protocol
 def test_parallel_calls_go_out_and_their_results_come_back(model):
-    asked = Request(model, (user("What's the weather in Tokyo and Paris?"),), (WEATHER,), reply_limit=200)
+    asked = Request(
+        model,
+        (user("What's the weather in Tokyo and Paris?"),),
+        (WEATHER,),
+        parameters=Parameters(reply_limit=200),
+    )
     first = send(asked)
     calls = first.message.tool_calls
     assert first.stop_reason == "tool_calls"
@@ -146,8 +154,19 @@ def test_bytes_that_are_no_request_get_an_error_body():
 
 def test_a_stored_transcript_is_read_and_billed_in_full():
     model, state = MODELS[1], MockState()
-    first = send(Request(model, (system("Be kind."), ADA[0]), store=True), state=state)
-    second = send(Request(model, ADA[2:], store=True, previous_response_id=first.response_id), state=state)
+    first = send(
+        Request(model, (system("Be kind."), ADA[0]), parameters=Parameters(stored_transcript=True)),
+        state=state,
+    )
+    second = send(
+        Request(
+            model,
+            ADA[2:],
+            parameters=Parameters(stored_transcript=True),
+            previous_response_id=first.response_id,
+        ),
+        state=state,
+    )
     whole = Request(model, (system("Be kind."), ADA[0], first.message, ADA[2]))
     assert "Ada" in second.message.text
     assert second.usage.input == count_request(whole, counter_for(model))
@@ -157,7 +176,15 @@ def test_a_response_that_was_not_stored_cannot_be_continued():
     model, state = MODELS[1], MockState()
     first = send(Request(model, ADA[:1]), state=state)
     with pytest.raises(ProviderError, match="not found") as refused:
-        send(Request(model, ADA[2:], store=True, previous_response_id=first.response_id), state=state)
+        send(
+            Request(
+                model,
+                ADA[2:],
+                parameters=Parameters(stored_transcript=True),
+                previous_response_id=first.response_id,
+            ),
+            state=state,
+        )
     assert refused.value.status == 400
 
 
@@ -173,8 +200,8 @@ def test_a_repeated_opening_is_cached_until_it_expires(model):
     now = [0]
     server = {"cache": CacheRules(100, lifetime=300), "state": MockState(), "clock": lambda: now[0]}
     opening = (system("Be kind. " * 100), ADA[0])
-    longer = Request(model, (*opening, *ADA[1:]), reply_limit=99)
-    assert send(Request(model, opening, reply_limit=99), **server).usage.cached == 0
+    longer = Request(model, (*opening, *ADA[1:]), parameters=Parameters(reply_limit=99))
+    assert send(Request(model, opening, parameters=Parameters(reply_limit=99)), **server).usage.cached == 0
     assert send(longer, **server).usage.cached == sum(map(counter_for(model).message, opening))
     now[0] = 301
     assert send(longer, **server).usage.cached == 0
@@ -183,7 +210,11 @@ def test_a_repeated_opening_is_cached_until_it_expires(model):
 @pytest.mark.parametrize("marked", [False, True])
 def test_an_opt_in_cache_needs_the_breakpoint(marked):
     server = {"cache": CacheRules(100, opt_in=True, bills_writes=True), "state": MockState()}
-    request = Request(MODELS[2], (system("Be kind. " * 100), *ADA), reply_limit=99, cache_control=marked)
+    request = Request(
+        MODELS[2],
+        (system("Be kind. " * 100), *ADA),
+        parameters=Parameters(reply_limit=99, cache_control=marked),
+    )
     first, second = send(request, **server).usage, send(request, **server).usage
     assert (first.cache_write > 300, second.cached > 300) == (marked, marked)
 
@@ -200,7 +231,7 @@ def test_it_streams_word_by_word_at_its_pace(monkeypatch):
 
 @every_protocol
 def test_a_rate_limit_passes_on_the_retry(model):
-    seen = list(events(Request(model, ADA, reply_limit=99), fault="rate"))
+    seen = list(events(Request(model, ADA, parameters=Parameters(reply_limit=99)), fault="rate"))
     assert sum(isinstance(event, Retrying) for event in seen) == 1
     assert "Ada" in seen[-1].message.text
 
@@ -218,7 +249,7 @@ def test_a_rate_limit_passes_on_the_retry(model):
 def test_each_fault_fails_as_it_would_for_real(model, fault, reported, retried, partial):
     seen = []
     with pytest.raises(ProviderError) as failed:
-        seen.extend(events(Request(model, ADA, reply_limit=99), fault=fault))
+        seen.extend(events(Request(model, ADA, parameters=Parameters(reply_limit=99)), fault=fault))
     assert failed.value.fault == reported
     assert any(isinstance(event, Retrying) for event in seen) == retried
     assert any(isinstance(event, TextDelta) for event in seen) == partial
@@ -232,7 +263,7 @@ def test_a_timeout_is_a_timeout():
 
 @every_protocol
 def test_usage_can_be_left_out(model):
-    assert send(Request(model, ADA, reply_limit=99), fault="no-usage").usage is None
+    assert send(Request(model, ADA, parameters=Parameters(reply_limit=99)), fault="no-usage").usage is None
 
 
 def test_silent_truncation_loses_the_oldest_fact_and_shows_in_the_usage():

@@ -8,6 +8,7 @@ import pytest
 from playground.core.errors import ProviderError
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.model import Model
+from playground.core.parameters import PARAMETER_NAMES, Parameters
 from playground.core.request import Request
 from playground.wire import Endpoint, encode, stream
 
@@ -22,7 +23,8 @@ HELLO = Message.of("user", "Hello")
 
 
 def request_for(provider, *messages, model="m", **settings):
-    return Request(Model(provider, model), messages or (HELLO,), **settings)
+    asked = Parameters(**{name: settings.pop(name) for name in PARAMETER_NAMES if name in settings})
+    return Request(Model(provider, model), messages or (HELLO,), parameters=asked, **settings)
 
 
 def calling(*ids, name="look", arguments="{}"):

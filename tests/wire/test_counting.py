@@ -8,6 +8,7 @@ import pytest
 from playground.core.errors import InputError, ProviderError
 from playground.core.message import Message
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
 from playground.wire import Endpoint, count_remotely
 
@@ -21,7 +22,9 @@ def counted(name, answer, status=200, **more):
     seen, model = [], Model.parse(name)
     transport = httpx.MockTransport(lambda sent: seen.append(sent) or httpx.Response(status, json=answer))
     endpoint = Endpoint(model.provider, "http://127.0.0.1:9/v1", "test-key", transport=transport)
-    tokens = count_remotely(endpoint, Request(model, MESSAGES, (Tool("f"),), reply_limit=50, **more))
+    tokens = count_remotely(
+        endpoint, Request(model, MESSAGES, (Tool("f"),), Parameters(reply_limit=50), **more)
+    )
     (sent,) = seen
     return tokens, sent
 

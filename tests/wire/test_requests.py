@@ -44,12 +44,14 @@ def test_anthropic_reports_each_kind_of_change_once():
 def test_cache_control_marks_the_system_text_and_the_end(on):
     body = encode(request_for("anthropic", SYSTEM, HELLO, cache_control=on)).body
     assert body.count(b'"cache_control":{"type":"ephemeral"}') == 2 * on
-    assert decode_request("anthropic", body).cache_control is on
+    assert decode_request("anthropic", body).parameters.cache_control is on
 
 
 def test_responses_stores_only_when_asked_and_can_answer_a_stored_call():
     assert body_of(request_for("openai-responses"))["store"] is False
-    body = body_of(request_for("openai-responses", result("c", "7"), store=True, previous_response_id="r"))
+    body = body_of(
+        request_for("openai-responses", result("c", "7"), stored_transcript=True, previous_response_id="r")
+    )
     assert (body["store"], body["previous_response_id"]) == (True, "r")
     assert body["input"] == [{"type": "function_call_output", "call_id": "c", "output": "7"}]
 

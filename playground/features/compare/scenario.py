@@ -111,8 +111,7 @@ class Scenario:
         return inputs if passages is None else replace(inputs, documents=frame_passages(passages))
 
     def request(self, context: Context) -> Request:
-        model, setup, marked = self.facts.model, self.setup, self.marks_cache
-        return Request(model, context.messages(), context.tools, setup.reply_limit, setup.temperature, marked)
+        return self.setup.request(context.messages(), context.tools, self.facts.model)
 
 
 def reply_positions(messages: Sequence[Message]) -> list[int]:

@@ -108,7 +108,7 @@ def sweep(
 def ladder(comparison: Comparison) -> list[int]:
     """Round budgets that cut something, leave room for more than the system prompt, and fit the window."""
     longest = max(comparison.scenarios, key=lambda scenario: scenario.tokens)
-    rooms = [each.window - each.setup.reply_limit for each in comparison.scenarios if each.window]
+    rooms = [each.window - each.setup.reply_reserve for each in comparison.scenarios if each.window]
     top = min([longest.tokens - 1, *rooms])
     system = (message for message in longest.conversation if message.enabled and message.is_instruction)
     standing = sum(map(longest.counter.message, system)) + longest.counter.tools(

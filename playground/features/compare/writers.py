@@ -8,7 +8,7 @@ from playground.core.events import Finished
 from playground.core.model import PROVIDERS
 from playground.core.note import Note
 from playground.core.request import Request
-from playground.core.setup import MockSetup
+from playground.core.setup import MockSetup, Setup
 from playground.memory import NoteJob
 from playground.mock import MockServer, MockState
 from playground.pricing import ModelFacts
@@ -33,7 +33,8 @@ class MockWriter:
     def __call__(self, job: NoteJob) -> tuple[Note, Usage]:
         key = (job.reply_limit, *(message.digest for message in job.messages))
         if key not in self._replies:
-            self._replies[key] = self._ask(Request(self._model, job.messages, reply_limit=job.reply_limit))
+            setup = Setup(reply_limit=job.reply_limit)
+            self._replies[key] = self._ask(setup.request(job.messages, model=self._model))
         text, usage = self._replies[key]
         return job.note(text, by_mock=True), usage
 

@@ -1,7 +1,6 @@
 """What would make an experiment's results say less than they seem to."""
 
-from playground.core.model import Model
-from playground.core.request import Request
+from playground.core.setup import Setup
 from playground.features.experiments.experiment import FACTORS, Experiment, Variant
 from playground.features.experiments.trial import conversation_for
 from playground.wire import encode
@@ -33,4 +32,4 @@ def _sent(experiment: Experiment, variant: Variant) -> object:
         experiment.value(each, variant) for each in ("model", "policy", "temperature")
     )
     messages = tuple(conversation_for(experiment, variant, "?"))
-    return model, policy, encode(Request(Model.parse(model), messages, temperature=temperature)).body
+    return model, policy, encode(Setup(model, temperature=temperature).request(messages)).body

@@ -7,6 +7,7 @@ from typing import Any
 from playground.core.errors import InputError
 from playground.core.message import check_size
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import (
     INSTRUCTION_ROLES,
@@ -82,11 +83,6 @@ def _check_role(role: str) -> None:
         raise InputError(f"{role[:40]!r} is not a role for it. Choose from {', '.join(INSTRUCTION_ROLES)}.")
 
 
-def _check_temperature(temperature: float | None) -> None:
-    if temperature is not None and not 0 <= temperature <= 2:
-        raise InputError("it takes a number from 0 to 2.")
-
-
 def _check_factors(experiment: Experiment, variant: Variant | None, place: str) -> None:
     checks: dict[str, Callable[[Any], object]] = {
         "system": check_size,
@@ -95,7 +91,7 @@ def _check_factors(experiment: Experiment, variant: Variant | None, place: str) 
         "position": depth_of,
         "policy": parse_policy,
         "model": Model.parse,
-        "temperature": _check_temperature,
+        "temperature": lambda value: Parameters(temperature=value).check(),
     }
     for factor, check_value in checks.items():
         with at_field(place + factor):

@@ -11,6 +11,8 @@ from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.message import Message, well_formed
 from playground.core.model import Model
+from playground.core.parameters import DEFAULT_REPLY_LIMIT
+from playground.core.ranges import MOST_TOKENS
 from playground.core.setup import Setup
 from playground.features.experiments.checking import at_field, check
 from playground.features.experiments.expectations import KINDS, Expectation
@@ -26,7 +28,7 @@ from playground.wire import read_messages, write_messages
 VERSION = 1
 _AT_THE_TOP = ("model", "policy", "temperature", "reply_limit")
 """The parts of a Setup that are written beside the variants. The rest goes under `setup`."""
-_Tokens = Annotated[int, Field(ge=1, le=100_000_000)]
+_Tokens = Annotated[int, Field(ge=1, le=MOST_TOKENS)]
 
 
 class _Fields(BaseModel):
@@ -45,7 +47,7 @@ class _File(_Fields):
     model: str = Setup().model
     policy: str = Setup().policy
     temperature: float | None = None
-    reply_limit: _Tokens = Setup().reply_limit
+    reply_limit: _Tokens = DEFAULT_REPLY_LIMIT
     system: str = ""
     messages: list[dict[str, Any]] = []
     filler: int = 0

@@ -81,8 +81,9 @@ def _usable(changes: dict[str, Any]) -> dict[str, Any]:
         validate(guard)
     if unknown := set(setup.tools.builtin) - set(BUILTIN):
         raise InputError(f"{min(unknown)!r} is not a built-in tool. They are {', '.join(BUILTIN)}")
-    if setup.reply_limit < 1 or (setup.window is not None and setup.window <= setup.reply_limit):
-        raise InputError("reply_limit must be at least 1, and less than the window")
+    setup.check()
+    if setup.window is not None and setup.window <= setup.reply_reserve:
+        raise InputError("reply_limit must be less than the window")
     return changes
 
 

@@ -63,7 +63,7 @@ def _read(protocol: ProtocolName, body: dict[str, Any]) -> Transcript:
         request.model.name,
         reply_limit=next((int(usable[name]) for name in _LIMITS if name in usable), None),
         temperature=usable.get("temperature"),
-        cache_control=request.cache_control,
+        cache_control=request.parameters.cache_control,
         unused=(
             *(name for name in given if name in (*_NOT_SENT, "temperature", *_LIMITS) and name not in usable),
             *(f"the tool {kind[:60]}" for kind in _other_tools(body, {tool.name for tool in request.tools})),

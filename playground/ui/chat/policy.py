@@ -145,7 +145,7 @@ def _choose(chat: Chat, name: str) -> None:
     before, preset, setup = _policy_of(chat), PRESETS[name], chat.setup
     size = before.size if before.preset.unit == preset.unit else preset.default_size
     if size and preset.unit == "tokens" != before.preset.unit and setup.window:
-        size = max(1, min(size, setup.window - setup.reply_limit))
+        size = max(1, min(size, setup.window - setup.reply_reserve))
     _save(chat, str(Policy(preset, size)))
 
 

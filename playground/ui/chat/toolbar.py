@@ -99,8 +99,8 @@ def _set_window(chat: Chat, choice: str | None) -> None:
     digits = (choice or "").replace(",", "").strip()
     if choice != _OWN_WINDOW and not (digits.isdecimal() and len(digits) < 9 and int(digits) >= 50):
         raise InputError("A window is a number of tokens, at least 50, such as 1500.")
-    setup, usual = chat.setup, Setup().reply_limit
+    setup, usual = chat.setup, Setup().reply_reserve
     window = None if choice == _OWN_WINDOW else int(digits)
     was_following = setup.window is not None and setup.reply_limit == min(usual, setup.window // 5)
-    limit = usual if was_following else setup.reply_limit
+    limit = usual if was_following else setup.reply_reserve
     chat.configure(replace(setup, window=window, reply_limit=min(limit, window // 5) if window else limit))

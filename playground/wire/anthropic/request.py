@@ -5,6 +5,7 @@ from typing import Any
 
 from playground.core.message import Attachment, Message, Part, ToolCall, ToolResult
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
 from playground.wire.arrange import Rules, arguments_object, pieces, turns
 from playground.wire.changes import Change, Changes
@@ -30,12 +31,14 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
         {"type": "text", "text": message.text} for message in messages if message.is_instruction
     ]
     changes.note(Change.SYSTEM_FIELD, "system", times=len(system))
-    if system and request.cache_control:  # So that the system text still hits after history is trimmed.
+    if (
+        system and request.parameters.cache_control
+    ):  # So that the system text still hits after history is trimmed.
         system[-1]["cache_control"] = BREAKPOINT
     said = turns(messages[len(system) :], lambda message: _blocks(message, changes), changes)
-    if request.temperature is not None:
+    if request.parameters.temperature is not None:
         changes.note(Change.TEMPERATURE)
-    if request.reply_limit is None:
+    if request.parameters.reply_limit is None:
         changes.note(Change.LIMIT_ADDED, f"{DEFAULT_LIMIT:,}")
     return present(
         model=request.model.name,
@@ -45,9 +48,9 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
             for by_model, blocks in said
         ],
         tools=[_write_tool(tool) for tool in request.tools] or None,
-        max_tokens=request.reply_limit or DEFAULT_LIMIT,
+        max_tokens=request.parameters.reply_limit or DEFAULT_LIMIT,
         # At the top level, the breakpoint moves along with the end of the conversation.
-        cache_control=BREAKPOINT if request.cache_control else None,
+        cache_control=BREAKPOINT if request.parameters.cache_control else None,
         stream=True,
     )
 
@@ -104,9 +107,11 @@ def read(body: Fields, path: str, whole: bool) -> Request:
             for tool in numbered(body.sequence("tools"), "Tool")
             if tool.word("type", "custom") == "custom"
         ),
-        reply_limit=body.count("max_tokens"),
-        temperature=body.number("temperature"),
-        cache_control=any(isinstance(b, dict) and b.get("cache_control") for b in (body.raw, *blocks)),
+        Parameters(
+            reply_limit=body.count("max_tokens"),
+            temperature=body.number("temperature"),
+            cache_control=any(isinstance(b, dict) and b.get("cache_control") for b in (body.raw, *blocks)),
+        ),
     )
 
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
 from playground.wire.arrange import Rules, arguments_object, pieces, turns
 from playground.wire.changes import Change, Changes
@@ -35,7 +36,9 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
         systemInstruction={"parts": system} if system else None,
         contents=[{"role": "model" if by_model else "user", "parts": parts} for by_model, parts in said],
         tools=[{"functionDeclarations": declarations}] if declarations else None,
-        generationConfig=present(maxOutputTokens=request.reply_limit, temperature=request.temperature)
+        generationConfig=present(
+            maxOutputTokens=request.parameters.reply_limit, temperature=request.parameters.temperature
+        )
         or None,
     )
 
@@ -82,8 +85,10 @@ def read(body: Fields, path: str, whole: bool) -> Request:
             for tool in numbered(_listed(body, "tools"), "Tool")
             for declaration in tool.each("functionDeclarations", "function")
         ),
-        reply_limit=settings.count("maxOutputTokens"),
-        temperature=settings.number("temperature"),
+        Parameters(
+            reply_limit=settings.count("maxOutputTokens"),
+            temperature=settings.number("temperature"),
+        ),
     )
 
 

@@ -4,6 +4,7 @@ import re
 
 from playground.core.message import Message, ProviderState
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request
 from playground.wire.arrange import Rules
 from playground.wire.changes import Change, Changes
@@ -23,8 +24,8 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
         model=request.model.name,
         messages=[_write_message(message, provider, changes) for message in messages],
         tools=write_tools(request.tools) or None,
-        **{limit: request.reply_limit},
-        temperature=request.temperature,
+        **{limit: request.parameters.reply_limit},
+        temperature=request.parameters.temperature,
         stream=True,
         stream_options={"include_usage": True},
     )
@@ -54,6 +55,8 @@ def read(body: Fields, path: str, whole: bool) -> Request:
         Model("openai", body.text("model")),
         tuple(map(read_message, numbered(body.sequence("messages", required=True), "Message"))),
         read_tools(body.sequence("tools") or body.sequence("functions")),
-        reply_limit=body.count("max_completion_tokens") or body.count("max_tokens"),
-        temperature=body.number("temperature"),
+        Parameters(
+            reply_limit=body.count("max_completion_tokens") or body.count("max_tokens"),
+            temperature=body.number("temperature"),
+        ),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from playground.core.message import Message, Part, Role, Text, ToolCall, ToolResult
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request
 from playground.wire.arrange import Rules, pieces
 from playground.wire.changes import Change, Changes
@@ -18,7 +19,7 @@ _REASONS = re.compile(r"o\d|gpt-(?:[5-9]|[1-9]\d)(?!.*-chat)")
 
 
 def write(request: Request, messages: list[Message], changes: Changes) -> Json:
-    limit = request.reply_limit
+    limit = request.parameters.reply_limit
     if limit is not None and limit < LEAST_LIMIT:
         changes.note(Change.LIMIT_RAISED, limit := LEAST_LIMIT)
     if request.previous_response_id:
@@ -31,9 +32,9 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
         tools=[{"type": "function", **write_function(t), "strict": bool(t.strict)} for t in request.tools]
         or None,
         max_output_tokens=limit,
-        temperature=request.temperature,
+        temperature=request.parameters.temperature,
         include=["reasoning.encrypted_content"] if _REASONS.match(request.model.name) else None,
-        store=request.store,
+        store=request.parameters.stored_transcript,
         stream=True,
     )
 
@@ -78,9 +79,11 @@ def read(body: Fields, path: str, whole: bool) -> Request:
         Model("openai-responses", body.text("model")),
         tuple(Message(role, tuple(parts) or (Text(""),)) for role, parts in said),
         read_tools(body.sequence("tools")),
-        reply_limit=body.count("max_output_tokens"),
-        temperature=body.number("temperature"),
-        store=body.get("store") is not False,
+        Parameters(
+            reply_limit=body.count("max_output_tokens"),
+            temperature=body.number("temperature"),
+            stored_transcript=body.get("store") is not False,
+        ),
         previous_response_id=body.text("previous_response_id"),
     )
 

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from playground.core.message import Message
 from playground.core.model import Model
+from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
 from playground.features.chat.payloads import difference, lines_of
 from playground.wire import encode
@@ -11,7 +12,12 @@ from tests.engine.scenes import ONE_OF_EACH
 
 def body(*texts, model="openai:gpt-4o", tools=()):
     return encode(
-        Request(Model.parse(model), tuple(Message.of("user", text) for text in texts), tools, 50)
+        Request(
+            Model.parse(model),
+            tuple(Message.of("user", text) for text in texts),
+            tools,
+            Parameters(reply_limit=50),
+        )
     ).body
 
 
@@ -36,7 +42,13 @@ def test_a_reordering_is_a_change():
 def test_a_message_repeated_after_a_stored_transcript_is_new_while_tools_are_sent_again():
     model, thanks = Model.parse("openai-responses:gpt-4o"), (Message.of("user", "Thanks"),)
     first, second = (
-        lines_of(encode(Request(model, thanks, (Tool("t"),), store=True, previous_response_id=last)).body)
+        lines_of(
+            encode(
+                Request(
+                    model, thanks, (Tool("t"),), Parameters(stored_transcript=True), previous_response_id=last
+                )
+            ).body
+        )
         for last in ("resp_1", "resp_2")
     )
     change = difference(first, second)
