@@ -1,11 +1,11 @@
 """Keeps conversations, Calls, spend and settings, in SQLite or PostgreSQL, apart for each workspace."""
 
-from playground.store.chat import Chat
+from playground.store.chat import check_unchanged
 from playground.store.export import Exported, is_export, read_export
 from playground.store.scratch import Scratch
 from playground.store.spend import Spend
 from playground.store.store import Store, data_folder
-from playground.store.workspace import Listing, Workspace
+from playground.store.workspace import Chat, Listing, Workspace
 
 __all__ = [
     "Chat",
@@ -15,6 +15,7 @@ __all__ = [
     "Spend",
     "Store",
     "Workspace",
+    "check_unchanged",
     "data_folder",
     "is_export",
     "read_export",

@@ -1,18 +1,17 @@
 """A Chat: a conversation with all that is kept beside it, and the ways to change it."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol, TypeVar
 
 from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.conversation import Conversation
 from playground.core.document import Document
+from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.setup import Setup
 
-if TYPE_CHECKING:
-    from playground.store.workspace import Workspace
-
+Home = TypeVar("Home", covariant=True)
 Edit = Callable[[Conversation], Conversation]
 
 MAX_TITLE_CHARACTERS = 200
@@ -20,13 +19,16 @@ UNDO_STEPS = 200
 UNTITLED = "New conversation"
 
 
-class Chat(Protocol):
-    """Reads are cheap, and give the same objects until something changes. Each change is atomic."""
+class ChatIn(Protocol[Home]):
+    """Reads are cheap, and give the same objects until something changes. Each change is atomic.
+
+    `Chat` is this with `Workspace` filled in, which cannot be named here because workspaces make Chats.
+    """
 
     @property
     def id(self) -> str: ...
     @property
-    def workspace(self) -> "Workspace": ...
+    def workspace(self) -> Home: ...
     @property
     def title(self) -> str: ...
     @property
@@ -47,12 +49,17 @@ class Chat(Protocol):
     def fingerprint(self) -> RequestFingerprint | None: ...
     @property
     def can_undo(self) -> bool: ...
+    @property
+    def can_redo(self) -> bool: ...
 
     def append(self, message: Message, undoable: bool = True) -> None: ...
     def change(self, edit: Edit, undoable: bool = True) -> None:
         """Applies `edit` to the latest version. If not `undoable`, it joins the undo step before it."""
 
-    def undo(self) -> None: ...
+    def undo(self, seen: Conversation | None = None) -> None:
+        """With `seen`, it is refused unless that is still the latest version."""
+
+    def redo(self, seen: Conversation | None = None) -> None: ...
     def rename(self, title: str) -> None:
         """An empty title goes back to following the first user message."""
 
@@ -62,8 +69,18 @@ class Chat(Protocol):
     def set_documents(self, documents: Sequence[Document]) -> None: ...
     def save_turn(self, turn: Turn) -> None: ...
     def leave(self, fingerprint: RequestFingerprint | None) -> None: ...
-    def fork(self, length: int) -> "Chat":
+    def fork(self, length: int) -> "ChatIn[Home]":
         """A copy of the first `length` messages, without the Calls, so that nothing is billed twice."""
+
+
+def check_unchanged(conversation: Conversation, seen: Conversation | None) -> Conversation:
+    """Returns the latest version, or refuses a change that was meant for an older one."""
+    if seen is not None and seen != conversation:
+        raise InputError(
+            "This conversation has changed since it was shown, perhaps in another tab, so nothing was done. "
+            "Look at it as it is now, and try again."
+        )
+    return conversation
 
 
 def clean_title(title: str, limit: int = MAX_TITLE_CHARACTERS) -> str:

@@ -1,11 +1,12 @@
 """Request bodies, stored so that what one call repeats of another takes no more room.
 
-A body is cut between its messages. The pieces are gathered into branches of about eight, and
-those into branches again, up to one root; each chunk is named by a digest of what it holds.
+A body is cut between its messages and around its files. The pieces are gathered into branches of about
+eight, and those into branches again, up to one root; each chunk is named by a digest of what it holds.
 Every cut depends on content and not on position, so a request that adds a message, or a window
 that slides by one, makes only a few new chunks. The cuts decide the size, never the bytes.
 """
 
+import base64
 import hashlib
 import re
 import zlib
@@ -15,6 +16,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from playground.store import media
 from playground.store.codec import damaged
 from playground.store.schema import chunks, scoped
 
@@ -24,9 +26,10 @@ Chunk = bytes | tuple[bytes, ...]
 _DIGEST_BYTES = 16
 _WIDEST_BRANCH = 64
 _CUT_AFTER = re.compile(rb'\[(?=\{"role")|\}(?=,\{"(?:role|type)"|\],")')
+_FILE = re.compile(f'(?:;base64,|"data": ?")({media.BASE64})'.encode())
 _NAMED = scoped(chunks) & chunks.c.digest.in_(sa.bindparam("digests"))
 _PRESENT = sa.select(chunks.c.digest).where(_NAMED)
-_FETCH = sa.select(chunks.c.digest, chunks.c.branch, chunks.c.data).where(_NAMED)
+_FETCH = sa.select(chunks.c.digest, chunks.c.branch, chunks.c.data, chunks.c.media).where(_NAMED)
 
 
 def add(tree: dict[bytes, Chunk], chunk: Chunk) -> bytes:
@@ -41,6 +44,8 @@ def split(body: bytes) -> tuple[bytes, dict[bytes, Chunk]]:
     """The digest of a body's root, and all of its chunks."""
     tree: dict[bytes, Chunk] = {}
     cuts = [0, *(match.end() for match in _CUT_AFTER.finditer(body)), len(body)]
+    if b";base64," in body or b'"data"' in body:
+        cuts = sorted(cuts + [edge for match in _FILE.finditer(body) for edge in match.span(1)])
     level = [add(tree, body[start:stop]) for start, stop in pairwise(cuts)]
     while len(level) > 1:
         level = [add(tree, branch) for branch in _branches(level)]
@@ -77,18 +82,18 @@ def save(
         level -= {row.digest for row in _select(connection, _PRESENT, scope, level)}
         missing |= {digest: tree[digest] for digest in level}
         level = _children(level, missing)
-    rows = [
-        {
-            "workspace": scope["w"],
-            "conversation": scope["c"],
-            "digest": digest,
-            "branch": isinstance(chunk, tuple),
-            "data": b"".join(chunk) if isinstance(chunk, tuple) else zlib.compress(chunk),
-        }
-        for digest, chunk in missing.items()
-    ]
+    rows, files = [], media.Files()
+    for digest, chunk in missing.items():
+        row = {"workspace": scope["w"], "conversation": scope["c"], "digest": digest, "media": None}
+        if isinstance(chunk, tuple):
+            rows.append(row | {"branch": True, "data": b"".join(chunk)})
+        elif sha256 := media.take(chunk, files):
+            rows.append(row | {"branch": False, "data": b"", "media": sha256})
+        else:
+            rows.append(row | {"branch": False, "data": zlib.compress(chunk)})
     if rows:
         connection.execute(chunks.insert(), rows)
+        media.save(connection, scope, files)
 
 
 def load(connection: sa.Connection, scope: Mapping[str, str], roots: Collection[bytes]) -> dict[bytes, Chunk]:
@@ -96,11 +101,14 @@ def load(connection: sa.Connection, scope: Mapping[str, str], roots: Collection[
     level = set(roots)
     while level:
         try:
-            for digest, branch, data in _select(connection, _FETCH, scope, level):
-                starts = range(0, len(data), _DIGEST_BYTES)
-                tree[digest] = (
-                    tuple(data[at : at + _DIGEST_BYTES] for at in starts) if branch else zlib.decompress(data)
-                )
+            for digest, branch, data, sha256 in _select(connection, _FETCH, scope, level):
+                if branch:
+                    starts = range(0, len(data), _DIGEST_BYTES)
+                    tree[digest] = tuple(data[at : at + _DIGEST_BYTES] for at in starts)
+                elif sha256:
+                    tree[digest] = base64.b64encode(media.load(connection, scope["w"], sha256))
+                else:
+                    tree[digest] = zlib.decompress(data)
             level = _children(level, tree)
         except (KeyError, zlib.error):
             raise damaged() from None

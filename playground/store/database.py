@@ -13,11 +13,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from playground.core.errors import StoreError, missing_extra
-from playground.store import failures, schema
+from playground.store import failures, migrations, schema
 
 LONGEST_QUEUE_SECONDS = 60
 _QUICK_TO_REBUILD_BYTES = 20_000_000
-_SETUP_LOCK, _SPEND_LOCK = 0x706C617901, 0x706C617902
+_SETUP_LOCK, SPEND_LOCK, MEDIA_LOCK = 0x706C617901, 0x706C617902, 0x706C617903
 
 
 class Database:
@@ -70,12 +70,7 @@ class Database:
 
     def upsert(self, table: sa.Table, *changing: str) -> sa.Insert:
         """An insert that, where the key is taken, updates only the `changing` columns."""
-        return _upsert(self.is_sqlite, table, changing)
-
-    def lock_spend(self, connection: sa.Connection) -> None:
-        """Until this write ends, no other can check a cap. SQLite's writers already take turns."""
-        if not self.is_sqlite:
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SPEND_LOCK)))
+        return upsert(self.is_sqlite, table, changing)
 
     def scrub(self, *, however_long: bool) -> None:
         """Takes what was just deleted out of SQLite's files, as far as a lock or a full disk allows.
@@ -185,11 +180,19 @@ class Database:
     def _prepare(self) -> None:
         with self.read() as connection:
             version = _version(connection)
-        if version is None:
-            with self.write() as connection:
-                if not self.is_sqlite:
-                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SETUP_LOCK)))
-                version = _version(connection) or self._create(connection)
+        # Another process may hold the lock for as long as its own migration takes.
+        deadline = time.monotonic() + (LONGEST_QUEUE_SECONDS if version else 0)
+        while version is None or version < schema.VERSION:
+            try:
+                with self.write() as connection:
+                    hold_lock(connection, _SETUP_LOCK)
+                    version = _version(connection) or self._create(connection)
+                    if version < schema.VERSION:
+                        migrations.migrate(connection, version)
+                        break
+            except failures.Locked:
+                if time.monotonic() > deadline:
+                    raise
         if version > schema.VERSION:
             raise StoreError(
                 f"The database at {self.name} was made by a newer Context Playground (schema {version}; "
@@ -209,6 +212,12 @@ class Database:
         schema.metadata.create_all(connection, checkfirst=False)
         connection.execute(schema.schema_version.insert(), {"version": schema.VERSION})
         return schema.VERSION
+
+
+def hold_lock(connection: sa.Connection, lock: int) -> None:
+    """Until this write ends, no other can take `lock`. SQLite's writers already take turns."""
+    if connection.dialect.name != "sqlite":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock)))
 
 
 def _version(connection: sa.Connection) -> int | None:
@@ -233,7 +242,7 @@ def _parse(url: str) -> sa.URL:
 
 
 @cache
-def _upsert(is_sqlite: bool, table: sa.Table, changing: tuple[str, ...]) -> sa.Insert:
+def upsert(is_sqlite: bool, table: sa.Table, changing: tuple[str, ...]) -> sa.Insert:
     if is_sqlite:
         from sqlalchemy.dialects.sqlite import insert
     else:

@@ -2,8 +2,9 @@
 
 import base64
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import FailFast
@@ -17,11 +18,12 @@ from playground.core.model import PROVIDERS
 from playground.core.note import Note
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.store import chunks, codec, vetting
+from playground.store import chunks, codec, media, upgrades, vetting
+from playground.store.export_bodies import ExportedMedia, chunk_lines, read_chunks
 from playground.store.spend import Spend
 
 FORMAT = "context-playground"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +69,7 @@ _Many = Annotated[tuple[T, ...], FailFast()]
 
 
 @dataclass(frozen=True, slots=True)
-class _Conversation:
+class _ExportedConversation:
     messages: _Many[Message]
     id: str = ""
     title: str = ""
@@ -82,10 +84,11 @@ class _Conversation:
 
 
 @dataclass(frozen=True, slots=True)
-class _File:
-    conversations: _Many[_Conversation]
+class _ExportFile:
+    conversations: _Many[_ExportedConversation]
     settings: Settings | None = None
     records: _Many[Record] = ()
+    media: dict[str, str] = field(default_factory=dict)
 
 
 def is_export(parsed: object) -> bool:
@@ -112,8 +115,12 @@ def read(data: bytes | dict[str, Any]) -> Contents:
             f"This file was made by a newer Context Playground (export version {version}; this one reads "
             f"up to {VERSION}). Upgrade Context Playground to open it."
         )
-    file: _File = vetting.validate(parsed, _File)
-    found = [_unpack(one, f"conversations[{at}]") for at, one in enumerate(file.conversations)]
+    parsed = vetting.tidy(parsed)
+    if version == 1:
+        parsed = upgrades.export_file(parsed)
+    file: _ExportFile = vetting.validate(parsed, _ExportFile)
+    files = ExportedMedia(file.media)
+    found = [_unpack(one, files, f"conversations[{at}]") for at, one in enumerate(file.conversations)]
     for at, record in enumerate(file.records):
         vetting.check_name(record.kind, f"records[{at}].kind")
         vetting.check_name(record.key, f"records[{at}].key")
@@ -124,11 +131,16 @@ def read(data: bytes | dict[str, Any]) -> Contents:
 
 def write(contents: Contents) -> bytes:
     """JSON with one message, Call or chunk to a line."""
+    files = media.Files()
     fields = {
         "format": json.dumps(FORMAT),
         "version": str(VERSION),
-        "conversations": _block("[]", [_pack(one) for one in contents.conversations], 1),
+        "conversations": _block("[]", [_pack(one, files) for one in contents.conversations], 1),
     }
+    if files:
+        fields["media"] = _object(
+            {name: f'"{base64.b64encode(data).decode()}"' for name, data in files.items()}, 1
+        )
     if contents.settings:
         fields["settings"] = codec.dump(contents.settings)
         fields["records"] = _block("[]", [codec.dump(record) for record in contents.records], 1)
@@ -136,11 +148,11 @@ def write(contents: Contents) -> bytes:
     return (_object(fields, 0) + "\n").encode()
 
 
-def _pack(one: Exported) -> str:
+def _pack(one: Exported, files: media.Files) -> str:
     numbers: dict[bytes, int] = {}
-    lines = [line for root in one.roots.values() for line in _chunk_lines(root, one.tree, numbers)]
+    lines = [line for root in one.roots.values() for line in chunk_lines(root, one.tree, numbers, files)]
     lists: dict[str, Sequence[object]] = {
-        "messages": one.conversation,
+        "messages": [media.detach(message, files) for message in one.conversation],
         "notes": one.notes,
         "documents": one.documents,
         "turns": one.turns,
@@ -155,27 +167,6 @@ def _pack(one: Exported) -> str:
     return _object(fields, 2)
 
 
-def _chunk_lines(
-    digest: bytes, tree: Mapping[bytes, chunks.Chunk], numbers: dict[bytes, int]
-) -> Iterator[str]:
-    """Each chunk not yet numbered, after the chunks that it joins."""
-    if digest in numbers:
-        return
-    chunk = tree[digest]
-    written: object
-    if isinstance(chunk, tuple):
-        for child in chunk:
-            yield from _chunk_lines(child, tree, numbers)
-        written = [numbers[child] for child in chunk]
-    else:
-        try:
-            written = chunk.decode()
-        except UnicodeDecodeError:
-            written = {"base64": base64.b64encode(chunk).decode()}
-    numbers[digest] = len(numbers)
-    yield json.dumps(written, ensure_ascii=False, separators=(",", ":"))
-
-
 def _object(fields: Mapping[str, str], depth: int) -> str:
     return _block("{}", [f'"{name}": {value}' for name, value in fields.items()], depth)
 
@@ -186,13 +177,13 @@ def _block(brackets: str, items: Sequence[str], depth: int) -> str:
     return f"{brackets[0]}{inside}{brackets[1]}"
 
 
-def _unpack(one: _Conversation, place: str) -> Exported:
+def _unpack(one: _ExportedConversation, files: ExportedMedia, place: str) -> Exported:
     vetting.check_name(one.kind, f"{place}.kind")
     vetting.check_setup(one.setup, f"{place}.setup")
     vetting.check_messages(one.messages, f"{place}.messages")
     for name in ("notes", "turns", "calls"):
         vetting.check_entries(getattr(one, name), f"{place}.{name}")
-    digests, tree = vetting.read_chunks(one.chunks, f"{place}.chunks")
+    digests, tree = read_chunks(one.chunks, files, f"{place}.chunks")
     for at, call in enumerate(one.calls):
         if call.model.provider not in PROVIDERS:
             raise vetting.refusal(f"{place}.calls[{at}].model.provider", f"is none of {', '.join(PROVIDERS)}")
@@ -200,4 +191,8 @@ def _unpack(one: _Conversation, place: str) -> Exported:
             raise vetting.refusal(f"{place}.bodies", f"names no chunk for calls[{at}]")
     roots = {call.id: digests[one.bodies[call.id]] for call in one.calls}
     kept = one.setup, one.notes, one.documents, one.kind, one.turns, one.calls
-    return Exported(one.title, Conversation(one.messages), *kept, roots, tree, one.id)
+    messages = (
+        media.with_media(message, partial(files.fill, place=f"{place}.messages[{at}]"))
+        for at, message in enumerate(one.messages)
+    )
+    return Exported(one.title, Conversation(messages), *kept, roots, tree, one.id)

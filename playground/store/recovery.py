@@ -7,7 +7,7 @@ from playground.core.billing import Usage
 from playground.core.call import Call, Turn
 from playground.core.message import Message, Text
 from playground.store import spend
-from playground.store.draft import Draft
+from playground.store.transaction import Transaction
 
 INTERRUPTED = (
     "The program stopped before this reply was finished. What had arrived is kept; send again to retry."
@@ -15,16 +15,16 @@ INTERRUPTED = (
 _BYTES_PER_TOKEN = 4
 
 
-def tidy(draft: Draft, unsaved: Sequence[Call | Turn], dead: set[int]) -> None:
+def tidy(transaction: Transaction, unsaved: Sequence[Call | Turn], dead: set[int]) -> None:
     """Runs under the conversation's lock, so that each thing is finished once, whoever notices it."""
     if not unsaved and not dead:
         return
-    state = draft.state
+    state = transaction.state
     orphans = {id for id, owner in state.owners.items() if owner in dead}
     calls = [_interrupted(call) for call in state.calls if call.id in orphans]
     for call in calls + [value for value in unsaved if isinstance(value, Call)]:
-        draft.put("calls", [call])
-        spend.settle(draft.connection, draft.scope["w"], call)
+        transaction.put("calls", [call])
+        spend.settle(transaction.connection, transaction.scope["w"], call)
     ended = {value.id: value for value in unsaved if isinstance(value, Turn)}
     # The turn never got as far as appending the reply of a Call whose end it could not save.
     cut_off = {value.turn_id for value in unsaved if isinstance(value, Call)}
@@ -33,9 +33,9 @@ def tidy(draft: Draft, unsaved: Sequence[Call | Turn], dead: set[int]) -> None:
         if turn.id in orphans:
             turn = replace(turn, outcome="interrupted", error=INTERRUPTED)
         if turn.id in cut_off or (turn is not stored and turn.outcome in ("interrupted", "failed")):
-            turn = replace(turn, reply=_keep_reply(draft, turn))
+            turn = replace(turn, reply=_keep_reply(transaction, turn))
         if turn is not stored:
-            draft.put("turns", [turn])
+            transaction.put("turns", [turn])
 
 
 def _interrupted(call: Call) -> Call:
@@ -51,20 +51,22 @@ def _interrupted(call: Call) -> Call:
     )
 
 
-def _keep_reply(draft: Draft, turn: Turn) -> str:
+def _keep_reply(transaction: Transaction, turn: Turn) -> str:
     """Appends the text of a turn's last reply, unless it is there already, and returns it."""
     replies = (
-        call for call in reversed(draft.state.calls) if call.turn_id == turn.id and call.purpose == "reply"
+        call
+        for call in reversed(transaction.state.calls)
+        if call.turn_id == turn.id and call.purpose == "reply"
     )
     call = next(replies, None)
     if not call or not call.reply or not call.reply.text:
         return turn.reply
-    conversation = draft.state.version.conversation
+    conversation = transaction.state.version.conversation
     if kept := next((message for message in conversation if message.call_id == call.id), None):
         return kept.text
-    if draft.state.setup.guards and call.outcome != "interrupted":
+    if transaction.state.setup.guards and call.outcome != "interrupted":
         return turn.reply  # A guard may have been holding it back. It can still be read in its Call.
     # Text only: a tool call that will never have a result would spoil every later request.
     message = Message("assistant", (Text(call.reply.text),), at=call.at, call_id=call.id)
-    draft.set_conversation(conversation.append(message), undoable=False)
+    transaction.set_conversation(conversation.append(message), undoable=False)
     return message.text

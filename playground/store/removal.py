@@ -1,23 +1,20 @@
 """Deleting for good: one conversation, a whole workspace, or whatever has outlived a retention period."""
 
-from typing import TYPE_CHECKING
-
 import sqlalchemy as sa
 
+from playground.store import media
+from playground.store.backend import Backend
 from playground.store.schema import OF_A_CONVERSATION, SETTINGS, conversations, records, scoped, spend
 
-if TYPE_CHECKING:
-    from playground.store.store import Store
 
-
-def delete(store: "Store", workspace: str, id: str) -> None:
+def delete(store: Backend, workspace: str, id: str) -> None:
     with store.database.write() as connection:
         gone = _delete(connection, (conversations.c.workspace == workspace) & (conversations.c.id == id))
     if gone:
         _finish(store, gone, however_long=False)
 
 
-def erase(store: "Store", workspace: str) -> None:
+def erase(store: Backend, workspace: str) -> None:
     with store.database.write() as connection:
         gone = _delete(connection, conversations.c.workspace == workspace)
         connection.execute(records.delete().where(records.c.workspace == workspace))
@@ -25,7 +22,7 @@ def erase(store: "Store", workspace: str) -> None:
     _finish(store, gone)
 
 
-def expire(store: "Store", before: float, midnight: float) -> int:
+def expire(store: Backend, before: float, midnight: float) -> int:
     with store.database.write() as connection:
         gone = _delete(connection, conversations.c.updated < before)
         # Settings hold the caps, so they stay for as long as their workspace is in use.
@@ -47,6 +44,8 @@ def _delete(connection: sa.Connection, which: sa.ColumnElement[bool]) -> list[di
     gone = [{"w": workspace, "c": id} for workspace, id in connection.execute(query)]
     for table in OF_A_CONVERSATION if gone else ():
         connection.execute(table.delete().where(scoped(table)), gone)
+    for scope in gone:
+        media.release(connection, scope)
     return gone
 
 
@@ -57,7 +56,7 @@ def _forget_spend(connection: sa.Connection, which: sa.ColumnElement[bool]) -> N
     )
 
 
-def _finish(store: "Store", gone: list[dict[str, str]], *, however_long: bool = True) -> None:
+def _finish(store: Backend, gone: list[dict[str, str]], *, however_long: bool = True) -> None:
     for scope in gone:
         store.forget(scope["w"], scope["c"])
     store.database.scrub(however_long=however_long)

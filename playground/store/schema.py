@@ -1,4 +1,4 @@
-"""The tables. Users hold databases made from them, so any change needs a new VERSION and a migration."""
+"""The tables. Users hold databases made from them, so any change needs a migration: see `migrations`."""
 
 import re
 from typing import Any
@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from playground.core.message import well_formed
 
-VERSION = 1
+VERSION = 2
 MAX_KEY_CHARACTERS = 250
 """For names that are indexed. PostgreSQL limits the size of an index's entries."""
 SETTINGS = ("settings", "")
@@ -62,6 +62,7 @@ conversations = sa.Table(
     _required("runs", sa.Text),
     _required("length", sa.Integer),
     _required("next_number", sa.Integer),
+    sa.Column("redoable", sa.Integer, nullable=False, server_default="0"),  # And how many after it.
     sa.Index("conversations_by_age", "workspace", "updated"),
 )
 
@@ -112,7 +113,11 @@ chunks = sa.Table(
     _key("digest", sa.LargeBinary),
     _required("branch", sa.Boolean),  # If so, `data` is its children's digests; if not, zlib.
     _required("data", sa.LargeBinary),
+    sa.Column("media", sa.Text),  # If set, the chunk is that file's base64, and `data` is empty.
 )
+
+media = sa.Table("media", metadata, _key("workspace"), _key("sha256"), _required("data", sa.LargeBinary))
+media_uses = sa.Table("media_uses", metadata, _key("workspace"), _key("sha256"), _key("conversation"))
 
 # One row for each call made here. It holds no text, and outlives its conversation.
 spend = sa.Table(

@@ -11,7 +11,7 @@ from playground.core.document import Document
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.setup import Setup
-from playground.store.chat import UNDO_STEPS, Edit, clean_title, default_title, notes_for
+from playground.store.chat import UNDO_STEPS, Edit, check_unchanged, clean_title, default_title, notes_for
 from playground.store.workspace import Workspace
 
 Named = TypeVar("Named", Note, Turn)
@@ -39,6 +39,7 @@ class Scratch:
         self.fingerprint: RequestFingerprint | None = None
         self._title = ""
         self._earlier: deque[Conversation] = deque(maxlen=UNDO_STEPS)
+        self._later: list[Conversation] = []
         self._lock = threading.RLock()
         self._billed = workspace.open(billed_to)
         self._first_call = len(self._billed.calls) if self._billed else 0
@@ -57,20 +58,35 @@ class Scratch:
     def can_undo(self) -> bool:
         return bool(self._earlier)
 
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._later)
+
     def append(self, message: Message, undoable: bool = True) -> None:
         self.change(lambda conversation: conversation.append(message), undoable)
 
     def change(self, edit: Edit, undoable: bool = True) -> None:
         with self._lock:
             before, after = self.conversation, edit(self.conversation)
-            if undoable and not len(before) == len(after) == before.shared_length(after):
-                self._earlier.append(before)
+            if not len(before) == len(after) == before.shared_length(after):
+                self._later.clear()
+                if undoable:
+                    self._earlier.append(before)
             self.conversation = after
 
-    def undo(self) -> None:
+    def undo(self, seen: Conversation | None = None) -> None:
         with self._lock:
+            check_unchanged(self.conversation, seen)
             if self._earlier:
+                self._later.append(self.conversation)
                 self.conversation = self._earlier.pop()
+
+    def redo(self, seen: Conversation | None = None) -> None:
+        with self._lock:
+            check_unchanged(self.conversation, seen)
+            if self._later:
+                self._earlier.append(self.conversation)
+                self.conversation = self._later.pop()
 
     def rename(self, title: str) -> None:
         self._title = clean_title(title)

@@ -12,7 +12,7 @@ from playground.core.call import Call, Purpose
 from playground.core.errors import CapReached
 from playground.core.model import Model
 from playground.core.settings import Caps, Loan
-from playground.store.database import Database
+from playground.store.database import SPEND_LOCK, Database, hold_lock
 from playground.store.schema import conversations, spend
 
 DAY = 86_400
@@ -65,7 +65,7 @@ def reserve(
     """Enters a call, holding its worst case against the caps until it is settled. May raise CapReached."""
     spends = call.live and not call.reused
     if is_limited(call, caps, loan):
-        database.lock_spend(connection)
+        hold_lock(connection, SPEND_LOCK)
         _check_caps(connection, workspace, call, worst_case, caps or Caps(), loan or Loan())
         _check_rate(connection, workspace, call, loan or Loan())
     row = {

@@ -40,9 +40,10 @@ class Head(NamedTuple):
     runs: str = "[]"
     length: int = 0
     next_number: int = 0
+    redoable: int = 0
 
 
-class Entry(NamedTuple):
+class SavedValue(NamedTuple):
     kind: Kind
     value: Any
     owner: int | None = None
@@ -55,7 +56,7 @@ class State:
     """Never changed, only replaced, so that a reader needs no lock."""
 
     head: Head
-    version: versions.Version = field(default_factory=versions.Version)
+    version: versions.StoredVersion = field(default_factory=versions.StoredVersion)
     setup: Setup = field(default_factory=Setup)
     documents: tuple[Document, ...] = ()
     fingerprint: RequestFingerprint | None = None
@@ -65,7 +66,7 @@ class State:
     owners: Mapping[str, int] = field(default_factory=dict)
     """Of the Calls and Turns that are running, by id."""
 
-    def with_entries(self, changed: Iterable[Entry]) -> "State":
+    def with_entries(self, changed: Iterable[SavedValue]) -> "State":
         fields: dict[str, Any] = {}
         lists: dict[str, list[Any]] = {}
         owners = dict(self.owners)
@@ -114,7 +115,9 @@ def catch_up(connection: sa.Connection, scope: Mapping[str, str], state: State, 
         rows += connection.execute(_EARLIER_NOTES, {**scope, "since": since})
         state = replace(state, notes=())
     changed = (
-        Entry(kind, codec.load(data, SHAPES[kind]), owner, position > since or (reread and kind == "notes"))
+        SavedValue(
+            kind, codec.load(data, SHAPES[kind]), owner, position > since or (reread and kind == "notes")
+        )
         for kind, data, owner, position in sorted(rows, key=lambda row: row.position)
     )
     version = versions.load(connection, scope, state.version, head.runs)

@@ -5,7 +5,6 @@ import re
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -14,16 +13,15 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, new_id
 from playground.core.model import PROVIDERS
+from playground.core.settings import Settings
 from playground.store import chunks, codec, spend
-from playground.store.chat import Chat
-from playground.store.draft import Draft
+from playground.store.backend import Backend
+from playground.store.chat import notes_for
 from playground.store.export import Contents, Exported, Record, read, write
+from playground.store.handle import ChatHandle
 from playground.store.schema import SETTINGS, conversations, entries, records, scoped
 from playground.store.state import Head, State, catch_up, read_head
-from playground.store.stored import StoredChat
-
-if TYPE_CHECKING:
-    from playground.store.workspace import Workspace
+from playground.store.transaction import Transaction
 
 IMPORTED = "Imported from a file, so it is not part of this workspace's spend."
 READDRESSED = "It went to another server, whose address was not imported. The provider's usual one is shown."
@@ -35,37 +33,47 @@ _ROOTS = (
 )
 
 
-def create(workspace: "Workspace", one: Exported) -> Chat:
-    with workspace.store.database.write() as connection:
-        chat = _insert(workspace, connection, one)
-    return workspace.store.remember(chat)
+def create(store: Backend, workspace: str, one: Exported) -> ChatHandle:
+    with store.database.write() as connection:
+        chat = _insert(store, workspace, connection, one)
+    return store.remember(chat)
 
 
-def export(workspace: "Workspace", ids: Sequence[str] | None) -> bytes:
-    with workspace.store.database.read(snapshot=True) as connection:
+def fork(store: Backend, source: ChatHandle, length: int) -> ChatHandle:
+    source.refresh()
+    state = source.state
+    opening = state.version.conversation.upto(length)
+    copy = Exported(
+        f"{state.head.title} (fork)",
+        Conversation(opening),
+        state.setup,
+        notes_for(opening, state.notes),
+        state.documents,
+    )
+    return create(store, source.workspace_id, copy)
+
+
+def export(store: Backend, workspace: str, ids: Sequence[str] | None) -> bytes:
+    with store.database.read(snapshot=True) as connection:
         if ids is not None:
-            return write(Contents([_gather(connection, workspace.id, id) for id in dict.fromkeys(ids)]))
-        mine = sa.select(conversations.c.id).where(conversations.c.workspace == workspace.id)
+            return write(Contents([_gather(connection, workspace, id) for id in dict.fromkeys(ids)]))
+        mine = sa.select(conversations.c.id).where(conversations.c.workspace == workspace)
         every = connection.scalars(mine.order_by(conversations.c.updated, conversations.c.id)).all()
         kept = sa.select(records.c.kind, records.c.key, records.c.data).where(
-            records.c.workspace == workspace.id
+            records.c.workspace == workspace
         )
+        rows = {(kind, key): data for kind, key, data in connection.execute(kept)}
         contents = Contents(
-            [_gather(connection, workspace.id, id) for id in every],
-            workspace.settings(),
-            [
-                Record(kind, key, json.loads(data))
-                for kind, key, data in sorted(map(tuple, connection.execute(kept)))
-                if (kind, key) != SETTINGS
-            ],
-            spend.report(connection, workspace.id),
+            [_gather(connection, workspace, id) for id in every],
+            codec.load(rows.pop(SETTINGS, "{}"), Settings),
+            [Record(kind, key, json.loads(data)) for (kind, key), data in sorted(rows.items())],
+            spend.report(connection, workspace),
         )
     return write(contents)
 
 
-def restore(workspace: "Workspace", data: bytes) -> list[Chat]:
+def restore(store: Backend, workspace: str, data: bytes) -> list[ChatHandle]:
     contents = read(data)
-    store = workspace.store
     # Across the file, as a fork's messages point at the Calls of the conversation that it came from.
     everywhere = {call.id: new_id() for one in contents.conversations for call in one.calls}
     unclaimed = dict(everywhere)
@@ -76,11 +84,11 @@ def restore(workspace: "Workspace", data: bytes) -> list[Chat]:
         chats = []
         for one in contents.conversations:
             own = {call.id: unclaimed.pop(call.id, new_id()) for call in one.calls}
-            chats.append(_insert(workspace, connection, _renamed(one, ChainMap(own, everywhere))))
+            chats.append(_insert(store, workspace, connection, _renamed(one, ChainMap(own, everywhere))))
         # A file fills gaps. It never replaces the settings, caps included, or records that are here.
         for kind, key, value in rows:
             row = {
-                "workspace": workspace.id,
+                "workspace": workspace,
                 "kind": kind,
                 "key": key,
                 "data": value,
@@ -90,20 +98,20 @@ def restore(workspace: "Workspace", data: bytes) -> list[Chat]:
     return [store.remember(chat) for chat in chats]
 
 
-def _insert(workspace: "Workspace", connection: sa.Connection, one: Exported) -> StoredChat:
-    store, id, head = workspace.store, new_id(), Head(one.kind)
-    scope = {"w": workspace.id, "c": id}
-    connection.execute(conversations.insert(), {"workspace": workspace.id, "id": id, **head._asdict()})
-    draft = Draft(store.database, connection, scope, State(head), store.owners.me)
-    draft.set_conversation(one.conversation, undoable=False)
-    draft.rename(one.title)
-    draft.put("setup", [one.setup])
-    draft.put("documents", [one.documents] if one.documents else [])
-    draft.put("notes", {note.id: note for note in one.notes}.values())
-    draft.put("turns", one.turns)
-    draft.put("calls", [replace(call, conversation_id=id) for call in one.calls], one.roots)
+def _insert(store: Backend, workspace: str, connection: sa.Connection, one: Exported) -> ChatHandle:
+    id, head = new_id(), Head(one.kind)
+    scope = {"w": workspace, "c": id}
+    connection.execute(conversations.insert(), {"workspace": workspace, "id": id, **head._asdict()})
+    transaction = Transaction(store.database, connection, scope, State(head), store.owners.me)
+    transaction.set_conversation(one.conversation, undoable=False)
+    transaction.rename(one.title)
+    transaction.put("setup", [one.setup])
+    transaction.put("documents", [one.documents] if one.documents else [])
+    transaction.put("notes", {note.id: note for note in one.notes}.values())
+    transaction.put("turns", one.turns)
+    transaction.put("calls", [replace(call, conversation_id=id) for call in one.calls], one.roots)
     chunks.save(connection, scope, one.roots.values(), one.tree)
-    return StoredChat(workspace, id, draft.finish(store.clock()))
+    return store.handle(workspace, id, transaction.finish(store.clock()))
 
 
 def _gather(connection: sa.Connection, workspace: str, id: str) -> Exported:

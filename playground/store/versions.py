@@ -8,12 +8,13 @@ import json
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 import sqlalchemy as sa
 
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.store import codec
+from playground.store import codec, media
 from playground.store.schema import messages, scoped
 
 Runs = tuple[tuple[int, int], ...]
@@ -28,7 +29,7 @@ _MARK = messages.update().where(_IN_RUN).values(current=sa.bindparam("now"))
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
+class StoredVersion:
     conversation: Conversation = field(default_factory=Conversation)
     runs: Runs = ()
 
@@ -43,14 +44,18 @@ def write_runs(runs: Runs) -> str:
 
 
 def save(
-    connection: sa.Connection, scope: Mapping[str, str], old: Version, new: Conversation, next_number: int
-) -> tuple[Version, int]:
+    connection: sa.Connection,
+    scope: Mapping[str, str],
+    old: StoredVersion,
+    new: Conversation,
+    next_number: int,
+) -> tuple[StoredVersion, int]:
     """Writes the messages that `old` lacks. Returns the new version, and the next free number."""
     shared = old.conversation.shared_length(new)
     opening, rest = _cut(old.runs, shared)
     spare = list(zip(old.conversation[shared:], _numbers(rest), strict=True))
     unused = {id(message): number for message, number in spare}
-    numbers, rows = [], []
+    numbers, rows, files = [], [], media.Files()
     for message in new[shared:]:
         number = unused.pop(id(message), None)
         if number is None:
@@ -62,17 +67,20 @@ def save(
                     "number": number,
                     "current": True,
                     "search": searchable(message.text),
-                    "data": codec.dump_checked(message),
+                    "data": codec.dump_checked(media.detach(message, files)),
                 }
             )
         numbers.append(number)
     if rows:
         connection.execute(messages.insert(), rows)
+        media.save(connection, scope, files)
     _mark(connection, scope, {number for _, number in spare} - set(numbers), current=False)
-    return Version(new, _extend(opening, numbers)), next_number
+    return StoredVersion(new, _extend(opening, numbers)), next_number
 
 
-def load(connection: sa.Connection, scope: Mapping[str, str], old: Version, written: str) -> Version:
+def load(
+    connection: sa.Connection, scope: Mapping[str, str], old: StoredVersion, written: str
+) -> StoredVersion:
     """The version with the `written` runs. It fetches only what `old` lacks, and shares its log."""
     runs: Runs = codec.load(written, Runs)
     if runs == old.runs:
@@ -81,11 +89,12 @@ def load(connection: sa.Connection, scope: Mapping[str, str], old: Version, writ
     known = dict(zip(before, old.conversation, strict=True))
     missing = set(after) - known.keys()
     if missing:
+        fetch = cache(partial(media.load, connection, scope["w"]))
         for number, data in connection.execute(
             _FETCH, {**scope, "start": min(missing), "stop": max(missing) + 1}
         ).all():
             if number in missing:
-                known[number] = codec.load(data, Message)
+                known[number] = media.attach(codec.load(data, Message), fetch)
     if missing - known.keys():
         raise codec.damaged()
     if after[: len(before)] == before and before:
@@ -96,11 +105,13 @@ def load(connection: sa.Connection, scope: Mapping[str, str], old: Version, writ
         conversation = old.conversation.upto(len(after))
     else:
         conversation = Conversation(known[number] for number in after)
-    return Version(conversation, runs)
+    return StoredVersion(conversation, runs)
 
 
-def revert(connection: sa.Connection, scope: Mapping[str, str], old: Version, written: str) -> Version:
-    """Makes an earlier version the current one."""
+def revert(
+    connection: sa.Connection, scope: Mapping[str, str], old: StoredVersion, written: str
+) -> StoredVersion:
+    """Makes another version the current one."""
     new = load(connection, scope, old, written)
     before, after = set(_numbers(old.runs)), set(_numbers(new.runs))
     _mark(connection, scope, before - after, current=False)

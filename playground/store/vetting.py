@@ -1,7 +1,7 @@
 """The checks that an export file must pass, as it may come from anyone."""
 
-import base64
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
@@ -12,23 +12,24 @@ from pydantic import ValidationError
 
 from playground.core.call import Call, Turn
 from playground.core.errors import InputError
-from playground.core.message import Message, check_size, well_formed
+from playground.core.message import Message, well_formed
 from playground.core.model import Model
 from playground.core.note import Note
+from playground.core.ranges import range_faults
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.store import chunks, codec
+from playground.store import codec
 from playground.store.schema import MAX_KEY_CHARACTERS
 
-MAX_FILE_BYTES = 100_000_000
-MAX_VALUES = 2_000_000
+MAX_FILE_BYTES = 1_000_000_000
+FREE_VALUES, BYTES_PER_VALUE = 2_000_000, 6
+"""Past so many values, a file may have one for every so many bytes. Ours have far fewer."""
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 MAX_NESTING = 40
 MAX_INNER_ITEMS = 10_000
 """In a list inside one message, Call, Turn or setup."""
-MAX_BODY_BYTES = 64_000_000
-MAX_CHUNK_DEPTH = 24
 _LARGEST_NUMBER = 10**11
-_MOST_TOKENS = 100_000_000
+_Path = tuple[str | int, ...]
 
 
 def refusal(place: str, problem: str) -> InputError:
@@ -42,8 +43,9 @@ def parse(data: bytes) -> Any:
             "Export fewer conversations at a time."
         )
     # Parsed, a value takes many times the bytes that spell it, so they are counted first.
-    if data.count(b",") + data.count(b"[") + data.count(b"{") > MAX_VALUES:
-        raise InputError(f"This file holds over {MAX_VALUES:,} values. Export fewer conversations at a time.")
+    most = max(FREE_VALUES, len(data) // BYTES_PER_VALUE)
+    if _count_values(data) > most and _count_values(_STRING.sub(b"", data)) > most:
+        raise InputError(f"This file holds over {most:,} values, which no export of its size does.")
     try:
         return json.loads(data)
     except json.JSONDecodeError as error:
@@ -56,9 +58,14 @@ def parse(data: bytes) -> Any:
         raise refusal("a number", "has too many digits") from None
 
 
+def tidy(parsed: dict[str, Any]) -> dict[str, Any]:
+    """A copy whose text can all be stored, if it is not nested too deeply."""
+    return {well_formed(key): _tidy(item, (key,)) for key, item in parsed.items()}
+
+
 def validate(parsed: dict[str, Any], shape: Any) -> Any:
     try:
-        return codec.adapter(shape).validate_python(_tidy(parsed, ()))
+        return codec.adapter(shape).validate_python(parsed)
     except ValidationError as error:
         found = error.errors(include_url=False, include_input=False)[0]
         # A part that fits none of its kinds is reported against the first; that name is no place.
@@ -80,10 +87,6 @@ def check_model(name: str, place: str) -> None:
 def check_messages(messages: Sequence[Message], place: str) -> None:
     for at, message in enumerate(messages):
         _check_number(message.at, f"{place}[{at}].at", low=-_LARGEST_NUMBER // 2)
-        # A model's own reply may be longer than anyone is allowed to type.
-        if not message.call_id:
-            with _at(f"{place}[{at}]"):
-                check_size(message.text)
 
 
 def check_entries(entries: Sequence[Note | Turn | Call], place: str) -> None:
@@ -99,19 +102,10 @@ def check_setup(setup: Setup, place: str) -> None:
     check_model(setup.model, f"{place}.model")
     if setup.summary_model:
         check_model(setup.summary_model, f"{place}.summary_model")
-    ranges: list[tuple[str, float | None, float, float]] = [
-        ("window", setup.window, 1, _MOST_TOKENS),
-        ("reply_limit", setup.reply_limit, 1, _MOST_TOKENS),
-        ("temperature", setup.temperature, 0, 2),
-        ("tools.max_rounds", setup.tools.max_rounds, 0, 100),
-        ("documents.chunk_tokens", setup.documents.chunk_tokens, 1, _MOST_TOKENS),
-        ("documents.chunks", setup.documents.chunks, 0, 1000),
-        ("documents.budget", setup.documents.budget, 0, _MOST_TOKENS),
-        ("mock.words_per_second", setup.mock.words_per_second or None, 1, 1_000_000),
-        *((f"guards[{at}].retries", guard.retries, 0, 10) for at, guard in enumerate(setup.guards)),
-    ]
-    for name, value, low, high in ranges:
-        _check_number(value, f"{place}.{name}", low, high)
+    for path, fault in range_faults(setup, place):
+        raise refusal(path, fault)
+    with _at(place):
+        setup.check()
     for at, guard in enumerate(setup.guards):
         if guard.judge:
             check_model(guard.judge, f"{place}.guards[{at}].judge")
@@ -135,41 +129,11 @@ def check_settings(settings: Settings) -> None:
         check_model(settings.routing.model, "settings.routing.model")
 
 
-def read_chunks(written: Sequence[Any], place: str) -> tuple[list[bytes], dict[bytes, chunks.Chunk]]:
-    """Each chunk's digest, and the chunks. Sizes are added up here; no body is ever put together."""
-    tree: dict[bytes, chunks.Chunk] = {}
-    digests: list[bytes] = []
-    sizes: list[int] = []
-    depths: list[int] = []
-    for at, item in enumerate(written):
-        chunk: chunks.Chunk
-        if isinstance(item, list) and all(type(child) is int and 0 <= child < at for child in item):
-            chunk = tuple(digests[child] for child in item)
-            sizes.append(sum(sizes[child] for child in item))
-            depths.append(1 + max((depths[child] for child in item), default=0))
-        else:
-            try:
-                chunk = (
-                    item.encode()
-                    if isinstance(item, str)
-                    else base64.b64decode(item["base64"], validate=True)
-                )
-            except (TypeError, KeyError, ValueError):
-                raise refusal(
-                    f"{place}[{at}]", "should be text, base64, or a list of earlier chunks"
-                ) from None
-            sizes.append(len(chunk))
-            depths.append(0)
-        if sizes[-1] > MAX_BODY_BYTES:
-            raise refusal(f"{place}[{at}]", f"makes a request of over {MAX_BODY_BYTES:,} bytes")
-        if depths[-1] > MAX_CHUNK_DEPTH:
-            raise refusal(f"{place}[{at}]", f"joins chunks more than {MAX_CHUNK_DEPTH} deep")
-        digests.append(chunks.add(tree, chunk))
-    return digests, tree
+def _count_values(data: bytes) -> int:
+    return data.count(b",") + data.count(b"[") + data.count(b"{")
 
 
-def _tidy(value: Any, path: tuple[str | int, ...]) -> Any:
-    """A copy of parsed JSON whose text can all be stored, if it is not nested too deeply."""
+def _tidy(value: Any, path: _Path) -> Any:
     if isinstance(value, str):
         return well_formed(value)
     if not isinstance(value, dict | list):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -16,14 +16,13 @@ from playground.core.note import Note
 from playground.core.settings import Caps, Loan, Settings
 from playground.core.setup import Setup
 from playground.store import chunks, codec, removal, spend, transfer
-from playground.store.chat import Chat
+from playground.store.backend import Backend
+from playground.store.chat import ChatIn
 from playground.store.export import Exported
+from playground.store.handle import ChatHandle, Deleted
 from playground.store.schema import MAX_KEY_CHARACTERS, SETTINGS, conversations, entries, messages, records
-from playground.store.stored import Deleted, StoredChat
+from playground.store.stored import StoredChat
 from playground.store.versions import searchable
-
-if TYPE_CHECKING:
-    from playground.store.store import Store
 
 T = TypeVar("T")
 
@@ -46,7 +45,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Workspace:
-    store: "Store" = field(repr=False)
+    store: Backend = field(repr=False)
     id: str
 
     def create(
@@ -58,13 +57,15 @@ class Workspace:
         kind: str = "chat",
         notes: Sequence[Note] = (),
         documents: Sequence[Document] = (),
-    ) -> Chat:
+    ) -> "Chat":
         """Kinds other than "chat" are billed like any other, but not listed unless asked for."""
         opening = Conversation() if conversation is None else conversation
-        return transfer.create(self, Exported(title, opening, setup, tuple(notes), tuple(documents), kind))
+        new = Exported(title, opening, setup, tuple(notes), tuple(documents), kind)
+        return StoredChat(self, self.store, transfer.create(self.store, self.id, new))
 
-    def open(self, id: str) -> Chat | None:
-        return self.store.open(self, id)
+    def open(self, id: str) -> "Chat | None":
+        handle = self.store.open(self.id, id)
+        return StoredChat(self, self.store, handle) if handle else None
 
     def listing(self, search: str = "", kind: str | None = "chat", limit: int = 50) -> list[Listing]:
         """Latest first. `search` is plain text, looked for in titles and current messages in any case."""
@@ -105,10 +106,10 @@ class Workspace:
             self.store.recover()
         root, tree = chunks.split(body)
         database, me = self.store.database, self.store.owners.me
-        with chat.saving(call) as draft:
-            spend.reserve(database, draft.connection, self.id, call, me, worst_case, caps, loan)
-            chunks.save(draft.connection, draft.scope, [root], tree)
-            draft.put("calls", [call], {call.id: root})
+        with chat.saving(call) as transaction:
+            spend.reserve(database, transaction.connection, self.id, call, me, worst_case, caps, loan)
+            chunks.save(transaction.connection, transaction.scope, [root], tree)
+            transaction.put("calls", [call], {call.id: root})
 
     def save(self, call: Call) -> None:
         """Records a begun Call's progress, or its end, which settles what it had reserved.
@@ -116,13 +117,13 @@ class Workspace:
         Progress that cannot be written is skipped, rather than cut off a reply that is being paid for.
         """
         if call.outcome == "running":
-            with suppress(StoreError), self._chat(call).saving(call, wait=False) as draft:
-                draft.put("calls", [call])
+            with suppress(StoreError), self._chat(call).saving(call, wait=False) as transaction:
+                transaction.put("calls", [call])
             return
         try:
-            with self._chat(call).saving(call) as draft:
-                draft.put("calls", [call])
-                spend.settle(draft.connection, self.id, call)
+            with self._chat(call).saving(call) as transaction:
+                transaction.put("calls", [call])
+                spend.settle(transaction.connection, self.id, call)
         except Deleted:  # Which does not make it free.
             with self.store.database.write() as connection:
                 spend.settle(connection, self.id, call)
@@ -197,18 +198,18 @@ class Workspace:
     def export(self, ids: Sequence[str] | None = None) -> bytes:
         """An export file of these conversations, or of everything that the workspace holds."""
         self.store.recover()
-        return transfer.export(self, ids)
+        return transfer.export(self.store, self.id, ids)
 
-    def restore(self, data: bytes) -> list[Chat]:
+    def restore(self, data: bytes) -> list["Chat"]:
         """Adds all of an export file's conversations, under new ids, or raises InputError and adds none."""
-        return transfer.restore(self, data)
+        return [StoredChat(self, self.store, one) for one in transfer.restore(self.store, self.id, data)]
 
     def erase(self) -> None:
         """Removes everything but the amounts spent on a lent key, which still count against its caps."""
         removal.erase(self.store, self.id)
 
-    def _chat(self, call: Call) -> StoredChat:
-        if not (chat := self.store.open(self, call.conversation_id, current=False)):
+    def _chat(self, call: Call) -> ChatHandle:
+        if not (chat := self.store.open(self.id, call.conversation_id, current=False)):
             raise Deleted
         return chat
 
@@ -221,3 +222,6 @@ class Workspace:
         with self.store.database.read() as connection:
             data: str | None = connection.scalar(_GET, {"w": self.id, "k": kind, "key": key})
         return data
+
+
+Chat = ChatIn[Workspace]

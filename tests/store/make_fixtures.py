@@ -46,10 +46,6 @@ SETUP = Setup(
     "summary:4000",
     ("developer",),
     8192,
-    300,
-    0.5,
-    True,
-    True,
     "openai:gpt-4o-mini",
     "Summarise.",
     ToolSetup(
@@ -58,6 +54,10 @@ SETUP = Setup(
     DocumentSetup(True, 100, 2, 400, "RULES.md", "Be kind."),
     (GuardSetup("format", "block", "Sorry.", "openai:gpt-4o", "orders", "^[A-Z]", "{}", 2),),
     MockSetup("long", 30, True, "cut", True),
+    reply_limit=300,
+    temperature=0.5,
+    cache_control=True,
+    stored_transcript=True,
 )
 NOTE = Note("summary", "Ada spoke.", 1, Conversation(MESSAGES).digest(1), "recipe", True, True, "c1", "n1")
 DOCUMENT = Document("returns.md", "Refunds take five days.")

@@ -16,9 +16,8 @@ from playground.core.errors import InputError, StoreError
 from playground.core.note import Note
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.store import Scratch, Store, stored
-from playground.store import draft as drafts
-from playground.store.store import CACHED_CONVERSATIONS
+from playground.store import Scratch, Store, handle, transaction
+from playground.store.backend import CACHED_CONVERSATIONS
 from tests.store.making import body_of, pay, texts, whole_turn
 from tests.talk import user
 
@@ -78,7 +77,7 @@ def test_a_fork_takes_valid_notes_and_no_calls(workspace):
 
 
 def test_undo_reaches_back_a_bounded_number_of_steps(workspace, monkeypatch):
-    monkeypatch.setattr(drafts, "UNDO_STEPS", 3)
+    monkeypatch.setattr(transaction, "UNDO_STEPS", 3)
     chat = workspace.create()
     for text in "abcde":
         chat.append(user(text))
@@ -93,21 +92,21 @@ def test_indexes_survive_a_write_by_another_process_which_a_read_then_sees(works
     other = connect(url).workspace().open(chat.id)
     other.append(user("two"))
     other.leave(RequestFingerprint("openai:gpt-4o", False, "", ("digest",)))
-    time.sleep(stored.RECHECK_SECONDS)
+    time.sleep(handle.RECHECK_SECONDS)
     assert texts(chat) == ["one", "two"]
     assert chat.conversation.derive("seen", set) is index
     assert chat.fingerprint.messages == ("digest",)
-    assert workspace.open(chat.id) is chat
+    assert workspace.open(chat.id).handle is chat.handle
 
 
 def test_the_cache_lets_go_of_what_nobody_holds():
     workspace = Store.in_memory().workspace()
-    held, dropped = workspace.create(), weakref.ref(workspace.create())
+    held, dropped = workspace.create(), weakref.ref(workspace.create().handle)
     for _ in range(CACHED_CONVERSATIONS):
         workspace.create()
     gc.collect()
     assert dropped() is None
-    assert workspace.open(held.id) is held
+    assert workspace.open(held.id).handle is held.handle
 
 
 def test_a_turn_and_an_edit_take_as_many_statements_whatever_the_history(store, workspace):

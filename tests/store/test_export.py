@@ -82,7 +82,7 @@ def test_a_small_file_written_by_hand_opens_however_it_was_saved():
 
 DOUBLING = ["ab", *([at, at] for at in range(60))]
 FAULTS = [
-    (("version",), 2, r"newer Context Playground \(export version 2"),
+    (("version",), 99, r"newer Context Playground \(export version 99"),
     (("version",), "1", "version should be a whole number"),
     (("format",), "other", "not a Context Playground export"),
     (
@@ -95,7 +95,6 @@ FAULTS = [
     (("conversations", 0, "setup", "model"), "gpt", "setup.model cannot be used.*PROVIDER:NAME"),
     (("conversations", 0, "messages", 1, "role"), "boss", r"conversations\[0\].messages\[1\].role is wrong"),
     (("conversations", 0, "messages", 0, "parts", 0), {"txt": "a"}, r"parts\[0\] has no kind"),
-    (("conversations", 0, "messages", 0, "parts", 0, "text"), "x" * 500_001, r"messages\[0\].*500,000"),
     (("conversations", 0, "messages", 0, "parts"), [0] * 10_001, "over 10,000 items"),
     (("conversations", 0, "calls", 0, "cost"), "1e-999999", r"calls\[0\].cost has too many digits"),
     (("conversations", 0, "calls", 0, "usage", "input"), -5, "usage.input should be from 0"),

@@ -9,6 +9,8 @@ import sqlalchemy as sa
 
 from playground.core.document import Document
 from playground.core.errors import CapReached, InputError, StoreError
+from playground.core.media import Media
+from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.settings import Caps, Loan, Settings
 from playground.store import Workspace, schema
@@ -21,6 +23,7 @@ DAY = 86_400
 def fill(workspace, text):
     chat = workspace.create(title=text, notes=[Note("facts", text)], documents=[Document(text, text)])
     whole_turn(chat, text, text, text.encode())
+    chat.append(Message("user", (Media.of(text.encode()),)))
     workspace.put("lesson", "key", text)
     workspace.save_settings(Settings(embedding_model=text))
     return chat
@@ -119,7 +122,7 @@ def test_expiry_removes_only_what_has_been_idle_for_the_period(connect, url):
     assert (gone.listing(), gone.settings(), gone.keys("lesson")) == ([], Settings(), [])
     assert not any(row.cost >= 1 for row in gone.spend())
     assert [row.id for row in active.listing()] == [revisited.id]
-    assert (texts(revisited), active.settings().embedding_model) == (["c", "c", "again"], "c")
+    assert (texts(revisited), active.settings().embedding_model) == (["c", "c", "", "again"], "c")
     with pytest.raises(CapReached, match="overall cap"):
         pay(revisited, "0.1", loan=Loan(overall=Decimal(1)))
     with pytest.raises(InputError, match="above 0"):

@@ -19,6 +19,7 @@ def entries(parsed: Any) -> list[Candidate] | None:
         return None
     header = {"format": parsed["format"], "version": parsed.get("version"), "conversations": []}
     store.read_export(header)  # A newer version is refused once, not once for each conversation.
+    header["media"] = parsed.get("media", {})
     conversations = a_list(parsed.get("conversations"), '"conversations"')
     if not conversations:
         raise InputError("This export holds no conversations.")

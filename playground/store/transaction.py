@@ -1,4 +1,4 @@
-"""A Draft: the changes that one transaction makes to one conversation.
+"""A Transaction: the changes that one write makes to one conversation.
 
 It writes rows and works out the State that they amount to. That State is shown to nobody until
 the transaction commits, so a write that fails leaves the cache true.
@@ -15,17 +15,20 @@ from playground.store import codec, schema, versions
 from playground.store.chat import UNDO_STEPS, clean_title, default_title
 from playground.store.database import Database
 from playground.store.schema import conversations, entries, scoped
-from playground.store.state import LISTS, SHAPES, Entry, Kind, State
+from playground.store.state import LISTS, SHAPES, Kind, SavedValue, State
 
 _SAVE_HEAD = conversations.update().where(scoped(conversations))
 _ONE_VERSION = scoped(schema.versions) & (schema.versions.c.number == sa.bindparam("n"))
 _TAKE_VERSION = schema.versions.delete().where(_ONE_VERSION).returning(schema.versions.c.runs)
+_DROP_LATER = schema.versions.delete().where(
+    scoped(schema.versions), schema.versions.c.number > sa.bindparam("n")
+)
 _DROP_NOTE = entries.delete().where(
     scoped(entries), entries.c.kind == "notes", entries.c.id == sa.bindparam("n")
 )
 
 
-class Draft:
+class Transaction:
     def __init__(
         self, database: Database, connection: sa.Connection, scope: Mapping[str, str], state: State, me: int
     ) -> None:
@@ -43,9 +46,9 @@ class Draft:
         if shared == len(old.conversation) == len(new):
             return
         version, next_number = versions.save(self.connection, self.scope, old, new, head.next_number)
+        self.forget_redo()
         if undoable:
-            kept = {**self._key, "number": head.version, "runs": head.runs}
-            self.connection.execute(schema.versions.insert(), kept)
+            self._keep_version()
             if head.undoable >= UNDO_STEPS:
                 self._take_version(head.version - head.undoable)
             self._set_head(version=head.version + 1, undoable=min(head.undoable + 1, UNDO_STEPS))
@@ -53,11 +56,17 @@ class Draft:
         self._set_version(version)
 
     def undo(self) -> None:
-        head = self.state.head
-        if head.undoable:
-            runs = self._take_version(head.version - 1)
-            self._set_head(version=head.version - 1, undoable=head.undoable - 1)
-            self._set_version(versions.revert(self.connection, self.scope, self.state.version, runs))
+        if self.state.head.undoable:
+            self._step(-1)
+
+    def redo(self) -> None:
+        if self.state.head.redoable:
+            self._step(1)
+
+    def forget_redo(self) -> None:
+        if self.state.head.redoable:
+            self.connection.execute(_DROP_LATER, {**self.scope, "n": self.state.head.version})
+            self._set_head(redoable=0)
 
     def rename(self, title: str) -> None:
         given = clean_title(title)
@@ -94,7 +103,7 @@ class Draft:
             self.connection.execute(entries.insert(), rows)
             is_new = True
         self.state = self.state.with_entries(
-            Entry(kind, value, row["owner"], is_new) for value, row in zip(listed, rows, strict=True)
+            SavedValue(kind, value, row["owner"], is_new) for value, row in zip(listed, rows, strict=True)
         )
         self._set_head(revision=revision)
 
@@ -109,13 +118,26 @@ class Draft:
             self.connection.execute(_SAVE_HEAD, {**self.scope, **self.state.head._asdict()})
         return self.state
 
+    def _step(self, by: int) -> None:
+        head = self.state.head
+        runs = self._take_version(head.version + by)
+        self._keep_version()
+        self._set_head(version=head.version + by, undoable=head.undoable + by, redoable=head.redoable - by)
+        self._set_version(versions.revert(self.connection, self.scope, self.state.version, runs))
+
+    def _keep_version(self) -> None:
+        head = self.state.head
+        self.connection.execute(
+            schema.versions.insert(), {**self._key, "number": head.version, "runs": head.runs}
+        )
+
     def _take_version(self, number: int) -> str:
         runs: str | None = self.connection.scalar(_TAKE_VERSION, {**self.scope, "n": number})
         if runs is None:
             raise codec.damaged()
         return runs
 
-    def _set_version(self, version: versions.Version) -> None:
+    def _set_version(self, version: versions.StoredVersion) -> None:
         self.state = replace(self.state, version=version)
         self._set_head(runs=versions.write_runs(version.runs), length=len(version.conversation))
         if not self.state.head.named:
