@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from playground.cli.files import read_all
+from playground.cli.files import read_with_skips
 from playground.cli.options import ConversationOption, FileArgument, JsonOption, ModelOption
 from playground.cli.output import FINDINGS, print_json, say
 from playground.cli.render import TEMPLATE_HELP
@@ -20,12 +20,12 @@ def check(
     template: Annotated[str | None, typer.Option("--template", metavar="NAME", help=TEMPLATE_HELP)] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check every conversation in a file for common faults. The status is 1 if there are any."""
+    """Check every conversation in a file for common faults. Status 1 if any is found or skipped."""
     from playground.features.inspect.checks import find_problems
     from playground.features.inspect.templates import load_template
 
     chosen = None if template is None else load_template(template)
-    transcripts = read_all(file, conversation)
+    transcripts, skipped = read_with_skips(file, conversation)
     found = []
     for transcript in transcripts:
         setup = transcript.as_setup()
@@ -45,7 +45,7 @@ def check(
             }
             for number, finding in found
         ]
-        print_json({"findings": rows})
+        print_json({"findings": rows, "skipped": skipped})
     else:
         for number, finding in found:
             where = f"Conversation {number}: " if len(transcripts) > 1 else ""
@@ -53,6 +53,11 @@ def check(
             for quote in finding.quotes:
                 say(f"  {quote.place}: {quote.text}")
             say(f"  {finding.why}\n")
-        say(f"{counted(len(found), 'finding')}." if found else "No findings.")
-    if found:
+        verdict = counted(len(found), "finding") if found else "No findings"
+        say(
+            f"{verdict} in what could be read, but part of the file was skipped."
+            if skipped
+            else f"{verdict}."
+        )
+    if found or skipped:
         raise typer.Exit(FINDINGS)

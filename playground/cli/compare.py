@@ -11,7 +11,7 @@ from typer import Exit, Option
 from playground.cli import options
 from playground.cli.choices import note_unused_address, open_workspace
 from playground.cli.compare_output import print_table, progress_line
-from playground.cli.files import read_all, read_bytes
+from playground.cli.files import read_bytes, read_with_skips
 from playground.cli.output import FINDINGS, note, print_json, say, warn
 from playground.core.billing import dollars
 from playground.core.errors import InputError
@@ -66,7 +66,7 @@ def compare(
         raise InputError("--max-cost takes a number of dollars.")
     asked = [parse_policy(each) for each in policy or ()]
     goal = comparing.Goal(comparing.Goal().share if min_recall is None else min_recall, count_summaries)
-    transcripts = read_all(file, conversation)
+    transcripts, skipped = read_with_skips(file, conversation)
     note_unused_address(base_url, live)
     workspace = open_workspace(live) if live else None
     flags: dict[str, Any] = {"window": window, "reply_limit": reply_limit}
@@ -77,9 +77,8 @@ def compare(
             comparing.Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts
         )
     ]
-    comparison = comparing.Comparison(
-        scenarios, _probes(transcripts, probes, whole_file=conversation is None)
-    )
+    questions, strays = _probes(transcripts, probes, whole_file=conversation is None)
+    comparison = comparing.Comparison(scenarios, questions)
 
     with progress_line() as progress:
         if asked:
@@ -103,6 +102,8 @@ def compare(
     missed = [why for each in judged for why in _missed(each, goal, min_recall, max_cost)]
     if not judged and (min_recall is not None or max_cost is not None):
         missed.append("No policy qualifies.")
+    if (skipped and max_cost is not None) or ((skipped or strays) and min_recall is not None):
+        missed.append("Part of the input was skipped, so the threshold cannot be shown to be met.")
 
     for caution in cautions:
         note(caution)
@@ -117,6 +118,7 @@ def compare(
                 "probes": len(comparison.askings),
                 "probes_suggested": probes is None,
                 "missed": missed,
+                "skipped": skipped,
                 **({"spent_usd": run.spent} if run else {}),
             }
         )
@@ -134,11 +136,12 @@ def compare(
 
 def _probes(
     transcripts: "Sequence[Transcript]", path: Path | None, whole_file: bool
-) -> "list[tuple[Probe, ...]]":
+) -> "tuple[list[tuple[Probe, ...]], bool]":
+    """Each conversation's probes, and whether any had to be left out."""
     from playground.features.compare import read_probes, suggest_probes
 
     if path is None:
-        return [suggest_probes(each.conversation) for each in transcripts]
+        return [suggest_probes(each.conversation) for each in transcripts], False
     lengths = {each.number: len(each.conversation) for each in transcripts}
     strays: list[int] = []
     read = read_probes(read_bytes(path), lengths, strays.append)
@@ -149,7 +152,7 @@ def _probes(
         )
     if not any(read.values()):
         warn(f"{path} has no probe for the conversations replayed, so recall is unknown.")
-    return list(read.values())
+    return list(read.values()), bool(strays) and whole_file
 
 
 def _run_live(

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,8 +40,13 @@ def read_bytes(path: Path) -> bytes:
 
 def read_all(path: Path, number: int | None = None) -> "tuple[Transcript, ...]":
     """Every readable conversation in a file, or only the one that `--conversation` names."""
+    return read_with_skips(path, number)[0]
+
+
+def read_with_skips(path: Path, number: int | None) -> "tuple[tuple[Transcript, ...], tuple[str, ...]]":
+    """As `read_all`, with what was left out of it. A command that passes or fails must not pass on that."""
     imported = _imported(path, number)
-    return imported.transcripts if number is None else (imported.pick(number),)
+    return imported.transcripts if number is None else (imported.pick(number),), imported.skipped_in(number)
 
 
 def read_one(path: Path, number: int | None = None) -> "Transcript":
@@ -62,11 +67,16 @@ def _imported(path: Path, number: int | None) -> "Imported":
     imported = read_transcripts(read_bytes(path), "" if str(path) == "-" else path.name)
     if number is not None:
         imported.pick(number)  # If it is the skipped one, that is an error and not also a warning.
-    for reason in imported.skipped[:_SKIPS_SHOWN]:
-        warn(reason)
-    if len(imported.skipped) > _SKIPS_SHOWN:
-        warn(f"{len(imported.skipped) - _SKIPS_SHOWN:,} more were skipped.")
+    warn_of(imported.skipped, imported.cautions)
     return imported
+
+
+def warn_of(skipped: Sequence[str], cautions: Sequence[str] = ()) -> None:
+    for reasons, rest in ((skipped, "were skipped"), (cautions, "warnings are not shown")):
+        for reason in reasons[:_SKIPS_SHOWN]:
+            warn(reason)
+        if len(reasons) > _SKIPS_SHOWN:
+            warn(f"{len(reasons) - _SKIPS_SHOWN:,} more {rest}.")
 
 
 def read_documents(paths: Iterable[Path]) -> tuple[Document, ...]:

@@ -13,13 +13,20 @@ _PLAINER = {
 def decode_text(data: bytes) -> str:
     """Reads UTF-8, UTF-16 or UTF-32. Older encodings cannot be told apart safely, so they are refused."""
     try:
-        return data.decode(json.detect_encoding(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"Line {line:,} is not UTF-8 text. If this is a text file, save it with the UTF-8 encoding "
             '("CSV UTF-8" in a spreadsheet).'
         ) from None
+    if (at := text.find("\0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise InputError(
+            f"Line {line:,} holds NUL bytes, so this is not text or it mixes encodings, as PowerShell's >> "
+            "does when it adds UTF-16 to UTF-8. Write the whole file in UTF-8."
+        )
+    return text
 
 
 def json_fault(error: json.JSONDecodeError, first_line: int = 1) -> str:

@@ -1,6 +1,7 @@
 """YAML for lessons and experiments. Values are read as typed: `no`, `007` and `12:30` stay text."""
 
 import json
+import re
 from typing import Any
 
 import yaml
@@ -8,6 +9,11 @@ import yaml
 from playground.core.errors import InputError
 
 _MAX_DEPTH = 40
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
+_HASH_IN_TEXT = re.compile(r" #(?:[^\s#]| \d)")
+"""As in "order #4471". A comment that is meant as one has a space on both sides, or more before it."""
+_NOT_TEXT = re.compile(r"[\d.]+|true|false|\S+:\S+", re.IGNORECASE)
+_NEVER_SENT = ("name", "id", "title", "policy", "model")
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -16,6 +22,7 @@ def read_yaml(text: str, *, nulls: bool = True) -> Any:
     try:
         _check_shape(text)
         node = yaml.compose(text, _Loader)
+        _check_comments(node, _LINE_BREAK.split(text.removeprefix("\ufeff")))
         return node and _plain(node, nulls)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -42,6 +49,24 @@ def _check_shape(text: str) -> None:
             )
         if depth > _MAX_DEPTH:
             raise _too_deep(line)
+
+
+def _check_comments(node: yaml.Node | None, lines: list[str]) -> None:
+    """YAML would cut "What is order #4471 about?" short, and say nothing."""
+    if isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if key.value not in _NEVER_SENT:
+                _check_comments(value, lines)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _check_comments(item, lines)
+    elif isinstance(node, yaml.ScalarNode) and not node.style and not _NOT_TEXT.fullmatch(node.value):
+        line, column = node.end_mark.line, node.end_mark.column
+        if line < len(lines) and _HASH_IN_TEXT.match(lines[line], column):
+            raise InputError(
+                f"Line {line + 1:,}: # begins a comment in YAML, so {lines[line][column:].strip()[:40]!r} "
+                "would be left out. Put quotes around the whole value, or two spaces before a real comment."
+            )
 
 
 def _too_deep(line: int) -> InputError:

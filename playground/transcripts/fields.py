@@ -1,6 +1,7 @@
 """Small things that every format has in its own spelling: roles, times, and loosely typed JSON."""
 
 import json
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,13 +25,21 @@ SPEAKERS = {name: role for role, names in _SPEAKERS.items() for name in names.sp
 LOOSE_SPEAKERS = {name: role for role, names in _LOOSE_SPEAKERS.items() for name in names.split(", ")}
 """Words that name a speaker where one is expected, but that open ordinary lines too."""
 
+MODEL_NAME = (
+    r"(?:[\w-]{1,30}/)?(?:(?:chat)?gpt|claude|gemini|gemma|llama|mistral|mixtral|qwen|deepseek|grok|kimi|glm"
+    r"|phi(?=-?\d)|o[1-9]|sonnet(?=[ -]\d)|opus(?=[ -]\d)|haiku(?=[ -]\d))"
+    r"(?:[-\d][\w.-]{0,40})?(?:[ ](?:[vr]?\d[\w.]{0,8}|opus|sonnet|haiku|pro"
+    r"|flash|mini|turbo|large|code)){0,3}"
+)
+_MODEL_NAME = re.compile(MODEL_NAME)
 _YEAR_5000 = 1e11
 _JSON_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
 
 
 def find_role(name: str) -> Role | None:
     name = name.strip().rstrip(":：").lower()
-    return SPEAKERS.get(name) or LOOSE_SPEAKERS.get(name)
+    role = SPEAKERS.get(name) or LOOSE_SPEAKERS.get(name)
+    return role or ("assistant" if _MODEL_NAME.fullmatch(name) else None)
 
 
 def read_role(name: object, place: str) -> Role:
@@ -41,7 +50,7 @@ def read_role(name: object, place: str) -> Role:
 
 
 def read_time(value: object) -> float | None:
-    """Unix seconds, from those, milliseconds or ISO 8601. Anything else, such as 01/02/24, is no time."""
+    """Unix seconds, from those, a finer unit of them, or ISO 8601. Anything else is no time."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:
@@ -54,8 +63,8 @@ def read_time(value: object) -> float | None:
         except ValueError:
             return None
         seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    seconds = seconds / 1000 if seconds > _YEAR_5000 else seconds
-    return seconds if 0 < seconds < _YEAR_5000 else None
+    in_each_unit = (seconds / per_second for per_second in (1, 1e3, 1e6, 1e9))
+    return next((each for each in in_each_unit if 0 < each < _YEAR_5000), None)
 
 
 def an_object(value: object, place: str) -> dict[str, Any]:

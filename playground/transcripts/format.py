@@ -27,8 +27,15 @@ class Candidate:
     """Such as "line 7", where the number of the conversation would not lead to it."""
 
 
-Found = Candidate | str
-"""A conversation, or a sentence about something else that was left out."""
+@dataclass(frozen=True, slots=True)
+class Caution:
+    """Nothing was left out, but something could be read in two ways. It says which was taken."""
+
+    text: str
+
+
+Found = Candidate | Caution | str
+"""A plain sentence is about something that was left out."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from playground.core.message import check_size, well_formed
 from playground.text.decoding import decode_text
 from playground.transcripts.archive import unzip
 from playground.transcripts.decoding import filled_lines
-from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Found, NotATranscript
+from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Caution, Found, NotATranscript
 from playground.transcripts.formats import TEXT_FORMATS
 from playground.transcripts.limits import check_file_size, is_zip
 from playground.transcripts.transcript import Imported, Transcript
@@ -71,6 +71,8 @@ def _in_zip(data: bytes, most_bytes: int | None) -> Iterator[Found]:
                 nothing = False
                 if isinstance(found, Candidate):
                     yield replace(found, place=", ".join(filter(None, (name, found.place))))
+                elif isinstance(found, Caution):
+                    yield Caution(f"{name}: {found.text}")
                 else:
                     yield f"{name}: {found}"
         except NotATranscript:
@@ -87,8 +89,12 @@ def _collect(everything: Iterable[Found]) -> Imported:
     transcripts: list[Transcript] = []
     skipped: list[str] = []
     unreadable: dict[int, str] = {}
+    cautions: list[str] = []
     cause = ""
     for found in everything:
+        if isinstance(found, Caution):
+            cautions.append(well_formed(found.text))
+            continue
         if isinstance(found, str):
             skipped.append(found)
             continue
@@ -105,7 +111,7 @@ def _collect(everything: Iterable[Found]) -> Imported:
             formats.append(found.format)
             transcripts.append(replace(transcript, title=transcript.title or found.title, number=number))
     if transcripts:
-        return Imported(formats[0], tuple(transcripts), tuple(skipped), unreadable)
+        return Imported(formats[0], tuple(transcripts), tuple(skipped), unreadable, tuple(cautions))
     if len(unreadable) == len(skipped) == 1:
         raise InputError(cause)
     raise InputError(" ".join(["No conversation could be read.", *skipped[:3]]))

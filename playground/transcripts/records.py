@@ -8,9 +8,10 @@ from typing import Any, NoReturn
 
 from playground.core.errors import InputError
 from playground.transcripts.decoding import filled_lines, json_value, json_values
-from playground.transcripts.fields import lower_keys
-from playground.transcripts.format import Candidate, JsonFormat, NotATranscript, TextFormat
+from playground.transcripts.fields import as_text, lower_keys
+from playground.transcripts.format import Candidate, Found, JsonFormat, NotATranscript, TextFormat
 from playground.transcripts.limits import check_depth
+from playground.transcripts.rows import fields_of, row_times, split_rows
 from playground.transcripts.transcript import Transcript
 
 WholeFile = Callable[[Any], list[Candidate] | None]
@@ -21,13 +22,15 @@ FINE_TUNING = "openai-finetune"
 
 _OPENING = re.compile(r'\{|\[\s*(?:[\[\]{"]|$|null|\d+,)')
 _WRAPPERS = ("conversations", "chats", "data", "body", "request", "params")
+_LISTS = ("messages", "contents", "input", "conversations")
+_CALLS = ("tool_calls", "function_call")
 _EXPECTED = (
     'Expected a list of messages, or an object with "messages", "contents", "input" or "conversations".'
 )
 
 
 def json_text(formats: Sequence[JsonFormat], whole_file: WholeFile) -> TextFormat:
-    def read(text: str) -> Iterator[Candidate]:
+    def read(text: str) -> Iterator[Found]:
         values = _values(text)
         if len(values) > 1 and any(_is_message(value) for _, value in values):
             values = [(1, [_sound(value) for _, value in values])]
@@ -36,7 +39,7 @@ def json_text(formats: Sequence[JsonFormat], whole_file: WholeFile) -> TextForma
             for line, value in values
             for entry in whole_file(value) or _entries(value, f"line {line:,}" * (len(values) > 1), formats)
         ]
-        if not any(entry.format for entry in entries):
+        if not any(isinstance(entry, Candidate) and entry.format for entry in entries):
             first = next((value for _, value in values if isinstance(value, InputError)), None)
             raise first or NotATranscript(_unknown(values[0][1]))
         return iter(entries)
@@ -88,11 +91,40 @@ def _is_message(value: Any) -> bool:
     return speaks and keys.isdisjoint(("messages", "conversations", "mapping", "chat", "chat_messages"))
 
 
-def _entries(value: Any, place: str, formats: Sequence[JsonFormat]) -> list[Candidate]:
+def _entries(value: Any, place: str, formats: Sequence[JsonFormat]) -> list[Found]:
     if isinstance(value, dict) and not _is_message(value) and not _format_of(value, formats):
         value = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), dict | list)), value)
     several = isinstance(value, list) and value and not any(map(_is_message, value))
-    return [_entry(record, place, formats) for record in (value if several else [value])]
+    return [found for record in (value if several else [value]) for found in _split(record, place, formats)]
+
+
+def _split(value: Any, place: str, formats: Sequence[JsonFormat]) -> Iterator[Found]:
+    """An application's own log can hold many conversations' messages, each with an id and a time."""
+    record = _record(value) or {}
+    key = next((key for key in record if key.lower() in _LISTS and isinstance(record[key], list)), "")
+    rows = record.get(key, []) if key else []
+    if not any(_is_message(row) and len(row) > 2 for row in rows):
+        yield _entry(value, place, formats)
+        return
+    fields = [fields_of(row) for row in rows]
+    conversations, cautions = split_rows(fields, [as_text(row.get("role")) for row in fields])
+    where = f" on {place}" if place else ""
+    times, untimed = row_times(fields, [f"Message {at + 1:,}{where}" for at in range(len(rows))])
+    yield from (*cautions, *untimed)
+    for name, positions in conversations.items():
+        messages = [_with_time(rows[at], times[at]) for at in positions]
+        yield _entry(
+            record | {key: messages} | ({"title": name} if len(conversations) > 1 else {}), place, formats
+        )
+
+
+def _with_time(row: Any, at: float | None) -> Any:
+    """LangChain also leaves a reply's tool calls under a key of its own."""
+    if not isinstance(row, dict):
+        return row
+    extra = row.get("additional_kwargs")
+    calls = {key: extra.get(key) for key in _CALLS if not row.get(key)} if isinstance(extra, dict) else {}
+    return row | calls | {"timestamp": at}
 
 
 def _entry(value: Any, place: str, formats: Sequence[JsonFormat]) -> Candidate:

@@ -29,6 +29,11 @@ class Layout(NamedTuple):
         at = self.columns.get(column, len(cells))
         return cells[at].strip() if at < len(cells) else ""
 
+    def text(self, cells: list[str], column: str) -> str:
+        """Unlike padding, an indent is part of the text."""
+        cell = cells[self.columns[column]]
+        return cell if "\n" in cell else cell.rstrip() if cell.startswith(("    ", "\t")) else cell.strip()
+
     def check_width(self, cells: list[str], place: str) -> None:
         if any(cell.strip() for cell in cells[self.width :]):
             raise InputError(
@@ -73,7 +78,10 @@ def rows(lines: list[str], start: int, layout: Layout, telling: Sequence[str]) -
         return plain([layout.cell(cells, column) for column in telling])
 
     header = told(layout.header) if layout.header else None
-    reader = csv.reader(lines[start:], delimiter=layout.separator, skipinitialspace=True, strict=True)
+    # Unless the file pads its cells, spaces at the start of one are an indent.
+    before_quote = re.compile(rf'(?:^|{re.escape(layout.separator)}) +"')
+    padded = not header or any(map(before_quote.search, lines))
+    reader = csv.reader(lines[start:], delimiter=layout.separator, skipinitialspace=padded, strict=True)
     number = start + 1
     try:
         for cells in reader:

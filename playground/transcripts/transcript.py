@@ -52,11 +52,18 @@ class Imported:
     """A sentence for each thing that was left out."""
     unreadable: Mapping[int, str] = field(default_factory=dict)
     """Those sentences that are about a conversation, by its number."""
+    cautions: tuple[str, ...] = ()
+    """A sentence for each thing that could be read in two ways."""
 
     @property
     def total(self) -> int:
         """How many conversations the file holds, readable or not."""
         return len(self.transcripts) + len(self.unreadable)
+
+    def skipped_in(self, number: int | None) -> tuple[str, ...]:
+        """What was left out of the whole file, or what may have belonged to that one conversation."""
+        others = set() if number is None else set(self.unreadable.values())
+        return tuple(reason for reason in self.skipped if reason not in others)
 
     def pick(self, number: int | None = None) -> Transcript:
         """The conversation at that place in the file, or the first readable one."""

@@ -77,7 +77,8 @@ def test_a_message_keeps_lines_that_only_look_like_a_start(reply):
 def test_text_above_the_first_speaker_is_reported():
     imported = read("You are terse.\nUser: Hi")
     assert imported.pick().title == "You are terse."
-    assert '"System:"' in imported.skipped[0]
+    assert '"System:"' in imported.cautions[0]
+    assert '"System:"' in read("You are terse. " * 20 + "\nUser: Hi").skipped[0]
     assert imported.total == 1
     assert read("# Title\nUser: Hi").skipped == ()
 
@@ -91,10 +92,6 @@ def test_a_csv_keeps_times_and_splits_by_conversation():
     assert [(m.text, m.at) for m in imported.pick(1).conversation] == [("one", 60), ("four", 1_700_000_000)]
     assert imported.pick(3).conversation[0].text == "three"
     assert "Line 3 has the role 'narrator'" in imported.skipped[0]
-
-
-def test_an_ambiguous_date_is_no_time_rather_than_a_guess():
-    assert conversation("role,content,date\nuser,a,01/02/2024")[0].at is None
 
 
 def test_a_cell_may_be_longer_than_the_csv_module_allows():

@@ -1,6 +1,8 @@
 """ChatGPT's export: each conversation is a tree of nodes under `mapping`."""
 
 import json
+import re
+from contextlib import suppress
 from typing import Any
 
 from playground import wire
@@ -13,6 +15,8 @@ from playground.transcripts.transcript import Transcript
 from playground.transcripts.tree import Node, current_branch
 
 _UNSEEN = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
+_MARKER = re.compile("( ?)\ue200([^\ue200\ue201]*+)\ue201|【\\d[\\d:]*+†[^【】]*+】|[\ue203-\ue206]")
+"""Where the page showed a citation, a link or a card."""
 
 
 def _read(record: dict[str, Any]) -> Transcript:
@@ -40,6 +44,9 @@ def _message(node: Node, place: str) -> Message | None:
     author = an_object(raw.get("author"), f'{place}: "author"')
     role = read_role(author.get("role"), place)
     message = Message(role, (*_parts(content, place), *_files(metadata, place)), at=node.at)
+    if role != "user" and _MARKER.search(message.text):
+        parts = (Text(_MARKER.sub(_shown, p.text)) if isinstance(p, Text) else p for p in message.parts)
+        message = Message(role, tuple(parts), at=node.at)
     recipient = as_text(raw.get("recipient")) or "all"
     if role == "assistant" and recipient != "all":
         return Message(role, (ToolCall("", as_tool_name(recipient), _arguments(message.text)),), at=node.at)
@@ -48,6 +55,17 @@ def _message(node: Node, place: str) -> Message | None:
     if role == "tool":
         return Message.of(role, message.text, at=node.at)
     return message
+
+
+def _shown(marker: re.Match[str]) -> str:
+    """The words that a marker put in the sentence. A citation put none."""
+    kind, first, *_ = f"{marker[2] or ''}\ue202".split("\ue202")
+    if kind in ("url", "link_title", "video"):
+        return f"{marker[1]}{first}"
+    if kind.endswith("entity") and len(names := re.findall(r'"((?:[^"\\]|\\.)*+)"', first)) > 1:
+        with suppress(ValueError):
+            return marker[1] + as_text(json.loads(f'"{names[1]}"'))
+    return ""
 
 
 def _parts(content: dict[str, Any], place: str) -> list[Part]:

@@ -7,16 +7,15 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.transcripts import sheet
-from playground.transcripts.fields import SPEAKERS, read_role, read_time
-from playground.transcripts.format import Candidate, TextFormat
+from playground.transcripts.fields import SPEAKERS, read_role
+from playground.transcripts.format import Candidate, Found, TextFormat
+from playground.transcripts.rows import row_times, split_rows
 from playground.transcripts.sheet import Layout, Row
 from playground.transcripts.transcript import Transcript
 
 _HEADERS = {
     "role": "role speaker sender from author who participant messagerole type 角色 发言人 说话人 发送者",
     "content": "content text message messagecontent messagetext value utterance body msg 内容 消息 文本",
-    "time": "timestamp time createdat created createtime datetime date sentat 时间",
-    "conversation": "conversationid conversation convid chatid threadid sessionid dialogueid 会话",
 }
 """The names that each column goes by, the likeliest first."""
 
@@ -32,16 +31,19 @@ def _layout(line: str) -> Layout | None:
     return None
 
 
-def _read(text: str) -> Iterator[Candidate]:
+def _read(text: str) -> Iterator[Found]:
     lines = sheet.lines_of(text)
     start, layout = _find_layout(lines)
-    conversations: dict[str, list[Row]] = {}
-    key = ""
-    for number, cells in sheet.rows(lines, start, layout, ["role"]):
-        key = layout.cell(cells, "conversation") or key
-        conversations.setdefault(key, []).append((number, cells))
-    for key, rows in (conversations or {"": []}).items():
-        yield Candidate("csv", partial(_transcript, rows, layout), key)
+    rows = list(sheet.rows(lines, start, layout, ["role"]))
+    names = {
+        name: at for at, name in enumerate(sheet.plain(layout.header)) if at not in layout.columns.values()
+    }
+    fields = [{name: cells[at].strip() for name, at in names.items() if at < len(cells)} for _, cells in rows]
+    conversations, cautions = split_rows(fields, [layout.cell(cells, "role") for _, cells in rows])
+    times, untimed = row_times(fields, [f"Line {number:,}" for number, _ in rows])
+    yield from (*cautions, *untimed)
+    for key, positions in (conversations or {"": []}).items():
+        yield Candidate("csv", partial(_transcript, [(rows[at], times[at]) for at in positions], layout), key)
 
 
 def _find_layout(lines: list[str]) -> tuple[int, Layout]:
@@ -55,16 +57,17 @@ def _find_layout(lines: list[str]) -> tuple[int, Layout]:
     raise InputError('This CSV has no header that names its columns. Call two of them "role" and "content".')
 
 
-def _transcript(rows: list[Row], layout: Layout) -> Transcript:
-    return Transcript("", Conversation(_message(cells, layout, f"Line {number:,}") for number, cells in rows))
+def _transcript(rows: list[tuple[Row, float | None]], layout: Layout) -> Transcript:
+    return Transcript("", Conversation(_message(row, at, layout) for row, at in rows))
 
 
-def _message(cells: list[str], layout: Layout, place: str) -> Message:
+def _message(row: Row, at: float | None, layout: Layout) -> Message:
+    place, cells = f"Line {row[0]:,}", row[1]
     role = read_role(layout.cell(cells, "role"), place)
     layout.check_width(cells, place)
     if len(cells) <= layout.columns["content"]:
         raise InputError(f"{place} ends before its content column.")
-    return Message.of(role, layout.cell(cells, "content"), at=read_time(layout.cell(cells, "time")))
+    return Message.of(role, layout.text(cells, "content"), at=at)
 
 
 FORMAT = TextFormat("csv", "CSV", lambda line: _layout(line) is not None, _read)

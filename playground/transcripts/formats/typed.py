@@ -1,111 +1,119 @@
 """Typed text: a message starts at "User:", "**Assistant:**" or the like, and runs to the next."""
 
 import re
-from typing import NamedTuple
 
 from playground.core.conversation import Conversation
-from playground.core.message import Message, Role
+from playground.core.message import Message
 from playground.transcripts.decoding import unix_lines
-from playground.transcripts.fields import LOOSE_SPEAKERS, SPEAKERS, read_role, read_time
+from playground.transcripts.fences import fenced_lines
+from playground.transcripts.fields import SPEAKERS, find_role
 from playground.transcripts.format import Candidate, Found, TextFormat
 from playground.transcripts.preamble import read_preamble
+from playground.transcripts.speakers import Label, find_speakers
+from playground.transcripts.times import read_times
 from playground.transcripts.transcript import Transcript
 
-_NAMES = "|".join([*SPEAKERS, *LOOSE_SPEAKERS])
 _LABEL = re.compile(
-    rf"""(?P<indent>[ \t]*+)
-    (?:\[(?P<time>\d[^\]]{{0,40}})\][ ]*+)?
-    (?:\#{{1,6}}[ ]++)?
+    r"""(?P<indent>[ \t]*+)
+    (?:(?P<bullet>[-*+•>])[ ]++|(?P<number>\(?\d{1,6}[.)])[ ]++)?
+    (?:(?:[\[(](?P<time>(?=[^\])]{0,30}\d)[^\])]{1,40})[\])]
+        |(?P<bare>(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:,?[ ]|T))?\d\d?:\d\d[\d:.,+Z-]*+(?:[ ]?[ap]m\b)?))
+        [ \t]*+(?:[-–|][ ]++)?)?
+    (?:\#{1,6}[ ]++)?
     (?P<bold>\*\*|__)?
-    [\[【]?(?P<name>{_NAMES})[\]】]?(?:[ ]said|说)?
-    (?:[ ]?[(\[](?P<later>(?=[^)\]]{{0,30}}\d:\d\d)\d[^)\]]{{0,40}})[)\]])?
-    (?(bold)(?:(?P=bold)[ ]?[:：]|[ ]?[:：](?P=bold))|[ ]?[:：])""",
+    [\[【]?(?P<name>[^\W\d_][\w./-]{0,40}+(?:[ ][\w./-]{1,20}+){0,3}?)[\]】]?(?:[ ]said)?
+    (?:[ ]?[(\[](?P<aside>[^)\]]{1,40})[)\]])?
+    (?(bold)(?:(?P=bold)[ ]?[:：]|[ ]?[:：](?P=bold))|[ ]?[:：])(?!//)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_CLOCK = re.compile(r"\d:\d\d")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 """As in a chat that was logged from a terminal."""
 _SLASH = re.compile(rf" / (?=(?:{'|'.join(SPEAKERS)})[:：])", re.IGNORECASE)
 
 
-class _Label(NamedTuple):
-    line: int
-    role: Role
-    loose: bool
-    found: re.Match[str]
-
-
 def _read(text: str) -> list[Found] | None:
     text = _COLOUR.sub("", unix_lines(text)).rstrip()
     lines = text.split("\n") if "\n" in text.lstrip() else _SLASH.split(text.lstrip())
-    labels = _speakers(lines)
-    if not labels or (len(labels) == 1 and labels[0].loose):
+    found = _labelled_lines(lines)
+    speakers, cautions = find_speakers([_label(number, found, lines) for number in found])
+    if not speakers or (len(speakers) == 1 and speakers[0].key not in SPEAKERS):
         return None  # Only a title, such as "Customer: Acme" above a table.
-    title, remarks = read_preamble("\n".join(lines[: labels[0].line]))
+    title, remarks = read_preamble("\n".join(lines[: speakers[0].line]))
+    times, untimed = read_times([(f"Line {each.line + 1:,}", _time(found[each.line])) for each in speakers])
     messages = []
-    for label, end in zip(labels, [*(label.line for label in labels[1:]), len(lines)], strict=True):
-        indent = label.found["indent"]
-        rest = (line.removeprefix(indent) for line in lines[label.line + 1 : end])
-        said = "\n".join([lines[label.line][label.found.end() :], *rest]).strip()
-        at = read_time(label.found["time"] or label.found["later"])
-        messages.append(Message.of(label.role, said, at=at))
+    ends = [*(speaker.line for speaker in speakers[1:]), len(lines)]
+    for speaker, end, at in zip(speakers, ends, times, strict=True):
+        label = found[speaker.line]
+        rest = (line.removeprefix(label["indent"]) for line in lines[speaker.line + 1 : end])
+        said = "\n".join([lines[speaker.line][label.end() :].lstrip(), *rest]).lstrip("\n").rstrip()
+        messages.append(Message.of(speaker.role or "user", said, at=at))
     # A prompt written for a completion ends on a bare "Assistant:", which is a cue and not a message.
-    if messages and not messages[-1].text:
+    if not messages[-1].text:
         messages.pop()
-    return [*remarks, Candidate("text", lambda: Transcript("", Conversation(messages)), title)]
+    transcript = Transcript("", Conversation(messages))
+    return [*remarks, *cautions, *untimed, Candidate("text", lambda: transcript, title)]
 
 
-def _speakers(lines: list[str]) -> list[_Label]:
-    """The labels that start a message. Code, and indented lines, are part of the message above."""
-    code = _fenced_lines(lines)
-    labels = [
-        _Label(number, read_role(found["name"], "A line"), found["name"].lower() not in SPEAKERS, found)
-        for number, line in enumerate(lines)
-        if number not in code and (found := _LABEL.match(line))
-    ]
-    labels = _at_the_margin(labels)
-    # Beside "Assistant:", a line such as "Model: gpt-4o" or "A: the first option" is only text.
-    # So is "Answer:" beside "Agent:", if that came first.
-    plainly_named = {label.role for label in labels if not label.loose}
-    first_name = {label.role: label.found["name"].lower() for label in reversed(labels)}
-    return [
-        label
-        for label in labels
-        if not label.loose
-        or (
-            label.role not in {*plainly_named, "tool"}
-            and label.found["name"].lower() == first_name[label.role]
-        )
-    ]
+def _name(label: re.Match[str]) -> str:
+    """What stands in brackets is part of the name, unless it is a time or a model."""
+    name, aside = label["name"].removesuffix("说"), label["aside"]
+    return f"{name} ({aside})" if aside and not _CLOCK.search(aside) and not find_role(aside) else name
 
 
-def _at_the_margin(labels: list[_Label]) -> list[_Label]:
-    """A stray space or two is forgiven, but not before a lower-case word, which is likelier a YAML key."""
-    indents = [len(label.found["indent"].expandtabs(4)) for label in labels]
+def _time(label: re.Match[str]) -> str:
+    written = (label[group] or "" for group in ("time", "bare", "aside"))
+    return next(
+        (each for each in written if _CLOCK.search(each) or (len(each) > 7 and each[0].isdigit())), ""
+    )
+
+
+def _label(number: int, found: dict[int, re.Match[str]], lines: list[str]) -> Label:
+    name = _name(found[number])
+    introduced = number > 0 and lines[number - 1].rstrip().endswith((":", "："))
+    beside_a_field = any(at in found and not find_role(_name(found[at])) for at in (number - 1, number + 1))
+    return Label(number, name, find_role(name), introduced or beside_a_field)
+
+
+def _labelled_lines(lines: list[str]) -> dict[int, re.Match[str]]:
+    """Code, indented lines and the items of a list are part of the message above."""
+    found = {number: label for number, line in enumerate(lines) if (label := _LABEL.match(line))}
+    # A fence may open on a label's line, but cannot close there.
+    code = fenced_lines(
+        f"{line[found[number].end() :]}." if number in found else line for number, line in enumerate(lines)
+    )
+    found = {number: label for number, label in found.items() if number not in code}
+    known = [label for label in found.values() if find_role(_name(label))]
+    if not known:
+        return {}
+    first = next((label for label in known if _name(label).lower() in SPEAKERS), known[0])
+    first = first if _marker(known[0]) and not _marker(first) else known[0]
+    known = [label for label in known if _marker(label) == _marker(first)]
     # A selection often starts at the first word, and so loses the first line's indent.
-    margin = min(indents[1:], default=0)
-    return [
-        label
-        for label, indent in zip(labels, indents, strict=True)
-        if label is labels[0]
-        or (indent <= indents[0] if label.found["name"].islower() else indent < margin + 4)
-    ]
+    margin = min(map(_indent, known[1:]), default=0)
+    # A stray space or two is forgiven, but not before a lower-case word, which is likelier a YAML key.
+    return {
+        number: label
+        for number, label in found.items()
+        if _marker(label) == _marker(first)
+        and (
+            label is first
+            or (_indent(label) <= _indent(first) if label["name"].islower() else _indent(label) < margin + 4)
+        )
+    }
 
 
-def _fenced_lines(lines: list[str]) -> set[int]:
-    """A fence that is never closed holds nothing, or one stray mark would swallow every later message."""
-    inside: set[int] = set()
-    opened = None
-    for number, line in enumerate(lines):
-        if "```" not in line:
-            continue
-        label = _LABEL.match(line)
-        mark = line[label.end() if label else 0 :].strip()
-        if opened is not None and not label and not mark.strip("`"):
-            inside.update(range(opened + 1, number))
-            opened = None
-        elif mark.startswith("```") and "`" not in mark.lstrip("`"):
-            opened = number
-    return inside
+def _marker(label: re.Match[str]) -> str:
+    return label["bullet"] or ("1." if label["number"] else "")
 
 
-FORMAT = TextFormat("text", "Typed text", lambda line: bool(_LABEL.match(_COLOUR.sub("", line))), _read)
+def _indent(label: re.Match[str]) -> int:
+    return len(label["indent"].expandtabs(4))
+
+
+def _recognises(line: str) -> bool:
+    label = _LABEL.match(_COLOUR.sub("", line))
+    return bool(label and find_role(_name(label)))
+
+
+FORMAT = TextFormat("text", "Typed text", _recognises, _read)

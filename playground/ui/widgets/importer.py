@@ -49,7 +49,7 @@ def pick_import(key: str) -> Chosen | None:
                 read_transcripts(data, upload.name if upload else "", most_mb and most_mb * 10**6),
             )
     imported: Imported = st.session_state[f"{key}-imported"][1]
-    _show_skipped(imported.skipped)
+    _show_skipped((*imported.skipped, *imported.cautions))
     transcript = _pick(imported, key)
     st.caption(
         literal(f"{counted(len(transcript.conversation), 'message')}. Format: {LABELS[imported.format]}.")
