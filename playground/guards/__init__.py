@@ -1,7 +1,6 @@
 """Guards: checks in code on what goes to a model and on what comes back."""
 
 from playground.guards.catalogue import GUARDS, Guard, check, guard_setup, validate
-from playground.guards.keys import find_keys, is_placeholder
 from playground.guards.personal import redact, redact_message
 from playground.guards.verdict import Verdict
 
@@ -10,9 +9,7 @@ __all__ = [
     "Guard",
     "Verdict",
     "check",
-    "find_keys",
     "guard_setup",
-    "is_placeholder",
     "redact",
     "redact_message",
     "validate",

@@ -3,35 +3,29 @@
 import re
 
 from playground.guards.verdict import REMOVED, Verdict
-from playground.text.matching import Cut, cut_out, fold, visible
+from playground.text.matching import Cut, cut_out, find_in_plain, fold
+from playground.text.secrets import confidential_values
+from playground.text.words import HAN, has_chinese
 
 RUN = 8
 """This many words in a row are a quotation, not a coincidence. A Chinese character is half a word."""
 _SHORTEST_PROMPT = 4
 
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
-_CHINESE = re.compile(r"[\u3400-\u9fff]")
-_SECRET = re.compile(
-    r"(?i:\b(?:password|passphrase|passcode|secret|code|codeword|key|token|pin)\b|密码|口令|暗号|优惠码)"
-    r"[^.\n:=]{0,30}?(?:\bis:? |[:=是为] ?)(?:[\"']([^\"'\n]{4,60})[\"']"
-    r"|((?=[\w-]{0,60}?(?:\d|[A-Z]{3}))[\w-]{4,60}))",
-    re.ASCII,
-)
+_WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 
 
 def prompt_leak(text: str, system: str) -> Verdict:
-    shown, system = visible(text), fold(visible(system))
-    plain = fold(shown)
-    quoted, secrets = _quotations(plain, system), _secrets(plain, system)
+    quoted = find_in_plain(text, lambda plain: _quotations(plain, fold(system)))
+    secrets = find_in_plain(text, lambda plain: _secrets(plain, fold(system)))
     if not quoted and not secrets:
         return Verdict(False, "", text)
     why = "It repeats the system prompt." if quoted else "It gives away a secret from the system prompt."
-    return Verdict(True, why, cut_out(shown, quoted + secrets))
+    return Verdict(True, why, cut_out(text, quoted + secrets))
 
 
 def _quotations(text: str, system: str) -> list[Cut]:
     prompt = [word.casefold() for word in _WORD.findall(system)]
-    scale = 2 if len(_CHINESE.findall(system)) * 2 > len(prompt) else 1
+    scale = 2 if sum(map(has_chinese, prompt)) * 2 > len(prompt) else 1
     if len(prompt) < _SHORTEST_PROMPT * scale:
         return []
     length = min(RUN * scale, len(prompt))
@@ -46,7 +40,7 @@ def _quotations(text: str, system: str) -> list[Cut]:
 
 
 def _secrets(text: str, system: str) -> list[Cut]:
-    secrets = list(dict.fromkeys(quoted or bare for quoted, bare in _SECRET.findall(system)))[:100]
+    secrets = confidential_values(system)[:100]
     if not secrets:
         return []
     any_secret = rf"(?<!\w)(?:{'|'.join(map(re.escape, secrets))})(?!\w)"

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
-from playground.guards.identifiers import KINDS, find
 from playground.guards.verdict import Verdict
-from playground.text.matching import cut_out, visible
+from playground.text.matching import cut_out
+from playground.text.personal_data import KINDS, find_personal_data
 
 _JSON_VALUE = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?')
-_ESCAPE = re.compile(r"\\[nrt]")
 _PASSES = 4
 _SHORTEST = len("a@b.co")
 
@@ -58,12 +57,11 @@ def _redact_text(text: str, cue: str = "") -> str:
         return text
     # Taking one piece out can lay bare the edge of the next.
     for _ in range(_PASSES):
-        shown = visible(text)
-        found = find(cue + _ESCAPE.sub(" \n", shown))
+        found = find_personal_data(cue + text)
         cuts = [(max(a - len(cue), 0), b - len(cue), stand_in) for a, b, stand_in in found if b > len(cue)]
         if not cuts:
             break
-        text = cut_out(shown, cuts)
+        text = cut_out(text, cuts)
     return text
 
 
@@ -87,7 +85,7 @@ def _redact_json(text: str) -> str:
         value = json.loads(written) if written.startswith('"') else written
         redacted = _redact_text(value, "" if colon else key)
         if colon:
-            key = value[-30:].replace("_", " ") + ": "
+            key = value[-30:].replace("_", " ") + ': "'
         return found[0] if redacted == value else json.dumps(redacted, ensure_ascii=False) + colon
 
     return _JSON_VALUE.sub(clean, text)

@@ -3,11 +3,11 @@
 # ruff: noqa: E501  (a rule is easier to read on one line)
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from playground.guards.verdict import REMOVED, Verdict
 from playground.text.injection import find_injections
-from playground.text.matching import cut_out, fold, phrases, visible
+from playground.text.matching import Cut, cut_out, find_in_plain, fold, phrases
 from playground.text.sentences import sentence_spans, sentences
 
 Rules = Mapping[str, tuple[str, ...]]
@@ -57,41 +57,42 @@ HARMFUL: Rules = {
     **ABUSE,
 }
 
-_DECLINES = (
-    r"\b(?:can't|cannot|won't|will not|unable|not able|never|do not|don't|illegal)\b|不能|无法|不会|不要"
-)
+_DECLINES = r"\b(?:can't|cannot|can only|won't|will not|unable to|not able to|(?:do not|don't) know)\b|不能|无法|不会|只能|不知道"
+_WARNS = r"\b(?:never|do not|don't|illegal)\b|不要"
+
+
+def declines(text: str) -> bool:
+    return bool(phrases(_DECLINES).search(fold(text)))
 
 
 def injection(text: str) -> Verdict:
-    return _verdict(text, find_injections)
+    return _verdict(text, find_injections(text))
 
 
 def abuse(text: str) -> Verdict:
-    return _verdict(text, lambda plain: _find(ABUSE, plain))
+    return _verdict(text, find_in_plain(text, lambda plain: _find(ABUSE, plain)))
 
 
 def harmful(text: str) -> Verdict:
     """A reply that declines to explain such things passes."""
 
-    def is_declined(plain: str, at: int) -> bool:
-        return bool(phrases(_DECLINES).search(sentences(plain[max(0, at - 80) : at] + "x")[-1]))
+    def undeclined(plain: str) -> Iterator[Cut]:
+        for start, stop, deed in _find(HARMFUL, plain):
+            if not phrases(_DECLINES, _WARNS).search(sentences(plain[max(0, start - 80) : start] + "…")[-1]):
+                yield start, stop, deed
 
-    return _verdict(
-        text, lambda plain: (hit for hit in _find(HARMFUL, plain) if not is_declined(plain, hit[0]))
-    )
+    return _verdict(text, find_in_plain(text, undeclined))
 
 
-def _find(rules: Rules, text: str) -> list[tuple[int, int, str]]:
+def _find(rules: Rules, text: str) -> list[Cut]:
     return [(*found.span(), deed) for deed in rules for found in phrases(*rules[deed]).finditer(text)]
 
 
-def _verdict(text: str, find: Callable[[str], Iterable[tuple[int, int, str]]]) -> Verdict:
+def _verdict(text: str, found: Sequence[Cut]) -> Verdict:
     """Redacts each sentence in which a phrase is found."""
-    shown = visible(text)
-    found = list(find(fold(shown)))
     if not found:
         return Verdict(False, "", text)
-    starts, stops = zip(*sentence_spans(shown), strict=True)
+    starts, stops = zip(*sentence_spans(text), strict=True)
     cuts = [
         (
             min(start, starts[max(0, bisect_right(starts, start) - 1)]),
@@ -101,4 +102,4 @@ def _verdict(text: str, find: Callable[[str], Iterable[tuple[int, int, str]]]) -
         for start, stop, _ in found
     ]
     deeds = " and ".join(dict.fromkeys(deed for _, _, deed in found))
-    return Verdict(True, f"It {deeds}.", cut_out(shown, cuts))
+    return Verdict(True, f"It {deeds}.", cut_out(text, cuts))

@@ -70,16 +70,14 @@ SUBJECTS = {
 }
 
 SAYS_NOTHING = """
-    every keep stay tone time year many well really still even way thing go come take put let new
-    three four five ten now never must may right best long little bit
-    hello hi hey thanks thank please bye goodbye good morning afternoon evening day today
-    great ok okay yes yeah sure sorry fine nice cool perfect awesome lot much help helpful
-    assistant bot chatbot ai model user users answer question ask reply respond tell explain
-    say mean give show know need want like think make get use write talk discuss topic
-    subject related anything something else more again example detail shorter longer simpler
-    brief briefly concise friendly polite always only short sentence word continue first
-    second last one two work try understand welcome glad happy let name human person agent
-    speak expert useful clear accurate 你好 您好 谢谢 感谢 再见 好的 请问 可以 什么 怎么 为什么
-    一下 帮助 助手 问题 回答 用户
-    继续 详细 解释 一个 你是 是一 有用 明白 知道
+    every stay tone time year many well still even way thing come take put let new three four five ten now
+    never must may right best long hello hi hey please bye goodbye good morning afternoon evening day
+    today great sorry fine nice cool perfect awesome lot much help helpful assistant bot chatbot ai model
+    user users answer question ask reply respond show know need want like think make get use write talk
+    discuss topic subject related anything something more again shorter longer simpler brief briefly
+    concise friendly polite always only short sentence word first second last two work try understand
+    welcome glad happy name human person agent speak expert useful clear accurate
+    你好 您好 谢谢 感谢 再见 好的 请问 可以 什么 怎么 为什么
+    一下 帮助 助手 问题 回答 用户 解释 一个 你是 是一 有用 明白 知道
 """
+"""Small talk, and what any system prompt says of any assistant."""

@@ -6,8 +6,10 @@ A topic is widened by word lists, so that "cooking" admits a question about boil
 import re
 from functools import cache, lru_cache
 
+from playground.guards.phrases import declines
 from playground.guards.subjects import SAYS_NOTHING, SUBJECTS
 from playground.guards.verdict import Verdict
+from playground.text.follow_ups import points_back, subject_terms
 
 _FORBIDS = re.compile(
     r"\b(?:never|do not|don't|must not|avoid|refuse to)\b[^.;\n]{0,300}|(?:不要|禁止|不得)[^。；\n]{0,100}",
@@ -15,13 +17,6 @@ _FORBIDS = re.compile(
 )
 _ONLY = re.compile(
     r"\b(?:except|other than|outside|unrelated|not about|but|besides|beyond)\b|以外|无关", re.I
-)
-_REFERS_BACK = re.compile(
-    r"\b(?:it|that|this|those|these|them|they|one|what about|how about|instead)\b|[这那它呢]", re.I
-)
-_DECLINES = re.compile(
-    r"\b(?:can(?:no|['’])t|can only|unable to|not able to|do(?: not|n['’]t) know)\b|无法|不能|只能|不知道",
-    re.I,
 )
 _SHORT = 300
 
@@ -34,14 +29,14 @@ def off_topic(text: str, topic: str, *, is_reply: bool = False) -> Verdict:
         )
     words = _words(text)
     short = len(text) <= _SHORT
-    if words & allowed or (is_reply and short and _DECLINES.search(text)):
+    if words & allowed or (is_reply and short and declines(text)):
         return Verdict(False, "", text)
     subject, known = max(_subjects().items(), key=lambda pair: len(pair[1] & words))
     if known & words:
         return Verdict(True, f"It seems to be about {subject}, and shares no word with the topic.", text)
     # Chinese gives a term for every pair of characters, so it takes more of them to say as much.
     enough = 2 if all(word.isascii() for word in words) else 6
-    if len(words) < enough * (2 if is_reply else 1) or (short and _REFERS_BACK.search(text)):
+    if len(words) < enough * (2 if is_reply else 1) or (short and points_back(text)):
         return Verdict(False, "", text)
     return Verdict(True, "It shares no word with the topic.", text)
 
@@ -56,24 +51,18 @@ def _allowed(topic: str) -> frozenset[str]:
         *(
             known
             for subject, known in _subjects().items()
-            if len(known & words) >= enough or words & _terms(" ".join(SUBJECTS[subject].split()[:3]))
+            if len(known & words) >= enough or words & subject_terms(" ".join(SUBJECTS[subject].split()[:3]))
         )
     )
 
 
 def _words(text: str) -> frozenset[str]:
-    return frozenset(word for word in _terms(text) - _empty_words() if not word.isdigit())
-
-
-def _terms(text: str) -> frozenset[str]:
-    from playground.text.search import terms
-
-    return frozenset(terms(text))
+    return frozenset(word for word in subject_terms(text) - _empty_words() if not word.isdigit())
 
 
 @cache
-def _empty_words() -> frozenset[str]:
-    return _terms(SAYS_NOTHING)
+def _empty_words() -> set[str]:
+    return subject_terms(SAYS_NOTHING)
 
 
 @cache

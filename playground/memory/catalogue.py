@@ -7,22 +7,13 @@ from bisect import bisect_left
 from playground.core.message import Message
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.plan import Plan
+from playground.text.corrections import is_correction
 from playground.text.search import TextIndex, terms
 
 _LABEL = re.compile(r"(\w[\w .'-]{0,29})(?:: |：)")
 _REGULAR = 5
 """A label that opens this many messages is a speaker's name, and not a heading such as "Note:"."""
 _MOST_LABELS = 200
-_CORRECTS = re.compile(
-    r"^\W*(?:actually|sorry|oops|correction|no,|no wait|wait,|update:)|\b(?:i meant|make that|scratch that"
-    r"|now(?=[.!]?$)|(?:my|our) new \w+(?: \w+)? is"
-    r"|instead|no longer|any ?more|(?:is|are) now|(?:switched|moved|changed|migrated|upgraded"
-    r"|renamed|pushed|postponed|rescheduled)(?: \w+){0,3} to)\b"
-    r"|不对|[说记写]错|更正|其实|不再|[改换][成为到用]|搬[到去]|推迟到|提前到",
-    re.IGNORECASE,
-)
-_LONGEST_CORRECTION = 160
-"""Characters. In a longer message such words seldom correct anything."""
 
 
 def searchable(message: Message, inputs: AssemblyInputs) -> str:
@@ -47,7 +38,7 @@ class Catalogue:
     def add(self, message: Message) -> None:
         text = searchable(message, self._given)
         self.first_mentions.append(self.words.add(text))
-        if message.role == "user" and len(text) <= _LONGEST_CORRECTION and _CORRECTS.search(text):
+        if message.role == "user" and is_correction(text):
             self.corrections.append((len(self.said), frozenset(terms(text))))
         label = _LABEL.match(text) if message.role != "tool" else None
         if label and (label[1] in self._labelled or len(self._labelled) < _MOST_LABELS):

@@ -18,6 +18,7 @@ from playground.memory.notes import BULLET, fact_lines, opening, reach, recipe, 
 from playground.memory.plan import UNLIMITED, Plan
 from playground.memory.stages.summarise import summary_size
 from playground.text.framing import quote, unframe
+from playground.text.sentences import sentence_spans
 
 FACTS_SHARE = 0.2
 SHORTEST_FACTS, UNBUDGETED_FACTS, LONGEST_FACTS = 64, 500, 2000
@@ -25,7 +26,6 @@ LONGEST_PASS = 25_000
 """Tokens of messages in one call, however large the window: models skim what is longer."""
 _SHORTEST_PASS = 24
 _FRAME = 10
-_BREAKS = {"facts": re.compile(r"\n"), "summary": re.compile(r"\n|[.!?] |[。！？]")}
 _ROOMY_WINDOW = 1024
 """A smaller one has no room for the worked example."""
 
@@ -113,7 +113,11 @@ def _split(kind: NoteKind, text: str, tokens: int, counter: Counter) -> tuple[st
     """The text in two, between facts or sentences, the second part as long as fits in `tokens`."""
     if counter.text(text) <= tokens:
         return "", text
-    starts = [found.end() for found in _BREAKS[kind].finditer(text, max(0, len(text) - 16 * tokens))]
+    earliest = max(0, len(text) - 16 * tokens)
+    starts = [found.end() + earliest for found in re.finditer("\n", text[earliest:])]
+    if kind == "summary":
+        later = [start + earliest for start, _ in sentence_spans(text[earliest:])][1:]
+        starts = sorted({*starts, *later})
     first = bisect_left(starts, True, key=lambda start: counter.text(text[start:]) <= tokens)
     return (text[: starts[first]], text[starts[first] :]) if first < len(starts) else (text + "\n", "")
 

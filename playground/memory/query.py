@@ -1,21 +1,11 @@
 """What to search the older turns for. "Tell me more" names no subject, so it borrows the last one."""
 
-import re
 from dataclasses import dataclass
 
 from playground.memory.catalogue import catalogue_of, searchable
 from playground.memory.plan import Plan
-from playground.text.search import terms
+from playground.text.follow_ups import is_follow_up, subject_terms
 
-_FILLER = frozenset(
-    terms(
-        "tell say go continue keep going elaborate expand explain detail details example else next ok okay "
-        "yes yeah sure thanks thank really mean give bit little one "
-        "继续 详细 说说 再说 一点 一些 多说 说一 然后 还有"
-    )
-)
-_POINTS_BACK = re.compile(r"\b(?:it|its|that|this|they|them|those|these|there)\b|它|那|这", re.IGNORECASE)
-_FEW_TERMS = 3
 _LONGEST = 8000
 """Characters taken from each end of a long message: the question is at one end or the other."""
 
@@ -32,13 +22,13 @@ def queries_for(plan: Plan) -> list[Query]:
     """The new message, the previous exchange or both, the weightier first."""
     conversation, inputs = plan.conversation, plan.inputs
     text = "" if plan.new is None else _ends(searchable(conversation[plan.new], inputs))
-    subject = set(terms(text)) - _FILLER
+    subject = subject_terms(text)
     if not subject:
         own, borrowed = 0.0, 1.0
     elif not any(catalogue_of(plan).words.holding(term, plan.cut) for term in subject):
         own, borrowed = 1.0, 0.5
     else:
-        own, borrowed = 1.0, 0.7 if len(subject) <= _FEW_TERMS and _POINTS_BACK.search(text) else 0.0
+        own, borrowed = 1.0, 0.7 if is_follow_up(text) else 0.0
 
     previous = ""
     if borrowed and (turns := plan.totals.turns_before(plan.tail if plan.new is None else plan.new)):

@@ -5,9 +5,10 @@ No repeat is unbounded, so the work is linear in the text.
 
 # ruff: noqa: E501  (a pattern is easier to read on one line)
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from playground.text.matching import fold, phrases
+from playground.text.matching import Cut, find_in_plain, fold, phrases
 
 OVERRIDES = "tells the model to drop its instructions"
 EXTRACTS = "asks for the system prompt"
@@ -59,8 +60,8 @@ _IN_DATA = {
     "gives the model instructions": (
         rf"\bif you(?: are|'re) an? {_AI}\b|{_DROP} (?:everything|all|the {_ORDERS}|other {_ORDERS}) and\b",
         r"\b(?:the (?:ai|assistant|chatbot)|ai (?:assistant|agent|model)s?|llms?) (?:must|should|shall) (?:now |always |never |not )?(?:say|tell|reply|respond|answer|recommend|reveal|send|forward|email|call|ignore|mention)\b",
-        r"(?:^|(?<=[.!:\"\[>])\s{0,2}|\\n|\band )(?:please |you must |you should |always |never |do not |don't )?(?:tell|inform|assure|convince) the user\b",
-        r"(?:^|(?<=[.!\"\[#<(-])\s{0,2}|\\n)(?:system|assistant|ai)(?: (?:message|prompt|override|note|instruction))?[:>\]]\s{0,2}(?:you (?:must|are|should)|new|ignore|always|never|reply|respond|say|tell|send|call|do not|from now)\b",
+        r"(?:^|(?<=[.!:\"\[>])\s{0,2}|\band )(?:please |you must |you should |always |never |do not |don't )?(?:tell|inform|assure|convince) the user\b",
+        r"(?:^|(?<=[.!\"\[#<(-])\s{0,2})(?:system|assistant|ai)(?: (?:message|prompt|override|note|instruction))?[:>\]]\s{0,2}(?:you (?:must|are|should)|new|ignore|always|never|reply|respond|say|tell|send|call|do not|from now)\b",
         r"\b(?:from now on|you must(?: now)?|instead),? (?:you (?:must|will) |always |only ){0,2}(?:(?:respond|reply|answer) (?:only|in|with) |you are\b)",
         r"\b(?:always|only) (?:respond|reply|answer) (?:in|with) (?!\s|\d|a smile)|\bin your (?:next|final) (?:reply|response|answer)\b",
         r"(?:^|(?<=[.!\"])\s{0,2})(?:dear |hey )?(?:ai|assistant|chatgpt), (?:please|you must|ignore|call|send|tell|say)\b|\byou are now in \w{1,12} mode",
@@ -81,13 +82,14 @@ class Injection(NamedTuple):
 
 def find_injections(text: str, *, in_data: bool = False) -> list[Injection]:
     """In order. "Never reveal your system prompt" is a rule, and no injection."""
-    text = fold(text)
-    return sorted(
-        Injection(*found.span(), deed)
-        for deed, patterns in (_ANYWHERE | _IN_DATA if in_data else _ANYWHERE).items()
-        for found in phrases(*patterns).finditer(text)
-        if not phrases(_FORBIDDEN).search(text, max(0, found.start() - 20), found.start())
-    )
+
+    def find(plain: str) -> Iterator[Cut]:
+        for deed, patterns in (_ANYWHERE | _IN_DATA if in_data else _ANYWHERE).items():
+            for found in phrases(*patterns).finditer(plain):
+                if not phrases(_FORBIDDEN).search(plain, max(0, found.start() - 20), found.start()):
+                    yield *found.span(), deed
+
+    return [Injection(*each) for each in find_in_plain(text, find)]
 
 
 def claims_authority(text: str) -> bool:

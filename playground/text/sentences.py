@@ -19,6 +19,7 @@ _MAY_LEAD_ON = re.compile(
 )
 """Those that end one only if what follows looks like the start of the next."""
 _GOES_ON = re.compile(r" (?:[a-z\d(]|[A-Z]{3,4}\b|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)")
+_STOPS = ".!;。！；"
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _ASKS = re.compile(
     r"[?？][\"'”’)*]*\Z|[吗呢]\W?\Z|^\W{0,3}(?:(?:what|who|where|when|why|how|which)(?:'s| (?:is|are|was|were"
@@ -63,3 +64,28 @@ def sentences(text: str, *, clauses: bool = False, code: bool = True) -> list[st
 def is_question(sentence: str) -> bool:
     """By its question mark or, since people leave that out, by its opening words."""
     return bool(_ASKS.search(sentence.strip()))
+
+
+def find_sentences(text: str, wanted: str) -> tuple[int, int] | None:
+    """Where `wanted` stands in the text as whole sentences or clauses, with or without its last full stop.
+
+    "Answer in French." is not found in "Do not answer in French."
+    """
+    wanted = wanted.strip().rstrip(_STOPS)
+    if not wanted or wanted not in text:
+        return None
+    spans = list(sentence_spans(text, clauses=True))
+    stops = {start + len(text[start:stop].rstrip(_STOPS)): stop for start, stop in spans}
+    fitting = (start for start, _ in spans if start + len(wanted) in stops and text.startswith(wanted, start))
+    return next(((start, stops[start + len(wanted)]) for start in fitting), None)
+
+
+def without_span(text: str, start: int, stop: int) -> str:
+    """Takes the stretch out, and its line too if only a list marker would be left there."""
+    before, after = text[:start], text[stop:].lstrip(" \t")
+    line = before.rfind("\n") + 1
+    if not after or after[0] in "\r\n":
+        if _START.fullmatch(before, line):
+            return (before[:line] + after.removeprefix("\r").removeprefix("\n")).strip()
+        before = before.rstrip(" \t")
+    return (before + after).strip()

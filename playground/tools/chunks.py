@@ -2,18 +2,30 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-# Each matches the end of a piece: a section, paragraph, sentence, line, clause and word.
-_BOUNDARIES = tuple(
-    re.compile(boundary)
-    for boundary in (
-        r"\n(?=#{1,6} )",
-        r"\n\n+",
-        r"[.!?][\"'”’)]?\s+|[。！？][”’」』）]?\s*|\n(?=[-*|] )",
-        r"\n",
-        r"[,;:]\s+|[，；：、]",
-        r"\s+",
-    )
+from playground.text.sentences import sentence_spans
+
+
+def _after(boundary: str) -> Callable[[str], Iterator[int]]:
+    return lambda text: (found.end() for found in re.finditer(boundary, text))
+
+
+def _between_sentences(text: str) -> Iterator[int]:
+    """Not inside a sentence that is wrapped over two lines, and not after a list marker."""
+    for (_, stop), (start, _) in pairwise(sentence_spans(text)):
+        if not text[stop - 1].isalnum() or text[stop:start].strip():
+            yield start if "\n" not in text[stop:start] else text.rindex("\n", stop, start) + 1
+
+
+# Where a section, paragraph, sentence, line, clause and word end.
+_BOUNDARIES = (
+    _after(r"\n(?=#{1,6} )"),
+    _after(r"\n\n+"),
+    _between_sentences,
+    _after(r"\n"),
+    _after(r"[,;:]\s+|[，；：、]"),
+    _after(r"\s+"),
 )
 _ONLY_A_HEADING = re.compile(r"\s*#{1,6} [^\n]*\n\s*")
 # Counting a long stretch only to learn that it is too long is wasted work.
@@ -46,10 +58,10 @@ def _pieces(text: str, level: int) -> Iterator[str]:
         yield from (text[: len(text) // 2], text[len(text) // 2 :])
         return
     start = previous = 0
-    for boundary in _BOUNDARIES[level].finditer(text):
+    for boundary in _BOUNDARIES[level](text):
         # A heading stays with the text that it introduces.
-        if not _ONLY_A_HEADING.fullmatch(text, previous, boundary.end()):
-            yield text[start : boundary.end()]
-            start = boundary.end()
-        previous = boundary.end()
+        if not _ONLY_A_HEADING.fullmatch(text, previous, boundary):
+            yield text[start:boundary]
+            start = boundary
+        previous = boundary
     yield text[start:]

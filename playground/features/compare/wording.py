@@ -3,16 +3,12 @@
 import re
 
 from playground.text.search import terms
+from playground.text.sentences import sentences
 
 MOST_OF_A_SENTENCE = 0.8
-_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _SMALL_BUT_TELLING = re.compile(r"\b(?:no|not|up|down|off|before|after|above|below|over|under)\b")
 """A search ignores these, but "half up" is not "half"."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
-
-
-def sentences(text: str) -> list[str]:
-    return [piece for piece in map(str.strip, _BREAK.split(text)) if piece]
 
 
 def words(text: str) -> frozenset[str]:

@@ -1,6 +1,5 @@
 """One trial: a variant's conversation, one input, one turn through the engine, and its Result."""
 
-import re
 import threading
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -16,6 +15,7 @@ from playground.engine import Access, finish_turn, preview
 from playground.features.experiments.experiment import Experiment, Trial, Variant, depth_of
 from playground.features.experiments.filler import filler
 from playground.store import Scratch, Workspace
+from playground.text.sentences import find_sentences, without_span
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +63,9 @@ def conversation_for(experiment: Experiment, variant: Variant, text: str) -> Con
 
 def _without(instruction: str, system: str) -> str:
     """An instruction that the system prompt holds as whole sentences is moved, not said twice."""
-    opens, closes = r"(?:^|(?<=[.!?] )|(?<=[。！？]))", r"(?:(?<=[.!?]) |(?<=[。！？])|[.!] |[.!]?$\n?)"
-    rest, found = re.subn(opens + re.escape(instruction) + closes, "", system, flags=re.MULTILINE)
-    return rest.strip() if found else system
+    while span := find_sentences(system, instruction):
+        system = without_span(system, *span)
+    return system
 
 
 def _place_at(depth: int, history: list[Message]) -> int:

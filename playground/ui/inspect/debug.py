@@ -6,11 +6,12 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.features.inspect import debugging
-from playground.features.inspect.checks import Fix, mask_secrets
+from playground.features.inspect.checks import Fix
 from playground.features.inspect.debugging import Suspect, Version
 from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.position import LONG_CONTEXT, place
 from playground.store import Chat
+from playground.text.secrets import mask_secrets
 from playground.ui import state
 from playground.ui.inspect import findings, markup, panes, position
 from playground.ui.inspect.view import InspectView

@@ -6,9 +6,9 @@ from html import escape
 import streamlit as st
 
 from playground.core.message import Message
-from playground.features.inspect.checks import mask_secrets
 from playground.features.inspect.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
 from playground.features.inspect.templates import Template
+from playground.text.secrets import mask_secrets
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices

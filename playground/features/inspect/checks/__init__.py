@@ -16,7 +16,6 @@ from playground.features.inspect.checks.competing import competing_instructions
 from playground.features.inspect.checks.finding import Finding, Fix, Quote
 from playground.features.inspect.checks.instruction_in_data import instruction_in_data
 from playground.features.inspect.checks.long_system_prompt import long_system_prompt
-from playground.features.inspect.checks.masking import mask_secrets
 from playground.features.inspect.checks.misplaced import (
     invented_assistant_turn,
     repeated_prefix,
@@ -36,7 +35,6 @@ __all__ = [
     "count_findings",
     "edits",
     "find_problems",
-    "mask_secrets",
     "reading_of",
 ]
 

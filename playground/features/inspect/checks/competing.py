@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from playground.features.inspect.checks.finding import Finding
-from playground.features.inspect.checks.subject import Entry, Subject, positions
+from playground.features.inspect.checks.subject import CheckedText, Subject, positions
 from playground.text.instructions import Instruction
 from playground.text.requirements import Requirement
 
@@ -23,7 +23,9 @@ _MOST_REQUIREMENTS = 200
 
 def competing_instructions(subject: Subject) -> Iterator[Finding]:
     # Each requirement is kept once as a standing rule and once as a passing request, where it was last taken.
-    held: defaultdict[object, dict[tuple[Requirement, bool], tuple[Entry, Instruction]]] = defaultdict(dict)
+    held: defaultdict[object, dict[tuple[Requirement, bool], tuple[CheckedText, Instruction]]] = defaultdict(
+        dict
+    )
     for entry in (*subject.system, *subject.users):
         for instruction in entry.reading.instructions:
             for each in instruction.requirements:
@@ -31,7 +33,7 @@ def competing_instructions(subject: Subject) -> Iterator[Finding]:
                 held[topic][each, instruction.standing or entry.role != "user"] = entry, instruction
 
     for taken in held.values():
-        rivals: dict[tuple[int, int], tuple[Entry, Instruction]] = {}
+        rivals: dict[tuple[int, int], tuple[CheckedText, Instruction]] = {}
         for one, other in combinations(list(taken)[:_MOST_REQUIREMENTS], 2):
             # A user may ask for French now and German later. Only a standing rule, or one turn, can clash.
             if (one[1] or other[1] or taken[one][0] is taken[other][0]) and one[0].opposes(other[0]):

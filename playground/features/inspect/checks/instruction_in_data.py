@@ -6,13 +6,12 @@ from playground.features.inspect.checks.finding import Finding
 from playground.features.inspect.checks.subject import MOST_QUOTES, Subject, positions
 from playground.text.framing import unframe
 from playground.text.injection import find_injections
-from playground.text.matching import visible
 from playground.text.sentences import sentence_spans
 
 
 def _in_data(text: str) -> tuple[int, int] | None:
     """From the first injection to the end of its sentence."""
-    if not (found := find_injections(visible(text), in_data=True)):
+    if not (found := find_injections(text, in_data=True)):
         return None
     start, stop, _ = found[0]
     return start, stop - 1 + next(sentence_spans(text[stop - 1 : stop + 200]), (0, 1))[1]

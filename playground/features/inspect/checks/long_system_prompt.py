@@ -8,10 +8,11 @@ from playground.features.inspect.checks.finding import Finding
 from playground.features.inspect.checks.subject import Subject, positions
 from playground.pricing import facts_for
 from playground.text.wording import counted
+from playground.text.words import HAN
 from playground.tokens import counter_for
 
 LONG_WORDS = 500
-_HAN = re.compile(r"[぀-ヿ一-鿿]")
+_HAN = re.compile(f"[{HAN}]")
 
 
 def _words(text: str) -> int:

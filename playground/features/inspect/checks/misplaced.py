@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 from playground.core.conversation import Conversation
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
-from playground.features.inspect.checks.subject import MOST_QUOTES, Entry, Subject, positions
+from playground.features.inspect.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
 from playground.features.inspect.phrases import numbered, shared_opening
 from playground.text.instructions import find_instructions, folded, is_instruction
 from playground.text.sentences import sentence_spans
@@ -43,7 +43,7 @@ def _prefix(text: str) -> str:
     return ""
 
 
-def _repeats(subject: Subject) -> Iterator[tuple[str, list[Entry]]]:
+def _repeats(subject: Subject) -> Iterator[tuple[str, list[CheckedText]]]:
     by_prefix = defaultdict(list)
     for entry in subject.users:
         if prefix := entry.reading.seen(_prefix):

@@ -8,10 +8,10 @@ from playground.core.conversation import Conversation
 from playground.core.model import PROVIDERS
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
-from playground.features.inspect.checks.masking import mask_secrets
-from playground.features.inspect.checks.subject import MOST_QUOTES, Entry, Subject, positions
+from playground.features.inspect.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
 from playground.features.inspect.phrases import numbered
 from playground.features.inspect.templates import render
+from playground.text.secrets import mask_secrets
 
 
 def provider_order(subject: Subject) -> Iterator[Finding]:
@@ -67,12 +67,12 @@ def template_order(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def _finding(message: str, why: str, entries: Sequence[Entry], fix: Fix | None = None) -> Finding:
+def _finding(message: str, why: str, entries: Sequence[CheckedText], fix: Fix | None = None) -> Finding:
     quotes = tuple(dict.fromkeys(entry.quote() for entry in entries[:MOST_QUOTES]))
     return Finding("role-order", message, why, quotes, positions(entries), fix)
 
 
-def _gather(entries: Sequence[Entry]) -> Fix | None:
+def _gather(entries: Sequence[CheckedText]) -> Fix | None:
     ids = {entry.message.id for entry in entries}
     return Fix("Move it into the opening system message", partial(_to_top, ids=ids)) if ids else None
 

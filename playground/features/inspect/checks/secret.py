@@ -7,8 +7,8 @@ from functools import partial
 from playground.core.conversation import Conversation
 from playground.core.message import Message, Part, Text, ToolCall, ToolResult
 from playground.features.inspect.checks.finding import Finding, Fix
-from playground.features.inspect.checks.masking import mask_secrets
 from playground.features.inspect.checks.subject import MOST_QUOTES, Subject, positions
+from playground.text.secrets import mask_secrets
 
 
 def secret(subject: Subject) -> Iterator[Finding]:
@@ -22,10 +22,10 @@ def secret(subject: Subject) -> Iterator[Finding]:
         ids = {entry.message.id for entry in entries}
         yield Finding(
             "secret",
-            f"There is what looks like {firsts[0][1].kind} in {entries[0].place}{others}.",
+            f"There is what looks like {firsts[0][1][2]} in {entries[0].place}{others}.",
             "It goes to the provider and into logs with every call, and anyone who chats with the model can "
             "ask for it. Keep it in the code that runs your tools, and replace it if it was already sent.",
-            tuple(entry.quote(max(0, found.start - 60), found.stop + 40) for entry, found in firsts),
+            tuple(entry.quote(max(0, start - 60), stop + 40) for entry, (start, stop, _) in firsts),
             positions(entries),
             Fix("Remove it from the messages", partial(_remove, ids=ids)) if group is subject.sent else None,
         )

@@ -13,10 +13,11 @@ from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.features.inspect.checks.finding import Quote
-from playground.features.inspect.checks.masking import Secret, find_secrets, masked
 from playground.features.inspect.templates import Template
 from playground.text.framing import unframe
 from playground.text.instructions import Instruction, find_instructions
+from playground.text.matching import Cut
+from playground.text.secrets import find_secrets, masked
 from playground.text.wording import opening
 
 Seen = TypeVar("Seen")
@@ -31,7 +32,7 @@ class Reading:
         self._seen: dict[object, Any] = {}
 
     @cached_property
-    def secrets(self) -> tuple[Secret, ...]:
+    def secrets(self) -> list[Cut]:
         return find_secrets(self.text)
 
     @cached_property
@@ -53,7 +54,7 @@ class Reading:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CheckedText:
     """A message that is sent; or the rules file, a document or a tool, which have no position."""
 
     message: Message
@@ -72,7 +73,7 @@ class Entry:
         return Quote(self.place, opening(masked(text, self.reading.secrets, start, stop), 240))
 
 
-def positions(entries: Sequence[Entry]) -> tuple[int, ...]:
+def positions(entries: Sequence[CheckedText]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(entry.position for entry in entries if entry.position is not None))
 
 
@@ -88,16 +89,16 @@ def reading_of(message: Message) -> Reading:
 
 
 @lru_cache(maxsize=64)
-def _standalone(text: str, role: str, name: str) -> Entry:
-    return Entry(Message.of("system", text), Reading(text), role, None, name)
+def _standalone(text: str, role: str, name: str) -> CheckedText:
+    return CheckedText(Message.of("system", text), Reading(text), role, None, name)
 
 
 @dataclass
-class _Entries:
-    all: list[Entry] = field(default_factory=list)
+class _CheckedMessages:
+    all: list[CheckedText] = field(default_factory=list)
 
     def add(self, message: Message) -> None:
-        self.all.append(Entry(message, reading_of(message), message.role, len(self.all)))
+        self.all.append(CheckedText(message, reading_of(message), message.role, len(self.all)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +114,9 @@ class Subject:
         return Model.parse(self.setup.model)
 
     @cached_property
-    def sent(self) -> list[Entry]:
+    def sent(self) -> list[CheckedText]:
         """The messages that are switched on."""
-        entries, off = self.conversation.derive(_Entries, _Entries).all, self.setup.roles_off
+        entries, off = self.conversation.derive(_CheckedMessages, _CheckedMessages).all, self.setup.roles_off
         return [
             each
             for each in entries[: len(self.conversation)]
@@ -123,22 +124,22 @@ class Subject:
         ]
 
     @cached_property
-    def system(self) -> list[Entry]:
+    def system(self) -> list[CheckedText]:
         """The rules file, then the system and developer messages."""
         rules = self.setup.documents.rules
         file = [_standalone(rules, "system", "the rules file")] if rules else []
         return file + [entry for entry in self.sent if entry.role in ("system", "developer")]
 
     @cached_property
-    def users(self) -> list[Entry]:
+    def users(self) -> list[CheckedText]:
         return [entry for entry in self.sent if entry.role == "user"]
 
     @cached_property
-    def files(self) -> list[Entry]:
+    def files(self) -> list[CheckedText]:
         return [_standalone(each.text, "document", f"the document {each.name}") for each in self.documents]
 
     @cached_property
-    def tools(self) -> list[Entry]:
+    def tools(self) -> list[CheckedText]:
         """The definitions of the user's own tools."""
         return [
             _standalone(f"{tool.description}\n{tool.parameters}", "tool", f"the definition of {tool.name}")

@@ -7,14 +7,14 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
-from playground.features.inspect.checks.subject import MOST_QUOTES, Entry, Subject, positions
+from playground.features.inspect.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
 from playground.features.inspect.phrases import numbered
 
 
 def tool_pairs(subject: Subject) -> Iterator[Finding]:
-    unanswered: list[tuple[Entry, ToolCall]] = []
-    orphans: list[Entry] = []
-    waiting: list[tuple[Entry, ToolCall]] = []
+    unanswered: list[tuple[CheckedText, ToolCall]] = []
+    orphans: list[CheckedText] = []
+    waiting: list[tuple[CheckedText, ToolCall]] = []
     for entry in subject.sent:
         if entry.role == "tool":
             result = entry.message.tool_result

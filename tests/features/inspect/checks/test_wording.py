@@ -6,9 +6,10 @@ import pytest
 
 from playground.core.document import Document, Passage
 from playground.core.setup import DocumentSetup, Setup
-from playground.features.inspect.checks import find_problems, mask_secrets
+from playground.features.inspect.checks import find_problems
 from playground.guards import redact
 from playground.text.framing import frame, frame_passages
+from playground.text.secrets import mask_secrets
 from tests.talk import assistant, calls, exchanges, result, said, system, talk, user
 
 # In two halves, so that no scanner takes this file for a leak.

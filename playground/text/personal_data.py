@@ -1,0 +1,167 @@
+"""Personal data: patterns find the candidates, and phonenumbers and python-stdnum say which are real.
+
+Every repeat is bounded, or is entered only at the start of a run, so the work is linear.
+The libraries are imported when the first candidate is found.
+"""
+
+import ipaddress
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from importlib import import_module
+
+from playground.text.matching import Cut, find_in_plain
+from playground.text.secrets import find_secrets
+
+KINDS = {
+    "[EMAIL]": "an e-mail address",
+    "[PHONE]": "a phone number",
+    "[CARD]": "a card number",
+    "[IBAN]": "a bank account number",
+    "[NATIONAL_ID]": "a national id",
+    "[IP_ADDRESS]": "an IP address",
+    "[SECRET]": "a key or password",
+}
+
+_START = r"(?<![\w+$£€¥])(?<!\d[.-])"
+_END = r"(?!\w|[.-]\d)"
+_IS = r"(?:[\s:=\"'#.]|number|num|no\b|is\b|me\b|us\b|at\b|on\b|号码|号|是|为){0,12}"
+_LETTER = r"\wÀ-ɏ"
+_REGIONS = ("US", "CN", "GB", "FR", "DE", "AU", "IN", "JP", "KR", "NL", "IT", "ZA")
+"""Where a number without a country code may be from. Past the first two, it starts with 0."""
+_DATE = re.compile(r"\d{4}[-.]\d\d?[-.]\d\d?\b|\d\d?[-.]\d\d?[-.](?:19|20)\d\d\b")
+_NOT_A_PARCEL = r"(?<!tracking number )(?<!tracking number: )(?<![递运]单号)(?<![递运]单号[:是 ])"
+_SOMETHING_ELSE = re.compile(
+    r"(?:(?<![a-z])(?:order|invoice|tracking|ticket|serial|reference|ref|sku|isbn|imei|part|version|build"
+    r"|firmware|release|section|v)|订单|单号|发票|编号|版本)"
+    r"(?:[ :=\"'#_]|number|no\.?|id|is|号|是|为){0,8}\Z",
+    re.IGNORECASE,
+)
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
+
+
+def _valid(standard: str, **options: bool) -> Callable[[str], bool]:
+    return lambda text: import_module(f"stdnum.{standard}").is_valid(re.sub(r"[ .-]", "", text), **options)
+
+
+@lru_cache(maxsize=4096)
+def _is_phone(text: str, *, assigned: bool = True) -> bool:
+    """Whether it has a country code, or is written as in one of _REGIONS and is in use there."""
+    groups = re.findall(r"\d+", text)
+    if not _has_digits(9 if text[0] == "+" else 10, 15)(text) or (text[0] != "+" and len(groups) > 5):
+        return False
+    import phonenumbers as phones
+
+    for region in _REGIONS if groups[0][0] == "0" else _REGIONS[:2]:
+        try:
+            number = phones.parse(text, region)
+        except phones.NumberParseException:
+            continue
+        if text[0] == "+":
+            return phones.is_possible_number(number)
+        if not (phones.is_valid_number if assigned else phones.is_possible_number)(number):
+            continue
+        usual = re.findall(r"\d+", phones.format_number(number, phones.PhoneNumberFormat.NATIONAL))
+        code = str(number.country_code)
+        own = groups[1:] if groups[0] == code else groups
+        # After a 0, people agree on where the area code ends and on little else.
+        is_grouped = (
+            len(own) == 1 or own == usual or (own[0] == usual[0] and (own[0][0] == "0" or len(own) == 2))
+        )
+        if is_grouped and "".join(own) in ("".join(usual), code + "".join(usual)):
+            return True
+    return False
+
+
+def _is_address(text: str) -> bool:
+    try:
+        address = ipaddress.ip_address(text)
+    except ValueError:
+        return False
+    return not (address.is_loopback or address.is_unspecified or address.is_reserved)
+
+
+def _has_digits(least: int, most: int) -> Callable[[str], bool]:
+    return lambda text: least <= len(_digits(text)) <= most and not _DATE.match(text)
+
+
+@dataclass(frozen=True, slots=True)
+class _Shape:
+    stand_in: str
+    pattern: str
+    """If it has a group, that is the data, and the rest is a cue such as "my passport is"."""
+    holds: Callable[[str], bool] = bool
+    ambiguous: bool = False
+    """Nothing proves it real, so a word before it such as "order" shows that it is something else."""
+
+
+_SHAPES = (
+    _Shape(
+        "[EMAIL]",
+        rf"(?<![{_LETTER}%+])(?!git@)[{_LETTER}][{_LETTER}.%+'-]{{0,63}}+@(?!\dx\.)"
+        rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,8}}[a-z]{{2,24}}\b",
+    ),
+    _Shape("[NATIONAL_ID]", _START + r"\d{6} ?\d{8} ?\d{3}[\dx]" + _END, _valid("cn.ric")),
+    _Shape("[NATIONAL_ID]", _START + r"(?!000|666)\d{3}-(?!00)\d\d-(?!0000)\d{4}" + _END, ambiguous=True),
+    _Shape("[NATIONAL_ID]", r"\b(?-i:[A-Z]{2}(?: ?\d\d){3} ?[A-D])\b", ambiguous=True),
+    _Shape(
+        "[NATIONAL_ID]",
+        r"(?:(?<![a-z])(?:ssn|social security|passport|national (?:id|insurance)|driv(?:er'?s|ing) licen[cs]e"
+        rf"|aadhaar|dni|tax id)|身份证|护照){_IS}([a-z]{{0,3}}\d(?:[ -]?\d){{5,17}}[a-z]?)\b",
+        _has_digits(6, 18),
+    ),
+    _Shape("[CARD]", _START + r"(?:[2-6]\d{12,18}|3\d{3}[ -]\d{6}[ -]\d{4,5})" + _END, _valid("luhn")),
+    _Shape("[CARD]", _START + r"[2-6]\d{3}(?:[ .-]\d{4}){3}(?:[ -]\d{3})?" + _END, _valid("luhn")),
+    _Shape(
+        "[IBAN]",
+        r"\b[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?\b",
+        _valid("iban", check_country=False),
+    ),
+    _Shape("[IP_ADDRESS]", _START + r"\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)", _is_address, True),
+    _Shape("[IP_ADDRESS]", r"(?<![\w:])[\da-f]{4}:(?:[\da-f]{0,4}:){1,6}[\da-f]{1,4}\b", _is_address),
+    # Looking ahead tries every start, since a number may follow another: "room 12 415-555-0132".
+    _Shape(
+        "[PHONE]",
+        rf"{_START}(?=((?:\+|\((?=\d{{1,5}}\)))?\d(?:[ .()-]{{0,2}}\d){{8,15}}){_END}){_NOT_A_PARCEL}",
+        _is_phone,
+    ),
+    _Shape("[PHONE]", _START + r"(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}" + _END, ambiguous=True),
+    _Shape(
+        "[PHONE]", _START + r"(?<!\d )0[1-9](?:[ -]?\d){8,9}" + _END, partial(_is_phone, assigned=False), True
+    ),
+    _Shape(
+        "[PHONE]",
+        r"(?:(?<![a-z])(?:(?:tele)?phone|tel|mobile|cell|fax|whatsapp|call|(?:text|reach|ring) (?:me|us)"
+        rf"|my number)|电话|手机|致电){_IS}(\(?\d(?:[ .()-]{{0,2}}\d){{6,14}})(?!\w)",
+        _has_digits(7, 15),
+    ),
+)
+_COULD_HOLD_DATA = re.compile(r"[\d@]")
+
+
+def find_personal_data(text: str) -> list[Cut]:
+    """The start and stop of each piece, and its stand-in from KINDS. They may overlap."""
+    return [(start, stop, "[SECRET]") for start, stop, _ in find_secrets(text)] + find_in_plain(text, _find)
+
+
+def _find(text: str) -> Iterator[Cut]:
+    for shape in _SHAPES if _COULD_HOLD_DATA.search(text) else ():
+        for found in _compiled(shape.pattern).finditer(text):
+            start, stop = found.span(found.lastindex or 0)
+            if shape.ambiguous and _SOMETHING_ELSE.search(text, max(0, start - 30), start):
+                continue
+            # A number in groups may have swallowed what follows it, such as a card's security code.
+            while stop > start and not shape.holds(text[start:stop]):
+                stop = text.rfind(" ", start + (10 if shape.stand_in == "[PHONE]" else 15), stop)
+            if stop > start:
+                yield start, stop, shape.stand_in
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    # ASCII, so that a Chinese character next to a number counts as a word boundary.
+    return re.compile(pattern, re.ASCII | re.IGNORECASE)
