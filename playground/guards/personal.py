@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from playground.core.media import Media
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.guards.verdict import Verdict
 from playground.text.matching import cut_out
@@ -45,7 +46,7 @@ def _redact_parts(message: Message) -> Iterator[Part]:
             yield replace(part, arguments=redact(part.arguments))
         elif isinstance(part, ToolResult):
             yield replace(part, content=redact(part.content))
-        elif isinstance(part, Attachment):
+        elif isinstance(part, Attachment | Media):
             yield replace(part, name=redact(part.name))
         elif redact(part.data) == part.data:  # Signed provider state cannot be edited, only left out.
             yield part
