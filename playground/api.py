@@ -68,7 +68,7 @@ def apply_policy(
     messages: Iterable[Any],
     policy: str,
     *,
-    model: str = DEFAULT_MODEL,
+    model: str = "openai:gpt-4o",
     tools: Iterable[Mapping[str, Any]] | None = None,
     pinned: Iterable[int] = (),
     facts: Iterable[str] = (),

@@ -1,12 +1,14 @@
 """What every test shares: a private data folder, no keys, seeded properties, and outside samples."""
 
 import os
+from datetime import date
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from playground.core.model import PROVIDERS
+from playground.families import retirement
 from tests.needs import SAMPLES
 
 pytest_plugins = ["tests.chromium", "tests.local_model"]
@@ -22,6 +24,8 @@ def private_environment(tmp_path, monkeypatch):
     for provider in PROVIDERS.values():
         monkeypatch.delenv(provider.key_variable, raising=False)
     monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "home"))
+    # So that no test begins to fail on the day that a model retires.
+    monkeypatch.setattr(retirement, "today", lambda: date(2026, 12, 1))
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from playground.cli.experiment import experiment
 from playground.cli.forecast import forecast
 from playground.cli.frame import make_app
 from playground.cli.payload import payload
+from playground.cli.prices import prices
 from playground.cli.render import render
 from playground.cli.send import send
 
@@ -27,6 +28,7 @@ COMMANDS: list[Callable[..., None]] = [
     compare,
     experiment,
     forecast,
+    prices,
 ]
 
 app = make_app(COMMANDS)

@@ -76,7 +76,7 @@ def open_chat(choices: Choices) -> "tuple[Chat, Access]":
 
     transcript = read_one(choices.file, choices.conversation)
     setup = _setup(transcript, choices)
-    _note_what_is_unused(transcript, choices, setup)
+    _note_what_is_unused(transcript, choices)
     _warn_of_bad_schemas(transcript.tools)
     documents = (*transcript.documents, *read_documents(choices.documents or ()))
     access = Access.from_environment(choices.live, choices.base_url or "")
@@ -138,10 +138,23 @@ def warn_of_unpaired(context: Context) -> None:
         warn(f"{more:,} more tool calls and results have no partner, and are not sent.")
 
 
-def _note_what_is_unused(transcript: "Transcript", choices: Choices, setup: Setup) -> None:
-    named = transcript.model
-    if choices.model is None and named not in ("", setup.model, Model.parse(setup.model).name):
-        note(f"The file names the model {named[:80]}, but {setup.model} is used. Choose with --model.")
+def note_models(transcripts: "Iterable[Transcript]", chosen: str | None) -> None:
+    """Says if the file's own model cannot be used, or if the one that is used is retired."""
+    from playground.families import retirement_notice
+
+    notes = []
+    for transcript in transcripts:
+        model = Model.parse(transcript.as_setup().model if chosen is None else chosen)
+        if chosen is None and transcript.model and not (transcript.setup or transcript.own_model):
+            named = transcript.model[:80]
+            notes.append(f"The file's model, {named}, is not known, so {model} is used. Choose with --model.")
+        notes.append(retirement_notice(model))
+    for each in dict.fromkeys(filter(None, notes)):
+        note(each)
+
+
+def _note_what_is_unused(transcript: "Transcript", choices: Choices) -> None:
+    note_models([transcript], choices.model)
     if transcript.unused:
         note(f"These parts of the file's request are not sent: {', '.join(transcript.unused)}.")
     note_unused_address(choices.base_url, choices.live)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 from playground.cli import options
-from playground.cli.choices import note_unused_address, open_workspace
-from playground.cli.compare_output import print_table, progress_line
+from playground.cli.choices import note_models, note_unused_address, open_workspace
+from playground.cli.compare_output import models_of, print_table, progress_line
 from playground.cli.files import read_bytes, read_with_skips
 from playground.cli.output import FINDINGS, note, print_json, say, warn
 from playground.core.billing import dollars
@@ -67,6 +67,7 @@ def compare(
     asked = [parse_policy(each) for each in policy or ()]
     goal = comparing.Goal(comparing.Goal().share if min_recall is None else min_recall, count_summaries)
     transcripts, skipped = read_with_skips(file, conversation)
+    note_models(transcripts, model)
     note_unused_address(base_url, live)
     workspace = open_workspace(live) if live else None
     flags: dict[str, Any] = {"window": window, "reply_limit": reply_limit}
@@ -113,7 +114,7 @@ def compare(
                 "policies": [comparing.summary_row(each, per_day) | _answers(run, each) for each in outcomes],
                 "recommended": str(best.policy) if best else None,
                 "recommendation": sentence,
-                "model": str(scenarios[0].facts.model),
+                "model": models_of(comparison),
                 "conversations": len(scenarios),
                 "probes": len(comparison.askings),
                 "probes_suggested": probes is None,

@@ -35,6 +35,11 @@ def progress_line() -> Iterator["Progress"]:
             sys.stderr.write(" " * width + "\r")
 
 
+def models_of(comparison: "Comparison") -> str:
+    """Each conversation of a file may name its own."""
+    return ", ".join(dict.fromkeys(str(scenario.facts.model) for scenario in comparison.scenarios))
+
+
 def print_table(
     comparison: "Comparison", outcomes: "Sequence[Outcome]", tried: int, run: "LiveRun | None"
 ) -> None:
@@ -61,7 +66,7 @@ def print_table(
         "probe": len(comparison.askings),
     }
     sizes = ", ".join(counted(number, noun) for noun, number in counts.items())
-    say(f"\nSimulated on {scenarios[0].facts.model}: {sizes}.")
+    say(f"\nSimulated on {models_of(comparison)}: {sizes}.")
     if tried > len(outcomes):
         say(f"Shown: full history, and the cheapest policy for each recall. --json lists all {tried} tried.")
     if run:

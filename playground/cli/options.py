@@ -29,7 +29,8 @@ ConversationOption = Annotated[
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 ModelOption = Annotated[
-    str | None, Option("--model", metavar="PROVIDER:NAME", help=f"The model. Default: {DEFAULT_MODEL}.")
+    str | None,
+    Option("--model", metavar="PROVIDER:NAME", help=f"Default: a file's own, or else {DEFAULT_MODEL}."),
 ]
 PolicyOption = Annotated[
     str | None,

@@ -1,7 +1,21 @@
 """Prices, windows and prompt caches. An unknown price is None, never zero."""
 
-from playground.pricing.facts import FAVOURITES, ModelFacts, facts_for
-from playground.pricing.price_list import catalogue
+from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, facts_for
+from playground.pricing.price_list import catalogue, coming_change, is_listed
+from playground.pricing.price_source import price_data, update_prices
 from playground.pricing.prompt_cache import CacheUse, PromptCache, Run
 
-__all__ = ["FAVOURITES", "CacheUse", "ModelFacts", "PromptCache", "Run", "catalogue", "facts_for"]
+__all__ = [
+    "FAVOURITES",
+    "OWN_PRICES",
+    "CacheUse",
+    "ModelFacts",
+    "PromptCache",
+    "Run",
+    "catalogue",
+    "coming_change",
+    "facts_for",
+    "is_listed",
+    "price_data",
+    "update_prices",
+]

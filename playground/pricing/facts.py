@@ -10,18 +10,20 @@ from playground.core.model import Model
 from playground.core.settings import Override, Settings
 from playground.families import family_of
 from playground.pricing.price_list import list_prices, list_window
+from playground.pricing.price_source import SELLERS, PriceData, price_data
 
+OWN_PRICES = "your own prices"
 FAVOURITES = (
-    "openai:gpt-4o",
-    "openai:gpt-4o-mini",
-    "openai:gpt-6.2-sol",
-    "openai-responses:gpt-6-luna",
-    "anthropic:claude-opus-5-5",
-    "anthropic:claude-sonnet-5-5",
+    "openai:gpt-6-luna",
+    "openai-responses:gpt-6.1-terra",
+    "openai-responses:gpt-6.2-sol",
+    "anthropic:claude-opus-5-6",
+    "anthropic:claude-sonnet-5-6",
     "anthropic:claude-haiku-5-5",
+    "gemini:gemini-4-hydrogen",
     "gemini:gemini-3.8-flash",
     "gemini:gemini-3.5-flash-lite",
-    "deepseek:deepseek-v4-flash",
+    "deepseek:deepseek-flash",
 )
 
 
@@ -38,13 +40,15 @@ class ModelFacts:
 def facts_for(model: Model, settings: Settings | None = None, at: float | None = None) -> ModelFacts:
     """The facts now, or at the Unix time `at`."""
     override = settings.overrides.get(str(model)) if settings else None
-    return _facts(model, override or Override(), int((time.time() if at is None else at) // 60))
+    minute = int((time.time() if at is None else at) // 60)
+    return _facts(model, override or Override(), minute, price_data() if model.provider in SELLERS else None)
 
 
 @lru_cache(maxsize=1024)
-def _facts(model: Model, override: Override, minute: int) -> ModelFacts:
+def _facts(model: Model, override: Override, minute: int, data: PriceData | None) -> ModelFacts:
+    """`data` is only part of the key."""
     if override.rates:
-        prices: Prices | None = Prices(override.rates, source="your own prices")
+        prices: Prices | None = Prices(override.rates, source=OWN_PRICES)
     else:
         prices = list_prices(model, datetime.fromtimestamp(minute * 60, UTC))
     window = override.window or list_window(model)

@@ -1,27 +1,18 @@
-"""List prices and windows, read from the data that the genai-prices package ships."""
+"""List prices and windows, read from genai-prices' data."""
 
 import re
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from playground.core.billing import Prices, Rates, Tier
+from playground.core.billing import Prices, Rates, Tier, dollars
 from playground.core.model import Model
-from playground.families import family_of
+from playground.families import family_of, retirement
+from playground.pricing.price_source import SELLERS, PriceData, change_dates, price_data
 
 if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo, Provider
-
-SELLERS = {
-    "openai": "openai",
-    "openai-responses": "openai",
-    "anthropic": "anthropic",
-    "gemini": "google",
-    "deepseek": "deepseek",
-    "openrouter": "openrouter",
-}
-"""Our providers' names in genai-prices. What a local or compatible server charges is not in any list."""
+    from genai_prices.types import ModelInfo
 
 _COLUMNS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 _SNAPSHOT = re.compile(r"([-@](latest|preview|exp|\d{8}|\d{4}|\d\d-\d\d|\d\d-\d{4}|0\d\d))+$")
@@ -31,26 +22,18 @@ _NOT_CHAT = re.compile(
 )
 
 
-@cache
-def _sellers() -> dict[str, "Provider"]:
-    from genai_prices.data_snapshot import get_snapshot
-
-    return {seller.id: seller for seller in get_snapshot().providers}
+def listing(model: Model) -> "ModelInfo | None":
+    """The list's entry for this very model, or for the model that it is a dated snapshot of."""
+    return _listing(model, price_data()) if model.provider in SELLERS else None
 
 
-@cache
-def _version() -> str:
-    import genai_prices
-
-    return genai_prices.__version__
+def is_listed(model: Model) -> bool:
+    return listing(model) is not None
 
 
 @lru_cache(maxsize=1024)
-def listing(model: Model) -> "ModelInfo | None":
-    """The list's entry for this very model, or for the model that it is a dated snapshot of."""
-    if model.provider not in SELLERS:
-        return None
-    seller, name = _sellers()[SELLERS[model.provider]], model.name.lower().removeprefix("models/")
+def _listing(model: Model, data: PriceData) -> "ModelInfo | None":
+    seller, name = data.sellers[SELLERS[model.provider]], model.name.lower().removeprefix("models/")
     if own := next((entry for entry in seller.models if entry.id.lower() == name), None):
         return own
     entry = seller.find_model(name)
@@ -97,7 +80,7 @@ def list_prices(model: Model, at: datetime) -> Prices | None:
     return Prices(
         Rates(*(_rate(column, 0) for column in columns)),
         tuple(Tier(step, Rates(*(_rate(column, step + 1) for column in columns))) for step in steps),
-        f"genai-prices {_version()}, as listed for {at:%Y-%m-%d}{hourly}",
+        f"{price_data().name}, as listed for {at:%Y-%m-%d}{hourly}",
     )
 
 
@@ -107,14 +90,36 @@ def _rate(column: Any, input_tokens: int) -> Any:
     return next((tier.price for tier in reversed(column.tiers) if input_tokens > tier.start), column.base)
 
 
-@cache
+def coming_change(model: Model, start: date, days: int) -> str:
+    """Says how the listed price first changes in the days after `start`. Empty if it does not."""
+    entry = listing(model)
+    before = list_prices(model, datetime.combine(start, time(), UTC))
+    for day in change_dates(entry) if entry else ():
+        after = (
+            list_prices(model, datetime.combine(day, time(), UTC)) if 0 < (day - start).days < days else None
+        )
+        if before and after and before.rates != after.rates:
+            old, new = before.rates, after.rates
+            return (
+                f"The price of {model} changes on {day}: a million tokens go from {dollars(old.input)} to "
+                f"{dollars(new.input)} in, and from {dollars(old.output)} to {dollars(new.output)} out."
+            )
+    return ""
+
+
 def catalogue() -> tuple[str, ...]:
-    """Every listed chat model, as `PROVIDER:NAME`."""
+    """Every listed chat model that is not retired, as `PROVIDER:NAME`."""
+    return _catalogue(price_data(), retirement.today())
+
+
+@lru_cache(maxsize=1)
+def _catalogue(data: PriceData, day: date) -> tuple[str, ...]:
     return tuple(
         f"{provider}:{entry.id}"
         for provider, seller in SELLERS.items()
-        for entry in _sellers()[seller].models
+        for entry in data.sellers[seller].models
         if not entry.deprecated
         and (provider == "openrouter" or not _NOT_CHAT.search(entry.id))
         and (provider != "gemini" or entry.id.startswith("gemini"))
+        and (provider == "openrouter" or not family_of(Model(provider, entry.id)).is_retired(day))
     )

@@ -2,10 +2,10 @@
 
 import os
 import threading
-from pathlib import Path
 
 import sqlalchemy as sa
 
+from playground.core.data_folder import data_folder
 from playground.core.errors import InputError
 from playground.store import removal
 from playground.store.backend import Backend
@@ -15,15 +15,6 @@ from playground.store.workspace import Workspace
 
 _defaults: dict[str, "Store"] = {}
 _defaults_lock = threading.Lock()
-
-
-def data_folder() -> Path:
-    """PLAYGROUND_HOME, or else the system's usual place for a user's data."""
-    if home := os.environ.get("PLAYGROUND_HOME", "").strip():
-        return Path(home).expanduser().absolute()
-    from platformdirs import user_data_path
-
-    return user_data_path("context-playground", appauthor=False)
 
 
 class Store(Backend):

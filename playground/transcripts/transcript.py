@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.errors import InputError
-from playground.core.model import DEFAULT_MODEL
+from playground.core.model import DEFAULT_MODEL, Model, ProtocolName
 from playground.core.note import Note
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, Setup, ToolSetup
+from playground.transcripts.own_model import own_model
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +32,17 @@ class Transcript:
     cache_control: bool = False
     unused: tuple[str, ...] = ()
     """Its fields that would shape a reply, but that we do not send."""
+    protocol: ProtocolName | None = None
+
+    @property
+    def own_model(self) -> Model | None:
+        """None if the file names none, or none that we can place."""
+        return own_model(self.model, self.protocol)
 
     def as_setup(self, model: str = DEFAULT_MODEL) -> Setup:
-        """Our own export's setup, or else one for `model` with the file's tools and settings."""
+        """Our own export's setup, or else the file's tools and settings. `model` is for a file with none."""
         return self.setup or Setup(
-            model,
+            str(self.own_model or model),
             reply_limit=self.reply_limit or Setup().reply_limit,
             temperature=self.temperature,
             cache_control=self.cache_control,

@@ -32,11 +32,6 @@ def test_payload_is_byte_for_byte_what_send_sends(saved, server):
     assert [each.body for each in server.received] == [shown.stdout_bytes]
 
 
-def test_the_model_is_gpt_4o_whatever_the_file_names(saved):
-    body = printed("payload", saved({"model": "claude-x", "messages": ADA}))
-    assert (body["model"], body["messages"]) == ("gpt-4o", ADA)
-
-
 def test_flags_shape_the_request(saved):
     flags = ["--model", "anthropic:claude-x", "--policy", "latest", "--reply-limit", 9]
     body = printed("payload", saved(ADA), *flags, "--cache-control")

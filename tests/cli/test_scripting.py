@@ -59,13 +59,12 @@ def test_an_anthropic_bodys_cache_control_holds(saved):
 def test_what_a_body_holds_and_we_do_not_send_is_named(saved):
     body = {"model": "o3", "input": "Hi", "top_p": 0.5, "max_output_tokens": "$MAX", "seed": None}
     result = run("payload", saved(body | {"tools": [{"type": "web_search"}]}))
-    assert json.loads(result.stdout)["max_completion_tokens"] == 1024
-    assert "names the model o3, but openai:gpt-4o is used" in result.stderr
+    assert json.loads(result.stdout)["max_output_tokens"] == 1024
     assert "not sent: top_p, max_output_tokens, the tool web_search." in result.stderr
 
 
 @pytest.mark.parametrize("command", ["payload", "count", "send"])
-@pytest.mark.parametrize("model", ["anthropic:claude-x", "gemini:gemini-2.5-flash", "openai-responses:x"])
+@pytest.mark.parametrize("model", ["anthropic:claude-x", "gemini:gemini-3.8-flash", "openai-responses:x"])
 def test_a_protocols_usual_shape_is_not_remarked_on(saved, command, model):
     system = {"role": "system", "content": "Be brief."}
     options = ("--model", model, "--json")

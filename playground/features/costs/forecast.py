@@ -11,7 +11,8 @@ from typing import Protocol
 
 from playground.core.billing import Usage
 from playground.core.errors import InputError
-from playground.pricing import ModelFacts
+from playground.families import retirement
+from playground.pricing import OWN_PRICES, ModelFacts, coming_change
 
 DAYS_IN_MONTH = 30
 MAX_CALLS = 1_000_000
@@ -170,6 +171,10 @@ class Forecast:
         for facts in filter(None, (self.facts, self.levers.cheaper if self.levers.routed_share else None)):
             if facts.prices is None:
                 found.append(f"The price of {facts.model} is unknown.")
+            elif facts.prices.source != OWN_PRICES:
+                change = coming_change(facts.model, retirement.today(), DAYS_IN_MONTH)
+                found += [f"{change} This forecast uses today's price throughout."] if change else []
+            found += filter(None, [retirement.retirement_notice(facts.model, DAYS_IN_MONTH)])
             if not self.shape.bill(facts, self.shape.calls).fits:
                 found.append(f"Some calls do not fit the window of {facts.model}, and would be refused.")
         if isinstance(self.shape, Averages) and self.shape.cached_share:

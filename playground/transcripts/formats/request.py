@@ -61,6 +61,7 @@ def _read(protocol: ProtocolName, body: dict[str, Any]) -> Transcript:
         Conversation(messages),
         request.tools,
         request.model.name,
+        protocol=protocol,
         reply_limit=next((int(usable[name]) for name in _LIMITS if name in usable), None),
         temperature=usable.get("temperature"),
         cache_control=request.parameters.cache_control,

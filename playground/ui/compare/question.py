@@ -27,6 +27,7 @@ _SOURCES = {
 class CompareChoices:
     chat: Chat
     transcript: Transcript
+    model: str
     probes: tuple[Probe, ...] | None
     """Those that come with the transcript."""
     cache_control: bool
@@ -49,13 +50,9 @@ def pick_question(chat: Chat) -> CompareChoices | None:
         key="compare-source",
         persist_state="session",
     )
+    transcript, probes = example(source) if source in EXAMPLES else (_own(source, chat), None)
     with second:
-        pick_model(
-            "Model",
-            "compare-model",
-            chat.setup.model,
-            lambda new: chat.configure(replace(chat.setup, model=new)),
-        )
+        model = _pick_model(chat, transcript if source == UPLOAD else None)
     share = third.number_input(
         "Facts to keep, %", 0, 100, 95, 5, key="compare-share", persist_state="session"
     )
@@ -67,15 +64,29 @@ def pick_question(chat: Chat) -> CompareChoices | None:
             "Count facts that are only in a summary", key="compare-summaries", persist_state="session"
         )
         st.caption("Off by default, since the mock's summaries are not a real model's.")
-        cache_control = Model.parse(chat.setup.model).protocol != "anthropic" or st.toggle(
+        cache_control = Model.parse(model).protocol != "anthropic" or st.toggle(
             "Opt in to Anthropic's prompt cache", True, key="compare-cache", persist_state="session"
         )
-    transcript, probes = example(source) if source in EXAMPLES else (_own(source, chat), None)
     if transcript is None:
         return None
     return CompareChoices(
-        chat, transcript, probes, cache_control, Goal(share / 100, count_summaries), per_day
+        chat, transcript, model, probes, cache_control, Goal(share / 100, count_summaries), per_day
     )
+
+
+def _pick_model(chat: Chat, uploaded: Transcript | None) -> str:
+    """A file's own model holds until another is picked for that file, which leaves Chat's alone."""
+    if uploaded is None or uploaded.own_model is None:
+        model = chat.setup.model
+        pick_model(
+            "Model", "compare-model", model, lambda new: chat.configure(replace(chat.setup, model=new))
+        )
+        return model
+    picked: dict[Hashable, str] = st.session_state.setdefault("compare-models", {})
+    file = (uploaded.own_model, uploaded.conversation.digest(len(uploaded.conversation)))
+    model = picked.get(file, str(uploaded.own_model))
+    pick_model("Model", "compare-model", model, lambda new: picked.update({file: new}))
+    return model
 
 
 def _own(source: str, chat: Chat) -> Transcript | None:

@@ -76,11 +76,11 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
         tuple(message.at for message in transcript.conversation),
         replace(transcript.as_setup(), policy=""),
         (transcript.documents, tuple(note for note in transcript.notes if not note.upto)),
-        (chat.setup.model, question.cache_control, tuple(settings.overrides.items())),
+        (question.model, question.cache_control, tuple(settings.overrides.items())),
     )
 
     def start() -> Work:
-        scenario = Scenario.of(transcript, chat.setup.model, settings, cache_control=question.cache_control)
+        scenario = Scenario.of(transcript, question.model, settings, cache_control=question.cache_control)
         return Work(Comparison([scenario], [()]))
 
     with showing_progress() as progress:

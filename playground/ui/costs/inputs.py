@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import streamlit as st
 
-from playground.core.model import Model
+from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.settings import Settings
 from playground.features.costs.forecast import (
     MAX_CALLS,
@@ -31,7 +31,6 @@ POLICIES = (
     "summary:4000",
     "retrieve:4000",
 )
-CHEAPER = "openai:gpt-4o-mini"
 
 
 def pick_forecast(chat: Chat) -> Forecast:
@@ -119,7 +118,7 @@ def _pick_levers(settings: Settings) -> Levers:
     with right:
         batch = _share("Batch discount", "batch", "Often 50%, for work that can wait some hours.")
     routed = _share("Routed to a cheaper model", "routed", "The share of whole conversations that go to it.")
-    usual = settings.routing.model if settings.routing else CHEAPER
+    usual = settings.routing.model if settings.routing else DEFAULT_MODEL
     cheaper = _pick_model("Cheaper model", "costs-cheaper", usual, settings) if routed else None
     return Levers(routed, cheaper, hit_rate, batch)
 

@@ -11,7 +11,8 @@ from playground.core.billing import CacheRules, Rates
 from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.core.settings import Override
-from playground.pricing import ModelFacts, facts_for
+from playground.families import retirement
+from playground.pricing import ModelFacts, facts_for, price_data, update_prices
 from playground.store import Workspace
 from playground.ui import state
 from playground.ui.settings.fields import count_field, dollars_field
@@ -56,6 +57,20 @@ def show_model_facts(workspace: Workspace, usual: str) -> None:
         st.caption(f"Source: {source}." if facts.window else "Until it is known, no overflow is foreseen.")
     with right:
         _show_cache(facts.cache, own.cache is not None, save)
+    _show_price_list()
+
+
+def _show_price_list() -> None:
+    """A shared server's list sets every visitor's caps, so only its operator updates it."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(literal(price_data().age(retirement.today())), width="content")
+        if not state.visit().hosting.shared:
+            st.button(
+                "Update prices",
+                icon=":material/download:",
+                help="Downloads the newest list from genai-prices.pydantic.dev.",
+                on_click=notices.show_errors(update_prices),
+            )
 
 
 def _show_prices(facts: ModelFacts, save: Callable[..., None]) -> None:

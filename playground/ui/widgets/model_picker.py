@@ -5,8 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from playground.core.model import Model
+from playground.families import retirement_notice
 from playground.pricing import FAVOURITES, catalogue
 from playground.ui.widgets.binding import bound
+from playground.ui.widgets.text import literal
 
 _LOCAL = ("compatible:local", "ollama:llama3.2")
 """Ways in to a server of one's own, whose models no catalogue lists."""
@@ -23,3 +25,5 @@ def pick_model(label: str, key: str, current: str, save: Callable[[str], object]
         help="Favourites come first. Type to search, or enter any PROVIDER:NAME.",
         **bound(key, current or blank, lambda new: save("" if new == blank else str(Model.parse(new or "")))),
     )
+    if current and (notice := retirement_notice(Model.parse(current))):
+        st.caption(literal(notice))
