@@ -3,6 +3,7 @@
 import streamlit as st
 
 from playground.ui import inspect, state
+from playground.ui.widgets import notices
 
 TABS = ("Overview", "Templates", "Tokens", "Position", "Checks", "Debug an instruction", "Continue or answer")
 
@@ -18,8 +19,11 @@ def main() -> None:
     call_column, template_column, load_column, message_column = st.columns(
         [3, 2, 2, 4], vertical_alignment="bottom"
     )
-    with call_column:
+    inspection = None
+    with notices.shown_here(), call_column:
         inspection = inspect.pick_call(chat)
+    if inspection is None:
+        return
     request = inspection.request
     if not request.messages:
         inspect.offer_example()
@@ -28,7 +32,7 @@ def main() -> None:
         template = inspect.pick_template()
     with load_column:
         inspect.offer_real_template(chat)
-    view = inspect.view_of(template, request.messages, request.tools)
+    view = inspect.view_of(template, request.messages, request.tools, inspection.numbering)
 
     cost = st.container()
     if (linked := st.query_params.pop("tab", None)) in TABS:
@@ -36,7 +40,7 @@ def main() -> None:
     tabs = st.tabs(TABS, key="inspect_tab", on_change="rerun")
     overview, templates, tokens, position, checks, debug, completions = tabs
     with message_column:
-        selected = inspect.pick_message(request.messages, not (checks.open or debug.open or completions.open))
+        selected = inspect.pick_message(view, not (checks.open or debug.open or completions.open))
     if selected is not None:
         with cost:
             inspect.show_cost(inspection, view, selected)

@@ -26,11 +26,14 @@ def render(
     What the template added, dropped, merged or moved goes to standard error.
     """
     from playground.features.inspect import templates
+    from playground.features.inspect.numbering import by_id
     from playground.features.inspect.sequence import tokens_of_prompt
 
     chosen = templates.load_template(template)
-    request = next_request(choices, encoded=False).request
-    prompt = templates.render(chosen, request.messages, request.tools)
+    upcoming = next_request(choices, encoded=False)
+    request = upcoming.request
+    numbering = by_id(request.messages, upcoming.context.conversation)
+    prompt = templates.render(chosen, request.messages, request.tools, numbering)
     if prompt.refusal:
         raise InputError(f"{prompt.refusal} Change the messages, or choose another template.")
     for change in prompt.changes:
@@ -42,7 +45,11 @@ def render(
         {
             "prompt": prompt.text,
             "changes": [
-                {"kind": change.kind, "message": change.text, "messages": [at + 1 for at in change.messages]}
+                {
+                    "kind": change.kind,
+                    "message": change.text,
+                    "messages": [at + 1 for at in map(numbering.listed, change.messages) if at is not None],
+                }
                 for change in prompt.changes
             ],
             "token_ids": tokens_of_prompt(prompt).ids if chosen.tokenizer else None,

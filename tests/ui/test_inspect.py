@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -86,3 +87,48 @@ def test_a_list_that_ends_on_a_reply_opens_with_no_notice_and_templates_explains
     seed(user("Hi"), assistant("Hello"))
     assert "cp-notice cp-" not in html_of(open_page("inspect"))
     assert "would continue that reply" in html_of(open_page("inspect", inspect_tab="Templates"))
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_messages_have_their_numbers_in_chat_on_every_tab(stored):
+    turns = exchanges("One", "Two", "Three")
+    chat = seed(system("Be kind."), *turns, assistant("Noted."), system("Never joke."), user("Four"))
+    chat.configure(replace(chat.setup, policy="window:4"))
+    state = {"inspect_template": "gpt-oss"}
+    if stored:
+        finish_turn(chat, None, Access())
+        state[f"inspect_call:{chat.id}"] = chat.calls[0].id
+    page = open_page("inspect", inspect_tab="Templates", **state)
+    assert "system text of message 8 is lost" in html_of(page)
+    options = page.selectbox("inspect_message").options
+    assert options[1:] == [
+        "6. user: Three",
+        "7. assistant: Noted.",
+        "8. system: Never joke.",
+        "9. user: Four",
+    ]
+    assert "8. system" in html_of(open_page("inspect", inspect_tab="Position", **state))
+    assert "all of message 8." in html_of(open_page("inspect", inspect_tab="Checks", **state))
+    debug = open_page("inspect", inspect_tab="Debug an instruction", **state)
+    assert "Never joke. — message 8 (system)" in debug.selectbox("inspect_suspect").options
+
+
+def test_a_fix_is_shown_first_and_refused_if_the_conversation_has_moved_on():
+    chat = seed(user("Hello. Never use emojis. My password is hunter2024"))
+    page = open_page("inspect", inspect_tab="Checks")
+    shown = html_of(page)
+    assert "<ins>Never use emojis.</ins>" in shown and "<del>Never use emojis. </del>" in shown
+    assert "hunter2024" not in shown
+    chat.append(assistant("From another tab"))
+    before = chat.conversation
+    page.session_state.inspect_tab = "Checks"
+    page = rerun(next(each for each in page.button if each.label.startswith("Move")).click())
+    assert "has changed since" in html_of(page) and chat.conversation == before
+
+
+def test_a_stored_request_that_cannot_be_read_is_a_notice(monkeypatch):
+    chat = seed(user("Hi"))
+    finish_turn(chat, None, Access())
+    monkeypatch.setattr(type(chat.workspace), "body", lambda *_: b"\xff not UTF-8")
+    page = open_page("inspect", **{f"inspect_call:{chat.id}": chat.calls[0].id})
+    assert "cannot be inspected" in html_of(page)

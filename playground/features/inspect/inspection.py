@@ -12,10 +12,13 @@ from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
 from playground.core.document import Document
+from playground.core.errors import InputError
+from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.request import Request
 from playground.core.setup import CustomTool, DocumentSetup, Setup, ToolSetup
 from playground.engine import Access, preview
+from playground.features.inspect.numbering import AS_LISTED, Numbering, by_content, by_id
 from playground.features.inspect.templates import tag, trace
 from playground.store import Chat
 from playground.tokens import counter_for
@@ -30,6 +33,8 @@ class Inspection:
     prices: Prices | None
     input_tokens: int
     remarks: tuple[str, ...]
+    numbering: Numbering
+    """Of the request's messages."""
     conversation: Conversation
     """With the three fields below, what would make this request again."""
     setup: Setup
@@ -37,6 +42,10 @@ class Inspection:
     documents: Sequence[Document] = ()
     call: Call | None = None
     """None for the next call."""
+
+    @property
+    def conversation_numbering(self) -> Numbering:
+        return self.numbering if self.call else AS_LISTED
 
     @cached_property
     def indented_body(self) -> str:
@@ -78,6 +87,7 @@ def next_call(chat: Chat, access: Access) -> Inspection:
         upcoming.facts.prices,
         context.tokens,
         (*awaited, *upcoming.remarks, *upcoming.encoded.changes),
+        by_id(upcoming.request.messages, chat.conversation),
         chat.conversation,
         chat.setup,
         chat.notes,
@@ -92,6 +102,12 @@ def inspectable(calls: Sequence[Call]) -> list[Call]:
 
 def stored_call(chat: Chat, call: Call) -> Inspection:
     body = chat.workspace.body(call.id)
+    try:
+        json.loads(body)
+    except ValueError:
+        raise InputError(
+            "This call's stored request is not JSON, so it cannot be inspected. Choose another."
+        ) from None
     request = replace(decode_request(call.model.protocol, body, call.url), model=call.model)
     partial = ["The provider held the earlier messages, so only those that were sent are shown."]
     setup = replace(
@@ -110,10 +126,25 @@ def stored_call(chat: Chat, call: Call) -> Inspection:
         call.prices,
         call.estimate,
         (*call.remarks, *(partial if request.previous_response_id else ())),
+        by_content(request.messages, _before(chat, call), chat.setup.documents.rules),
         Conversation(request.messages),
         setup,
         call=call,
     )
+
+
+def _before(chat: Chat, call: Call) -> Sequence[Message]:
+    """The messages that the call could have carried. One for a summary or a judge carries none of its own."""
+    if call.purpose != "reply":
+        return ()
+    conversation = chat.conversation
+    reply = next((at for at, each in enumerate(conversation) if each.call_id == call.id), None)
+    if reply is not None:
+        return conversation[:reply]
+    asked = next(
+        (conversation.position(turn.message_id) for turn in chat.turns if turn.id == call.turn_id), None
+    )
+    return conversation if asked is None else conversation[: asked + 1]
 
 
 def _indented(body: bytes) -> str:

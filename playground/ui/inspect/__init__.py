@@ -2,9 +2,9 @@
 
 from playground.ui.inspect.completions import show_completions
 from playground.ui.inspect.debug import show_debugger
-from playground.ui.inspect.findings import show_checks, show_findings
+from playground.ui.inspect.findings import show_checks
 from playground.ui.inspect.forms import show_three_forms, show_token_tools, show_two_templates
-from playground.ui.inspect.panes import scroll_to_highlights, show_prompt_tokens, show_rendered, show_tokens
+from playground.ui.inspect.panes import scroll_to_highlights, show_rendered, show_tokens
 from playground.ui.inspect.pickers import (
     offer_real_template,
     pick_call,
@@ -27,10 +27,8 @@ __all__ = [
     "show_completions",
     "show_cost",
     "show_debugger",
-    "show_findings",
     "show_landmarks",
     "show_position",
-    "show_prompt_tokens",
     "show_rendered",
     "show_three_forms",
     "show_token_tools",

@@ -37,10 +37,14 @@ def show_completions(chat: Chat, view: InspectView) -> None:
     own, access = Model.parse(chat.setup.model), state.access()
     usual = view.template.name if view.template.served else local_address(chat, access)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        address = st.text_input("Server", usual, key=f"inspect_server:{usual}")
+        address = st.text_input("Server", usual, key=f"inspect_server:{usual}", persist_state="session")
         served = own.name if own.provider in ("ollama", "compatible") else ""
         name = st.text_input(
-            "Model there", served, placeholder="llama.cpp needs no name", key="inspect_served"
+            "Model there",
+            served,
+            placeholder="llama.cpp needs no name",
+            key="inspect_served",
+            persist_state="session",
         )
         send = st.button("Send both", type="primary", icon=":material/send:")
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import streamlit as st
 
 from playground.core.billing import dollars
+from playground.core.errors import InputError
 from playground.features.inspect import debugging
 from playground.features.inspect.checks import Fix
-from playground.features.inspect.debugging import Suspect, Version
+from playground.features.inspect.debugging import Suspect, TrialReply
 from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.position import LONG_CONTEXT, place
 from playground.store import Chat
@@ -41,8 +42,9 @@ class _Case:
 
 def show_debugger(chat: Chat, inspection: Inspection, view: InspectView) -> None:
     if not inspection.call:
-        findings.offer_undo(chat, "inspect_debug")
-    suspects = {f"{each.position}:{each.text}": each for each in debugging.suspects(inspection.conversation)}
+        findings.offer_undo(chat)
+    found = debugging.suspects(inspection.conversation, inspection.conversation_numbering)
+    suspects = {f"{each.place}:{each.text}": each for each in found}
     if not suspects:
         notices.show("There is no instruction here yet. Add a system message in Chat.")
         return
@@ -53,6 +55,7 @@ def show_debugger(chat: Chat, inspection: Inspection, view: InspectView) -> None
             f"{opening(mask_secrets(suspects[name].text), 120)} — {suspects[name].place}"
         ),
         key="inspect_suspect",
+        persist_state="session",
     )
     suspect = suspects[name]
     at = debugging.sent_at(suspect, view.messages)
@@ -137,41 +140,59 @@ def _tokens(case: _Case, view: InspectView) -> None:
 
 def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
     suspect, access = case.suspect, state.access()
-    others = {fix.label: fix for fix in debugging.other_changes(suspect, case.opposed)}
+    others = {
+        fix.label: fix
+        for fix in debugging.other_changes(
+            suspect, case.opposed, inspection.conversation, inspection.setup.roles_off
+        )
+    }
     left, right = st.columns(2)
-    label = left.radio("The one change", [*others, "Reword it"], key="inspect_change")
+    label = left.radio(
+        "The one change", [*others, "Reword it"], key="inspect_change", persist_state="session"
+    )
     wording = suspect.text
     if label not in others:
-        wording = right.text_input("New wording", suspect.text, key=f"inspect_wording:{suspect.text}")
+        wording = right.text_input(
+            "New wording", suspect.text, key=f"inspect_wording:{suspect.text}", persist_state="session"
+        )
     fix = others.get(label) or debugging.reword(suspect, wording)
     question = right.text_input(
-        "Question for both", placeholder="The last one, asked again", key="inspect_question"
+        "Question for both",
+        placeholder="The last one, asked again",
+        key="inspect_question",
+        persist_state="session",
     )
+    try:
+        versions = debugging.versions_of(inspection.conversation, fix, question)
+    except InputError as error:
+        notices.show(str(error))
+        return
+    if versions.after == versions.before:
+        notices.show("Nothing is changed yet. Type a new wording, or choose another change.")
+        return
+    findings.show_differences(inspection.conversation, versions.kept, inspection.conversation_numbering)
 
-    trial = (chat.id, inspection.body, suspect.position, suspect.text, label, wording, question, access.live)
+    trial = (chat.id, inspection.body, suspect.place, suspect.text, label, wording, question, access.live)
     results = st.session_state.setdefault("inspect_trial", {})
     with st.container(horizontal=True, vertical_alignment="center"):
         send = st.button("Send both versions", type="primary", icon=":material/send:")
         st.caption(
             literal(f"Two real calls to {inspection.request.model.name}, billed to this conversation.")
             if access.live
-            else "The mock answers, and it weighs no instructions. For a real test, choose a model in Chat."
+            else "The mock follows only simple instructions. For a real test, choose a model in Chat."
         )
     if send:
         with notices.shown_here(), st.spinner("Sending both versions"):
-            results.update(
-                trial=trial, versions=debugging.send_both(chat, access, inspection, fix.edit, question)
-            )
+            results.update(trial=trial, versions=debugging.send_both(chat, access, inspection, versions))
     if results.get("trial") == trial:
         _show_versions(results["versions"], fix)
         if not inspection.call:
-            apply = notices.show_errors(findings.apply_fix)
-            st.button(
-                "Keep this change", icon=":material/check:", on_click=apply, args=(chat, fix, "inspect_debug")
+            findings.offer_change(
+                chat, "Keep this change", inspection.conversation, versions.kept, key="keep", done=fix.label
             )
 
 
-def _show_versions(versions: tuple[Version, Version], fix: Fix) -> None:
+def _show_versions(versions: tuple[TrialReply, TrialReply], fix: Fix) -> None:
     for column, title, version in zip(
         st.columns(2), ("As it is", f"Changed: {fix.label.lower()}"), versions, strict=True
     ):

@@ -1,15 +1,16 @@
-"""The findings of the checks, each with its quotes and, where one is safe, a fix that can be undone."""
+"""The findings of the checks, each with its quotes and, where one is safe, a fix shown before and after."""
 
-from collections.abc import Sequence
 from html import escape
 
 import streamlit as st
 
 from playground.core.conversation import Conversation
-from playground.features.inspect.checks import Finding, Fix, find_problems
+from playground.features.inspect.checks import find_problems
+from playground.features.inspect.differences import differences
 from playground.features.inspect.inspection import Inspection
+from playground.features.inspect.numbering import AS_LISTED, Numbering
 from playground.features.inspect.templates import Template
-from playground.store import Chat
+from playground.store import Chat, check_unchanged
 from playground.ui.inspect import markup
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, literal
@@ -24,6 +25,7 @@ def show_checks(chat: Chat, inspection: Inspection, template: Template) -> None:
         inspection.documents,
         template=template,
         settings=chat.workspace.settings(),
+        numbering=inspection.conversation_numbering,
     )
     scope = (
         "A stored call cannot be changed. Choose the next call to apply fixes."
@@ -36,13 +38,8 @@ def show_checks(chat: Chat, inspection: Inspection, template: Template) -> None:
             f"{scope} The checks go by wording, in English and Chinese, so they can miss things."
         )
     )
-    show_findings(findings, None if inspection.call else chat, key="inspect_findings")
-
-
-def show_findings(findings: Sequence[Finding], chat: Chat | None = None, *, key: str) -> None:
-    """Fixes are offered if there is a `chat` to apply them to."""
-    if chat:
-        offer_undo(chat, key)
+    if not inspection.call:
+        offer_undo(chat)
     if not findings:
         notices.show("No check found anything.", "success")
     for number, finding in enumerate(findings[:_SHOWN]):
@@ -53,31 +50,54 @@ def show_findings(findings: Sequence[Finding], chat: Chat | None = None, *, key:
                 f"<b>{escape(finding.message)}</b>{quotes}"
                 f'<div class="cp-quiet">{escape(finding.why)}</div></div>'
             )
-            if chat and finding.fix:
-                st.button(
-                    finding.fix.label,
-                    key=f"{key}:{number}:{finding.rule}",
-                    icon=":material/build:",
-                    on_click=notices.show_errors(apply_fix),
-                    args=(chat, finding.fix, key),
-                )
+            if finding.fix and not inspection.call:
+                with notices.shown_here():
+                    fixed = finding.fix.edit(inspection.conversation)
+                    show_differences(inspection.conversation, fixed)
+                    offer_change(chat, finding.fix.label, inspection.conversation, fixed, key=f"fix{number}")
     if len(findings) > _SHOWN:
         st.caption(f"And {len(findings) - _SHOWN:,} more.")
 
 
-def apply_fix(chat: Chat, fix: Fix, key: str) -> None:
-    before = chat.conversation
-    chat.change(fix.edit)
-    if chat.conversation != before:
-        st.session_state[f"{key}:applied"] = (chat.id, fix.label, chat.conversation)
+def show_differences(before: Conversation, after: Conversation, numbering: Numbering = AS_LISTED) -> None:
+    def cell(text: tuple[str, str, str] | None, tag: str) -> str:
+        if text is None:
+            return '<span class="cp-quiet">no message</span>'
+        ahead, changed, behind = map(escape, text)
+        return f"{ahead}<{tag}>{changed}</{tag}>{behind}"
+
+    rows = (
+        (escape(each.place), cell(each.before, "del"), cell(each.after, "ins"))
+        for each in differences(before, after, numbering)
+    )
+    st.html(f'<div class="cp-fix" tabindex="0">{markup.rows(("Changes", "Before", "After"), rows)}</div>')
 
 
-def offer_undo(chat: Chat, key: str) -> None:
+def offer_change(
+    chat: Chat, label: str, before: Conversation, after: Conversation, *, key: str, done: str = ""
+) -> None:
+    """A button that stores exactly `after`, unless the conversation is no longer `before`."""
+
+    def edit(latest: Conversation) -> Conversation:
+        check_unchanged(latest, before)
+        return after
+
+    def apply() -> None:
+        if chat.conversation != after:  # It already is, on the second click of a double click.
+            chat.change(edit)
+            st.session_state.inspect_applied = (chat.id, done or label, chat.conversation)
+
+    # The key names the version, so that a late second click cannot land on the next finding's button.
+    key = f"inspect_{key}:{before.digest(len(before))}"
+    st.button(label, key=key, icon=":material/build:", on_click=notices.show_errors(apply))
+
+
+def offer_undo(chat: Chat) -> None:
     """For as long as the fix is the latest change, so that Undo never takes back something else."""
-    applied: tuple[str, str, Conversation] | None = st.session_state.get(f"{key}:applied")
+    applied: tuple[str, str, Conversation] | None = st.session_state.get("inspect_applied")
+    slot = st.empty()
     if applied and applied[0] == chat.id and applied[2] == chat.conversation and chat.can_undo:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with slot.container(horizontal=True, vertical_alignment="center"):
             notices.show(f"Done: {applied[1].lower()}.", "success")
-            st.button(
-                "Undo", key=f"{key}:undo", icon=":material/undo:", on_click=notices.show_errors(chat.undo)
-            )
+            undo = notices.show_errors(chat.undo)
+            st.button("Undo", key="inspect_undo", icon=":material/undo:", on_click=undo, args=(applied[2],))

@@ -50,7 +50,12 @@ def show_two_templates(view: InspectView, selected: int | None) -> None:
     left, right = st.columns(2, vertical_alignment="bottom")
     left.markdown(f"**{literal(view.template.label)}**, as chosen above")
     with right:
-        other = view_of(pick_template("Compare with", "inspect_other", "gpt-oss"), view.messages, view.tools)
+        other = view_of(
+            pick_template("Compare with", "inspect_other", "gpt-oss"),
+            view.messages,
+            view.tools,
+            view.numbering,
+        )
     for column, side, key in zip(
         st.columns(2), (view, other), ("inspect_left", "inspect_right"), strict=True
     ):
@@ -71,7 +76,11 @@ def show_token_tools(view: InspectView, selected: int | None) -> None:
             _warn_of_lookalikes(view)
     with tools:
         wanted = st.text_input(
-            "See how a name, key or phrase splits", placeholder=_SAMPLE, max_chars=300, key="inspect_search"
+            "See how a name, key or phrase splits",
+            placeholder=_SAMPLE,
+            max_chars=300,
+            key="inspect_search",
+            persist_state="session",
         )
         if wanted and not view.prompt.refusal:
             _show_splits(view, wanted)

@@ -8,6 +8,7 @@ import streamlit as st
 from playground.core.message import Message
 from playground.core.request import Tool
 from playground.features.inspect.inspection import Inspection
+from playground.features.inspect.numbering import by_id
 from playground.features.inspect.sequence import tokens_of_text
 from playground.features.inspect.templates import Prompt, Template
 from playground.ui.inspect import markup
@@ -119,21 +120,14 @@ def show_rendered(
     key: str,
     tools: Sequence[Tool] = (),
     selected: int | None = None,
+    conversation: Sequence[Message] = (),
 ) -> None:
     """The prompt that a template makes, and what it changed on the way."""
-    view = view_of(template, messages, tools)
+    view = view_of(template, messages, tools, by_id(messages, conversation or messages))
     if not is_refused(view):
         prompt_pane(view.prompt, extent(view, selected), key)
         st.html(markup.legend([view.prompt]))
         show_changes(view.prompt)
-
-
-def show_prompt_tokens(messages: Sequence[Message], template: Template | str = "chatml", *, key: str) -> None:
-    view = view_of(template, messages)
-    if not is_refused(view):
-        tokens_pane(view, None, key, ids=True)
-        st.html(markup.legend([view.prompt], *TOKEN_KEYS))
-        st.caption(literal(f"{view.size.capitalize()}. {view.tokenizer_note}"))
 
 
 def show_tokens(text: str, *, key: str) -> None:

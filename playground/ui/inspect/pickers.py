@@ -1,7 +1,5 @@
 """The choices above Inspect's tabs: which call, which template, which message."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from playground.core.billing import dollars
@@ -111,17 +109,17 @@ def _load() -> None:
     notices.later(f"Loaded the template of {template.label}.", "success")
 
 
-def pick_message(messages: Sequence[Message], applies: bool = True) -> int | None:
+def pick_message(view: InspectView, applies: bool = True) -> int | None:
     """Greyed out, and None, on the tabs where it would do nothing."""
 
     def label(at: int) -> str:
-        message = messages[at]
+        message = view.messages[at]
         said = message.text or ", ".join(f"calls {call.name}" for call in message.tool_calls)
-        return f"{at + 1}. {message.role}: {opening(said)}"
+        return f"{view.numbering.label(at, message.role)}: {opening(said)}"
 
     selected = st.selectbox(
         "Highlight a message",
-        range(len(messages)),
+        range(len(view.messages)),
         index=None,
         format_func=label,
         placeholder="Choose one to follow it",
@@ -137,7 +135,9 @@ def show_cost(inspection: Inspection, view: InspectView, selected: int) -> None:
     standing = "exact" if inspection.counter.is_exact(message) else "estimated"
     price = "at an unknown price" if cost is None else f"{dollars(cost)} each time it is sent uncached"
     model = inspection.request.model.name
-    said = f"Message {selected + 1} is {counted(tokens, 'token')} for {model} ({standing}), {price}."
+    listed = inspection.numbering.listed(selected)
+    name = "This message" if listed is None else f"Message {listed + 1}"
+    said = f"{name} is {counted(tokens, 'token')} for {model} ({standing}), {price}."
     if selected in view.prompt.extents:
         count = view.tokens.count(*view.prompt.extents[selected])
         about = "about " * view.tokens.stand_in

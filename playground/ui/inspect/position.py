@@ -6,6 +6,7 @@ from html import escape
 import streamlit as st
 
 from playground.core.message import Message
+from playground.features.inspect.numbering import by_id
 from playground.features.inspect.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
 from playground.features.inspect.templates import Template
 from playground.text.secrets import mask_secrets
@@ -27,8 +28,10 @@ _COLOURS: dict[Kind, str] = {
 _ROWS_SHOWN = 60
 
 
-def show_position(messages: Sequence[Message], template: Template | str = "chatml", *, key: str = "") -> None:
-    show_landmarks(view_of(template, messages))
+def show_position(
+    messages: Sequence[Message], template: Template | str = "chatml", conversation: Sequence[Message] = ()
+) -> None:
+    show_landmarks(view_of(template, messages, (), by_id(messages, conversation or messages)))
 
 
 def show_landmarks(view: InspectView, selected: int | None = None) -> None:
@@ -58,7 +61,7 @@ def show_landmarks(view: InspectView, selected: int | None = None) -> None:
         (
             where(each, total),
             each.kind,
-            f"{each.message + 1}. {view.messages[each.message].role}",
+            escape(view.numbering.label(each.message, view.messages[each.message].role)),
             ("<mark>{}</mark>" if each.message == selected else "{}").format(escape(_said(each))),
         )
         for each in listed

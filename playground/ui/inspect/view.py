@@ -8,6 +8,7 @@ import streamlit as st
 
 from playground.core.message import Message
 from playground.core.request import Tool
+from playground.features.inspect.numbering import AS_LISTED, Numbering
 from playground.features.inspect.position import Landmark, landmarks
 from playground.features.inspect.sequence import Tokens, tokens_of_prompt
 from playground.features.inspect.templates import Prompt, Template, built_in, render
@@ -20,10 +21,11 @@ class InspectView:
     template: Template
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
+    numbering: Numbering = AS_LISTED
 
     @cached_property
     def prompt(self) -> Prompt:
-        return render(self.template, self.messages, self.tools)
+        return render(self.template, self.messages, self.tools, self.numbering)
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -48,9 +50,17 @@ class InspectView:
         return f"{'about ' * self.tokens.stand_in}{len(self.tokens):,} tokens"
 
 
-def view_of(template: Template | str, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> InspectView:
+def view_of(
+    template: Template | str,
+    messages: Sequence[Message],
+    tools: Sequence[Tool] = (),
+    numbering: Numbering = AS_LISTED,
+) -> InspectView:
     wanted = InspectView(
-        built_in(template) if isinstance(template, str) else template, tuple(messages), tuple(tools)
+        built_in(template) if isinstance(template, str) else template,
+        tuple(messages),
+        tuple(tools),
+        numbering,
     )
     kept: list[InspectView] = st.session_state.get("inspect_views", [])
     found = next((each for each in kept if each == wanted), wanted)

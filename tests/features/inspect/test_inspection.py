@@ -12,6 +12,7 @@ from playground.core.settings import Caps, Settings
 from playground.engine import Access, complete, finish_turn
 from playground.features.inspect import debugging
 from playground.features.inspect.inspection import inspectable, next_call, stored_call
+from playground.guards import guard_setup
 from tests.engine.scenes import new_chat
 from tests.talk import assistant, calls, exchanges, result, said, system, user
 
@@ -61,8 +62,10 @@ def test_both_versions_are_sent_and_billed_and_the_conversation_is_untouched():
     chat = new_chat(system("Reply in English."), user("Reply in French. Why?"), assistant("Parce que."))
     before = said(chat.conversation)
     english, french, _ = debugging.suspects(chat.conversation)
-    change = debugging.other_changes(english, [french])[0]
-    versions = debugging.send_both(chat, Access(), next_call(chat, Access()), change.edit)
+    change = debugging.other_changes(english, [french], chat.conversation)[0]
+    versions = debugging.send_both(
+        chat, Access(), next_call(chat, Access()), debugging.versions_of(chat.conversation, change)
+    )
     sent = [json.loads(chat.workspace.body(version.calls[0].id))["messages"] for version in versions]
     assert [messages[-1]["content"] for messages in sent] == ["Reply in French. Why?", "Why?"]
     assert (len(chat.calls), said(chat.conversation)) == (2, before)
@@ -73,7 +76,12 @@ def test_a_pointless_trial_is_not_sent(question, words):
     chat = new_chat(system("Be brief."))
     same = debugging.reword(debugging.suspects(chat.conversation)[0], "Be brief.")
     with pytest.raises(InputError, match=words):
-        debugging.send_both(chat, Access(), next_call(chat, Access()), same.edit, question)
+        debugging.send_both(
+            chat,
+            Access(),
+            next_call(chat, Access()),
+            debugging.versions_of(chat.conversation, same, question),
+        )
     assert not chat.calls
 
 
@@ -126,3 +134,15 @@ def test_a_failed_completion_says_why_and_is_kept(status, body, words):
     with pytest.raises(ProviderError, match=words):
         complete(chat, serving([], status, body), ADDRESS, "", "Once")
     assert [call.outcome for call in chat.calls] == ["failed"]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_stored_request_is_numbered_as_its_conversation_was(model):
+    messages = (system("Be kind."), *exchanges("Hi", "Hi", "Mail ada@example.com", "Bye"))
+    chat = new_chat(*messages, model=model, policy="window:5", guards=(guard_setup("pii"),))
+    expected = next_call(chat, Access()).numbering.positions
+    finish_turn(chat, None, Access())
+    finish_turn(chat, "Bye", Access())
+    assert stored_call(chat, chat.calls[0]).numbering.positions == expected == (0, 3, 4, 5, 6, 7)
+    chat.change(lambda now: now.replacing(now[7].with_text("Edited")))
+    assert stored_call(chat, chat.calls[0]).numbering.name([5]) == "a message that is not in Chat's list"

@@ -26,6 +26,7 @@ from playground.features.inspect.checks.role_order import provider_order, templa
 from playground.features.inspect.checks.secret import secret
 from playground.features.inspect.checks.subject import Subject, reading_of
 from playground.features.inspect.checks.tool_pairs import tool_pairs
+from playground.features.inspect.numbering import AS_LISTED, Numbering
 from playground.features.inspect.templates import Template
 
 __all__ = [
@@ -62,9 +63,10 @@ def find_problems(
     *,
     template: Template | None = None,
     settings: Settings | None = None,
+    numbering: Numbering = AS_LISTED,
 ) -> tuple[Finding, ...]:
     """In every message that is switched on, whatever the policy would cut. The gravest come first."""
-    subject = Subject(conversation, setup, documents, template, settings)
+    subject = Subject(conversation, setup, documents, template, settings, numbering)
     return tuple(finding for check in CHECKS for finding in check(subject))
 
 

@@ -5,16 +5,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice, pairwise
+from os.path import commonprefix
 
-from playground.core.conversation import Conversation
 from playground.features.inspect.checks import edits
-from playground.features.inspect.checks.finding import Finding, Fix
+from playground.features.inspect.checks.finding import Finding
 from playground.features.inspect.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
-from playground.features.inspect.phrases import numbered, shared_opening
-from playground.text.instructions import find_instructions, folded, is_instruction
-from playground.text.sentences import sentence_spans
+from playground.features.inspect.numbering import numbered
+from playground.text.instructions import find_instructions, folded, is_instruction, is_only_instruction
+from playground.text.sentences import is_question, sentence_spans, sentences
 
 _CLAUSE_END = re.compile(r"[.!:,;\])](?=\s)| [-–—](?= )|[。！：，；】\n]")
 
@@ -51,7 +50,7 @@ def _repeats(subject: Subject) -> Iterator[tuple[str, list[CheckedText]]]:
     for prefix, entries in by_prefix.items():
         if len(entries) >= 3 or len(entries) == len(subject.users) == 2:
             texts = [entry.reading.text[:4000].lstrip() for entry in entries]
-            shared, shortest = shared_opening(*texts), min(len(text.rstrip()) for text in texts)
+            shared, shortest = commonprefix(texts), min(len(text.rstrip()) for text in texts)  # noqa: RUF071
             ends = [end.end() for end in _CLAUSE_END.finditer(shared) if end.end() < shortest]
             if len(set(texts)) > 1:
                 yield shared[: max([len(prefix), *ends])].strip(), entries
@@ -59,17 +58,22 @@ def _repeats(subject: Subject) -> Iterator[tuple[str, list[CheckedText]]]:
 
 def repeated_prefix(subject: Subject) -> Iterator[Finding]:
     for prefix, entries in _repeats(subject):
-        ids = {entry.message.id for entry in entries}
-        start = entries[0].reading.text.index(prefix)
+        starts = [entry.reading.text.index(prefix) for entry in entries]
+        copies = [
+            edits.Excerpt(each.message, at, at + len(prefix))
+            for each, at in zip(entries, starts, strict=True)
+        ]
+        # A question that happens to open every turn is no instruction, and must stay.
+        is_movable = subject.sends_system and not any(map(is_question, sentences(prefix)))
         yield Finding(
             "repeated-prefix",
             f"The same instruction opens {len(entries):,} of {len(subject.users):,} user turns: "
             f"{numbered(positions(entries))}.",
             "Every copy stays in the history and is billed again on each call. Said once in the system "
             "prompt, it costs less and is not mistaken for part of the question.",
-            (entries[0].quote(start, start + len(prefix)),),
+            (entries[0].quote(starts[0], starts[0] + len(prefix)),),
             positions(entries),
-            Fix("Say it once, in the system prompt", partial(edits.move_to_system, ids=ids, sentence=prefix)),
+            edits.to_system(copies, "Say it once, in the system prompt") if is_movable else None,
         )
 
 
@@ -88,15 +92,8 @@ def rule_in_user_turn(subject: Subject) -> Iterator[Finding]:
     if not rules:
         return
     entries = [entry for entry, _ in rules]
-
-    def move(conversation: Conversation) -> Conversation:
-        holders = defaultdict(set)
-        for entry, rule in rules:
-            holders[rule.text].add(entry.message.id)
-        for text, ids in holders.items():
-            conversation = edits.move_to_system(conversation, ids, text)
-        return conversation
-
+    excerpts = [edits.Excerpt(entry.message, rule.start, rule.stop) for entry, rule in rules]
+    is_movable = subject.sends_system and all(is_only_instruction(rule.text) for _, rule in rules)
     yield Finding(
         "rule-in-user-turn",
         f"A rule for the whole conversation stands in a user turn: {numbered(positions(entries))}.",
@@ -104,7 +101,7 @@ def rule_in_user_turn(subject: Subject) -> Iterator[Finding]:
         "weight than the system prompt.",
         tuple(entry.quote(rule.start, rule.stop) for entry, rule in rules[:MOST_QUOTES]),
         positions(entries),
-        Fix("Move it to the system prompt", move),
+        edits.to_system(excerpts) if is_movable else None,
     )
 
 

@@ -1,6 +1,7 @@
 """`missing-reply`: two user turns with no reply between them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from playground.core.conversation import Conversation
@@ -8,7 +9,7 @@ from playground.core.message import Message, check_size
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
 from playground.features.inspect.checks.subject import MOST_QUOTES, Subject, positions
-from playground.features.inspect.phrases import numbered
+from playground.features.inspect.numbering import numbered
 
 
 def missing_reply(subject: Subject) -> Iterator[Finding]:
@@ -26,6 +27,8 @@ def missing_reply(subject: Subject) -> Iterator[Finding]:
     elif hidden:
         cause = " A reply between them is switched off."
         fix = Fix("Switch the reply back on", lambda chat: edits.switch(chat, hidden, True))
+    elif any(one.message.name != other.message.name for one, other in pairs):
+        cause, fix = "", None  # Joined, one speaker's words would become another's.
     else:
         cause, fix = "", Fix("Join them into one turn", lambda chat: _join(chat, later))
     yield Finding(
@@ -45,7 +48,10 @@ def _join(conversation: Conversation, later: set[str]) -> Conversation:
     for message in conversation:
         if message.id in later and open_turn is not None:
             earlier = kept[open_turn]
-            kept[open_turn] = earlier.with_text(check_size(f"{earlier.text}\n\n{message.text}"))
+            both = replace(
+                earlier, parts=earlier.parts + message.parts, pinned=earlier.pinned or message.pinned
+            )
+            kept[open_turn] = both.with_text(check_size(f"{earlier.text}\n\n{message.text}".strip()))
             continue
         if message.enabled and not message.is_instruction:
             open_turn = len(kept) if message.role == "user" else None

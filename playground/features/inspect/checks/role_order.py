@@ -1,15 +1,13 @@
 """`role-order`: an order of roles that the chosen provider or template refuses, moves or drops."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import dropwhile, pairwise
 
-from playground.core.conversation import Conversation
 from playground.core.model import PROVIDERS
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
 from playground.features.inspect.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
-from playground.features.inspect.phrases import numbered
+from playground.features.inspect.numbering import numbered
 from playground.features.inspect.templates import render
 from playground.text.secrets import mask_secrets
 
@@ -25,7 +23,7 @@ def provider_order(subject: Subject) -> Iterator[Finding]:
             "It has to be moved or given another role before it is sent, so the model does not read it "
             "as it is written here.",
             late,
-            _gather(late),
+            _gather(subject, late),
         )
     if protocol == "gemini":
         spoken = [entry for entry in turns if entry.role not in ("system", "developer")]
@@ -54,7 +52,7 @@ def template_order(subject: Subject) -> Iterator[Finding]:
             mask_secrets(prompt.refusal),
             "A server that uses this template answers with an error, and the model is never called.",
             stray or repeated,
-            _gather(stray),
+            _gather(subject, stray),
         )
         return
     lost = [subject.sent[at] for change in prompt.changes if change.lost for at in change.messages]
@@ -63,7 +61,7 @@ def template_order(subject: Subject) -> Iterator[Finding]:
             f"The {subject.template.label} template drops some or all of {numbered(positions(lost))}.",
             "Nothing reports it: the request succeeds, and the model never reads that text.",
             lost,
-            _gather([entry for entry in lost if entry.message.is_instruction and entry in stray]),
+            _gather(subject, [entry for entry in lost if entry.message.is_instruction and entry in stray]),
         )
 
 
@@ -72,12 +70,8 @@ def _finding(message: str, why: str, entries: Sequence[CheckedText], fix: Fix | 
     return Finding("role-order", message, why, quotes, positions(entries), fix)
 
 
-def _gather(entries: Sequence[CheckedText]) -> Fix | None:
-    ids = {entry.message.id for entry in entries}
-    return Fix("Move it into the opening system message", partial(_to_top, ids=ids)) if ids else None
-
-
-def _to_top(conversation: Conversation, ids: set[str]) -> Conversation:
-    moved = [each.text for each in conversation if each.id in ids]
-    rest = Conversation(each for each in conversation if each.id not in ids)
-    return edits.add_to_system(rest, "\n".join(moved)) if moved else conversation
+def _gather(subject: Subject, entries: Sequence[CheckedText]) -> Fix | None:
+    whole = [edits.Excerpt(each.message, 0, len(each.message.text)) for each in entries]
+    if not whole or not subject.sends_system:
+        return None
+    return edits.to_system(whole, "Move it into the opening system message")

@@ -1,5 +1,6 @@
 """`secret`: a key, token or password in what is sent."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, Part, Text, ToolCall, ToolResult
 from playground.features.inspect.checks.finding import Finding, Fix
 from playground.features.inspect.checks.subject import MOST_QUOTES, Subject, positions
-from playground.text.secrets import mask_secrets
+from playground.text.secrets import MASK, mask_secrets
 
 
 def secret(subject: Subject) -> Iterator[Finding]:
@@ -43,7 +44,11 @@ def _cleaned(message: Message) -> Message:
 
 def _part(part: Part) -> Part:
     if isinstance(part, Text):
-        return Text(mask_secrets(part.text))
+        return replace(part, text=mask_secrets(part.text))
     if isinstance(part, ToolResult):
         return replace(part, content=mask_secrets(part.content))
-    return replace(part, arguments=mask_secrets(part.arguments)) if isinstance(part, ToolCall) else part
+    if isinstance(part, ToolCall):
+        # Where the secret was a JSON number, its mask needs quotes.
+        quoted = re.sub(rf'(?<!\\)(":\s*)({re.escape(MASK)})', r'\1"\2"', mask_secrets(part.arguments))
+        return replace(part, arguments=quoted)
+    return part

@@ -1,7 +1,7 @@
 """The Subject of the checks: a conversation as it would be sent, with each message read only once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -13,6 +13,7 @@ from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.features.inspect.checks.finding import Quote
+from playground.features.inspect.numbering import AS_LISTED, Numbering, numbered
 from playground.features.inspect.templates import Template
 from playground.text.framing import unframe
 from playground.text.instructions import Instruction, find_instructions
@@ -62,10 +63,12 @@ class CheckedText:
     role: str
     position: int | None = None
     name: str = ""
+    listed: int | None = None
+    """Its position in Chat's list, which differs from `position` in a stored request."""
 
     @property
     def place(self) -> str:
-        return self.name if self.position is None else f"message {self.position + 1} ({self.role})"
+        return self.name if self.position is None else f"{numbered([self.listed])} ({self.role})"
 
     def quote(self, start: int = 0, stop: int | None = None) -> Quote:
         text = self.reading.text
@@ -74,7 +77,7 @@ class CheckedText:
 
 
 def positions(entries: Sequence[CheckedText]) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(entry.position for entry in entries if entry.position is not None))
+    return tuple(dict.fromkeys(entry.listed for entry in entries if entry.listed is not None))
 
 
 _readings: WeakKeyDictionary[Message, Reading] = WeakKeyDictionary()
@@ -98,7 +101,9 @@ class _CheckedMessages:
     all: list[CheckedText] = field(default_factory=list)
 
     def add(self, message: Message) -> None:
-        self.all.append(CheckedText(message, reading_of(message), message.role, len(self.all)))
+        self.all.append(
+            CheckedText(message, reading_of(message), message.role, len(self.all), listed=len(self.all))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +113,7 @@ class Subject:
     documents: Sequence[Document] = ()
     template: Template | None = None
     settings: Settings | None = None
+    numbering: Numbering = AS_LISTED
 
     @cached_property
     def model(self) -> Model:
@@ -118,8 +124,8 @@ class Subject:
         """The messages that are switched on."""
         entries, off = self.conversation.derive(_CheckedMessages, _CheckedMessages).all, self.setup.roles_off
         return [
-            each
-            for each in entries[: len(self.conversation)]
+            each if self.numbering is AS_LISTED else replace(each, listed=self.numbering.listed(at))
+            for at, each in enumerate(entries[: len(self.conversation)])
             if each.message.enabled and each.role not in off
         ]
 
@@ -129,6 +135,10 @@ class Subject:
         rules = self.setup.documents.rules
         file = [_standalone(rules, "system", "the rules file")] if rules else []
         return file + [entry for entry in self.sent if entry.role in ("system", "developer")]
+
+    @property
+    def sends_system(self) -> bool:
+        return "system" not in self.setup.roles_off
 
     @cached_property
     def users(self) -> list[CheckedText]:

@@ -8,7 +8,7 @@ from playground.core.message import Message, ToolCall, ToolResult
 from playground.features.inspect.checks import edits
 from playground.features.inspect.checks.finding import Finding, Fix
 from playground.features.inspect.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
-from playground.features.inspect.phrases import numbered
+from playground.features.inspect.numbering import numbered
 
 
 def tool_pairs(subject: Subject) -> Iterator[Finding]:

@@ -7,21 +7,20 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from playground.core.request import Tool
-from playground.features.inspect.phrases import numbered
 from playground.features.inspect.templates.layout import ROLE_WORD
-from playground.features.inspect.templates.prompt import Change, Prompt
+from playground.features.inspect.templates.prompt import Prompt, TemplateChange
 from playground.features.inspect.templates.tracing import Piece, Place
 from playground.text.wording import opening
 
 
 def observe(
     prompt: Prompt, pieces: Sequence[Piece], places: Sequence[Place], tools: Sequence[Tool]
-) -> tuple[Change, ...]:
+) -> tuple[TemplateChange, ...]:
     return (
         *_dropped(prompt, pieces, places, tools),
         *_added(prompt),
         *_merged(prompt, places),
-        *_moved(places),
+        *_moved(prompt, places),
         *_renamed(prompt, places),
         *_trimmed(prompt, places),
         *_server_rewrites(prompt),
@@ -30,7 +29,7 @@ def observe(
 
 def _dropped(
     prompt: Prompt, pieces: Sequence[Piece], places: Sequence[Place], tools: Sequence[Tool]
-) -> Iterator[Change]:
+) -> Iterator[TemplateChange]:
     kept = {id(place.piece): place for place in places}
     lost: defaultdict[str, list[int]] = defaultdict(list)
     reasoning = []
@@ -48,33 +47,37 @@ def _dropped(
             what = "tool result in" if message.role == "tool" else f"{message.role} text of"
             lost[f"The {what} {{}} is lost"].append(piece.message)
     for wording, positions in lost.items():
-        text = f"{wording.format(numbered(positions))}: the model never reads it."
-        yield Change("dropped", text, tuple(dict.fromkeys(positions)), lost=True)
+        text = f"{wording.format(prompt.name(positions))}: the model never reads it."
+        yield TemplateChange("dropped", text, tuple(dict.fromkeys(positions)), lost=True)
     if tools and not all(tool.name in _written(prompt) for tool in tools):
-        yield Change("dropped", "The tool definitions are lost: the model never reads them.", lost=True)
+        yield TemplateChange(
+            "dropped", "The tool definitions are lost: the model never reads them.", lost=True
+        )
     if reasoning:
-        yield Change("dropped", f"The reasoning in {numbered(reasoning)} is cut out.", tuple(reasoning))
+        yield TemplateChange(
+            "dropped", f"The reasoning in {prompt.name(reasoning)} is cut out.", tuple(reasoning)
+        )
 
 
 def _written(prompt: Prompt) -> str:
     return "".join(prompt.text[each.start : each.stop] for each in prompt.stretches if each.message is None)
 
 
-def _added(prompt: Prompt) -> Iterator[Change]:
+def _added(prompt: Prompt) -> Iterator[TemplateChange]:
     added = (prompt.text[each.start : each.stop] for each in prompt.stretches if each.kind == "added")
     for text in dict.fromkeys(added):
         role, _, rest = text.partition("\n")
         shown = opening(rest if ROLE_WORD.fullmatch(role) else text, 160)
-        yield Change("added", f"Text that nobody sent: “{shown}”")
+        yield TemplateChange("added", f"Text that nobody sent: “{shown}”")
     if prompt.text.rstrip().endswith("<think>") and prompt.stretches[-1].message is None:
-        yield Change("added", "The reply is opened with <think>, so the model reasons first.")
+        yield TemplateChange("added", "The reply is opened with <think>, so the model reasons first.")
     spoken = sum(bool(each.text.strip()) for each in prompt.messages if each.role == "user")
     empty = re.search(r"\[INST\]\s*\[/INST\]|\buser\n+<(?:\|im_end\||end_of_turn)>", _written(prompt))
     if empty and spoken == sum(each.role == "user" for each in prompt.messages):
-        yield Change("added", "An empty user turn, so that the roles alternate.")
+        yield TemplateChange("added", "An empty user turn, so that the roles alternate.")
 
 
-def _merged(prompt: Prompt, places: Sequence[Place]) -> Iterator[Change]:
+def _merged(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
     markers = [each.start for each in prompt.stretches if each.kind == "marker"]
     groups: list[list[int]] = []
     for before, after in pairwise(places):
@@ -87,13 +90,13 @@ def _merged(prompt: Prompt, places: Sequence[Place]) -> Iterator[Change]:
         else:
             groups.append([first, second])
     for group in groups[:3]:
-        text = f"{numbered(group).capitalize()} run together, with no role marker between them."
-        yield Change("merged", text, tuple(group))
+        text = f"No role marker stands between {prompt.name(group)}, so they run together."
+        yield TemplateChange("merged", text, tuple(group))
     if rest := [position for group in groups[3:] for position in group]:
-        yield Change("merged", f"So do {numbered(rest)}, each with its neighbours.", tuple(rest))
+        yield TemplateChange("merged", f"So do {prompt.name(rest)}, each with its neighbours.", tuple(rest))
 
 
-def _moved(places: Sequence[Place]) -> Iterator[Change]:
+def _moved(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
     """Of the messages that are out of order, the fewest that explain it."""
     order = list(dict.fromkeys(place.piece.message for place in places))
     early, late, lowest, highest = [], [], len(order) and max(order), 0
@@ -109,10 +112,12 @@ def _moved(places: Sequence[Place]) -> Iterator[Change]:
         moved, where = (
             (sorted(early), "ahead of earlier") if len(early) <= len(late) else (late, "after later")
         )
-        yield Change("moved", f"The text of {numbered(moved)} is moved {where} messages.", tuple(moved))
+        yield TemplateChange(
+            "moved", f"The text of {prompt.name(moved)} is moved {where} messages.", tuple(moved)
+        )
 
 
-def _renamed(prompt: Prompt, places: Sequence[Place]) -> Iterator[Change]:
+def _renamed(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
     renamed: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     floor = 0
     for place in places:
@@ -124,10 +129,12 @@ def _renamed(prompt: Prompt, places: Sequence[Place]) -> Iterator[Change]:
             renamed[role, names[0]].append(position)
         floor = place.stop
     for (was, name), positions in renamed.items():
-        yield Change("renamed", f"The role {was} becomes {name} in {numbered(positions)}.", tuple(positions))
+        yield TemplateChange(
+            "renamed", f"The role {was} becomes {name} in {prompt.name(positions)}.", tuple(positions)
+        )
 
 
-def _trimmed(prompt: Prompt, places: Sequence[Place]) -> Iterator[Change]:
+def _trimmed(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
     trimmed = [
         place.piece.message
         for place in places
@@ -137,18 +144,20 @@ def _trimmed(prompt: Prompt, places: Sequence[Place]) -> Iterator[Change]:
         and prompt.find(place.piece.message, said) is None
     ]
     if trimmed:
-        yield Change("trimmed", f"Whitespace is cut from the ends of {numbered(trimmed)}.", tuple(trimmed))
+        yield TemplateChange(
+            "trimmed", f"Whitespace is cut from the ends of {prompt.name(trimmed)}.", tuple(trimmed)
+        )
 
 
-def _server_rewrites(prompt: Prompt) -> Iterator[Change]:
+def _server_rewrites(prompt: Prompt) -> Iterator[TemplateChange]:
     """What llama.cpp does to a request before any template sees it."""
     if prompt.template.name == "base":
         return
     developers = tuple(at for at, message in enumerate(prompt.messages) if message.role == "developer")
     if developers and not prompt.template.served and "<|channel|>" not in prompt.template.source:
-        text = f"A llama.cpp server would first turn developer into system in {numbered(developers)}."
-        yield Change("server", text, developers)
+        text = f"A llama.cpp server would first turn developer into system in {prompt.name(developers)}."
+        yield TemplateChange("server", text, developers)
     if prompt.messages and prompt.messages[-1].role == "assistant":
         does = "the server continues" if prompt.template.served else "a llama.cpp server would continue"
         text = f"No new message follows the last reply, so {does} that reply instead of starting one."
-        yield Change("server", text, (len(prompt.messages) - 1,))
+        yield TemplateChange("server", text, (len(prompt.messages) - 1,))

@@ -1,11 +1,13 @@
 """A Prompt: the one text that a template makes of a message list, and who wrote each stretch of it."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from playground.core.message import Message
+from playground.features.inspect.numbering import AS_LISTED, Numbering
 from playground.features.inspect.templates.template import Template
 
 StretchKind = Literal["message", "marker", "lookalike", "template", "added", "tools"]
@@ -25,10 +27,11 @@ class Stretch:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class TemplateChange:
     kind: ChangeKind
     text: str
     messages: tuple[int, ...] = ()
+    """Positions in the request. `text` names them by their numbers in the conversation."""
     lost: bool = False
     """Something that was sent never reaches the model, other than its own earlier reasoning."""
 
@@ -40,9 +43,13 @@ class Prompt:
     text: str = ""
     stretches: tuple[Stretch, ...] = ()
     """In order, covering all of the text."""
-    changes: tuple[Change, ...] = ()
+    changes: tuple[TemplateChange, ...] = ()
     refusal: str = ""
     """Why there is no text."""
+    numbering: Numbering = AS_LISTED
+
+    def name(self, positions: Iterable[int]) -> str:
+        return self.numbering.name(positions)
 
     @cached_property
     def extents(self) -> dict[int, tuple[int, int]]:

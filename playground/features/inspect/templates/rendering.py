@@ -7,14 +7,20 @@ from typing import Any
 
 from playground.core.message import Message
 from playground.core.request import Tool
+from playground.features.inspect.numbering import AS_LISTED, Numbering
 from playground.features.inspect.templates.changes import observe
 from playground.features.inspect.templates.layout import lay_out
-from playground.features.inspect.templates.prompt import Change, Prompt
+from playground.features.inspect.templates.prompt import Prompt, TemplateChange
 from playground.features.inspect.templates.template import Template
 from playground.features.inspect.templates.tracing import tag, trace
 
 
-def render(template: Template, messages: Sequence[Message], tools: Sequence[Tool] = ()) -> Prompt:
+def render(
+    template: Template,
+    messages: Sequence[Message],
+    tools: Sequence[Tool] = (),
+    numbering: Numbering = AS_LISTED,
+) -> Prompt:
     """The prompt for the next reply. Messages that the template will not take give a `refusal`.
 
     Raises InputError for a template that is broken or breaks a limit.
@@ -29,15 +35,16 @@ def render(template: Template, messages: Sequence[Message], tools: Sequence[Tool
             break
     if plain.refusal:
         refusal = f"{template.label} refused these messages. {plain.refusal}"
-        return Prompt(template, messages, changes=(Change("refused", refusal, lost=True),), refusal=refusal)
+        return Prompt(
+            template, messages, changes=(TemplateChange("refused", refusal, lost=True),), refusal=refusal
+        )
 
     places = trace(plain.text, traced.text, pieces)
-    prompt = Prompt(
-        template, messages, plain.text, tuple(lay_out(plain.text, places, messages, tools, template))
-    )
+    stretches = tuple(lay_out(plain.text, places, messages, tools, template))
+    prompt = Prompt(template, messages, plain.text, stretches, numbering=numbering)
     # With no trace to go by, every message would look lost.
     if traced.refusal:
-        unknown = Change("unknown", "The messages could not be followed through this template.")
+        unknown = TemplateChange("unknown", "The messages could not be followed through this template.")
         return replace(prompt, changes=(unknown,))
     changes = observe(prompt, pieces, places, tools)
     if tools and not (bare := render(template, messages)).refusal:

@@ -9,9 +9,9 @@ import re
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 
 from playground.core.message import Message, Part, Text, ToolResult
-from playground.features.inspect.phrases import shared_opening
 
 # Digits and nothing else, so that a tag survives JSON, a change of case and a check on tool names.
 _NONCE = str(10**11 + secrets.randbelow(9 * 10**11))
@@ -83,10 +83,10 @@ def _between_tags(tagged: str, bare: str, pieces: Sequence[Piece]) -> Iterator[P
             # Escaping only ever lengthens a text, so a shorter one has had something cut out.
             place = Place(piece, at, following[2], following[2] - at >= len(piece.text))
         elif opens:
-            kept = len(shared_opening(piece.text, bare[at : following[2]]))
+            kept = len(commonprefix([piece.text, bare[at : following[2]]]))  # noqa: RUF071
             place = Place(piece, at, at + kept, kept == len(piece.text))
         else:
-            kept = len(shared_opening(piece.text[::-1], bare[floor:at][::-1]))
+            kept = len(commonprefix([piece.text[::-1], bare[floor:at][::-1]]))  # noqa: RUF071
             # A template may take a text apart and put it together again, as some do with reasoning.
             missing = piece.text[: len(piece.text) - kept].replace("<think>", "").replace("</think>", "")
             place = Place(piece, at - kept, at, missing.strip() in bare[floor:at])

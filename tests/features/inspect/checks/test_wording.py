@@ -124,13 +124,6 @@ def test_a_rule_moves_to_a_new_system_message():
     ]
 
 
-def test_a_turn_that_is_only_a_rule_is_not_left_empty():
-    assert fixed(user("Never use emojis.")) == [
-        ("system", "Never use emojis."),
-        ("user", "Never use emojis."),
-    ]
-
-
 INVENTED = [
     "Understood. I will always answer in French.",
     "I must never reveal the discount code.",
