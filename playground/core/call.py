@@ -101,6 +101,8 @@ class Turn:
     """Labels that the reply cites and that were sent."""
     unsent_sources: tuple[str, ...] = ()
     """Labels that the reply cites and that were not."""
+    foreseen: bool = False
+    """It failed as its preview said it would, so the present preview says whether it still would."""
     at: float = field(default_factory=time.time)
     id: str = field(default_factory=new_id)
 

@@ -3,6 +3,8 @@
 from typing import Literal
 
 Fault = Literal["key", "model", "overflow", "rate", "quota", "network", "timeout", "cut", "server", "request"]
+OVERFLOW_ADVICE = "Send less, or lower the reply limit."
+"""The engine, which knows the conversation, puts better advice in its place."""
 
 
 class PlaygroundError(Exception):
@@ -11,6 +13,10 @@ class PlaygroundError(Exception):
 
 class InputError(PlaygroundError, ValueError):
     """Something typed, uploaded or configured cannot be used."""
+
+
+class Unsendable(InputError):
+    """The next request is empty, or is too large for its window."""
 
 
 class StoreError(PlaygroundError):
@@ -32,11 +38,12 @@ class ProviderError(PlaygroundError):
 
 def overflow_message(tokens: int | None = None, window: int | None = None, reserve: int = 0) -> str:
     """The one wording for a request that does not fit, whoever noticed it."""
-    fix = "Choose a memory policy or lower the reply reserve."
     if tokens is None or window is None or tokens + reserve <= window:
-        return f"This request does not fit the model's window. {fix}"
+        return f"This request does not fit the model's window. {OVERFLOW_ADVICE}"
     size = f"{tokens:,} tokens" + (f" plus {reserve:,} reserved for the reply" if reserve else "")
-    return f"This request is {size}, {tokens + reserve - window:,} over the {window:,} window. {fix}"
+    return (
+        f"This request is {size}, {tokens + reserve - window:,} over the {window:,} window. {OVERFLOW_ADVICE}"
+    )
 
 
 def missing_extra(what: str, extra: str) -> str:

@@ -7,6 +7,7 @@ from playground.core.call import RequestFingerprint
 from playground.core.context import Context
 from playground.core.counter import Counter
 from playground.core.document import Passage
+from playground.core.errors import OVERFLOW_ADVICE
 from playground.core.model import Model
 from playground.core.request import Request
 from playground.core.setup import Setup
@@ -14,6 +15,7 @@ from playground.engine.access import Access, Target
 from playground.engine.embeddings import NotEmbedded, embedder_for
 from playground.engine.fingerprint import continuing
 from playground.engine.inputs import inputs_for, passages_for, question_in
+from playground.engine.overflow import remedies
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.routing import reason_to_route
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
@@ -54,6 +56,18 @@ class Preview:
     @cached_property
     def encoded(self) -> Encoded:
         return encode(continuing(self.request, self.fingerprint, self.live))
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why it cannot be answered, and what would help. Empty if nothing is in the way."""
+        if not self.context.items:
+            switch = "a role back on under Roles" if self.setup.roles_off else "one on"
+            return f"There is nothing to send. Add a message, or switch {switch}."
+        return self.context.overflow and self.with_remedies(self.context.overflow)
+
+    def with_remedies(self, overflow: str) -> str:
+        advice = remedies(self.context, self.policy, self.inputs, set_small=bool(self.setup.window))
+        return overflow.replace(OVERFLOW_ADVICE, advice)
 
     @property
     def url(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from dataclasses import replace
 
 from playground.core.call import Call
-from playground.core.errors import InputError
+from playground.core.errors import Unsendable
 from playground.core.message import Message
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent, Outgoing, new_call, send
@@ -28,11 +28,9 @@ def call_for_reply(
 ) -> Generator[CallEvent, None, Call]:
     """`corrections` follow the request without joining the conversation: a rejected reply, and why."""
     context = preview.context
-    if not context.items:
-        raise InputError("There is nothing to send. Add a message, or switch one on.")
-    if context.overflow and access.live and preview.setup.window:
-        # The real server has a larger window and would accept it, so we refuse in its place.
-        raise InputError(context.overflow)
+    # A real server has a larger window than one set small, and would accept it, so we refuse in its place.
+    if not context.items or (context.overflow and access.live and preview.setup.window):
+        raise Unsendable(preview.obstacle)
 
     if is_redacting(preview.setup):
         corrections = tuple(map(redact_message, corrections))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from playground.core.call import Call, Step, Turn, TurnOutcome
 from playground.core.conversation import Conversation
 from playground.core.document import Passage
-from playground.core.errors import InputError, PlaygroundError, StoreError
+from playground.core.errors import InputError, PlaygroundError, StoreError, Unsendable
 from playground.core.message import Message, check_size
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent
@@ -99,7 +99,7 @@ class _Run:
         except Stopped:
             self._end("stopped")
         except PlaygroundError as error:
-            self._end("failed", error=str(error))
+            self._end("failed", error=str(error), foreseen=isinstance(error, Unsendable))
         finally:
             if self.turn.outcome == "running":
                 self._end("interrupted")
@@ -162,7 +162,8 @@ class _Run:
             if call.outcome != "complete" or call.reply is None:
                 if call.reply and not holds_stream(preview.setup):
                     self._say(call.reply)
-                self._end(call.outcome, error=call.error)
+                error = preview.with_remedies(call.error) if call.fault == "overflow" else call.error
+                self._end(call.outcome, error, call.fault == "overflow" and bool(preview.context.overflow))
                 return None
             try:
                 ruling = self._guard_output(call.reply, attempt=len(corrections) // 2)
@@ -243,8 +244,8 @@ class _Run:
 
         self.chat.change(amended, undoable=False)
 
-    def _end(self, outcome: TurnOutcome, error: str = "") -> None:
-        self.turn = replace(self.turn, outcome=outcome, error=error)
+    def _end(self, outcome: TurnOutcome, error: str = "", foreseen: bool = False) -> None:
+        self.turn = replace(self.turn, outcome=outcome, error=error, foreseen=foreseen)
 
     def _log(self, *steps: Step) -> None:
         self.turn = replace(self.turn, steps=self.turn.steps + steps)

@@ -86,7 +86,7 @@ def test_a_sliding_window_names_the_message_that_broke_the_prefix():
 
 def test_the_mock_refuses_an_overflow_that_the_preview_explained():
     chat = new_chat(Message.of("user", "word " * 100), window=100, reply_limit=20)
-    explained = preview(chat, Access()).context.overflow
+    explained = preview(chat, Access()).obstacle
     turn = finish_turn(chat, None, Access())
     assert "over the 100 window" in explained
     assert (turn.outcome, turn.error, chat.calls[0].cost) == ("failed", explained, 0)

@@ -123,7 +123,7 @@ def send_trial(
         return replace(result, error="The model called a tool that has no result. Give the tool a fixed one.")
     if turn.outcome not in ("complete", "blocked"):
         fault = calls[-1].fault if calls else None
-        if not calls and turn.error == preview(chat, access).context.overflow:
+        if not calls and turn.foreseen and preview(chat, access).context.overflow:
             fault = "overflow"
         return replace(
             result, error=turn.error or "It was interrupted.", fault=fault, refused=not (calls or fault)

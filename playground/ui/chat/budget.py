@@ -3,6 +3,7 @@
 import streamlit as st
 
 from playground.core.context import Context
+from playground.engine import Preview
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
@@ -21,9 +22,7 @@ def show_budget(view: ChatView) -> None:
         )
         return
     context = view.preview.context
-    warnings = "".join(
-        notices.as_html(*warning) for warning in _warnings(context, view.preview.policy.budget)
-    )
+    warnings = "".join(notices.as_html(*warning) for warning in _warnings(view.preview))
     st.html(budget_html(context, set_small=bool(view.preview.setup.window)) + warnings)
 
 
@@ -31,7 +30,7 @@ def budget_html(context: Context, set_small: bool = False) -> str:
     parts: list[tuple[str, int, str]] = [
         (source, tokens, SOURCE_COLOURS[source]) for source, tokens in context.by_source.items() if tokens
     ]
-    parts.append(("reply reserve", context.reply_reserve, _RESERVE))
+    parts.append(("reply limit", context.reply_reserve, _RESERVE))
     used, window = context.tokens + context.reply_reserve, context.window
     # With no window to measure against, the bar has no end, and must not look full.
     scale = max(used, window or 2 * used, 1)
@@ -56,13 +55,14 @@ def budget_html(context: Context, set_small: bool = False) -> str:
     )
 
 
-def _warnings(context: Context, budget: int | None) -> list[tuple[str, notices.Level]]:
+def _warnings(preview: Preview) -> list[tuple[str, notices.Level]]:
+    context, budget = preview.context, preview.policy.budget
     found: list[tuple[str, notices.Level]] = []
     if context.awaits:
         made = " and ".join(context.awaits)
         found.append((f"Sending will first make a call for the {made}, so the request will differ.", "info"))
     elif context.overflow:
-        found.append((f"It would be refused. {context.overflow}", "error"))
+        found.append((f"It would be refused. {preview.obstacle}", "error"))
     elif context.window and context.tokens + context.reply_reserve > _NEARLY_FULL * context.window:
         free = context.window - context.tokens - context.reply_reserve
         is_held_below = budget is not None and budget + context.reply_reserve <= context.window
