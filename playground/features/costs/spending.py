@@ -17,14 +17,15 @@ class Total:
     calls: int
     usage: Usage
     cost: Decimal | None
-    """Of the calls whose price is known; None if there are calls and no price is."""
+    """Of the calls whose price is known. None if the unknown ones are all that could have cost anything."""
     unpriced: int
 
 
 def total(spend: Iterable[Spend], *, live: bool, label: str = "") -> Total:
     rows = [row for row in spend if row.live == live]
     calls, unpriced = sum(row.calls for row in rows), sum(row.unpriced for row in rows)
-    cost = None if calls and unpriced == calls else sum((row.cost for row in rows), Decimal(0))
+    known = sum((row.cost for row in rows), Decimal(0))
+    cost = None if unpriced and not known else known
     return Total(label, calls, sum((row.usage for row in rows), Usage()), cost, unpriced)
 
 

@@ -31,3 +31,8 @@ def test_conversations_with_one_title_stay_apart():
 def test_by_purpose():
     rows = totals_by("purpose", SPEND, live=True)
     assert [(row.label, row.calls, row.unpriced) for row in rows] == [("reply", 6, 4), ("summary", 1, 0)]
+
+
+def test_a_failed_call_does_not_turn_an_unknown_cost_into_zero():
+    one_failed = [Spend("b", "Trip", LOCAL, "reply", True, 5, Usage(10), D(0), 4)]
+    assert total(one_failed, live=True).cost is None
