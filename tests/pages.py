@@ -30,3 +30,8 @@ def rerun(page):
 
 def html_of(page):
     return "\n".join(element.proto.body for element in page.get("html"))
+
+
+def bound_widget(widgets, key):
+    """A widget that is bound to a stored value. Its key gains a suffix when that changes elsewhere."""
+    return next(each for each in widgets if (each.key or "").split("--")[0] == key)

@@ -1,10 +1,13 @@
+import pytest
+
 from playground.core.conversation import Conversation
+from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.features import experiments
 from playground.store import Store
 from playground.ui.experiments import open_draft
 from tests.features.experiments.trying import Echo, plan, refusal
-from tests.pages import html_of, open_page, rerun
+from tests.pages import bound_widget, html_of, open_page, rerun
 
 
 def workspace():
@@ -31,7 +34,7 @@ def editing(experiment, **session):
 def test_with_an_empty_conversation_two_clicks_give_results_that_outlast_the_session():
     press(press(open_page("experiments"), "Start"), "Run 24 trials")
     shown = html_of(open_page("experiments"))
-    assert "B wins" in shown
+    assert "only a real model can name one" in shown
     assert "say nothing about a real model" in shown
     assert "<ins>Answer in at most 10 words.</ins>" in shown
 
@@ -52,7 +55,7 @@ def test_an_experiment_is_built_from_the_current_conversation():
     page = press(rerun(page), "Run")
     run = experiments.open_run(workspace(), experiments.headings(workspace())[0])
     assert [(row.passed, row.failed) for row in experiments.report(run).rows] == [(6, 0), (0, 6)]
-    assert "within noise" in html_of(page)
+    assert "on 2 of 2 inputs" in html_of(page)
     assert (len(chat.conversation), len(chat.calls)) == (2, 0)
 
 
@@ -98,10 +101,10 @@ def test_a_live_run_waits_for_its_estimate_to_be_accepted_and_resumes_after_a_42
 def test_a_prompt_edited_just_before_a_click_is_the_one_that_is_used():
     page = editing(plan())
     page.text_area(key="variant-1-system").set_value("gamma")
-    page.button(key="variant-0-remove").click()
+    page.button(key="variant-A-remove").click()
     page = rerun(page)
     assert draft().variants == (experiments.Variant("B", system="gamma"),)
-    page.text_area(key="variant-0-system").set_value("delta")
+    bound_widget(page.text_area, "variant-0-system").set_value("delta")
     press(page, "Run 3 trials")
     assert (
         experiments.open_run(workspace(), experiments.headings(workspace())[0]).experiment.variants[0].system
@@ -111,3 +114,35 @@ def test_a_prompt_edited_just_before_a_click_is_the_one_that_is_used():
 
 def test_a_restored_draft_that_is_past_the_limits_is_not_opened():
     assert editing(plan(filler=10**9)).button[0].label == "Start"
+
+
+def test_a_factor_switched_off_and_on_keeps_each_variants_value_even_after_a_refresh():
+    page = editing(plan())
+    rerun(page.button_group(key="experiment-varied").set_value([]))
+    assert draft().variants[1].system is None
+    rerun(open_page("experiments").button_group(key="experiment-varied").set_value(["system"]))
+    assert draft().variants == plan().variants
+
+
+def test_undo_brings_back_what_was_removed_but_not_over_another_tabs_work():
+    page = press(editing(plan()), "Remove all")
+    page = rerun(page.button(key="variant-B-remove").click())
+    page = press(press(page, "Undo"), "Undo")
+    assert draft() == plan()
+    page = press(page, "Remove all")
+    workspace().put("experiment-draft", "current", plan(name="Theirs"))
+    undo = next(button for button in page.button if button.label == "Undo")
+    assert "another tab" in html_of(rerun(undo.click()))
+    assert draft().name == "Theirs"
+
+
+def test_an_unfinished_experiment_is_saved_and_reopened_but_not_run():
+    unfinished = plan(
+        0, variants=(experiments.Variant("A", role="user"), experiments.Variant("B", role="system"))
+    )
+    saved = experiments.write_experiment(unfinished).encode()
+    page = open_page("experiments")
+    rerun(page.file_uploader[0].set_value(("saved.yaml", saved, "text/yaml")))
+    assert draft() == unfinished
+    with pytest.raises(InputError, match="inputs: there are none"):
+        experiments.read_experiment(saved)

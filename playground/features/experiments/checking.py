@@ -35,9 +35,27 @@ def at_field(place: str) -> Iterator[None]:
 
 def check(experiment: Experiment) -> Experiment:
     """Returns it if it can be run. Otherwise the error names the field, counting items from 1."""
+    check_fields(experiment)
+    if not experiment.inputs:
+        raise InputError("inputs: there are none. Add a user message to try.")
+    if (trials := len(experiment.variants) * len(experiment.inputs) * experiment.repeats) > MAX_TRIALS:
+        raise InputError(
+            f"repeats: with these variants and inputs it makes {trials:,} trials, "
+            f"and the limit is {MAX_TRIALS:,}. Lower it."
+        )
+    moved = {"role", "position"} & set(experiment.differences())
+    if moved and not any(experiment.value("instruction", each).strip() for each in experiment.variants):
+        raise InputError(
+            f"instruction: its {min(moved)} varies, but it is empty. Write the instruction to move."
+        )
+    return experiment
+
+
+def check_fields(experiment: Experiment) -> Experiment:
+    """Returns it if it can be edited, which an unfinished one can."""
     for place, count, least, most in (
         ("variants", len(experiment.variants), 1, MAX_VARIANTS),
-        ("inputs", len(experiment.inputs), 1, MAX_INPUTS),
+        ("inputs", len(experiment.inputs), 0, MAX_INPUTS),
         ("repeats", experiment.repeats, 1, MAX_REPEATS),
         ("filler", experiment.filler, 0, MAX_FILLER),
     ):
@@ -45,11 +63,6 @@ def check(experiment: Experiment) -> Experiment:
             raise InputError(
                 f"{place}: an experiment takes from {least} to {most:,}, and this has {count:,}."
             )
-    if (trials := len(experiment.variants) * len(experiment.inputs) * experiment.repeats) > MAX_TRIALS:
-        raise InputError(
-            f"repeats: with these variants and inputs it makes {trials:,} trials, "
-            f"and the limit is {MAX_TRIALS:,}. Lower it."
-        )
     _check_name(experiment.name, "name")
     _check_factors(experiment, None, "")
     _check_expectations(experiment.expect, "expect")
@@ -60,11 +73,6 @@ def check(experiment: Experiment) -> Experiment:
                 f"variants[{number}].name: two variants are called {variant.name!r}. Rename one."
             )
         _check_factors(experiment, variant, f"variants[{number}].")
-    moved = {"role", "position"} & set(experiment.differences())
-    if moved and not any(experiment.value("instruction", each).strip() for each in experiment.variants):
-        raise InputError(
-            f"instruction: its {min(moved)} varies, but it is empty. Write the instruction to move."
-        )
     for number, each in enumerate(experiment.inputs, 1):
         with at_field(f"inputs[{number}]"):
             if not check_size(each.text).strip():

@@ -6,7 +6,7 @@ count inputs, and two variants are compared input by input.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -17,11 +17,12 @@ _Z = 1.959964
 _LEVEL = Fraction(5, 100)
 
 
-def mean(rates: Rates) -> float:
-    return float(sum(rates.values()) / len(rates))
+def effective_size(replies: Sequence[int]) -> float:
+    """Kish's effective sample size, for inputs that have these numbers of judged replies."""
+    return sum(replies) ** 2 / sum(count**2 for count in replies) if replies else 0
 
 
-def wilson(rate: float, count: int) -> tuple[float, float]:
+def wilson(rate: float, count: float) -> tuple[float, float]:
     """The 95% Wilson score interval."""
     centre = rate + _Z**2 / (2 * count)
     spread = _Z * math.sqrt(rate * (1 - rate) / count + _Z**2 / (4 * count**2))

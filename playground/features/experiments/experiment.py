@@ -132,6 +132,15 @@ class Experiment:
             changed = replace(changed, variants=variants)
         return changed
 
+    def restoring(self, factor: str, earlier: Sequence[Variant]) -> "Experiment":
+        """With a factor's earlier values, by variant name. The first variant's was shared, and so is kept."""
+        values = {each.name: getattr(each, factor) for each in earlier[1:]}
+        variants = (
+            replace(each, **{factor: values[each.name]}) if each.name in values else each
+            for each in self.variants
+        )
+        return replace(self, variants=tuple(variants))
+
     def trials(self) -> list[Trial]:
         """Variants take turns at going first, so that a slow spell or a warm cache favours none."""
         count = len(self.variants)

@@ -14,7 +14,7 @@ from playground.core.model import Model
 from playground.core.parameters import DEFAULT_REPLY_LIMIT
 from playground.core.ranges import MOST_TOKENS
 from playground.core.setup import Setup
-from playground.features.experiments.checking import at_field, check
+from playground.features.experiments.checking import at_field, check, check_fields
 from playground.features.experiments.expectations import KINDS, Expectation
 from playground.features.experiments.experiment import Experiment, Input, Variant
 from playground.features.experiments.inputs import expectations_from, merged, read_inputs, text_of
@@ -63,8 +63,13 @@ class _File(_Fields):
     setup: Setup = Setup()
 
 
-def read_experiment(data: bytes, beside: Callable[[str], bytes] | None = None) -> tuple[Experiment, str]:
-    """The experiment, and any remark on its inputs. `beside` reads a CSV that `inputs` names."""
+def read_experiment(
+    data: bytes, beside: Callable[[str], bytes] | None = None, *, unfinished: bool = False
+) -> tuple[Experiment, str]:
+    """The experiment, and any remark on its inputs. `beside` reads a CSV that `inputs` names.
+
+    `unfinished` accepts one that cannot be run yet, such as one with no inputs, for editing.
+    """
     text = text_of(data)
     raw = json_value(text) if text.lstrip().startswith("{") else read_yaml(text)
     _check_version(raw)
@@ -101,7 +106,7 @@ def read_experiment(data: bytes, beside: Callable[[str], bytes] | None = None) -
         inputs=distinct,
         expect=_expectations(file.expect, "expect"),
     )
-    return check(experiment), remark
+    return check_fields(experiment) if unfinished else check(experiment), remark
 
 
 def _check_version(raw: Any) -> None:

@@ -8,7 +8,7 @@ from itertools import permutations
 from statistics import median
 
 from playground.core.billing import Usage, total_cost
-from playground.features.experiments.evidence import Duel, Rates, duel, inputs_needed, mean, wilson
+from playground.features.experiments.evidence import Duel, Rates, duel, effective_size, inputs_needed, wilson
 from playground.features.experiments.run import Run
 from playground.features.experiments.trial import Result
 from playground.text.spreadsheet import as_csv
@@ -30,6 +30,8 @@ class Row:
     """Trials with no reply to judge. They are in no rate."""
     not_run: int
     rates: Rates
+    sample_size: float
+    """The number of inputs, or less if errors left them with unequal numbers of replies."""
     usage: Usage
     """Summed over its trials, as is `cost`."""
     cost: Decimal | None
@@ -41,12 +43,12 @@ class Row:
 
     @property
     def rate(self) -> float | None:
-        """Each input weighs the same, however many of its calls failed."""
-        return mean(self.rates) if self.rates else None
+        """The share of its judged replies that passed."""
+        return self.passed / (self.passed + self.failed) if self.rates else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        return wilson(mean(self.rates), len(self.rates)) if self.rates else None
+        return None if self.rate is None else wilson(self.rate, self.sample_size)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +65,7 @@ def report(run: Run) -> Report:
         own = [(trial.input, result) for trial, result in results.items() if trial.variant == at]
         planned = len(experiment.inputs) * experiment.repeats
         rows.append(_row(variant.name, experiment.value("model", variant), own, planned))
-    return Report(tuple(rows), *_conclude(rows))
+    return Report(tuple(rows), *_conclude(rows, run.heading.live))
 
 
 def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int) -> Row:
@@ -82,6 +84,7 @@ def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int)
         errors=len(results) - len(answered),
         not_run=planned - len(results),
         rates={at: Fraction(sum(passes), len(passes)) for at, passes in judged.items()},
+        sample_size=effective_size([len(passes) for passes in judged.values()]),
         usage=sum((result.usage for result in results), Usage()),
         cost=total_cost(result.cost for result in results),
         estimated=any(result.standing == "estimated" and result.usage.input for result in results),
@@ -90,7 +93,7 @@ def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int)
     )
 
 
-def _conclude(rows: Sequence[Row]) -> tuple[str | None, str]:
+def _conclude(rows: Sequence[Row], live: bool) -> tuple[str | None, str]:
     count = len(rows)
     if any(row.not_run for row in rows):
         return None, "No winner: the run is not finished."
@@ -104,6 +107,13 @@ def _conclude(rows: Sequence[Row]) -> tuple[str | None, str]:
     if count == 1:
         return None, "There is one variant, so nothing is compared."
     duels = {(one.name, other.name): duel(one.rates, other.rates) for one, other in permutations(rows, 2)}
+    pair, widest = min(duels.items(), key=lambda item: (item[1].chance, -item[1].better))
+    if not widest.better:
+        if any(not row.rates for row in rows):
+            return None, "No winner: a variant has no reply to judge."
+        return None, "No winner: the variants did equally well on every input."
+    if not live:
+        return None, f"No winner: only a real model can name one. On the mock, {_tally(*pair, widest)}"
     clear = {pair: each for pair, each in duels.items() if each.is_clear(count)}
     for row in rows:
         won = [_tally(*pair, each) for pair, each in clear.items() if pair[0] == row.name]
@@ -112,11 +122,6 @@ def _conclude(rows: Sequence[Row]) -> tuple[str | None, str]:
     if clear:
         ahead = " ".join(_tally(*pair, each) for pair, each in clear.items())
         return None, f"No single winner, but these differences are more than noise. {ahead}"
-    pair, widest = min(duels.items(), key=lambda item: (item[1].chance, -item[1].better))
-    if not widest.better:
-        if any(not row.rates for row in rows):
-            return None, "No winner: a variant has no reply to judge."
-        return None, "No winner: the variants did equally well on every input."
     needed = inputs_needed(count)
     return None, (
         f"No winner: the difference is within noise. {_tally(*pair, widest)} A winner must be better on "

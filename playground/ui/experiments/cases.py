@@ -1,5 +1,6 @@
 """Steps 2 and 3: the test inputs, and what the replies must do."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -11,11 +12,12 @@ from playground.core.errors import InputError
 from playground.features import experiments
 from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
 from playground.ui.widgets import notices
+from playground.ui.widgets.binding import bound
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.notices import show_errors
 from playground.ui.widgets.text import counted, opening
 
-_EVERY = -1
+_EVERY = "every"
 
 
 def show_inputs(draft: ExperimentDraft) -> None:
@@ -24,11 +26,12 @@ def show_inputs(draft: ExperimentDraft) -> None:
     needed = experiments.inputs_needed(max(2, len(experiment.variants)))
     st.caption(
         f"Each is sent as the next user message. "
-        f"Naming a winner takes at least {needed}; the limit is {experiments.MAX_INPUTS}."
+        f"Naming a winner takes a real model and at least {needed}; the limit is {experiments.MAX_INPUTS}."
     )
     lines = [
-        f"<li><b>{at + 1}</b><span>{escape(opening(each.text, 200))}{_chips(each.expect, at)}</span>"
-        f"{_remover(f'input:{at}', f'Remove input {at + 1}')}</li>"
+        f"<li><b>{at + 1}</b><span>{escape(opening(each.text, 200))}"
+        f"{_chips(each.expect, _id(each.text))}</span>"
+        f"{_remover(f'input:{_id(each.text)}', f'Remove input {at + 1}')}</li>"
         for at, each in enumerate(experiment.inputs)
     ]
     if lines:
@@ -36,6 +39,7 @@ def show_inputs(draft: ExperimentDraft) -> None:
     st.text_area(
         "New inputs",
         key="experiment-typed",
+        persist_state="session",
         height=68,
         placeholder="Type inputs, one to a line",
         label_visibility="collapsed",
@@ -72,23 +76,45 @@ def show_expectations(draft: ExperimentDraft) -> None:
             list(experiments.KINDS),
             format_func=lambda each: experiments.KINDS[each].label,
             key="expect-kind",
+            persist_state="session",
         )
         scopes = {_EVERY: "Every input"} | {
-            at: f"{at + 1}. {opening(each.text, 40)}" for at, each in enumerate(experiment.inputs)
+            _id(each.text): f"{at + 1}. {opening(each.text, 40)}" for at, each in enumerate(experiment.inputs)
         }
-        st.selectbox("For", list(scopes), format_func=scopes.__getitem__, key="expect-scope")
+        if st.session_state.get("expect-for") not in scopes:
+            st.session_state["expect-for"] = _EVERY
+        scope = st.session_state["expect-for"]
+        # The browser knows an option by its label, and removing an input renumbers the later ones.
+        st.selectbox(
+            "For",
+            list(scopes.values()),
+            **bound("expect-scope", scopes[scope], partial(_choose_scope, scopes)),
+        )
     if example := experiments.KINDS[kind].example:
         st.text_input(
-            "Value", key="expect-value", placeholder=f"For example: {example}", label_visibility="collapsed"
+            "Value",
+            key="expect-value",
+            persist_state="session",
+            placeholder=f"For example: {example}",
+            label_visibility="collapsed",
         )
     st.button("Add expectation", icon=":material/add:", on_click=show_errors(_add_expectation), args=(draft,))
 
 
-def _chips(expectations: Iterable[experiments.Expectation], owner: int) -> str:
+def _choose_scope(scopes: dict[str, str], label: str) -> None:
+    st.session_state["expect-for"] = next(id for id, shown in scopes.items() if shown == label)
+
+
+def _id(value: object) -> str:
+    """Rows are named by what they hold, so that a late click cannot hit the one that took its place."""
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def _chips(expectations: Iterable[experiments.Expectation], owner: str) -> str:
     return "".join(
         f'<span class="cp-expectation">{escape(opening(str(each), 80))}'
-        f"{_remover(f'expect:{owner}:{at}', f'Remove {opening(str(each), 40)}')}</span>"
-        for at, each in enumerate(expectations)
+        f"{_remover(f'expect:{owner}:{_id(each)}', f'Remove {opening(str(each), 40)}')}</span>"
+        for each in expectations
     )
 
 
@@ -97,20 +123,19 @@ def _remover(action: str, label: str) -> str:
 
 
 def _remove(draft: ExperimentDraft, action: str) -> None:
-    what, *numbers = action.split(":")
-    experiment, at = draft.latest(), int(numbers[-1])
+    what, owner, *chosen = action.split(":")
+    experiment = draft.latest()
     if what == "input":
-        draft.edit(inputs=experiment.inputs[:at] + experiment.inputs[at + 1 :])
-    elif (owner := int(numbers[0])) < len(experiment.inputs):
-        expect = _expected(experiment, owner)
-        _expect(draft, owner, expect[:at] + expect[at + 1 :])
+        draft.edit(inputs=tuple(each for each in experiment.inputs if _id(each.text) != owner))
+    elif expect := _expected(experiment).get(owner):
+        _expect(draft, owner, tuple(each for each in expect if _id(each) not in chosen))
 
 
-def _expected(experiment: experiments.Experiment, owner: int) -> tuple[experiments.Expectation, ...]:
-    return experiment.expect if owner == _EVERY else experiment.inputs[owner].expect
+def _expected(experiment: experiments.Experiment) -> dict[str, tuple[experiments.Expectation, ...]]:
+    return {_EVERY: experiment.expect} | {_id(each.text): each.expect for each in experiment.inputs}
 
 
-def _expect(draft: ExperimentDraft, owner: int, expect: tuple[experiments.Expectation, ...]) -> None:
+def _expect(draft: ExperimentDraft, owner: str, expect: tuple[experiments.Expectation, ...]) -> None:
     if len(expect) > experiments.MAX_EXPECTATIONS:
         raise InputError(f"The limit is {experiments.MAX_EXPECTATIONS} expectations. Remove one first.")
     if owner == _EVERY:
@@ -118,20 +143,20 @@ def _expect(draft: ExperimentDraft, owner: int, expect: tuple[experiments.Expect
     else:
         inputs = draft.latest().inputs
         draft.edit(
-            inputs=tuple(
-                replace(each, expect=expect) if at == owner else each for at, each in enumerate(inputs)
-            )
+            inputs=tuple(replace(each, expect=expect) if _id(each.text) == owner else each for each in inputs)
         )
 
 
 def _add_expectation(draft: ExperimentDraft) -> None:
-    kind, owner = st.session_state["expect-kind"], st.session_state["expect-scope"]
+    kind, owner = st.session_state["expect-kind"], st.session_state["expect-for"]
     new = experiments.expectations_from(
         kind, st.session_state["expect-value"] if experiments.KINDS[kind].example else "true"
     )
-    if owner < len(draft.latest().inputs):
-        _expect(draft, owner, tuple(dict.fromkeys((*_expected(draft.latest(), owner), *new))))
-        st.session_state["expect-value"] = ""
+    expected = _expected(draft.latest())
+    if owner not in expected:
+        raise InputError("That input has been removed. Choose another under For.")
+    _expect(draft, owner, tuple(dict.fromkeys((*expected[owner], *new))))
+    st.session_state["expect-value"] = ""
 
 
 def _add_typed(draft: ExperimentDraft) -> None:
@@ -148,9 +173,14 @@ def _add_csv(draft: ExperimentDraft) -> None:
         notices.later(f"Read {counted(len(inputs), 'input')}. {remark}", "warning" if remark else "success")
 
 
+def _takes_value() -> bool:
+    """If not, the Value field is hidden, and what it still holds was meant for another kind."""
+    return bool(experiments.KINDS[st.session_state["expect-kind"]].example)
+
+
 def add_pending(draft: ExperimentDraft) -> None:
-    """What was typed but not yet added is meant to be run too."""
+    """What was typed but not yet added is meant to be run or saved too."""
     if st.session_state.get("experiment-typed", "").strip():
         _add_typed(draft)
-    if st.session_state.get("expect-value", "").strip():
+    if st.session_state.get("expect-value", "").strip() and _takes_value():
         _add_expectation(draft)

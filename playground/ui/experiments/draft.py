@@ -1,17 +1,20 @@
 """The experiment being edited. It is stored on every change, so a refresh loses nothing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from playground.core.conversation import Conversation
+from playground.core.errors import InputError
 from playground.core.setup import Setup
-from playground.features.experiments import Experiment
+from playground.features.experiments import FACTORS, Experiment
 from playground.store import Scratch, Workspace
 
 SET_UP, RESULTS = "Set up", "Results"
 _RECORD = ("experiment-draft", "current")
+_UNDO_STEPS = 50
 
 
 class ExperimentDraft(Scratch):
@@ -29,11 +32,50 @@ class ExperimentDraft(Scratch):
         self.save(replace(self.latest(), **changes))
 
     def save(self, experiment: Experiment) -> None:
-        self.workspace.put(*_RECORD, experiment)
+        _replace_draft(self.workspace, experiment)
         self.experiment, self.setup = experiment, experiment.setup
 
     def configure(self, setup: Setup) -> None:
         self.edit(setup=setup)
+
+    def vary(self, factors: Sequence[str]) -> None:
+        """A factor that is switched off keeps its variants' values, for when it is switched on again."""
+        before = self.latest()
+        after = before.varying(factors)
+        for factor in set(before.varied()) - set(factors):
+            self.workspace.put(_RECORD[0], factor, Experiment(variants=before.variants))
+        for factor in set(factors) - set(before.varied()):
+            if earlier := self.workspace.get(_RECORD[0], factor, Experiment):
+                after = after.restoring(factor, earlier.variants)
+        self.save(after)
+
+
+def _changes() -> list[tuple[Experiment, Experiment]]:
+    """What this tab has done to the draft, as it was before and after."""
+    changes: list[tuple[Experiment, Experiment]] = st.session_state.setdefault("experiment-changes", [])
+    return changes
+
+
+def _replace_draft(workspace: Workspace, experiment: Experiment) -> None:
+    before = workspace.get(*_RECORD, Experiment)
+    workspace.put(*_RECORD, experiment)
+    if before and before != experiment:
+        _changes().append((before, experiment))
+        del _changes()[:-_UNDO_STEPS]
+
+
+def can_undo() -> bool:
+    return bool(_changes())
+
+
+def undo(workspace: Workspace) -> None:
+    if not _changes():
+        return
+    before, after = _changes().pop()
+    if workspace.get(*_RECORD, Experiment) != after:
+        _changes().clear()
+        raise InputError("Nothing was undone, because another tab has changed this experiment since.")
+    workspace.put(*_RECORD, before)
 
 
 def open_draft(workspace: Workspace) -> ExperimentDraft | None:
@@ -42,7 +84,9 @@ def open_draft(workspace: Workspace) -> ExperimentDraft | None:
 
 
 def begin_draft(workspace: Workspace, experiment: Experiment) -> None:
-    workspace.put(*_RECORD, experiment)
+    _replace_draft(workspace, experiment)
+    for factor in FACTORS:
+        workspace.drop(_RECORD[0], factor)
     go_to(SET_UP)
 
 

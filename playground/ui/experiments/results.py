@@ -7,6 +7,7 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.features import experiments
+from playground.features.chat.payloads import fold_base64
 from playground.store import Workspace
 from playground.ui.experiments.draft import ExperimentDraft, begin_draft
 from playground.ui.experiments.tables import replies_html, summary_html
@@ -75,8 +76,12 @@ def _pick_run(draft: ExperimentDraft) -> experiments.Run | None:
                     args=(workspace, run.experiment),
                 )
             download("Replies as CSV", "experiment-results.csv", partial(experiments.results_csv, run))
-            with st.popover("Delete"):
-                st.button("Delete this run and its replies", on_click=show_errors(run.delete))
+            with st.popover("Delete", key=f"delete-run-{heading.id}"):
+                st.button(
+                    "Delete this run and its replies for good",
+                    key=f"delete-{heading.id}",
+                    on_click=show_errors(run.delete),
+                )
     return run
 
 
@@ -132,9 +137,10 @@ def _open_payload(workspace: Workspace, call_id: str) -> None:
 
 
 def _draw_payload(workspace: Workspace, call_id: str) -> None:
-    body, call = workspace.body(call_id).decode(), workspace.call(call_id)
+    body, call = workspace.body(call_id), workspace.call(call_id)
+    text = fold_base64(body.decode(errors="replace"))
     st.code(
-        body[:_PAYLOAD_CHARACTERS], "json", wrap_lines=True, height=320 if len(body) > 1500 else "content"
+        text[:_PAYLOAD_CHARACTERS], "json", wrap_lines=True, height=320 if len(text) > 1500 else "content"
     )
     download("Download the request", "request.json", lambda: body)
     for remark in call.remarks if call else ():

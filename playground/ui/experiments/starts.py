@@ -43,11 +43,11 @@ def show_starts() -> None:
     )
     if upload:
         with notices.shown_here():
-            _begin(read_experiment(upload.getvalue())[0])
+            _begin(read_experiment(upload.getvalue(), unfinished=True)[0])
 
 
 def draw_restart() -> None:
-    st.caption("This replaces what is under Set up. Earlier runs stay under Results.")
+    st.caption("This replaces what is under Set up, which Undo brings back. Earlier runs stay under Results.")
     show_starts()
 
 

@@ -12,7 +12,7 @@ from playground.features import experiments
 from playground.ui import state
 from playground.ui.chat import show_model_button
 from playground.ui.experiments.cases import add_pending
-from playground.ui.experiments.draft import RESULTS, SET_UP, ExperimentDraft, go_to
+from playground.ui.experiments.draft import RESULTS, SET_UP, ExperimentDraft, can_undo, go_to, undo
 from playground.ui.experiments.starts import draw_restart
 from playground.ui.experiments.variants import add_or_remove
 from playground.ui.widgets import dialogs, notices
@@ -27,6 +27,8 @@ def show_toolbar(draft: ExperimentDraft) -> None:
         # Not a callback, which could run before that of a prompt edited just ahead of the click.
         if st.session_state.get("experiment-run"):
             _run(draft)
+        elif st.session_state.get("experiment-file"):
+            add_pending(draft)
     experiment = draft.experiment
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button(
@@ -42,6 +44,13 @@ def show_toolbar(draft: ExperimentDraft) -> None:
             **bound(
                 "experiment-name", experiment.name, lambda name: draft.edit(name=name.strip() or "Experiment")
             ),
+        )
+        st.button(
+            "Undo",
+            icon=":material/undo:",
+            disabled=not can_undo(),
+            on_click=notices.show_errors(undo),
+            args=(draft.workspace,),
         )
         show_model_button(draft)
         stem = re.sub(r"\W+", "-", experiment.name).strip("-").lower() or "experiment"

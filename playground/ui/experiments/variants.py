@@ -44,7 +44,7 @@ def show_variants(draft: ExperimentDraft) -> None:
             selection_mode="multi",
             format_func=experiments.FACTORS.__getitem__,
             label_visibility="collapsed",
-            **bound("experiment-varied", varied, lambda chosen: draft.save(draft.latest().varying(chosen))),
+            **bound("experiment-varied", varied, draft.vary),
         )
         st.button(
             "Add a variant",
@@ -79,7 +79,7 @@ def _show_card(draft: ExperimentDraft, at: int, varied: list[str]) -> None:
         if len(experiment.variants) > 1:
             st.button(
                 ":material/delete:",
-                key=f"variant-{at}-remove",
+                key=_remove_key(variant),
                 type="tertiary",
                 help="Remove this variant",
             )
@@ -182,10 +182,15 @@ def _rename(draft: ExperimentDraft, at: int, name: str) -> None:
     _set(draft, at, "name", name)
 
 
+def _remove_key(variant: experiments.Variant) -> str:
+    """By name, so that a late click cannot remove the variant that has moved into its place."""
+    return f"variant-{variant.name}-remove"
+
+
 def add_or_remove(draft: ExperimentDraft) -> None:
     """After the fields' callbacks, so that an edit made just before the click lands on the right variant."""
     variants = draft.experiment.variants
-    kept = [each for at, each in enumerate(variants) if not st.session_state.get(f"variant-{at}-remove")]
+    kept = [each for each in variants if not st.session_state.get(_remove_key(each))]
     if st.session_state.get("variant-add") and len(variants) < experiments.MAX_VARIANTS:
         taken = {each.name for each in variants}
         kept.append(replace(variants[-1], name=next(name for name in ascii_uppercase if name not in taken)))

@@ -10,10 +10,10 @@ from playground.features.experiments.evidence import Duel, wilson
 from tests.features.experiments.trying import plan
 
 
-def judged(passes, inputs, repeats=1, variants=2):
+def judged(passes, inputs, repeats=1, variants=2, live=True):
     """`passes(trial)` gives True, False, or None for a failed call."""
     experiment = plan(inputs, repeats=repeats, variants=tuple(map(experiments.Variant, "ABCDE"[:variants])))
-    run = experiments.new_run(None, experiment, False)
+    run = experiments.new_run(None, experiment, live)
     for trial in experiment.trials():
         passed = passes(trial)
         run.results[trial] = experiments.Result(passed=passed, error="429" * (passed is None))
@@ -86,3 +86,18 @@ def test_equally_good_variants_seldom_get_a_winner_though_repeats_agree():
             judged(lambda trial, fixed=outcomes: fixed[trial.variant][trial.input], 15, 5).winner is not None
         )
     assert wins <= 15
+
+
+def test_the_rate_is_the_share_of_judged_replies_when_errors_leave_inputs_unequal():
+    outcomes = [[True, True], [False, False], [False, None]]
+    row = judged(lambda trial: outcomes[trial.input][trial.repeat], 3, repeats=2).rows[0]
+    assert (row.passed, row.passed + row.failed, row.rate) == (2, 5, 0.4)
+    assert row.interval == pytest.approx(wilson(0.4, 25 / 9))
+
+
+@pytest.mark.parametrize("variants", [2, 3])
+def test_the_mock_names_no_winner_however_clear_the_difference(variants):
+    report = judged(lambda trial: trial.variant != 0, 20, variants=variants, live=False)
+    assert report.winner is None
+    assert "“B” did better than “A” on 20 of 20" in report.verdict
+    assert "noise" not in report.verdict
