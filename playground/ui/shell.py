@@ -44,7 +44,9 @@ def run(folder: Path) -> None:
             notices.show(visit.where_data_lives(), "warning")
         state.keep_in_address()
         page.run()
-        script("keeping_place")(key="keeping_place")
+        with st.container(key="hidden-scripts"):
+            for name in ("keeping_place", "keeping_work"):
+                script(name)(key=name)
         dialogs.show_open()
     except PlaygroundError as error:
         notices.show(str(error), "error")

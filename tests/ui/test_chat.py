@@ -10,6 +10,7 @@ from playground.engine import Access, finish_turn, preview
 from playground.store import Store
 from tests.engine.scenes import KEY, Server, configure, new_chat, settings
 from tests.pages import html_of, open_page, rerun
+from tests.store.making import pay
 
 
 def stored(*messages, **setup):
@@ -177,3 +178,11 @@ def list_html(page):
 def test_the_system_prompt_dialog_opens_on_the_conversations_own():
     stored(Message.of("system", "Returns take 45 days."))
     assert press(open_page("chat"), "System prompt").text_area[0].value == "Returns take 45 days."
+
+
+@pytest.mark.parametrize("tab", ["Payload", "Changes", "Details", "Copy"])
+def test_a_stored_request_that_is_not_utf8_can_be_looked_at(tab):
+    chat = stored(Message.of("user", "Hi"))
+    pay(chat, "0", body=b"\xff", live=False)
+    page = open_page("chat", **{"payload-view": tab})
+    assert ("\ufffd" in html_of(page)) == (tab == "Payload")

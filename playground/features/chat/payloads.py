@@ -2,9 +2,12 @@
 
 import collections
 import json
+import re
 from dataclasses import dataclass
 
 _decoder = json.JSONDecoder()
+_MESSAGE_LISTS = ("messages", "input", "contents")
+_BASE64 = re.compile(r"""(;base64,|"data": ?")([A-Za-z0-9+/]{80,}+={0,2})(?=")""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +30,20 @@ class Difference:
 
 
 def lines_of(body: bytes) -> list[Line]:
-    """One line for each top-level field, and for each entry of a list. `body` is our own compact JSON."""
-    text, lines, start, at = body.decode(), [], 0, 1
+    """One line for each top-level field, and for each entry of a list.
+
+    A stored body may be any bytes. One that is not compact JSON, as ours are, is a single line.
+    """
+    text = body.decode(errors="replace")
+    try:
+        lines = _split(text)
+    except (ValueError, IndexError, RecursionError):
+        lines = []
+    return lines if sum(len(line.text) for line in lines) == len(text) and lines else [Line(text)]
+
+
+def _split(text: str) -> list[Line]:
+    lines, start, at = [], 0, 1
     while text[at] == '"':
         field = at
         name, at = _decoder.raw_decode(text, at)
@@ -48,7 +63,20 @@ def lines_of(body: bytes) -> list[Line]:
         last = text[at] == "}"
         lines.append(Line(text[start : len(text) if last else at], entry))
         start = at
-    return lines or [Line(text)]
+    return lines
+
+
+def fold_base64(text: str) -> str:
+    """For the screen only: the data of each image or file is cut to its opening and its length."""
+    return _BASE64.sub(lambda found: f"{found[1]}{found[2][:16]}… ({len(found[2]):,} characters)", text)
+
+
+def newest(lines: list[Line], new: list[bool]) -> int:
+    """The line to open on: the last new message, else the last new entry, else the last message."""
+    return max(
+        range(len(lines)),
+        key=lambda at: (new[at] and bool(lines[at].in_list), lines[at].in_list in _MESSAGE_LISTS, at),
+    )
 
 
 def newness(lines: list[Line], before: list[Line]) -> list[bool]:

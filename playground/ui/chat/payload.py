@@ -9,7 +9,7 @@ import streamlit as st
 
 from playground.core.call import Call
 from playground.core.model import Model
-from playground.features.chat.payloads import Line, difference, lines_of, newness
+from playground.features.chat.payloads import Line, difference, fold_base64, lines_of, newest, newness
 from playground.ui.chat.details import show_call_details, show_next_details
 from playground.ui.chat.shapes import show_shapes
 from playground.ui.chat.view import ChatView, pick_call
@@ -121,15 +121,21 @@ def _lines_before(view: ChatView, call: Call | None) -> list[Line] | None:
 
 
 def _payload_html(lines: list[Line], before: list[Line] | None) -> str:
-    """The text of `.cp-bytes` is the body, byte for byte, unless it is too long to draw."""
-    marked = list(zip(lines, newness(lines, before or []), strict=True))
-    hidden = max(0, len(marked) - _OPENING_LINES - _CLOSING_LINES)
-    drawn = [
-        _line_html(line.text, f"cp-entry {'cp-fresh' if new else 'cp-again'}" if line.in_list else "")
-        for line, new in marked[:_OPENING_LINES] + marked[_OPENING_LINES + hidden :]
-    ]
-    if hidden:
-        drawn.insert(_OPENING_LINES, f"<em>… {hidden:,} more lines. Copy has all of it.</em>")
+    """The text of `.cp-bytes` is the body, byte for byte, but for base64 and what is too long to draw."""
+    new = newness(lines, before or [])
+    opens_on = newest(lines, new)
+    stop = min(len(lines), max(opens_on + _CLOSING_LINES // 2, _OPENING_LINES + _CLOSING_LINES))
+    start = max(_OPENING_LINES, stop - _CLOSING_LINES)
+
+    def draw(at: int) -> str:
+        classes = f"cp-entry {'cp-fresh' if new[at] else 'cp-again'}" if lines[at].in_list else ""
+        return _line_html(lines[at].text, classes + " cp-newest" * (at == opens_on))
+
+    def gap(hidden: int) -> str:
+        return f"<em>… {hidden:,} more lines. Copy has all of it.</em>" if hidden else ""
+
+    drawn = [*map(draw, range(min(_OPENING_LINES, stop))), gap(start - _OPENING_LINES)]
+    drawn += [*map(draw, range(start, stop)), gap(len(lines) - stop)]
     return f'<div class="cp-bytes cp-mono" tabindex="0" aria-label="Request body">{"".join(drawn)}</div>'
 
 
@@ -147,12 +153,17 @@ def _changes_html(lines: list[Line], before: list[Line] | None) -> str:
 
 
 def _line_html(text: str, classes: str) -> str:
+    text = fold_base64(text)
     over = len(text) - _LINE_CHARACTERS
     rest = f"<em>… {over:,} more characters. Copy has all of it.</em>" if over > 0 else ""
     return f'<span class="{classes}">{escape(text[:_LINE_CHARACTERS])}{rest}</span>'
 
 
 def _show_copies(shown: _Shown) -> None:
+    if shown.body.decode(errors="replace").encode() != shown.body:
+        st.caption("This request is not UTF-8 text, so it can only be downloaded.")
+        download("Download", "request.bin", lambda: shown.body, key="download-request")
+        return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         form = st.segmented_control(
             "As", ("curl", "Python", "JSON"), default="curl", required=True, label_visibility="collapsed"

@@ -8,6 +8,7 @@ import streamlit as st
 from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
 from playground.engine import Preview
+from playground.features.chat.payloads import fold_base64
 from playground.pricing import FAVOURITES
 from playground.ui.widgets.text import with_code
 from playground.wire import encode
@@ -34,7 +35,7 @@ def show_shapes(preview: Preview) -> None:
             "".join(f"<li>{with_code(change)}</li>" for change in encoded.changes)
             or "<li>Sent as listed.</li>"
         )
-        body = json.dumps(json.loads(encoded.body), indent=1, ensure_ascii=False)
+        body = fold_base64(json.dumps(json.loads(encoded.body), indent=1, ensure_ascii=False))
         head.html(f'<b>{title}</b><ul class="cp-quiet cp-moves">{changes}</ul>')
         column.code(
             body[:_CHARACTERS] + "\n…" * (len(body) > _CHARACTERS), "json", wrap_lines=True, height=400

@@ -25,6 +25,19 @@ export default function () {
     requestAnimationFrame(() => setTimeout(() => dialog.querySelector("[aria-label=Close]")?.click()));
   }, true);
 
+  // A payload opens on what is new in it, which need not be its end: tool definitions follow the messages.
+  let newest;
+  const showNewest = () => {
+    const line = document.querySelector(".cp-newest");
+    if (!line || line === newest) return;
+    newest = line;
+    const box = line.closest(".st-key-payload");
+    const [inner, outer] = [line.getBoundingClientRect(), box.getBoundingClientRect()];
+    box.scrollTop += Math.min(inner.bottom - outer.bottom + 28, inner.top - outer.top - 4);
+  };
+  new MutationObserver(showNewest).observe(document.body, { subtree: true, childList: true });
+  showNewest();
+
   // Streamlit adds to the history whenever the address is told the open conversation (`c`), which is on
   // every change of page. Back would then need two presses.
   const push = history.pushState.bind(history);

@@ -1,7 +1,7 @@
 """Ties a widget to a stored value, so that the store is the only place where a choice lives."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -10,11 +10,39 @@ from playground.store import Chat
 from playground.ui.widgets.notices import show_errors
 
 
+@dataclass
+class _Binding:
+    value: object
+    """The stored value that the widget was last given."""
+    generation: int = 0
+    changed_here: bool = False
+
+
 def bound(key: str, value: object, save: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments for any widget: `st.toggle("On", **bound("on", stored, save))`."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": show_errors(lambda: save(st.session_state[key]))}
+    """Arguments for any widget: `st.toggle("On", **bound("on", stored, save))`.
+
+    The browser sends every widget's value with every rerun, and an old value that is already on its way
+    looks like a new choice. So when anything else changes the stored value, the widget is replaced by
+    one with a new key, and the old one is no longer listened to.
+    """
+    binding: _Binding = st.session_state.setdefault(f"binding:{key}", _Binding(value))
+
+    def current_key() -> str:
+        return f"{key}--{binding.generation}" if binding.generation else key
+
+    if value != binding.value and not binding.changed_here and current_key() in st.session_state:
+        binding.generation += 1
+    binding.value, binding.changed_here = value, False
+    own = current_key()
+    if own not in st.session_state or st.session_state[own] != value:
+        st.session_state[own] = value
+
+    def changed() -> None:
+        if own == current_key():
+            binding.changed_here = True
+            save(st.session_state[own])
+
+    return {"key": own, "on_change": show_errors(changed)}
 
 
 def bound_setup(chat: Chat, path: str) -> dict[str, Any]:

@@ -31,7 +31,8 @@ def show_open() -> None:
     @st.dialog(title, width=width, position="right" if drawer else "center", on_dismiss=_forget)
     def dialog() -> None:
         notices.show_pending(in_dialog=True)
-        with notices.shown_here():
+        # A drawer saves each field as it is left. Other dialogs wait for a button: see keeping_work.js.
+        with st.container(key=None if drawer else "unsaved-dialog"), notices.shown_here():
             draw()
 
     dialog()

@@ -5,15 +5,34 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from playground.core.message import new_id
 from playground.text.spreadsheet import as_csv
+from playground.ui.widgets import notices
+from playground.ui.widgets.scripts import script
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], key: str | None = None) -> None:
-    """`make` runs outside the script, so it cannot use `st` or `state`."""
-    st.download_button(label, make, name, key=key or name, icon=":material/download:", on_click="ignore")
+    """A plain button, so that the file is made after the field that was being typed in has been saved.
+
+    Streamlit's own download button fetches at once, and would race with that field.
+    """
+    key = key or name
+    with st.container(width="content"):
+        if st.button(label, key=key, icon=":material/download:"):
+            with notices.shown_here():
+                st.session_state.download = (key, f"download-{new_id()}", make())
+        wanted, ticket, data = st.session_state.get("download", ("", "", b""))
+        if wanted == key:
+            with st.container(key=f"hidden-{ticket}"):
+                st.download_button(label, data, name, key=ticket, on_click=_forget)
+                script("start_download")(data=ticket, key=f"start-{ticket}")
+
+
+def _forget() -> None:
+    st.session_state.pop("download", None)
 
 
 def download_csv(name: str, table: Callable[[], "pd.DataFrame"], label: str = "Download CSV") -> None:

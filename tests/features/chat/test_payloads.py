@@ -5,7 +5,7 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
-from playground.features.chat.payloads import difference, lines_of
+from playground.features.chat.payloads import difference, fold_base64, lines_of
 from playground.wire import encode
 from tests.engine.scenes import ONE_OF_EACH
 
@@ -54,3 +54,17 @@ def test_a_message_repeated_after_a_stored_transcript_is_new_while_tools_are_sen
     change = difference(first, second)
     assert any("Thanks" in entry for entry in change.added)
     assert change.kept == 1
+
+
+@given(
+    st.binary() | st.sampled_from([b"", b"{", b'{"a":[1', b'{"a": [1, 2]}', b'{"a":"\xff"}', b'{"a":1,2}'])
+)
+def test_any_stored_bytes_can_be_laid_out_whole(stored):
+    assert "".join(line.text for line in lines_of(stored)) == stored.decode(errors="replace")
+
+
+def test_only_the_data_of_an_image_or_file_is_folded():
+    data = "QUJD" * 500
+    for field in ('"url":"data:image/png;base64,', '"data":"', '"data": "'):
+        assert fold_base64(f'{{{field}{data}"}}') == f'{{{field}{data[:16]}… (2,000 characters)"}}'
+    assert fold_base64(f'{{"text":"{data}"}}') == f'{{"text":"{data}"}}'

@@ -1,6 +1,7 @@
 """The Tools tab: built-in tools, the user's own, and the cap on rounds."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound, bound_setup, with_field
 from playground.ui.widgets.text import literal, opening
 
+_FORM = [f"new-tool-{field}" for field in ("name", "description", "schema", "result")]
 _EXAMPLE_SCHEMA = """{
   "type": "object",
   "properties": {"guests": {"type": "integer"}},
@@ -44,7 +46,7 @@ def draw_tools(chat: Chat) -> None:
             st.text(f"{custom.tool.name}: {result}", width="stretch")
             st.button(
                 "Remove",
-                key=f"remove-tool-{number}",
+                key=f"remove-tool-{number}-{custom.tool.name}",
                 on_click=notices.show_errors(_remove),
                 args=(chat, custom),
             )
@@ -69,24 +71,21 @@ def _mock_switch(chat: Chat, field: str, label: str) -> None:
 
 
 def _draw_form(chat: Chat) -> None:
-    with st.form("define-tool", border=False):
-        st.text_input("Name", key="new-tool-name", placeholder="book_table")
-        st.text_input("What it does", key="new-tool-description", placeholder="Book a table for dinner.")
-        st.text_area(
-            "Arguments, as a JSON Schema", key="new-tool-schema", placeholder=_EXAMPLE_SCHEMA, height=140
-        )
-        st.text_input(
-            "Fixed result", key="new-tool-result", placeholder="Empty: you type it when the call arrives"
-        )
-        st.form_submit_button("Add tool", on_click=_add, args=(chat,))
-        # Shown here, by the button, since the top of the drawer may be out of sight.
-        if problem := st.session_state.pop("new-tool-problem", ""):
-            notices.show(problem, "error")
+    def kept(field: str) -> dict[str, Any]:
+        return {"key": f"new-tool-{field}", "persist_state": "session"}
+
+    st.text_input("Name", placeholder="book_table", **kept("name"))
+    st.text_input("What it does", placeholder="Book a table for dinner.", **kept("description"))
+    st.text_area("Arguments, as a JSON Schema", placeholder=_EXAMPLE_SCHEMA, height=140, **kept("schema"))
+    st.text_input("Fixed result", placeholder="Empty: you type it when the call arrives", **kept("result"))
+    st.button("Add tool", on_click=_add, args=(chat,))
+    # Shown here, by the button, since the top of the drawer may be out of sight.
+    if problem := st.session_state.pop("new-tool-problem", ""):
+        notices.show(problem, "error")
 
 
 def _add(chat: Chat) -> None:
-    keys = [f"new-tool-{field}" for field in ("name", "description", "schema", "result")]
-    name, description, schema, result = (st.session_state[key] for key in keys)
+    name, description, schema, result = (st.session_state[key] for key in _FORM)
     try:
         new = CustomTool(define_tool(name, description, schema), check_size(result).strip() or None)
         if any(custom.tool.name == new.tool.name for custom in chat.setup.tools.custom):
@@ -97,11 +96,15 @@ def _add(chat: Chat) -> None:
         st.session_state["new-tool-problem"] = str(error)
         return
     notices.show_errors(_save)(chat, "tools.custom", (*chat.setup.tools.custom, new))
-    st.session_state.update(dict.fromkeys(keys, ""))
+    st.session_state.update(dict.fromkeys(_FORM, ""))
 
 
 def _remove(chat: Chat, gone: CustomTool) -> None:
     _save(chat, "tools.custom", tuple(custom for custom in chat.setup.tools.custom if custom != gone))
+    if not any(st.session_state.get(key) for key in _FORM):
+        fields = (gone.tool.name, gone.tool.description, gone.tool.parameters, gone.result or "")
+        st.session_state.update(zip(_FORM, fields, strict=True))
+        notices.later(f"{gone.tool.name} is now under “Define your own tool”, to change or add again.")
 
 
 def _switch(chat: Chat, name: str, on: bool) -> None:
