@@ -56,10 +56,13 @@ class ChatIn(Protocol[Home]):
     def change(self, edit: Edit, undoable: bool = True) -> None:
         """Applies `edit` to the latest version. If not `undoable`, it joins the undo step before it."""
 
-    def undo(self, seen: Conversation | None = None) -> None:
+    def undo(self, seen: Conversation | None = None, *, redoable: bool = True) -> None:
         """With `seen`, it is refused unless that is still the latest version."""
 
     def redo(self, seen: Conversation | None = None) -> None: ...
+    def erase_deleted(self) -> None:
+        """Takes deleted text out of the Calls, Turns and Notes for good, and forgets the undo history."""
+
     def rename(self, title: str) -> None:
         """An empty title goes back to following the first user message."""
 
@@ -95,3 +98,18 @@ def default_title(conversation: Conversation) -> str:
 
 def notes_for(conversation: Conversation, notes: Sequence[Note]) -> tuple[Note, ...]:
     return tuple(note for note in notes if not note.is_stale(conversation))
+
+
+def turns_for(conversation: Conversation, turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    """The ended Turns whose replies are in the conversation: of a message sent twice, the one that shows."""
+    answered = {message.id for message in conversation[:-1]}
+    calls = {message.call_id for message in conversation if message.call_id}
+    return tuple(
+        turn
+        for turn in turns
+        if turn.message_id in answered
+        and turn.outcome != "running"
+        and (
+            any(step.call_id in calls for step in turn.steps) or not any(step.call_id for step in turn.steps)
+        )
+    )

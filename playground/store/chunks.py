@@ -115,6 +115,13 @@ def load(connection: sa.Connection, scope: Mapping[str, str], roots: Collection[
     return tree
 
 
+def media_in(connection: sa.Connection, scope: Mapping[str, str]) -> set[str]:
+    """The hashes of the files in a conversation's requests."""
+    return set(
+        connection.scalars(sa.select(chunks.c.media).where(scoped(chunks), chunks.c.media != ""), scope)
+    )
+
+
 def _branches(level: list[bytes]) -> Iterator[tuple[bytes, ...]]:
     start = 0
     for stop, digest in enumerate(level, 1):

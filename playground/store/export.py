@@ -42,6 +42,8 @@ class Exported:
     """The chunk that is each Call's whole request, by the Call's id."""
     tree: Mapping[bytes, chunks.Chunk] = field(default_factory=dict, repr=False)
     id: str = ""
+    deleted: tuple[Message, ...] = ()
+    """What earlier versions of the list said, so that it can still be found in the Calls."""
 
     def body(self, call_id: str) -> bytes:
         return chunks.join(self.roots[call_id], self.tree)
@@ -81,6 +83,7 @@ class _ExportedConversation:
     calls: _Many[Call] = ()
     bodies: dict[str, int] = field(default_factory=dict)
     chunks: _Many[Any] = ()
+    deleted: _Many[Message] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +161,8 @@ def _pack(one: Exported, files: media.Files) -> str:
         "turns": one.turns,
         "calls": one.calls,
     }
+    if one.deleted:
+        lists["deleted"] = [media.detach(message, files) for message in one.deleted]
     fields = {name: codec.dump(getattr(one, name)) for name in ("id", "title", "kind", "setup")}
     fields |= {
         name: _block("[]", [codec.dump(value) for value in values], 3) for name, values in lists.items()
@@ -191,8 +196,11 @@ def _unpack(one: _ExportedConversation, files: ExportedMedia, place: str) -> Exp
             raise vetting.refusal(f"{place}.bodies", f"names no chunk for calls[{at}]")
     roots = {call.id: digests[one.bodies[call.id]] for call in one.calls}
     kept = one.setup, one.notes, one.documents, one.kind, one.turns, one.calls
-    messages = (
-        media.with_media(message, partial(files.fill, place=f"{place}.messages[{at}]"))
-        for at, message in enumerate(one.messages)
+    messages, deleted = (
+        tuple(
+            media.with_media(message, partial(files.fill, place=f"{place}.{name}[{at}]"))
+            for at, message in enumerate(getattr(one, name))
+        )
+        for name in ("messages", "deleted")
     )
-    return Exported(one.title, Conversation(messages), *kept, roots, tree, one.id)
+    return Exported(one.title, Conversation(messages), *kept, roots, tree, one.id, deleted)

@@ -74,11 +74,11 @@ class Scratch:
                     self._earlier.append(before)
             self.conversation = after
 
-    def undo(self, seen: Conversation | None = None) -> None:
+    def undo(self, seen: Conversation | None = None, *, redoable: bool = True) -> None:
         with self._lock:
             check_unchanged(self.conversation, seen)
             if self._earlier:
-                self._later.append(self.conversation)
+                self._later = [*self._later, self.conversation] if redoable else []
                 self.conversation = self._earlier.pop()
 
     def redo(self, seen: Conversation | None = None) -> None:
@@ -87,6 +87,12 @@ class Scratch:
             if self._later:
                 self._earlier.append(self.conversation)
                 self.conversation = self._later.pop()
+
+    def erase_deleted(self) -> None:
+        """Its Calls belong to the stored conversation, and are erased with that one's."""
+        with self._lock:
+            self._earlier.clear()
+            self._later.clear()
 
     def rename(self, title: str) -> None:
         self._title = clean_title(title)

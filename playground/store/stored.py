@@ -73,15 +73,20 @@ class StoredChat(Generic[Home]):
         with self.handle.write() as transaction:
             transaction.set_conversation(edit(transaction.state.version.conversation), undoable)
 
-    def undo(self, seen: Conversation | None = None) -> None:
+    def undo(self, seen: Conversation | None = None, *, redoable: bool = True) -> None:
         with self.handle.write() as transaction:
             check_unchanged(transaction.state.version.conversation, seen)
             transaction.undo()
+            if not redoable:
+                transaction.forget_redo()
 
     def redo(self, seen: Conversation | None = None) -> None:
         with self.handle.write() as transaction:
             check_unchanged(transaction.state.version.conversation, seen)
             transaction.redo()
+
+    def erase_deleted(self) -> None:
+        transfer.erase_deleted(self.backend, self.handle)
 
     def rename(self, title: str) -> None:
         with self.handle.write() as transaction:

@@ -4,13 +4,14 @@ It writes rows and works out the State that they amount to. That State is shown 
 the transaction commits, so a write that fails leaves the cache true.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from playground.core.conversation import Conversation
+from playground.core.message import Message
 from playground.store import codec, schema, versions
 from playground.store.chat import UNDO_STEPS, clean_title, default_title
 from playground.store.database import Database
@@ -67,6 +68,14 @@ class Transaction:
         if self.state.head.redoable:
             self.connection.execute(_DROP_LATER, {**self.scope, "n": self.state.head.version})
             self._set_head(redoable=0)
+
+    def forget_history(self) -> None:
+        self.connection.execute(schema.versions.delete().where(scoped(schema.versions)), self.scope)
+        self._set_head(undoable=0, redoable=0)
+
+    def add_deleted(self, deleted: Sequence[Message]) -> None:
+        after = versions.save_deleted(self.connection, self.scope, deleted, self.state.head.next_number)
+        self._set_head(next_number=after)
 
     def rename(self, title: str) -> None:
         given = clean_title(title)

@@ -1,4 +1,4 @@
-"""Whole conversations into and out of a workspace: creating, exporting and restoring."""
+"""Whole conversations into and out of a workspace: creating, forking, exporting and restoring."""
 
 import json
 import re
@@ -14,9 +14,10 @@ from playground.core.errors import InputError
 from playground.core.message import Message, new_id
 from playground.core.model import PROVIDERS
 from playground.core.settings import Settings
-from playground.store import chunks, codec, spend
+from playground.store import chunks, codec, spend, versions
 from playground.store.backend import Backend
-from playground.store.chat import notes_for
+from playground.store.chat import notes_for, turns_for
+from playground.store.erasing import FORK, erase, without_deleted
 from playground.store.export import Contents, Exported, Record, read, write
 from playground.store.handle import ChatHandle
 from playground.store.schema import SETTINGS, conversations, entries, records, scoped
@@ -41,22 +42,36 @@ def create(store: Backend, workspace: str, one: Exported) -> ChatHandle:
 
 def fork(store: Backend, source: ChatHandle, length: int) -> ChatHandle:
     source.refresh()
-    state = source.state
+    state, scope = source.state, {"w": source.workspace_id, "c": source.id}
+    with store.database.read() as connection:
+        deleted = versions.load_deleted(connection, scope, state.version.conversation)
     opening = state.version.conversation.upto(length)
-    copy = Exported(
-        f"{state.head.title} (fork)",
-        Conversation(opening),
-        state.setup,
-        notes_for(opening, state.notes),
-        state.documents,
-    )
-    return create(store, source.workspace_id, copy)
+    notes, turns = notes_for(opening, state.notes), turns_for(opening, state.turns)
+    copy = Exported(state.head.title + FORK, Conversation(opening), state.setup, notes, state.documents)
+    # The fork will not know what was deleted here, so it must not inherit any of that text.
+    turns = without_deleted(replace(copy, turns=turns, deleted=deleted)).turns
+    return create(store, source.workspace_id, replace(copy, turns=turns))
 
 
-def export(store: Backend, workspace: str, ids: Sequence[str] | None) -> bytes:
+def erase_deleted(store: Backend, handle: ChatHandle) -> None:
+    with handle.write() as transaction:
+        if transaction.state.owners:
+            raise InputError("A reply is still being written. Wait for it, or press Stop.")
+        erase(transaction, _gather(transaction.connection, transaction.scope, transaction.state))
+    store.database.scrub(however_long=True)
+
+
+def export(store: Backend, workspace: str, ids: Sequence[str] | None, deleted_text: bool) -> bytes:
+    def gather(id: str) -> Exported:
+        scope = {"w": workspace, "c": id}
+        if not (head := read_head(connection, scope)):
+            raise InputError("A conversation to export is not stored here. It may have been deleted.")
+        one = _gather(connection, scope, catch_up(connection, scope, State(Head(head.kind)), head))
+        return one if deleted_text else without_deleted(one)
+
     with store.database.read(snapshot=True) as connection:
         if ids is not None:
-            return write(Contents([_gather(connection, workspace, id) for id in dict.fromkeys(ids)]))
+            return write(Contents([gather(id) for id in dict.fromkeys(ids)]))
         mine = sa.select(conversations.c.id).where(conversations.c.workspace == workspace)
         every = connection.scalars(mine.order_by(conversations.c.updated, conversations.c.id)).all()
         kept = sa.select(records.c.kind, records.c.key, records.c.data).where(
@@ -64,7 +79,7 @@ def export(store: Backend, workspace: str, ids: Sequence[str] | None) -> bytes:
         )
         rows = {(kind, key): data for kind, key, data in connection.execute(kept)}
         contents = Contents(
-            [_gather(connection, workspace, id) for id in every],
+            [gather(id) for id in every],
             codec.load(rows.pop(SETTINGS, "{}"), Settings),
             [Record(kind, key, json.loads(data)) for (kind, key), data in sorted(rows.items())],
             spend.report(connection, workspace),
@@ -104,6 +119,7 @@ def _insert(store: Backend, workspace: str, connection: sa.Connection, one: Expo
     connection.execute(conversations.insert(), {"workspace": workspace, "id": id, **head._asdict()})
     transaction = Transaction(store.database, connection, scope, State(head), store.owners.me)
     transaction.set_conversation(one.conversation, undoable=False)
+    transaction.add_deleted(one.deleted)
     transaction.rename(one.title)
     transaction.put("setup", [one.setup])
     transaction.put("documents", [one.documents] if one.documents else [])
@@ -114,16 +130,14 @@ def _insert(store: Backend, workspace: str, connection: sa.Connection, one: Expo
     return store.handle(workspace, id, transaction.finish(store.clock()))
 
 
-def _gather(connection: sa.Connection, workspace: str, id: str) -> Exported:
-    scope = {"w": workspace, "c": id}
-    if not (head := read_head(connection, scope)):
-        raise InputError("A conversation to export is not stored here. It may have been deleted.")
-    state = catch_up(connection, scope, State(Head(head.kind)), head)
+def _gather(connection: sa.Connection, scope: Mapping[str, str], state: State) -> Exported:
+    head, conversation = state.head, state.version.conversation
     roots = {call: root for call, root in connection.execute(_ROOTS, scope) if root}
     calls = tuple(call for call in state.calls if call.id in roots)
     tree = chunks.load(connection, scope, roots.values())
     kept = state.setup, state.notes, state.documents, head.kind, state.turns, calls
-    return Exported(head.title if head.named else "", state.version.conversation, *kept, roots, tree, id)
+    deleted = versions.load_deleted(connection, scope, conversation)
+    return Exported(head.title if head.named else "", conversation, *kept, roots, tree, scope["c"], deleted)
 
 
 def _renamed(one: Exported, calls: Mapping[str, str]) -> Exported:

@@ -6,7 +6,7 @@ so that 2,000 messages with the fifth one edited are [[0, 4], [2000, 2001], [5, 
 
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -25,6 +25,7 @@ _IN_RUN = (
     & (messages.c.number < sa.bindparam("stop"))
 )
 _FETCH = sa.select(messages.c.number, messages.c.data).where(_IN_RUN)
+_OTHERS = sa.select(messages.c.data).where(scoped(messages), ~messages.c.current).order_by(messages.c.number)
 _MARK = messages.update().where(_IN_RUN).values(current=sa.bindparam("now"))
 
 
@@ -60,16 +61,7 @@ def save(
         number = unused.pop(id(message), None)
         if number is None:
             number, next_number = next_number, next_number + 1
-            rows.append(
-                {
-                    "workspace": scope["w"],
-                    "conversation": scope["c"],
-                    "number": number,
-                    "current": True,
-                    "search": searchable(message.text),
-                    "data": codec.dump_checked(media.detach(message, files)),
-                }
-            )
+            rows.append(_row(scope, number, message, files, current=True))
         numbers.append(number)
     if rows:
         connection.execute(messages.insert(), rows)
@@ -117,6 +109,42 @@ def revert(
     _mark(connection, scope, before - after, current=False)
     _mark(connection, scope, after - before, current=True)
     return new
+
+
+def save_deleted(
+    connection: sa.Connection, scope: Mapping[str, str], deleted: Sequence[Message], next_number: int
+) -> int:
+    """Writes messages that no version holds. Returns the next free number."""
+    files = media.Files()
+    if rows := [_row(scope, at, one, files, current=False) for at, one in enumerate(deleted, next_number)]:
+        connection.execute(messages.insert(), rows)
+        media.save(connection, scope, files)
+    return next_number + len(rows)
+
+
+def load_deleted(
+    connection: sa.Connection, scope: Mapping[str, str], current: Conversation
+) -> tuple[Message, ...]:
+    """What other versions say and `current` does not. A message that was only pinned or moved is not here."""
+    fetch = cache(partial(media.load, connection, scope["w"]))
+    others = {
+        one.digest: one for data in connection.scalars(_OTHERS, scope) if (one := codec.load(data, Message))
+    }
+    here = {message.digest for message in current} if others else set()
+    return tuple(media.attach(one, fetch) for digest, one in others.items() if digest not in here)
+
+
+def _row(
+    scope: Mapping[str, str], number: int, message: Message, files: media.Files, *, current: bool
+) -> dict[str, object]:
+    return {
+        "workspace": scope["w"],
+        "conversation": scope["c"],
+        "number": number,
+        "current": current,
+        "search": searchable(message.text),
+        "data": codec.dump_checked(media.detach(message, files)),
+    }
 
 
 def _mark(connection: sa.Connection, scope: Mapping[str, str], numbers: set[int], *, current: bool) -> None:

@@ -195,10 +195,13 @@ class Workspace:
         with self.store.database.write() as connection:
             connection.execute(records.delete().where(_RECORD), {"w": self.id, "k": kind, "key": key})
 
-    def export(self, ids: Sequence[str] | None = None) -> bytes:
-        """An export file of these conversations, or of everything that the workspace holds."""
+    def export(self, ids: Sequence[str] | None = None, *, deleted_text: bool = False) -> bytes:
+        """An export file of these conversations, or of everything that the workspace holds.
+
+        Only with `deleted_text` do its Calls keep the text of messages that were deleted or edited since.
+        """
         self.store.recover()
-        return transfer.export(self.store, self.id, ids)
+        return transfer.export(self.store, self.id, ids, deleted_text)
 
     def restore(self, data: bytes) -> list["Chat"]:
         """Adds all of an export file's conversations, under new ids, or raises InputError and adds none."""

@@ -6,7 +6,7 @@ from playground.engine import running
 from playground.store import Workspace
 from playground.ui import state
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.downloads import download
+from playground.ui.widgets.exporter import show_export
 
 
 def show_data(workspace: Workspace) -> None:
@@ -17,7 +17,7 @@ def show_data(workspace: Workspace) -> None:
             "One file with every conversation, call, setting and lesson, and no keys. "
             "Import it from Chat, here or on another machine."
         )
-        download("Export all my data", "context-playground-export.json", workspace.export)
+        show_export("Export all my data", "context-playground-export.json", workspace)
     with right:
         st.markdown("#### Delete")
         st.caption("Removes all of that for good, with your spend history and caps.")

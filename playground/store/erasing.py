@@ -1,0 +1,125 @@
+"""A conversation without its deleted text: as a copy, for an export or a fork, or in the database itself.
+
+Deleted text is whatever an earlier version of the list said and the current one does not. It lingers in
+the requests that sent it, and in all that a model wrote from those.
+"""
+
+import json
+from dataclasses import replace
+
+from playground.core.call import Call, Step, Turn
+from playground.store import chunks, media, schema
+from playground.store.deleted_text import MARK, DeletedText
+from playground.store.export import Exported
+from playground.store.schema import entries, messages, records, scoped
+from playground.store.transaction import Transaction
+
+ERASED = f"Deleted text was taken out of this call, and {MARK} stands where the request had it."
+FORK = " (fork)"
+
+
+def without_deleted(one: Exported) -> Exported:
+    """Tokens and costs stay as they were billed."""
+    documents = {document.name for document in one.documents}
+    passages = {
+        passage.text: passage.document in documents for turn in one.turns for passage in turn.passages
+    }
+    if not one.deleted and all(passages.values()):
+        return one
+    # A Note that is still valid was made from nothing but messages that are still here.
+    sound = {note.id for note in one.notes if not note.is_stale(one.conversation)}
+    kept = [text for text, is_kept in passages.items() if is_kept] + [one.setup.documents.rules]
+    kept += [note.text for note in one.notes if note.id in sound]
+    text = DeletedText(one.deleted, one.conversation, kept)
+    for passage in passages:
+        text.add(passage)
+
+    doubtful = {note.id: note for note in one.notes if note.id not in sound}
+    made_by: dict[str, list[str]] = {}
+    for note in doubtful.values():
+        made_by.setdefault(note.call_id, []).append(note.id)
+    dropped: set[str] = set()
+
+    def drop_notes_of(call_id: str) -> None:
+        for id in made_by.get(call_id, ()):
+            dropped.add(id)
+            for line in (doubtful[id].text, *doubtful[id].text.splitlines()):
+                text.add(line)
+
+    for call_id in made_by.keys() - {call.id for call in one.calls}:
+        drop_notes_of(call_id)  # Made before a fork, so what it read cannot be checked.
+    here, gone = ({message.digest for message in each} for each in (one.conversation, one.deleted))
+    calls, roots = [], {}
+    for call in one.calls:  # In order, since a summary that read deleted text is in the requests after it.
+        roots[call.id] = text.from_body(one.roots[call.id], one.tree)
+        has_read = roots[call.id] != one.roots[call.id]
+        digest = call.reply.digest if call.reply else ""
+        if has_read:
+            drop_notes_of(call.id)
+        calls.append(_call(call, text, has_read or digest in gone, keeps_reply=digest in here))
+    marked = {call.turn_id for call, old in zip(calls, one.calls, strict=True) if call != old}
+    changed = {message.id for message in one.deleted}
+    return replace(
+        one,
+        title=text.from_text(one.title) if one.title.endswith(FORK) else one.title,
+        notes=tuple(note for note in one.notes if note.id not in dropped),
+        turns=tuple(
+            _turn(turn, text, documents, turn.id in marked or turn.message_id in changed)
+            for turn in one.turns
+        ),
+        calls=tuple(calls),
+        roots=roots,
+        tree=text.tree,
+        deleted=(),
+    )
+
+
+def erase(transaction: Transaction, before: Exported) -> None:
+    """Rewrites the conversation's rows, and forgets every version but the current one."""
+    connection, scope, after = transaction.connection, transaction.scope, without_deleted(before)
+    transaction.forget_history()
+    connection.execute(messages.delete().where(scoped(messages), ~messages.c.current), scope)
+    if after.title != before.title:
+        transaction.rename(after.title)
+    for id in {note.id for note in before.notes} - {note.id for note in after.notes}:
+        transaction.drop_note(id)
+    for turn, old_turn in zip(after.turns, before.turns, strict=True):
+        if turn != old_turn:
+            transaction.put("turns", [turn])
+    for call, old in zip(after.calls, before.calls, strict=True):
+        if call != old or after.roots[call.id] != before.roots[call.id]:
+            transaction.put("calls", [call])
+            its_row = scoped(entries), entries.c.kind == "calls", entries.c.id == call.id
+            connection.execute(entries.update().where(*its_row).values(body=after.roots[call.id]), scope)
+        if old.reply and not call.reply:  # The response cache must not answer with what is gone.
+            cached = records.c.kind == "response", records.c.data == json.dumps(call.id)
+            connection.execute(records.delete().where(records.c.workspace == scope["w"], *cached))
+    connection.execute(schema.chunks.delete().where(scoped(schema.chunks)), scope)
+    chunks.save(connection, scope, after.roots.values(), after.tree)
+    used = {part.sha256 for message in after.conversation for part in message.media}
+    media.release(connection, scope, used | chunks.media_in(connection, scope))
+
+
+def _call(call: Call, text: DeletedText, is_touched: bool, keeps_reply: bool) -> Call:
+    call = replace(call, prefix_break=text.from_text(call.prefix_break), error=text.from_text(call.error))
+    if not is_touched:
+        return call
+    # A reply or its reasoning may put what it read in other words. Only a reply that is in the list stays.
+    remarks = call.remarks if ERASED in call.remarks else (*call.remarks, ERASED)
+    return replace(call, reply=call.reply if keeps_reply else None, reasoning="", remarks=remarks)
+
+
+def _turn(turn: Turn, text: DeletedText, documents: set[str], is_touched: bool) -> Turn:
+    def step(old: Step) -> Step:
+        """A guard quotes what it found, which may be too short to recognise."""
+        return replace(old, detail="" if is_touched and old.kind == "guard" else text.from_text(old.detail))
+
+    return replace(
+        turn,
+        reply=text.from_text(turn.reply),
+        error=text.from_text(turn.error),
+        steps=tuple(map(step, turn.steps)),
+        passages=tuple(
+            one if one.document in documents else replace(one, text=MARK) for one in turn.passages
+        ),
+    )
