@@ -10,7 +10,7 @@ from playground.engine.preview import Preview, preview
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.side_calls import ask
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
-from playground.engine.worker import Worker, running, start
+from playground.engine.worker import Worker, running, start, start_again
 
 __all__ = [
     "COMPLETION_TOKENS",
@@ -41,4 +41,5 @@ __all__ = [
     "sendable_notes",
     "server_at",
     "start",
+    "start_again",
 ]

@@ -44,24 +44,28 @@ def insert(conversation: Conversation, at: int, message: Message, tool: str = "l
     return conversation.splice(at, at, [answer] if waiting else [Message("assistant", (call,)), answer])
 
 
-def rewrite(conversation: Conversation, message_id: str, role: Role, text: str, to: int) -> Conversation:
-    """Changes a message's role, text and place at once."""
-    message = conversation[_find(conversation, message_id)]
+def rewrite(conversation: Conversation, message: Message, role: Role, text: str, to: int) -> Conversation:
+    """Changes a message's role, text and place at once. One that has been deleted meanwhile is put back."""
+    if (at := conversation.position(message.id)) is not None:
+        message, conversation = conversation[at], conversation.splice(at, at + 1)
     if role == message.role:
         message = message.with_text(text)
     else:
         part = ToolResult("", text) if role == "tool" else Text(text)
-        message = replace(message, role=role, parts=(part,), call_id="")
-    return insert(delete(conversation, message_id), to, message)
+        message = replace(message, role=role, parts=(part, *message.media), call_id="")
+    return insert(conversation, to, message)
 
 
 def with_system_prompt(conversation: Conversation, prompt: str, greeting: str = "") -> Conversation:
-    """Replaces the opening system message. The greeting is used only if no user has spoken yet."""
-    rest = conversation[1:] if conversation and conversation[0].is_instruction else conversation[:]
-    if not any(message.role == "user" for message in rest):
-        rest = [message for message in rest if message.role != "assistant"]
-        rest += [Message.of("assistant", greeting)] if greeting else []
-    return Conversation([Message.of("system", prompt), *rest])
+    """Replaces the opening system message. A `greeting` replaces the old one, if no user has spoken yet."""
+    if conversation and conversation[0].is_instruction:
+        conversation = conversation.splice(0, 1, [replace(conversation[0].with_text(prompt), enabled=True)])
+    else:
+        conversation = conversation.splice(0, 0, [Message.of("system", prompt)])
+    if not greeting or any(message.role == "user" for message in conversation):
+        return conversation
+    at = next((at for at, one in enumerate(conversation) if one.role == "assistant"), len(conversation))
+    return conversation.splice(at, at + 1, [Message.of("assistant", greeting)])
 
 
 def as_json(conversation: Conversation) -> str:

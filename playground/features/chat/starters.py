@@ -9,6 +9,8 @@ from typing import Any
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.setup import MockSetup, Setup
+from playground.store import Chat
+from playground.store.chat import UNTITLED
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,12 @@ def examples() -> tuple[Example, ...]:
         )
         for entry in _starters()["example"]
     )
+
+
+def is_untouched(chat: Chat) -> bool:
+    """Whether it holds nothing of the user's but the choice of a model, which an example takes over."""
+    held = chat.conversation, chat.calls, chat.can_undo, chat.can_redo, chat.documents, chat.notes
+    return not any(held) and chat.title == UNTITLED and chat.setup == Setup(model=chat.setup.model)
 
 
 def _starters() -> dict[str, Any]:

@@ -7,12 +7,12 @@ from functools import partial
 import streamlit as st
 
 from playground.core.call import Turn
+from playground.core.conversation import Conversation
 from playground.core.errors import PlaygroundError
-from playground.features.chat import editing
 from playground.store import Chat
 from playground.ui.chat import editor
 from playground.ui.chat.extras import draw_waiting
-from playground.ui.chat.sending import regenerate, send, show_unsaved_failure
+from playground.ui.chat.sending import latest_worker, regenerate, send
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 from playground.ui.widgets.dialogs import open_dialog
@@ -30,9 +30,7 @@ def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
     """`editors` names the buttons to offer beside Send and Undo."""
     chat = view.chat
     with st.container(key="ending"):
-        show_unsaved_failure(chat)
-        if not view.worker and (turn := _unfinished_turn(view)):
-            _show_ending(view, turn)
+        _show_outcome(view)
     st.chat_input("Type a message", key="draft", on_submit=_submit, args=(chat,))
     with st.container(horizontal=True, gap="xsmall", key="commands"):
         command = partial(st.button, size="small")
@@ -51,7 +49,12 @@ def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
             icon=":material/undo:",
             disabled=bool(view.worker) or not chat.can_undo,
             on_click=show_errors(chat.undo),
+            args=(view.conversation,),
         )
+        if chat.can_redo and not view.worker:
+            command(
+                "Redo", icon=":material/redo:", on_click=show_errors(chat.redo), args=(view.conversation,)
+            )
         _show_editors(chat, editors)
 
 
@@ -65,11 +68,7 @@ def _show_editors(chat: Chat, editors: Collection[str]) -> None:
             args=("Add a message", partial(editor.add_message, chat)),
         )
     if "system_prompt" in editors:
-        command(
-            "System prompt",
-            on_click=open_dialog,
-            args=("System prompt", partial(editor.choose_system_prompt, chat)),
-        )
+        command("System prompt", on_click=_open_system_prompt, args=(chat,))
     if "roles" in editors:
         off = chat.setup.roles_off
         command(
@@ -93,9 +92,24 @@ def _submit(chat: Chat) -> None:
 
 
 def _open_json(chat: Chat) -> None:
-    open_dialog(
-        "Edit as JSON", partial(editor.edit_as_json, chat, editing.as_json(chat.conversation)), "large"
-    )
+    open_dialog("Edit as JSON", partial(editor.edit_as_json, chat, chat.conversation), "large")
+
+
+def _open_system_prompt(chat: Chat) -> None:
+    open_dialog("System prompt", partial(editor.choose_system_prompt, chat, chat.conversation))
+
+
+def _show_outcome(view: ChatView) -> None:
+    worker = latest_worker(view.chat)
+    if worker and worker.put_back:
+        position, restored = worker.put_back
+        if worker.error and view.turns and restored == view.conversation:
+            _offer_retry(view, view.turns[-1], f"{worker.error} No message was removed.", "error", position)
+        return
+    if worker and worker.error:
+        notices.show(worker.error, "error")
+    if not view.worker and (turn := _unfinished_turn(view)):
+        _show_ending(view, turn)
 
 
 def _unfinished_turn(view: ChatView) -> Turn | None:
@@ -105,7 +119,8 @@ def _unfinished_turn(view: ChatView) -> Turn | None:
     for message in reversed(view.conversation):
         if message.id == turn.message_id:
             return turn
-        if not (message.call_id or message.role == "tool"):
+        call = view.call_by_id.get(message.call_id)
+        if not (message.role == "tool" or (call and call.turn_id == turn.id)):
             break
     return None
 
@@ -118,6 +133,10 @@ def _show_ending(view: ChatView, turn: Turn) -> None:
     call = view.call_by_id.get(last.call_id)
     is_partial = call is not None and call.turn_id == turn.id and last.id != turn.message_id
     text, level = _ENDINGS.get(turn.outcome, (turn.error, "error"))
+    _offer_retry(view, turn, text, level, len(view.conversation) - is_partial)
+
+
+def _offer_retry(view: ChatView, turn: Turn, text: str, level: notices.Level, position: int) -> None:
     is_staged = _is_staged(view, turn)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         notices.show(text + " The mock is set to fail this way; Retry switches that off." * is_staged, level)
@@ -125,7 +144,7 @@ def _show_ending(view: ChatView, turn: Turn) -> None:
             "Retry",
             icon=":material/refresh:",
             on_click=show_errors(_retry),
-            args=(view.chat, len(view.conversation) - is_partial, is_staged),
+            args=(view.chat, position, view.conversation, is_staged),
         )
 
 
@@ -137,7 +156,7 @@ def _is_staged(view: ChatView, turn: Turn) -> bool:
     return call.turn_id == turn.id and call.outcome == "failed" and not call.live and call.fault != "overflow"
 
 
-def _retry(chat: Chat, position: int, is_staged: bool) -> None:
+def _retry(chat: Chat, position: int, seen: Conversation, is_staged: bool) -> None:
     if is_staged:
         chat.configure(replace(chat.setup, mock=replace(chat.setup.mock, fault="none")))
-    regenerate(chat, position)
+    regenerate(chat, position, seen)

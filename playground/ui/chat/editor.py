@@ -1,19 +1,25 @@
 """The dialogs that write the list: one message, the system prompt, or all of it as JSON."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import ROLES, Message, Role
 from playground.features.chat import editing
 from playground.features.chat.starters import Persona, personas
 from playground.store import Chat
-from playground.ui.widgets import dialogs
+from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.binding import bound_setup
+from playground.ui.widgets.text import opening
 
 
 def add_message(chat: Chat) -> None:
     length = len(chat.conversation)
-    role, text, place, done = _message_form("user", "", length + 1, length + 1, "Add")
+    with st.form("message", border=False):
+        role, text, place = _message_fields("user", "", length + 1, length + 1)
+        done = st.form_submit_button("Add", type="primary")
     if done:
         if not text.strip():
             raise InputError("The message is empty. Type something to add.")
@@ -22,48 +28,87 @@ def add_message(chat: Chat) -> None:
 
 
 def edit_message(chat: Chat, message: Message) -> None:
+    """`message` is as it was when the dialog opened."""
+
+    def edited(conversation: Conversation) -> list[Message]:
+        return [one for one in conversation if one.id == message.id]
+
     conversation = chat.conversation
-    at = conversation.position(message.id) or 0
-    role, text, place, done = _message_form(message.role, message.text, at + 1, len(conversation), "Save")
-    if message.tool_calls:
-        st.caption(
-            "Its tool calls are kept while it stays an assistant message. Change them under Edit as JSON."
-        )
-    if done:
-        chat.change(lambda conversation: editing.rewrite(conversation, message.id, role, text, place - 1))
-        dialogs.close()
-
-
-def _message_form(role: Role, text: str, place: int, last: int, verb: str) -> tuple[Role, str, int, bool]:
+    at = conversation.position(message.id)
     with st.form("message", border=False):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = st.segmented_control("Role", ROLES, default=role, required=True)
-            place = st.number_input("Position", 1, max(1, last), place, width=130)
-        text = st.text_area("Text", text, height=220)
-        st.caption("A tool message answers the open tool call before it. If there is none, one is added.")
-        return chosen, text, place, st.form_submit_button(verb, type="primary")
+        last = len(conversation) + (at is None)
+        role, text, place = _message_fields(message.role, message.text, last if at is None else at + 1, last)
+        if message.tool_calls:
+            st.caption(
+                "Its tool calls are kept while it stays an assistant message. Change them under Edit as JSON."
+            )
+        base = _base("This message", [message], edited(conversation))
+        done = st.form_submit_button("Save", type="primary")
+    if done:
+        _save(chat, edited, base, lambda now: editing.rewrite(now, message, role, text, place - 1))
 
 
-def choose_system_prompt(chat: Chat) -> None:
-    opening = chat.conversation[:1]
-    own = [Persona("This conversation's own", message.text) for message in opening if message.is_instruction]
+def _message_fields(role: Role, text: str, place: int, last: int) -> tuple[Role, str, int]:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.segmented_control("Role", ROLES, default=role, required=True)
+        place = st.number_input("Position", 1, max(1, last), place, width=130)
+    text = st.text_area("Text", text, height=220)
+    st.caption("A tool message answers the open tool call before it. If there is none, one is added.")
+    return chosen, text, place
+
+
+def choose_system_prompt(chat: Chat, opened_on: Conversation) -> None:
+    def edited(conversation: Conversation) -> list[Message]:
+        return [message for message in conversation[:1] if message.is_instruction]
+
+    own = [Persona("This conversation's own", message.text) for message in edited(opened_on)]
     persona = st.selectbox("Preset", [*own, *personas()], format_func=lambda persona: persona.name)
     prompt = st.text_area("System prompt", persona.prompt, height=140)
     greeting = st.text_input("Opening greeting", persona.greeting) if persona.greeting else ""
     st.caption("It replaces the opening system message, and is sent and paid for on every call.")
+    base = _base("The system prompt", edited(opened_on), edited(chat.conversation))
     if st.button("Use this prompt", type="primary"):
-        chat.change(lambda conversation: editing.with_system_prompt(conversation, prompt, greeting))
-        dialogs.close()
+        _save(chat, edited, base, lambda now: editing.with_system_prompt(now, prompt, greeting))
 
 
-def edit_as_json(chat: Chat, opened_with: str) -> None:
+def edit_as_json(chat: Chat, opened_on: Conversation) -> None:
     with st.form("json", border=False):
-        text = st.text_area("Messages", opened_with, height=380, key="raw-json")
+        text = st.text_area("Messages", editing.as_json(opened_on), height=380, key="raw-json")
         st.caption('OpenAI\'s shape. Add `"enabled": false` or `"pinned": true` to any message.')
+        base = _base("The list", list(opened_on), list(chat.conversation))
         done = st.form_submit_button("Apply", type="primary")
     if done:
-        chat.change(lambda conversation: editing.from_json(text, conversation))
-        dialogs.close()
+        _save(chat, list, base, lambda now: editing.from_json(text, now))
+
+
+def _base(what: str, opened_on: list[Message], now: list[Message]) -> list[Message]:
+    """The version that an edit may replace: the one it was made on, unless the user agrees to a newer."""
+    if now == opened_on:
+        return opened_on
+    latest = (
+        f"It now {'reads' if len(now) == 1 else 'ends'}: “{opening(now[-1].text, 200)}”"
+        if now
+        else "It was deleted."
+    )
+    notices.show(f"{what} has changed since you opened this, perhaps in another tab. {latest}", "warning")
+    # Keyed by the version, so that the tick does not carry over to a change that the user has not seen.
+    agreed = st.checkbox("Replace that with my text", key=f"replace-{Conversation(now).digest(len(now))}")
+    return now if agreed else opened_on
+
+
+def _save(
+    chat: Chat,
+    edited: Callable[[Conversation], list[Message]],
+    base: list[Message],
+    edit: Callable[[Conversation], Conversation],
+) -> None:
+    def checked(conversation: Conversation) -> Conversation:
+        if edited(conversation) != base:
+            raise InputError("Not saved, because it would replace newer work. Your text is still here.")
+        return edit(conversation)
+
+    chat.change(checked)
+    dialogs.close()
 
 
 def switch_roles(chat: Chat) -> None:

@@ -7,12 +7,14 @@ from html import escape
 import streamlit as st
 
 from playground.store import Chat
+from playground.tools import offered
 from playground.transcripts import Transcript, is_zip, write_json, write_jsonl, write_markdown
 from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
-from playground.ui.widgets import dialogs
+from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.downloads import download
+from playground.ui.widgets.exporter import show_export
 from playground.ui.widgets.importer import pick_import
 from playground.ui.widgets.text import counted, literal, opening
 
@@ -57,14 +59,25 @@ def _draw_listing() -> None:
 
 def _draw_current(chat: Chat) -> None:
     st.text_input("Title", max_chars=200, **bound("title", chat.title, chat.rename))
-    download("Export with its calls (JSON)", "conversation.json", partial(chat.workspace.export, [chat.id]))
+    show_export("Export with its calls (JSON)", "conversation.json", chat.workspace, [chat.id])
     st.caption("Or the messages alone:")
-    transcripts = [Transcript(chat.title, chat.conversation)]
+    transcripts = [Transcript(chat.title, chat.conversation, offered(chat.setup, bool(chat.documents)))]
     with st.container(horizontal=True):
         download("JSON", "messages.json", partial(write_json, transcripts))
         download("JSONL", "messages.jsonl", partial(write_jsonl, transcripts))
         download("Markdown", "messages.md", partial(write_markdown, transcripts))
     st.divider()
+    with st.popover("Erase deleted text", icon=":material/ink_eraser:"):
+        st.caption(
+            "Text that you deleted or edited away, such as a password, is still in this conversation's "
+            "calls, summaries and undo history. This erases it from those for good. "
+            "First delete any reply that repeats it. A fork has its own copy."
+        )
+        if st.button("Erase for good", type="primary"):
+            wait_until_idle(chat)
+            chat.erase_deleted()
+            notices.later("Deleted text has been erased from this conversation.", "success")
+            dialogs.close()
     with st.popover("Delete", icon=":material/delete:"):
         st.caption("Its messages and calls go for good. This cannot be undone.")
         if st.button("Delete for good", type="primary"):

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from playground.core.conversation import Conversation
 from playground.features.chat import editing
 from playground.store import Chat
 from playground.ui import state
@@ -29,12 +30,17 @@ def show_messages(view: ChatView, welcome: bool = True) -> None:
         paged_at, stop = st.session_state.get(f"page-{chat.id}", (0, length))
         stop = min(stop, length) if paged_at == len(view.turns) else length
         latest = view.turns[-1].id if view.turns else chat.id
-        clickable(rows_html(view, max(0, stop - ROWS), stop), "messages", partial(_act, chat), latest)
+        clickable(
+            rows_html(view, max(0, stop - ROWS), stop),
+            "messages",
+            partial(_act, chat, view.conversation),
+            latest,
+        )
         if view.worker:
             show_live_reply(view.worker, view.revision)
 
 
-def _act(chat: Chat, action: str) -> None:
+def _act(chat: Chat, seen: Conversation, action: str) -> None:
     verb, _, target = action.partition(":")
     if verb == "call":
         pick_call(chat, target)
@@ -42,6 +48,9 @@ def _act(chat: Chat, action: str) -> None:
         st.session_state[f"page-{chat.id}"] = (len(chat.turns), max(ROWS, int(target)))
     elif verb == "latest":
         st.session_state.pop(f"page-{chat.id}", None)
+    elif verb == "regenerate":
+        if (at := seen.position(target)) is not None:
+            regenerate(chat, at, seen)
     elif (at := chat.conversation.position(target)) is not None:
         _act_on_message(chat, verb, target, at)
 
@@ -57,8 +66,6 @@ def _act_on_message(chat: Chat, verb: str, message_id: str, at: int) -> None:
         chat.change(lambda conversation: editing.delete(conversation, message_id))
     elif verb == "edit":
         open_dialog(f"Edit message {at + 1}", partial(edit_message, chat, chat.conversation[at]))
-    elif verb == "regenerate":
-        regenerate(chat, at)
     elif verb == "fork":
         state.open_chat(chat.fork(at + 1))
         later(

@@ -8,6 +8,7 @@ import streamlit as st
 from playground.core.message import check_size
 from playground.core.note import Note, NoteKind
 from playground.engine import preview
+from playground.features.chat.facts import edit_facts
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.widgets import dialogs, notices
@@ -41,14 +42,15 @@ def draw_facts(chat: Chat) -> None:
     note, stale = _in_force(chat, "facts")
     if stale:
         notices.show(
-            "A message that the latest facts came from has changed, so they are no longer sent.", "warning"
+            "A message that the latest facts came from has changed. Facts that you typed are still sent.",
+            "warning",
         )
     text = note.text if note else ""
     st.text_area(
         "Standing facts and rules, one to a line",
         height=200,
         placeholder="This project uses Vue 3.\nAnswer in Chinese.",
-        **bound("facts", text, partial(_edit, chat, note or Note("facts", ""))),
+        **bound("facts", text, lambda new: edit_facts(chat, note, check_size(new))),
     )
     st.caption(
         _origin(note, "Extracted by the mock, by rules.")

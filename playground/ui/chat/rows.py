@@ -25,11 +25,14 @@ _FATES = {
 def rows_html(view: ChatView, start: int, stop: int) -> str:
     conversation = view.conversation
     turn_of = {turn.message_id: turn for turn in view.turns}
+    turn_by_id = {turn.id: turn for turn in view.turns}
     rows = [_earlier(start, stop - start)] if start else []
     turn: Turn | None = None
     for at in range(start, stop):
         message = conversation[at]
         turn = turn_of.get(message.id, None if message.role == "user" else turn)
+        if call := view.call_by_id.get(message.call_id):  # A question may have been sent more than once.
+            turn = turn_by_id.get(call.turn_id, turn)
         rows.append(_row(view, at, message))
         if turn and (at + 1 == stop or conversation[at + 1].role == "user"):
             rows.append(turn_html(turn))

@@ -6,11 +6,11 @@ from html import escape
 
 import streamlit as st
 
+from playground.core.conversation import Conversation
 from playground.core.errors import InputError
-from playground.engine import Worker, running, start
+from playground.engine import Worker, running, start, start_again
 from playground.store import Chat
 from playground.ui import state
-from playground.ui.widgets import notices
 from playground.ui.widgets.text import formatted
 
 _TAIL_SECONDS = 1.0
@@ -19,19 +19,19 @@ _TAIL_SECONDS = 1.0
 
 def send(chat: Chat, texts: Sequence[str | None] = (None,), pause: float = 0) -> None:
     wait_until_idle(chat)
-    access = state.access()
-    worker = st.session_state.worker = start(chat, access, texts, pause)
-    if len(texts) == 1 and not access.live and not chat.setup.mock.words_per_second:
+    _watch(start(chat, state.access(), texts, pause), len(texts))
+
+
+def regenerate(chat: Chat, position: int, seen: Conversation) -> None:
+    wait_until_idle(chat)
+    _watch(start_again(chat, state.access(), position, seen))
+
+
+def _watch(worker: Worker, turns: int = 1) -> None:
+    st.session_state.worker = worker
+    if turns == 1 and not worker.access.live and not worker.chat.setup.mock.words_per_second:
         # The reply is about to arrive whole, so the page is drawn once, not twice.
         worker.done.wait(3)
-
-
-def regenerate(chat: Chat, position: int) -> None:
-    """Asks again from just before `position`. Undo brings back what followed."""
-    wait_until_idle(chat)
-    if position < len(chat.conversation):
-        chat.change(lambda conversation: conversation.upto(position))
-    send(chat)
 
 
 def wait_until_idle(chat: Chat) -> None:
@@ -40,10 +40,10 @@ def wait_until_idle(chat: Chat) -> None:
         raise InputError("A reply is still being written. Wait for it, or press Stop.")
 
 
-def show_unsaved_failure(chat: Chat) -> None:
+def latest_worker(chat: Chat) -> Worker | None:
+    """The one that this tab started last, if it was for this conversation."""
     worker: Worker | None = st.session_state.get("worker")
-    if worker and worker.chat.id == chat.id and worker.error:
-        notices.show(worker.error, "error")
+    return worker if worker and worker.chat.id == chat.id else None
 
 
 def show_live_reply(worker: Worker, revision: int) -> None:

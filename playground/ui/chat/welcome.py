@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from playground.features.chat.starters import Example, examples
+from playground.features.chat.starters import Example, examples, is_untouched
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.sending import send
@@ -41,6 +41,6 @@ def _play(chat: Chat, example: Example) -> None:
     state.set_live(False)
     setup = replace(example.setup, model=chat.setup.model)
     played = state.open_chat(chat.workspace.create(example.conversation, title=example.title, setup=setup))
-    if not (chat.calls or chat.can_undo or chat.documents or chat.notes):
+    if is_untouched(chat):
         chat.workspace.delete(chat.id)
     send(played, example.says, _PAUSE_SECONDS)
