@@ -70,7 +70,7 @@ def _show_lens(step: LessonStep, view: chat.ChatView) -> None:
         messages = messages[:-1]
     if step.view == "position":
         st.markdown("**Where things sit in the request**")
-        inspect.show_position(messages, step.templates[0])
+        inspect.show_position(messages, step.templates[0], view.conversation)
     elif step.view == "tokens":
         st.markdown("**Your last message, as tokens**")
         said = next((message.text for message in reversed(messages) if message.role == "user"), "")
@@ -82,5 +82,10 @@ def _show_lens(step: LessonStep, view: chat.ChatView) -> None:
             with column, st.container(gap="xsmall"):
                 st.markdown(f"**{literal(built_in(name).label)}**")
                 inspect.show_rendered(
-                    messages, name, key=f"lesson-{name}", tools=view.preview.request.tools, selected=last
+                    messages,
+                    name,
+                    key=f"lesson-{name}",
+                    tools=view.preview.request.tools,
+                    selected=last,
+                    conversation=view.conversation,
                 )
