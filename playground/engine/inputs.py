@@ -1,11 +1,13 @@
 """What goes into a request besides the conversation. Chat and Compare both take it from here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import dropwhile, islice
 
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
 from playground.core.document import Document, Passage
+from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.setup import Setup
 from playground.engine.redaction import is_redacting
@@ -52,13 +54,17 @@ def passages_for(
 ) -> tuple[Passage, ...] | None:
     """Those retrieved without a tool call. None if no search is made, as against one that finds nothing."""
     question = question_in(conversation) if documents and not setup.documents.as_tool else ""
-    return search_documents(documents, question, setup, counter) if question else None
+    if not question:
+        return None
+    spoken = (each for each in reversed(conversation) if each.enabled and each.role in ("user", "assistant"))
+    earlier = islice(dropwhile(lambda each: each.role != "user", spoken), 1, None)
+    return search_documents(documents, question, setup, counter, earlier)
 
 
 def search_documents(
-    documents: Sequence[Document], query: str, setup: Setup, counter: Counter
+    documents: Sequence[Document], query: str, setup: Setup, counter: Counter, earlier: Iterable[Message] = ()
 ) -> tuple[Passage, ...]:
-    passages = find_passages(documents, query, setup.documents, counter)
+    passages = find_passages(documents, query, setup.documents, counter, earlier)
     if is_redacting(setup):
         return tuple(
             replace(passage, document=redact(passage.document), text=redact(passage.text))

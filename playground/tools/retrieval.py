@@ -2,15 +2,20 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from playground.core.counter import Counter
 from playground.core.document import Document, Passage
+from playground.core.message import Message
 from playground.core.setup import DocumentSetup
+from playground.text.follow_ups import is_follow_up, subject_terms
 from playground.text.framing import frame_passages
+from playground.text.words import terms
 from playground.tools.chunks import chunk
 from playground.tools.documents import MAX_DOCUMENTS
 
@@ -20,6 +25,8 @@ if TYPE_CHECKING:
 MIN_CHUNK_TOKENS = 20
 _SHARE_OF_BEST = 0.3
 """A passage that scores less than this share of the best one is noise."""
+_MOST_BORROWED, _LONGEST_BORROWED = 6, 4000
+"""Messages that a chain of follow-ups reaches back over, and characters of each."""
 
 _HEADING = re.compile(r"^#{1,6} (.{1,200})", re.MULTILINE)
 _BRACKETS = re.compile(r"[\[【]([^\[\]【】\n]{3,600})[\]】]")
@@ -27,15 +34,22 @@ _LABEL = re.compile(r"(?:[\s,;，；、]|and )*+(?:(?:sources?|来源)[:：] ?)?
 
 
 def find_passages(
-    documents: Sequence[Document], query: str, setup: DocumentSetup, counter: Counter
+    documents: Sequence[Document],
+    query: str,
+    setup: DocumentSetup,
+    counter: Counter,
+    earlier: Iterable[Message] = (),
 ) -> tuple[Passage, ...]:
-    """The best passages, best first, whose framed text fits the budget. None if no word is shared."""
+    """The best passages, best first, whose framed text fits the budget. None if no word is shared.
+
+    `earlier` is the conversation before the query, latest first. A follow-up borrows its subject from there.
+    """
     if not documents:
         return ()
     passages, index = _indexed(tuple(documents), setup.chunk_tokens)
     if not passages:
         return ()
-    scores = index.scores(query)
+    scores = index.weighted_scores(_weights(query, earlier))
     floor = scores.max() * _SHARE_OF_BEST
     found: list[Passage] = []
     for at in (-scores).argsort(kind="stable")[: max(setup.chunks, 0)]:
@@ -43,6 +57,21 @@ def find_passages(
         if passage.score > floor and counter.text(frame_passages([*found, passage])) <= setup.budget:
             found.append(passage)
     return tuple(found)
+
+
+def _weights(query: str, earlier: Iterable[Message]) -> dict[str, float]:
+    """Borrowed terms share a fixed weight, so that a long reply cannot outweigh the question."""
+    if not is_follow_up(query):
+        return dict.fromkeys(terms(query), 1.0)
+    weights = defaultdict(float, dict.fromkeys(subject_terms(query), 1.0))
+    for message in islice(earlier, _MOST_BORROWED):
+        text = _BRACKETS.sub("", message.text[:_LONGEST_BORROWED])
+        borrowed = subject_terms(text)
+        for term in borrowed:
+            weights[term] += min(0.7, 2 / len(borrowed))
+        if message.role == "user" and not is_follow_up(text):
+            break
+    return weights
 
 
 @lru_cache(maxsize=MAX_DOCUMENTS)

@@ -4,11 +4,13 @@ from hypothesis import strategies as st
 
 from playground.core.document import Document
 from playground.core.model import Model
-from playground.core.setup import DocumentSetup
+from playground.core.setup import DocumentSetup, Setup
+from playground.engine import passages_for
 from playground.text.framing import frame_passages
 from playground.tokens import counter_for, encode
 from playground.tools import citations, find_passages, passages_of, sample_documents
 from playground.tools.chunks import chunk
+from tests.talk import assistant, exchanges, talk, user
 
 
 def found(query, documents=None, **setup):
@@ -92,3 +94,26 @@ def test_the_count_and_the_budget_hold_and_the_best_come_first(count, budget):
 )
 def test_citations_are_read_as_models_write_them(reply, labels):
     assert citations(reply) == labels
+
+
+def best_for(*messages):
+    counter = counter_for(Model.parse("openai:gpt-4o"))
+    setup = Setup(documents=DocumentSetup(chunk_tokens=60))
+    return "".join(
+        each.text for each in passages_for(talk(*messages), sample_documents(), setup, counter)[:1]
+    )
+
+
+@pytest.mark.parametrize("follow_up", ["how much is it?", "And the price?", "Tell me more", "多少钱？"])
+def test_a_follow_up_is_searched_with_the_exchange_before_it(follow_up):
+    assert "$59" in best_for(*exchanges("Do you sell the Ember stove?", follow_up))
+    assert "$139" in best_for(*exchanges("Tell me about the Drift bag", "Is it warm?", follow_up))
+    assert "$29" in best_for(
+        user("Any ideas for a present?"), assistant("The Glow lantern."), user(follow_up)
+    )
+
+
+def test_a_new_subject_borrows_nothing():
+    assert "$139" in best_for(*exchanges("Do you sell the Ember stove?", "What about sleeping bags?"))
+    for said in ("Who won the cup?", "Thanks"):
+        assert not best_for(*exchanges("Do you sell the Ember stove?", said))
