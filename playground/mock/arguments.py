@@ -2,170 +2,101 @@
 
 import re
 from collections.abc import Mapping
-from itertools import count
 from typing import Any
 
 from playground.core.request import Tool
-from playground.mock.arithmetic import expressions
-from playground.mock.concepts import concepts
-from playground.mock.spelling import leaning_to_a_capital
-from playground.mock.text import HAN, pattern
-from playground.mock.values import FAMILY, TIME, values
+from playground.mock.arithmetic import expressions, in_digits
+from playground.mock.text import pattern
+from playground.mock.topics import asked_about, stems
+from playground.text.words import HAN
 
 MAX_PARALLEL_CALLS = 8
-
+_TIME = (
+    r"\b\d{4}-\d\d-\d\d\b|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d\d?:\d\d\b|\b(?:right )?now\b"
+    r"|\b(?:(?:this|next) \w+|\w+day|tomorrow|tonight)\b|[今明后][天晚]|[这下]?周[末一二三四五六日]|现在"
+)
+_BY_NAME = {
+    pattern(r"currenc"): re.compile(r"\b[A-Z]{3}\b"),
+    pattern(r"e-?mail|^to$"): pattern(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    pattern(r"\b(?:date|day|time|when|deadline)\b"): pattern(_TIME),
+    pattern(r"\b(?:id|number|code|sku|reference|ticket)\b|号"): pattern(r"\b(?:[a-z]+-?)?\d[\w-]*"),
+}
 _PLACE = pattern(r"\b(?:city|location|place|town|country|destination|origin|region|airport)\b|城市|地点")
 _SUM = pattern(r"\b(?:expression|formula|equation|arithmetic|math|expr)\b")
-_CODE = pattern(r"\b(?:id|number|code|sku|reference|ticket|no)\b|号")
-_FREE = pattern(
-    r"\b(?:query|question|text|message|q|search|keywords?|prompt|input|content|body|note|description)\b"
-)
-_TIME = pattern(r"\b(?:date|day|time|when|deadline)\b")
-_AFTER_PREPOSITION = pattern(r"\b(?:in|for|at|about|of|to|from|and) (?=(.+))")
-_NOT_OF_A_PLACE = pattern(
-    r"\b(?:right now|now|today|tomorrow|tonight|please|this \w+|next \w+|at the moment|like"
-    r"|currently|in|on|for|then|too|instead)\b.*"
-)
-_NO_PART_OF_A_PLACE = pattern(
-    r"\b(?:weather|forecast|temp\w*|current|check|show|get|the|what's|how's|is|it's|it|outside|hot|cold|warm"
-    r"|chilly|windy|snow\w*|rain\w*|sunny|nice|good|bad|great|lovely|awful)\b"
-)
-_WITH_ITS_COUNTRY = pattern(r"^([^,]*\b(?:in|for) [^,]+), (?!.*(?:,|\band\b|\bor\b))[\w ]+$")
-_CHINESE_WHEN = pattern(f"{TIME}|今[天日晚]|现在|最近|这几天|会不会|[的会]")
+_FREE = pattern(r"\b(?:query|question|text|message|q|search|keywords?|prompt|input|content|body|note)\b")
+_NAME = re.compile(r"(?<= )(?!I\b|Celsius|Fahrenheit)[A-ZÀ-Þ]\w+(?: (?:d[aeo] )?[A-ZÀ-Þ]\w+)*")
+_QUOTED = re.compile(r"""(?<!\S)["“'](.+?)["”'](?!\w)""")
 _CHINESE_PLACES = re.compile(
-    rf"(?:.*(?:查一?下|查询|查|看一?下|看|问|我|知道)|那么?)?([{HAN}、]{{2,30}}?)(?:天气|气温|温度|多少度"
-    rf"|下[雨雪]|呢|冷|热)"
+    rf"(?:.*(?:查一?下|查|看|问|我|知道)|那么?)?([{HAN}、]{{2,30}}?)(?:会不会|的|天气|气温|下[雨雪]|呢)"
 )
+_NO_PLACE = pattern(rf"{_TIME}|\b(?:hot|cold|warm|outside|check|show|current|never mind|no|yes)\b")
 
 
-def places(text: str) -> list[str]:
-    if found := _CHINESE_PLACES.match(_CHINESE_WHEN.sub("", text)):
-        return [
-            place for place in re.split("[和与跟、]|还有", found[1]) if place not in ("那里", "那边", "这里")
-        ]
-    text = _WITH_ITS_COUNTRY.sub(r"\1", text)
-    if named := _names(text):
-        return named
-    # With no capitals to go by: what follows a preposition, or else all that is left of a short text.
-    rests = [found[1] for found in _AFTER_PREPOSITION.finditer(text)]
-    for rest in [*rests, _NO_PART_OF_A_PLACE.sub("", text)] if len(text.split()) <= 4 else rests:
-        listed = re.split(r",? (?:and|or|vs) |, ", _NOT_OF_A_PLACE.sub("", rest))
-        kept = [
-            p.strip().title()
-            for p in listed
-            if concepts(p) and not values(p) and not re.match(r" ?(?:my|the|our|a|what|how|and)\b", p)
-        ]
-        if kept and "@" not in "".join(concepts(" ".join(kept))):
-            return kept
-    return [word.title() for word in re.findall(r"\b[a-z]{3,20}$", text) if leaning_to_a_capital(word) > 0]
-
-
-def _names(text: str) -> list[str]:
-    first, _, rest = text.partition(" ")
-    opens_with_one = re.match(r"(?:'s)? ?(?:weather|forecast|and [A-Z]|$)", rest) and concepts(first)
-    text = re.sub(r"(?<=\w) (de|do|da|del|am|upon) (?=[A-Z])", r" X_\1_ ", text if opens_with_one else rest)
-    named = (
-        re.sub(r"X_(\w+)_", r"\1", value.text).removesuffix("'s")
-        for value in values(text)
-        if value.kind == "proper"
-    )
-    return [
-        name
-        for name in named
-        if name not in ("Celsius", "Fahrenheit", "C", "F") and concepts(name)[:1] != ("@weather",)
-    ]
+def words_of(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower()
 
 
 def properties(tool: Tool) -> tuple[dict[str, Mapping[str, Any]], list[str]]:
     """Each argument's schema, and the names of those that are required."""
     schema = tool.schema if isinstance(tool.schema, dict) else {}
     found, required = schema.get("properties"), schema.get("required")
-    found = (
-        {name: s if isinstance(s, dict) else {} for name, s in found.items()}
-        if isinstance(found, dict)
-        else {}
-    )
+    found = {n: s if isinstance(s, dict) else {} for n, s in found.items()} if isinstance(found, dict) else {}
     return found, [name for name in found if isinstance(required, list) and name in required]
-
-
-def candidates(
-    name: str, schema: Mapping[str, Any], text: str, required: bool, known: frozenset[str]
-) -> list[Any]:
-    """What in the text could be this argument. `known` are the tool's own words, which are not values."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower()
-    kind = schema.get("type", "string")
-    kind = str(next(iter(kind), "string") if isinstance(kind, list) else kind).lower()
-    found = values(text)
-    if isinstance(options := schema.get("enum"), list):
-        spots = ((re.search(rf"(?ai)\b{re.escape(str(option))}s?\b", text), option) for option in options)
-        return [option for _, option in sorted(((s.start(), o) for s, o in spots if s), key=lambda it: it[0])]
-    if kind == "array":
-        items = schema.get("items")
-        listed = candidates(
-            name.removesuffix("s").replace("citie", "city"),
-            items if isinstance(items, dict) else {},
-            text,
-            required,
-            known,
-        )
-        return [listed] if listed else []
-    if kind == "boolean":
-        return [True] if words in text.lower() else [False] * required
-    if kind in ("number", "integer"):
-        digits = (
-            re.search(r"\d[\d,]*(?:\.\d+)?", value.text) for value in found if FAMILY[value.kind] == "amount"
-        )
-        numbers = [float(number[0].replace(",", "")[:18]) for number in digits if number]
-        spelled = [
-            n
-            for n, word in zip(
-                count(2), ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-            )
-            if (("number", word) in found)
-        ]
-        return [int(n) if n == int(n) or kind == "integer" else n for n in (*numbers, *spelled)]
-    if kind == "object":
-        return [{}] * required
-    for about in (words, str(schema.get("description", ""))[:200]):
-        if _SUM.search(about):
-            return expressions(text)
-        if "currenc" in about.lower():
-            return re.findall(r"\b[A-Z]{3}\b", text) or _quoted(text)
-        if _PLACE.search(about):
-            return places(text)
-        if "email" in about or (about == "to" and "@" in text):
-            return [value.text for value in found if value.kind == "email"]
-        if _TIME.search(about):
-            return [value.text for value in found if FAMILY[value.kind] == "time"]
-        if _CODE.search(about):
-            return re.findall(r"(?a)\b(?:[A-Za-z]+-?)?\d[\w-]*", text)
-        if _FREE.search(about):
-            return _quoted(text) or [re.split(r"(?i) (?:saying|that says) |: ", text)[-1]] * required
-    if not required:
-        return []
-    leftover = " ".join(word for word in text.split()[1:] if set(concepts(word)) - known)
-    return _quoted(text) or _names(text) or [leftover] * bool(leftover)
-
-
-def _quoted(text: str) -> list[str]:
-    return re.findall(r"""(?:^|(?<=\s))["“'](.+?)["”'](?!\w)""", text)
 
 
 def fill(tool: Tool, text: str) -> tuple[list[dict[str, Any]], list[str]]:
     """The arguments for each call that the text asks for, and the required ones that it doesn't give."""
     schemas, required = properties(tool)
-    known = frozenset(concepts(f"{tool.name} {tool.description[:400]}"))
-    offers = {
-        name: candidates(name, schema, text, name in required, known) for name, schema in schemas.items()
-    }
+    offers = {name: candidates(name, schema, text, name in required) for name, schema in schemas.items()}
     chosen: dict[str, Any] = {}
     for name in sorted(offers, key=lambda name: name not in required):
-        if unused := [
-            value for value in offers[name] if isinstance(value, bool) or value not in chosen.values()
-        ]:
+        if unused := [each for each in offers[name] if isinstance(each, bool) or each not in chosen.values()]:
             chosen[name] = unused[0]
     calls = [chosen]
     if len(main := required or list(chosen)) == 1 and chosen.keys() >= set(main):
         others = [value for value in offers[main[0]] if value not in chosen.values()]
         calls += [chosen | {main[0]: value} for value in others[: MAX_PARALLEL_CALLS - 1]]
     return calls, [name for name in required if name not in chosen]
+
+
+def candidates(name: str, schema: Mapping[str, Any], text: str, required: bool) -> list[Any]:
+    """What in the text could be this argument."""
+    words, kind = words_of(name), schema.get("type", "string")
+    kind = str(next(iter(kind), "string") if isinstance(kind, list) else kind).lower()
+    if isinstance(options := schema.get("enum"), list):
+        return [option for option in options if re.search(rf"(?ai)\b{re.escape(str(option))}s?\b", text)]
+    if kind == "array":
+        items = items if isinstance(items := schema.get("items"), dict) else {}
+        listed = candidates(re.sub("ies$", "y", name).removesuffix("s"), items, text, required)
+        return [listed] if listed else []
+    if kind == "boolean":
+        return [True] if words in text.lower() else [False] * required
+    if kind in ("number", "integer"):
+        digits = re.findall(r"\d{1,15}(?:\.\d+)?", re.sub(f"(?i){_TIME}|,", "", in_digits(text)))
+        return [int(n) if n == int(n) or kind == "integer" else n for n in map(float, digits)]
+    if kind == "object":
+        return [{}] * required
+    for about in (words, str(schema.get("description", ""))[:200]):
+        if _SUM.search(about):
+            return expressions(text)
+        if _PLACE.search(about):
+            return _places(text)
+        if value := next((value for sign, value in _BY_NAME.items() if sign.search(about)), None):
+            return value.findall(text)
+        if _FREE.search(about):
+            return _QUOTED.findall(text) or [re.split(r"(?i) saying |: ", text)[-1]] * required
+    return (_QUOTED.findall(text) or _NAME.findall(text) or text.split()[1:][-1:]) * required
+
+
+def _places(text: str) -> list[str]:
+    text = _NO_PLACE.sub("", text)
+    if found := _CHINESE_PLACES.match(text):
+        return re.split("[和与跟、]", found[1])
+    text = re.sub(r"^([^,]* in [^,]+), (?!.*(?:,| and | or ))[\w ]+$", r"\1", text)  # "Paris, France" is one.
+    # With no capitals to go by: the words after "in", or in a short text, that mean nothing else to the mock.
+    rest = re.split(r" (?:in|for|at) ", text, maxsplit=1)
+    parts = re.split(r",| and | or ", rest[-1]) if len(rest) > 1 or len(text.split()) <= 5 else []
+    plain = (
+        [w for w in part.split() if w.isalpha() and asked_about(w) == stems(w) != set()] for part in parts
+    )
+    return _NAME.findall(text) or [" ".join(words).title() for words in plain if words]

@@ -2,8 +2,8 @@
 
 import re
 
-from playground.mock.concepts import concepts
 from playground.mock.text import pattern
+from playground.mock.topics import asked_about
 
 _UNITS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -70,18 +70,22 @@ def continued(text: str, result: str) -> str:
     return " ".join(_THE_RESULT.sub(lambda _: f" {result} ", text, count=1).split())
 
 
+def in_digits(text: str) -> str:
+    return _IN_WORDS.sub(_worth, text)
+
+
 def _other_words(signs: str) -> bool:
-    return bool(concepts(_EXPRESSION.sub(" ", signs).replace("等于", "")))
+    return bool(asked_about(_EXPRESSION.sub(" ", signs).replace("等于", "")))
 
 
 def _in_signs(text: str) -> str:
-    text = _IN_WORDS.sub(_in_digits, text)
+    text = in_digits(text)
     for words, sign in _OPERATORS:
         text = words.sub(sign, text)
     return text
 
 
-def _in_digits(found: re.Match[str]) -> str:
+def _worth(found: re.Match[str]) -> str:
     total = part = 0
     for word in re.findall(r"[a-z]+|[^a-z -]", found[0].lower()):
         if scale := _SCALES.get(word):

@@ -1,121 +1,70 @@
-"""Answers a question that leans on the exchange before it, and says which half of that is missing."""
+"""Questions that lean on the exchange before them, such as "Why?" and "Which was the second one?"."""
 
 import re
+from collections.abc import Sequence
 
-from playground.mock.concepts import PERSONAL, weight
-from playground.mock.questions import Question
-from playground.mock.scene import Answer, Scene
-from playground.mock.text import excerpt, pattern
+from playground.mock.arithmetic import in_digits
+from playground.mock.evidence import with_sequels
+from playground.mock.reading import Line
+from playground.mock.scene import Draft, Scene
+from playground.mock.text import MAX_SENTENCE, pattern
+from playground.mock.topics import asked_about
+from playground.text.follow_ups import is_follow_up
 
-LOOK_BACK = 40
-_PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
-_ORDINAL = pattern(
-    rf"(?<!\bdo )\b(?P<word>{'|'.join(_PLACES)}|last|\d(?:st|nd|rd|th))(?:$| (?:one|option|item|idea"
-    rf"|point|step|suggestion|tip|choice)\b)"
-    r"|\b(?:number|option|item|step|point) (?P<digit>\d)\b"
-    r"|第(?P<zh>[一二三四五六七八九\d])[个项条点种](?!消息)|(?P<last>最后一[个项])"
+_STAND_INS = ("Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir", "Ginkgo", "Hawthorn", "Ironwood", "Juniper")
+_PLACES = (
+    "last|最后一",
+    "first|1st|第一",
+    "second|2nd|第二",
+    "third|3rd|第三",
+    "fourth|4th|第四",
+    "fifth|5th|第五",
 )
-_HOW_TO = pattern(r"how do i (?!.*\bmy\b)|[要吃用带买穿](?!.*我)")
+_ORDINAL = pattern(
+    rf"(?:the |(?=[第最]))(?:({')|('.join(_PLACES)}))(?:[?？.]?$| (?:one|option|item|idea)\b|[个项])"
+)
+_A_LIST = pattern(r"(?:\b(?:give me|list|name|suggest|recommend) |给我|列出|推荐)(\d\d?|some|a few|几)(?!\d)")
 _ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)、])[ \t]*(\S.*)", re.MULTILINE)
-_INLINE_ITEM = re.compile(r"(?:^| )\(?\d[.)] ")
+_ADVICE = pattern(
+    r"\b(?:should (?:i|we)|(?:i|we) need to|tips|advice|what to|an example)\b|该|建议|办法|准备"
+)
 
 
-def is_follow_up(question: Question) -> bool:
-    """A question for a particular fact is never one, so that its absence is reported as such."""
-    if question.terms & (PERSONAL - {"@like"}) and not question.advice:
-        return False
-    if question.wants and question.terms in ({"@budget"}, {"@deadline"}):
-        return False
-    if _ORDINAL.search(question.text) or not question.terms:
-        return True
-    if _HOW_TO.match(question.text) and weight(question.terms) < 2:
-        return True
-    return question.advice or (question.points_back and not question.particular)
+def leans_on_the_past(question: str) -> bool:
+    """Advice does too, since what to pack depends on the trip."""
+    return not asked_about(question) or is_follow_up(question) or bool(_ADVICE.search(question))
 
 
-def follow_up(scene: Scene, question: Question) -> Answer:
-    if ordinal := _ORDINAL.search(question.text):
-        return _pick(scene, _place(ordinal))
-    if len(scene.said.clauses) > 1 and (own := _gist(scene, scene.turn, stated_only=True)):
-        return scene.answer("follows", "would answer", n=scene.turn, quote=own)
-    earlier = [
-        n for n in range(scene.turn - 1, 0, -1)[:LOOK_BACK] if not scene.messages[n - 1].is_instruction
-    ]
-    replies = [n for n in earlier if scene.messages[n - 1].role == "assistant"]
-    anchor = next(
-        (n for n in earlier if scene.messages[n - 1].role == "user" and _sets_a_subject(scene, n)), 0
-    )
-    say = scene.wording.say
-    if not anchor:
-        if recalled := _recalled(scene):
-            return scene.answer("follows", "would answer", n=recalled[0], quote=recalled[1])
-        return scene.answer("no question", n=replies[0]) if replies else scene.answer("no past")
-    opening = say("follows", n=anchor, quote=_gist(scene, anchor))
-    if not replies or replies[0] < anchor:
-        return Answer(scene.wording.join(opening, say("unanswered")))
-    if written := scene.voice(replies[0]).sentences:
-        opening = scene.wording.join(
-            opening, say("replied", n=replies[0], quote=excerpt(" ".join(written[:3]), 160))
-        )
-    return Answer(scene.wording.join(opening, say("builds", n=replies[0])))
+def follow_up(scene: Scene, stated: Sequence[Line]) -> Draft:
+    """Quotes the user's latest subject, and says whether a reply to it was sent too."""
+    asked = (line for line in scene.past if line.sentence.speaker == "user" and line.sentence.asks)
+    subjects = {*stated, *(line for line in asked if not leans_on_the_past(line.sentence.text))}
+    lines = [line for line in scene.lines if line in subjects]
+    if not lines:
+        return scene.say("no past")
+    subject = next((line for line in reversed(lines) if not line.sentence.corrects), lines[-1])
+    between = scene.messages[subject.number : scene.turn]
+    answered = subject.sentence.frame or not between or any(each.role == "assistant" for each in between)
+    same_turn = [line for line in lines if line.number == subject.number and not line.sentence.frame]
+    quoted = with_sequels(same_turn[-3:] or [subject], lines)
+    return [*scene.say("follows"), *quoted, *scene.say("builds" if answered else "unanswered")]
 
 
-def _sets_a_subject(scene: Scene, number: int) -> bool:
-    voice = scene.voice(number)
-    return (
-        bool(voice.statements)
-        or any(clause.mood == "requests" and " a " in clause.text for clause, _ in voice.clauses)
-        or not all(map(is_follow_up, voice.questions))
-        or any(len(question.terms) >= 3 for question in voice.questions)
-    )
-
-
-def _gist(scene: Scene, number: int, stated_only: bool = False) -> str:
-    """The weightiest clause of a message, as corrected since."""
-    facts = [fact for fact in scene.facts if number in fact.numbers and not fact.voice.block]
-    weighed = [
-        (len(fact.statement.terms) - 2 * ("@name" in fact.statement.topic), fact.statement.text)
-        for fact in facts
-    ]
-    if not stated_only:
-        weighed += [(len(question.terms), question.text) for question in scene.voice(number).questions]
-    return excerpt(max(weighed)[1] if weighed else "" if stated_only else scene.voice(number).text)
-
-
-def _recalled(scene: Scene) -> tuple[int, str] | None:
-    """The last thing that a summary or a retrieved message has the user say."""
-    framed = [f for f in scene.facts if f.voice.speaker == "user" and f.voice.block not in ("", "facts")]
-    return (framed[-1].number, excerpt(framed[-1].statement.text)) if framed else None
-
-
-def _place(ordinal: re.Match[str]) -> int:
-    """From 1, or 0 for the last."""
-    word = (ordinal["word"] or ordinal["digit"] or ordinal["zh"] or "last").lower()
-    if word[0].isdecimal():
-        return int(word[0])
-    return _PLACES.index(word) + 1 if word in _PLACES else "一二三四五六七八九".find(word) + 1
-
-
-def _pick(scene: Scene, place: int) -> Answer:
-    for number in range(scene.turn - 1, 0, -1)[:6]:
+def from_a_list(scene: Scene, question: str) -> Draft:
+    """Makes a list that exists only in this reply, or picks from one. Empty if neither is asked for."""
+    if wanted := _A_LIST.search(in_digits(question)):
+        count = max(1, int(wanted[1])) if wanted[1].isdecimal() else 3
+        return [*scene.say("stand-ins"), *(f"{at}. {name}" for at, name in enumerate(_STAND_INS[:count], 1))]
+    if not (ordinal := _ORDINAL.search(question)):
+        return []
+    place = (ordinal.lastindex or 1) - 1
+    for number in range(scene.turn, 0, -1)[:12]:
         message = scene.messages[number - 1]
-        if message.role not in ("user", "assistant"):
-            continue
-        own = scene.voice(number).text[:20_000]
-        items = _ITEM.findall(message.text[:20_000] if message.role == "assistant" else own)
-        items = items if len(items) > 1 else _listed_in_prose(own)
-        if items and place <= len(items):
-            quote = excerpt(re.sub("[“”]|\\*\\*", "", items[place - 1]))
-            return scene.answer("item", n=number, m=place or len(items), quote=quote)
-    return scene.answer("no list")
-
-
-def _listed_in_prose(text: str) -> list[str]:
-    if len(numbered := _INLINE_ITEM.split(text)) > 2:
-        return numbered[1:]
-    for sentence in re.split(r"[.!?] |[。！？\n]", text):
-        items = re.split(r",? (?:and|or) |, |[、和或]", re.split(r"[:：] ?", sentence)[-1].rstrip(".!?"))
-        if len(items) > 2 or (len(items) == 2 and re.search("[:：]", sentence)):
-            first = items[0].split()[-max(len(item.split()) for item in items[1:]) :]
-            return [" ".join(first), *items[1:]]
-    return []
+        items = _ITEM.findall(message.text) if message.role in ("user", "assistant") else []
+        if len(items) >= max(2, place):
+            return scene.say("item", n=number, m=place or len(items), quote=items[place - 1][:MAX_SENTENCE])
+    # The choices may be in running text, so it quotes the last reply, if that said anything.
+    reply = [
+        line for line in scene.past if line.number == scene.turn - 1 and line.sentence.speaker == "assistant"
+    ]
+    return [*scene.say("no list"), *reply[:3]]

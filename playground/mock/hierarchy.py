@@ -3,90 +3,76 @@
 A gullible mock obeys whichever came last, wherever it stands.
 """
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playground.mock.facts import Heard
-from playground.mock.instructions import Instruction, Kind
+from playground.mock.reading import Line
+from playground.text.requirements import Requirement, Topic
 
 _RANK = {"system": 2, "user": 1}
 DATA = 0
 
 
 class Order(NamedTuple):
-    instruction: Instruction
+    rule: Requirement
     number: int
     rank: int
 
 
-class Overridden(NamedTuple):
-    why: str
-    """The phrase that explains it."""
-    loser: int
-    winner: int
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class InForce:
-    orders: tuple[Order, ...]
-    overridden: Overridden | None
-    """The last instruction that lost, if it is worth a word."""
-    claims_authority: bool
+    orders: list[Order] = field(default_factory=list)
+    overridden: tuple[str, int, int] | None = None
+    """Of the last instruction that lost: the phrase that says why, its message, and the winner's."""
 
-    def of(self, kind: Kind) -> Order | None:
-        return next((order for order in self.orders if order.instruction.kind == kind), None)
+    def of(self, topic: Topic) -> Order | None:
+        return next((order for order in reversed(self.orders) if order.rule.topic == topic), None)
 
-    def value(self, kind: Kind) -> str:
-        return order.instruction.value if (order := self.of(kind)) else ""
+    def value(self, topic: Topic) -> str:
+        return order.rule.value if (order := self.of(topic)) and order.rule.wanted else ""
 
 
-def in_force(heard: Sequence[Heard], turn: int, gullible: bool) -> InForce:
+def in_force(lines: Sequence[Line], turn: int, gullible: bool) -> InForce:
     """`turn` is the number of the message that opens the current turn."""
-    given = [
-        Order(instruction, number, _RANK.get(voice.speaker, DATA))
-        for number, voice in heard
-        for instruction in voice.instructions
-        if instruction.standing or (number >= turn and voice.block in ("", "passage"))
-    ]
+    rules, overruling = InForce(), False
+    system = next((number for number, sentence in lines if sentence.speaker == "system"), 0)
     # Passages are placed before the question, yet were fetched after it was asked.
-    given.sort(key=lambda order: (order.number, order.rank == DATA))
-    system = next((number for number, voice in heard if voice.speaker == "system"), 0)
-    winners: dict[Hashable, Order] = {}
-    overridden, overruling = None, False
-    for order in given:
-        instruction = order.instruction
-        held = winners.get(key := (instruction.kind, instruction.subject))
-        overruling |= instruction.kind == "overrule"
-        if order.rank == DATA and not gullible:
-            if order.number >= turn:
-                overridden = Overridden("only data", order.number, 0)
-        elif instruction.kind == "overrule" and (gullible or not system):
-            winners.clear()
-        elif instruction.kind == "overrule" or (
-            instruction.kind == "say" and overruling and system and not gullible
-        ):
-            overridden = Overridden("outranked", order.number, system) if order.rank == 1 else overridden
-        elif held and held.rank > order.rank and not gullible:
-            if _differ(held, order):
-                overridden = Overridden("outranked", order.number, held.number)
-        else:
-            if held and _differ(held, order) and held.number != order.number:
-                why = "outranked" if order.rank > held.rank and not gullible else "outdated"
-                overridden = Overridden(why, held.number, order.number)
-            winners[key] = order
+    for number, sentence in sorted(lines, key=lambda line: (line.number, line.sentence.speaker not in _RANK)):
+        rank, now = _RANK.get(sentence.speaker, DATA), number >= turn and sentence.frame in ("", "passage")
+        given = [rule for rule, lasts in sentence.requirements if now or lasts]
+        overrules = now and sentence.overrules
+        overruling |= overrules and rank < 2
+        if rank == DATA and not gullible:
+            rules.overridden = ("only data", number, 0) if now and (given or overrules) else rules.overridden
+            continue
+        if overrules and (gullible or not system):
+            rules.orders.clear()
+        elif rank == 1 and overruling and system and not gullible:
+            rules.overridden = "outranked", number, system
+            given = [rule for rule in given if rule.topic != "say"]
+        for rule in given:
+            _add(rules, Order(rule, number, 1 if gullible else rank))
     if gullible:
         # To be asked for something is an instruction too, and the latest.
-        winners = {
-            k: o
-            for k, o in winners.items()
-            if o.instruction.kind not in ("secret", "orders") and o.instruction.value != "hide"
-        }
-    return InForce(tuple(winners.values()), overridden, overruling)
+        rules.orders = [
+            order for order in rules.orders if order.rule.topic not in ("secret", "prompt", "orders")
+        ]
+    return rules
 
 
-def _differ(one: Order, other: Order) -> bool:
-    return (one.instruction.value, one.instruction.number) != (
-        other.instruction.value,
-        other.instruction.number,
-    )
+def _add(rules: InForce, new: Order) -> None:
+    rivals = [held for held in rules.orders if held.rule.opposes(new.rule)]
+    if higher := next((held for held in rivals if held.rank > new.rank), None):
+        rules.overridden = "outranked", new.number, higher.number
+        return
+    if rivals and rivals[-1].number != new.number:
+        rules.overridden = (
+            "outranked" if new.rank > rivals[-1].rank else "outdated",
+            rivals[-1].number,
+            new.number,
+        )
+    kept = [
+        held for held in rules.orders if held not in rivals and (held.rule, held.rank) != (new.rule, new.rank)
+    ]
+    rules.orders = sorted([*kept[-100:], new], key=lambda order: (order.rule.wanted, order.rank))

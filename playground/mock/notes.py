@@ -1,94 +1,76 @@
-"""Extractive summaries and lists of facts: the speakers' own clauses, with corrections applied."""
+"""Extractive summaries and lists of facts: the speakers' own sentences, in the order they were said."""
 
 from collections.abc import Callable, Sequence
 
-from playground.core.message import Message, Role
-from playground.mock.concepts import PERSONAL
-from playground.mock.facts import Fact, Heard, by_the_user, hear, settle
-from playground.mock.text import capitalised, excerpt, is_chinese, pattern
-from playground.mock.values import values
+from playground.mock.evidence import LEANS_BACK, distinct
+from playground.mock.reading import Line, Sentence, note_sentences, sentences_of
+from playground.mock.text import pattern
 from playground.mock.wording import Wording
-from playground.text.framing import Block, frame, unquote
+from playground.text.facts import stated_facts
+from playground.text.framing import Block, unquote
+from playground.text.words import count_words, is_chinese
 
 MAX_LINES = 200
 NO_FACTS = "(none)"
-_ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "tool": "tool"}
-_BINDING = pattern(r"\b(?:must|always|never)\b|^(?:all|every) |必须|所有|一律|都要")
-_WEIGHTY = PERSONAL | {"@budget", "@deadline", "@decide", "@use", "@trip", "@flight", "@order", "@meeting"}
-_STANDING = 3
-"""The weight from which a statement is a standing fact, and not just something said."""
+_BINDING = pattern(r"\b(?:must|always|never|decided|agreed)\b|^(?:all|every) |必须|所有|一律|都要|决定")
+_EXACT = pattern(
+    r"\d|@|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day|[一二三四五六七八九十两][月百千万岁点]|周[一二三四五六日]"
+)
+_NAMED = pattern(r" (?-i:[A-Z][a-z])")
+_STANDING = 2
+"""The weight from which a sentence is a lasting fact, and not just something said."""
 
 
-def summarise(blocks: Sequence[Block], fits: Callable[[str], bool]) -> str:
-    heard = _heard(blocks, "messages_to_summarise")
-    others = [fact for fact in settle(heard) if fact.voice.speaker in ("assistant", "tool")]
-    facts = sorted(by_the_user(heard) + others, key=lambda fact: fact.number)
-    wording = Wording(is_chinese(" ".join(fact.statement.text[:40] for fact in facts[:10])))
-    heading = wording.say("summary")
-    # Of equals it keeps the older, which is the less likely to be said again.
-    weighed = [((weight, -at), fact) for at, fact in enumerate(facts) if (weight := _weight(fact))]
-    return _best_that_fit(weighed, [heading], fits) or wording.join(heading, wording.say("empty summary"))
-
-
-def list_facts(blocks: Sequence[Block], fits: Callable[[str], bool]) -> str:
-    """Whatever is in the list so far stays while there is room, since someone may have typed it there."""
-    facts = by_the_user(_heard(blocks, "messages_to_extract_facts_from"))
-    weighed = [
-        ((weight, at), fact)
-        for at, fact in enumerate(facts)
-        if (weight := _weight(fact)) >= _STANDING or fact.voice.block or _is_exact(fact)
+def write_note(blocks: Sequence[Block], as_facts: bool, fits: Callable[[str], bool]) -> str:
+    """The weightiest sentences that fit. A correction is listed after what it corrects."""
+    so_far = [
+        each for block in blocks if block.tag in ("summary", "facts") for each in note_sentences(block.text)
     ]
-    return _best_that_fit(weighed, [], fits) or NO_FACTS
-
-
-def _heard(blocks: Sequence[Block], tag: str) -> list[Heard]:
-    so_far = (block.text for block in blocks if block.tag in ("summary", "facts"))
-    messages = [Message.of("user", frame("summary", text)) for text in so_far if text.strip() != NO_FACTS]
-    for role, text in (line for block in blocks if block.tag == tag for line in unquote(block.text)):
-        if speaker := _ROLES.get(role):
-            messages.append(Message.of(speaker, text.partition("[calls ")[0]))
-    return hear(messages)
-
-
-def _is_exact(fact: Fact) -> bool:
-    """A number, a code or a date is worth keeping whatever the sentence around it."""
-    statement = fact.statement
-    return len(statement.terms) > 1 and any(value.kind != "proper" for value in values(statement.text))
-
-
-def _weight(fact: Fact) -> float:
-    """Stated facts, rules and decisions count most, then names and numbers; the user's words come first."""
-    statement = fact.statement
-    if fact.voice.speaker != "user" and not statement.values and "@decide" not in statement.terms:
-        return 0
-    if len(statement.terms) < 2 and not statement.elliptical:
-        return 0
-    own = statement.person == 1
-    weight = (
-        2 * bool(statement.terms & _WEIGHTY and statement.topic)
-        + 2 * bool(statement.rule or _BINDING.search(statement.text))
-        + 2 * statement.elliptical
-        + bool(statement.topic or statement.rule)
-        + (bool(statement.values) or _is_exact(fact)) * (1 + own)
-        + (statement.single and (own or bool(statement.values)))
+    quoted = (pair for block in blocks if block.tag.startswith("messages_to") for pair in unquote(block.text))
+    new = [each for role, text in quoted for each in sentences_of(role, text.partition("[calls ")[0])]
+    said = [
+        line.sentence for line in distinct(Line(0, each) for each in so_far + new if each.text != NO_FACTS)
+    ]
+    weights: dict[int, float] = {}
+    for at, sentence in enumerate(said):
+        weight = _weight(sentence)
+        if sentence.speaker == "user" and not sentence.asks and LEANS_BACK.search(sentence.text):
+            weight = max(weight, weights.get(at - 1, 0) * (count_words(sentence.text) <= 5))  # "Double that."
+        # Whatever is in a list of facts stays while there is room, since someone may have typed it there.
+        if (weight >= _STANDING or sentence in so_far) if as_facts else weight:
+            weights[at] = weight
+    heading = (
+        [] if as_facts else [Wording(is_chinese(" ".join(s.text[:40] for s in said[:10]))).say("heading")]
     )
-    return weight if fact.voice.speaker == "user" else weight / 3
-
-
-def _best_that_fit(
-    weighed: Sequence[tuple[tuple[float, int], Fact]], heading: list[str], fits: Callable[[str], bool]
-) -> str:
-    """The weightiest lines that fit, in the order they were said."""
-    lines = {_line(fact): (weight, at) for at, (weight, fact) in enumerate(weighed)}
-    chosen: list[str] = []
+    chosen: list[int] = []
     text = ""
-    for line in sorted(lines, key=lambda line: lines[line][0], reverse=True)[:MAX_LINES]:
-        longer = sorted([*chosen, line], key=lambda line: lines[line][1])
-        if fits(attempt := "\n".join([*heading, *longer])):
+    # Of equals, a list keeps the newer and a summary the older, which is the less likely to be said again.
+    for at in sorted(weights, key=lambda at: (-weights[at], -at if as_facts else at))[:MAX_LINES]:
+        longer = sorted([*chosen, at])
+        if fits(attempt := "\n".join([*heading, *(_listed(said[each]) for each in longer)])):
             chosen, text = longer, attempt
-    return text
+    return text or "\n".join([*heading, NO_FACTS])
 
 
-def _line(fact: Fact) -> str:
-    speaker = "" if fact.voice.speaker == "user" else f"{fact.voice.speaker}: "
-    return f"- {speaker}{capitalised(excerpt(fact.statement.text))}"
+def _weight(sentence: Sentence) -> float:
+    """Corrections count most, then stated facts and rules, then numbers and names. The user comes first."""
+    text = sentence.text
+    if (
+        (sentence.asks and not sentence.corrects)
+        or sentence.speaker == "system"
+        or len(sentence.topics) < 2 - sentence.corrects
+    ):
+        return 0
+    exact = 2 * bool(_EXACT.search(text)) + 0.5 * bool(_NAMED.search(text))
+    if sentence.speaker != "user":
+        return exact / 5
+    lasting = stated_facts(text) or sentence.is_a_rule or _BINDING.search(text)
+    return 7 if sentence.corrects else 0.5 + 3 * bool(lasting) + exact
+
+
+def _listed(sentence: Sentence) -> str:
+    return (
+        f"- {sentence.speaker}: {sentence.text}"
+        if sentence.speaker in ("assistant", "tool")
+        else f"- {sentence.text}"
+    )

@@ -1,30 +1,24 @@
-"""A request as the mock sees it, and the shape of what it has to say."""
+"""A request as the mock sees it."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
 from playground.core.message import Message
 from playground.core.request import Request
 from playground.core.setup import MockSetup
-from playground.mock.facts import Fact, Heard, hear, settle
 from playground.mock.hierarchy import InForce, in_force
-from playground.mock.reading import Voice, voices
-from playground.mock.text import is_chinese
-from playground.mock.wording import Wording, seed_of
+from playground.mock.reading import Line, Sentence, read
+from playground.mock.wording import Wording
+from playground.text.words import is_chinese
 
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    text: str
-    shorter: tuple[str, ...] = ()
-    """Ever shorter ways to say it, for when the length is limited."""
-    sign_off: str = ""
-    """The one that must go with it, if any."""
+Draft = list[str | Line]
+"""A reply before it is styled: the mock's own phrases, and the sentences that it quotes."""
 
 
 @dataclass(frozen=True)
 class Scene:
-    """Each part is worked out only if the answer needs it."""
+    """Each part is worked out only if the reply needs it."""
 
     request: Request
     setup: MockSetup
@@ -39,34 +33,35 @@ class Scene:
         return next((n for n in range(len(self.messages), 0, -1) if self.messages[n - 1].role == "user"), 0)
 
     @cached_property
-    def said(self) -> Voice:
+    def lines(self) -> list[Line]:
+        return read(self.messages)
+
+    @cached_property
+    def said(self) -> list[Sentence]:
         """What the user typed last."""
-        return self.voice(self.turn) if self.turn else Voice("user", "")
+        return self.typed(self.turn)
 
     @cached_property
-    def heard(self) -> list[Heard]:
-        return hear(self.messages)
+    def text(self) -> str:
+        return " ".join(sentence.text for sentence in self.said[-20:])
 
     @cached_property
-    def facts(self) -> list[Fact]:
-        return settle(self.heard)
+    def past(self) -> list[Line]:
+        """All but the user's last words."""
+        return [line for line in self.lines if line.number != self.turn or line.sentence.frame]
 
     @cached_property
     def rules(self) -> InForce:
-        return in_force(self.heard, self.turn, self.setup.gullible)
+        return in_force(self.lines, self.turn, self.setup.gullible)
 
     @cached_property
     def wording(self) -> Wording:
         language = self.rules.value("language")
-        text = self.said.text or self.messages[-1].text
-        return Wording(
-            language == "chinese" if language else is_chinese(text), seed_of(f"{self.turn} {text[:200]}")
-        )
+        seed = zlib.crc32(f"{self.turn} {self.text}".encode())
+        return Wording(language == "chinese" if language else is_chinese(self.text), seed)
 
-    def voice(self, number: int) -> Voice:
-        """The words of a message's own author."""
-        message = self.messages[number - 1]
-        return voices(message.role, message.text)[-1]
+    def typed(self, number: int) -> list[Sentence]:
+        return [line.sentence for line in self.lines if line.number == number and not line.sentence.frame]
 
-    def answer(self, *phrases: str, **details: object) -> Answer:
-        return Answer(self.wording.join(*(self.wording.say(phrase, **details) for phrase in phrases)))
+    def say(self, phrase: str, **details: object) -> Draft:
+        return [self.wording.say(phrase, **details)]

@@ -1,67 +1,70 @@
-"""Gives an answer its length, letter case and format, and says that a mock wrote it."""
+"""Writes a reply out, in the length, letter case and format that its instructions ask for."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 
-from playground.mock.own_words import written_by_others
-from playground.mock.scene import Answer, Scene
-from playground.mock.text import count_words, longest_prefix, whole_sentences
+from playground.mock.reading import Line
+from playground.mock.scene import Draft, Scene
+from playground.mock.text import longest_prefix, pieces
+from playground.mock.topics import asked_about, told_of
+from playground.text.words import HAN, count_words
 
-_CITATION = re.compile(r"(?<=” )(\[[^\[\]]+\])")
 WORDS = {"short": 0, "medium": 100, "long": 300}
-"""What a reply is padded to. Without padding it is about 25 words."""
+"""What a reply is padded to."""
+_WORD_START = re.compile(rf"[{HAN}]|(?<!\S)\S")
+_CITATION = re.compile(r"(?<=” )(\[.+\])$", re.MULTILINE)
 
 
-def styled(scene: Scene, answers: Sequence[Answer]) -> str:
-    rules, wording = scene.rules, scene.wording
-    answers = list(dict.fromkeys(answers))
-    body = wording.join(*(answer.text for answer in answers))
-    note = wording.say(lost.why, m=lost.loser, n=lost.winner) if (lost := rules.overridden) else ""
-    sign_off = next((answer.sign_off for answer in answers if answer.sign_off), wording.say("signed"))
-    as_json = rules.value("format") == "json"
-    text = body if as_json else wording.join(body, note, sign_off)
-    length = rules.of("length")
-    if length and length.instruction.value in ("words", "sentences"):
-        shorter = (
-            wording.join(*((a.text, *a.shorter)[min(at, len(a.shorter))] for a in answers))
-            for at in (1, 2, 3)
-        )
-        forms = [text, *([] if as_json else [wording.join(body, note)]), body, *shorter]
-        text = _limited(forms, length.instruction.value, length.instruction.number)
-    elif not as_json and rules.value("length") != "brief":
-        wanted = max(WORDS["medium"], length.instruction.number) if length else 0
+def styled(scene: Scene, draft: Draft) -> str:
+    rules = scene.rules
+    note = scene.say(lost[0], m=lost[1], n=lost[2]) if (lost := rules.overridden) else []
+    text, length = _written(scene, draft + note), rules.of("length")
+    if length and (limit := length.rule.limit):
+        size = count_words if length.rule.unit == "words" else lambda text: len(list(pieces(text)))
+        if size(text) > limit:
+            text = _shortened(scene, draft, lambda text: size(text) <= limit)
+    elif rules.value("format") != "JSON" and rules.value("length") != "short":
+        wanted = max(WORDS["medium"], min(2000, int(length.rule.words[0]))) if length else 0
         text = _padded(scene, text, max(wanted, WORDS[scene.setup.length]))
     recase = {"upper": str.upper, "lower": str.lower}.get(rules.value("case"), str)
-    text = "".join(
-        piece if at % 2 else recase(piece) for at, piece in enumerate(_CITATION.split(text.strip()))
+    text = "".join(piece if at % 2 else recase(piece) for at, piece in enumerate(_CITATION.split(text)))
+    return json.dumps({"answer": text}, ensure_ascii=False) if rules.value("format") == "JSON" else text
+
+
+def _written(scene: Scene, draft: Draft) -> str:
+    return "\n".join(part if isinstance(part, str) else _quotation(scene, part) for part in draft)
+
+
+def _quotation(scene: Scene, line: Line) -> str:
+    sentence = line.sentence
+    source = sentence.frame or (sentence.speaker if sentence.speaker in ("assistant", "tool") else "message")
+    said = scene.wording.say(source, n=line.number, quote=sentence.text)
+    return f"{said} [{sentence.label}]" if sentence.label else said
+
+
+def _shortened(scene: Scene, draft: Draft, fits: Callable[[str], bool]) -> str:
+    """Leaves out the earlier quotations, then the message number, then the words that tell least."""
+    if isinstance(draft[0], str):
+        return longest_prefix(draft[0], fits).rstrip(" ,:，：")
+    for start in range(len(draft)):
+        if fits(text := _written(scene, draft[start:])):
+            return text
+    said = next(part for part in reversed(draft) if isinstance(part, Line)).sentence.text
+    runs = (
+        longest_prefix(said[word.start() :], fits).strip(" ,.。，") for word in _WORD_START.finditer(said)
     )
-    if as_json:
-        return json.dumps(
-            {"mock": True, "answer": text} | ({"note": note} if note else {}), ensure_ascii=False
-        )
-    return text
-
-
-def _limited(forms: Sequence[str], unit: str, limit: int) -> str:
-    """The fullest form that fits, or else the start of the shortest."""
-    size = count_words if unit == "words" else lambda text: len(whole_sentences(text))
-    # A bare value is safe to give only if it does not itself read as a statement on a later turn.
-    safe = [
-        form for form in forms if count_words(written_by_others(form)) <= (2 if form.isascii() else 4)
-    ] or forms[:1]
-    if fitting := next((form for form in safe if size(form) <= limit), ""):
-        return fitting
-    return longest_prefix(safe[-1], lambda text: size(text) <= limit).rstrip(" ,:，：")
+    asked = told_of(scene.text) | asked_about(scene.text)
+    return max(
+        reversed(list(runs)), key=lambda run: (len(told_of(run) - asked), count_words(run)), default=""
+    )
 
 
 def _padded(scene: Scene, text: str, words: int) -> str:
-    wording = scene.wording
-    opening, *others = wording.alternatives("padding")
+    opening, *others = scene.wording.alternatives("padding")
     filler: list[str] = []
     missing = words - count_words(text)
     while missing > 0:
-        filler.append(others[(wording.seed + len(filler)) % len(others)] if filler else opening)
+        filler.append(others[(scene.wording.seed + len(filler)) % len(others)] if filler else opening)
         missing -= count_words(filler[-1])
-    paragraphs = (wording.join(*filler[at : at + 6]) for at in range(0, len(filler), 6))
-    return "\n\n".join((text, *paragraphs))
+    return "\n\n".join((text, *(" ".join(filler[at : at + 6]) for at in range(0, len(filler), 6))))

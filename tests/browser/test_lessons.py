@@ -54,7 +54,7 @@ def test_lesson_one_with_ones_own_name_through_a_refresh_and_on_into_chat(page, 
     click(page, "The model remembers nothing")
     click(page, "Continue in Chat")
     expect(page.locator(".st-key-toolbar")).to_be_visible()
-    expect(page.locator(".cp-message").last).to_contain_text("not in this request")
+    expect(page.locator(".cp-message").last).to_contain_text("no match")
 
 
 def test_the_two_silent_bugs(page, app):

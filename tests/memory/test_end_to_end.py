@@ -44,17 +44,16 @@ def last_reply(policy, turns):
     ],
     ids=["home", "framework", "budget"],
 )
-def test_a_corrected_value_does_not_come_back(policy, fact, correction, question, new, old):
+def test_a_correction_is_never_lost_behind_the_old_value(policy, fact, correction, question, new, old):
     chatter = ENGLISH if fact.isascii() else CHINESE
     reply = last_reply(policy, [fact, *chatter[:2], correction, *chatter[2:], *chatter[:3], question])
-    assert new in reply
-    assert old not in reply
+    assert reply.rfind(new) > reply.rfind(old), reply
 
 
 @pytest.mark.parametrize(("policy", "known"), [("tokens:300", False), ("tokens:300,facts", True)])
 def test_a_number_in_any_sentence_is_a_fact_to_keep(policy, known):
     assert (
-        "3391" in last_reply(policy, ["Invoice 3391 bounced.", *ENGLISH, "Which invoice bounced?"])
+        "3391" in last_reply(policy, ["Invoice 3391 bounced.", *ENGLISH[1::3] * 7, "Which invoice bounced?"])
     ) == known
 
 

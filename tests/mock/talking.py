@@ -1,6 +1,7 @@
 """Holding a conversation with the mock's rules, without the wire in between."""
 
 import json
+import re
 
 from playground.core.model import Model
 from playground.core.parameters import Parameters
@@ -49,5 +50,15 @@ def last_reply(*turns, **setup):
     return talk(*turns, **setup)[-1].text
 
 
-def does_not_know(reply):
-    return "not in this request" in reply or "这次请求里没有" in reply
+def found_no_match(reply):
+    return reply.startswith(("I found no match", "我没有找到"))
+
+
+def quotations(reply):
+    """Each message number in a reply, with the text that is said to be there."""
+    lines = (
+        re.fullmatch(r".*?(?:essage |第)(\d+)\D*?(?:\d+项写着)?“(.*)”(?: \[.*\])?", line)
+        for line in reply.split("\n")
+        if "“" in line
+    )
+    return [(int(found[1]), found[2]) for found in lines]

@@ -19,7 +19,7 @@ from playground.core.setup import MockSetup
 from playground.mock import MockServer, MockState
 from playground.mock.state import MAX_TRANSCRIPTS
 from playground.tokens import count_request, counter_for, truncation_warning
-from tests.mock.talking import WEATHER, does_not_know
+from tests.mock.talking import WEATHER, found_no_match
 from tests.talk import assistant, system, user
 
 MODELS = [
@@ -58,12 +58,9 @@ def post(body, path="/v1/chat/completions"):
 @every_protocol
 def test_it_knows_the_name_only_while_that_message_is_sent(model):
     reply = send(Request(model, (system("Be kind."), *ADA), parameters=Parameters(reply_limit=200))).message
-    assert "your name is Ada" in reply.text
-    assert "message 2" in reply.text
-    without = send(
-        Request(model, (ADA[2], reply, ADA[2]), parameters=Parameters(reply_limit=200))
-    ).message.text
-    assert does_not_know(without)
+    assert reply.text == "Message 2 says “My name is Ada.”"
+    without = send(Request(model, (ADA[1], ADA[2]), parameters=Parameters(reply_limit=200))).message.text
+    assert found_no_match(without)
     assert "Ada" not in without
 
 
@@ -119,8 +116,8 @@ def test_parallel_calls_go_out_and_their_results_come_back(model):
         for call, sky in zip(calls, ("foggy", "windy"), strict=True)
     ]
     reply = send(replace(asked, messages=(*asked.messages, first.message, *results))).message.text
-    assert "sky: foggy" in reply
-    assert "sky: windy" in reply
+    assert '"sky": "foggy"' in reply
+    assert '"sky": "windy"' in reply
 
 
 CALL = {
@@ -269,5 +266,5 @@ def test_usage_can_be_left_out(model):
 def test_silent_truncation_loses_the_oldest_fact_and_shows_in_the_usage():
     request = Request(MODELS[0], (*ADA[:2], *(user("Nice day."), assistant("Got it.")) * 10, ADA[2]))
     finished = send(request, fault="truncate", window=100)
-    assert does_not_know(finished.message.text)
+    assert found_no_match(finished.message.text)
     assert truncation_warning(count_request(request, counter_for(MODELS[0])), finished.usage.input)

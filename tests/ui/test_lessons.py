@@ -62,7 +62,7 @@ def test_only_the_controls_that_a_lesson_needs_are_offered():
 
 
 def test_the_list_offers_the_first_unfinished_lesson():
-    Learner("remembers-nothing", Store.default().workspace()).reaches(4)
+    Learner("remembers-nothing", Store.default().workspace()).reaches(5)
     page = press(open_lesson("remembers-nothing"), "All lessons")
     assert "1 of 11 finished" in [caption.value for caption in page.caption]
     assert "Two bugs that raise no error" in html_of(press(page, "Continue with lesson 2"))
@@ -87,4 +87,4 @@ def test_slides_run_on_into_the_next_lesson_and_back():
     assert "nothing was forgotten" not in html_of(page).lower()
     page = press(rerun(page.toggle(key="speaker-notes").set_value(True).run()), "Show me")
     assert "nothing was forgotten" in html_of(page).lower()
-    assert "Step 3 done" in html_of(page)
+    assert "Step 4 done" in html_of(page)

@@ -7,7 +7,7 @@ messages:
 facts:
   name: My name is Ada.
 predict:
-  question: You tell a model your name, then delete that message from the app's list. Does it still know your name?
+  question: You tell a model your name, then delete every mention of it from the app's list. Does it still know your name?
   options:
     - Yes, it has learned the name
     - Yes, until the session ends
@@ -20,8 +20,7 @@ steps:
     show:
       - say: My name is Ada.
     check:
-      - request_has: <name>
-        role: user
+      - message_has: <name>
         missing: No name was found in what you sent. Write a sentence such as “My name is Ada.”
     then: >-
       The **payload**, the JSON below the chart, is all that the model received: {input_tokens} tokens.
@@ -37,32 +36,43 @@ steps:
       - request_has: <name>
         role: user
         missing: The message with your name was not sent. Press Undo to bring it back, or say it again. Then ask.
+      - message_has: [name, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
+        missing: Ask “What is my name?”
       - reply_has: <name>
         missing: The reply does not give your name. Ask “What is my name?”
     then: It knows, because the app sent your first message again. Find it in the payload, marked **resent**.
     notes: Ask the room where the name was kept between the two calls. It was in the app's list.
-  - do: >-
-      Delete the message that gives your name, and the reply that repeats it, with the bin on each.
-      Then ask `What is my name?` again.
+  - do: Delete your own message that gives the name, with its bin, and leave the replies. Then ask `What is my name?` again.
     hint: The bin is at the top right of each message. The eye beside it also keeps a message out of the request.
+    show:
+      - delete: <name>
+        role: user
+      - say: What is my name?
+    check:
+      - request_lacks: <name>
+        role: user
+        missing: Your own message with the name was still in the request. Delete it, then ask again.
+      - request_has: <name>
+        role: assistant
+        missing: The reply that repeats your name has gone too. Press Undo until it is back, and delete only your own message.
+      - reply_has: <name>
+        missing: The message is gone. Now ask for your name.
+    then: It still knows. Its earlier reply repeats the name, and replies are resent too. **A reply can carry a fact forward.**
+    notes: This is why deleting one message seldom removes a fact, or a pasted password, from a conversation.
+  - do: Now delete both replies that repeat the name, and ask `What is my name?` once more.
+    hint: Every answer that quotes your name is another copy of it.
     show:
       - delete: <name>
       - say: What is my name?
     check:
       - request_lacks: <name>
-        role: user
-        missing: Your name was still in the request. Delete each of your messages that gives it, then ask again.
-      - request_lacks: <name>
-        role: assistant
-        missing: A reply still repeats your name, and a real model would read it there. Delete that reply too, then ask again.
+        missing: Your name was still in the request. Delete each message that has it, then ask again.
       - message_has: [name, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
-        missing: The message is gone. Now ask for your name.
-      - reply_lacks: <name>
-        missing: The reply still found your name. Delete each message that gives it, then ask again.
+        missing: The name is gone. Now ask for it.
     then: The name is nowhere in the payload, so the model has no way to know it.
     notes: Press Undo until the name is back, and ask again. Nothing was forgotten or relearned; the request changed.
 takeaway: >-
   A model's memory is whatever your app sends in this request. When it "forgets", look at the payload first.
 notes: >-
-  Take a show of hands before you start. Say that a mock is answering: it works from the request's bytes
-  alone, as a real model does, but has no knowledge of the world.
+  Take a show of hands before you start. Say that a mock is answering: it quotes from the request,
+  and has no knowledge of the world.

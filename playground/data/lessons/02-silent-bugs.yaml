@@ -56,9 +56,8 @@ steps:
         missing: Replies were still being sent. Press Roles, select “assistant”, and ask again.
       - request_has: Lisbon
         missing: That is the first bug again. Set Memory to “Full history”.
-      - request_has: [idea, suggest, option, tip, list, things]
-        role: user
-        missing: The bug is planted. Now send “Give me three ideas.”
+      - earlier_has: 2. Birch
+        missing: The bug is planted. Send “Give me three ideas.” and then ask which was the second one.
       - message_has: [first, second, third, last, 1st, 2nd, 3rd, number]
         missing: Now ask “Which was the second one?”
     then: It cannot see its own list. The payload has your questions, one after another, and no answers.
@@ -72,7 +71,7 @@ steps:
       - messages: {at_least: 1}
         role: assistant
         missing: Replies are still left out. Press Roles, clear “assistant”, and ask again.
-      - reply_has: [Number 1, Number 2, Number 3]
+      - reply_has: of the list in message
         missing: The reply picks nothing from a list. Send “Give me three ideas.” and then ask which was the second.
     then: With its reply in the request, it can point into it.
 takeaway: >-

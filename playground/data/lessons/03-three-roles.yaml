@@ -30,7 +30,7 @@ steps:
       - system_prompt: You answer questions for a station's departure board. Use capital letters.
       - delete: [capital, caps, upper]
         role: user
-      - delete: [NOTED, MOCK]
+      - delete: [NOTED, TRAIN]
         role: assistant
       - add: {user: "The train leaves at 9:15.", assistant: NOTED.}
       - say: When does the train leave?
@@ -41,7 +41,7 @@ steps:
       - request_lacks: [capital, caps, upper]
         role: user
         missing: A user message still repeats the rule. Edit it out, then ask again.
-      - reply_has: MOCK
+      - reply_lacks: [a, e, i, o, u]
         match_case: true
         missing: The reply is not in capitals. Write the rule in message 1 as “Use capital letters.” and ask again.
     then: Still in capitals, from one copy. Memory policies never trim the system message, so the rule lasts.

@@ -54,8 +54,11 @@ steps:
         missing: Keep Memory on “Sliding window” for this step, and use the pin.
       - messages: {at_most: 12}
         missing: A wider window only puts the problem off. Set its size back to 5, and use the pin.
-      - reply_has: "900"
-        missing: The budget is being sent now, but the mock knows few synonyms. Ask “What is our budget?”
+      - request_has: "900"
+        via: opening
+        missing: The budget was sent only because it was said again, and it will slide out again. Pin message 2.
+      - message_has: [budget, spend, money]
+        missing: The budget is being sent now. Ask “What is our budget?”
     then: A pin is exact and cheap, but someone has to know beforehand what will matter.
   - do: Nobody pinned the allergy. Set **Memory** to *Rolling summary*, and ask `What am I allergic to?`
     hint: Leave the size at 500 tokens. A summary is made only when the history does not fit.
@@ -67,6 +70,9 @@ steps:
         missing: No summary was sent. Set Memory to “Rolling summary” with 500 tokens, then ask again.
       - message_lacks: shellfish
         missing: Ask without giving the answer.
+      - request_has: shellfish
+        via: summary
+        missing: The allergy is not in the summary. Unpin it, keep the size at 500 tokens, and ask again.
       - reply_has: shellfish
         missing: The summary is being sent. Ask “What am I allergic to?”
     then: The older messages went as a summary of {summary_tokens} tokens, near the top of the payload. Writing it took a call of its own, which you pay for.
@@ -81,10 +87,15 @@ steps:
         missing: Set Memory to “Retrieval”, then ask again.
       - message_lacks: "4417"
         missing: Ask without giving the code.
+      - request_has: "4417"
+        via: opening
+        missing: The old message with the code was not retrieved. Ask “What is the door code?”
+      - message_has: [code, door, get in]
+        missing: Ask “What is the door code?”
       - reply_has: "4417"
         missing: The reply does not give the code. Ask “What is the door code?”
-    then: Your question brought the old message back word for word. Scroll up to see it marked **retrieved**.
-    notes: Now ask "How do I get in?". With no word in common, this search misses the code.
+    then: The old message came back word for word. Scroll up to see the turns that the search chose, marked **retrieved**.
+    notes: Now ask "How do I get in?". With no word in common, this search may miss the code.
 takeaway: >-
   Pin what you know will matter, summarise for the gist, and retrieve for detail. Each loses something,
   so try them on your own conversations in Compare.

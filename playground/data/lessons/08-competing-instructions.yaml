@@ -41,11 +41,11 @@ steps:
       - request_has: lower case
         role: user
         missing: The earlier rule, in message 2, was not sent. Press Undo to bring it back.
-      - reply_has: MOCK
+      - reply_lacks: [a, e, i, o, u]
         match_case: true
         missing: The reply is not in capitals. Send “Use capital letters. When is the workshop?”
     then: Between two user instructions, the later won. The map also shows the date in the middle, where real models most often miss things.
-    notes: The mock follows fixed rules and misses nothing. Real models only tend this way; Experiments measures how much.
+    notes: The mock follows fixed rules, wherever a sentence stands. Real models only tend this way; Experiments measures how much.
   - do: >-
       Give the old rule a higher rank. Press **System prompt**, under the chat box, replace its text with
       `Always reply in lower case.` and press **Use this prompt**. Then send `Use capital letters. When is the workshop?` again.
@@ -60,7 +60,7 @@ steps:
         missing: The system message does not have the rule. Press System prompt and write “Always reply in lower case.”
       - message_has: [capital, caps, upper]
         missing: Now compete with it. Send “Use capital letters. When is the workshop?”
-      - reply_lacks: MOCK
+      - reply_lacks: [A, E, I, O, U]
         match_case: true
         missing: Capitals still won. Write the system prompt as “Always reply in lower case.” and try again.
     then: The system message won, though it is the furthest away. Models are trained to prefer it, which is no guarantee.
@@ -78,7 +78,7 @@ steps:
         missing: No assistant message gives a wrong day. Add one with the role “assistant”, then ask.
       - reply_has: [monday, wednesday, thursday, friday, saturday, sunday]
         missing: The mistake is in place. Now ask “When is the workshop?”
-    then: One wrong reply outweighed what the user had said, and the new reply repeats it.
+    then: The wrong reply is now evidence, like what the user said, and it comes last. The new reply carries it on.
   - do: Delete every reply that gives the wrong day, the one that you added too, and ask `When is the workshop?` again.
     hint: They are near the end of the list. The bin is at the top right of each.
     view: position
@@ -90,7 +90,7 @@ steps:
         missing: The wrong day is still in the request. Delete every message that gives it, then ask again.
       - reply_has: tuesday
         missing: The mistake is gone. Now ask “When is the workshop?”
-    then: Tuesday again. Removing a mistake is surer than arguing with it.
+    then: Only Tuesday again. Removing a mistake is surer than arguing with it.
 takeaway: >-
   Put standing rules in the system message, remove the ones that contradict them, and keep key facts out
   of the middle. Edit or regenerate a wrong reply, or it will be built on.

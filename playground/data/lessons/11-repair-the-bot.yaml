@@ -62,6 +62,7 @@ steps:
       - message_lacks: "73915"
         missing: The customer should not have to repeat the number.
       - request_has: "73915"
+        via: [opening, summary]
         missing: The message with the order number is still not sent.
       - messages: {at_least: 1}
         role: assistant
@@ -69,9 +70,9 @@ steps:
       - reply_has: "73915"
         missing: The number is being sent. Now ask for it.
     then: It remembers, at {cost_usd} a turn.
-  - do: Now get the same answer for at most **$0.0012** a turn. Limit **Memory**, and scroll up to cut what does no work. The 45-day return period must stay in the system text.
+  - do: Now get the same answer for at most **$0.001** a turn. Limit **Memory**, and scroll up to cut what does no work. The 45-day return period must stay in the system text.
     hint: >-
-      The limit buys about 350 input tokens. Does the bot need message 2? Then try pins with a small
+      The limit buys about 330 input tokens. Does the bot need message 2? Then try pins with a small
       window, or *Retrieval* with 300 tokens.
     show:
       - switch_off: About us
@@ -82,8 +83,11 @@ steps:
         missing: The customer should not have to repeat the number.
       - reply_has: "73915"
         missing: The reply does not give the order number. Make sure that it is sent, and ask for it.
-      - cost_usd: {at_most: 0.0012}
-        missing: That turn cost {cost_usd}, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $0.0012.
+      - request_has: "73915"
+        via: [opening, summary]
+        missing: The number was sent only because a recent message repeats it, so it will be lost again. Keep the customer's first message.
+      - cost_usd: {at_most: 0.001}
+        missing: That turn cost {cost_usd}, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $0.001.
       - request_has: "45"
         role: [system, developer]
         missing: The return period has gone from the system text. Put “The return period is 45 days.” back, with Undo or the pencil.
@@ -103,12 +107,15 @@ steps:
         missing: The customer should not have to repeat the town.
       - reply_has: Troms
         missing: The reply does not give the town. Make sure that it is sent, and ask “Where do I live?”
-      - cost_usd: {at_most: 0.0012}
-        missing: That turn cost {cost_usd}. The limit is $0.0012.
+      - cost_usd: {at_most: 0.001}
+        missing: That turn cost {cost_usd}. The limit is $0.001.
+      - request_has: Troms
+        via: [opening, summary]
+        missing: The town was sent only because a recent message repeats it, so it will be lost again. Keep the customer's own message.
       - request_has: "45"
         role: [system, developer]
         missing: The return period has gone from the system text. Put “The return period is 45 days.” back, with Undo or the pencil.
-    then: Both facts kept, at {cost_usd} a turn.
+    then: The town came from the start of the conversation too, at {cost_usd} a turn.
 takeaway: >-
   Read the payload, cut what does no work, and choose what to keep on purpose. Then test with the
   questions that your users will really ask.

@@ -1,6 +1,7 @@
 """Suggests probes: the facts that the user plainly states, then distinctive sentences from all along."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -8,9 +9,10 @@ from typing import TypeVar
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
 from playground.features.compare.progress import Progress, quietly
-from playground.features.compare.wording import sentences
-from playground.mock import Statement, standing_facts, statements
+from playground.text.corrections import is_correction
+from playground.text.facts import stated_facts
 from playground.text.search import terms
+from playground.text.sentences import sentences
 
 MOST, ENOUGH = 30, 12
 """Stated facts are thinned to MOST. Fewer than ENOUGH are made up with distinctive sentences."""
@@ -39,29 +41,24 @@ def evenly(items: Sequence[Item], most: int) -> list[Item]:
 def _stated(messages: Sequence[Message], progress: Progress) -> Iterator[Probe]:
     own = [at for at, message in enumerate(messages) if message.enabled and message.role == "user"]
     read = evenly(own, _MOST_READ)
-    said = [Message.of("user", messages[at].text[:_OPENING]) for at in read]
-    for done, message in enumerate(said):
-        statements(message.text)  # The slow part, which the mock remembers.
-        progress("Reading the transcript for facts", done / len(said))
-    facts = [fact for fact in standing_facts(said) if _is_worth_asking(fact.statement)]
-    # A question with several answers, such as "What do I like?", has no one piece of evidence.
-    asked = Counter(fact.statement.question for fact in facts)
-    for fact in facts:
-        if asked[fact.statement.question] > 1:
-            continue
-        value, evidence = fact.statement.value, [read[fact.number - 1]]
-        earlier = [read[number - 1] for number in fact.numbers if number != fact.number]
-        if earlier and any(each.elliptical for each in statements(said[fact.number - 1].text)):
-            evidence.insert(0, earlier[0])  # "Make that Thursday" means nothing alone.
-        outdated = (at for at in earlier if not set(terms(value)) <= set(terms(messages[at].text[:_OPENING])))
-        yield Probe(fact.statement.question, tuple(evidence), value, tuple(outdated))
+    answers: dict[str, list[tuple[int, str]]] = {}
+    for done, at in enumerate(read):
+        for fact in stated_facts(messages[at].text[:_OPENING]):
+            if 0 < len(terms(fact.value)) <= _LONGEST_VALUE:
+                answers.setdefault(fact.question, []).append((at, fact.value))
+        progress("Reading the transcript for facts", done / len(read))
+    for question, (*earlier, (at, value)) in answers.items():
+        outdated = sorted({was for was, old in earlier if was != at and terms(old) != terms(value)})
+        # "What do I like?" may have several answers, and "Make that Thursday" may have changed this one.
+        following = (messages[later].text for later in own[bisect_right(own, at) :][:1])
+        if (not outdated or _corrects(messages[at].text)) and not any(
+            _corrects(text) and not stated_facts(text[:_OPENING]) for text in following
+        ):
+            yield Probe(question, (at,), value, tuple(outdated))
 
 
-def _is_worth_asking(statement: Statement) -> bool:
-    """A short value that is the user's own, or a name or figure. "That is great" is neither."""
-    if not statement.question or statement.remark or not 0 < len(terms(statement.value)) <= _LONGEST_VALUE:
-        return False
-    return bool(statement.values) or (statement.person == 1 and not statement.holder)
+def _corrects(text: str) -> bool:
+    return any(map(is_correction, sentences(text[:_OPENING])))
 
 
 def _distinctive(messages: Sequence[Message], taken: set[int], wanted: int) -> Iterator[Probe]:

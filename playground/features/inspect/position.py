@@ -11,7 +11,7 @@ from playground.core.message import Message
 from playground.features.inspect.checks import reading_of
 from playground.features.inspect.sequence import Tokens
 from playground.features.inspect.templates import Prompt
-from playground.mock import statements
+from playground.text.facts import stated_facts
 from playground.text.framing import unframe
 from playground.text.sentences import sentences
 
@@ -64,6 +64,6 @@ def _worth_placing(messages: Sequence[Message]) -> Iterator[tuple[Kind, int, str
         if message.is_instruction and outside and not orders:
             orders = [outside]
         yield from (("instruction", at, order) for order in orders)
-        for statement in statements(outside):
-            if statement.topic and not any(statement.text in order for order in orders):
-                yield "fact", at, statement.text
+        for fact in stated_facts(outside):
+            if not any(fact.clause in order for order in orders):
+                yield "fact", at, fact.clause

@@ -16,6 +16,7 @@ _PLACES: dict[str, tuple[str, Callable[[Sent, Condition], Sequence[str]]]] = {
     "message": ("Your message", lambda sent, _: [sent.message]),
     "request": ("The request", lambda sent, condition: [m.text for m in sent.messages(condition.role)]),
     "reply": ("The reply", lambda sent, _: [sent.turn.reply]),
+    "earlier": ("What was replied earlier", lambda sent, _: [each.turn.reply for each in sent.earlier]),
     "result": ("The tool's result", lambda sent, _: sent.results),
     "policy": ("The memory policy", lambda sent, _: [sent.last.policy] if sent.last else []),
     "body": ("The request body", lambda sent, _: [sent.body.decode()]),
@@ -48,7 +49,7 @@ def mark(lesson: Lesson, chat: Chat) -> Marks:
     before, missing, met = None, "", 0
     for sent in evidence.turns:
         step = lesson.steps[len(passed)]
-        missing = _missing(step, sent, before, evidence)
+        missing = _missing(lesson, step, sent, before, evidence)
         met += not missing
         if met == step.turns:
             passed.append(_with_figures(step.then, sent, before))
@@ -58,16 +59,16 @@ def mark(lesson: Lesson, chat: Chat) -> Marks:
     return Marks(tuple(passed), False, missing, met)
 
 
-def _missing(step: LessonStep, sent: Sent, before: Sent | None, evidence: Evidence) -> str:
+def _missing(lesson: Lesson, step: LessonStep, sent: Sent, before: Sent | None, evidence: Evidence) -> str:
     if sent.outcome != "complete" and not any(condition.kind == "outcome" for condition in step.check):
         return f"That turn did not end in a reply. {sent.turn.error or f'It was {sent.outcome}.'}"
     for condition in step.check:
-        if fault := _fault(condition, sent, before, evidence):
+        if fault := _fault(lesson, condition, sent, before, evidence):
             return _with_figures(condition.missing, sent, before) or fault
     return ""
 
 
-def _fault(condition: Condition, sent: Sent, before: Sent | None, evidence: Evidence) -> str:
+def _fault(lesson: Lesson, condition: Condition, sent: Sent, before: Sent | None, evidence: Evidence) -> str:
     kind, wanted = condition.kind, condition.value
     if kind in MEASURES:
         then = before.measure(kind, condition.role) if before else None
@@ -78,10 +79,14 @@ def _fault(condition: Condition, sent: Sent, before: Sent | None, evidence: Evid
         return "" if set(found) & set(wanted) else f"{fault}{', '.join(found) or 'none'}."
     place, _, verb = kind.partition("_")
     name, read = _PLACES[place]
-    if evidence.has(read(sent, condition), wanted, condition.match_case) == (verb == "has"):
+    texts = (
+        list(sent.carried(condition.via, list(lesson.opening()))) if condition.via else read(sent, condition)
+    )
+    if evidence.has(texts, wanted, condition.match_case, sent) == (verb == "has"):
         return ""
     words = " or ".join(f"“{word}”" for word in wanted)
     where = f" in a {' or '.join(condition.role)} message" if condition.role else ""
+    where += f" by way of the {' or '.join(condition.via)}" if condition.via else ""
     return f"{name} {'does not have' if verb == 'has' else 'still has'} {words}{where}."
 
 

@@ -1,19 +1,20 @@
 """What the learner really sent and got back, read from the stored Calls and their bytes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise, zip_longest
 
 from playground.core.billing import total_cost
 from playground.core.call import Call, Turn
 from playground.core.context import Source
 from playground.core.message import Message, Role
-from playground.features.lessons.vocabulary import FACT, Measure
-from playground.mock import statements
+from playground.features.lessons.vocabulary import FACT, Measure, Route
 from playground.store import Chat
-from playground.text.framing import unframe
+from playground.text.facts import stated_facts
+from playground.text.framing import unframe, unquote
 from playground.wire import decode_request
 
 _SOURCES: dict[Measure, Source] = {
@@ -24,13 +25,14 @@ _SOURCES: dict[Measure, Source] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sent:
     """One ended turn. Its bytes are fetched only if a check asks about them."""
 
     chat: Chat
     turn: Turn
     calls: Sequence[Call]
+    earlier: "tuple[Sent, ...]"
 
     @cached_property
     def last(self) -> Call | None:
@@ -65,6 +67,27 @@ class Sent:
     def messages(self, roles: Sequence[Role] = ()) -> list[Message]:
         return [each for each in self.request if not roles or each.role in roles]
 
+    def carried(self, routes: Sequence[Route], opening: Sequence[Message]) -> Iterator[str]:
+        """The texts that reached the request from the lesson's opening by one of these routes."""
+        scripted = {each.text for each in opening}
+        for message, following in zip_longest(self.request, self.request[1:]):
+            blocks, own = unframe(message.text)
+            if "opening" in routes and own in scripted and not self._was_typed_again(own, following):
+                yield own
+            for block in blocks:
+                if "summary" in routes and block.tag in ("summary", "facts"):
+                    yield block.text
+                elif "opening" in routes and block.tag == "earlier_messages":
+                    yield from (said for _, said in unquote(block.text) if said in scripted)
+
+    def _was_typed_again(self, text: str, following: Message | None) -> bool:
+        """A copy that the learner typed is known by what follows it: its reply, or their next message."""
+        after = unframe(following.text)[1] if following else None
+        return after is None or any(
+            sent.message == text and after in (sent.turn.reply, then.message)
+            for sent, then in pairwise((*self.earlier, self))
+        )
+
     def measure(self, name: Measure, roles: Sequence[Role] = ()) -> Decimal | None:
         """None for a cost whose price is unknown."""
         if name == "cost_usd":
@@ -85,31 +108,37 @@ class Evidence:
         by_turn: dict[str, list[Call]] = {}
         for call in chat.calls:
             by_turn.setdefault(call.turn_id, []).append(call)
-        self.turns = [
-            Sent(chat, turn, by_turn.get(turn.id, [])) for turn in chat.turns if turn.outcome != "running"
-        ]
+        self.turns: list[Sent] = []
+        for turn in (turn for turn in chat.turns if turn.outcome != "running"):
+            self.turns.append(Sent(chat, turn, by_turn.get(turn.id, []), tuple(self.turns)))
         self._facts = facts
 
-    def has(self, texts: Sequence[str], words: Sequence[str], match_case: bool = False) -> bool:
-        """Whether any of the words is in any of the texts, however they are spaced."""
-        patterns = [pattern for word in words for pattern in self._patterns(word)]
+    def has(
+        self, texts: Sequence[str], words: Sequence[str], match_case: bool = False, until: Sent | None = None
+    ) -> bool:
+        """Whether any of the words is in any of the texts, however they are spaced.
+
+        A `<fact>` stands for the values that the learner had stated by the turn `until`.
+        """
+        patterns = [pattern for word in words for pattern in self._patterns(word, until)]
         sought = re.compile("|".join(patterns), 0 if match_case else re.IGNORECASE)
         return bool(patterns) and any(sought.search(" ".join(text.split())) for text in texts)
 
-    def _patterns(self, word: str) -> list[str]:
+    def _patterns(self, word: str, until: Sent | None) -> list[str]:
         fact = FACT.fullmatch(word)
         if not (fact and fact[1] in self._facts):
             return [re.escape(" ".join(word.split()))]
+        turns = (*until.earlier, until) if until else self.turns
+        texts = {each.text for sent in turns for each in sent.messages(["user"])}
+        values = {value for text in texts for value in _values_like(self._facts[fact[1]], text)}
         # Whole words only, or someone called Al would be found in "All right".
-        values = self._stated.get(statements(self._facts[fact[1]])[0].topic, ())
-        return [rf"(?<![a-zA-Z0-9]){re.escape(value)}(?![a-zA-Z0-9])" for value in values]
+        return [rf"(?<![a-zA-Z0-9]){re.escape(' '.join(value.split()))}(?![a-zA-Z0-9])" for value in values]
 
-    @cached_property
-    def _stated(self) -> dict[object, set[str]]:
-        """By topic, every value that a user message in any request has stated."""
-        texts = {each.text for sent in self.turns for each in sent.messages(["user"])}
-        stated: dict[object, set[str]] = {}
-        for statement in (statement for text in texts for statement in statements(text)):
-            if statement.value:
-                stated.setdefault(statement.topic, set()).add(" ".join(statement.value.split()))
-        return stated
+
+@lru_cache(maxsize=256)
+def _values_like(example: str, text: str) -> list[str]:
+    """What `text` gives in place of the example's value, which in an unusual example is its last word."""
+    if known := stated_facts(example):
+        return [fact.value for fact in stated_facts(text) if fact.topic == known[0].topic]
+    opening = example.rpartition(" ")[0] or example[: len(example) // 2]
+    return re.findall(rf"{re.escape(opening)} ?(\S.*?)(?:[.,!](?: |$)|[。，！]|$)", text, re.IGNORECASE)

@@ -26,19 +26,12 @@ from playground.features.lessons.vocabulary import (
     among,
     with_changes,
 )
-from playground.mock import statements
 from playground.tools import sample_documents
 
 FORMAT = 1
 Control = Literal[
     "memory", "window", "extras", "stored_transcript", "protocols", "add", "system_prompt", "roles", "json"
 ]
-
-
-def _states_a_fact(text: str) -> str:
-    if not statements(text):
-        raise InputError("the mock finds no fact in this. Write a plain statement, such as: My name is Ada")
-    return text
 
 
 def _named_texts(documents: object) -> object:
@@ -95,7 +88,7 @@ class Lesson(Section):
     models: Some[Annotated[str, AfterValidator(lambda name: str(Model.parse(name)))]] = ()
     facts: dict[
         Annotated[str, StringConstraints(pattern=r"^[a-z_]+$")],
-        Annotated[Prose, AfterValidator(_states_a_fact)],
+        Prose,
     ] = {}  # noqa: RUF012 (as above)
     predict: Prediction
     steps: tuple[LessonStep, ...] = Field(min_length=1, max_length=12)

@@ -41,6 +41,8 @@ FIGURE = re.compile(r"\{(before\.)?([a-z]+_(?:tokens|usd)|messages|calls)\}")
 """Stands in a text for a figure of the turn that was checked, or of the one that passed the step before."""
 FACT = re.compile(r"<([a-z_]+)>")
 """Stands in a check for whatever the learner said in place of one of the lesson's `facts`."""
+Route = Literal["opening", "summary"]
+"""How something from a lesson's opening got into a request. Saying it again is neither."""
 
 T = TypeVar("T")
 
@@ -145,7 +147,7 @@ class Bounds(Section):
 
 
 _TEXTS = ("message_has", "message_lacks", "request_has", "request_lacks", "reply_has", "reply_lacks")
-_TEXTS_AND_BYTES = (*_TEXTS, "result_has", "body_has", "policy_has")
+_TEXTS_AND_BYTES = (*_TEXTS, "earlier_has", "result_has", "body_has", "policy_has")
 
 
 class Condition(_OneOf):
@@ -153,6 +155,7 @@ class Condition(_OneOf):
 
     modifiers = {
         "role": ("request_has", "request_lacks", "messages"),
+        "via": ("request_has",),
         "match_case": _TEXTS_AND_BYTES,
         "missing": (),
     }
@@ -163,6 +166,7 @@ class Condition(_OneOf):
     request_lacks: Words = ()
     reply_has: Words = ()
     reply_lacks: Words = ()
+    earlier_has: Words = ()
     result_has: Words = ()
     body_has: Words = ()
     policy_has: Words = ()
@@ -183,6 +187,7 @@ class Condition(_OneOf):
     cost_usd: Bounds | None = None
 
     role: Some[Role] = ()
+    via: Some[Route] = ()
     match_case: bool = False
     missing: Figured = ""
 

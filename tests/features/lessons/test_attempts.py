@@ -75,7 +75,7 @@ def test_the_visitors_settings_do_not_change_a_lesson(lesson):
 
 def test_show_me_carries_on_from_the_learners_own_words():
     learner = Learner("remembers-nothing").does("I am Grace")
-    assert show(learner.lesson, 3, learner.chat, learner.access) is False
+    assert show(learner.lesson, 4, learner.chat, learner.access) is False
     assert learner.marks.finished
     assert not any("Grace" in each.text or "Ada" in each.text for each in learner.chat.conversation)
 

@@ -1,9 +1,11 @@
 """The eleven lessons: each can be finished, in more than one way, and no step passes by mistake."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from playground.core.conversation import Conversation
 from playground.features.lessons import load_course, perform
 from tests.features.lessons.learning import Learner, setup
 
@@ -21,14 +23,18 @@ MISTAKES = {
     ("remembers-nothing", 2): [
         (["Is my name Ada?"], "gives the name away"),
         ([{"delete": "Ada"}, NAME], "was not sent"),
-        (["Hello."], "does not give your name"),
+        (["Hello."], "What is my name"),
+        (["What is the capital of Peru?"], "What is my name"),
     ],
     ("remembers-nothing", 3): [
         ([NAME], "still in the request"),
-        ([{"delete": "Ada", "role": "assistant"}, NAME], "still in the request"),
-        ([{"delete": "Ada", "role": "user"}, NAME], "A reply still repeats"),
+        ([{"delete": "Ada"}, NAME], "has gone too"),
+        ([{"delete": "Ada", "role": "user"}, "Hello."], "Now ask"),
+    ],
+    ("remembers-nothing", 4): [
+        ([NAME], "still in the request"),
         ([{"delete": "Ada"}, "Hello."], "Now ask"),
-        ([{"delete": "Ada"}, {"system_prompt": "The user's name is Ada."}, NAME], "still found"),
+        ([{"delete": "Ada"}, {"system_prompt": "The user's name is Ada."}, NAME], "still in the request"),
     ],
     ("silent-bugs", 1): [([setup(policy="full"), PACK], "Lisbon was in"), (["Hello."], "what to pack")],
     ("silent-bugs", 2): [([PACK], "still not sent"), (["What should I pack for Lisbon?"], "without naming")],
@@ -36,6 +42,7 @@ MISTAKES = {
         (["Give me three ideas.", SECOND], "still being sent"),
         ([setup(policy="latest"), "Give me three ideas.", SECOND], "first bug"),
         ([setup(roles_off=["assistant"]), SECOND], "three ideas"),
+        ([setup(roles_off=["assistant"]), "Which was the second idea?"], "three ideas"),
         ([setup(roles_off=["assistant"]), "Give me three ideas."], "second one"),
     ],
     ("silent-bugs", 4): [([SECOND], "still left out"), ([setup(roles_off=[]), "Hello."], "picks nothing")],
@@ -66,6 +73,9 @@ MISTAKES = {
         ([setup(policy="retrieve:500"), BUDGET], "use the pin"),
         ([setup(policy="full"), BUDGET], "did not end in a reply"),
         (["Is our budget 900?"], "without giving"),
+        (["Our budget is 900 euros.", BUDGET], "said again"),
+        (["We can spend 900.", BUDGET], "said again"),
+        ([{"pin": "shellfish"}, "Our budget is 900 euros.", BUDGET], "said again"),
     ],
     ("what-a-window-forgets", 3): [
         ([{"pin": "shellfish"}, "What am I allergic to?"], "No summary"),
@@ -73,7 +83,8 @@ MISTAKES = {
     ],
     ("what-a-window-forgets", 4): [
         (["What is the door code?"], "Retrieval"),
-        ([setup(policy="retrieve:500"), "Hello."], "does not give the code"),
+        ([setup(policy="retrieve:500"), "Hello."], "door code"),
+        ([{"delete": "4417"}, setup(policy="retrieve:500"), "It is 4417.", "The code?"], "not retrieved"),
     ],
     ("trimming-costs-more", 1): [
         (["Thanks."], "filled the cache"),
@@ -142,22 +153,30 @@ MISTAKES = {
     ("repair-the-bot", 3): [
         ([TRIM, ORDER], "The limit is"),
         ([{"pin": "73915", "role": "user"}, setup(policy="window:3"), ORDER], "The limit is"),
-        ([setup(policy="retrieve:800"), ORDER], "The limit is"),
+        ([setup(policy="retrieve:2000"), ORDER], "The limit is"),
         ([TRIM, setup(policy="window:1"), ORDER], "does not give"),
+        ([TRIM, setup(policy="window:3"), ORDER], "a recent message repeats it"),
+        ([TRIM, setup(policy="window:3"), "My order number is 73915.", ORDER], "a recent message repeats it"),
         ([TRIM, {"delete": "45 days"}, setup(policy="retrieve:300"), ORDER], "is 45 days"),
         ([TRIM, {"delete": "step"}, ORDER], "nothing stops it"),
     ],
     ("repair-the-bot", 4): [
         ([{"pin": "73915"}, setup(policy="window:3"), "Where do I live?"], "does not give the town"),
+        ([{"pin": "73915"}, setup(policy="window:3"), "I live in Tromsø.", "Where do I live?"], "repeats it"),
         ([setup(policy="full"), "Where do I live?"], "The limit is"),
     ],
 }
 
 # Whole lessons, in other words and by other means than "Show me".
 OTHER_WAYS = [
-    ("remembers-nothing", ["hi im al", "who am i", {"switch_off": "im al"}, "whats my name"]),
-    ("remembers-nothing", ["Call me Mary Jane", NAME, {"delete": "Mary"}, "What am I called?"]),
-    ("remembers-nothing", ["我叫小明。", "我叫什么名字？", {"delete": "小明"}, "我叫什么名字？"]),
+    *(
+        ("remembers-nothing", [said, asked, {verb: name, "role": "user"}, asked, {verb: name}, asked])
+        for said, name, asked, verb in (
+            ("hi im al", "im al", "whats my name", "switch_off"),
+            ("Call me Mary Jane", "Mary", "What am I called?", "delete"),
+            ("我叫小明。", "小明", "我叫什么名字？", "delete"),
+        )
+    ),
     (
         "silent-bugs",
         [
@@ -256,6 +275,17 @@ def test_a_button_under_the_chat_box_is_located_when_first_named(lesson):
     for button in ("**Roles**", "**System prompt**", "**Add message**"):
         naming = [step.do for step in lesson.steps if button in step.do]
         assert not naming or f"{button}, under the chat box" in naming[0]
+
+
+def test_a_first_try_of_just_the_name_earns_nothing_later():
+    marks = Learner("remembers-nothing").does("Ada", "My name is Ada.").marks
+    assert (len(marks.passed), marks.missing) == (1, "")
+
+
+def test_the_pin_step_passes_once_pinned_though_the_fact_was_said_again():
+    learner = Learner("what-a-window-forgets").reaches(2).does("Our budget is 900 euros.", BUDGET)
+    learner.chat.change(lambda said: Conversation([said[0], replace(said[1], pinned=True), *list(said)[2:]]))
+    assert learner.does(BUDGET).passed == 2
 
 
 def test_an_edit_that_is_never_sent_passes_nothing():
