@@ -1,6 +1,7 @@
 """What happens during one call, in the same terms for every protocol. A failure is raised instead."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
 
 from playground.core.billing import Usage
@@ -24,6 +25,8 @@ class UsageSeen:
     """The usage so far. It replaces any seen earlier, and is never added to it."""
 
     usage: Usage
+    cost: Decimal | None = None
+    """Dollars, where the provider itself says what the call cost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,7 @@ class Finished:
     usage: Usage | None
     stop_reason: StopReason = "end"
     response_id: str = ""
+    cost: Decimal | None = None
 
 
 StreamEvent = TextDelta | ReasoningDelta | UsageSeen | Retrying | Finished

@@ -2,6 +2,7 @@
 
 from playground.wire.changes import is_routine
 from playground.wire.codec import Encoded, decode_request, encode
+from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
 from playground.wire.local import LocalServer, completion_body
 from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
@@ -21,6 +22,7 @@ from playground.wire.streaming import stream
 
 __all__ = [
     "EMBEDDINGS_PATH",
+    "DecodedReply",
     "Encoded",
     "Endpoint",
     "LocalServer",
@@ -30,6 +32,7 @@ __all__ = [
     "can_count_remotely",
     "completion_body",
     "count_remotely",
+    "decode_reply",
     "decode_request",
     "embed",
     "embedding_body",
@@ -41,6 +44,7 @@ __all__ = [
     "protocol_at",
     "read_messages",
     "read_tools",
+    "read_usage",
     "reply_stream",
     "stream",
     "stream_error",

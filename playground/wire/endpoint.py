@@ -15,8 +15,8 @@ class Endpoint:
     base_url: str
     """Up to and including the version segment; empty for the provider's own."""
     key: str = field(default="", repr=False)
-    timeout: float = 120
-    """Seconds that the server may stay silent."""
+    timeout: float = 600
+    """Seconds that the server may go without sending any of the reply. Keep-alives do not count."""
     transport: httpx.BaseTransport | None = None
     """Answers in place of the network, as the mock does."""
 

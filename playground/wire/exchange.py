@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
@@ -38,6 +39,7 @@ class Exchange:
     def __init__(self, endpoint: Endpoint, path: str, body: bytes | None) -> None:
         self.endpoint = endpoint
         self._hung_up = False
+        self._progressed = 0.0
         self._socket: socket.socket | None = None
         timeout = httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, CONNECT_SECONDS))
         headers = {"User-Agent": "context-playground", "Accept-Encoding": "identity", **endpoint.headers()}
@@ -104,7 +106,7 @@ class Exchange:
         if response.is_success:
             return response
         with closing(response):
-            raise faults.refusal(self.endpoint, response, opening_of(response))
+            raise faults.refusal(self.endpoint, response, _opening_of(response, self.endpoint.timeout))
 
     def _connect(self) -> httpx.Response:
         try:
@@ -121,7 +123,9 @@ class Exchange:
             raise httpx.ConnectError("bad host name") from None
 
     def chunks(self, response: httpx.Response) -> Iterator[bytes]:
+        """The body. It times out unless `progress` is called, since keep-alives reset httpx's own clock."""
         size = 0
+        self.progress()
         for chunk in response.iter_bytes():
             if self._hung_up:
                 raise HungUp
@@ -129,14 +133,27 @@ class Exchange:
                 limit = f"more than {MAX_REPLY_BYTES // 1_000_000} MB"
                 raise faults.unexpected(self.endpoint, limit, "Set a lower reply limit.")
             yield chunk
+            if time.monotonic() - self._progressed > self.endpoint.timeout:
+                raise httpx.ReadTimeout("Only keep-alives arrived.")
+
+    def progress(self) -> None:
+        self._progressed = time.monotonic()
+
+    def read(self, response: httpx.Response) -> bytes:
+        body = bytearray()
+        for chunk in self.chunks(response):
+            body += chunk
+            if not chunk.isspace():
+                self.progress()
+        return bytes(body)
 
 
-def opening_of(response: httpx.Response) -> bytes:
+def _opening_of(response: httpx.Response, seconds: float) -> bytes:
     """As much of a body as an error message needs."""
-    body = bytearray()
+    body, deadline = bytearray(), time.monotonic() + seconds
     with suppress(httpx.HTTPError):
         for chunk in response.iter_bytes():
             body += chunk
-            if len(body) >= MAX_ERROR_BYTES:
+            if len(body) >= MAX_ERROR_BYTES or time.monotonic() > deadline:
                 break
     return bytes(body[:MAX_ERROR_BYTES])

@@ -12,7 +12,8 @@ from playground.core.message import well_formed
 from playground.core.model import PROVIDERS
 from playground.wire.endpoint import Endpoint
 from playground.wire.fields import Json
-from playground.wire.reply import tokens
+from playground.wire.key_mask import KeyMask
+from playground.wire.reply import ErrorInReply, error_in, tokens
 
 LONGEST_WAIT = 120
 LONGEST_QUOTE = 400
@@ -52,6 +53,10 @@ class Retryable(ProviderError):
         """Seconds, where the server named them."""
 
 
+class ReplyDiscarded(ProviderError):
+    """The provider says that what it has sent of this reply must not be used."""
+
+
 def refusal(endpoint: Endpoint, response: httpx.Response, body: bytes) -> ProviderError:
     """For any status but success."""
     status, who = response.status_code, _who(endpoint)
@@ -63,7 +68,7 @@ def refusal(endpoint: Endpoint, response: httpx.Response, body: bytes) -> Provid
             "network",
             status,
         )
-    error = error_in(body) or ({} if b"<" in body[:20] else {"message": body.decode(errors="replace")})
+    error = error_in_body(body) or ({} if b"<" in body[:20] else {"message": body.decode(errors="replace")})
     failure = _explain(endpoint, error, status)
     advice = response.headers.get("x-should-retry", "").lower()
     worth_it = advice == "true" or (advice != "false" and (status in (408, 409, 429) or status >= 500))
@@ -76,22 +81,18 @@ def refusal(endpoint: Endpoint, response: httpx.Response, body: bytes) -> Provid
     return Retryable(str(failure), failure.fault, status, why, wait)
 
 
-def error_in(body: bytes) -> Json | None:
-    """The error object in a JSON body, wherever this server puts it."""
+def error_in_body(body: bytes) -> Json | None:
     try:
-        parsed = json.loads(body)
+        error = error_in(json.loads(body))
     except (ValueError, RecursionError):
         return None
-    parsed = parsed[0] if isinstance(parsed, list) and parsed else parsed
-    if not isinstance(parsed, dict):
-        return None
-    error = parsed.get("error") or parsed.get("detail") or (parsed if parsed.get("message") else None)
     return _as_object(error) if error else None
 
 
-def failure_after_success(endpoint: Endpoint, error: object) -> ProviderError:
+def failure_after_success(endpoint: Endpoint, sent: ErrorInReply) -> ProviderError:
     """For an error that came under status 200."""
-    return _explain(endpoint, _as_object(error), None)
+    failure = _explain(endpoint, _as_object(sent.error), None)
+    return ReplyDiscarded(str(failure), failure.fault) if sent.discard else failure
 
 
 def _as_object(error: object) -> Json:
@@ -147,6 +148,7 @@ def _words(error: Json) -> str:
 def _quote(endpoint: Endpoint, text: str) -> str:
     """A server's words on one line, without the key, or the part of it that some servers echo."""
     if key := endpoint.key.strip():
+        text = KeyMask(key).text(text)
         text = re.sub(re.escape(key) if len(key) >= 8 else rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
     printable = "".join(c if c.isprintable() else " " for c in well_formed(text[: LONGEST_QUOTE + 1]))
     line = " ".join("[key]" if "****" in word else word for word in printable.split())
@@ -194,8 +196,8 @@ def unreachable(endpoint: Endpoint, error: Exception) -> ProviderError:
         return ProviderError(message, "network")
     if isinstance(error, httpx.TimeoutException):
         return ProviderError(
-            f"{_who(endpoint)} timed out: it sent nothing for {endpoint.timeout:g} seconds. "
-            "Try again, or send less.",
+            f"{_who(endpoint)} timed out: no part of the reply came for {endpoint.timeout:g} seconds. "
+            "Try again, or raise the timeout in Settings.",
             "timeout",
         )
     return cut(endpoint)

@@ -8,6 +8,7 @@ import httpx
 
 from playground.core.billing import Usage
 from playground.core.errors import InputError, ProviderError
+from playground.wire.key_mask import KeyMask
 
 _MOST_BYTES = 64 * 2**20
 
@@ -59,7 +60,7 @@ class LocalServer:
         try:
             used = found.get("usage")
             usage = Usage(int(used["prompt_tokens"]), output=int(used["completion_tokens"])) if used else None
-            return str(found["choices"][0]["text"]), usage
+            return KeyMask(self.key).text(str(found["choices"][0]["text"])), usage
         except (TypeError, LookupError, ValueError):
             raise self._unexpected("/v1/completions") from None
 

@@ -10,7 +10,8 @@ from playground.core.request import Request
 from playground.wire.arrange import Rules
 from playground.wire.changes import Changes
 from playground.wire.fields import Fields, Json
-from playground.wire.reply import ReplyDecoder, ServedReply
+from playground.wire.reply import ReplyDecoder
+from playground.wire.served import ServedReply
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,103 +1,150 @@
-"""A reply as it is put together from a stream. Each protocol fills one in from its own events."""
+"""A reply as it is put together from its events. Each protocol has a decoder of its own."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from playground.core.billing import Usage
 from playground.core.events import ReasoningDelta, StopReason, StreamEvent, TextDelta, UsageSeen
-from playground.core.message import Part, ProviderState, Text, ToolCall, new_id, well_formed
-from playground.core.request import Request
-from playground.wire.fields import Json, compact, to_bytes
+from playground.core.message import Message, Part, ProviderState, Text, ToolCall, well_formed
+from playground.wire.fields import Json, compact
+from playground.wire.think_block import ThinkBlock
+
+_TICKS_PER_DOLLAR = 10**10
 
 
-class ErrorInStream(Exception):
+class ErrorInReply(Exception):
     """The server answered 200 and then sent this error."""
 
-    def __init__(self, error: object) -> None:
+    def __init__(self, error: object, discard: bool = False) -> None:
         self.error = error
+        self.discard = discard
+        """The provider says that nothing of this reply may be used."""
 
 
 class ReplyDecoder(ABC):
     END = ""
     """The data of a last event that is not JSON."""
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
+    def __init__(self, provider: str, has_tools: bool = False) -> None:
+        self.provider = provider
+        self.has_tools = has_tools
         self.texts: list[str] = []
+        self.thoughts: list[str] = []
         self.characters = 0
         self.usage: Usage | None = None
+        self.cost: Decimal | None = None
         self.stop_reason: StopReason = "end"
         self.id = ""
+        self.model = ""
         self.complete = False
-        """The end marker has come."""
+        """A finish reason or the end marker has come."""
         self.closed = False
         """Nothing more can come."""
+        self._think_block = ThinkBlock()
 
     @abstractmethod
     def read(self, event: str, data: Json) -> Iterator[StreamEvent]:
-        """Takes in one event. Raises ErrorInStream if it is an error."""
+        """Takes in one event of a stream. Raises ErrorInReply if it is an error."""
+
+    @abstractmethod
+    def read_whole(self, data: Json) -> Iterator[StreamEvent]:
+        """Takes in a reply that was not streamed."""
 
     @abstractmethod
     def parts(self) -> list[Part]:
         """The finished message. State comes just before the part that it belongs to."""
 
+    @staticmethod
+    @abstractmethod
+    def read_usage(usage: object) -> Usage:
+        """Reads the protocol's usage object."""
+
+    def outcome(self) -> tuple[Message, StopReason]:
+        parts = self.parts()
+        if all(isinstance(part, ProviderState) for part in parts):
+            parts = [Text("")]
+        message = Message("assistant", tuple(parts))
+        if self.stop_reason in ("end", "tool_calls"):  # Servers disagree on which of the two to say.
+            return message, "tool_calls" if message.tool_calls else "end"
+        return message, self.stop_reason
+
     def end(self) -> None:
         self.complete = self.closed = True
 
+    def identify(self, response_id: object, model: object) -> None:
+        self.id = well_formed(str(response_id or self.id))
+        self.model = well_formed(str(model or self.model))
+
     def say(self, text: str | None) -> Iterator[StreamEvent]:
         if text:
-            yield TextDelta(well_formed(text))
+            yield from self._emit(*self._think_block.split(text))
+
+    def flush(self) -> Iterator[StreamEvent]:
+        """Gives up the text that was held back in case it began a tag."""
+        yield from self._emit(*self._think_block.flush())
+
+    def _emit(self, thought: str, text: str) -> Iterator[StreamEvent]:
+        yield from self.think(thought)
+        if text:
             self.texts.append(text)
             self.characters += len(text)
+            yield TextDelta(well_formed(text))
 
     def think(self, text: str | None) -> Iterator[StreamEvent]:
         if text:
-            yield ReasoningDelta(well_formed(text))
+            delta = ReasoningDelta(well_formed(text))
+            self.thoughts.append(text)
+            yield delta
 
-    def bill(self, usage: Usage) -> Iterator[StreamEvent]:
-        if usage != self.usage and usage != Usage():
-            self.usage = usage
-            yield UsageSeen(usage)
+    def bill(self, counts: object) -> Iterator[StreamEvent]:
+        usage, cost = self.read_usage(counts), reported_cost(counts)
+        if usage != Usage() and (usage != self.usage or cost not in (None, self.cost)):
+            self.usage, self.cost = usage, self.cost if cost is None else cost
+            yield UsageSeen(usage, self.cost)
 
     def text(self) -> list[Part]:
         return [Text("".join(self.texts))] if self.texts else []
 
     def state(self, data: Json) -> ProviderState:
-        return ProviderState(self.request.model.provider, well_formed(compact(data)))
+        return ProviderState(self.provider, well_formed(compact(data)))
 
 
 def tool_call(call_id: object, name: object, arguments: object) -> ToolCall:
     """Some servers give no id, some no arguments, and some an object in place of JSON text."""
     text = arguments if isinstance(arguments, str) else compact(arguments or {})
-    call_id = call_id or f"call_{new_id()}"
-    return ToolCall(well_formed(str(call_id)), well_formed(str(name or "")), text if text.strip() else "{}")
+    return ToolCall(
+        well_formed(str(call_id or "")), well_formed(str(name or "")), text if text.strip() else "{}"
+    )
+
+
+def error_in(body: object) -> object:
+    """The error in a parsed body, wherever this server puts it."""
+    body = body[0] if isinstance(body, list) and body else body
+    if not isinstance(body, dict):
+        return None
+    return body.get("error") or body.get("detail") or (body if isinstance(body.get("message"), str) else None)
 
 
 def tokens(holder: Any, *path: str) -> int:
     """A count from a usage object, or 0 where there is none."""
+    return int(_number(holder, *path) or 0)
+
+
+def reported_cost(usage: Any) -> Decimal | None:
+    """Dollars, as OpenRouter, Perplexity and xAI put them in a usage object."""
+    cost = _number(usage, "cost")
+    if cost is None:
+        ticks = _number(usage, "cost_in_usd_ticks")
+        return _number(usage, "cost", "total_cost") if ticks is None else ticks / _TICKS_PER_DOLLAR
+    if usage.get("is_byok"):  # The cost is only OpenRouter's fee, and the user's own key pays the rest.
+        upstream = _number(usage, "cost_details", "upstream_inference_cost")
+        return None if upstream is None else cost + upstream
+    return cost
+
+
+def _number(holder: Any, *path: str) -> Decimal | None:
     for name in path:
         holder = holder.get(name) if isinstance(holder, dict) else None
-    return int(holder) if type(holder) in (int, float) and 0 <= holder < 1e12 else 0
-
-
-@dataclass(frozen=True, slots=True)
-class ServedReply:
-    """What a server is about to stream."""
-
-    model_name: str
-    deltas: Iterator[str]
-    tool_calls: tuple[ToolCall, ...]
-    usage: Usage | None
-    stop_reason: StopReason
-    id: str
-
-
-def event(data: Json, name: str = "") -> bytes:
-    """One server-sent event."""
-    return (f"event: {name}\n".encode() if name else b"") + b"data: " + to_bytes(data) + b"\n\n"
-
-
-def named_event(name: str, /, **data: object) -> bytes:
-    return event({"type": name, **data}, name)
+    return Decimal(str(holder)) if type(holder) in (int, float) and 0 <= holder < 1e12 else None

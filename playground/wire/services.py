@@ -16,7 +16,8 @@ from playground.wire.codec import PROTOCOLS, body_of, path_for
 from playground.wire.endpoint import Endpoint
 from playground.wire.exchange import Exchange
 from playground.wire.fields import Json, to_bytes
-from playground.wire.reply import tokens
+from playground.wire.key_mask import KeyMask
+from playground.wire.reply import ErrorInReply, tokens
 
 T = TypeVar("T")
 EMBEDDINGS_PATH = "/embeddings"
@@ -40,15 +41,17 @@ class ServedModel:
 def list_models(endpoint: Endpoint) -> list[ServedModel]:
     """The connection test: it costs nothing, and fails as a call would."""
 
+    mask = KeyMask(endpoint.key)
+
     def read(listing: Json) -> list[ServedModel]:
-        return [_served(entry) for entry in listing["data" if "data" in listing else "models"] or ()]
+        return [_served(entry, mask) for entry in listing["data" if "data" in listing else "models"] or ()]
 
     path = PROTOCOLS[PROVIDERS[endpoint.provider].protocol].models_path
     return _fetch(endpoint, path, None, read, "a list of models")
 
 
-def _served(entry: Json) -> ServedModel:
-    name = well_formed(entry.get("id") or entry["name"].removeprefix("models/"))
+def _served(entry: Json, mask: KeyMask) -> ServedModel:
+    name = mask.text(well_formed(entry.get("id") or entry["name"].removeprefix("models/")))
     return ServedModel(name, next(filter(None, (tokens(entry, *path) for path in _WINDOW_FIELDS)), None))
 
 
@@ -93,10 +96,10 @@ def embed(
 def _fetch(endpoint: Endpoint, path: str, body: bytes | None, read: Callable[[Any], T], wanted: str) -> T:
     exchange = Exchange(endpoint, path, body)
     with exchange.open() as response:
-        content = b"".join(exchange.chunks(response))
+        content = exchange.read(response)
     try:
         return read(json.loads(content))
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, RecursionError):
-        if error := faults.error_in(content):
-            raise faults.failure_after_success(endpoint, error) from None
+        if error := faults.error_in_body(content):
+            raise faults.failure_after_success(endpoint, ErrorInReply(error)) from None
         raise faults.unexpected(endpoint, f"something other than {wanted}") from None

@@ -9,7 +9,7 @@ from playground.core.message import ToolCall
 from playground.core.model import ProtocolName
 from playground.wire.codec import PROTOCOLS
 from playground.wire.fields import to_bytes
-from playground.wire.reply import ServedReply
+from playground.wire.served import ServedReply
 
 _STATUS: dict[Fault, int] = {
     "key": 401,
@@ -24,7 +24,7 @@ _STATUS: dict[Fault, int] = {
 
 def protocol_at(path: str) -> ProtocolName | None:
     """The protocol whose chat endpoint a path or URL names."""
-    path = path.partition("?")[0].rstrip("/")
+    path = path.partition("?")[0].rstrip("/").replace(":generateContent", ":streamGenerateContent")
     for protocol in PROTOCOLS.values():
         if path.endswith(protocol.path.partition("?")[0].rpartition("{model}")[2]):
             return protocol.name
@@ -39,9 +39,15 @@ def reply_stream(
     usage: Usage | None = None,
     stop_reason: StopReason = "end",
     response_id: str = "",
+    streamed: bool = True,
 ) -> Iterator[bytes]:
-    """One server-sent event per item, the end marker last. A delta is taken only when it is due."""
-    reply = ServedReply(model_name, iter(deltas), tuple(tool_calls), usage, stop_reason, response_id)
+    """One server-sent event per item, the end marker last. A delta is taken only when it is due.
+
+    A reply that is not `streamed` is one item: its JSON body.
+    """
+    reply = ServedReply(
+        model_name, iter(deltas), tuple(tool_calls), usage, stop_reason, response_id, streamed
+    )
     return PROTOCOLS[protocol].write_reply(reply)
 
 

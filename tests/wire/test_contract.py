@@ -119,7 +119,8 @@ def test_a_served_reply_reads_back(provider, stop, usage):
 @pytest.mark.parametrize("fault", ["cut", "half an event", "server"])
 def test_a_stream_that_does_not_end_fails_and_is_not_retried(provider, fault):
     request = request_for(provider)
-    *items, end = reply_stream(request.model.protocol, "m", ["Hi"], (), None, "end", "r")
+    whole = list(reply_stream(request.model.protocol, "m", ["Hi"], (), None, "end", "r"))
+    *items, end = whole[: next(at for at, item in enumerate(whole) if b'"Hi"' in item) + 2]
     tail = {"cut": b"", "half an event": end[:-5], "server": stream_error(request.model.protocol, "Oops")}
     events, error = answered(request, sse(iter([*items, tail[fault]])))
     assert events == [TextDelta("Hi")]

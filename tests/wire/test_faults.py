@@ -62,10 +62,10 @@ def test_the_servers_wait_is_honoured(no_waiting, response, seconds):
         (httpx.Response(404, html="<html>Gone</html>"), "request", "base URL"),
         (httpx.Response(307, headers={"location": "/elsewhere"}), "network", "not followed"),
         (httpx.Response(200, html="<html>Log in</html>"), "server", "a web page"),
-        (httpx.Response(200, json={"choices": []}), "server", "must support streaming"),
-        (httpx.Response(200, text="OK"), "server", "not a stream"),
+        (httpx.Response(200, json={"choices": []}), "server", "not a reply"),
+        (httpx.Response(200, text="OK"), "server", "not a reply"),
         (events_of({"choices": 5}), "server", "cannot be read"),
-        (httpx.ReadTimeout("slow"), "timeout", "120 seconds"),
+        (httpx.ReadTimeout("slow"), "timeout", "600 seconds"),
     ],
 )
 def test_a_lasting_fault_is_explained_and_not_retried(response, fault, words):

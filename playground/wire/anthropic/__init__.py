@@ -1,6 +1,6 @@
 """Anthropic Messages: system text at the top, then user and assistant turns made of blocks."""
 
-from playground.wire.anthropic import reply, request
+from playground.wire.anthropic import reply, request, serving
 from playground.wire.protocol import Counting, Protocol
 
 PROTOCOL = Protocol(
@@ -11,10 +11,10 @@ PROTOCOL = Protocol(
     write_request=request.write,
     read_request=request.read,
     reply=reply.AnthropicDecoder,
-    write_reply=reply.write,
-    write_error=reply.write_error,
-    write_stream_error=reply.write_stream_error,
-    write_overflow=reply.write_overflow,
+    write_reply=serving.write,
+    write_error=serving.write_error,
+    write_stream_error=serving.write_stream_error,
+    write_overflow=serving.write_overflow,
     headers=(("anthropic-version", "2026-10-21"),),
     models_path="/models?limit=1000",
     counting=Counting("/messages/count_tokens", request.for_counting, "input_tokens"),

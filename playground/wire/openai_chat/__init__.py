@@ -1,6 +1,6 @@
 """OpenAI Chat Completions, which DeepSeek, OpenRouter, Ollama, llama.cpp and vLLM also speak."""
 
-from playground.wire.openai_chat import reply, request
+from playground.wire.openai_chat import reply, request, serving
 from playground.wire.protocol import Protocol
 
 PROTOCOL = Protocol(
@@ -11,8 +11,8 @@ PROTOCOL = Protocol(
     write_request=request.write,
     read_request=request.read,
     reply=reply.ChatDecoder,
-    write_reply=reply.write,
-    write_error=reply.write_error,
-    write_stream_error=reply.write_stream_error,
-    write_overflow=reply.write_overflow,
+    write_reply=serving.write,
+    write_error=serving.write_error,
+    write_stream_error=serving.write_stream_error,
+    write_overflow=serving.write_overflow,
 )

@@ -1,30 +1,50 @@
-"""A Chat Completions stream, read and written: chunks of `choices[].delta`, then `[DONE]`."""
+"""A Chat Completions reply: chunks of `choices[].delta` and then `[DONE]`, or one `choices[].message`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from playground.core.billing import Usage
-from playground.core.errors import Fault
 from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
-from playground.core.request import Request
 from playground.wire.fields import Json, compact
-from playground.wire.reply import ErrorInStream, ReplyDecoder, ServedReply, event, tokens, tool_call
+from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
 
-_FINISH: dict[StopReason, str] = {
+FINISH_REASONS: dict[StopReason, str] = {
     "end": "stop",
     "length": "length",
     "tool_calls": "tool_calls",
     "filtered": "content_filter",
 }
-_STOP = {theirs: ours for ours, theirs in _FINISH.items()}
-_CODES: dict[Fault, str] = {
-    "key": "invalid_api_key",
-    "model": "model_not_found",
-    "overflow": "context_length_exceeded",
-    "rate": "rate_limit_exceeded",
-    "quota": "insufficient_quota",
-}
+_STOP: dict[str, StopReason] = {theirs: ours for ours, theirs in FINISH_REASONS.items()}
+_STOP |= {"model_length": "length", "max_tokens": "length", "sensitive": "filtered"}
+_FAILED = ("error", "insufficient_system_resource", "aborted", "abort", "network_error")
+
+# Where compatible servers put each count. The first that is not 0 is taken.
+_INPUT = ("prompt_tokens", "input_tokens")
+_OUTPUT = ("completion_tokens", "output_tokens")
+_CACHED = (
+    "prompt_tokens_details.cached_tokens",
+    "input_tokens_details.cached_tokens",
+    "prompt_cache_hit_tokens",  # DeepSeek
+    "cached_tokens",  # Moonshot, Together
+    "num_cached_tokens",  # Mistral
+    "cache_read_input_tokens",  # Gateways to Claude
+)
+_WRITTEN = (
+    "prompt_tokens_details.cache_write_tokens",
+    "prompt_tokens_details.cache_creation_input_tokens",  # Qwen
+    "prompt_tokens_details.cache_creation_tokens",  # LiteLLM
+    "cache_creation_input_tokens",
+)
+_WRITTEN_1H = (
+    "prompt_tokens_details.cache_creation_token_details.ephemeral_1h_input_tokens",  # LiteLLM
+    "cache_creation.ephemeral_1h_input_tokens",
+)
+_REASONING = (
+    "completion_tokens_details.reasoning_tokens",
+    "output_tokens_details.reasoning_tokens",
+    "reasoning_tokens",
+)
 
 
 @dataclass(slots=True)
@@ -32,35 +52,51 @@ class _Call:
     id: str = ""
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    extra_content: object = None
+    """Where Gemini's compatible endpoint puts the call's signature."""
 
 
 class ChatDecoder(ReplyDecoder):
     END = "[DONE]"
 
-    def __init__(self, request: Request) -> None:
-        super().__init__(request)
+    def __init__(self, provider: str, has_tools: bool = False) -> None:
+        super().__init__(provider, has_tools)
         self._calls: list[_Call] = []
         self._at_index: dict[object, _Call] = {}
-        self._thoughts: list[str] = []
+        self._reasoning_content: list[str] = []
         self._details: list[Json] = []
 
     def read(self, event: str, data: Json) -> Iterator[StreamEvent]:
-        self.id = data.get("id") or self.id
-        choice = (data.get("choices") or [{}])[0]
+        self.identify(data.get("id"), data.get("model"))
+        choice: Json = next((each for each in data.get("choices") or () if not each.get("index")), {})
         delta = choice.get("delta") or {}
-        self._thoughts.append(delta.get("reasoning_content") or "")
-        yield from self.think(self._thoughts[-1] or delta.get("reasoning"))
+        if not delta and not (self.texts or self.thoughts or self._calls):
+            delta = choice.get("message") or {}
+            delta = delta | {"tool_calls": _numbered(delta.get("tool_calls") or [])}
+        yield from self._read_delta(delta)
+        yield from self.bill(_usage_in(data, choice))
+        finish = str(choice.get("finish_reason") or "").lower()
+        if (error := data.get("error") or choice.get("error")) or event == "error":
+            raise ErrorInReply(error or data)
+        if finish in _FAILED:
+            raise ErrorInReply(f"The reply ended with the reason {finish}.")
+        if finish:  # The stream is read on, since the usage follows the reason.
+            self.stop_reason, self.complete = _STOP.get(finish, self.stop_reason), True
+
+    def read_whole(self, data: Json) -> Iterator[StreamEvent]:
+        yield from self.read("", data)
+        self.complete = any(choice.get("message") for choice in data.get("choices") or ())
+
+    def _read_delta(self, delta: Json) -> Iterator[StreamEvent]:
+        yield from self.think(delta.get("reasoning_content") or delta.get("reasoning"))
+        self._reasoning_content.append(delta.get("reasoning_content") or "")
         yield from self._content(delta.get("content") or delta.get("refusal"))
         for piece in delta.get("tool_calls") or ():
             self._add_to_call(piece)
+        if function := delta.get("function_call"):
+            self._add_to_call({"function": function})
         for piece in delta.get("reasoning_details") or ():
             self._add_to_details(piece)
-        if usage := data.get("usage"):
-            yield from self.bill(_read_usage(usage))
-        finish = choice.get("finish_reason")
-        if (error := data.get("error") or choice.get("error")) or "error" in (event, finish):
-            raise ErrorInStream(error or data)
-        self.stop_reason = _STOP.get(finish, self.stop_reason)
 
     def _content(self, content: str | list[Json] | None) -> Iterator[StreamEvent]:
         """Mistral's reasoning models send a list of parts in place of text."""
@@ -81,6 +117,7 @@ class ChatDecoder(ReplyDecoder):
             self._calls.append(call)
         call.id = call.id or call_id or ""
         call.name = call.name or function.get("name") or ""
+        call.extra_content = piece.get("extra_content") or call.extra_content
         if arguments := function.get("arguments"):
             call.arguments.append(arguments if isinstance(arguments, str) else compact(arguments))
 
@@ -95,72 +132,49 @@ class ChatDecoder(ReplyDecoder):
                 last[key] = (last.get(key) or "") + value if key in ("text", "summary") else value
 
     def parts(self) -> list[Part]:
-        calls = [tool_call(call.id, call.name, "".join(call.arguments)) for call in self._calls]
-        return [*self._replayed(), *self.text(), *calls]
+        parts = [*self._replayed(), *self.text()]
+        for call in self._calls:
+            if call.extra_content:
+                parts.append(self.state({"extra_content": call.extra_content}))
+            parts.append(tool_call(call.id, call.name, "".join(call.arguments)))
+        return parts
 
     def _replayed(self) -> list[Part]:
-        """Two servers want their reasoning back, and only in a conversation with tools."""
-        provider, thoughts = self.request.model.provider, "".join(self._thoughts)
-        if self.request.tools or self._calls:
-            if provider == "deepseek" and thoughts:
-                return [self.state({"reasoning_content": thoughts})]
-            if provider == "openrouter" and self._details:
+        """Servers that reason between tool calls want that reasoning back, in the field that they sent.
+
+        DeepSeek and OpenRouter also want it on the other replies of a conversation that has tools.
+        """
+        if self._calls or (self.has_tools and self.provider in ("deepseek", "openrouter")):
+            if self._details:
                 return [self.state({"reasoning_details": self._details})]
+            if thoughts := "".join(self._reasoning_content):
+                return [self.state({"reasoning_content": thoughts})]
         return []
 
+    @staticmethod
+    def read_usage(usage: object) -> Usage:
+        def first(places: tuple[str, ...]) -> int:
+            return next(filter(None, (tokens(usage, *place.split(".")) for place in places)), 0)
 
-def _read_usage(usage: Json) -> Usage:
-    prompt, output = tokens(usage, "prompt_tokens"), tokens(usage, "completion_tokens")
-    if prompt:  # Some compatible servers leave reasoning out of the completion, but not out of the total.
-        output = max(output, tokens(usage, "total_tokens") - prompt)
-    return Usage(
-        input=prompt,
-        cached=tokens(usage, "prompt_tokens_details", "cached_tokens")
-        or tokens(usage, "prompt_cache_hit_tokens"),
-        output=output,
-        cache_write=tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
-        reasoning=tokens(usage, "completion_tokens_details", "reasoning_tokens"),
-    )
-
-
-def write(reply: ServedReply) -> Iterator[bytes]:
-    head = {"id": reply.id, "object": "chat.completion.chunk", "model": reply.model_name}
-
-    def chunk(delta: Json, finish: str | None = None) -> bytes:
-        return event({**head, "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
-
-    yield chunk({"role": "assistant", "content": ""})
-    for text in reply.deltas:
-        yield chunk({"content": text})
-    for index, call in enumerate(reply.tool_calls):
-        function = {"name": call.name, "arguments": call.arguments}
-        yield chunk(
-            {"tool_calls": [{"index": index, "id": call.id, "type": "function", "function": function}]}
-        )
-    yield chunk({}, _FINISH[reply.stop_reason])
-    if usage := reply.usage:
-        counts = {
-            "prompt_tokens": usage.input,
-            "completion_tokens": usage.output,
-            "total_tokens": usage.input + usage.output,
-            "prompt_tokens_details": {"cached_tokens": usage.cached, "cache_write_tokens": usage.cache_write},
-            "completion_tokens_details": {"reasoning_tokens": usage.reasoning},
-        }
-        yield event({**head, "choices": [], "usage": counts})
-    yield b"data: [DONE]\n\n"
+        if not usage:
+            return Usage()
+        prompt, output, cached, written = map(first, (_INPUT, _OUTPUT, _CACHED, _WRITTEN))
+        if cached + written > prompt:  # A gateway that passes on Claude's count, which leaves the cache out.
+            prompt += cached + written
+        if prompt:  # Some servers leave reasoning out of the completion, but not out of the total.
+            output = max(output, tokens(usage, "total_tokens") - prompt)
+        return Usage(prompt, cached, output, written, first(_REASONING), first(_WRITTEN_1H))
 
 
-def write_error(fault: Fault, status: int, message: str) -> Json:
-    kind = "server_error" if status >= 500 else "invalid_request_error"
-    return {"error": {"message": message, "type": kind, "param": None, "code": _CODES.get(fault)}}
+def _numbered(calls: list[Json]) -> list[Json]:
+    return [call | {"index": index} for index, call in enumerate(calls)]
 
 
-def write_stream_error(message: str) -> bytes:
-    return event(write_error("server", 500, message))
-
-
-def write_overflow(tokens: int, window: int, reserve: int) -> str:
-    return (
-        f"This model's maximum context length is {window} tokens. However, you requested "
-        f"{tokens + reserve} tokens ({tokens} in the messages, {reserve} in the completion)."
-    )
+def _usage_in(data: Json, choice: Json) -> object:
+    """Moonshot puts it in the choice, Groq in a field of its own, and llama.cpp has it in its timings."""
+    usage = data.get("usage") or choice.get("usage") or (data.get("x_groq") or {}).get("usage")
+    if timings := data.get("timings"):
+        cached = tokens(timings, "cache_n")
+        prompt, output = tokens(timings, "prompt_n") + cached, tokens(timings, "predicted_n")
+        return {"prompt_tokens": prompt, "completion_tokens": output, "cached_tokens": cached} | (usage or {})
+    return usage

@@ -1,7 +1,7 @@
 """OpenAI Responses: a list of items, which the provider can be asked to store."""
 
-from playground.wire.openai_chat.reply import write_error, write_overflow
-from playground.wire.openai_responses import reply, request
+from playground.wire.openai_chat.serving import write_error, write_overflow
+from playground.wire.openai_responses import reply, request, serving
 from playground.wire.protocol import Counting, Protocol
 
 PROTOCOL = Protocol(
@@ -12,9 +12,9 @@ PROTOCOL = Protocol(
     write_request=request.write,
     read_request=request.read,
     reply=reply.ResponsesDecoder,
-    write_reply=reply.write,
+    write_reply=serving.write,
     write_error=write_error,
-    write_stream_error=reply.write_stream_error,
+    write_stream_error=serving.write_stream_error,
     write_overflow=write_overflow,
     counting=Counting("/responses/input_tokens", request.for_counting, "input_tokens"),
 )
