@@ -18,7 +18,8 @@ def test_a_name_is_known_only_while_its_message_is_sent(model):
     chat, access = new_chat(model=model), Access()
     finish_turn(chat, "My name is Ada.", access)
     assert "Ada" in finish_turn(chat, "What is my name?", access).reply
-    chat.change(lambda conversation: editing.delete(conversation, conversation[0].id))
+    for message in [message for message in chat.conversation if "Ada" in message.text]:
+        chat.change(lambda conversation, gone=message.id: editing.delete(conversation, gone))
     assert "Ada" not in finish_turn(chat, "What is my name?", access).reply
 
 
