@@ -32,13 +32,15 @@ Steps = Generator[TurnEvent, None, None]
 
 def run_turn(
     chat: Chat,
-    text: str | None,
+    text: str | Message | None,
     access: Access,
     cancel: threading.Event | None = None,
     *,
     hand_over: bool = False,
 ) -> Iterator[TurnEvent]:
     """Adds `text` as a user message, or with None sends the list as it stands.
+
+    A message with images or files is given whole, in place of its text.
 
     Everything is saved through `chat` as it happens. The last event is the ended Turn, which
     carries any failure. It raises only for a message that is refused before it is added.
@@ -47,7 +49,9 @@ def run_turn(
     ends the turn as waiting, where a wrong name or bad arguments would go back to the model.
     """
     if text is not None:
-        chat.append(Message.of("user", check_size(text), at=access.clock()))
+        message = Message.of("user", text) if isinstance(text, str) else text
+        check_size(message.text)
+        chat.append(replace(message, at=access.clock()))
     if not chat.conversation:
         raise InputError("There is nothing to send. Add a message first.")
     turn = Turn(chat.conversation[-1].id, at=access.clock())
@@ -56,7 +60,7 @@ def run_turn(
 
 def finish_turn(
     chat: Chat,
-    text: str | None,
+    text: str | Message | None,
     access: Access,
     cancel: threading.Event | None = None,
     *,

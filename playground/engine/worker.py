@@ -10,6 +10,7 @@ from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.events import ReasoningDelta, Retrying, TextDelta
+from playground.core.message import Message
 from playground.engine.access import Access
 from playground.engine.turn import TurnEvent, run_turn
 from playground.store import Chat, check_unchanged
@@ -39,7 +40,7 @@ class Worker:
         self._replacing: tuple[int, Conversation, Conversation] | None = None
         self._failure = ""
 
-    def _work(self, first: Iterator[TurnEvent], later: Sequence[str], pause: float) -> None:
+    def _work(self, first: Iterator[TurnEvent], later: Sequence[str | Message | None], pause: float) -> None:
         try:
             complete = self._follow(first)
             for text in later:
@@ -101,7 +102,7 @@ class Worker:
             self.done.set()
 
 
-def start(chat: Chat, access: Access, texts: Sequence[str | None], pause: float = 0) -> Worker:
+def start(chat: Chat, access: Access, texts: Sequence[str | Message | None], pause: float = 0) -> Worker:
     """Sends each text, `pause` seconds apart; a first text of None sends the list as it stands.
 
     The first message is stored before this returns. If it raises, nothing was added.
@@ -131,7 +132,10 @@ def _as_asked(chat: Chat, conversation: Conversation, position: int) -> Conversa
 
 
 def _start(
-    worker: Worker, texts: Sequence[str | None], pause: float, first_do: Callable[[], None] = lambda: None
+    worker: Worker,
+    texts: Sequence[str | Message | None],
+    pause: float,
+    first_do: Callable[[], None] = lambda: None,
 ) -> Worker:
     chat, access = worker.chat, worker.access
     if _running.setdefault((chat.workspace.id, chat.id), worker) is not worker:
