@@ -66,7 +66,7 @@ def test_facts_join_a_message_without_losing_its_image_and_can_be_changed():
     messages = [{"role": "user", "content": [image]}]
     first = apply_policy(messages, "latest", facts=["We use Vue 3."])
     assert first.messages[0]["content"] == [
-        {"type": "text", "text": "<facts>\n- We use Vue 3.\n</facts>\n\n"},
+        {"type": "text", "text": "<facts>\n- We use Vue 3.\n</facts>"},
         image,
     ]
     assert "React" in str(apply_policy(messages, "latest", facts=["React"], notes=first.notes).messages)

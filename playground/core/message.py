@@ -206,6 +206,13 @@ class Message:
         return next((part for part in self.parts if isinstance(part, ToolResult)), None)
 
     @property
+    def has_content(self) -> bool:
+        """Whether it holds more than blank text and provider state."""
+        return bool(self.text.strip()) or any(
+            isinstance(p, ToolCall | Media | ProviderBlock) for p in self.parts
+        )
+
+    @property
     def is_instruction(self) -> bool:
         return self.role in ("system", "developer")
 

@@ -1,15 +1,22 @@
 """Turns any list that a user can compose into one that a protocol accepts, noting each change."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from operator import is_
 
-from playground.core.message import Attachment, Message, ProviderState, Text, ToolCall
+from playground.core.media import Media
+from playground.core.message import Attachment, Message, Part, ProviderBlock, ProviderState, Text, ToolCall
+from playground.core.model import Model
 from playground.core.request import Request
+from playground.families import family_of
 from playground.wire.changes import Change, Changes
+from playground.wire.extras import spelled
 from playground.wire.fields import Json, json_object
+from playground.wire.media import sendable
 from playground.wire.pairing import pair, with_calls
-from playground.wire.state import opened
+from playground.wire.parameters import Key
+from playground.wire.reading import OWN_TURN
 
 OPENING = "(start of conversation)"
 CLOSING = "(continue)"
@@ -19,27 +26,62 @@ _NOT_IN_A_TOOL_NAME = re.compile(r"[^A-Za-z0-9_-]")
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """What a protocol demands of a list of messages."""
+    """What a protocol demands of a list of messages, and where it states each parameter."""
 
     call_id: re.Pattern[str]
+    keys: Callable[[Model], tuple[Key, ...]]
     takes_turns: bool = False
     """Instructions stand apart; the rest is never blank, and opens and ends on the user."""
     has_names: bool = False
 
 
 def arrange(request: Request, rules: Rules, changes: Changes) -> list[Message]:
-    offered = {tool.name for tool in request.tools}
-    messages = [_tidy(message, rules, offered, changes) for message in request.messages]
+    offered, family = {tool.name for tool in request.tools}, family_of(request.model)
+    carried = (_for_model(message, request.model, changes) for message in request.messages)
+    messages = [_tidy(message, rules, offered, changes) for message in carried if message]
+    in_place = request.model.protocol == "anthropic" and family.system_mid_conversation
     if rules.takes_turns:
-        said = [m for m in messages if m.role == "tool" or m.tool_calls or m.text.strip()]
+        said = [message for message in messages if message.role == "tool" or message.has_content]
         changes.note(Change.BLANK, times=len(messages) - len(said))
-        messages = _instructions_first(said, changes)
+        changes.note(Change.DEVELOPER, times=sum(message.role == "developer" for message in said))
+        messages = said if in_place else _instructions_first(said, changes)
     answers = _answers_to_stored_calls(request, messages)
     rest = messages[len(answers) :]
-    messages = answers + pair(rest, changes, valid_id=rules.call_id, in_call_order=rules.takes_turns)
+    valid_id = re.compile(family.call_id) if family.call_id else rules.call_id
+    messages = answers + pair(rest, changes, valid_id=valid_id, in_call_order=rules.takes_turns)
     if rules.takes_turns or not messages:
         _open_and_close(messages, changes)
-    return messages
+    return _instructions_after_the_user(messages, changes) if in_place else messages
+
+
+def _for_model(message: Message, model: Model, changes: Changes) -> Message | None:
+    """Without what only another protocol knows, or this model cannot read. None if nothing is left."""
+    first = message.parts[0] if len(message.parts) == 1 else None
+    if isinstance(first, Text) and not (first.extra or message.extra):
+        return message
+    parts: list[Part] = []
+    for part in message.parts:
+        if isinstance(part, Attachment):
+            changes.note(Change.ATTACHMENT)
+        elif isinstance(part, Media):
+            part = sendable(part, message.role, model, changes)
+        if isinstance(part, ProviderBlock) and part.protocol != model.protocol:
+            changes.note(Change.BLOCK_DROPPED, part.name)
+        elif isinstance(part, Attachment | ProviderBlock | ProviderState):
+            parts.append(part)
+        elif part.extra and part.extra.protocol != model.protocol:
+            changes.note_dropped(part.extra)
+            parts.append(replace(part, extra=None))
+        else:
+            parts.append(part)
+    extra = message.extra
+    if extra and extra.protocol != model.protocol:
+        changes.note_dropped(extra)
+        extra = None
+    if extra is message.extra and len(parts) == len(message.parts) and all(map(is_, parts, message.parts)):
+        return message
+    kept = replace(message, parts=tuple(parts), extra=extra)
+    return kept if kept.has_content or len(parts) == len(message.parts) or kept.role == "tool" else None
 
 
 def _tidy(message: Message, rules: Rules, offered: set[str], changes: Changes) -> Message:
@@ -47,8 +89,6 @@ def _tidy(message: Message, rules: Rules, offered: set[str], changes: Changes) -
         changes.note(Change.NAME_DROPPED)
     if len(message.parts) == 1 and isinstance(message.parts[0], Text):
         return message
-    if any(isinstance(part, Attachment) for part in message.parts):
-        changes.note(Change.ATTACHMENT)
     if message.tool_calls and message.role != "assistant":
         changes.note(Change.CALL_AS_TEXT)
         calls = (Text(f"[calls {call.name} with {call.arguments}]") for call in message.tool_calls)
@@ -67,9 +107,27 @@ def _with_usable_name(call: ToolCall, offered: set[str], changes: Changes) -> To
 def _instructions_first(messages: list[Message], changes: Changes) -> list[Message]:
     instructions = [message for message in messages if message.is_instruction]
     leading = next((at for at, message in enumerate(messages) if not message.is_instruction), len(messages))
-    changes.note(Change.DEVELOPER, times=sum(message.role == "developer" for message in instructions))
     changes.note(Change.SYSTEM_MOVED, times=len(instructions) - leading)
     return instructions + [message for message in messages if not message.is_instruction]
+
+
+def _instructions_after_the_user(messages: list[Message], changes: Changes) -> list[Message]:
+    """In mid-conversation, Claude takes system text only between a user's turn and the reply to it."""
+    placed: list[Message] = []
+    waiting: list[Message] = []
+    begun, passed = False, 0
+    for message in messages:
+        if message.is_instruction and begun:
+            waiting.append(message)
+            continue
+        if message.role == "assistant" and placed and placed[-1].role != "assistant":
+            placed += waiting
+            changes.note(Change.SYSTEM_LATER, times=passed)
+            waiting = []
+        placed.append(message)
+        begun, passed = not message.is_instruction, len(waiting)
+    changes.note(Change.SYSTEM_LATER, times=passed)
+    return placed + waiting
 
 
 def _answers_to_stored_calls(request: Request, messages: list[Message]) -> list[Message]:
@@ -84,52 +142,53 @@ def _answers_to_stored_calls(request: Request, messages: list[Message]) -> list[
 
 
 def _open_and_close(messages: list[Message], changes: Changes) -> None:
-    first = sum(message.is_instruction for message in messages)
-    if first == len(messages) or messages[first].role == "assistant":
+    spoken = [at for at, message in enumerate(messages) if not message.is_instruction]
+    first = messages[spoken[0]] if spoken else None
+    if first is None or (first.role == "assistant" and not spelled(first.extra, OWN_TURN)):
         changes.note(Change.OPENED, OPENING)
-        messages.insert(first, Message.of("user", OPENING))
-    if messages[-1].role == "assistant":
+        messages.insert(spoken[0] if spoken else len(messages), Message.of("user", OPENING))
+    if next(message for message in reversed(messages) if not message.is_instruction).role == "assistant":
         changes.note(Change.CLOSED, CLOSING)
         messages.append(Message.of("user", CLOSING))
 
 
 def turns(
     messages: Iterable[Message], blocks: Callable[[Message], list[Json]], changes: Changes
-) -> list[tuple[bool, list[Json]]]:
-    """Alternating turns, each as whether it is the model's, and its blocks."""
-    found: list[tuple[bool, list[Json]]] = []
+) -> list[tuple[str, list[Json], Message]]:
+    """Alternating turns, each as its role, its blocks and its first message."""
+    found: list[tuple[str, list[Json], Message]] = []
     merged = results = 0
     for message in messages:
-        by_model = message.role == "assistant"
+        role = "system" if message.is_instruction else "assistant" if message.role == "assistant" else "user"
         results += message.role == "tool"
-        if found and found[-1][0] == by_model:
+        if (
+            found
+            and found[-1][0] == role
+            and (message.role == "tool" or not spelled(message.extra, OWN_TURN))
+        ):
             merged += message.role != "tool"
             found[-1][1].extend(blocks(message))
         else:
-            found.append((by_model, blocks(message)))
+            found.append((role, blocks(message), message))
     changes.note(Change.RESULT_AS_USER, times=results)
     changes.note(Change.MERGED, times=merged)
     return found
 
 
-def pieces(message: Message) -> Iterator[tuple[list[Json], str | ToolCall]]:
-    """A message's text, whole, and its calls, each with the provider state that came just before it."""
-    state: list[Json] = []
-    text = message.text if message.text.strip() or not message.tool_calls else None
-    if text is not None and not any(isinstance(part, ProviderState) for part in message.parts):
-        yield [], text  # Unless a provider fixed the order, nothing stands between calls and results.
-        text = None
-    for part in message.parts:
-        if isinstance(part, ProviderState):
-            state.append(opened(part))
-        elif isinstance(part, ToolCall):
-            yield state, part
-            state = []
-        elif text is not None:
-            yield state, text
-            state, text = [], None
-    if text is not None:
-        yield [], text
+def pieces(message: Message) -> list[Part]:
+    """The parts to write, in order. Its text is one piece, unless it stands among media or came in blocks."""
+    parts = message.parts
+    if any(isinstance(p, Media | ProviderBlock) or (isinstance(p, Text) and p.extra) for p in parts):
+        texts = (Text(part.placeholder) if isinstance(part, Attachment) else part for part in parts)
+        said = [part for part in texts if not isinstance(part, Text) or part.text.strip()]
+        return said or [Text(message.text)]
+    others: list[Part] = [part for part in parts if isinstance(part, ToolCall | ProviderState)]
+    if message.text.strip() or not message.tool_calls:
+        # Unless a provider fixed the order, nothing stands between calls and results.
+        fixed = len(others) > len(message.tool_calls)
+        first = (at for at, part in enumerate(parts) if not isinstance(part, ToolCall | ProviderState))
+        others.insert(next(first, len(others)) if fixed else 0, Text(message.text))
+    return others
 
 
 def arguments_object(call: ToolCall, changes: Changes) -> Json:

@@ -4,6 +4,10 @@ import re
 from collections import Counter
 from enum import Enum
 
+from playground.core.extra import Extra
+
+_BOOKKEEPING = ("id", "type", "role", "status", "content", "output")
+
 
 class Change(Enum):
     """Each sentence is given for one and for several; one that takes no count is given once."""
@@ -58,7 +62,51 @@ class Change(Enum):
     STATE_FOREIGN = ("Reasoning saved by another provider was left out.",)
     STATE_STALE = ("Saved reasoning was left out, since the model or the messages around it have changed.",)
     UNSIGNED = ("Tool calls that this model did not make carry a stand-in `{}`.",)
-    TEMPERATURE = ("The temperature was left out, since this API refuses one.",)
+    SYSTEM_LATER = (
+        "1 system message was moved to follow the user's next turn, the only place that Claude takes it.",
+        "{n} system messages were each moved to follow the user's next turn, where Claude takes them.",
+    )
+    KEY_DROPPED = ("Left out, since it cannot be said in this API: `{}`.",)
+    BLOCK_DROPPED = ("Left out, since only the protocol that it came from knows it: `{}`.",)
+    MEDIA_UNREAD = ("Each {} attachment is sent as a placeholder, since this model cannot read one here.",)
+    MEDIA_ROLE = ("Each {} attachment outside a user or tool message is sent as a placeholder.",)
+    MEDIA_ADDRESS = ("Each {} attachment at an address that this API cannot open is sent as a placeholder.",)
+    MEDIA_MOVED = ("A tool result holds only text here, so its attachments follow in a user message.",)
+    SAMPLING = ("The {} was left out, since this API refuses one.",)
+    SAMPLING_WHILE_REASONING = ("The {} was left out, since this model refuses one while it reasons.",)
+    SAMPLING_STOPS_REASONING = (
+        "The reasoning effort was set to `none`, since this model takes a temperature or top_p only then.",
+    )
+    TOOLS_STOP_REASONING = (
+        "The reasoning effort was set to `none`, since Chat Completions takes this model's tools only then. "
+        "For both, use `openai-responses:{}`.",
+    )
+    NO_REASONING = ("The reasoning setting was left out, since this model does not reason.",)
+    EFFORT_NEAREST = ("The reasoning effort was changed to `{}`, the nearest that this model takes.",)
+    EFFORT_AS_BUDGET = (
+        "The reasoning effort is sent as a budget of {} tokens, since this model takes no effort.",
+    )
+    BUDGET_AS_EFFORT = ("The thinking budget is sent as an effort, since this model takes no such budget.",)
+    BUDGET_RAISED = ("The thinking budget was raised to {}, the least that this API takes.",)
+    LIMIT_ABOVE_BUDGET = ("The reply limit was raised to {}, since it must also hold the thinking budget.",)
+    CHOICE_WITHOUT_TOOLS = ("The tool choice was left out, since no tools are offered.",)
+    CHOICE_NOT_FORCED = ("The tool choice was changed to `auto`, since a thinking model cannot be forced.",)
+    SCHEMA_CLOSED = (
+        '`"additionalProperties": false` was added to the output schema, since this API requires it.',
+    )
+    SCHEMA_FLATTENED = (
+        "The schema of `{}` was made one object, since this model refuses anyOf, oneOf and allOf at the "
+        "root. The rule is now in its description.",
+    )
+    LIFETIME = ("The cache lifetime of {} was left out, since this API does not offer it.",)
+    TOOLS_REFUSED = (
+        "This request will be refused: Chat Completions takes no tools for this model. "
+        "Use `openai-responses:{}`.",
+    )
+    SCHEMA_REFUSED = ("This request will be refused: this model takes no output schema. Choose a newer one.",)
+    CHOICE_UNKNOWN = ("This request will be refused: the tool choice names `{}`, which is not offered.",)
+    IMAGE_TYPE = ("This request will be refused: an image is `{}`. Convert it to PNG, JPEG, GIF or WebP.",)
+    IMAGE_SIZE = ("This request will be refused: an image has a side of over {} pixels. Scale it down.",)
     LIMIT_ADDED = ("A reply limit of {} was added, since this API requires one.",)
     LIMIT_RAISED = ("The reply limit was raised to {}, the least that this API takes.",)
     STORED = ("Earlier messages are not resent: the provider adds its stored copy, and bills for it.",)
@@ -70,6 +118,7 @@ _ROUTINE = (
     Change.RESULT_AS_USER,
     Change.RESULT_AS_ITEM,
     Change.ERROR_FLAG,
+    Change.UNSIGNED,
 )
 _ROUTINE_SENTENCE = re.compile(
     "|".join(
@@ -94,6 +143,13 @@ class Changes:
     def note(self, change: Change, detail: object = "", times: int = 1) -> None:
         if times:
             self._tally[change, detail] += times
+
+    def note_dropped(self, extra: Extra) -> None:
+        """Names the keys of another protocol's Extra, but for those that told a model nothing."""
+        for key, value in extra.values.items():
+            inner = value if key == "function" and isinstance(value, dict) else {key: value}
+            for name, each in inner.items():
+                self.note(Change.KEY_DROPPED, name[:60], times=bool(each) and name not in _BOOKKEEPING)
 
     def sentences(self) -> tuple[str, ...]:
         return tuple(

@@ -1,20 +1,25 @@
 """The list of protocols, and requests to and from their bytes."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from playground.core.errors import InputError
-from playground.core.model import ProtocolName
+from playground.core.message import ProviderState
+from playground.core.model import Model, ProtocolName
 from playground.core.request import Request
 from playground.text.decoding import json_fault
 from playground.wire import anthropic, gemini, openai_chat, openai_responses
 from playground.wire.arrange import arrange
-from playground.wire.changes import Changes
+from playground.wire.breakpoints import with_cache_of
+from playground.wire.changes import Change, Changes
 from playground.wire.fields import Fields, Json, to_bytes
+from playground.wire.fitting import fitted
+from playground.wire.parameters import at, read_parameters, untranslated
 from playground.wire.reading import check_sizes, linked
-from playground.wire.state import without_stale_state
+from playground.wire.state import stamped, without_stale_state
 
 PROTOCOLS = {
     protocol.name: protocol
@@ -25,6 +30,7 @@ PROTOCOLS = {
         gemini.PROTOCOL,
     )
 }
+_MODEL_IN_PATH = re.compile(r"models/([^/:?]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,21 +40,35 @@ class Encoded:
     body: bytes
     changes: tuple[str, ...] = ()
     """What was merged, moved, renamed, added or left out, as sentences."""
+    most_output: int | None = None
+    """The most tokens that the reply can be billed for; None if the request sets no limit."""
 
 
 def encode(request: Request) -> Encoded:
     """The exact bytes of a streaming request. The same request always gives the same bytes."""
     changes = Changes()
-    body = to_bytes(body_of(request, changes))
+    body = body_of(request, changes)
     path = path_for(PROTOCOLS[request.model.protocol].path, request.model.name)
-    return Encoded(path, body, changes.sentences())
+    limit = fitted(request, Changes()).parameters.reply_limit
+    replies = body.get("n") or at(body, "generationConfig.candidateCount")
+    most = limit and limit * (replies if type(replies) is int and replies > 0 else 1)
+    return Encoded(path, to_bytes(body), changes.sentences(), most)
 
 
 def body_of(request: Request, changes: Changes) -> Json:
-    request.parameters.check()
-    protocol = PROTOCOLS[request.model.protocol]
+    parameters, protocol = request.parameters, PROTOCOLS[request.model.protocol]
+    parameters.check()
     messages = without_stale_state(request, arrange(request, protocol.rules, changes), changes)
-    return protocol.write_request(request, messages, changes)
+    if (extra := parameters.extra) and extra.protocol != protocol.name:
+        keys = PROTOCOLS[extra.protocol].rules.keys(_model(extra.protocol, ""))
+        for name in untranslated(parameters, keys, protocol.name):
+            changes.note(Change.KEY_DROPPED, name[:60])
+    body = protocol.write_request(fitted(request, changes), messages, changes)
+    if parameters.cache_lifetime and not any(
+        key.parameter == "cache_lifetime" for key in protocol.rules.keys(request.model)
+    ):
+        changes.note(Change.LIFETIME, parameters.cache_lifetime, times=not parameters.cache_control)
+    return body
 
 
 def path_for(template: str, model_name: str) -> str:
@@ -58,14 +78,36 @@ def path_for(template: str, model_name: str) -> str:
 def decode_request(
     protocol: ProtocolName, body: bytes | dict[str, Any], path: str = "", *, imported: bool = False
 ) -> Request:
-    """Reads a request as a server would. Reasoning and other opaque state are left out.
+    """Reads a request as a server would, keeping all that is needed to send it again.
 
     Each text block of a turn becomes a message, which undoes the encoder's merging. With `imported`,
     for a file that another program wrote, a turn stays one message and the size limit applies.
     """
-    request = PROTOCOLS[protocol].read_request(Fields(_parse(body), "The request"), path, imported)
-    messages = linked(request.messages)
-    return replace(request, messages=tuple(check_sizes(messages) if imported else messages))
+    fields, rules = Fields(_parse(body), "The request"), PROTOCOLS[protocol].rules
+    read, tools, other_tools = PROTOCOLS[protocol].read_request(fields, imported)
+    messages = check_sizes(linked(read)) if imported else linked(read)
+    in_path = _MODEL_IN_PATH.search(path) if protocol == "gemini" else None
+    model = _model(protocol, unquote(in_path[1]) if in_path else fields.text("model"))
+    previous = "" if imported else fields.text("previous_response_id")
+    given = {
+        key: value for key, value in fields.raw.items() if not (previous and key == "previous_response_id")
+    }
+    parameters = read_parameters(protocol, given, rules.keys(model), other_tools, imported)
+    if protocol == "anthropic":
+        parameters = with_cache_of(fields.raw, parameters)
+    elif protocol == "openai-responses" and not imported:  # A server stores unless it is told not to.
+        parameters = replace(parameters, stored_transcript=fields.get("store") is not False)
+    request = Request(model, tuple(messages), tuple(tools), parameters, previous)
+    if protocol == "anthropic" and any(isinstance(p, ProviderState) for m in messages for p in m.parts):
+        return stamped(request, arrange(request, rules, Changes()))
+    return request
+
+
+def _model(protocol: ProtocolName, name: str) -> Model:
+    """A body does not say who serves it, so the protocol's own maker is assumed."""
+    return Model(
+        protocol.removesuffix("-chat"), name.removeprefix("models/") if protocol == "gemini" else name
+    )
 
 
 def _parse(body: object) -> object:

@@ -48,7 +48,7 @@ def _is_writable(value: object) -> bool:
 
 
 @lru_cache(maxsize=512)
-def _plain(name: object) -> str:
+def plain(name: object) -> str:
     return str(name).strip().lower().replace("_", "")
 
 
@@ -67,13 +67,13 @@ class Fields:
             raise InputError(f"{place} must be a JSON object, but it is {kind_of(raw)}.")
         self.raw: Json = raw
         self.place = place
-        self._values = {_plain(name): value for name, value in raw.items()}
+        self._values = {plain(name): value for name, value in raw.items()}
 
     def __contains__(self, name: str) -> bool:
-        return _plain(name) in self._values
+        return plain(name) in self._values
 
     def get(self, name: str) -> Any:
-        return self._values.get(_plain(name))
+        return self._values.get(plain(name))
 
     def wrong(self, name: str, wanted: str) -> InputError:
         if name not in self:

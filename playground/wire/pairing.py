@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from playground.core.message import Message, Part, Text, ToolCall, ToolResult
+from playground.core.media import Media
+from playground.core.message import Message, Part, ProviderBlock, Text, ToolCall, ToolResult
 from playground.wire.changes import Change, Changes
 
 NO_RESULT = "(no result)"
@@ -61,7 +62,7 @@ def _gather(messages: Iterable[Message], changes: Changes) -> list[Message | _Ro
         if message.role == "tool":
             if not _place(message, entries[-1] if entries else None, waiting, changes):
                 changes.note(Change.RESULT_ORPHANED)
-                entries.append(Message("user", (Text(f"[tool result] {message.text}"),)))
+                entries.append(Message("user", (Text(f"[tool result] {message.text}"), *message.media)))
         elif message.role == "assistant" and message.tool_calls:
             entries.append(round_ := _Round(message))
             for at, call in enumerate(message.tool_calls):
@@ -105,9 +106,10 @@ def _with_usable_id(call: ToolCall, valid: re.Pattern[str], taken: set[str], cha
     if call.id in taken or not valid.fullmatch(call.id):
         changes.note(Change.CALL_ID)
         number = len(taken) + 1
-        while f"call_{number}" in taken:
+        shape = "call_{}" if valid.fullmatch("call_1") else "call{:05}"  # Mistral takes nine, and no "_".
+        while shape.format(number) in taken:
             number += 1
-        call = replace(call, id=f"call_{number}")
+        call = replace(call, id=shape.format(number))
     taken.add(call.id)
     return call
 
@@ -116,6 +118,7 @@ def _answer(call: ToolCall, message: Message | None, changes: Changes) -> Messag
     if message is None:
         changes.note(Change.RESULT_ADDED, NO_RESULT)
         return Message("tool", (ToolResult(call.id, NO_RESULT, call.name),))
-    failed = bool(message.tool_result and message.tool_result.is_error)
-    parts = (ToolResult(call.id, message.text, call.name, failed),)
+    result = message.tool_result or ToolResult("", "")
+    inside = (part for part in message.parts if isinstance(part, Media | ProviderBlock))
+    parts = (replace(result, call_id=call.id, content=message.text, name=call.name), *inside)
     return message if parts == message.parts else replace(message, parts=parts)

@@ -10,6 +10,7 @@ from playground.core.request import Request
 from playground.wire.arrange import Rules
 from playground.wire.changes import Changes
 from playground.wire.fields import Fields, Json
+from playground.wire.reading import Contents
 from playground.wire.reply import ReplyDecoder
 from playground.wire.served import ServedReply
 
@@ -34,8 +35,8 @@ class Protocol:
     rules: Rules
     write_request: Callable[[Request, list[Message], Changes], Json]
     """Takes messages that already meet the rules."""
-    read_request: Callable[[Fields, str, bool], Request]
-    """From the body, the path, and whether a turn of several texts stays one message."""
+    read_request: Callable[[Fields, bool], Contents]
+    """From the body, and whether a turn of several texts stays one message."""
     reply: type[ReplyDecoder]
     write_reply: Callable[[ServedReply], Iterator[bytes]]
     write_error: Callable[[Fault, int, str], Json]

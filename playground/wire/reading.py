@@ -1,20 +1,40 @@
-"""What the readers of all four request shapes share: roles, content parts, tools and tool results."""
+"""What the readers of all four request shapes share: roles, turns, tools and tool calls."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from playground.core.errors import InputError
-from playground.core.message import ROLES, Attachment, Message, Part, Role, Text, ToolCall, ToolResult
+from playground.core.extra import Extra
+from playground.core.message import ROLES, Message, Part, Role, Text, ToolCall, ToolResult
 from playground.core.message import check_size as check_text_size
+from playground.core.model import ProtocolName
 from playground.core.request import Tool
+from playground.wire.extras import leftover, spelled
 from playground.wire.fields import Fields, Json, compact, json_object
 from playground.wire.pairing import with_calls
 
 _ROLES: dict[str, Role] = {role: role for role in ROLES}
 _ROLES |= {"function": "tool", "human": "user", "model": "assistant", "ai": "assistant"}
-_MEDIA = ("image", "audio", "video", "file", "document")
-_REASONING = ("thinking", "redacted_thinking", "reasoning")
+CUSTOM = "custom"
+OWN_TURN = "own turn"
+"""Marks a turn that we would have merged with the one before, or put an opening in front of."""
+LOG_KEYS = "id timestamp created_at time weight enabled pinned metadata usage model"
+"""Keys that an application's log adds to a message, and that no provider takes."""
+
+
+Block = Part | tuple[Part, ...]
+"""One block of a turn. A tool result is a tuple, of itself and the parts inside it."""
+
+
+class Contents(NamedTuple):
+    """What a body holds besides its model and parameters."""
+
+    messages: list[Message]
+    tools: list[Tool]
+    other_tools: list[Json]
+    """Those that are not functions, such as a provider's web search."""
 
 
 def role_of(message: Fields, default: str | None = None) -> Role:
@@ -25,57 +45,38 @@ def role_of(message: Fields, default: str | None = None) -> Role:
     return role
 
 
-def content_part(part: Fields) -> Part | None:
-    """Text or an attachment. Reasoning gives None: it cannot be replayed from a copy."""
-    kind = part.word("type", "text")
-    if kind in ("text", "input_text", "output_text", "refusal"):
-        return Text(part.text("refusal" if kind == "refusal" else "text", None))
-    if kind in _REASONING:
-        return None
-    if kind == "document" and isinstance(source := part.get("source"), dict) and source.get("type") == "text":
-        return Text(part.child("source").text("data"))  # Anthropic's plain-text document is read whole.
-    if media := next((media for media in _MEDIA if media in kind), None):
-        about = part.child("file") if isinstance(part.get("file"), dict) else part
-        return Attachment(media, about.text("filename") or about.text("title"))
-    raise part.wrong("type", "text, or a kind of image, audio or file")
+def turn_extra(protocol: ProtocolName, turn: Fields, known: str, stands_apart: bool) -> Extra | None:
+    return leftover(protocol, turn, f"{known} {LOG_KEYS}", OWN_TURN if stands_apart else "")
 
 
-def content_parts(holder: Fields, name: str = "content") -> list[Part]:
-    """Reads a field that is text, a list of parts, or absent."""
-    content = holder.get(name)
-    if content is None or isinstance(content, str):
-        return [] if content is None else [Text(content)]
-    if not isinstance(content, list):
-        raise holder.wrong(name, "text or a list of parts")
-    parts = (
-        Text(part) if isinstance(part, str) else content_part(Fields(part, f"{holder.place}, part {number}"))
-        for number, part in enumerate(content, 1)
-    )
-    return [part for part in parts if part]
+def messages_of(role: Role, parts: Sequence[Block], whole: bool, extra: Extra | None = None) -> list[Message]:
+    """The messages in one turn. Each result is its own, and unless `whole` so is each text.
 
-
-def result_text(holder: Fields, name: str = "content") -> str:
-    """A tool's output: text, a list of parts, or any other JSON."""
-    content = holder.get(name)
-    if isinstance(content, list) and all(isinstance(part, dict) and "type" in part for part in content):
-        try:
-            return Message("tool", tuple(content_parts(holder, name))).text
-        except InputError:
-            pass  # It is the tool's own data, which happens to have a "type".
-    return holder.json(name)
-
-
-def messages_of(role: Role, parts: list[Part], whole: bool) -> list[Message]:
-    """The messages in one turn. Each result is its own, and unless `whole` so is each text."""
+    The first message gets the turn's `extra`.
+    """
     groups: list[list[Part]] = []
+    spoken = False
     for part in parts:
         whole = whole or isinstance(part, ToolCall)  # What follows a call belongs with it.
-        apart = isinstance(part, ToolResult) or (isinstance(part, Text) and not whole)
-        if apart or not groups or isinstance(groups[-1][0], ToolResult):
+        if isinstance(part, tuple):
+            groups.append(list(part))
+            continue
+        if (
+            not groups
+            or isinstance(groups[-1][0], ToolResult)
+            or (isinstance(part, Text) and spoken and not whole)
+        ):
             groups.append([])
+            spoken = False
         groups[-1].append(part)
-    spoken: Role = "user" if role == "tool" else role
-    return [Message("tool" if isinstance(g[0], ToolResult) else spoken, tuple(g)) for g in groups]
+        spoken = spoken or isinstance(part, Text)
+    speaker: Role = "user" if role == "tool" else role
+    return [
+        Message(
+            "tool" if isinstance(group[0], ToolResult) else speaker, tuple(group), extra=None if at else extra
+        )
+        for at, group in enumerate(groups)
+    ]
 
 
 def linked(messages: Iterable[Message]) -> list[Message]:
@@ -106,8 +107,8 @@ def linked(messages: Iterable[Message]) -> list[Message]:
                 queue.popleft()
             call_id = result.call_id or (queue[0] if queue else "")
             answered.add(call_id)
-            part = ToolResult(call_id, result.content, names.get(call_id, result.name), result.is_error)
-            messages[at] = replace(message, parts=(part,))
+            part = replace(result, call_id=call_id, name=names.get(call_id, result.name))
+            messages[at] = replace(message, parts=tuple(part if p is result else p for p in message.parts))
     return messages
 
 
@@ -120,17 +121,27 @@ def check_sizes(messages: list[Message]) -> list[Message]:
     return messages
 
 
-def call_of(call_id: str, function: Fields, arguments: str = "arguments") -> ToolCall:
-    return ToolCall(call_id, function.text("name", None), function.json(arguments, "{}"))
+def call_of(
+    call_id: str, function: Fields, arguments: str = "arguments", extra: Extra | None = None
+) -> ToolCall:
+    return ToolCall(call_id, function.text("name", None), function.json(arguments, "{}"), extra)
 
 
-def custom_call_of(call_id: str, call: Fields) -> ToolCall:
+def custom_call_of(call_id: str, call: Fields, extra: Extra | None) -> ToolCall:
     """A call to one of OpenAI's `custom` tools, which take free text in place of JSON."""
-    return ToolCall(call_id, call.text("name", None), compact({"input": call.text("input")}))
+    return ToolCall(call_id, call.text("name", None), compact({"input": call.text("input")}), extra)
 
 
-def tool_of(definition: Fields, schema: str = "parameters") -> Tool:
-    tool = Tool(definition.text("name", None), definition.text("description"))
+def custom_input(call: ToolCall) -> str | None:
+    """The free text of a call that was read as a custom one, in this protocol."""
+    text = (json_object(call.arguments) or {}).get("input") if spelled(call.extra, CUSTOM) else None
+    return text if isinstance(text, str) else None
+
+
+def tool_of(definition: Fields, protocol: ProtocolName, schema: str = "parameters", *spelling: str) -> Tool:
+    known = f"name description strict {schema} {'type' * (protocol != 'anthropic')}"
+    extra = leftover(protocol, definition, known, *spelling)
+    tool = Tool(definition.text("name", None), definition.text("description"), extra=extra)
     if parameters := definition.json(schema):
         if json_object(parameters) is None:
             raise definition.wrong(schema, "a JSON Schema object")

@@ -4,13 +4,15 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from playground.core.message import Message, ProviderState
+from playground.core.message import Message, ProviderBlock, ProviderState
 from playground.core.request import Request
 from playground.wire.changes import Change, Changes
 from playground.wire.fields import Json, json_object
 
 SIGNS_THE_PREFIX = ("anthropic", "openrouter")
 """Claude's signatures cover everything before them, and OpenRouter passes them on."""
+IMPORTED = "imported"
+"""The stamp of state from a file, which any model of its protocol is given."""
 
 
 class _Stamp:
@@ -46,11 +48,12 @@ def without_stale_state(request: Request, messages: list[Message], changes: Chan
     checked = []
     for message in messages:
         states = [part for part in message.parts if isinstance(part, ProviderState)]
-        if any(state.provider != request.model.provider for state in states):
-            changes.note(Change.STATE_FOREIGN)
+        reasoned = any(opened(state).keys() - {"id", "phase"} for state in states)
+        if not all(state.is_for(request.model) for state in states):
+            changes.note(Change.STATE_FOREIGN, times=reasoned)
             checked.append(_stateless(message))
         elif states and not _still_fits(message, states, str(stamp)):
-            changes.note(Change.STATE_STALE)
+            changes.note(Change.STATE_STALE, times=reasoned)
             checked.append(_stateless(message))
         else:
             checked.append(message)
@@ -58,16 +61,33 @@ def without_stale_state(request: Request, messages: list[Message], changes: Chan
     return checked
 
 
-def opened(state: ProviderState) -> Json:
+def stamped(request: Request, arranged: Sequence[Message]) -> Request:
+    """Ties the signatures in a body that was read to what came before them there."""
+    stamp, stamps = _Stamp(request, arranged), {}
+    for message in arranged:
+        stamps[message.id] = str(stamp)
+        stamp.add(_with_stamp(message, stamps[message.id]))
+    messages = (_with_stamp(message, stamps.get(message.id, "")) for message in request.messages)
+    return replace(request, messages=tuple(messages))
+
+
+def _with_stamp(message: Message, stamp: str) -> Message:
+    if not any(isinstance(part, ProviderState) for part in message.parts):
+        return message
+    parts = (replace(p, prefix=stamp) if isinstance(p, ProviderState) else p for p in message.parts)
+    return replace(message, parts=tuple(parts))
+
+
+def opened(state: ProviderState | ProviderBlock) -> Json:
     return json_object(state.data) or {}
 
 
 def _still_fits(message: Message, states: list[ProviderState], stamp: str) -> bool:
-    leads_somewhere = bool(message.text.strip() or message.tool_calls)
+    leads_somewhere = message.has_content
     return (
         message.role == "assistant"
         and leads_somewhere
-        and all(state.prefix == stamp and opened(state) for state in states)
+        and all(state.prefix in (stamp, IMPORTED) and opened(state) for state in states)
     )
 
 

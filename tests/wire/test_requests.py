@@ -33,9 +33,9 @@ def test_anthropic_reports_each_kind_of_change_once():
     request = request_for("anthropic", *[HELLO] * 1200, SYSTEM, temperature=0, reply_limit=9)
     assert encode(request).changes == (
         "1 system message was moved from mid-conversation to the top.",
+        "The temperature was left out, since this API refuses one.",
         "The system text goes in the top-level `system` field.",
         "1,199 messages were each merged into the one before, which has the same role.",
-        "The temperature was left out, since this API refuses one.",
     )
     assert "temperature" not in body_of(request)
 

@@ -1,128 +1,208 @@
 """An Anthropic Messages request."""
 
+import json
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
-from playground.core.message import Attachment, Message, Part, ToolCall, ToolResult
+from playground.core.media import Media
+from playground.core.message import Message, Part, ProviderBlock, ProviderState, Text, ToolCall, ToolResult
 from playground.core.model import Model
-from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
+from playground.families import family_of
+from playground.wire import breakpoints
 from playground.wire.arrange import Rules, arguments_object, pieces, turns
 from playground.wire.changes import Change, Changes
+from playground.wire.content import DOCUMENT, content_part, content_parts, result_content, result_parts
+from playground.wire.extras import leftover, spelled, with_extra
 from playground.wire.fields import Fields, Json, numbered, present
+from playground.wire.media import as_base64, is_url
+from playground.wire.parameters import Key, at, effort, number, schema_text, stop, write_parameters
 from playground.wire.reading import (
+    Block,
+    Contents,
     call_of,
-    content_part,
-    content_parts,
     messages_of,
-    result_text,
     role_of,
     schema_of,
     tool_of,
+    turn_extra,
 )
+from playground.wire.state import opened
 
-RULES = Rules(call_id=re.compile(r"[A-Za-z0-9_-]{1,64}"), takes_turns=True)
-DEFAULT_LIMIT = 1024
-BREAKPOINT = {"type": "ephemeral"}
+_MODES = {"auto": "auto", "none": "none", "required": "any"}
 
 
-def write(request: Request, messages: list[Message], changes: Changes) -> Json:
-    system: list[Json] = [
-        {"type": "text", "text": message.text} for message in messages if message.is_instruction
-    ]
-    changes.note(Change.SYSTEM_FIELD, "system", times=len(system))
-    if (
-        system and request.parameters.cache_control
-    ):  # So that the system text still hits after history is trimmed.
-        system[-1]["cache_control"] = BREAKPOINT
-    said = turns(messages[len(system) :], lambda message: _blocks(message, changes), changes)
-    if request.parameters.temperature is not None:
-        changes.note(Change.TEMPERATURE)
-    if request.parameters.reply_limit is None:
-        changes.note(Change.LIMIT_ADDED, f"{DEFAULT_LIMIT:,}")
-    return present(
-        model=request.model.name,
-        system=_shortest(system) or None,
-        messages=[
-            {"role": "assistant" if by_model else "user", "content": _shortest(blocks)}
-            for by_model, blocks in said
-        ],
-        tools=[_write_tool(tool) for tool in request.tools] or None,
-        max_tokens=request.parameters.reply_limit or DEFAULT_LIMIT,
-        # At the top level, the breakpoint moves along with the end of the conversation.
-        cache_control=BREAKPOINT if request.parameters.cache_control else None,
-        stream=True,
+def _read_choice(value: Any) -> str | None:
+    if at(value, "type") == "tool" and isinstance(name := at(value, "name"), str):
+        return name
+    return next((ours for ours, theirs in _MODES.items() if theirs == at(value, "type")), None)
+
+
+def _read_thinking(value: Any) -> Any:
+    return (
+        0
+        if at(value, "type") == "disabled"
+        else number("thinking_budget", "", True).read(at(value, "budget_tokens"))
     )
 
 
-def _shortest(blocks: list[Json]) -> Any:
-    return blocks[0]["text"] if len(blocks) == 1 and blocks[0].keys() == {"type", "text"} else blocks
+def _keys(model: Model) -> tuple[Key, ...]:
+    off = {"type": family_of(model).thinking_off}
+    return (
+        number("reply_limit", "max_tokens", whole=True),
+        number("temperature", "temperature"),
+        number("top_p", "top_p"),
+        stop("stop_sequences"),
+        effort("output_config.effort"),
+        Key(
+            "thinking_budget",
+            "thinking",
+            _read_thinking,
+            lambda budget: {"type": "enabled", "budget_tokens": budget} if budget else off,
+        ),
+        *(
+            Key(
+                "output_schema",
+                path,
+                lambda value: schema_text(at(value, "schema")),
+                lambda schema: {"type": "json_schema", "schema": json.loads(schema)},
+            )
+            for path in ("output_config.format", "output_format")
+        ),
+        Key(
+            "tool_choice",
+            "tool_choice",
+            _read_choice,
+            lambda choice: {"type": _MODES[choice]} if choice in _MODES else {"type": "tool", "name": choice},
+        ),
+    )
+
+
+RULES = Rules(call_id=re.compile(r"[A-Za-z0-9_-]{1,64}"), keys=_keys, takes_turns=True)
+
+
+def write(request: Request, messages: list[Message], changes: Changes) -> Json:
+    parameters = request.parameters
+    leading = list(takewhile(lambda message: message.is_instruction, messages))
+    changes.note(Change.SYSTEM_FIELD, "system", times=len(leading))
+    system = [block for message in leading for block in _blocks(message, changes)]
+    said = turns(messages[len(leading) :], lambda message: _blocks(message, changes), changes)
+    body = present(
+        model=request.model.name,
+        system=_shortest(system, leading[0]) if system else None,
+        messages=[
+            with_extra({"role": role, "content": _shortest(blocks, first)}, first.extra)
+            for role, blocks, first in said
+        ],
+        tools=[_write_tool(tool) for tool in request.tools] or None,
+    )
+    body = write_parameters(body, request, _keys(request.model), changes)
+    # An effort alone does not make Claude think, unless it always does. An imported body meant just that.
+    is_imported = parameters.extra is not None and parameters.extra.protocol == "anthropic"
+    if parameters.effort and not is_imported and not family_of(request.model).reasons_by_default:
+        body.setdefault("thinking", {"type": "adaptive"})
+    breakpoints.place(body, parameters, changes)
+    return body | {"stream": True}
+
+
+def _shortest(blocks: list[Json], first: Message) -> Any:
+    is_plain = len(blocks) == 1 and blocks[0].keys() == {"type", "text"}
+    was_listed = any(isinstance(part, Text) and part.extra for part in first.parts)
+    return blocks[0]["text"] if is_plain and not was_listed else blocks
 
 
 def _blocks(message: Message, changes: Changes) -> list[Json]:
     if message.role == "tool" and (result := message.tool_result):
-        fields = present(content=result.content, is_error=result.is_error or None)
-        return [{"type": "tool_result", "tool_use_id": result.call_id, **fields}]
-    blocks: list[Json] = []
-    for thinking, piece in pieces(message):
-        blocks += thinking
-        if isinstance(piece, ToolCall):
-            arguments = arguments_object(piece, changes)
-            blocks.append({"type": "tool_use", "id": piece.id, "name": piece.name, "input": arguments})
-        else:
-            blocks.append({"type": "text", "text": piece})
-    return blocks
+        content = result_content(message, "content", lambda part: _block(part, changes))
+        block = present(
+            type="tool_result", tool_use_id=result.call_id, content=content, is_error=result.is_error or None
+        )
+        return [with_extra(block, result.extra)]
+    return [_block(part, changes) for part in pieces(message)]
+
+
+def _block(part: Part, changes: Changes) -> Json:
+    if isinstance(part, ProviderState | ProviderBlock):
+        return opened(part)
+    if isinstance(part, ToolCall):
+        block = {
+            "type": "tool_use",
+            "id": part.id,
+            "name": part.name,
+            "input": arguments_object(part, changes),
+        }
+    elif isinstance(part, Media):
+        block = {"type": "image" if part.form == "image" else "document", "source": _source(part)}
+        block |= {"title": part.name} if part.name and part.form != "image" else {}
+    else:
+        assert isinstance(part, Text)
+        block = {"type": "text", "text": part.text}
+        if spelled(part.extra, DOCUMENT):
+            block = {
+                "type": "document",
+                "source": {"type": "text", "media_type": "text/plain", "data": part.text},
+            }
+    return with_extra(block, part.extra)
+
+
+def _source(media: Media) -> Json:
+    if not media.address:
+        return {"type": "base64", "media_type": media.mime, "data": as_base64(media)}
+    if is_url(media.address):
+        return {"type": "url", "url": media.address}
+    return {"type": "file", "file_id": media.address}
 
 
 def _write_tool(tool: Tool) -> Json:
     schema = schema_of(tool)
     schema.setdefault("type", "object")
-    return present(
+    written = present(
         name=tool.name, description=tool.description or None, input_schema=schema, strict=tool.strict
     )
+    return with_extra(written, tool.extra)
 
 
 def for_counting(body: Json, model_name: str) -> Json:
-    return {name: body[name] for name in ("model", "system", "messages", "tools") if name in body}
+    counted = ("model", "system", "messages", "tools", "tool_choice", "thinking", "output_config")
+    return {name: body[name] for name in counted if name in body}
 
 
-def read(body: Fields, path: str, whole: bool) -> Request:
-    messages = messages_of("system", content_parts(body, "system") if body.get("system") else [], whole)
-    blocks = [*body.sequence("tools"), *(body.get("system") if isinstance(body.get("system"), list) else ())]
+def read(body: Fields, whole: bool) -> Contents:
+    system = content_parts(body, "anthropic", "system") if body.get("system") else []
+    messages, before = messages_of("system", system, whole), "assistant"
     for turn in numbered(body.sequence("messages", required=True), "Message"):
         content = turn.get("content")
         if content is None:
             raise turn.wrong("content", "text or a list of blocks")
         if isinstance(content, list):
-            blocks += content
-            parts = [part for block in turn.each("content", "block") if (part := _read_block(block))]
+            parts: Sequence[Block] = list(map(_read_block, turn.each("content", "block")))
         else:
-            parts = content_parts(turn)
-        messages += messages_of(role_of(turn), parts, whole)
-    return Request(
-        Model("anthropic", body.text("model")),
-        tuple(messages),
-        tuple(
-            tool_of(tool, "input_schema")
-            for tool in numbered(body.sequence("tools"), "Tool")
-            if tool.word("type", "custom") == "custom"
-        ),
-        Parameters(
-            reply_limit=body.count("max_tokens"),
-            temperature=body.number("temperature"),
-            cache_control=any(isinstance(b, dict) and b.get("cache_control") for b in (body.raw, *blocks)),
-        ),
+            parts = content_parts(turn, "anthropic")
+        role = role_of(turn)
+        extra = turn_extra("anthropic", turn, "role content", whole and role == before)
+        messages += messages_of(role, parts, whole, extra)
+        before = role
+    tools = list(numbered(body.sequence("tools"), "Tool"))
+    return Contents(
+        messages,
+        [tool_of(tool, "anthropic", "input_schema") for tool in tools if _is_function(tool)],
+        [tool.raw for tool in tools if not _is_function(tool)],
     )
 
 
-def _read_block(block: Fields) -> Part | None:
+def _is_function(tool: Fields) -> bool:
+    return tool.word("type", "custom") == "custom"
+
+
+def _read_block(block: Fields) -> Block:
     kind = block.word("type", "text")
     if kind == "tool_use":
-        return call_of(block.label("id"), block, "input")
+        return call_of(block.label("id"), block, "input", leftover("anthropic", block, "type id name input"))
     if kind == "tool_result":
-        return ToolResult(block.label("tool_use_id"), result_text(block), "", block.get("is_error") is True)
-    if kind.endswith(("_tool_use", "_tool_result")):  # A tool that the provider ran itself.
-        return None
-    if kind in ("search_result", "container_upload"):
-        return Attachment("document", block.text("title"))
-    return content_part(block)
+        failed = block.get("is_error") is True
+        extra = leftover("anthropic", block, f"type tool_use_id content {'is_error' * failed}")
+        result = ToolResult(block.label("tool_use_id"), "", "", failed, extra)
+        return tuple(result_parts(result, block, "anthropic", "content"))
+    return content_part(block, "anthropic")

@@ -1,152 +1,123 @@
 """A Gemini request."""
 
+import copy
+import json
 import re
 from dataclasses import replace
 from typing import Any
-from urllib.parse import unquote
 
-from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
-from playground.core.model import Model
-from playground.core.parameters import Parameters
+from playground.core.message import Message
 from playground.core.request import Request, Tool
-from playground.wire.arrange import Rules, arguments_object, pieces, turns
+from playground.families import family_of
+from playground.wire.arrange import Rules, turns
 from playground.wire.changes import Change, Changes
-from playground.wire.fields import Fields, Json, compact, numbered, present
-from playground.wire.reading import call_of, messages_of, role_of, schema_of, tool_of
+from playground.wire.extras import leftover, merged, spelled, with_extra
+from playground.wire.fields import Fields, Json, compact, numbered, plain, present
+from playground.wire.gemini.parts import SIGNATURE as SIGNATURE
+from playground.wire.gemini.parts import listed, read_parts, write_parts
+from playground.wire.parameters import Key, at, effort, number, schema_text, stop, write_parameters
+from playground.wire.reading import Contents, messages_of, role_of, schema_of, tool_of, turn_extra
+from playground.wire.schemas import from_gemini, in_capitals
 
-RULES = Rules(call_id=re.compile(r".{1,64}"), takes_turns=True)
-SIGNATURE = "thoughtSignature"
-NO_SIGNATURE = "skip_thought_signature_validator"
-_MODEL_IN_PATH = re.compile(r"models/([^/:?]+)")
-_BEFORE_SIGNATURES = re.compile(r"gemini-[12]\b")
+_MODES = {"auto": "AUTO", "none": "NONE", "required": "ANY"}
+_SCHEMA_KEYS = ("parametersJsonSchema", "parameters_json_schema", "parameters")
+_CAPITALS = "capitals"
+
+
+def _read_choice(value: Any) -> str | None:
+    mode, names = str(at(value, "mode")).upper(), at(value, "allowedFunctionNames")
+    if names:
+        is_one = mode == "ANY" and isinstance(names, list) and len(names) == 1 and isinstance(names[0], str)
+        return names[0] if is_one else None
+    return next((ours for ours, theirs in _MODES.items() if theirs == mode), None)
+
+
+def _write_choice(choice: str) -> Json:
+    return {"mode": _MODES[choice]} if choice in _MODES else {"mode": "ANY", "allowedFunctionNames": [choice]}
+
+
+_KEYS = (
+    number("reply_limit", "generationConfig.maxOutputTokens", whole=True),
+    number("temperature", "generationConfig.temperature"),
+    number("top_p", "generationConfig.topP"),
+    stop("generationConfig.stopSequences"),
+    number("seed", "generationConfig.seed", whole=True),
+    replace(effort("generationConfig.thinkingConfig.thinkingLevel"), write=str.upper),
+    number("thinking_budget", "generationConfig.thinkingConfig.thinkingBudget", whole=True),
+    Key("output_schema", "generationConfig.responseJsonSchema", schema_text, json.loads),
+    Key(
+        "output_schema",
+        "generationConfig.responseSchema",
+        lambda schema: schema_text(from_gemini(copy.deepcopy(schema))),
+    ),
+    Key("tool_choice", "toolConfig.functionCallingConfig", _read_choice, _write_choice),
+)
+RULES = Rules(call_id=re.compile(r".{1,64}"), keys=lambda model: _KEYS, takes_turns=True)
 
 
 def write(request: Request, messages: list[Message], changes: Changes) -> Json:
-    system = [{"text": message.text} for message in messages if message.is_instruction]
-    changes.note(Change.SYSTEM_FIELD, "systemInstruction", times=len(system))
-    signs = not _BEFORE_SIGNATURES.search(request.model.name)
-    said = turns(messages[len(system) :], lambda message: _parts(message, signs, changes), changes)
+    signs = family_of(request.model).signs_calls
+    leading = [message for message in messages if message.is_instruction]
+    system = [part for message in leading for part in write_parts(message, signs, changes)]
+    changes.note(Change.SYSTEM_FIELD, "systemInstruction", times=len(leading))
+    said = turns(messages[len(leading) :], lambda message: write_parts(message, signs, changes), changes)
     changes.note(Change.MODEL_ROLE, times=len(said) > 1)
     changes.note(Change.STRICT, times=any(tool.strict for tool in request.tools))
-    declarations = [
-        present(name=tool.name, description=tool.description or None, parametersJsonSchema=schema_of(tool))
-        for tool in request.tools
-    ]
-    return present(
-        systemInstruction={"parts": system} if system else None,
-        contents=[{"role": "model" if by_model else "user", "parts": parts} for by_model, parts in said],
-        tools=[{"functionDeclarations": declarations}] if declarations else None,
-        generationConfig=present(
-            maxOutputTokens=request.parameters.reply_limit, temperature=request.parameters.temperature
-        )
-        or None,
+    body = present(
+        systemInstruction=with_extra({"parts": system}, leading[0].extra) if system else None,
+        contents=[
+            with_extra({"role": "model" if role == "assistant" else role, "parts": parts}, first.extra)
+            for role, parts, first in said
+        ],
+        tools=[{"functionDeclarations": list(map(_write_tool, request.tools))}] if request.tools else None,
     )
+    body = write_parameters(body, request, _KEYS, changes)
+    if request.parameters.output_schema:
+        body = merged(body, {"generationConfig": {"responseMimeType": "application/json"}})
+    return body
 
 
-def _parts(message: Message, signs: bool, changes: Changes) -> list[Json]:
-    if message.role == "tool" and (result := message.tool_result):
-        response = {"error" if result.is_error else "output": result.content}
-        return [{"functionResponse": {"id": result.call_id, "name": result.name, "response": response}}]
-    parts = []
-    for states, piece in pieces(message):
-        part: Json = {"text": piece}
-        if isinstance(piece, ToolCall):
-            call = {"id": piece.id, "name": piece.name, "args": arguments_object(piece, changes)}
-            part = {"functionCall": call}
-        if states and SIGNATURE in states[-1]:
-            part[SIGNATURE] = states[-1][SIGNATURE]
-        elif signs and message.tool_calls and piece is message.tool_calls[0]:  # Only the first is signed.
-            changes.note(Change.UNSIGNED, SIGNATURE)
-            part[SIGNATURE] = NO_SIGNATURE
-        parts.append(part)
-    return parts
+def _write_tool(tool: Tool) -> Json:
+    key = next((key for key in _SCHEMA_KEYS if spelled(tool.extra, key)), _SCHEMA_KEYS[0])
+    schema = in_capitals(schema_of(tool)) if spelled(tool.extra, _CAPITALS) else schema_of(tool)
+    return with_extra(
+        present(name=tool.name, description=tool.description or None, **{key: schema}), tool.extra
+    )
 
 
 def for_counting(body: Json, model_name: str) -> Json:
     return {"generateContentRequest": {"model": f"models/{model_name.removeprefix('models/')}", **body}}
 
 
-def read(body: Fields, path: str, whole: bool) -> Request:
+def read(body: Fields, whole: bool) -> Contents:
     if isinstance(body.get("systemInstruction"), str):
         messages = [Message.of("system", body.text("systemInstruction"))]
     else:
-        messages = messages_of("system", _read_parts(body.child("systemInstruction")), whole)
-    for turn in numbered(_listed(body, "contents", required=True), "Message"):
+        system = body.child("systemInstruction")
+        messages = messages_of(
+            "system", read_parts(system, whole), whole, leftover("gemini", system, "parts")
+        )
+    before = ""
+    for turn in numbered(listed(body, "contents", required=True), "Message"):
         if "parts" not in turn:
             raise turn.wrong("parts", "a list")
-        messages += messages_of(role_of(turn, "user"), _read_parts(turn), whole)
-    in_path = _MODEL_IN_PATH.search(path)
-    settings = body.child("generationConfig")
-    return Request(
-        Model("gemini", unquote(in_path[1]) if in_path else body.text("model").removeprefix("models/")),
-        tuple(messages),
-        tuple(
-            _read_tool(declaration)
-            for tool in numbered(_listed(body, "tools"), "Tool")
-            for declaration in tool.each("functionDeclarations", "function")
-        ),
-        Parameters(
-            reply_limit=settings.count("maxOutputTokens"),
-            temperature=settings.number("temperature"),
-        ),
+        role = role_of(turn, "user")
+        extra = turn_extra("gemini", turn, "role parts", whole and role == before)
+        messages += messages_of(role, read_parts(turn, whole), whole, extra)
+        before = role
+    groups = list(numbered(listed(body, "tools"), "Tool"))
+    others = ({k: v for k, v in group.raw.items() if plain(k) != "functiondeclarations"} for group in groups)
+    return Contents(
+        messages,
+        [_read_tool(each) for group in groups for each in group.each("functionDeclarations", "function")],
+        list(filter(None, others)),
     )
-
-
-def _listed(holder: Fields, name: str, required: bool = False) -> list[Any]:
-    """Gemini takes a lone object wherever it takes a list."""
-    return [holder.get(name)] if isinstance(holder.get(name), dict) else holder.sequence(name, required)
-
-
-def _read_parts(turn: Fields) -> list[Part]:
-    # Google's Python library takes bare text for a part, or for the whole list.
-    given = [turn.get("parts")] if isinstance(turn.get("parts"), str) else _listed(turn, "parts")
-    objects = [{"text": part} if isinstance(part, str) else part for part in given]
-    parts = (_read_part(part) for part in numbered(objects, f"{turn.place}, part"))
-    return [part for part in parts if part]
-
-
-def _read_part(part: Fields) -> Part | None:
-    if part.get("text") is not None:
-        return Text(text) if (text := part.text("text")) and not part.get("thought") else None
-    if part.get("functionCall"):
-        call = part.child("functionCall")
-        return call_of(call.label("id"), call, "args")
-    if part.get("functionResponse"):
-        return _read_result(part.child("functionResponse"))
-    for name in ("inlineData", "fileData"):
-        if part.get(name):
-            media = part.child(name).word("mimeType").partition("/")[0]
-            return Attachment(media if media in ("image", "audio", "video") else "file")
-    for name, field in (("executableCode", "code"), ("codeExecutionResult", "output")):
-        if part.get(name):
-            return Text(part.child(name).text(field))
-    if any(name in part for name in (SIGNATURE, "thought", "toolCall", "toolResponse")):
-        return None
-    raise part.wrong("text", "text")
-
-
-def _read_result(result: Fields) -> ToolResult:
-    response = result.get("response")
-    only = next(iter(response)) if isinstance(response, dict) and len(response) == 1 else ""
-    plain = only in ("output", "error") and isinstance(response[only], str)
-    content = response[only] if plain else result.json("response")
-    return ToolResult(result.label("id"), content, result.text("name"), only == "error")
 
 
 def _read_tool(declaration: Fields) -> Tool:
     if declaration.get("parameters") is None:
-        return tool_of(declaration, "parametersJsonSchema")
-    tool = tool_of(declaration)
-    return replace(tool, parameters=compact(_with_lower_case_types(tool.schema)))
-
-
-def _with_lower_case_types(schema: Any) -> Any:
-    """Gemini's own schema dialect writes STRING where JSON Schema has string."""
-    if isinstance(schema, list):
-        return [_with_lower_case_types(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: value.lower() if key == "type" and isinstance(value, str) else _with_lower_case_types(value)
-        for key, value in schema.items()
-    }
+        snake_case = _SCHEMA_KEYS[1] if _SCHEMA_KEYS[1] in declaration.raw else ""
+        return tool_of(declaration, "gemini", _SCHEMA_KEYS[0], snake_case)
+    capitals = _CAPITALS if str(at(declaration.get("parameters"), "type")).isupper() else ""
+    tool = tool_of(declaration, "gemini", "parameters", "parameters", capitals)
+    return replace(tool, parameters=compact(from_gemini(tool.schema)))

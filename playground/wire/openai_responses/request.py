@@ -2,104 +2,199 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from playground.core.message import Message, Part, Role, Text, ToolCall, ToolResult
-from playground.core.model import Model
-from playground.core.parameters import Parameters
-from playground.core.request import Request
+from playground.core.extra import Extra
+from playground.core.media import Media
+from playground.core.message import Message, Part, ProviderBlock, ProviderState, Text, ToolCall, ToolResult
+from playground.core.request import Request, Tool
+from playground.families import family_of
 from playground.wire.arrange import Rules, pieces
 from playground.wire.changes import Change, Changes
+from playground.wire.content import REFUSAL, block_of, content_parts, result_content, result_parts, state_of
+from playground.wire.extras import leftover, spelled, with_extra
 from playground.wire.fields import Fields, Json, numbered, present
-from playground.wire.openai_chat.messages import read_tools, write_function
-from playground.wire.reading import call_of, content_parts, custom_call_of, result_text, role_of
+from playground.wire.media import as_url, file_name, is_url
+from playground.wire.openai_chat.keys import RESPONSES_KEYS
+from playground.wire.openai_chat.messages import UNSAID, split_tools, write_function
+from playground.wire.parameters import write_parameters
+from playground.wire.reading import CUSTOM, LOG_KEYS, Contents, call_of, custom_call_of, custom_input, role_of
+from playground.wire.state import opened
 
-RULES = Rules(call_id=re.compile(r".{1,64}"))
-LEAST_LIMIT = 16
-_REASONS = re.compile(r"o\d|gpt-(?:[5-9]|[1-9]\d)(?!.*-chat)")
+RULES = Rules(call_id=re.compile(r".{1,64}"), keys=lambda model: RESPONSES_KEYS)
+_INSTRUCTIONS, _UNTYPED, _ITEM = "instructions", "untyped", " item"
+_TIED_TO_REASONING = ("id", "phase")
+"""An item's id is refused without the reasoning that led to it, so both are kept, or dropped, as state."""
 
 
 def write(request: Request, messages: list[Message], changes: Changes) -> Json:
-    limit = request.parameters.reply_limit
-    if limit is not None and limit < LEAST_LIMIT:
-        changes.note(Change.LIMIT_RAISED, limit := LEAST_LIMIT)
     if request.previous_response_id:
         changes.note(Change.STORED)
-    return present(
+    apart = messages[0].is_instruction and spelled(messages[0].extra, _INSTRUCTIONS)
+    body = present(
         model=request.model.name,
         previous_response_id=request.previous_response_id or None,
-        input=[item for message in messages for item in _items(message, changes)],
-        # Left unsaid, `strict` is on here and off in Chat Completions.
-        tools=[{"type": "function", **write_function(t), "strict": bool(t.strict)} for t in request.tools]
-        or None,
-        max_output_tokens=limit,
-        temperature=request.parameters.temperature,
-        include=["reasoning.encrypted_content"] if _REASONS.match(request.model.name) else None,
-        store=request.parameters.stored_transcript,
-        stream=True,
+        instructions=messages[0].text if apart else None,
+        input=[item for message in messages[apart:] for item in _items(message, changes)],
+        tools=list(map(_write_tool, request.tools)) or None,
     )
+    body = write_parameters(body, request, RESPONSES_KEYS, changes)
+    if family_of(request.model).efforts:
+        body.setdefault("include", ["reasoning.encrypted_content"])
+    if (body.get("background") or body.get("conversation")) and not body["store"]:
+        del body["store"]  # Neither works without the provider's copy.
+    return body | {"stream": True}
+
+
+def _write_tool(tool: Tool) -> Json:
+    # Left unsaid, `strict` is on here and off in Chat Completions.
+    strict = {} if spelled(tool.extra, UNSAID) else {"strict": bool(tool.strict)}
+    return with_extra({"type": "function", **write_function(tool), **strict}, tool.extra)
 
 
 def _items(message: Message, changes: Changes) -> Iterator[Json]:
     if message.role == "tool" and (result := message.tool_result):
         changes.note(Change.RESULT_AS_ITEM)
         changes.note(Change.ERROR_FLAG, times=result.is_error)
-        yield {"type": "function_call_output", "call_id": result.call_id, "output": message.text}
+        kind = "custom_tool_call_output" if spelled(result.extra, CUSTOM) else "function_call_output"
+        output = result_content(message, "output", lambda part: _content(part, "input_text"))
+        yield with_extra({"type": kind, "call_id": result.call_id, "output": output}, result.extra)
         return
-    for states, piece in pieces(message):
-        own: Json = {}
-        for state in states:
-            if state.get("type") == "reasoning":
-                yield state
-            else:
-                own = {name: state[name] for name in ("id", "phase") if name in state}
-        if isinstance(piece, ToolCall):
-            call = {"call_id": piece.id, "name": piece.name, "arguments": piece.arguments}
-            yield {"type": "function_call", **call, **own}
-        elif "id" in own:  # With its id, an item must have the shape in which it was returned.
-            content = [{"type": "output_text", "text": piece, "annotations": []}]
-            yield {"type": "message", "role": "assistant", "content": content, "status": "completed", **own}
-        else:
-            yield {"type": "message", "role": message.role, "content": piece, **own}
+    own: Json = {}
+    said: list[Part] = []
+    for part in pieces(message):
+        if isinstance(part, Text | Media) or (
+            isinstance(part, ProviderBlock) and not part.name.endswith(_ITEM)
+        ):
+            said.append(part)
+            continue
+        if said:
+            yield _message(message, said, own)
+            own, said = {}, []
+        if isinstance(part, ToolCall):
+            yield with_extra(_call(part) | own, part.extra)
+            own = {}
+        elif isinstance(part, ProviderState) and opened(part).get("type") != "reasoning":
+            own = {name: value for name, value in opened(part).items() if name in _TIED_TO_REASONING}
+        elif isinstance(part, ProviderState | ProviderBlock):
+            yield opened(part)
+    if said:
+        yield _message(message, said, own)
+
+
+def _call(call: ToolCall) -> Json:
+    if (text := custom_input(call)) is not None:
+        return {"type": "custom_tool_call", "call_id": call.id, "name": call.name, "input": text}
+    return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+
+
+def _message(message: Message, said: list[Part], own: Json) -> Json:
+    item = present(type=None if spelled(message.extra, _UNTYPED) else "message", role=message.role)
+    first = said[0]
+    if len(said) > 1 or not isinstance(first, Text) or first.extra:
+        kind = "output_text" if message.role == "assistant" else "input_text"
+        item["content"] = [_content(part, kind) for part in said]
+    elif "id" in own and not message.extra:  # With its id, an item must have the shape that it came in.
+        item["content"] = [{"type": "output_text", "text": first.text, "annotations": []}]
+        item["status"] = "completed"
+    else:
+        item["content"] = first.text
+    return with_extra(item | own, message.extra)
+
+
+def _content(part: Part, text_type: str) -> Json:
+    if isinstance(part, ProviderBlock):
+        return opened(part)
+    if isinstance(part, Media):
+        return with_extra(_media(part), part.extra)
+    assert isinstance(part, Text)
+    if spelled(part.extra, REFUSAL):
+        return {"type": REFUSAL, REFUSAL: part.text}
+    return with_extra({"type": text_type, "text": part.text}, part.extra)
+
+
+def _media(media: Media) -> Json:
+    if media.address and not is_url(media.address):
+        where = {"file_id": media.address}
+    elif media.form == "image":
+        where = {"image_url": as_url(media)}
+    else:
+        where = {"file_url" if media.address else "file_data": as_url(media)}
+    if media.form == "image":
+        return present(type="input_image", **where, detail=media.detail or (None if media.extra else "auto"))
+    name = None if media.address else file_name(media)
+    return present(type="input_file", filename=name, **where, detail=media.detail or None)
 
 
 def for_counting(body: Json, model_name: str) -> Json:
-    return {name: body[name] for name in ("model", "previous_response_id", "input", "tools") if name in body}
-
-
-def read(body: Fields, path: str, whole: bool) -> Request:
-    said: list[tuple[Role, list[Part]]] = []
-    if instructions := body.text("instructions"):
-        said.append(("system", [Text(instructions)]))
-    if isinstance(body.get("input"), str):
-        said.append(("user", [Text(body.text("input"))]))
-    else:
-        for item in numbered(body.sequence("input", required=True), "Input item"):
-            _read_item(item, said)
-    return Request(
-        Model("openai-responses", body.text("model")),
-        tuple(Message(role, tuple(parts) or (Text(""),)) for role, parts in said),
-        read_tools(body.sequence("tools")),
-        Parameters(
-            reply_limit=body.count("max_output_tokens"),
-            temperature=body.number("temperature"),
-            stored_transcript=body.get("store") is not False,
-        ),
-        previous_response_id=body.text("previous_response_id"),
+    counted = (
+        "model",
+        "previous_response_id",
+        "instructions",
+        "input",
+        "tools",
+        "tool_choice",
+        "text",
+        "reasoning",
     )
+    return {name: body[name] for name in counted if name in body}
 
 
-def _read_item(item: Fields, said: list[tuple[Role, list[Part]]]) -> None:
-    """Reasoning, and the traces of tools that the provider runs itself, are passed over."""
+def read(body: Fields, whole: bool) -> Contents:
+    said: list[tuple[Message, list[Part]]] = []
+    if instructions := body.text("instructions"):
+        extra = Extra("openai-responses", spelling=(_INSTRUCTIONS,))
+        said.append((Message("system", (), extra=extra), [Text(instructions)]))
+    if isinstance(body.get("input"), str):
+        said.append((Message("user", ()), [Text(body.text("input"))]))
+    else:
+        calling = False
+        for item in numbered(body.sequence("input", required=True), "Input item"):
+            message, parts = _read_item(item)
+            if (
+                said
+                and message.role == said[-1][0].role == "assistant"
+                and (calling or message.extra is None or said[-1][0].extra is None)
+            ):
+                # One reply is several items. Only a second text, with no call open, starts a new message.
+                said[-1][1].extend(parts)
+                said[-1] = (said[-1][0] if said[-1][0].extra else message, said[-1][1])
+            else:
+                said.append((message, parts))
+                calling = False
+            calling = calling or any(isinstance(part, ToolCall) for part in parts)
+    messages = [replace(message, parts=tuple(parts) or (Text(""),)) for message, parts in said]
+    return Contents(messages, *split_tools(body.sequence("tools"), "openai-responses"))
+
+
+def _read_item(item: Fields) -> tuple[Message, list[Part]]:
+    """An empty message, which has an Extra only if the item is a message, and the item's parts."""
     kind = item.word("type", "message")
+    tied = {name: item.get(name) for name in _TIED_TO_REASONING if item.get(name)}
+    state: list[Part] = [state_of("openai-responses", tied, item.place)] if tied else []
+    mark = CUSTOM if kind.startswith("custom") else ""
     if kind in ("function_call", "custom_tool_call"):
-        if not said or said[-1][0] != "assistant":
-            said.append(("assistant", []))
-        read_call = call_of if kind == "function_call" else custom_call_of
-        said[-1][1].append(read_call(item.label("call_id"), item))
-    elif kind in ("function_call_output", "custom_tool_call_output"):
-        said.append(("tool", [ToolResult(item.label("call_id"), result_text(item, "output"))]))
-    elif kind == "message":
-        if "content" not in item:
-            raise item.wrong("content", "text")
-        role = role_of(item)
-        said.append((role, [ToolResult("", result_text(item))] if role == "tool" else content_parts(item)))
+        extra = leftover("openai-responses", item, "type call_id name arguments input id phase", mark)
+        call_id = item.label("call_id")
+        call = custom_call_of(call_id, item, extra) if mark else call_of(call_id, item, extra=extra)
+        return Message("assistant", ()), [*state, call]
+    if kind in ("function_call_output", "custom_tool_call_output"):
+        extra = leftover("openai-responses", item, "type call_id output", mark)
+        result = ToolResult(item.label("call_id"), "", extra=extra)
+        return Message("tool", ()), result_parts(result, item, "openai-responses", "output")
+    if kind == "reasoning":
+        return Message("assistant", ()), [state_of("openai-responses", item.raw, item.place)]
+    if kind != "message":
+        role = role_of(item, "user" if kind.endswith(("_output", "_response")) else "assistant")
+        return Message("user" if role == "tool" else role, ()), [
+            block_of("openai-responses", kind[:50] + _ITEM, item)
+        ]
+    if "content" not in item:
+        raise item.wrong("content", "text")
+    role = role_of(item)
+    if role == "tool":
+        return Message(role, ()), result_parts(ToolResult("", ""), item, "openai-responses", "content")
+    known = f"type role content phase {LOG_KEYS}"
+    extra = leftover("openai-responses", item, known, "" if "type" in item else _UNTYPED)
+    parts = [*(state if role == "assistant" else ()), *content_parts(item, "openai-responses")]
+    return Message(role, (), extra=extra or Extra("openai-responses")), parts

@@ -1,0 +1,51 @@
+"""Keeps the keys that we have no field for, and puts them back.
+
+An Extra never holds a part's own text, so editing or redacting the text leaves no copy behind.
+"""
+
+from playground.core.extra import Extra
+from playground.core.model import ProtocolName
+from playground.wire.fields import Fields, Json, plain
+
+
+def leftover(protocol: ProtocolName, holder: Fields, known: str, *spelling: str) -> Extra | None:
+    """`known` lists the keys that were read, with a dot for one inside another: "id function.name"."""
+    rest = _without(holder.raw, [tuple(map(plain, path.split("."))) for path in known.split()])
+    marks = tuple(filter(None, spelling))
+    return Extra(protocol, as_json(rest, holder.place), marks) if rest or marks else None
+
+
+def as_json(value: Json, place: str) -> str:
+    return Fields({"other keys": value}, place).json("other keys")
+
+
+def _without(raw: Json, known: list[tuple[str, ...]]) -> Json:
+    rest = {}
+    for key, value in raw.items():
+        below = [path[1:] for path in known if path[0] == plain(key)]
+        if not below or (value in (None, "") and key == key.lower()):  # We would not write an empty one.
+            rest[key] = value
+        elif isinstance(value, dict) and () not in below and (inner := _without(value, below)):
+            rest[key] = inner
+    return rest
+
+
+def merged(ours: Json, theirs: Json) -> Json:
+    """Both objects' keys, at any depth. Where they disagree, ours stands."""
+    both, names = dict(ours), {plain(key): key for key in ours}
+    for key, value in theirs.items():
+        name = names.get(plain(key))
+        if name is None:
+            both[key] = value
+        elif isinstance(value, dict) and isinstance(ours[name], dict):
+            both[name] = merged(ours[name], value)
+    return both
+
+
+def with_extra(written: Json, extra: Extra | None) -> Json:
+    """For a message that has been arranged, which leaves only the Extras of the protocol being written."""
+    return merged(written, extra.values) if extra else written
+
+
+def spelled(extra: Extra | None, mark: str) -> bool:
+    return extra is not None and mark in extra.spelling
