@@ -122,6 +122,7 @@ class Visitor:
             kind = message.WhichOneof("type")
             if kind == "new_session" and not message.metadata.run.fragment_ids:
                 has_begun, self._page_hash = True, message.new_session.page_script_hash
+                self.session = message.new_session.initialize.session_id
                 self._elements, self._timers = {}, {}
             elif kind == "navigation":
                 self._page_hash = message.navigation.page_script_hash

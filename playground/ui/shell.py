@@ -1,4 +1,4 @@
-"""What surrounds every page: navigation, styles, the access code, notices and dialogs."""
+"""What surrounds every page: navigation, styles, notices and dialogs."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -7,7 +7,6 @@ import streamlit as st
 
 from playground.core.errors import PlaygroundError
 from playground.ui import state
-from playground.ui.server import gate
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.scripts import script
 
@@ -37,9 +36,6 @@ def run(folder: Path) -> None:
     notices.show_pending()
     try:
         visit = state.visit()
-        if not gate.is_admitted(visit):
-            gate.ask_for_code(visit)
-            return
         if visit.passing:
             notices.show(visit.where_data_lives(), "warning")
         state.keep_in_address()

@@ -10,7 +10,7 @@ from playground.ui.server import cookie
 from playground.ui.server.hosting import hosting
 from playground.ui.visit import Visit
 
-_OUTLASTS_THE_DATA = ("visit", "admitted", "settings-tab")
+_OUTLASTS_THE_DATA = ("visit", "settings-tab")
 
 
 def visit() -> Visit:

@@ -88,9 +88,9 @@ def test_the_access_code_is_asked_for_on_every_page_and_only_once(page, tmp_path
         received = listen(page)
         # Chat comes last: a fresh server must guard a page that is opened before the home page.
         for path in reversed(PATHS):
-            go(page, f"{app.url}/{path}")
-            expect(page.get_by_test_id("stMain").get_by_role("heading")).to_have_text(["Context Playground"])
-            expect(page.get_by_test_id("stMain").locator("input, textarea")).to_have_count(1)
+            page.goto(f"{app.url}/{path}")
+            expect(page.get_by_role("heading")).to_have_text(["Context Playground"])
+            expect(page.locator("input, textarea")).to_have_count(1)
         enter("open barley")
         expect(page.get_by_role("alert")).to_contain_text("not the access code")
         enter(CODE)

@@ -28,6 +28,23 @@ def get(app, path="/", method="GET", **headers):
     return httpx.request(method, app.url + path, headers=named, trust_env=False, verify=False)
 
 
+def enter(app, cookie, code):
+    headers = {"Cookie": f"{COOKIE}={cookie}"}
+    return httpx.post(f"{app.url}/costs?c=1", data={"code": code}, headers=headers, trust_env=False)
+
+
+def upload(app, session, cookie, name, size=10):
+    """As the page's own upload box does it."""
+    token = get(app, "/_stcore/health").cookies["_streamlit_xsrf"]
+    return httpx.put(
+        f"{app.url}/_stcore/upload_file/{session}/{name}",
+        files={"file": (name, b"x" * size)},
+        headers={"Cookie": f"{COOKIE}={cookie}; _streamlit_xsrf={token}", "X-Xsrftoken": token},
+        trust_env=False,
+        timeout=60,
+    )
+
+
 def cookie_set(response):
     return next((one for one in response.headers.get_list("set-cookie") if one.startswith(COOKIE)), "")
 
@@ -96,8 +113,22 @@ def test_without_a_cookie_data_lasts_for_the_visit_and_every_page_says_so(shared
 def test_a_shared_server_takes_smaller_uploads(shared, private):
     for app, megabytes in ((shared, 20), (private, 1000)):
         with Visitor(app) as visitor:
-            (upload,) = visitor.open().press("Conversations").tab("Import").all("file_uploader")
-            assert upload.max_upload_size_mb == megabytes
+            (box,) = visitor.open().press("Conversations").tab("Import").all("file_uploader")
+            assert box.max_upload_size_mb == megabytes
+
+
+def test_a_visitors_uploads_are_bounded_across_tabs_until_a_refresh(shared):
+    def send(tab, name):
+        return upload(shared, tab.session, tab.cookie, name, 19_000_000)
+
+    with Visitor(shared) as first, Visitor(shared, first.cookie) as second, Visitor(shared) as other:
+        for tab in (first, second, other):
+            tab.open()
+        assert [send(first, name).status_code for name in "abc"] == [204] * 3
+        assert "at most 60 MB" in send(second, "d").text
+        assert send(other, "e").status_code == 204
+    with Visitor(shared, first.cookie) as refreshed:
+        assert send(refreshed.open(), "f").status_code == 204
 
 
 @pytest.mark.parametrize(
@@ -134,18 +165,26 @@ def test_under_another_asgi_server_the_address_is_unknown_so_it_is_shared(tmp_pa
         assert cookie_set(get(app))
 
 
-def test_guesses_are_limited_a_new_code_ends_old_passes_and_old_data_expires(tmp_path):
+def test_the_code_guards_every_route_until_it_changes_and_old_data_expires(tmp_path):
     app = App(tmp_path / "app", {"PLAYGROUND_SHARED": "1", "PLAYGROUND_ACCESS_CODE": CODE})
-    with app, Visitor(app) as known, Visitor(app, "") as passing:
-        assert known.open().fill("Access code", CODE, "Enter").all("chat_input")
-        assert passing.open().fill("Access code", CODE, "Enter").all("chat_input")
-        with Visitor(app) as guesser:
-            guesser.open()
-            answers = [guesser.fill("Access code", f"é{n}", "Enter").errors[0] for n in range(21)]
-        assert [answer.startswith("Too many") for answer in answers] == [False] * 20 + [True]
-        with Visitor(app) as guesser, Visitor(app, known.cookie) as refreshed:
-            assert not guesser.open().fill("Access code", CODE, "Enter").all("chat_input")
-            assert refreshed.open().all("chat_input")
+    with app:
+        known, guesser = (get(app).cookies[COOKIE] for _ in range(2))
+        for path in ("/", "/costs", "/_stcore/metrics", "/_stcore/host-config", "/media/a", "/favicon.png"):
+            assert "Access code" in get(app, path, cookie=f"{COOKIE}={known}").text
+        assert get(app, "/_stcore/health").text == "ok"
+        with pytest.raises(InvalidStatus, match="403"):
+            Visitor(app, known)
+        assert "No cookie" in enter(app, "", CODE).text
+        assert enter(app, known, f" {CODE} ").headers["location"] == "?c=1"
+        with Visitor(app, known) as admitted:
+            assert admitted.open().all("chat_input")
+            assert upload(app, admitted.session, known, "a").status_code == 204
+            assert upload(app, admitted.session, guesser, "b").status_code == 403
+        answers = [enter(app, guesser, code).status_code for code in [*(f"é{n}" for n in range(21)), CODE]]
+        assert answers == [403] * 20 + [429] * 2
+        assert enter(app, known, CODE).status_code == 303
+    with app, Visitor(app, known) as after_a_restart:
+        assert after_a_restart.open().all("chat_input")
 
     url = f"sqlite:///{app.home}/playground.db"
     for days in (8, 6):
@@ -153,8 +192,8 @@ def test_guesses_are_limited_a_new_code_ends_old_passes_and_old_data_expires(tmp
             title=f"{days} days"
         )
     app.env |= {"PLAYGROUND_ACCESS_CODE": "another code", "PLAYGROUND_RETENTION_DAYS": "7"}
-    with app, Visitor(app, known.cookie) as returning:
-        assert not returning.open().all("chat_input")
+    with app:
+        assert get(app, cookie=f"{COOKIE}={known}").status_code == 403
         workspace, deadline = Store(url).workspace("w"), time.monotonic() + 30
         while len(workspace.listing()) > 1 and time.monotonic() < deadline:
             time.sleep(0.1)

@@ -1,1 +1,1 @@
-"""What surrounds the pages on the web server: the cookie, the access code and start-up."""
+"""What surrounds the pages on the web server: the cookie, the access code, uploads and start-up."""

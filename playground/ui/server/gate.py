@@ -1,55 +1,104 @@
-"""The access code, which stands in for every page until it has been entered."""
+"""The access code. Until a browser has entered it, the server answers only with a form that asks for it."""
 
 import hashlib
 import hmac
+from html import escape
+from importlib.resources import files
+from string import Template
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs
 
-import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
-from playground.core.errors import InputError
-from playground.store import Store
+from playground.core.errors import PlaygroundError
+from playground.ui.server import cookie
 from playground.ui.server.rate_limit import RateLimiter
-from playground.ui.visit import Visit
-from playground.ui.widgets import notices
+from playground.ui.server.routes import route
 
-_ADMITTED = "admitted"
-"""A workspace of the server's own, so that no visitor's import, export or deletion touches it."""
-_wrong_guesses = RateLimiter(each=20, overall=100)
+if TYPE_CHECKING:
+    from playground.store import Workspace
 
-
-def is_admitted(visit: Visit) -> bool:
-    if not visit.hosting.access_code or st.session_state.get("admitted"):
-        return True
-    passes = Store.default().workspace(_ADMITTED)
-    if visit.cookie and passes.get("pass", _pass_of(visit), bool) is True:
-        st.session_state.admitted = True
-        return True
-    return False
+_FORM = Template(files("playground.ui.server").joinpath("gate.html").read_text(encoding="utf-8"))
+_FORM_BYTES = 4096
 
 
-def ask_for_code(visit: Visit) -> None:
-    with st.container(horizontal_alignment="center"), st.form("gate", clear_on_submit=True, width=420):
-        st.subheader("Context Playground", anchor=False)
-        st.text_input("Access code", type="password", key="access-code", autocomplete="off")
-        st.caption("Ask whoever gave you this address.")
-        st.form_submit_button("Enter", type="primary", on_click=notices.show_errors(_try_code), args=(visit,))
+class Gate:
+    def __init__(self, app: ASGIApp, code: str) -> None:
+        self.app, self._code = app, _digest(code)
+        self._wrong_guesses = RateLimiter(each=20, overall=100)
+        self._admitted: set[str] = set()
+        """Passes that were found in the database, which is then not asked again for every file of a page."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_open = scope["type"] == "lifespan" or route(scope) == "_stcore/health"
+        try:
+            answer = self.app if is_open else await self._answer(scope, receive)
+        except PlaygroundError as error:
+            answer = _form(str(error), 503) if scope["type"] == "http" else WebSocketClose(1011)
+        except ClientDisconnect:
+            return
+        await answer(scope, receive, send)
+
+    async def _answer(self, scope: Scope, receive: Receive) -> ASGIApp:
+        visitor = cookie.accepted(HTTPConnection(scope).cookies.get(cookie.NAME))
+        is_admitted = bool(visitor) and await self._has_pass(visitor)
+        if scope["type"] == "websocket":
+            return self.app if is_admitted else WebSocketClose(1008)
+        request = Request(scope, receive)
+        if request.method == "POST" and not route(scope).startswith("_stcore/"):
+            # Another tab, or the first click of two, may have entered the code since this form was shown.
+            return _back_to_page(request) if is_admitted else await self._try_code(request, visitor)
+        return self.app if is_admitted else _form()
+
+    async def _has_pass(self, visitor: str) -> bool:
+        key = self._pass_of(visitor)
+        if key not in self._admitted and await run_in_threadpool(lambda: _passes().get("pass", key, bool)):
+            self._admitted.add(key)
+        return key in self._admitted
+
+    async def _try_code(self, request: Request, visitor: str) -> Response:
+        if not visitor:
+            return _form("No cookie reached this server. Allow cookies for this site, then load it again.")
+        is_right = hmac.compare_digest(_digest(await _typed_code(request)), self._code)
+        # Past the limit the right code is refused too, or a guesser would lose nothing by going on.
+        if not self._wrong_guesses.allows(request.client.host if request.client else "", not is_right):
+            return _form("Too many wrong codes have been tried. Wait a minute, then try again.", 429)
+        if not is_right:
+            return _form("That is not the access code.")
+        await run_in_threadpool(lambda: _passes().put("pass", self._pass_of(visitor), True))
+        return _back_to_page(request)
+
+    def _pass_of(self, visitor: str) -> str:
+        """It lapses when the code changes, and tells nothing of the code to one who lacks the cookie."""
+        return hmac.new(visitor.encode(), self._code, "sha256").hexdigest()
 
 
-def _try_code(visit: Visit) -> None:
-    typed, code = st.session_state["access-code"].strip(), visit.hosting.access_code
-    is_right = hmac.compare_digest(_digest(typed), _digest(code))
-    # Past the limit the right code is refused too, or a guesser would lose nothing by going on.
-    if not _wrong_guesses.allows(str(st.context.ip_address), counts=not is_right):
-        raise InputError("Too many wrong codes have been tried. Wait a minute, then try again.")
-    if not is_right:
-        raise InputError("That is not the access code.")
-    st.session_state.admitted = True
-    if visit.cookie:
-        Store.default().workspace(_ADMITTED).put("pass", _pass_of(visit), True)
+async def _typed_code(request: Request) -> str:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > _FORM_BYTES:
+            return ""
+    return parse_qs(body.decode(errors="replace")).get("code", [""])[0].strip()
 
 
-def _pass_of(visit: Visit) -> str:
-    """It lapses when the code changes, and tells nothing of the code to one who lacks the cookie."""
-    return hmac.new(visit.cookie.encode(), _digest(visit.hosting.access_code), "sha256").hexdigest()
+def _passes() -> "Workspace":
+    """A workspace of the server's own, so that no visitor's import, export or deletion touches it."""
+    from playground.store import Store
+
+    return Store.default().workspace("admitted")
+
+
+def _form(error: str = "", status: int = 403) -> Response:
+    return HTMLResponse(_FORM.substitute(error=escape(error)), status, {"Cache-Control": "no-store"})
+
+
+def _back_to_page(request: Request) -> Response:
+    """An address of only a query keeps the path, under any proxy, and cannot lead to another site."""
+    return RedirectResponse(f"?{request.url.query}", 303)
 
 
 def _digest(text: str) -> bytes:

@@ -13,8 +13,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from playground.ui.server import cookie
+from playground.ui.server.gate import Gate
 from playground.ui.server.hosting import Hosting
 from playground.ui.server.startup import start_serving
+from playground.ui.server.uploads import UploadLimit
 
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _NOT_SHARED = (
@@ -24,7 +26,17 @@ _NOT_SHARED = (
 
 
 def middleware() -> list[Middleware]:
-    return [Middleware(lambda app: FrontDoor(app, start_serving()))]
+    return [Middleware(_guarded)]
+
+
+def _guarded(app: ASGIApp) -> ASGIApp:
+    """A request meets the front door, then the access code, then the limit on uploads."""
+    hosting = start_serving()
+    if hosting.shared:
+        app = UploadLimit(app, hosting.upload_mb)
+    if hosting.access_code:
+        app = Gate(app, hosting.access_code)
+    return FrontDoor(app, hosting)
 
 
 class FrontDoor:
