@@ -229,6 +229,11 @@ def _worth_keeping(notes: list[Note], context: Context) -> list[Note]:
 
 
 def _written(item: Item, context: Context, own: list[Any], plain: list[Any]) -> list[Any]:
+    if item.message is None and item.stand_ins:
+        return [
+            write_messages([message])[0] if at in item.stand_ins.why else own[at]
+            for at, message in enumerate(context.messages_of(item), item.start)
+        ]
     if item.message is None:
         return own[item.start : item.stop]
     if item.start == item.stop:

@@ -148,7 +148,7 @@ def test_the_snippet_runs_and_copes_with_a_long_history(policy, model, monkeypat
     exec(code, names)
     assert names["result"].messages == names["messages"]
     exec(code.replace("result = ", "messages = history\nresult = "), names)
-    assert (len(names["result"].messages) == 402) == policy.startswith("full")
+    assert (len(names["result"].messages) == 402) == policy.startswith(("full", "agent"))
     assert set(asked) == ({model.partition(":")[2]} if "def summarise" in code else set())
 
 

@@ -1,8 +1,9 @@
 """A Context: what one call sends, where each token comes from, and what was left out and why."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, get_args
 
 from playground.core.conversation import Conversation
@@ -18,6 +19,15 @@ SOURCES: tuple[Source, ...] = get_args(Source)
 Fate = Literal["whole", "retrieved", "masked", "summarised", "dropped", "off"]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class StandIns:
+    """A twin of a conversation in which some messages are shorter, such as masked tool results."""
+
+    conversation: Conversation
+    why: Mapping[int, str]
+    """For the position of each shorter one, a phrase for the screen."""
+
+
 @dataclass(frozen=True, slots=True)
 class Item:
     """A stretch of the request. It points into the conversation, and copies nothing."""
@@ -26,7 +36,9 @@ class Item:
     stop: int
     tokens: Mapping[Source, int]
     message: Message | None = None
-    """Sent in place of `conversation[start:stop]`: a masked result, or a turn with a summary before it."""
+    """Sent in place of `conversation[start:stop]`, such as a turn with a summary before it."""
+    stand_ins: StandIns | None = field(default=None, compare=False)
+    """If set, the stretch is taken from this twin."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +56,38 @@ class Span:
     def sent(self) -> bool:
         return self.fate in ("whole", "retrieved", "masked")
 
+    def clipped(self, start: int, stop: int) -> "Span":
+        if start <= self.start and self.stop <= stop:
+            return self
+        return Span(max(self.start, start), min(self.stop, stop), self.fate, self.why, self.score)
 
-@dataclass(frozen=True, slots=True)
+
+def paint(below: list[Span], above: Sequence[Span]) -> list[Span]:
+    """Lays some ordered spans over others that cover them."""
+    if not above:
+        return below
+    painted: list[Span] = []
+    at, index = below[0].start, 0
+    for top in [*above, None]:
+        stop = top.start if top else below[-1].stop
+        while at < stop:
+            while below[index].stop <= at:
+                index += 1
+            painted.append(below[index].clipped(at, stop))
+            at = painted[-1].stop
+        if top:
+            painted.append(top)
+            at = top.stop
+    return painted
+
+
+@dataclass(frozen=True)
 class Context:
     conversation: Conversation
     items: tuple[Item, ...]
     """In the order sent."""
-    spans: tuple[Span, ...]
-    """In the conversation's order, covering all of it."""
+    stretches: tuple[Span, ...]
+    """The `spans`, but without one for each masked message, of which there may be thousands."""
     by_source: Mapping[Source, int]
     """Every source, adding up to the whole request."""
     exact: bool
@@ -79,10 +115,33 @@ class Context:
         return overflow_message(self.tokens, self.window, self.reply_reserve)
 
     def messages(self) -> tuple[Message, ...]:
-        sent: list[Message] = []
-        for item in self.items:
-            sent += [item.message] if item.message else self.conversation[item.start : item.stop]
-        return tuple(sent)
+        return tuple(message for item in self.items for message in self.messages_of(item))
+
+    def messages_of(self, item: Item) -> list[Message]:
+        return [item.message] if item.message else self.source_of(item)[item.start : item.stop]
+
+    def source_of(self, item: Item) -> Conversation:
+        return item.stand_ins.conversation if item.stand_ins else self.conversation
+
+    @cached_property
+    def spans(self) -> tuple[Span, ...]:
+        """In the conversation's order, covering all of it."""
+        masks = [mask for item in self.items for mask in _masks(item, item.start, item.stop)]
+        return tuple(paint(list(self.stretches), masks))
 
     def span_of(self, position: int) -> Span:
-        return self.spans[bisect_right(self.spans, position, key=lambda span: span.start) - 1]
+        """Its fate and reason are those of the message at `position`."""
+        item = self.item_of(position)
+        span = self.stretches[bisect_right(self.stretches, position, key=lambda span: span.start) - 1]
+        return next(_masks(item, position, position + 1), span) if item else span
+
+    def item_of(self, position: int) -> Item | None:
+        """The Item that sends the message at `position` in its place, if any does."""
+        number = bisect_right(self.items, position, key=lambda item: item.start)
+        return self.items[number - 1] if number and position < self.items[number - 1].stop else None
+
+
+def _masks(item: Item, start: int, stop: int) -> Iterator[Span]:
+    if item.stand_ins:
+        why = item.stand_ins.why
+        yield from (Span(at, at + 1, "masked", why[at]) for at in range(start, stop) if at in why)

@@ -1,7 +1,7 @@
 """From a conversation and a policy to the next request, in four stages.
 
 1. Pin: pay for what must always be sent.
-2. Keep recent: keep as many of the latest turns as the policy allows.
+2. Keep recent: keep as many of the latest turns and rounds as the policy allows, masked if it says so.
 3. Summarise: let a summary and a list of facts stand in for the rest.
 4. Retrieve: spend what is left on the older turns that matter now.
 

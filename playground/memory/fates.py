@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from playground.core.context import Span
+from playground.core.context import Span, paint
 from playground.memory.notes import reach
 from playground.memory.plan import Plan
-from playground.memory.totals import clip, within
+from playground.memory.totals import within
 
 
 def spans_of(plan: Plan) -> list[Span]:
-    """In order, covering the whole conversation."""
+    """In order, covering the whole conversation. A masked message counts as whole here."""
     totals, head, cut, tail = plan.totals, plan.head, plan.cut, plan.tail
     spans = [
         Span(0, head, "whole", "an opening turn"),
@@ -18,16 +18,10 @@ def spans_of(plan: Plan) -> list[Span]:
         Span(cut, tail, "whole", _why_recent(plan)),
         Span(tail, len(plan.conversation), "whole", _why_current(plan)),
     ]
-    if plan.masking:
-        masks = [
-            mask
-            for span in spans[:-1]
-            if span.fate == "whole"
-            for mask in within(totals.masks, span.start, span.stop)
-        ]
-        spans = _paint(spans, masks)
-    spans = _paint(spans, within(totals.pins, 0, tail))
-    spans = _paint(spans, within(totals.gaps, 0, tail) + plan.tail_gaps)
+    if (opener := plan.opener(cut)) is not None:
+        spans = paint(spans, [Span(opener, opener + 1, "whole", "the task of its turn")])
+    spans = paint(spans, within(totals.pins, 0, tail))
+    spans = paint(spans, within(totals.gaps, 0, tail) + plan.tail_gaps)
     return [span for span in spans if span.start < span.stop]
 
 
@@ -37,10 +31,10 @@ def _older(plan: Plan) -> list[Span]:
     spans = list(_left_out(plan))
     for turn in sorted(plan.misses, key=lambda turn: turn.start):
         fate = next(span.fate for span in reversed(spans) if span.start <= turn.start)
-        spans = _paint(
+        spans = paint(
             spans, [Span(turn.start, turn.stop, fate, f"{turn.why}, but too long to fit", turn.score)]
         )
-    return _paint(spans, sorted(plan.picks, key=lambda turn: turn.start))
+    return paint(spans, sorted(plan.picks, key=lambda turn: turn.start))
 
 
 def _left_out(plan: Plan) -> Iterator[Span]:
@@ -66,21 +60,25 @@ def _dropped(plan: Plan) -> Iterator[Span]:
         return
     fitted = cut
     if policy.size is not None and policy.preset.rank is None:
+        running = plan.totals.spoken if policy.budget is None else plan.mix
         if policy.budget is None:
-            running, room = plan.totals.spoken, policy.size - plan.tail_messages
-            least = running[plan.tail] - room
+            least = running[plan.tail] - (policy.size - plan.tail_messages)
         else:
-            running = plan.running
             least = running[cut] - plan.spare
         fitted = bisect_left(running, least, head, cut)
     yield Span(head, fitted, "dropped", policy.preset.why_not.format(size=policy.size))
     whole_turns = plan.totals.turns_before(fitted) < plan.totals.turns_before(cut)
     why = "trimmed early, so that the cache lasts" if whole_turns else "the history must open on a user turn"
+    if plan.opener(cut) is not None:
+        whole_rounds = plan.totals.rounds_before(fitted) < plan.totals.rounds_before(cut)
+        why = "trimmed early, so that the cache lasts" if whole_rounds else "its tool call does not fit"
     yield Span(fitted, cut, "dropped", why)
 
 
 def _why_recent(plan: Plan) -> str:
     policy = plan.policy
+    if policy.preset.clears and plan.cut == plan.head:
+        return "short, recent or still in use"
     if policy.size is None:
         return "the whole history is sent"
     if policy.budget is None:
@@ -89,25 +87,8 @@ def _why_recent(plan: Plan) -> str:
 
 
 def _why_current(plan: Plan) -> str:
+    if plan.turn_start < plan.tail:
+        return "the newest round is always sent"
     if plan.new != plan.tail:
         return "the last message is always sent"
     return "the new message" if plan.tail_messages == 1 else "part of the current turn"
-
-
-def _paint(below: list[Span], above: list[Span]) -> list[Span]:
-    """Lays some ordered spans over others that cover them."""
-    if not above:
-        return below
-    painted: list[Span] = []
-    at, index = below[0].start, 0
-    for top in [*above, None]:
-        stop = top.start if top else below[-1].stop
-        while at < stop:
-            while below[index].stop <= at:
-                index += 1
-            painted.append(clip(below[index], at, stop))
-            at = painted[-1].stop
-        if top:
-            painted.append(top)
-            at = top.stop
-    return painted

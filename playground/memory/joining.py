@@ -50,7 +50,7 @@ def quotes(plan: Plan, turn: Span) -> Iterator[str]:
     """The turn's messages, but for those that are never sent and those that always are."""
     apart = within(plan.totals.gaps, turn.start, turn.stop) + within(plan.totals.pins, turn.start, turn.stop)
     skipped = {at for span in apart for at in range(span.start, span.stop)}
-    return (quote(plan.conversation[at]) for at in range(turn.start, turn.stop) if at not in skipped)
+    return (quote(plan.sent(at, masked=False)) for at in range(turn.start, turn.stop) if at not in skipped)
 
 
 def in_front(texts: Sequence[str], message: Message) -> Message:

@@ -1,9 +1,10 @@
 """Turns a finished Plan into a Context: ranges of the conversation, and the few messages that differ."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 
-from playground.core.context import SOURCES, Context, Item, Source, Span
+from playground.core.context import SOURCES, Context, Item, Source, Span, StandIns
 from playground.core.message import Message
 from playground.memory import joining
 from playground.memory.fates import spans_of
@@ -12,9 +13,10 @@ from playground.memory.totals import source_of
 
 
 def lay_out(plan: Plan) -> Context:
+    plan = _unmasking_retrieved(plan)
     inputs, spans = plan.inputs, spans_of(plan)
     ranges = _ranges_sent(plan, spans)
-    items = _items(plan, ranges, *_altered(plan, spans, ranges))
+    items = _items(plan, ranges, *_altered(plan, ranges))
 
     by_source = dict.fromkeys(SOURCES, 0)
     for item in items:
@@ -44,7 +46,7 @@ _NOTHING = Item(0, 0, {}, joining.CARRIER)
 
 def _ranges_sent(plan: Plan, spans: Sequence[Span]) -> list[tuple[int, int]]:
     """The stretches that are sent as messages of their own."""
-    in_place = ("whole", "masked") if joining.quotes_older_turns(plan) else ("whole", "masked", "retrieved")
+    in_place = ("whole",) if joining.quotes_older_turns(plan) else ("whole", "retrieved")
     ranges: list[tuple[int, int]] = []
     for span in spans:
         if span.fate in in_place:
@@ -53,19 +55,32 @@ def _ranges_sent(plan: Plan, spans: Sequence[Span]) -> list[tuple[int, int]]:
     return ranges
 
 
-def _altered(
-    plan: Plan, spans: Sequence[Span], ranges: Sequence[tuple[int, int]]
-) -> tuple[dict[int, Item], list[Item]]:
+def _unmasking_retrieved(plan: Plan) -> Plan:
+    """A turn is retrieved for what it says, so none of it is masked."""
+    if plan.mix is plan.unmasked or not plan.picks:
+        return plan
+    mix = plan.mix
+    stretches = [
+        each
+        for pick in plan.picks
+        if pick.fate == "retrieved"
+        for each in plan.unmasked.within(pick.start, pick.stop)
+    ]
+    for edition in {edition for _, _, edition in stretches}:
+        mix = mix.over([(start, stop) for start, stop, each in stretches if each == edition], edition)
+    shown = copy(plan)
+    shown.mix = mix
+    return shown
+
+
+def _altered(plan: Plan, ranges: Sequence[tuple[int, int]]) -> tuple[dict[int, Item], list[Item]]:
     """The messages that need an Item to themselves, by position, and those that are inserted."""
     conversation, inserted = plan.conversation, []
     alone = {
-        at: _item(plan, at, conversation[at])
+        at: _item(plan, at, plan.sent(at))
         for at in (*range(plan.last, len(conversation)), plan.new)
         if at is not None and plan.inputs.is_on(conversation[at])
     }
-    for span in spans if plan.masking else ():
-        if span.fate == "masked":
-            alone[span.start] = _item(plan, span.start, plan.totals.stand_ins[span.start])
     if rules := joining.with_rules(plan):
         at, message = rules
         if at is None:
@@ -93,6 +108,8 @@ def _hosts(plan: Plan, ranges: Sequence[tuple[int, int]]) -> tuple[int | None, i
         if number and totals.turns[number - 1] >= start:
             late = totals.turns[number - 1]
             break
+    if (opener := plan.opener(plan.cut)) is not None:
+        return opener, late
     number = totals.turns_before(plan.cut if plan.cut > plan.head else 0)
     return (totals.turns[number] if number < totals.turns_before(plan.last) else late), late
 
@@ -100,12 +117,16 @@ def _hosts(plan: Plan, ranges: Sequence[tuple[int, int]]) -> tuple[int | None, i
 def _item(plan: Plan, at: int, message: Message) -> Item:
     source = "new message" if at == plan.new else source_of(message)
     changed = None if message is plan.conversation[at] else message
-    return Item(at, at + 1, {source: plan.inputs.counter.message(message)}, changed)
+    return Item(at, at + 1, {source: plan.inputs.counter.message(message)}, changed, _stand_ins(plan, at))
+
+
+def _stand_ins(plan: Plan, at: int) -> StandIns | None:
+    return None if plan.sent(at) is plan.conversation[at] else plan.mix.at(at).stand_ins
 
 
 def _carrying(plan: Plan, at: int | None, blocks: Sequence[joining.Block]) -> Item:
     """Each block is charged what it adds, so that the shares sum to the message's true count."""
-    host = joining.CARRIER if at is None else plan.conversation[at]
+    host = joining.CARRIER if at is None else plan.sent(at)
     tokens: dict[Source, int] = {} if at is None else dict(_item(plan, at, host).tokens)
     message = host
     for block in reversed(blocks):
@@ -113,7 +134,7 @@ def _carrying(plan: Plan, at: int | None, blocks: Sequence[joining.Block]) -> It
         added = plan.inputs.counter.message(message) - sum(tokens.values())
         tokens[block.source] = tokens.get(block.source, 0) + added
     if at is not None:
-        return Item(at, at + 1, tokens, message)
+        return Item(at, at + 1, tokens, message, _stand_ins(plan, at))
     at = (
         len(plan.conversation)
         if plan.tail_messages == 0
@@ -125,22 +146,24 @@ def _carrying(plan: Plan, at: int | None, blocks: Sequence[joining.Block]) -> It
 def _items(
     plan: Plan, ranges: Sequence[tuple[int, int]], alone: dict[int, Item], inserted: list[Item]
 ) -> list[Item]:
-    items, positions = [], sorted(alone)
+    def stretch(start: int, stop: int) -> Iterator[Item]:
+        for first, end, edition in plan.mix.within(start, stop):
+            yield Item(first, end, edition.totals.tokens(first, end), stand_ins=edition.stand_ins)
+
+    items, positions = list[Item](), sorted(alone)
     for start, stop in ranges:
         for at in positions[bisect_left(positions, start) : bisect_left(positions, stop)]:
-            if start < at:
-                items.append(Item(start, at, plan.totals.tokens(start, at)))
-            items.append(alone[at])
+            items += (*stretch(start, at), alone[at])
             start = at + 1
-        if start < stop:
-            items.append(Item(start, stop, plan.totals.tokens(start, stop)))
+        items += stretch(start, stop)
     return sorted(inserted + items, key=lambda item: (item.start, item.stop)) if inserted else items
 
 
 def _is_exact(plan: Plan, item: Item) -> bool:
     if item.message or item.stop > plan.last:
         return plan.inputs.counter.is_exact(item.message or plan.conversation[item.start])
-    return plan.totals.inexact[item.start] == plan.totals.inexact[item.stop]
+    inexact = plan.mix.at(item.start).totals.inexact
+    return inexact[item.start] == inexact[item.stop]
 
 
 def _shortened(plan: Plan) -> str:
@@ -163,10 +186,11 @@ def _over_budget(plan: Plan, by_source: dict[Source, int]) -> str:
         "pinned messages": pinned,
         "typed facts": by_source["facts"],
         "documents": by_source["documents"],
-        "the current turn" if plan.tail_messages > 1 else "the last message": plan.tail_messages,
+        "the task and the newest round" if plan.tail_messages > 1 else "the last message": plan.tail_messages,
     }
     named = ", ".join(name for name, present in parts.items() if present) or "the reply's opening"
+    cap = " cap long tool results," if plan.conversation and plan.conversation[-1].role == "tool" else ""
     return (
         f"What must always be sent ({named}) is {tokens:,} tokens, {tokens - budget:,} over the "
-        f"{budget:,} budget. None of it was cut. Raise the budget, or shorten or unpin something."
+        f"{budget:,} budget. None of it was cut. Raise the budget,{cap} or shorten or unpin something."
     )

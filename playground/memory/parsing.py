@@ -37,6 +37,10 @@ def parse_policy(text: str) -> Policy:
             raise InputError(f"The option {name} is given twice. Keep one.")
         chosen[name] = _value(OPTIONS[name], value)
 
+    if "mask" in preset.options and any(
+        value and OPTIONS[name].refines_mask for name, value in chosen.items()
+    ):
+        chosen["mask"] = True
     policy = Policy(preset, _size(preset, size), **chosen)
     if policy.step and policy.step >= (policy.size or 0):
         raise InputError(
@@ -61,17 +65,19 @@ def _size(preset: Preset, text: str) -> int | None:
     if size is None or size < least:
         raise InputError(
             f"{text!r} is not a size for {preset.name}. Give a whole number of {preset.unit}, {least} or "
-            f"more, and put options after a comma: {preset.name}:{preset.default_size},first=1."
+            f"more, and put options after a comma: {preset.name}:{preset.default_size or 4000},first=1."
         )
     return size
 
 
-def _value(option: Option, text: str) -> int | bool:
-    if option.takes_number and (number := _number(text)) is not None:
+def _value(option: Option, text: str) -> int | bool | str:
+    if option.takes == "number" and (number := _number(text)) is not None:
         return number
-    if not option.takes_number and not text:
+    if option.takes == "names" and (names := text.replace("+", " ").split()):
+        return "+".join(dict.fromkeys(names))
+    if not option.takes and not text:
         return True
-    needs = "a whole number" if option.takes_number else "no value"
+    needs = {"number": "a whole number", "names": "names of tools", None: "no value"}[option.takes]
     raise InputError(f"The option {option.name} takes {needs}. Write {_spelling(option)}.")
 
 
@@ -82,7 +88,7 @@ def _number(text: str) -> int | None:
 
 
 def _spelling(option: Option) -> str:
-    return f"{option.name}=N" if option.takes_number else option.name
+    return option.name + {"number": "=N", "names": "=TOOL+TOOL", None: ""}[option.takes]
 
 
 def _valid_policies() -> str:

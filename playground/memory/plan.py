@@ -1,10 +1,11 @@
 """A Plan: the decisions about one request, as the stages make them.
 
-    0        head                       cut               tail     last
-    | opening |        older turns       |  recent turns  |  current turn  |
-       kept     summarised, retrieved          kept           always sent
+    0        head                       cut            turn_start       tail
+    | opening |        older turns       |  recent turns  | task, rounds |  newest round
+       kept     summarised, retrieved          kept          kept           always sent
                       or dropped
 
+In a turn too long to send, the cut falls between two of its rounds, and its task is still sent.
 System and pinned messages stay wherever they stand.
 """
 
@@ -12,9 +13,11 @@ from dataclasses import dataclass, field
 
 from playground.core.context import Span
 from playground.core.conversation import Conversation
+from playground.core.message import Message
 from playground.core.note import Note, NoteKind
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.policy import Policy
+from playground.memory.stand_ins import Mix
 from playground.memory.totals import TokenTotals
 
 UNLIMITED = 10**12
@@ -41,7 +44,12 @@ class Plan:
     spare: int
     """Tokens of the budget that no stage has spent yet."""
 
+    unmasked: Mix = field(init=False)
+    mix: Mix = field(init=False)
+    """Which messages are sent masked. Indexed, the running tokens of what a stage may keep or drop."""
+
     tail: int = 0
+    turn_start: int = 0
     new: int | None = None
     """The current turn's user message, unless the turn has been answered."""
     tail_gaps: list[Span] = field(default_factory=list)
@@ -55,7 +63,6 @@ class Plan:
     cut: int = 0
     furthest_cut: int = 0
     """A summary that already reaches this far is worth a shorter recent stretch."""
-    masking: bool = False
 
     summary_room: int = 0
     summary: Carried | None = None
@@ -68,9 +75,28 @@ class Plan:
     """Those that deserved to, and were too long."""
 
     @property
-    def running(self) -> list[int]:
-        """Running tokens of the messages that a stage may keep or drop."""
-        return self.totals.masked if self.masking else self.totals.loose
+    def task(self) -> int | None:
+        """The current turn's user message, if rounds that may be cut lie between it and the tail."""
+        return self.new if self.new == self.turn_start < self.tail else None
+
+    def sent(self, position: int, masked: bool = True) -> Message:
+        """The message at `position`, or its stand-in."""
+        stand_ins = (self.mix if masked else self.unmasked).at(position).stand_ins
+        if stand_ins and position < len(stand_ins.conversation):
+            return stand_ins.conversation[position]
+        return self.conversation[position]
+
+    def opener(self, cut: int) -> int | None:
+        """The user message that is sent before a cut in the middle of its turn."""
+        if cut >= self.turn_start:
+            return self.task if cut > self.turn_start else None
+        number = self.totals.turns_before(cut + 1)
+        return self.totals.turns[number - 1] if number and self.totals.turns[number - 1] < cut else None
+
+    def dropped_by(self, cut: int, running: Mix | list[int]) -> int:
+        """How much of a running total lies before a cut and is not sent."""
+        opener = self.opener(cut)
+        return running[cut] - (0 if opener is None else running[opener + 1] - running[opener])
 
     @property
     def leaves_out_turns(self) -> bool:

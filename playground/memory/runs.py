@@ -21,7 +21,7 @@ class _Tally:
 
 def runs_of(context: Context, counter: Counter) -> list[Run]:
     """The tool definitions, then the messages by digest. With the priming, they total `context.tokens`."""
-    tally = context.conversation.derive((_Tally, counter.key), lambda: _Tally(counter))
+    tallies: dict[int, _Tally] = {}
     runs: list[Run] = []
     in_messages = 0
     for item in context.items:
@@ -29,7 +29,11 @@ def runs_of(context: Context, counter: Counter) -> list[Run]:
         in_messages += tokens
         if item.message:
             runs.append(Run((item.message.digest,), (0, tokens), 0, 1))
-        elif runs and runs[-1].keys is tally.keys and runs[-1].stop == item.start:
+            continue
+        source = context.source_of(item)
+        if (tally := tallies.get(id(source))) is None:
+            tally = tallies[id(source)] = source.derive((_Tally, counter.key), lambda: _Tally(counter))
+        if runs and runs[-1].keys is tally.keys and runs[-1].stop == item.start:
             runs[-1] = Run(tally.keys, tally.totals, runs[-1].start, item.stop)
         else:
             runs.append(Run(tally.keys, tally.totals, item.start, item.stop))

@@ -39,8 +39,6 @@ class TokenTotals:
         """Running tokens of what stays under every policy."""
         self.loose = [0]
         """Running tokens of what a policy is free to keep or drop."""
-        self.masked = [0]
-        """The same, with tool output masked."""
         self.spoken = [0]
         """Running count of the messages that can be sent, system ones aside."""
         self.inexact = [0]
@@ -48,20 +46,20 @@ class TokenTotals:
 
         self.turns: list[int] = []
         """Where each user message stands. A turn runs from one to the next."""
+        self.rounds: list[int] = []
+        """Where each assistant message stands. A round is one with its tool results."""
+        self.results: list[int] = []
         self.instructions: list[int] = []
         self.pins: list[Span] = []
         self.gaps: list[Span] = []
         """What no policy sends: messages that are off, and tool calls or results without a partner."""
-        self.masks: list[Span] = []
-        self.stand_ins: dict[int, Message] = {}
-        """What is sent in place of each masked result."""
 
     @classmethod
     def of(cls, conversation: Conversation, length: int, inputs: AssemblyInputs) -> "TokenTotals":
         """Totals that hold at least the first `length` messages, which must not end inside a group."""
         key = ("totals", inputs.counter.key, frozenset(inputs.roles_off))
         # Leaving out the last message lets many different questions share one history's TokenTotals...
-        if length and not _is_plain(conversation[length - 1], inputs):
+        if length and not is_plain(conversation[length - 1], inputs):
             length += 1  # ...but it takes the message after a group to close it.
         return conversation.upto(length).derive(key, lambda: cls(inputs))
 
@@ -84,7 +82,7 @@ class TokenTotals:
     def _enter(self, message: Message, fault: str, pinned: bool) -> None:
         at, counter, on = len(self.loose) - 1, self._inputs.counter, self._inputs.is_on(message)
         tokens = counter.message(message) if on else 0
-        stays = loose = masked = 0
+        stays = loose = 0
         if not on:
             _extend(self.gaps, switched_off(message, at))
         elif fault:
@@ -99,33 +97,35 @@ class TokenTotals:
             _extend(self.pins, Span(at, at + 1, "whole", why))
         else:
             loose = tokens
-            masked = self._mask(message, at, tokens) if message.role == "tool" else tokens
         if on and message.role == "user":
             self.turns.append(at)
+        elif on and message.role == "assistant":
+            self.rounds.append(at)
+        elif on and message.role == "tool":
+            self.results.append(at)
 
         source = source_of(message)
         for name, running in self.by_source.items():
             running.append(running[-1] + (tokens if name == source else 0))
         self.pinned.append(self.pinned[-1] + stays)
-        self.masked.append(self.masked[-1] + masked)
         self.spoken.append(self.spoken[-1] + (on and not fault and source != "system"))
         self.inexact.append(self.inexact[-1] + (on and not counter.is_exact(message)))
         self.loose.append(self.loose[-1] + loose)
-
-    def _mask(self, message: Message, at: int, tokens: int) -> int:
-        """Prepares a result's stand-in, if that is shorter, and returns what the shorter one costs."""
-        stand_in = message.with_text(f"[output of {len(message.text):,} characters removed]")
-        if (fewer := self._inputs.counter.message(stand_in)) >= tokens:
-            return tokens
-        self.stand_ins[at] = stand_in
-        self.masks.append(Span(at, at + 1, "masked", "old tool output"))
-        return fewer
 
     def tokens(self, start: int, stop: int) -> dict[Source, int]:
         return {name: n for name, running in self.by_source.items() if (n := running[stop] - running[start])}
 
     def turns_before(self, position: int) -> int:
         return bisect_left(self.turns, position)
+
+    def rounds_before(self, position: int) -> int:
+        return bisect_left(self.rounds, position)
+
+    def can_cut_at(self, position: int) -> bool:
+        """Whether a turn or a round starts there."""
+        return any(
+            before(position + 1) > before(position) for before in (self.turns_before, self.rounds_before)
+        )
 
 
 def within(spans: list[Span], start: int, stop: int) -> list[Span]:
@@ -134,13 +134,7 @@ def within(spans: list[Span], start: int, stop: int) -> list[Span]:
         return []
     first = bisect_left(spans, start + 1, key=lambda span: span.stop)
     found = spans[first : bisect_left(spans, stop, key=lambda span: span.start)]
-    return [clip(span, start, stop) for span in found]
-
-
-def clip(span: Span, start: int, stop: int) -> Span:
-    if start <= span.start and span.stop <= stop:
-        return span
-    return Span(max(span.start, start), min(span.stop, stop), span.fate, span.why, span.score)
+    return [span.clipped(start, stop) for span in found]
 
 
 def _extend(spans: list[Span], span: Span) -> None:
@@ -150,5 +144,5 @@ def _extend(spans: list[Span], span: Span) -> None:
         spans.append(span)
 
 
-def _is_plain(message: Message, inputs: AssemblyInputs) -> bool:
+def is_plain(message: Message, inputs: AssemblyInputs) -> bool:
     return inputs.is_on(message) and source_of(message) != "tools"

@@ -24,7 +24,7 @@ def test_a_policy_is_read_as_people_type_it(typed, meant):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_every_option_of_every_preset_round_trips(name):
-    options = [f"{each}=2" if OPTIONS[each].takes_number else each for each in PRESETS[name].options]
+    options = [f"{each}=2" if OPTIONS[each].takes else each for each in PRESETS[name].options]
     policy = parse_policy(",".join([name, *options]))
     assert all(getattr(policy, each) for each in PRESETS[name].options)
     assert parse_policy(str(policy)) == policy
@@ -35,7 +35,7 @@ def test_every_option_of_every_preset_round_trips(name):
     [
         ("windw:20", "Did you mean window?"),
         ("", "full, latest, window:20, tokens:4000, lru:4000, summary:4000, retrieve:4000, hybrid:4000"),
-        ("tokens:4000,stp=3", "step=N, first=N, mask, summary, facts"),
+        ("tokens:4000,stp=3", "step=N, first=N, mask, keep=N"),
         ("tokens:4000,embed", "not an option of tokens"),
         ("tokens:0", "1 or more"),
         ("window:-1", "whole number of messages"),

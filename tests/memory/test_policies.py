@@ -91,9 +91,9 @@ def test_what_must_be_sent_is_never_cut_and_the_excess_is_told():
     assert "pinned messages" in context.over_budget
 
 
-def test_a_tool_result_brings_its_whole_turn():
+def test_a_tool_result_brings_its_round_and_the_task():
     messages = [*chatter(3), call("1"), result("1"), call("2", "3"), result("2"), result("3")]
-    assert sent(context_of(messages, "window:1")) == [3, 4, 5, 6, 7, 8]
+    assert sent(context_of(messages, "window:1")) == [3, 6, 7, 8]
 
 
 @pytest.mark.parametrize("which", [1, 2, 3])

@@ -14,11 +14,13 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, Text
 from playground.core.model import Model
 from playground.core.note import Note
+from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
 from playground.memory import PRESETS, AssemblyInputs, assemble, parse_policy, runs_of
+from playground.memory.policy import MASKING
 from playground.text.framing import frame, quote, unframe
 from playground.tokens import count_request, counter_for
-from playground.wire import encode
+from playground.wire import encode, is_routine
 from tests.memory.making import WordCounter, call, result, with_notes
 from tests.talk import assistant, system, user
 from tests.text.search.letters import LetterEmbedder
@@ -37,9 +39,10 @@ def words(dice, most=25):
 def tidy_messages(dice):
     """As a chat application makes them: alternating, every call answered, ending on what needs a reply."""
     messages = [system(words(dice, 8))] * dice.randint(0, 1)
-    for turn in range(dice.randint(1, 20)):
+    turns = dice.randint(1, dice.choice((3, 20)))
+    for turn in range(turns):
         messages.append(user(words(dice)))
-        for round_ in range(dice.choice((0, 0, 0, 1, 2))):
+        for round_ in range(dice.choice((0, 0, 0, 1, 2) if turns > 3 else (0, 2, 6, 25))):
             ids = [f"c{turn}_{round_}_{n}" for n in range(dice.randint(1, 2))]
             messages += [call(*ids), *(result(each, words(dice, 60)) for each in ids)]
         messages.append(assistant(words(dice)))
@@ -75,12 +78,14 @@ def any_policy(dice, name, without=()):
     size = {"tokens": dice.choice((40, 150, 300, 500, 900)), "messages": dice.randint(0, 14), None: 0}[
         preset.unit
     ]
-    pieces = [f"{name}:{size}" if preset.unit else name]
+    pieces = [f"{name}:{size}" if preset.unit and (preset.default_size or dice.random() < 0.7) else name]
     for option in preset.options:
         if option in without or dice.random() > 0.3:
             continue
-        if option == "first":
-            pieces.append(f"first={dice.randint(1, 3)}")
+        if option in ("first", "keep", "batch"):
+            pieces.append(f"{option}={dice.randint(1, 3)}")
+        elif option in ("cap", "spare"):
+            pieces.append(dice.choice(("cap=5", "cap=30") if option == "cap" else ("spare=look", "spare=x")))
         elif option != "step":
             pieces.append(option)
         elif size > 1:
@@ -145,7 +150,7 @@ def test_the_count_is_that_of_what_is_sent_and_within_budget(name, seed):
     else:
         assert f"{context.tokens - policy.budget:,} over" in context.over_budget
         typed = [note for note in context.notes if note.upto == 0]
-        least = assemble(conversation, parse_policy("latest"), replace(given, notes=typed))
+        least = assemble(conversation, parse_policy(f"latest,cap={policy.cap}"), replace(given, notes=typed))
         assert positions(context) == positions(least)
         assert abs(context.tokens - least.tokens) <= 2
 
@@ -177,7 +182,7 @@ def test_order_pins_and_the_last_message_are_kept_and_every_fate_is_told(name, s
         assert span.why
         assert (span.fate == "off") == (at not in on)
         if span.fate == "retrieved" and policy.step:
-            assert quote(message).replace("</summary>", "&lt;/summary>") in text
+            assert policy.cap or quote(message).replace("</summary>", "&lt;/summary>") in text
         else:
             assert span.sent == (at in kept)
         if span.fate == "summarised":
@@ -218,8 +223,8 @@ def test_an_earlier_length_or_a_branch_gives_what_a_fresh_conversation_gives(nam
 @many
 @for_any(seeds)
 def test_the_budget_is_well_used(name, seed):
-    conversation, policy, given, context = case(seed, name, tidy=True, without=("facts", "first", "mask"))
-    if policy.budget is None or context.over_budget:
+    conversation, policy, given, context = case(seed, name, tidy=True, without=("facts", "first", *MASKING))
+    if policy.budget is None or policy.preset.clears or context.over_budget:
         return
     typed = [note for note in given.notes if note.upto == 0]
     everything = assemble(conversation, parse_policy("full"), replace(given, notes=typed))
@@ -228,6 +233,7 @@ def test_the_budget_is_well_used(name, seed):
         return
     starts = [at for at, message in enumerate(conversation) if message.role == "user"]
     turns = [sum(map(given.counter.message, conversation[a:b])) for a, b in pairwise(starts)]
+    turns += [sum(map(given.counter.message, conversation[at : at + 3])) for at in range(len(conversation))]
     unused = (
         max(turns) + 12 + (policy.step or policy.summarises * policy.budget // 4) * (1 + policy.summarises)
     )
@@ -246,11 +252,53 @@ def test_each_protocols_role_rules_are_met_with_nothing_to_repair(name, seed):
     assert all(a != b or a == "tool" for a, b in pairwise(roles))
     new = next(message for message in reversed(conversation) if message.role == "user")
     assert unframe(next(m for m in reversed(messages) if m.role == "user").text)[1] == new.text.strip()
-    if policy.preset.unit == "messages" and not policy.first and conversation[-1].role == "user":
-        assert len(roles) <= max(policy.size, 1)
+    if policy.preset.unit == "messages" and not policy.first:
+        assert len(roles) <= max(policy.size, 1 if conversation[-1].role == "user" else 4)
 
     for model, key in (("anthropic:claude-sonnet-4-5", "messages"), ("gemini:gemini-2.5-flash", "contents")):
         body = json.loads(encode(Request(Model.parse(model), messages, given.tools)).body)
         speakers = [entry["role"] for entry in body[key]]
         assert speakers[0] == speakers[-1] == "user"
         assert all(a != b for a, b in pairwise(speakers))
+
+
+def a_long_turn(dice):
+    messages = [system("Be brief."), *tidy_messages(dice)[1:][: dice.choice((0, 0, 999))]]
+    messages = messages if len(messages) > 1 and messages[1].role == "user" else messages[:1]
+    messages += [assistant("Done.")] * (len(messages) > 1) + [user("Find why the build fails.")]
+    for round_ in range(dice.randint(20, 60)):
+        ids = [f"long{round_}_{n}" for n in range(dice.randint(1, 2))]
+        messages += [call(*ids), *(result(each, words(dice, 60)) for each in ids)]
+    return Conversation(messages)
+
+
+@every_preset
+@settings(max_examples=10)
+@for_any(seeds)
+def test_a_long_turn_holds_its_size_keeps_its_task_and_is_valid_on_every_protocol(name, seed):
+    dice, preset = random.Random(seed), PRESETS[name]
+    conversation, policy = a_long_turn(dice), parse_policy(any_policy(dice, name, without=("step", "first")))
+    policy = replace(policy, size={"tokens": 900, "messages": 9, None: None}[preset.unit])
+    given = with_notes(
+        conversation, str(policy), AssemblyInputs(counter_for(MODEL), embedder=LetterEmbedder())
+    )
+    context = assemble(conversation, policy, given)
+    messages = context.messages()
+
+    assert count_request(Request(MODEL, messages), given.counter) <= (policy.budget or 10**9)
+    assert preset.unit != "messages" or len(messages) - 1 <= 9
+    assert any(each.role == "user" and each.text.endswith("Find why the build fails.") for each in messages)
+    assert messages[-1].tool_result.call_id == conversation[-1].tool_result.call_id
+    assert policy.cap or messages[-1] == conversation[-1]
+    called = [each.id for message in messages for each in message.tool_calls]
+    assert called == [message.tool_result.call_id for message in messages if message.role == "tool"]
+    for model in (
+        "openai:gpt-4o",
+        "openai-responses:gpt-4o",
+        "anthropic:claude-sonnet-4-5",
+        "gemini:gemini-2.5-flash",
+    ):
+        changes = encode(
+            Request(Model.parse(model), messages, (Tool("look"),), Parameters(reply_limit=100))
+        ).changes
+        assert [change for change in changes if not is_routine(change)] == []

@@ -1,6 +1,6 @@
 """The policies. To add one, write a file like these and list it here."""
 
-from playground.memory.presets import full, hybrid, latest, lru, retrieve, summary, tokens, window
+from playground.memory.presets import agent, full, hybrid, latest, lru, retrieve, summary, tokens, window
 
 PRESETS = {
     preset.name: preset
@@ -13,5 +13,6 @@ PRESETS = {
         summary.PRESET,
         retrieve.PRESET,
         hybrid.PRESET,
+        agent.PRESET,
     )
 }

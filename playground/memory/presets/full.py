@@ -1,10 +1,10 @@
 """`full`: send everything, every time."""
 
-from playground.memory.policy import Preset
+from playground.memory.policy import MASKING, Preset
 
 PRESET = Preset(
     "full",
     "Full history",
     "Forgets nothing and caches well, but every turn costs more until the window overflows.",
-    options=("mask", "facts"),
+    options=(*MASKING, "facts"),
 )

@@ -6,7 +6,7 @@ PRESET = Preset(
     "latest",
     "Latest message only",
     "The cheapest, and the model remembers nothing.",
-    options=("first", "facts"),
+    options=("first", "cap", "facts"),
     recent_share=0,
     why_not="only the latest message is sent",
 )

@@ -1,6 +1,6 @@
 """`summary:N`: older turns become a rolling summary, and recent turns stay whole."""
 
-from playground.memory.policy import Preset
+from playground.memory.policy import MASKING, Preset
 
 PRESET = Preset(
     "summary",
@@ -8,6 +8,6 @@ PRESET = Preset(
     "Keeps the gist of everything, but loses detail and pays for extra calls.",
     unit="tokens",
     default_size=4000,
-    options=("step", "first", "mask", "facts"),
+    options=("step", "first", *MASKING, "facts"),
     summarises=True,
 )

@@ -1,7 +1,7 @@
 """Stage 1, pin: pay first for what every policy must send.
 
-That is the system and pinned messages, the tool definitions, the current turn with its documents,
-and the standing facts. The later stages share out what is left.
+That is the system and pinned messages, the tool definitions, the task with its documents, the
+newest round, and the standing facts. The later stages share out what is left.
 """
 
 from bisect import bisect_left
@@ -10,6 +10,7 @@ from playground.core.context import Span
 from playground.core.conversation import Conversation
 from playground.memory import joining
 from playground.memory.inputs import AssemblyInputs
+from playground.memory.masking import with_cap
 from playground.memory.notes import carry, valid_notes
 from playground.memory.pairing import CALL_OFF, MISSING, calls_in, faults
 from playground.memory.plan import UNLIMITED, Plan
@@ -23,6 +24,7 @@ def pin(conversation: Conversation, policy: Policy, inputs: AssemblyInputs, marg
     totals = TokenTotals.of(conversation, last, inputs)
     plan = Plan(conversation, policy, inputs, totals, last, spare=(policy.budget or UNLIMITED) - margin)
     _find_current_turn(plan)
+    plan.mix = plan.unmasked = with_cap(plan)
     _price_current_turn(plan)
     plan.spare -= totals.pinned[last] + plan.tail_tokens + joining.standing_tokens(plan)
     _add_facts(plan)
@@ -38,9 +40,9 @@ def _last_group(conversation: Conversation, inputs: AssemblyInputs) -> int:
 
 
 def _find_current_turn(plan: Plan) -> None:
-    """Sets `tail`, from where everything is sent, and `new`."""
+    """Sets `tail`, from where everything is sent, `turn_start` and `new`."""
     conversation, totals, last = plan.conversation, plan.totals, plan.last
-    plan.tail = last
+    plan.tail = plan.turn_start = last
     ending = [message for message in conversation[last:] if plan.inputs.is_on(message)]
     if not ending:
         return
@@ -50,18 +52,28 @@ def _find_current_turn(plan: Plan) -> None:
         final = conversation[bisect_left(totals.spoken, totals.spoken[last]) - 1]
     if ending[0].role == "user":
         plan.new = last
-    elif (turns := totals.turns_before(last)) and (final.role in ("user", "tool") or calls_in(final)):
-        plan.new = totals.turns[turns - 1]
-        plan.tail = last if calls_in(final) else plan.new
+    elif final.role in ("user", "tool") or calls_in(final):
+        turns, rounds = totals.turns_before(last), totals.rounds_before(last)
+        plan.new = totals.turns[turns - 1] if turns else None
+        plan.turn_start = plan.new or 0
+        if ending[0].role != "assistant":
+            plan.tail = max(totals.rounds[rounds - 1] if rounds else last * (not turns), plan.turn_start)
+        if totals.spoken[plan.tail] - totals.spoken[plan.turn_start] <= bool(turns):
+            plan.tail = plan.turn_start = plan.turn_start if turns else plan.tail
 
 
 def _price_current_turn(plan: Plan) -> None:
     totals, inputs, tail, last = plan.totals, plan.inputs, plan.tail, plan.last
-    plan.tail_tokens = totals.loose[last] - totals.loose[tail]
+    plan.tail_tokens = plan.mix[last] - plan.mix[tail]
     plan.tail_messages = totals.spoken[last] - totals.spoken[tail]
+    if plan.task is not None:
+        plan.tail_tokens += totals.loose[plan.task + 1] - totals.loose[plan.task]
+        plan.tail_messages += 1
     for gap in within(totals.gaps, tail, last):
         if gap.why in MISSING:
-            plan.tail_tokens += sum(totals.tokens(gap.start, gap.stop).values())
+            plan.tail_tokens += sum(
+                inputs.counter.message(plan.sent(at)) for at in range(gap.start, gap.stop)
+            )
             plan.tail_messages += gap.stop - gap.start
         else:
             plan.tail_gaps.append(gap)
@@ -75,7 +87,7 @@ def _price_current_turn(plan: Plan) -> None:
         elif found[at] == CALL_OFF and at != final:
             plan.tail_gaps.append(Span(last + at, last + at + 1, "dropped", CALL_OFF))
         else:
-            plan.tail_tokens += inputs.counter.message(message)
+            plan.tail_tokens += inputs.counter.message(plan.sent(last + at))
             plan.tail_messages += not message.is_instruction
 
 

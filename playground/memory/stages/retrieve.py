@@ -29,6 +29,8 @@ def retrieve(plan: Plan) -> None:
     rank, budget = plan.policy.preset.rank, plan.policy.budget
     if rank is None or budget is None or plan.cut <= plan.head or plan.spare <= 0:
         return
+    if plan.opener(plan.cut) is not None or plan.cut > plan.turn_start:
+        return  # The latest rounds of a long turn have taken the room.
     if joining.quotes_older_turns(plan):
         plan.spare -= plan.inputs.counter.text(frame("earlier_messages", "") + joining.SEPARATOR)
 
@@ -75,7 +77,7 @@ def _with_corrections(plan: Plan, ranked: Iterable[Span]) -> Iterator[Span]:
 
 
 def _take(plan: Plan, turn: Span) -> bool:
-    running = plan.running if turn.fate == "whole" else plan.totals.loose
+    running = plan.mix if turn.fate == "whole" else plan.unmasked
     tokens = running[turn.stop] - running[turn.start]
     if joining.quotes_older_turns(plan):
         turn = replace(turn, fate="retrieved", why=f"{turn.why}; quoted before the new message")

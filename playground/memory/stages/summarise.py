@@ -44,7 +44,7 @@ def _carry_summary(plan: Plan) -> None:
     note = next((note for note in notes if _is_usable(note, plan)), None)
     covered, _ = reach(note)
     if covered > plan.cut:
-        plan.spare += plan.running[covered] - plan.running[plan.cut]
+        plan.spare += plan.dropped_by(covered, plan.mix) - plan.dropped_by(plan.cut, plan.mix)
         plan.cut = covered
     elif plan.totals.spoken[covered] < plan.totals.spoken[plan.cut]:
         plan.due["summary"] = plan.cut
@@ -62,8 +62,7 @@ def _is_usable(note: Note, plan: Plan) -> bool:
         return True
     if is_partial(note) or note.upto > (plan.tail if note.edited else plan.furthest_cut):
         return False
-    totals = plan.totals
-    return note.upto == plan.tail or totals.turns_before(note.upto + 1) > totals.turns_before(note.upto)
+    return note.upto == plan.tail or plan.totals.can_cut_at(note.upto)
 
 
 def _ask_for_facts(plan: Plan) -> None:

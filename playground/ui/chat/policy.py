@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from playground.core.errors import InputError
-from playground.memory import OPTIONS, PRESETS, SUMMARY_PROMPT, Policy, parse_policy
+from playground.memory import PRESETS, SUMMARY_PROMPT, Policy, parse_policy
 from playground.store import Chat
 from playground.ui.chat.notes import draw_facts, draw_summary
 from playground.ui.widgets.binding import bound
@@ -34,6 +34,8 @@ def show_policy(chat: Chat) -> None:
             0,
             999_999_999,
             step=1 if unit == "messages" else 100,
+            value=None,
+            placeholder="No limit",
             label_visibility="collapsed",
             width=125,
             **bound("policy-size", policy.size, partial(_change, chat, "size")),
@@ -85,15 +87,19 @@ def _draw_drawer(chat: Chat) -> None:
 
 
 def _draw_options(chat: Chat, policy: Policy) -> None:
-    for option in (OPTIONS[name] for name in policy.preset.options):
+    for option in policy.options:
         arguments = bound(
             f"option-{option.name}", getattr(policy, option.name), partial(_change, chat, option.name)
         )
         with st.container(gap="xxsmall"):
-            if option.takes_number:
-                unit = policy.preset.unit if option.name == "step" else "how many"
+            if option.takes == "number":
+                unit = option.unit or policy.preset.unit
                 step = 100 if unit == "tokens" else 1
                 st.number_input(f"{option.label} ({unit}; 0 is off)", 0, step=step, width=300, **arguments)
+            elif option.takes == "names":
+                st.text_input(
+                    option.label, max_chars=200, placeholder="search+read_file", width=300, **arguments
+                )
             else:
                 st.toggle(option.label, **arguments)
             st.caption(option.about)
@@ -143,13 +149,15 @@ def _policy_of(chat: Chat) -> Policy:
 def _choose(chat: Chat, name: str) -> None:
     """Keeps the size where the unit is the same, and otherwise starts within a window that was set small."""
     before, preset, setup = _policy_of(chat), PRESETS[name], chat.setup
-    size = before.size if before.preset.unit == preset.unit else preset.default_size
+    size = before.size if before.preset.unit == preset.unit else None
+    size = preset.default_size if size is None or preset.default_size is None else size
     if size and preset.unit == "tokens" != before.preset.unit and setup.window:
         size = max(1, min(size, setup.window - setup.reply_reserve))
     _save(chat, str(Policy(preset, size)))
 
 
 def _change(chat: Chat, field: str, value: Any) -> None:
+    value = value.replace(",", "+") if isinstance(value, str) else value
     _save(chat, str(replace(_policy_of(chat), **{field: value})))
 
 

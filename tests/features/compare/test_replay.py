@@ -24,7 +24,7 @@ POLICIES = [
     *(str(Policy(preset, SIZES[preset.unit])) for preset in PRESETS.values()),
     *("tokens:1700,step=200", "window:6,step=3", "retrieve:1800,step=200", "hybrid:1800,step=200"),
     *("tokens:1700,first=1", "full,mask", "tokens:1700,mask", "window:4,summary", "latest,facts"),
-    "retrieve:1700,embed",
+    *("retrieve:1700,embed", "full,keep=1,batch=2,spare=other,cap=20,images"),
 ]
 CASES = [
     *(("openai:gpt-4o", policy) for policy in POLICIES),
