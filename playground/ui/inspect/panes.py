@@ -15,6 +15,7 @@ from playground.ui.inspect import markup
 from playground.ui.inspect.markup import Range
 from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
+from playground.ui.widgets.scripts import script
 from playground.ui.widgets.text import counted, literal
 
 CHARACTERS_SHOWN = 6000
@@ -23,28 +24,9 @@ TOKEN_KEYS = ("· space", "↵ new line", "double underline: one character in se
 _CHANGES_SHOWN = 12
 
 
-_SCROLLING = """
-export default function () {
-  const reveal = () => {
-    for (const pane of document.querySelectorAll(".cp-pane")) {
-      const mark = pane.querySelector("mark");
-      if (!mark || mark.revealed || !pane.clientHeight) continue;
-      mark.revealed = true;
-      const depth = mark.getBoundingClientRect().top - pane.getBoundingClientRect().top;
-      if (depth < 0 || depth > pane.clientHeight * 0.6) pane.scrollTop += depth - 60;
-    }
-  };
-  const observer = new MutationObserver(reveal);
-  observer.observe(document.body, { childList: true, subtree: true });
-  reveal();
-  return () => observer.disconnect();
-}
-"""
-
-
 def scroll_to_highlights() -> None:
     """Call it once on a page. Each pane then scrolls to its highlight when it is drawn."""
-    st.components.v2.component("inspect_scrolling", js=_SCROLLING)(key="inspect_scrolling")
+    script("inspect_scrolling")(key="inspect_scrolling")
 
 
 def window(total: int, size: int, focus: int, unit: str, key: str) -> Range:
