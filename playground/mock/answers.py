@@ -98,6 +98,7 @@ def answer(scene: Scene) -> Draft:
         return follow_up(scene, stated)
     if _MAKES.search(question) and not PERSONAL.search(question):
         return scene.say("no knowledge")
+    stated = stated or [line for line in own if line.sentence.asks and line.sentence.tells]
     opening = scene.say("no match") + ([] if PERSONAL.search(question) else scene.say("no knowledge"))
     return [*opening, *(scene.say("latest") if stated else ()), *stated[-MAX_LATEST:]]
 

@@ -25,7 +25,7 @@ def bearing_on(asked: frozenset[str], lines: Sequence[Line]) -> list[Line]:
     lines = distinct(lines)
     matching = [line for line in lines if asked & line.sentence.topics]
     matching = [line for line in matching if not _is_aside(line.sentence)] or [
-        line for line in matching if len(line.sentence.topics - asked) > 4 * line.sentence.asks
+        line for line in matching if len(line.sentence.topics - asked) > 4 * (not line.sentence.tells)
     ]
     holders = Counter(topic for line in matching for topic in asked & line.sentence.topics)
 

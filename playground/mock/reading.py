@@ -20,6 +20,8 @@ from playground.text.sentences import is_question
 
 MAX_SENTENCES = 2_000
 """Read from each end of one text. The middle of a longer one is skipped, which bounds the time."""
+_JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"?')
+_NAME_OR_NUMBER = re.compile(r"\d| (?!I\b)[A-Z]")
 _NOTE_LINE = pattern(r"(?:[-*•] )?(?:(assistant|tool): )?")
 
 
@@ -48,6 +50,11 @@ class Sentence:
         """Whether it only asks. "I'm Ada, what is my name?" also states something."""
         opening = self.text.removesuffix(self.question)
         return bool(self.question) and (not asked_about(opening) or bool(self.requirements))
+
+    @property
+    def tells(self) -> bool:
+        """Whether it may hold a fact, as "Can you remember that my locker is 214?" does though it asks."""
+        return not self.asks or bool(_NAME_OR_NUMBER.search(self.text))
 
     @cached_property
     def corrects(self) -> bool:
@@ -120,6 +127,8 @@ def _own(role: str, text: str) -> Iterator[Sentence]:
     if role == "tool" and text.lstrip().startswith(("{", "[")):
         text = re.sub(r"(?<=\}),\s*(?=\{)", "\n", text)  # One record at a time.
     elif role == "assistant":
+        if text.startswith(("{", "[", '"')) and OWN_WORDS.search(text):
+            text = "\n".join(filter(OWN_WORDS.search, _JSON_STRING.findall(text)))
         text = OWN_WORDS.sub("\n", text)
     found = [each for each in pieces(text) if not (role == "passage" and each.startswith("#"))]
     if len(found) > 2 * MAX_SENTENCES:

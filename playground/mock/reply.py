@@ -1,7 +1,8 @@
 """What the mock says to a request: a note that it was asked for, tool calls, or an answer."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from playground.core.message import ToolCall
 from playground.core.request import Request
@@ -11,6 +12,7 @@ from playground.mock.answers import PERSONAL, answer, matches, questions, refusa
 from playground.mock.notes import write_note
 from playground.mock.orders import belongs_to_another, forbidden_order
 from playground.mock.scene import Draft, Scene
+from playground.mock.structured import in_shape
 from playground.mock.styling import styled
 from playground.mock.text import pattern
 from playground.text.framing import unframe
@@ -30,7 +32,22 @@ class MockReply:
 
 def respond(request: Request, setup: MockSetup, count: Callable[[str], int]) -> MockReply:
     """Depends on nothing but its arguments. `count` gives the tokens in a text."""
-    scene, limit = Scene(request, setup), request.parameters.reply_limit
+    choice, schema = request.parameters.tool_choice, request.parameters.output_schema
+    allowed = tuple(tool for tool in request.tools if choice in ("", "auto", "required", tool.name))
+    scene = Scene(replace(request, tools=allowed), setup)
+    reply = _unshaped(scene, count)
+    if allowed and choice not in ("", "auto") and not reply.calls:
+        return MockReply(calls=tool_use.forced(scene, reply.text))
+    if schema and not reply.calls:
+        shaped = in_shape(json.loads(schema), reply.text)
+        # Any object will do in JSON mode, and an empty one would say nothing.
+        any_object = json.loads(schema) == {"type": "object"}
+        return MockReply(json.dumps({"answer": reply.text} if any_object else shaped, ensure_ascii=False))
+    return reply
+
+
+def _unshaped(scene: Scene, count: Callable[[str], int]) -> MockReply:
+    request, setup, limit = scene.request, scene.setup, scene.request.parameters.reply_limit
     blocks = unframe(scene.messages[scene.turn - 1].text)[0] if scene.turn else ()
     tags = {block.tag for block in blocks}
     if "text_to_judge" in tags:

@@ -19,17 +19,19 @@ _CITATION = re.compile(r"(?<=” )(\[.+\])$", re.MULTILINE)
 def styled(scene: Scene, draft: Draft) -> str:
     rules = scene.rules
     note = scene.say(lost[0], m=lost[1], n=lost[2]) if (lost := rules.overridden) else []
+    schema = scene.request.parameters.output_schema
     text, length = _written(scene, draft + note), rules.of("length")
     if length and (limit := length.rule.limit):
         size = count_words if length.rule.unit == "words" else lambda text: len(list(pieces(text)))
         if size(text) > limit:
             text = _shortened(scene, draft, lambda text: size(text) <= limit)
-    elif rules.value("format") != "JSON" and rules.value("length") != "short":
+    elif not schema and rules.value("format") != "JSON" and rules.value("length") != "short":
         wanted = max(WORDS["medium"], min(2000, int(length.rule.words[0]))) if length else 0
         text = _padded(scene, text, max(wanted, WORDS[scene.setup.length]))
     recase = {"upper": str.upper, "lower": str.lower}.get(rules.value("case"), str)
     text = "".join(piece if at % 2 else recase(piece) for at, piece in enumerate(_CITATION.split(text)))
-    return json.dumps({"answer": text}, ensure_ascii=False) if rules.value("format") == "JSON" else text
+    as_json = rules.value("format") == "JSON" and not schema
+    return json.dumps({"answer": text}, ensure_ascii=False) if as_json else text
 
 
 def _written(scene: Scene, draft: Draft) -> str:

@@ -11,6 +11,7 @@ from playground.mock.arguments import MAX_PARALLEL_CALLS, fill, properties, word
 from playground.mock.arithmetic import continued, expressions, is_only_a_sum
 from playground.mock.reading import Sentence
 from playground.mock.scene import Scene
+from playground.mock.structured import in_shape
 from playground.mock.text import pattern
 from playground.mock.topics import asked_about, stems, told_of
 from playground.text.follow_ups import points_back
@@ -74,9 +75,13 @@ def search(scene: Scene, questions: Sequence[str]) -> Calls:
 def again(scene: Scene) -> Calls:
     """For a mock that never stops: the last call once more, or any call at all."""
     made = [call for message in scene.messages[scene.turn :] for call in message.tool_calls]
+    return tuple(made[-1:]) or plan(scene)[0] or forced(scene, "1")
+
+
+def forced(scene: Scene, text: str) -> Calls:
+    """A call that the user's words are not enough for. Its arguments fit the schema, and hold `text`."""
     tool = scene.request.tools[0]
-    arguments, missing = fill(tool, scene.text[:400])
-    return tuple(made[-1:]) or plan(scene)[0] or _calls(tool, [arguments[0] | dict.fromkeys(missing, "1")])
+    return _calls(tool, [in_shape({"type": "object"} | tool.schema, text)])
 
 
 def _wishes(said: Sequence[Sentence]) -> list[str]:

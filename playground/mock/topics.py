@@ -22,7 +22,7 @@ _SYNONYMS = {
     "age": (r"old|aged?|岁|多大|年龄", r"(?:i'?m|i am|turn(?:ed|ing)?) \d\d?|今年"),
     "birth": (r"birthday|born|生日|出生", ""),
     "like": (r"likes?|loves?|favou?rite|enjoys?|prefers?|hobb(?:y|ies)|喜欢|爱好?", r"fan of|adore"),
-    "allergy": (r"allerg\w+|intoleran\w+|过敏|忌口", r"(?:can'?t|cannot) eat|不能?吃"),
+    "allergy": (r"allerg\w+|intoleran\w+|过敏|忌口|不能吃", r"(?:can'?t|cannot) eat|不吃"),
     "food": (r"foods?|eats?|ate|diet\w*|吃", r"vegan|vegetarian|breakfast|lunch|dinner"),
     "budget": (r"budget|spend|afford|预算", ""),
     "cost": (r"costs?|prices?|fees?|pay|paid|多少钱|价格", r"free|\$\d+"),

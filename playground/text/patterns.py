@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 from functools import lru_cache
+from random import Random
 from typing import Any
 
 from playground.core.errors import InputError
@@ -27,6 +28,13 @@ def matches(pattern: str, text: str) -> bool:
     """Whether the pattern is found anywhere in the text. InputError if it is invalid or too slow."""
     _check_length("pattern", pattern, MAX_PATTERN_CHARACTERS)
     return bool(_child.ask("pattern", pattern, text))
+
+
+@lru_cache(maxsize=256)
+def example_of(pattern: str, shortest: int, longest: int) -> str:
+    """A short text of such a length that the pattern matches. InputError if none is found."""
+    _check_length("pattern", pattern, MAX_PATTERN_CHARACTERS)
+    return str(_child.ask("pattern", pattern, (shortest, longest)))
 
 
 def schema_problem(schema_text: str, json_text: str) -> str:
@@ -68,7 +76,7 @@ class _Child:
         self.lock = threading.Lock()
         atexit.register(self.stop)
 
-    def ask(self, kind: str, rule: str, text: str | None) -> object:
+    def ask(self, kind: str, rule: str, text: str | tuple[int, int] | None) -> object:
         with self.lock:
             if self.process is None or self.process.poll() is not None:
                 self.stop()
@@ -116,7 +124,7 @@ def _serve() -> None:
         # This watchdog needs no interpreter lock, and works even if the app has died meanwhile.
         faulthandler.dump_traceback_later(seconds, exit=True)
         try:
-            reply = [_answer(kind, rule, text), ""]
+            reply = [_example(rule, *text) if isinstance(text, list) else _answer(kind, rule, text), ""]
         except InputError as error:
             reply = [None, str(error)]
         except RecursionError:
@@ -125,6 +133,16 @@ def _serve() -> None:
             reply = [None, f"This {kind} is not valid: {_short(str(error))}."]
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps(reply), flush=True)
+
+
+def _example(pattern: str, shortest: int, longest: int) -> str:
+    from rstr import Xeger
+
+    writer = Xeger(Random(0), star_plus_limit=shortest + 5)
+    tries = (writer.xeger(pattern) for _ in range(100))
+    if found := [text for text in tries if shortest <= len(text) <= longest and re.search(pattern, text)]:
+        return min(found, key=lambda text: (not text, len(text)))
+    raise InputError(f"No text was found that matches the pattern {_short(pattern)}. Simplify it.")
 
 
 def _answer(kind: str, rule: str, text: str | None) -> object:

@@ -28,10 +28,12 @@ ORDERS = tool("lookup_order", "Look up an order by its id.", order_id="string")
 SEARCH = tool("search_documents", "Search the documents for passages.", query="string")
 
 
-def reply_to(*messages, tools=(), limit=None, **setup):
+def reply_to(*messages, tools=(), limit=None, schema=None, choice="", **setup):
     """Plain strings are user messages. A token is a word here."""
     sent = tuple(user(message) if isinstance(message, str) else message for message in messages)
-    request = Request(MODEL, sent, tuple(tools), Parameters(reply_limit=limit))
+    schema = json.dumps(schema) if schema else ""
+    parameters = Parameters(reply_limit=limit, output_schema=schema, tool_choice=choice)
+    request = Request(MODEL, sent, tuple(tools), parameters)
     return respond(request, MockSetup(**setup), lambda text: len(text.split()))
 
 

@@ -113,6 +113,11 @@ def test_any_text_gets_a_reply_that_depends_on_nothing_but_the_request(texts):
             [(3, "I moved to Oslo."), (5, "I live in Rome.")],
         ),
         (["我住在北京。", "我有一只猫。", "我住在哪里？"], [(1, "我住在北京。")]),
+        (
+            ["Can you remember that my locker is 214?", ADA, "What's my locker number?"],
+            [(1, "Can you remember that my locker is 214?")],
+        ),
+        (["Could you book Luigi's?", "Which restaurant was it?"], [(1, "Could you book Luigi's?")]),
         (["My name is Ada, what is my name?"], [(1, "My name is Ada, what is my name?")]),
         (
             [system("Keep to the budget."), "Our budget is $9.", "What is our budget?"],
