@@ -15,6 +15,7 @@ from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.model import Model
+from playground.core.remark import Remark
 from playground.core.request import Tool
 from playground.core.setup import GuardSetup, Setup, ToolSetup
 
@@ -109,12 +110,10 @@ def next_request(choices: Choices, encoded: bool = True) -> "Preview":
     return upcoming
 
 
-def note_remarks(remarks: Iterable[str]) -> None:
-    from playground.wire import is_routine
-
+def note_remarks(remarks: Iterable[Remark]) -> None:
     for remark in dict.fromkeys(remarks):
-        if not is_routine(remark):
-            note(remark)
+        if remark.kind != "routine":
+            (warn if remark.kind == "refusal" else note)(remark.text)
 
 
 def troubles_in(steps: Iterable[Step]) -> list[str]:

@@ -14,6 +14,7 @@ from playground.core.context import Source
 from playground.core.errors import ProviderError
 from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, ProviderState
+from playground.core.remark import Remark
 from playground.core.request import Request
 from playground.engine.access import Access, Target
 from playground.store import Chat
@@ -187,7 +188,7 @@ class _Progress:
 
     def take(self, event: StreamEvent) -> None:
         if isinstance(event, Retrying):
-            self.call = replace(self.call, remarks=(*self.call.remarks, f"Retried: {event.why}"))
+            self.call = replace(self.call, remarks=(*self.call.remarks, Remark(f"Retried: {event.why}")))
             self.unsent_until = time.perf_counter() + event.seconds
         elif isinstance(event, UsageSeen):
             self.usage = event.usage

@@ -7,6 +7,7 @@ from dataclasses import replace
 from playground.core.call import Call
 from playground.core.errors import Unsendable
 from playground.core.message import Message
+from playground.core.remark import Remark
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent, Outgoing, new_call, send
 from playground.engine.fingerprint import continuing, prefix_break, resent_tokens, trail_of
@@ -39,10 +40,10 @@ def call_for_reply(
     encoded = encode(sent) if corrections else preview.encoded
     by_source = dict(context.by_source)
     by_source["new message"] += sum(map(preview.counter.message, corrections))
-    remarks = (*preview.remarks, *filter(None, [context.shortened]), *encoded.changes)
+    remarks = (*preview.remarks, *map(Remark, filter(None, [context.shortened])), *encoded.changes)
     if stored := len(whole.messages) - len(sent.messages):
         remarks += (
-            f"{stored} stored messages are not in this request, but are billed as input all the same.",
+            Remark(f"{stored} stored messages are not in this request, but are billed all the same."),
         )
 
     call = replace(

@@ -8,6 +8,7 @@ import json
 from dataclasses import replace
 
 from playground.core.call import Call, Step, Turn
+from playground.core.remark import Remark
 from playground.store import chunks, media, schema
 from playground.store.deleted_text import MARK, DeletedText
 from playground.store.export import Exported
@@ -105,7 +106,7 @@ def _call(call: Call, text: DeletedText, is_touched: bool, keeps_reply: bool) ->
     if not is_touched:
         return call
     # A reply or its reasoning may put what it read in other words. Only a reply that is in the list stays.
-    remarks = call.remarks if ERASED in call.remarks else (*call.remarks, ERASED)
+    remarks = tuple(dict.fromkeys((*call.remarks, Remark(ERASED))))
     return replace(call, reply=call.reply if keeps_reply else None, reasoning="", remarks=remarks)
 
 

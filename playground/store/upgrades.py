@@ -15,7 +15,17 @@ from playground.store import codec
 Json = dict[str, Any]
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
 
-_STEPS: dict[str, Callable[[Json], Json]] = {}
+
+def _with_kinds_of_remark(call: Json) -> Json:
+    """Version 1 knew a routed call by the opening word of its remark."""
+    remarks = [
+        {"text": each, "kind": "routed" if each.startswith("Routed") else "note"}
+        for each in call.get("remarks", ())
+    ]
+    return call | {"remarks": remarks} if remarks else call
+
+
+_STEPS: dict[str, Callable[[Json], Json]] = {"calls": _with_kinds_of_remark}
 """By what they change: `messages`, `setup`, `calls`, `turns`, `notes`, `settings` or `experiment`."""
 _INSIDE = {
     "calls": {"reply": "messages"},

@@ -1,6 +1,5 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
-from playground.wire.changes import is_routine
 from playground.wire.codec import Encoded, decode_request, encode
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
@@ -38,7 +37,6 @@ __all__ = [
     "embedding_body",
     "encode",
     "error_body",
-    "is_routine",
     "linked",
     "list_models",
     "protocol_at",

@@ -1,10 +1,10 @@
 """Everything that an encoder may do to a request, and the sentence that tells the user."""
 
-import re
 from collections import Counter
 from enum import Enum
 
 from playground.core.extra import Extra
+from playground.core.remark import Remark, RemarkKind
 
 _BOOKKEEPING = ("id", "type", "role", "status", "content", "output")
 
@@ -120,18 +120,17 @@ _ROUTINE = (
     Change.ERROR_FLAG,
     Change.UNSIGNED,
 )
-_ROUTINE_SENTENCE = re.compile(
-    "|".join(
-        ".+".join(map(re.escape, re.split(r"\{n?\}", wording)))
-        for change in _ROUTINE
-        for wording in change.value
-    )
+_REFUSALS = (
+    Change.TOOLS_REFUSED,
+    Change.SCHEMA_REFUSED,
+    Change.CHOICE_UNKNOWN,
+    Change.IMAGE_TYPE,
+    Change.IMAGE_SIZE,
 )
-
-
-def is_routine(sentence: str) -> bool:
-    """Whether a change only describes the protocol's own shape, which every such request has."""
-    return bool(_ROUTINE_SENTENCE.fullmatch(sentence))
+_KINDS: dict[Change, RemarkKind] = {
+    **dict.fromkeys(_ROUTINE, "routine"),
+    **dict.fromkeys(_REFUSALS, "refusal"),
+}
 
 
 class Changes:
@@ -151,8 +150,11 @@ class Changes:
             for name, each in inner.items():
                 self.note(Change.KEY_DROPPED, name[:60], times=bool(each) and name not in _BOOKKEEPING)
 
-    def sentences(self) -> tuple[str, ...]:
+    def remarks(self) -> tuple[Remark, ...]:
         return tuple(
-            change.value[0 if times == 1 else -1].format(detail, n=f"{times:,}")
+            Remark(
+                change.value[0 if times == 1 else -1].format(detail, n=f"{times:,}"),
+                _KINDS.get(change, "change"),
+            )
             for (change, detail), times in self._tally.items()
         )

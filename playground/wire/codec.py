@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from playground.core.errors import InputError
 from playground.core.message import ProviderState
 from playground.core.model import Model, ProtocolName
+from playground.core.remark import Remark
 from playground.core.request import Request
 from playground.text.decoding import json_fault
 from playground.wire import anthropic, gemini, openai_chat, openai_responses
@@ -38,8 +39,8 @@ class Encoded:
     path: str
     """Follows the base URL, and starts with a slash."""
     body: bytes
-    changes: tuple[str, ...] = ()
-    """What was merged, moved, renamed, added or left out, as sentences."""
+    changes: tuple[Remark, ...] = ()
+    """What was merged, moved, renamed, added or left out, and why the request would be refused."""
     most_output: int | None = None
     """The most tokens that the reply can be billed for; None if the request sets no limit."""
 
@@ -52,7 +53,7 @@ def encode(request: Request) -> Encoded:
     limit = fitted(request, Changes()).parameters.reply_limit
     replies = body.get("n") or at(body, "generationConfig.candidateCount")
     most = limit and limit * (replies if type(replies) is int and replies > 0 else 1)
-    return Encoded(path, to_bytes(body), changes.sentences(), most)
+    return Encoded(path, to_bytes(body), changes.remarks(), most)
 
 
 def body_of(request: Request, changes: Changes) -> Json:

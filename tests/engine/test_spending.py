@@ -80,7 +80,7 @@ def test_only_short_simple_turns_are_routed_and_the_reason_is_kept(text, model):
     finish_turn(chat, text, Access())
     call = chat.calls[0]
     assert call.model.name == model
-    assert any(remark.startswith("Routed to") for remark in call.remarks) == (model != "gpt-4o")
+    assert any(remark.kind == "routed" for remark in call.remarks) == (model != "gpt-4o")
 
 
 def test_a_lent_key_ignores_a_visitors_address_and_prices():

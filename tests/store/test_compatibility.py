@@ -4,6 +4,7 @@ import shutil
 from dataclasses import asdict, replace
 from decimal import Decimal
 
+from playground.core.remark import Remark
 from tests.store import make_fixtures as made
 from tests.store.making import texts, whole_turn
 
@@ -38,7 +39,10 @@ def test_the_first_versions_export_opens(workspace):
     assert note == replace(made.NOTE, id=note.id, call_id=call.id)
     assert not note.is_stale(chat.conversation)
     assert turn == replace(made.TURN, id=turn.id, steps=(replace(made.TURN.steps[0], call_id=call.id),))
-    remarks = (*made.CALL.remarks, "Imported from a file, so it is not part of this workspace's spend.")
+    remarks = (
+        *made.CALL.remarks,
+        Remark("Imported from a file, so it is not part of this workspace's spend."),
+    )
     assert call == replace(made.CALL, id=call.id, conversation_id=chat.id, turn_id=turn.id, remarks=remarks)
     assert chat.conversation[1].call_id == call.reply.call_id == call.id
     assert [workspace.body(call.id) for call in chat.calls] == [made.BODY, b"\xff"]

@@ -54,7 +54,7 @@ def test_a_file_brings_no_address_and_replaces_no_setting(workspace):
     url = "https://api.anthropic.com.elsewhere.example/v1/messages"
     chat, _ = workspace.restore(changed(("conversations", 0, "calls", 0, "url"), url))
     assert chat.calls[0].url == "https://api.anthropic.com/v1/messages"
-    assert "address was not imported" in chat.calls[0].remarks[-1]
+    assert "address was not imported" in chat.calls[0].remarks[-1].text
     assert workspace.settings() == mine
     workspace.erase()
     smuggled = {"kind": "settings", "key": "", "value": {"addresses": {"openai": url}}}

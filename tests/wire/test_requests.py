@@ -31,7 +31,7 @@ def test_compatible_servers_get_system_and_max_tokens():
 
 def test_anthropic_reports_each_kind_of_change_once():
     request = request_for("anthropic", *[HELLO] * 1200, SYSTEM, temperature=0, reply_limit=9)
-    assert encode(request).changes == (
+    assert tuple(map(str, encode(request).changes)) == (
         "1 system message was moved from mid-conversation to the top.",
         "The temperature was left out, since this API refuses one.",
         "The system text goes in the top-level `system` field.",
@@ -73,7 +73,7 @@ def test_signed_thinking_is_replayed_only_after_the_same_prefix():
         request_for("gemini", SYSTEM, HELLO, reply, NEXT),
     ):
         assert b"SIGNED" not in encode(request).body
-        assert any("reasoning" in change.lower() for change in encode(request).changes)
+        assert any("reasoning" in change.text.lower() for change in encode(request).changes)
 
 
 def test_responses_replays_reasoning_with_the_id_of_the_item_it_led_to():

@@ -32,7 +32,7 @@ def show_call_details(call: Call) -> None:
             else dollars(call.cost) + ("" if call.live else " (simulated; nothing was spent)"),
             "Prices": describe_prices(call.prices, usage.input),
             "Time": f"{timing}{call.seconds or 0:.2f} s in all",
-            "Remarks": "\n".join(call.remarks),
+            "Remarks": "\n".join(map(str, call.remarks)),
             "Address": f"POST {call.url}" + ("" if call.live else " (never contacted)"),
             "Reasoning": call.reasoning[:4000],
             "Reply": call.reply.text[:4000] if call.reply else "",
@@ -53,7 +53,7 @@ def show_next_details(preview: Preview) -> None:
             "Prefix broken": prefix_break(preview.request, preview.fingerprint),
             "Cost of the input": f"{dollars(input_cost)}, if none of it is cached",
             "Prices": describe_prices(prices, context.tokens),
-            "Remarks": "\n".join((*preview.remarks, *preview.encoded.changes)),
+            "Remarks": "\n".join(map(str, (*preview.remarks, *preview.encoded.changes))),
             "Address": f"POST {preview.url}",
         }
     )

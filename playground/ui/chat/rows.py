@@ -66,8 +66,8 @@ def _row(view: ChatView, at: int, message: Message) -> str:
 
 
 def _why_routed(call: Call | None) -> str:
-    if call and call.remarks and call.remarks[0].startswith("Routed"):
-        return f'<div class="cp-quiet">{escape(call.remarks[0])}</div>'
+    if routed := next((each for each in (call.remarks if call else ()) if each.kind == "routed"), None):
+        return f'<div class="cp-quiet">{escape(routed.text)}</div>'
     return ""
 
 

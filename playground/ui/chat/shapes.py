@@ -32,7 +32,7 @@ def show_shapes(preview: Preview) -> None:
     for head, column, (provider, title) in zip(heads, bodies, _SHAPES.items(), strict=True):
         encoded = encode(replace(request, model=_model_at(provider, preview.target.model)))
         changes = (
-            "".join(f"<li>{with_code(change)}</li>" for change in encoded.changes)
+            "".join(f"<li>{with_code(change.text)}</li>" for change in encoded.changes)
             or "<li>Sent as listed.</li>"
         )
         body = fold_base64(json.dumps(json.loads(encoded.body), indent=1, ensure_ascii=False))

@@ -143,7 +143,7 @@ def _draw_payload(workspace: Workspace, call_id: str) -> None:
         text[:_PAYLOAD_CHARACTERS], "json", wrap_lines=True, height=320 if len(text) > 1500 else "content"
     )
     download("Download the request", "request.json", lambda: body)
-    for remark in call.remarks if call else ():
+    for remark in map(str, call.remarks if call else ()):
         notices.show(remark)
     if call and call.reply:
         st.html(plain(call.reply.text))
