@@ -33,6 +33,7 @@ def run(folder: Path) -> None:
     ]
     page = st.navigation(pages, position="top")
     st.html(f"<style>{_STYLES}</style>")
+    st.html('<div class="cp-name">Context Playground</div>')
     notices.show_pending()
     try:
         visit = state.visit()

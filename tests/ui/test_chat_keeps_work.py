@@ -21,7 +21,7 @@ from playground.transcripts import read_transcripts
 from playground.ui.chat import library
 from playground.ui.chat.editor import edit_message
 from playground.ui.chat.extras import turn_html
-from playground.ui.widgets import dialogs
+from playground.ui.widgets import dialogs, exporter
 from tests.engine.scenes import Server, configure, new_chat, settings
 from tests.pages import html_of, open_page, rerun
 from tests.store.making import texts
@@ -255,3 +255,34 @@ def test_whatever_is_exported_can_be_imported():
     [restored] = Store.in_memory().workspace().restore(exported)
     assert (restored.documents, restored.conversation) == (chat.documents, chat.conversation)
     assert read_transcripts(exported).transcripts[0].documents == chat.documents
+
+
+def test_nothing_to_send_is_no_longer_said_once_the_role_is_back_on():
+    chat = stored(roles_off=("user",))
+    finish_turn(chat, "Hello", Access())
+    assert "There is nothing to send" in html_of(open_page("chat"))
+    configure(chat, roles_off=())
+    page = open_page("chat")
+    assert "There is nothing to send" not in html_of(page)
+    press(page, "Retry")
+    assert chat.turns[-1].outcome == "complete"
+
+
+def test_the_page_exports_deleted_text_only_when_asked_and_can_erase_it(monkeypatch):
+    chat, files = stored(), {}
+    finish_turn(chat, "hunter2-zebra", Access())
+    chat.change(lambda old: old.splice(0, 2))
+    monkeypatch.setattr(exporter, "download", lambda label, name, make: files.update({name: make()}))
+    page = press(open_page("chat"), "Conversations")
+
+    def is_exported():
+        page.session_state["library"] = "This one"
+        rerun(page)
+        return b"hunter2" in files["conversation.json"]
+
+    assert not is_exported()
+    labelled(page.checkbox, "Include deleted text").check()
+    assert is_exported()
+    page.session_state["library"] = "This one"
+    press(page, "Erase for good")
+    assert b"hunter2" not in chat.workspace.export(deleted_text=True)

@@ -1,5 +1,6 @@
 """The edits that a user can make to the list. Each gives a new Conversation."""
 
+import base64
 import json
 from collections import defaultdict
 from dataclasses import replace
@@ -11,6 +12,8 @@ from playground.core.message import Message, Role, Text, ToolCall, ToolResult, c
 from playground.text.decoding import json_fault
 from playground.tools import unanswered
 from playground.wire import read_messages, write_messages
+
+_SHOWN_BYTES = 60
 
 
 def delete(conversation: Conversation, message_id: str) -> Conversation:
@@ -69,14 +72,23 @@ def with_system_prompt(conversation: Conversation, prompt: str, greeting: str = 
 
 
 def as_json(conversation: Conversation) -> str:
-    """OpenAI's shape, one message to a line, with `enabled` and `pinned` where they are not the usual."""
+    """OpenAI's shape, one message to a line, with `enabled` and `pinned` where they are not the usual.
+
+    The base64 of each image or file is folded to a short name, which `from_json` unfolds.
+    """
     lines = (json.dumps(_entry(message), ensure_ascii=False) for message in conversation)
-    return "[\n" + ",\n".join(f"  {line}" for line in lines) + "\n]"
+    text = "[\n" + ",\n".join(f"  {line}" for line in lines) + "\n]"
+    for name, encoded in _folds(conversation).items():
+        text = text.replace(f'{encoded}"', f'{name}"')
+    return text
 
 
 def from_json(text: str, before: Conversation) -> Conversation:
     """Reads what `as_json` wrote. An entry left as it was keeps what JSON cannot show, such as its Call."""
     try:
+        json.loads(text)  # A fault's place is found in the text as it was shown.
+        for name, encoded in _folds(before).items():
+            text = text.replace(name, encoded)
         entries = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(
@@ -104,6 +116,15 @@ def from_json(text: str, before: Conversation) -> Conversation:
         same = unchanged[json.dumps(entry, sort_keys=True)]
         messages.append(same.pop() if same else replace(message, enabled=enabled, pinned=pinned))
     return Conversation(messages)
+
+
+def _folds(conversation: Conversation) -> dict[str, str]:
+    return {
+        f"(folded {media.sha256[:12]})": base64.b64encode(media.data).decode()
+        for message in conversation
+        for media in message.media
+        if len(media.data) > _SHOWN_BYTES
+    }
 
 
 def _entry(message: Message) -> dict[str, Any]:

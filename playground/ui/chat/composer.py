@@ -8,9 +8,9 @@ import streamlit as st
 
 from playground.core.call import Turn
 from playground.core.conversation import Conversation
-from playground.core.errors import PlaygroundError
 from playground.store import Chat
 from playground.ui.chat import editor
+from playground.ui.chat.box import show_box
 from playground.ui.chat.extras import draw_waiting
 from playground.ui.chat.sending import latest_worker, regenerate, send
 from playground.ui.chat.view import ChatView
@@ -31,7 +31,7 @@ def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
     chat = view.chat
     with st.container(key="ending"):
         _show_outcome(view)
-    st.chat_input("Type a message", key="draft", on_submit=_submit, args=(chat,))
+    show_box(chat)
     with st.container(horizontal=True, gap="xsmall", key="commands"):
         command = partial(st.button, size="small")
         if view.worker:
@@ -82,15 +82,6 @@ def _show_editors(chat: Chat, editors: Collection[str]) -> None:
         command("Edit as JSON", on_click=_open_json, args=(chat,))
 
 
-def _submit(chat: Chat) -> None:
-    text = st.session_state.draft
-    try:
-        send(chat, [text])
-    except PlaygroundError as error:
-        st.session_state.draft = text
-        notices.later(f"{error} Your message is still in the box.", "error")
-
-
 def _open_json(chat: Chat) -> None:
     open_dialog("Edit as JSON", partial(editor.edit_as_json, chat, chat.conversation), "large")
 
@@ -133,6 +124,9 @@ def _show_ending(view: ChatView, turn: Turn) -> None:
     call = view.call_by_id.get(last.call_id)
     is_partial = call is not None and call.turn_id == turn.id and last.id != turn.message_id
     text, level = _ENDINGS.get(turn.outcome, (turn.error, "error"))
+    if turn.foreseen and view.preview:  # The list or its setup may have been changed since.
+        obstacle = view.preview.obstacle
+        text, level = (obstacle, "error") if obstacle else ("This can be sent now.", "info")
     _offer_retry(view, turn, text, level, len(view.conversation) - is_partial)
 
 

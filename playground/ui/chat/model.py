@@ -13,6 +13,7 @@ from playground.engine import Target
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.details import describe_prices
+from playground.ui.chat.parameters import draw_parameters
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound, bound_setup
 from playground.ui.widgets.model_picker import pick_model
@@ -52,7 +53,7 @@ def draw_model(chat: Chat) -> None:
         _draw_connection(chat, target)
     else:
         st.caption("The mock reads this model's payload and answers from it. No provider is called.")
-    _draw_request_options(chat, target.model)
+    draw_parameters(chat, target.model)
     if not access.live:
         _draw_mock_options(chat)
 
@@ -101,35 +102,6 @@ def _draw_connection(chat: Chat, target: Target) -> None:
                 lambda: _use(chat, provider.name, by_name.get(st.session_state["served-model"]))
             ),
         )
-
-
-def _draw_request_options(chat: Chat, model: Model) -> None:
-    with st.container(horizontal=True):
-        st.number_input(
-            "Reply limit",
-            1,
-            1_000_000,
-            step=100,
-            help="The most tokens a reply may have. This much of the window is reserved for it.",
-            **bound_setup(chat, "reply_limit"),
-        )
-        st.number_input(
-            "Temperature",
-            0.0,
-            2.0,
-            None,
-            0.1,
-            placeholder="Model's default",
-            **bound_setup(chat, "temperature"),
-        )
-    if model.protocol == "anthropic":
-        st.toggle("Prompt cache (`cache_control`)", **bound_setup(chat, "cache_control"))
-        st.caption(
-            "Anthropic caches only when asked. Writing costs more than plain input; reading, far less."
-        )
-    if model.protocol == "openai-responses":
-        st.toggle("Let the provider store the transcript", **bound_setup(chat, "stored_transcript"))
-        st.caption("The request shrinks to the new message. The billed input does not.")
 
 
 def _draw_mock_options(chat: Chat) -> None:

@@ -9,8 +9,10 @@ import streamlit as st
 
 from playground.core.call import Call
 from playground.core.model import Model
+from playground.core.remark import Remark
 from playground.features.chat.payloads import Line, difference, fold_base64, lines_of, newest, newness
 from playground.ui.chat.details import show_call_details, show_next_details
+from playground.ui.chat.fitting import fitting_html
 from playground.ui.chat.shapes import show_shapes
 from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.widgets.binding import bound
@@ -29,6 +31,7 @@ class _Shown:
     model: Model
     url: str
     body: bytes
+    remarks: tuple[Remark, ...]
     call: Call | None
 
 
@@ -61,6 +64,9 @@ def show_payload(view: ChatView, protocols: bool = False) -> None:
             dialog = ("One conversation, four protocols", partial(show_shapes, view.preview), "large")
             st.button("All four protocols", on_click=open_dialog, args=dialog)
     shown = _shown(view, picked)
+    with st.container(key="fitting"):
+        if tab != "Details" and (html := fitting_html(shown.remarks)):
+            st.html(html)
     with st.container(key="payload", gap="xsmall"):
         if tab == "Payload":
             st.html(_payload_html(lines_of(shown.body), _lines_before(view, shown.call)))
@@ -105,9 +111,10 @@ def _picked(view: ChatView, labels: dict[str, str]) -> str:
 
 def _shown(view: ChatView, picked: str) -> _Shown:
     if picked == NEXT and view.preview:
-        return _Shown(view.preview.target.model, view.preview.url, view.preview.encoded.body, None)
+        encoded = view.preview.encoded
+        return _Shown(view.preview.target.model, view.preview.url, encoded.body, encoded.changes, None)
     call = view.call_by_id[picked]
-    return _Shown(call.model, call.url, view.chat.workspace.body(call.id), call)
+    return _Shown(call.model, call.url, view.chat.workspace.body(call.id), call.remarks, call)
 
 
 def _lines_before(view: ChatView, call: Call | None) -> list[Line] | None:

@@ -6,10 +6,13 @@ from html import escape
 from playground.core.billing import dollars
 from playground.core.call import Call, Turn
 from playground.core.context import Span
+from playground.core.media import Media
 from playground.core.message import Message
+from playground.features.chat.reasoning import reasoning_bill
 from playground.ui.chat.extras import turn_html
 from playground.ui.chat.view import ChatView
-from playground.ui.widgets.text import counted, formatted, plain
+from playground.ui.widgets.message_parts import media_html, tool_call_html
+from playground.ui.widgets.text import counted, formatted, opening, plain
 
 _SHOWN_CHARACTERS = 6000
 _FATES = {
@@ -45,7 +48,8 @@ def rows_html(view: ChatView, start: int, stop: int) -> str:
 def _row(view: ChatView, at: int, message: Message) -> str:
     span = view.preview.context.span_of(at) if view.preview else None
     call = view.call_by_id.get(message.call_id)
-    facts = []
+    result = message.tool_result
+    facts = [opening(result.name, 40) + " failed" * result.is_error] if result and result.name else []
     if view.preview:
         counter = view.preview.counter
         facts.append(
@@ -61,6 +65,7 @@ def _row(view: ChatView, at: int, message: Message) -> str:
         f"<b>{at + 1} · {message.role}</b><span>{escape(' · '.join(facts))}</span>"
         f"{_fate(span, view.preview.setup.policy) if span and view.preview else ''}"
         f'<span class="cp-actions">{_buttons(at, message, call)}</span></div>'
+        f"{_reasoning(message, call)}{_media(view, message)}"
         f'<div class="cp-body">{_body(message)}</div>{_why_routed(call)}</div>'
     )
 
@@ -98,9 +103,36 @@ def _body(message: Message) -> str:
     if len(text) > _SHOWN_CHARACTERS:
         more = len(text) - _SHOWN_CHARACTERS
         html += f'<div class="cp-quiet">… {more:,} more characters. Edit shows all.</div>'
-    for call in message.tool_calls:
-        html += f'<div class="cp-mono cp-plain">→ {escape(f"{call.name}({call.arguments})"[:2000])}</div>'
-    return html or '<div class="cp-quiet">(empty)</div>'
+    html += "".join(map(tool_call_html, message.tool_calls))
+    return html if html or message.media else '<div class="cp-quiet">(empty)</div>'
+
+
+def _media(view: ChatView, message: Message) -> str:
+    def tokens(media: Media) -> str:
+        if view.preview is None:
+            return ""
+        count = view.preview.counter.message
+        alone, empty = (Message("user", parts) for parts in ((media,), ()))
+        return f"≈{counted(count(alone) - count(empty), 'token')}"
+
+    return "".join(media_html(media, tokens(media)) for media in message.media)
+
+
+def _reasoning(message: Message, call: Call | None) -> str:
+    text, bill = (call.reasoning if call else "") or message.reasoning, call and reasoning_bill(call)
+    if not (text or bill):
+        return ""
+    facts = ["Reasoning"]
+    if call and bill:
+        about = "≈" * bill.is_estimate
+        cost = "cost unknown" if bill.cost is None else about + dollars(bill.cost)
+        facts += [about + counted(bill.tokens, "token"), cost + " (simulated)" * (not call.live)]
+    more = len(text) - _SHOWN_CHARACTERS
+    shown = text[:_SHOWN_CHARACTERS] + f"… {more:,} more characters" * (more > 0)
+    return (
+        f'<details class="cp-reasoning"><summary>{" · ".join(facts)}</summary>'
+        f"{plain(shown or 'It is billed as output, but the provider does not show it.')}</details>"
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,22 @@ export default function () {
   keepChatDraft();
   guardUnsavedText();
   ignoreSecondClicks();
+  explainRefusedUploads();
+}
+
+// Streamlit shows only the status of an upload that the server refused. See server/uploads.py.
+function explainRefusedUploads() {
+  const send = XMLHttpRequest.prototype.send;
+  let dismissedAt = -Infinity;
+  XMLHttpRequest.prototype.send = function (body) {
+    this.addEventListener("load", () => {
+      const isRefusal = this.status === 413 && this.responseText.startsWith("This server");
+      if (!isRefusal || performance.now() - dismissedAt < 2000) return; // Once for a batch of files.
+      alert(this.responseText);
+      dismissedAt = performance.now();
+    });
+    send.call(this, body);
+  };
 }
 
 // Streamlit hears of the chat box's text only when it is sent, so the tab has to remember it.

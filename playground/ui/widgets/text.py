@@ -1,7 +1,7 @@
 """Puts users' and models' text on a page so that it stays text and fetches nothing."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,12 @@ __all__ = ["counted", "formatted", "literal", "opening", "plain", "with_code"]
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _CODE = re.compile(r"`([^`\n]{1,80})`")
+_LANGUAGES = frozenset(
+    """bash c c# c++ console cpp csharp css diff docker dockerfile go html ini java javascript js json jsx
+    kotlin lua php powershell py python r rb ruby rust scala sh shell sql swift toml ts tsx typescript xml
+    yaml zsh""".split()  # noqa: SIM905
+)
+"""Only lexers in wide use are run on a model's text, since a rare one may take minutes over some of it."""
 
 
 def plain(text: str) -> str:
@@ -40,4 +46,18 @@ def literal(text: str) -> str:
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("js-default", {"breaks": True}).disable("image")
+    return MarkdownIt("js-default", {"breaks": True, "highlight": _highlighted}).disable("image")
+
+
+@lru_cache(maxsize=64)
+def _highlighted(code: str, language: str, _attributes: str) -> str:
+    """Escaped HTML, or nothing to leave the block plain."""
+    if language.lower() not in _LANGUAGES:
+        return ""
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+
+    lexer = get_lexer_by_name(language.lower(), stripnl=False)
+    html: str = highlight(code, lexer, HtmlFormatter(nowrap=True, classprefix="cp-code-"))
+    return html
