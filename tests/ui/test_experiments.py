@@ -36,7 +36,7 @@ def test_with_an_empty_conversation_two_clicks_give_results_that_outlast_the_ses
     shown = html_of(open_page("experiments"))
     assert "only a real model can name one" in shown
     assert "say nothing about a real model" in shown
-    assert "<ins>Answer in at most 10 words.</ins>" in shown
+    assert "<ins>Answer in at most 5 words.</ins>" in shown
 
 
 def test_an_experiment_is_built_from_the_current_conversation():

@@ -10,7 +10,7 @@ variants:
     system: >-
       You answer for a bicycle shop. The address is 12 Mill Lane. The closing time is 6 pm.
       The repair fee is $25. The warranty is two years. The mechanic is Noor. The delivery day is Friday.
-      Answer in at most 10 words.
+      Answer in at most 5 words.
 inputs:
   - What is the address?
   - What is the closing time?
@@ -19,5 +19,5 @@ inputs:
   - Who is the mechanic?
   - What is the delivery day?
 expect:
-  max_words: 10
+  max_words: 5
 repeats: 2
