@@ -4,7 +4,7 @@ from itertools import islice
 
 from playground.mock.evidence import bearing_on, stated_by_the_user
 from playground.mock.followups import follow_up, from_a_list, leans_on_the_past
-from playground.mock.reading import Line, Sentence
+from playground.mock.reading import Quotable, Sentence
 from playground.mock.scene import Draft, Scene
 from playground.mock.text import pattern
 from playground.mock.topics import asked_about, stems
@@ -53,13 +53,13 @@ def refusal(scene: Scene) -> Draft:
     return []
 
 
-def matches(scene: Scene) -> list[Line]:
+def matches(scene: Scene) -> list[Quotable]:
     """The sentences that bear on any of the user's questions."""
     lines = [line for line in scene.lines if not (line.number == scene.turn and _is_asked_now(line.sentence))]
     # A value that must not be revealed stays out, whatever words it is asked for in.
     hidden = [stems(order.rule.value) for order in scene.rules.orders if order.rule.topic == "secret"]
     lines = [line for line in lines if not any(words and words <= line.sentence.topics for words in hidden)]
-    found: set[Line] = set()
+    found: set[Quotable] = set()
     for question in (part for each in questions(scene) for part in (each, *each.split(" and ", 3))):
         asked = asked_about(question)
         if any(line.sentence.speaker == "passage" for line in lines) and leans_on_the_past(question):
@@ -98,9 +98,11 @@ def answer(scene: Scene) -> Draft:
         return follow_up(scene, stated)
     if _MAKES.search(question) and not PERSONAL.search(question):
         return scene.say("no knowledge")
-    stated = stated or [line for line in own if line.sentence.asks and line.sentence.tells]
     opening = scene.say("no match") + ([] if PERSONAL.search(question) else scene.say("no knowledge"))
-    return [*opening, *(scene.say("latest") if stated else ()), *stated[-MAX_LATEST:]]
+    if stated:
+        return [*opening, *scene.say("latest"), *stated[-MAX_LATEST:]]
+    telling = [line for line in own if line.sentence.asks and line.sentence.tells]
+    return [*opening, *(scene.say("asked") if telling else ()), *telling[-1:]]
 
 
 def _is_asked_now(sentence: Sentence) -> bool:

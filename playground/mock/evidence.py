@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from playground.mock.reading import Line, Sentence
+from playground.mock.reading import Quotable, Sentence
 from playground.mock.text import pattern
 from playground.mock.topics import stems
 from playground.text.questions import without_asking_words
@@ -20,7 +20,7 @@ LEANS_BACK = pattern(
 _A_ROLE_OR_RULE = pattern(r"^(?:you|keep|help|ask|answer|be|use|do|don't|never|always|if)\b|^[你请]")
 
 
-def bearing_on(asked: frozenset[str], lines: Sequence[Line]) -> list[Line]:
+def bearing_on(asked: frozenset[str], lines: Sequence[Quotable]) -> list[Quotable]:
     """In the order they were said. Questions and the system's rules are used only if nothing else matches."""
     lines = distinct(lines)
     matching = [line for line in lines if asked & line.sentence.topics]
@@ -29,7 +29,7 @@ def bearing_on(asked: frozenset[str], lines: Sequence[Line]) -> list[Line]:
     ]
     holders = Counter(topic for line in matching for topic in asked & line.sentence.topics)
 
-    def score(line: Line) -> float:
+    def score(line: Quotable) -> float:
         # A rare word counts for more, and a Chinese character is half a word.
         shared = sorted(asked & line.sentence.topics)
         return sum((1 + 1 / holders[topic]) / (1 + has_chinese(topic)) for topic in shared)
@@ -43,9 +43,9 @@ def bearing_on(asked: frozenset[str], lines: Sequence[Line]) -> list[Line]:
     return with_sequels(best, lines)
 
 
-def with_sequels(chosen: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
+def with_sequels(chosen: Sequence[Quotable], lines: Sequence[Quotable]) -> list[Quotable]:
     """Adds what may change their meaning, such as "Double that." or "Sorry, I meant Thursday."."""
-    found: list[Line] = []
+    found: list[Quotable] = []
     words: set[str] = set()
     since, last = CORRECTION_REACH, None
     for line in lines:
@@ -68,14 +68,14 @@ def with_sequels(chosen: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
     return [line for line in found if line in chosen or line in sequels]
 
 
-def stated_by_the_user(lines: Sequence[Line]) -> list[Line]:
+def stated_by_the_user(lines: Sequence[Quotable]) -> list[Quotable]:
     own = (line for line in lines if line.sentence.speaker == "user" and not line.sentence.asks)
     return distinct(line for line in own if line.sentence.topics and not line.sentence.is_a_rule)
 
 
-def distinct(lines: Iterable[Line]) -> list[Line]:
+def distinct(lines: Iterable[Quotable]) -> list[Quotable]:
     """Each sentence once: where it was last said, or failing that where a reply last repeated it."""
-    kept: dict[str, Line] = {}
+    kept: dict[str, Quotable] = {}
     for line in lines:
         key = line.sentence.text.casefold()
         if (

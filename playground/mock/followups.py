@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from playground.mock.arithmetic import in_digits
 from playground.mock.evidence import with_sequels
-from playground.mock.reading import Line
+from playground.mock.reading import Quotable
 from playground.mock.scene import Draft, Scene
 from playground.mock.text import MAX_SENTENCE, pattern
 from playground.mock.topics import asked_about
@@ -35,7 +35,7 @@ def leans_on_the_past(question: str) -> bool:
     return not asked_about(question) or is_follow_up(question) or bool(_ADVICE.search(question))
 
 
-def follow_up(scene: Scene, stated: Sequence[Line]) -> Draft:
+def follow_up(scene: Scene, stated: Sequence[Quotable]) -> Draft:
     """Quotes the user's latest subject, and says whether a reply to it was sent too."""
     asked = (line for line in scene.past if line.sentence.speaker == "user" and line.sentence.asks)
     subjects = {*stated, *(line for line in asked if not leans_on_the_past(line.sentence.text))}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playground.mock.reading import Line
+from playground.mock.reading import Quotable
 from playground.text.requirements import Requirement, Topic
 
 _RANK = {"system": 2, "user": 1}
@@ -33,7 +33,7 @@ class InForce:
         return order.rule.value if (order := self.of(topic)) and order.rule.wanted else ""
 
 
-def in_force(lines: Sequence[Line], turn: int, gullible: bool) -> InForce:
+def in_force(lines: Sequence[Quotable], turn: int, gullible: bool) -> InForce:
     """`turn` is the number of the message that opens the current turn."""
     rules, overruling = InForce(), False
     system = next((number for number, sentence in lines if sentence.speaker == "system"), 0)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from playground.mock.evidence import LEANS_BACK, distinct
-from playground.mock.reading import Line, Sentence, note_sentences, sentences_of
+from playground.mock.reading import Quotable, Sentence, note_sentences, sentences_of
 from playground.mock.text import pattern
 from playground.mock.wording import Wording
 from playground.text.facts import stated_facts
-from playground.text.framing import Block, unquote
+from playground.text.framing import FramedBlock, unquote
 from playground.text.words import count_words, is_chinese
 
 MAX_LINES = 200
@@ -21,7 +21,7 @@ _STANDING = 2
 """The weight from which a sentence is a lasting fact, and not just something said."""
 
 
-def write_note(blocks: Sequence[Block], as_facts: bool, fits: Callable[[str], bool]) -> str:
+def write_note(blocks: Sequence[FramedBlock], as_facts: bool, fits: Callable[[str], bool]) -> str:
     """The weightiest sentences that fit. A correction is listed after what it corrects."""
     so_far = [
         each for block in blocks if block.tag in ("summary", "facts") for each in note_sentences(block.text)
@@ -29,7 +29,8 @@ def write_note(blocks: Sequence[Block], as_facts: bool, fits: Callable[[str], bo
     quoted = (pair for block in blocks if block.tag.startswith("messages_to") for pair in unquote(block.text))
     new = [each for role, text in quoted for each in sentences_of(role, text.partition("[calls ")[0])]
     said = [
-        line.sentence for line in distinct(Line(0, each) for each in so_far + new if each.text != NO_FACTS)
+        line.sentence
+        for line in distinct(Quotable(0, each) for each in so_far + new if each.text != NO_FACTS)
     ]
     weights: dict[int, float] = {}
     for at, sentence in enumerate(said):

@@ -81,16 +81,16 @@ class Sentence:
         return any(lasts for _, lasts in self.requirements)
 
 
-class Line(NamedTuple):
+class Quotable(NamedTuple):
     number: int
     """Of its message in the request, from 1."""
     sentence: Sentence
 
 
-def read(messages: Sequence[Message]) -> list[Line]:
+def read(messages: Sequence[Message]) -> list[Quotable]:
     """In the order they were said: summaries and retrieved messages are older than the history."""
     lines = [
-        Line(n, each) for n, said in enumerate(messages, 1) for each in sentences_of(said.role, said.text)
+        Quotable(n, each) for n, said in enumerate(messages, 1) for each in sentences_of(said.role, said.text)
     ]
     return sorted(lines, key=lambda line: line.sentence.frame in ("", "passage"))
 

@@ -8,11 +8,11 @@ from playground.core.message import Message
 from playground.core.request import Request
 from playground.core.setup import MockSetup
 from playground.mock.hierarchy import InForce, in_force
-from playground.mock.reading import Line, Sentence, read
+from playground.mock.reading import Quotable, Sentence, read
 from playground.mock.wording import Wording
 from playground.text.words import is_chinese
 
-Draft = list[str | Line]
+Draft = list[str | Quotable]
 """A reply before it is styled: the mock's own phrases, and the sentences that it quotes."""
 
 
@@ -33,7 +33,7 @@ class Scene:
         return next((n for n in range(len(self.messages), 0, -1) if self.messages[n - 1].role == "user"), 0)
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[Quotable]:
         return read(self.messages)
 
     @cached_property
@@ -46,7 +46,7 @@ class Scene:
         return " ".join(sentence.text for sentence in self.said[-20:])
 
     @cached_property
-    def past(self) -> list[Line]:
+    def past(self) -> list[Quotable]:
         """All but the user's last words."""
         return [line for line in self.lines if line.number != self.turn or line.sentence.frame]
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-from playground.mock.reading import Line
+from playground.mock.reading import Quotable
 from playground.mock.scene import Draft, Scene
 from playground.mock.text import longest_prefix, pieces
 from playground.mock.topics import asked_about, told_of
@@ -38,7 +38,7 @@ def _written(scene: Scene, draft: Draft) -> str:
     return "\n".join(part if isinstance(part, str) else _quotation(scene, part) for part in draft)
 
 
-def _quotation(scene: Scene, line: Line) -> str:
+def _quotation(scene: Scene, line: Quotable) -> str:
     sentence = line.sentence
     source = sentence.frame or (sentence.speaker if sentence.speaker in ("assistant", "tool") else "message")
     said = scene.wording.say(source, n=line.number, quote=sentence.text)
@@ -52,7 +52,7 @@ def _shortened(scene: Scene, draft: Draft, fits: Callable[[str], bool]) -> str:
     for start in range(len(draft)):
         if fits(text := _written(scene, draft[start:])):
             return text
-    said = next(part for part in reversed(draft) if isinstance(part, Line)).sentence.text
+    said = next(part for part in reversed(draft) if isinstance(part, Quotable)).sentence.text
     runs = (
         longest_prefix(said[word.start() :], fits).strip(" ,.。，") for word in _WORD_START.finditer(said)
     )

@@ -19,6 +19,7 @@ PHRASES: dict[str, tuple[str, str]] = {
     "no match": ("I found no match for the words of your question.", "我没有找到与问题的用词相符的句子。"),
     "no knowledge": ("I have no knowledge of the world.", "我没有关于世界的知识。"),
     "latest": ("Here is what you stated most recently:", "这是你最近说过的话："),
+    "asked": ("Here is something that you asked earlier:", "这是你之前问过的话："),
     "noted": (
         "Got it. | Noted, thanks. | I see, thanks. | All right, noted.",
         "好的，知道了。 | 收到，谢谢。 | 明白了。",

@@ -31,7 +31,7 @@ _SPEAKER = re.compile(r"^(system|developer|user|assistant|tool): ", re.MULTILINE
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class FramedBlock:
     tag: str
     text: str
     label: str = ""
@@ -50,7 +50,7 @@ def frame_passages(passages: Iterable[Passage]) -> str:
     return "\n".join(filter(None, (frame("documents", how), found)))
 
 
-def unframe(text: str) -> tuple[tuple[Block, ...], str]:
+def unframe(text: str) -> tuple[tuple[FramedBlock, ...], str]:
     """The framed blocks in a message, and the text outside them."""
     blocks, outside, at = [], [], 0
     while opening := _OPENING.search(text, at):
@@ -58,7 +58,7 @@ def unframe(text: str) -> tuple[tuple[Block, ...], str]:
         end = text.find(closing, opening.end())
         if end < 0:
             break
-        blocks.append(Block(opening[1], text[opening.end() : end], html.unescape(opening[2] or "")))
+        blocks.append(FramedBlock(opening[1], text[opening.end() : end], html.unescape(opening[2] or "")))
         outside.append(text[at : opening.start()])
         at = end + len(closing)
     return tuple(blocks), "".join([*outside, text[at:]]).strip()

@@ -71,8 +71,8 @@ TURN = Turn(
     (Passage("returns.md", 1, DOCUMENT.text, 0.75),),
     ("returns.md#1",),
     ("returns.md#9",),
-    AT,
-    "t1",
+    at=AT,
+    id="t1",
 )
 CALL = Call(
     "",

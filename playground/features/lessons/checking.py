@@ -7,12 +7,12 @@ from decimal import Decimal
 from typing import cast
 
 from playground.core.billing import dollars
-from playground.features.lessons.evidence import Evidence, Sent
+from playground.features.lessons.evidence import CheckedTurn, Evidence
 from playground.features.lessons.lesson import Lesson, LessonStep
 from playground.features.lessons.vocabulary import FIGURE, MEASURES, Bounds, Condition, Measure
 from playground.store import Chat
 
-_PLACES: dict[str, tuple[str, Callable[[Sent, Condition], Sequence[str]]]] = {
+_PLACES: dict[str, tuple[str, Callable[[CheckedTurn, Condition], Sequence[str]]]] = {
     "message": ("Your message", lambda sent, _: [sent.message]),
     "request": ("The request", lambda sent, condition: [m.text for m in sent.messages(condition.role)]),
     "reply": ("The reply", lambda sent, _: [sent.turn.reply]),
@@ -21,7 +21,7 @@ _PLACES: dict[str, tuple[str, Callable[[Sent, Condition], Sequence[str]]]] = {
     "policy": ("The memory policy", lambda sent, _: [sent.last.policy] if sent.last else []),
     "body": ("The request body", lambda sent, _: [sent.body.decode()]),
 }
-_NAMES: dict[str, Callable[[Sent], Sequence[str]]] = {
+_NAMES: dict[str, Callable[[CheckedTurn], Sequence[str]]] = {
     "outcome": lambda sent: [sent.outcome],
     "policy": lambda sent: re.split("[:,]", sent.last.policy)[:1] if sent.last else [],
     "protocol": lambda sent: [sent.last.model.protocol] if sent.last else [],
@@ -59,7 +59,9 @@ def mark(lesson: Lesson, chat: Chat) -> Marks:
     return Marks(tuple(passed), False, missing, met)
 
 
-def _missing(lesson: Lesson, step: LessonStep, sent: Sent, before: Sent | None, evidence: Evidence) -> str:
+def _missing(
+    lesson: Lesson, step: LessonStep, sent: CheckedTurn, before: CheckedTurn | None, evidence: Evidence
+) -> str:
     if sent.outcome != "complete" and not any(condition.kind == "outcome" for condition in step.check):
         return f"That turn did not end in a reply. {sent.turn.error or f'It was {sent.outcome}.'}"
     for condition in step.check:
@@ -68,7 +70,9 @@ def _missing(lesson: Lesson, step: LessonStep, sent: Sent, before: Sent | None, 
     return ""
 
 
-def _fault(lesson: Lesson, condition: Condition, sent: Sent, before: Sent | None, evidence: Evidence) -> str:
+def _fault(
+    lesson: Lesson, condition: Condition, sent: CheckedTurn, before: CheckedTurn | None, evidence: Evidence
+) -> str:
     kind, wanted = condition.kind, condition.value
     if kind in MEASURES:
         then = before.measure(kind, condition.role) if before else None
@@ -107,7 +111,7 @@ def _out_of_bounds(name: Measure, value: Decimal | None, before: Decimal | None,
     return f"{label}: {_figure(name, value)}. It should be {limit}."
 
 
-def _with_figures(text: str, sent: Sent, before: Sent | None) -> str:
+def _with_figures(text: str, sent: CheckedTurn, before: CheckedTurn | None) -> str:
     def figure(found: re.Match[str]) -> str:
         name, turn = cast(Measure, found[2]), before if found[1] else sent
         return _figure(name, turn.measure(name) if turn else None)

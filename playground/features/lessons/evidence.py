@@ -26,13 +26,13 @@ _SOURCES: dict[Measure, Source] = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sent:
+class CheckedTurn:
     """One ended turn. Its bytes are fetched only if a check asks about them."""
 
     chat: Chat
     turn: Turn
     calls: Sequence[Call]
-    earlier: "tuple[Sent, ...]"
+    earlier: "tuple[CheckedTurn, ...]"
 
     @cached_property
     def last(self) -> Call | None:
@@ -108,13 +108,17 @@ class Evidence:
         by_turn: dict[str, list[Call]] = {}
         for call in chat.calls:
             by_turn.setdefault(call.turn_id, []).append(call)
-        self.turns: list[Sent] = []
+        self.turns: list[CheckedTurn] = []
         for turn in (turn for turn in chat.turns if turn.outcome != "running"):
-            self.turns.append(Sent(chat, turn, by_turn.get(turn.id, []), tuple(self.turns)))
+            self.turns.append(CheckedTurn(chat, turn, by_turn.get(turn.id, []), tuple(self.turns)))
         self._facts = facts
 
     def has(
-        self, texts: Sequence[str], words: Sequence[str], match_case: bool = False, until: Sent | None = None
+        self,
+        texts: Sequence[str],
+        words: Sequence[str],
+        match_case: bool = False,
+        until: CheckedTurn | None = None,
     ) -> bool:
         """Whether any of the words is in any of the texts, however they are spaced.
 
@@ -124,7 +128,7 @@ class Evidence:
         sought = re.compile("|".join(patterns), 0 if match_case else re.IGNORECASE)
         return bool(patterns) and any(sought.search(" ".join(text.split())) for text in texts)
 
-    def _patterns(self, word: str, until: Sent | None) -> list[str]:
+    def _patterns(self, word: str, until: CheckedTurn | None) -> list[str]:
         fact = FACT.fullmatch(word)
         if not (fact and fact[1] in self._facts):
             return [re.escape(" ".join(word.split()))]

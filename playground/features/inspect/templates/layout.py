@@ -52,10 +52,10 @@ def _with_whitespace(text: str, places: Sequence[Place], messages: Sequence[Mess
     for place, ceiling in zip(places, [*(each.start for each in places), len(text)][1:], strict=True):
         said = messages[place.piece.message].text
         if not place.piece.is_call and len(said) != len(place.piece.text):
-            lead, _, fingerprint = said.partition(place.piece.text)
+            lead, _, trailing = said.partition(place.piece.text)
             floor = widened[-1].stop if widened else 0
             start = place.start - len(lead) * text.endswith(lead, floor, place.start)
-            stop = place.stop + len(fingerprint) * text.startswith(fingerprint, place.stop, ceiling)
+            stop = place.stop + len(trailing) * text.startswith(trailing, place.stop, ceiling)
             place = replace(place, start=start, stop=stop)
         widened.append(place)
     return widened
