@@ -6,9 +6,9 @@ The names here are the whole public API (see docs/api.md). They load on first us
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from playground.api import Applied, Fate, InputError, PlaygroundError, apply_policy
+    from playground.api import Applied, Fate, InputError, PlaygroundError, apply_policy, apply_policy_async
 
-__all__ = ["Applied", "Fate", "InputError", "PlaygroundError", "apply_policy"]
+__all__ = ["Applied", "Fate", "InputError", "PlaygroundError", "apply_policy", "apply_policy_async"]
 
 
 def __dir__() -> list[str]:

@@ -14,7 +14,6 @@ from playground.memory.policy import OPTIONS, Option, Policy, Preset
 from playground.memory.presets import PRESETS
 from playground.memory.prompts import SUMMARY_PROMPT
 from playground.memory.runs import runs_of
-from playground.memory.take_home import snippet
 
 __all__ = [
     "OPTIONS",
@@ -32,5 +31,4 @@ __all__ = [
     "next_note",
     "parse_policy",
     "runs_of",
-    "snippet",
 ]

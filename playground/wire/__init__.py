@@ -1,11 +1,12 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
-from playground.wire.codec import Encoded, decode_request, encode
+from playground.wire.codec import Encoded, decode_request, encode, unstreamed_body
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
 from playground.wire.local import LocalServer, completion_body
 from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
 from playground.wire.reading import linked
+from playground.wire.recognising import protocol_of
 from playground.wire.services import (
     EMBEDDINGS_PATH,
     ServedModel,
@@ -40,12 +41,14 @@ __all__ = [
     "linked",
     "list_models",
     "protocol_at",
+    "protocol_of",
     "read_messages",
     "read_tools",
     "read_usage",
     "reply_stream",
     "stream",
     "stream_error",
+    "unstreamed_body",
     "write_messages",
     "write_tools",
 ]

@@ -72,6 +72,11 @@ def body_of(request: Request, changes: Changes) -> Json:
     return body
 
 
+def unstreamed_body(request: Request) -> Json:
+    """For a program that sends it with its own client."""
+    return {key: value for key, value in body_of(request, Changes()).items() if not key.startswith("stream")}
+
+
 def path_for(template: str, model_name: str) -> str:
     return template.format(model=quote(model_name.removeprefix("models/"), safe="", errors="replace"))
 

@@ -19,7 +19,8 @@ from playground.core.request import Request
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes
-from playground.memory import AssemblyInputs
+from playground.features.take_home import snippet
+from playground.memory import AssemblyInputs, Policy
 from playground.pricing import ModelFacts, facts_for
 from playground.text.framing import frame_passages
 from playground.tokens import counter_for
@@ -109,6 +110,10 @@ class Scenario:
     def with_documents(self, inputs: AssemblyInputs, history: Conversation) -> AssemblyInputs:
         passages = passages_for(history, self.documents, self.setup, inputs.counter)
         return inputs if passages is None else replace(inputs, documents=frame_passages(passages))
+
+    def snippet(self, policy: Policy) -> str:
+        """The code that makes this Scenario's requests under a policy."""
+        return snippet(policy, self.setup, self.inputs(()).tools, self.conversation, self.notes)
 
     def request(self, context: Context) -> Request:
         return self.setup.request(context.messages(), context.tools, self.facts.model)

@@ -8,8 +8,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from playground.core.errors import InputError
+from playground.features.take_home import snippet
 from playground.memory import PRESETS, SUMMARY_PROMPT, Policy, parse_policy
 from playground.store import Chat
+from playground.tools import offered
 from playground.ui.chat.notes import draw_facts, draw_summary
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.dialogs import close, open_dialog
@@ -109,15 +111,14 @@ def _draw_options(chat: Chat, policy: Policy) -> None:
 
 def _draw_as_text(chat: Chat, policy: Policy) -> None:
     """Not beside the options: of two fields that hold one value, the one not yet redrawn undoes the other."""
-    from playground.api import snippet
-
     st.text_input(
         "The whole policy, as `--policy` takes it",
         placeholder="tokens:4000,step=1000",
         **bound("policy-text", str(policy), partial(_save, chat)),
     )
     st.caption("The same policy in your own code, on a plain list of messages.")
-    st.code(snippet(str(policy), chat.setup.model), "python")
+    tools = offered(chat.setup, bool(chat.documents))
+    st.code(snippet(policy, chat.setup, tools, chat.conversation, chat.notes), "python")
 
 
 def _draw_summariser(chat: Chat) -> None:

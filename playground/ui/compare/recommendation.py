@@ -9,7 +9,7 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.features.compare import FULL, Outcome, best_case, cautions, recommend, runner_up, summary_row
-from playground.memory import Policy, parse_policy, snippet
+from playground.memory import Policy, parse_policy
 from playground.text.spreadsheet import as_csv
 from playground.ui import state
 from playground.ui.compare.charts import POLICY_COLOURS
@@ -101,7 +101,7 @@ def _show_actions(view: CompareView) -> None:
     if best := view.best:
         if st.button("Use this policy in Chat", type="primary", help=f"Sets {best.policy}."):
             _use_in_chat(view, best.policy)
-        code = snippet(str(best.policy), str(view.scenario.facts.model))
+        code = view.scenario.snippet(best.policy)
         st.button(
             "Python",
             icon=":material/code:",

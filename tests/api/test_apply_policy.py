@@ -4,13 +4,10 @@ import json
 import subprocess
 import sys
 
-import httpx
 import pytest
 
 import playground
-from playground import InputError, apply_policy
-from playground.api import snippet
-from playground.memory import PRESETS
+from playground import InputError, apply_policy, apply_policy_async
 
 
 def chat(turns):
@@ -59,6 +56,18 @@ def test_notes_survive_json_are_not_made_twice_and_do_not_pile_up():
     assert "mine" in result.messages[1]
     assert sum("subject 3," in request[-1]["content"] for request in summarise.requests) == 1
     assert len(notes) <= 5 < len(summarise.requests) < 25
+
+
+def test_an_async_summariser_gives_what_a_plain_one_gives():
+    plain = Summariser()
+
+    async def summarise(request, reply_limit):
+        await asyncio.sleep(0)
+        return plain(request, reply_limit)
+
+    awaited = asyncio.run(apply_policy_async(chat(60), "summary:400", summarise=summarise, pinned=[1]))
+    assert plain.requests
+    assert awaited == apply_policy(chat(60), "summary:400", summarise=Summariser(), pinned=[1])
 
 
 def test_facts_join_a_message_without_losing_its_image_and_can_be_changed():
@@ -121,6 +130,7 @@ def test_a_request_over_budget_is_sent_whole_with_a_warning():
         ({"summarise": asyncio.sleep}, "not an async one"),
         ({"embed": True}, "embed must be a function"),
         ({"summary_prompt": ["Be brief."]}, "must be text"),
+        ({"cache": "yes"}, "a lifetime"),
         ({"summary_window": "8k"}, "whole number"),
         ({"pinned": [99]}, "not an index"),
         ({"facts": "We use Vue."}, "must be a list"),
@@ -132,26 +142,6 @@ def test_bad_input_names_the_fix(arguments, says):
         apply_policy(**{"messages": chat(1), "policy": "full", **arguments})
 
 
-@pytest.mark.parametrize("policy", [*PRESETS, "window:20,summary", "full,facts"])
-@pytest.mark.parametrize("model", ["openai:gpt-4o", 'ollama:a"b{c}\\'])
-def test_the_snippet_runs_and_copes_with_a_long_history(policy, model, monkeypatch):
-    asked = []
-
-    def post(url, **options):
-        asked.append(options["json"]["model"])
-        reply = {"choices": [{"message": {"content": "We talked."}}]}
-        return httpx.Response(200, json=reply, request=httpx.Request("POST", url))
-
-    monkeypatch.setattr(httpx, "post", post)
-    monkeypatch.setenv("OPENAI_API_KEY", "not-a-key")
-    code, names = snippet(policy, model), {"history": chat(200)}
-    exec(code, names)
-    assert names["result"].messages == names["messages"]
-    exec(code.replace("result = ", "messages = history\nresult = "), names)
-    assert (len(names["result"].messages) == 402) == policy.startswith(("full", "agent"))
-    assert set(asked) == ({model.partition(":")[2]} if "def summarise" in code else set())
-
-
 def test_the_package_imports_nothing_until_used_and_never_the_app():
     code = """
 import sys, playground
@@ -161,4 +151,3 @@ assert not {"streamlit", "sqlalchemy", "pandas", "numpy", "genai_prices"} & set(
 """
     subprocess.run([sys.executable, "-c", code], check=True)
     assert all(hasattr(playground, name) for name in playground.__all__)
-    assert not hasattr(playground, "snippet")

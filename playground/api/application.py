@@ -1,0 +1,135 @@
+"""One application of a policy: read the arguments, ask for the Notes that are due, and assemble."""
+
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from playground.api import arguments
+from playground.api.notes import read_notes, write_notes
+from playground.api.result import Applied, Fate, Json
+from playground.api.shapes import shape_of
+from playground.core.context import Context
+from playground.core.conversation import Conversation
+from playground.core.errors import InputError
+from playground.core.message import Message
+from playground.core.model import DEFAULT_MODEL, Model
+from playground.core.setup import Setup
+from playground.memory import AssemblyInputs, NoteJob, assemble, next_note, parse_policy
+from playground.text.search import EndpointEmbedder
+from playground.tokens import counter_for
+from playground.wire import unstreamed_body
+
+COUNTED_FOR = "openai:gpt-4o"
+"""Programs rely on this default, so it does not follow the app's."""
+
+
+class Application:
+    def __init__(
+        self,
+        messages: Iterable[Any],
+        policy: str,
+        *,
+        model: str = COUNTED_FOR,
+        system: Any = None,
+        tools: Iterable[Mapping[str, Any]] | None = None,
+        pinned: Iterable[int] = (),
+        facts: Iterable[str] = (),
+        notes: Iterable[Mapping[str, Any]] | None = None,
+        cache: bool | str = False,
+        summary_prompt: str = "",
+        summary_window: int | None = None,
+        embed: Callable[[Sequence[str]], Sequence[Sequence[float]]] | None = None,
+    ) -> None:
+        if not isinstance(policy, str) or not isinstance(model, str):
+            raise InputError(
+                f'The policy and the model are text, such as "tokens:4000" and "{DEFAULT_MODEL}".'
+            )
+        if messages is None:
+            raise InputError("messages must be a list, not None.")
+        arguments.check_function("embed", embed, "Pass a blocking one.")
+        arguments.check_summary_options(summary_prompt, summary_window)
+        self._policy, self._model = parse_policy(policy), Model.parse(model)
+        self._setup = Setup(model=model).with_parameters(arguments.caching(cache))
+        own = arguments.listed(messages, "messages")
+        self._shape = shape = shape_of(own, system, arguments.listed(tools, "tools"), self._model)
+        pins = {at for index in arguments.indexes(pinned, len(own)) for at in shape.places[index]}
+        self._conversation = _continued(
+            [replace(each, pinned=True) if at in pins else each for at, each in enumerate(shape.messages)]
+        )
+        self._notes = read_notes(arguments.listed(notes, "notes"), arguments.listed(facts, "facts"))
+        self._inputs = AssemblyInputs(
+            counter_for(self._model),
+            tools=shape.tools,
+            notes=self._notes,
+            summary_prompt=summary_prompt or "",
+            summary_window=summary_window,
+            embedder=EndpointEmbedder(embed, embed) if embed else None,
+        )
+
+    def jobs(self, summarise: object) -> Iterator[NoteJob]:
+        """The calls to make first. Pass each one's reply to `note` before asking for the next."""
+        if not (self._policy.summarises or self._policy.keeps_facts):
+            return
+        if summarise is None:
+            raise InputError(
+                f"{self._policy} asks a model for summaries or facts. Pass summarise=, a function that takes "
+                "messages and a reply limit and returns the reply's text."
+            )
+        if not self._inputs.summary_window:
+            from playground.pricing import facts_for
+
+            self._inputs = replace(self._inputs, summary_window=facts_for(self._model).window)
+        while job := next_note(self._conversation, self._policy, self._inputs):
+            yield job
+
+    def note(self, job: NoteJob, reply: object) -> None:
+        if not isinstance(reply, str):
+            raise InputError(f"summarise must return the reply's text, not {type(reply).__name__}.")
+        self._notes.append(job.note(reply))
+
+    def result(self) -> Applied:
+        context = assemble(self._conversation, self._policy, self._inputs)
+        for warning in filter(None, (context.over_budget, context.shortened)):
+            warnings.warn(warning, stacklevel=3)
+
+        def request() -> Json:
+            return unstreamed_body(self._setup.request(context.messages(), context.tools))
+
+        return Applied(
+            self._shape.write(context),
+            context.tokens,
+            context.exact,
+            {str(source): tokens for source, tokens in context.by_source.items()},
+            [_fate(context, places) for places in self._shape.places],
+            write_notes(self._notes, context),
+            context.over_budget,
+            request,
+        )
+
+
+def _fate(context: Context, places: Sequence[int]) -> Fate:
+    """An Anthropic turn may hold several results. It is whole only if all of them are."""
+    spans = [context.span_of(at) for at in places]
+    span = next((span for span in spans if span.fate != "whole"), spans[0])
+    partly = not span.sent and any(each.sent for each in spans)
+    return Fate("masked" if partly else span.fate, span.why, span.score)
+
+
+_recent = deque[Conversation](maxlen=8)
+_remembering = threading.Lock()
+
+
+def _continued(messages: list[Message]) -> Conversation:
+    """Extends a conversation seen lately if this one continues it, so that its indexes are not rebuilt."""
+    with _remembering:
+        known = next((each for each in _recent if list(each) == messages[: len(each)]), None)
+        if known is not None:
+            _recent.remove(known)
+        conversation = known or Conversation()
+        for message in messages[len(conversation) :]:
+            conversation = conversation.append(message)
+        _recent.appendleft(conversation)
+    return conversation

@@ -1,0 +1,167 @@
+"""The shapes in which programs hold their messages. What is to be sent goes back in the one that came."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, takewhile
+from typing import Any
+
+from playground import wire
+from playground.api.result import Json
+from playground.core.context import Context
+from playground.core.errors import InputError
+from playground.core.message import Message
+from playground.core.model import Model, ProtocolName
+from playground.core.request import Request, Tool
+
+
+class ChatMessages:
+    """Chat Completions messages, which are ours one for one."""
+
+    def __init__(self, own: list[Any], plain: list[Any], tools: list[Any]) -> None:
+        self._own, self._plain = own, plain
+        self.messages: Sequence[Message] = wire.read_messages(plain)
+        self.tools: tuple[Tool, ...] = wire.read_tools(tools)
+        self.places: Sequence[Sequence[int]] = [(at,) for at in range(len(own))]
+        """For each of the caller's messages, where it is among ours."""
+
+    def write(self, context: Context) -> list[Any]:
+        written = []
+        for item in context.items:
+            if not item.message and not item.stand_ins:
+                written += self._own[item.start : item.stop]
+            elif item.start == item.stop:
+                written.append(self._new(wire.write_messages(context.messages_of(item))[0]))
+            else:
+                for at, sent in enumerate(context.messages_of(item), item.start):
+                    changes = self._changes(at, sent)
+                    written.append(self._copy(at, changes) if changes else self._own[at])
+        return written
+
+    def _changes(self, at: int, sent: Message) -> Json:
+        before, original = self._plain[at], self.messages[at]
+        if sent.digest == original.digest:
+            return {}
+        written = wire.write_messages([sent])[0]
+        if sent.tool_calls != original.tool_calls:
+            return {"tool_calls": written["tool_calls"]}
+        key = next((key for key in before if str(key).lower() == "content"), "content")
+        joined = sent.text.removesuffix(original.text)
+        if (
+            isinstance(before.get(key), list)
+            and sent.text.endswith(original.text)
+            and sent.media == original.media
+        ):
+            return {key: [{"type": "text", "text": joined}, *before[key]]}
+        return {key: written["content"]}
+
+    def _new(self, message: Json) -> Any:
+        return message
+
+    def _copy(self, at: int, changes: Json) -> Any:
+        return {**self._plain[at], **changes}
+
+
+class LangChainMessages(ChatMessages):
+    """They are converted by LangChain itself, which a caller who has them has installed."""
+
+    def __init__(self, own: list[Any], tools: list[Any]) -> None:
+        from langchain_core.messages import convert_to_openai_messages
+        from langchain_core.utils.function_calling import convert_to_openai_tool
+
+        try:
+            plain, definitions = convert_to_openai_messages(own), list(map(convert_to_openai_tool, tools))
+        except (ValueError, NotImplementedError) as error:
+            raise InputError(f"LangChain cannot convert these messages or tools: {error}") from None
+        if len(plain) != len(own):
+            raise InputError("A LangChain message holds tool results as blocks. Make each a ToolMessage.")
+        super().__init__(own, plain, definitions)
+
+    def _new(self, message: Json) -> Any:
+        from langchain_core.messages import convert_to_messages
+
+        return convert_to_messages([message])[0]
+
+    def _copy(self, at: int, changes: Json) -> Any:
+        converted = self._new(super()._copy(at, changes))
+        if not _is_langchain(self._own[at]):
+            return converted
+        return self._own[at].model_copy(update={name: getattr(converted, name) for name in changes})
+
+
+class ProtocolMessages:
+    """Anthropic messages or Responses items. One may be several of ours, or a piece of one.
+
+    What is sent is written as the app would write it, which also drops reasoning that is no longer valid.
+    """
+
+    def __init__(self, protocol: ProtocolName, own: list[Any], body: Json, model: Model) -> None:
+        self._key = "messages" if protocol == "anthropic" else "input"
+        self._own, self._plain = own, body[self._key]
+        request = wire.decode_request(protocol, body | {"model": model.name}, imported=True)
+        self._request = request
+        self.messages, self.tools = request.messages, request.tools
+        parts = (at for at, message in enumerate(self.messages) for _ in message.parts)
+        apart = {name: value for name, value in body.items() if name in ("system", "instructions")}
+        self._take(parts, apart | {self._key: []})
+        self.places = [self._take(parts, {self._key: [each]}) for each in self._plain]
+
+    def _take(self, parts: Iterator[int], body: Json) -> list[int]:
+        """Read alone, a piece of the body gives as many parts as it does within the whole."""
+        read = wire.decode_request(self._request.model.protocol, body, imported=True).messages
+        return sorted(set(islice(parts, sum(len(each.parts) for each in read)))) or [len(self.messages) - 1]
+
+    def write(self, context: Context) -> list[Any]:
+        if not self._own:
+            return []
+        request: Request = replace(self._request, messages=context.messages())
+        own: dict[str, list[Any]] = {}
+        for each, plain in zip(self._own, self._plain, strict=True):
+            own.setdefault(_canonical(plain), []).append(each)
+        written = [
+            same.pop(0) if (same := own.get(_canonical(each))) else each
+            for each in wire.unstreamed_body(request)[self._key]
+        ]
+        # Anthropic's body holds opening system messages apart, but this caller keeps them in the list.
+        leading = takewhile(
+            lambda at: self.messages[self.places[at][0]].is_instruction, range(len(self._own))
+        )
+        return [self._own[at] for at in leading if self._key == "messages"] + written
+
+
+def shape_of(own: list[Any], system: Any, tools: list[Any], model: Model) -> ChatMessages | ProtocolMessages:
+    if any(map(_is_langchain, own)):
+        if system:
+            raise InputError("With LangChain messages, put a SystemMessage first in place of system=.")
+        return LangChainMessages(own, tools)
+    plain, tools = _plain(own), _plain(tools)
+    apart: ProtocolName = "anthropic" if model.protocol == "anthropic" else "openai-responses"
+    protocol = wire.protocol_of(plain, tools) or (apart if system else "openai-chat")
+    if protocol == "openai-chat":
+        if system:
+            raise InputError(
+                "With Chat Completions messages, put a system message first in place of system=."
+            )
+        return ChatMessages(own, plain, tools)
+    keys = ("system", "messages") if protocol == "anthropic" else ("instructions", "input")
+    body = {keys[1]: plain, "tools": tools} | ({keys[0]: _plain(system)} if system else {})
+    return ProtocolMessages(protocol, own, body, model)
+
+
+def _is_langchain(message: object) -> bool:
+    return any(kind.__module__.startswith("langchain_core.") for kind in type(message).__mro__)
+
+
+def _plain(value: Any, depth: int = 3) -> Any:
+    """SDK objects as JSON values, also where a reply's blocks were appended as a message's content."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(exclude_none=True)
+    if depth and isinstance(value, list):
+        return [_plain(each, depth - 1) for each in value]
+    if depth and isinstance(value, dict) and isinstance(value.get("content"), list):
+        return value | {"content": _plain(value["content"], depth - 1)}
+    return value
+
+
+def _canonical(value: object) -> str:
+    return json.dumps(value, sort_keys=True, default=str)
