@@ -57,7 +57,7 @@ def snippet(
     values = {
         "tools": write_tools(tuple(tools)),
         "pinned": [at for at, message in enumerate(sent) if message.pinned],
-        "facts": [line.removeprefix("- ") for text in typed[-1:] for line in fact_lines(text)],
+        "facts": [line for text in typed[-1:] for line in fact_lines(text)],
         "summary_prompt": setup.summary_prompt * makes_notes,
     }
     arguments = {"model": _literal(str(model))} | {name: name for name, value in values.items() if value}

@@ -7,10 +7,15 @@ from playground.core.extra import Extra
 from playground.core.model import ProtocolName
 from playground.wire.fields import Fields, Json, plain
 
+LOG_KEYS = "id timestamp created_at time weight enabled pinned metadata usage model"
+"""Keys that an application's log adds to a message, and that no provider takes."""
+
 
 def leftover(protocol: ProtocolName, holder: Fields, known: str, *spelling: str) -> Extra | None:
     """`known` lists the keys that were read, with a dot for one inside another: "id function.name"."""
     rest = _without(holder.raw, [tuple(map(plain, path.split("."))) for path in known.split()])
+    if known.endswith(LOG_KEYS):  # Not even an empty one is sent.
+        rest = {key: value for key, value in rest.items() if key not in LOG_KEYS.split()}
     marks = tuple(filter(None, spelling))
     return Extra(protocol, as_json(rest, holder.place), marks) if rest or marks else None
 

@@ -11,7 +11,7 @@ from playground.core.message import ROLES, Message, Part, Role, Text, ToolCall, 
 from playground.core.message import check_size as check_text_size
 from playground.core.model import ProtocolName
 from playground.core.request import Tool
-from playground.wire.extras import leftover, spelled
+from playground.wire.extras import LOG_KEYS, leftover, spelled
 from playground.wire.fields import Fields, Json, compact, json_object
 from playground.wire.pairing import with_calls
 
@@ -20,8 +20,6 @@ _ROLES |= {"function": "tool", "human": "user", "model": "assistant", "ai": "ass
 CUSTOM = "custom"
 OWN_TURN = "own turn"
 """Marks a turn that we would have merged with the one before, or put an opening in front of."""
-LOG_KEYS = "id timestamp created_at time weight enabled pinned metadata usage model"
-"""Keys that an application's log adds to a message, and that no provider takes."""
 
 
 Block = Part | tuple[Part, ...]

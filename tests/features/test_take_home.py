@@ -90,5 +90,6 @@ def test_text_from_a_transcript_stays_text():
 @pytest.mark.parametrize("policy", ["agent:9000,spare=read", "full,keep=5", "summary"])
 def test_anthropics_own_setting_is_one_that_its_sdk_takes(policy):
     setting = built_in(parse_policy(policy), Model.parse("anthropic:claude-sonnet-5-5"))["context_management"]
-    valid = TypeAdapter(anthropic.types.beta.BetaContextManagementConfigParam).validate_python(setting)
+    adapter = TypeAdapter(anthropic.types.beta.BetaContextManagementConfigParam)
+    valid = adapter.validate_python(setting)
     assert [edit.keys() for edit in valid["edits"]] == [edit.keys() for edit in setting["edits"]]

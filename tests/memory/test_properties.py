@@ -20,7 +20,7 @@ from playground.memory import PRESETS, AssemblyInputs, assemble, parse_policy, r
 from playground.memory.policy import MASKING
 from playground.text.framing import frame, quote, unframe
 from playground.tokens import count_request, counter_for
-from playground.wire import encode, is_routine
+from playground.wire import encode
 from tests.memory.making import WordCounter, call, result, with_notes
 from tests.talk import assistant, system, user
 from tests.text.search.letters import LetterEmbedder
@@ -301,4 +301,4 @@ def test_a_long_turn_holds_its_size_keeps_its_task_and_is_valid_on_every_protoco
         changes = encode(
             Request(Model.parse(model), messages, (Tool("look"),), Parameters(reply_limit=100))
         ).changes
-        assert [change for change in changes if not is_routine(change)] == []
+        assert [change for change in changes if change.kind != "routine"] == []

@@ -9,7 +9,7 @@ from playground.core.message import Message, Part, Text
 from playground.core.request import Request
 from playground.wire.arrange import Rules
 from playground.wire.changes import Change, Changes
-from playground.wire.extras import leftover
+from playground.wire.extras import LOG_KEYS, leftover
 from playground.wire.fields import Fields, Json, numbered, present
 from playground.wire.openai_chat.keys import chat_keys
 from playground.wire.openai_chat.messages import (
@@ -20,7 +20,7 @@ from playground.wire.openai_chat.messages import (
     write_tools,
 )
 from playground.wire.parameters import write_parameters
-from playground.wire.reading import LOG_KEYS, Contents
+from playground.wire.reading import Contents
 
 RULES = Rules(call_id=re.compile(r".{1,40}"), keys=chat_keys, has_names=True)
 NO_CONTENT = "no content"
