@@ -1,4 +1,24 @@
-"""The export file: what it holds, and how it is written and read."""
+"""The export file: what it holds, and how it is written and read.
+
+It is UTF-8 JSON with `format`, `version`, `conversations`, and `media`, which maps the SHA-256 of each
+image or file to its base64. An export of a whole workspace adds `settings`, `records` and `spend`.
+
+A conversation needs only `messages`. Those, and its `setup`, `notes`, `documents`, `turns` and `calls`,
+have the fields of the types in `playground/core/`. Money is a decimal string, and times are Unix seconds.
+`deleted` holds earlier versions of its messages, if they were asked for.
+
+`bodies` maps each Call's id to the position in `chunks` of its whole request, which is rebuilt so:
+
+    def expand(chunks, position, media):
+        chunk = chunks[position]
+        if isinstance(chunk, list):
+            return b"".join(expand(chunks, part, media) for part in chunk)
+        if isinstance(chunk, str):
+            return chunk.encode()
+        return media[chunk["media"]].encode() if "media" in chunk else base64.b64decode(chunk["base64"])
+
+`vetting.py` and `export_bodies.py` hold the limits on what is imported.
+"""
 
 import base64
 import json

@@ -21,7 +21,7 @@ def show_welcome(chat: Chat) -> None:
         "Play an example, or type **My name is Ada** below and then ask for your name."
     )
     for example in examples():
-        button, about = st.columns(2, vertical_alignment="center")
+        button, about = st.columns([6, 5], vertical_alignment="center")
         button.button(
             example.title,
             icon=":material/play_arrow:",
