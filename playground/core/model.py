@@ -6,7 +6,7 @@ from typing import Literal
 from playground.core.errors import InputError
 
 ProtocolName = Literal["openai-chat", "openai-responses", "anthropic", "gemini"]
-DEFAULT_MODEL = "openai:gpt-4o"
+DEFAULT_MODEL = "openai:gpt-6-luna"
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ def test_a_message_is_followed_through_its_forms_and_two_templates(app, page):
     choose(page, "Highlight a message", "4. system")
     for pane in (".cp-request", ".cp-prompt", ".cp-tokens"):
         expect(page.locator(f"{pane} mark", has_text="promise")).to_be_in_viewport()
-    expect(page.get_by_text("Message 4 is 10 tokens for gpt-4o")).to_be_visible()
+    expect(page.get_by_text("Message 4 is 10 tokens for gpt-6-luna")).to_be_visible()
     expect(page.get_by_text("stand-in tokenizer")).to_be_visible()
 
     press(page, "Templates", "tab")

@@ -113,7 +113,7 @@ def test_the_challenge_repaired_with_pins(page, app):
     say(page, "What is my order number?")
     guide_says(page, "Step 3 of 4")
     say(page, "What is my order number?")
-    guide_says(page, "The limit is $0.0012")
+    guide_says(page, "The limit is $0.00004")
     act(page, "Switch off", 2)
     act(page, "Pin", 5)
     say(page, "What is my order number?")

@@ -14,7 +14,9 @@ NAME = {"question": "What is my name?", "evidence": [1]}
 @pytest.fixture
 def compare(tmp_path):
     def compare(*flags, probes=(NAME,), copies=1):
-        (tmp_path / "chat.jsonl").write_text(f"{json.dumps({'messages': MESSAGES})}\n" * copies)
+        (tmp_path / "chat.jsonl").write_text(
+            f"{json.dumps({'model': 'gpt-4o', 'messages': MESSAGES})}\n" * copies
+        )
         (tmp_path / "probes.json").write_text(json.dumps(probes))
         return run("compare", tmp_path / "chat.jsonl", "--probes", tmp_path / "probes.json", *flags)
 

@@ -9,6 +9,7 @@ from tests.local_model import MODEL_NAME
 
 FILE = """
 version: 1
+model: openai:gpt-4o
 reply_limit: 12
 temperature: 0
 messages:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.cli.running import run
 
-TYPICAL = ["forecast", "--calls", "20", "--input", "4000", "--output", "500"]
+TYPICAL = ["forecast", "--model", "openai:gpt-4o", "--calls", "20", "--input", "4000", "--output", "500"]
 
 
 def printed(*options):

@@ -82,10 +82,11 @@ def test_payload_warns_when_a_guard_would_block_the_request(saved):
 
 def test_count_is_exact_for_plain_text_on_gpt_4o(saved):
     # One token of text and one of role, three around the message and three to open the reply.
-    counted = printed("count", saved(chat("Hello")))
+    file = saved({"model": "gpt-4o", "messages": chat("Hello")})
+    counted = printed("count", file)
     assert (counted["input_tokens"], counted["exact"], counted["window"]) == (8, True, 128_000)
     assert sum(counted["by_source"].values()) == 8
-    assert run("count", saved(chat("Hello"))).stdout.startswith("8 input tokens (exact)")
+    assert run("count", file).stdout.startswith("8 input tokens (exact)")
     assert printed("count", saved(ADA), "--model", "anthropic:claude-x")["exact"] is False
 
 

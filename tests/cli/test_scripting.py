@@ -64,7 +64,7 @@ def test_what_a_body_holds_and_we_do_not_send_is_named(saved):
 
 
 @pytest.mark.parametrize("command", ["payload", "count", "send"])
-@pytest.mark.parametrize("model", ["anthropic:claude-x", "gemini:gemini-3.8-flash", "openai-responses:x"])
+@pytest.mark.parametrize("model", ["anthropic:claude-x", "gemini:gemini-2.5-flash-lite", "openai-responses:x"])
 def test_a_protocols_usual_shape_is_not_remarked_on(saved, command, model):
     system = {"role": "system", "content": "Be brief."}
     options = ("--model", model, "--json")
@@ -120,7 +120,7 @@ def test_ctrl_c_prints_the_reply_so_far_and_its_cost(saved, monkeypatch):
         signal.signal(signal.SIGINT, before)
     sent = json.loads(result.stdout)
     assert (result.exit_code, sent["outcome"], sent["reply"]) == (130, "stopped", "Half")
-    assert sent["cost_usd"] == pytest.approx((8 * 2.5 + 1 * 10) / 1e6)
+    assert sent["cost_usd"] == pytest.approx((7 * 0.1 + 1 * 0.5) / 1e6)
 
 
 def test_an_empty_message_is_refused(saved):
@@ -137,7 +137,7 @@ def test_an_empty_message_is_refused(saved):
 )
 def test_a_compatible_servers_partial_usage_is_billed_in_full(saved, server, usage, expected, standing):
     answering(server, {"content": "Yes"}, usage)
-    sent = json.loads(run("send", saved(HI), "--json", *server.options).stdout)
+    sent = json.loads(run("send", saved(HI), "--json", "--model", "openai:gpt-4o", *server.options).stdout)
     assert ((sent["usage"]["input"], sent["usage"]["output"]), sent["standing"]) == (expected, standing)
     assert sent["cost_usd"] == pytest.approx((expected[0] * 2.5 + expected[1] * 10) / 1e6)
 

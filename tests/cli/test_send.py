@@ -16,6 +16,9 @@ WEATHER = chat("What's the weather in Tokyo?")
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 
 
+GPT_4O = ("--model", "openai:gpt-4o")
+
+
 def sent(*arguments):
     result = run("send", *arguments, "--json")
     assert result.exit_code == 0, result.stderr
@@ -30,14 +33,14 @@ def test_the_mock_answers_only_from_what_the_policy_sends(saved):
 
 
 def test_the_reply_alone_goes_to_standard_output(saved, server):
-    result = run("send", saved(WEATHER), *server.options)
+    result = run("send", saved(WEATHER), *GPT_4O, *server.options)
     assert result.stdout == "Hello\n"
     assert "1,000 tokens in (400 cached), 100 out, cost $0.003 (reported)" in result.stderr
 
 
 def test_usage_and_cost_are_the_servers_and_the_key_is_the_environments(saved, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
-    answer = sent(saved(WEATHER), *server.options)
+    answer = sent(saved(WEATHER), *GPT_4O, *server.options)
     assert answer["usage"] == {"input": 1000, "cached": 400, "output": 100}
     assert answer["cost_usd"] == pytest.approx((600 * 2.5 + 400 * 1.25 + 100 * 10) / 1e6)
     assert server.received[0].headers["Authorization"] == "Bearer sk-test"
@@ -82,8 +85,8 @@ def test_a_blocked_input_prints_the_fallback_and_makes_no_call(saved, server):
 def test_a_reply_cannot_drive_the_terminal(saved, server):
     reply = "a\x1b]0;title\x07\x1b[2J\x9b2J\rb\n你好"
     server.answer({"content": reply})
-    as_text = run("send", saved(WEATHER), *server.options).stdout_bytes.decode()
-    as_json = run("send", saved(WEATHER), *server.options, "--json").stdout_bytes.decode()
+    as_text = run("send", saved(WEATHER), *GPT_4O, *server.options).stdout_bytes.decode()
+    as_json = run("send", saved(WEATHER), *GPT_4O, *server.options, "--json").stdout_bytes.decode()
     assert set("\x1b\x07\x9b\r").isdisjoint(as_text + as_json)
     assert as_text.endswith("b\n你好\n")
     assert json.loads(as_json)["reply"] == reply
@@ -92,7 +95,7 @@ def test_a_reply_cannot_drive_the_terminal(saved, server):
 def test_a_refused_key_is_a_failure_that_does_not_show_it(saved, server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-wrong-0123456789")
     server.status, server.body = 401, '{"error": {"message": "Bad key sk-wrong-0123456789"}}'
-    result = run("send", saved(WEATHER), *server.options)
+    result = run("send", saved(WEATHER), *GPT_4O, *server.options)
     assert (result.exit_code, result.stdout) == (2, "")
     assert "key" in result.stderr
     assert "sk-wrong-0123456789" not in result.stderr
@@ -100,17 +103,17 @@ def test_a_refused_key_is_a_failure_that_does_not_show_it(saved, server, monkeyp
 
 def test_a_cut_stream_fails_and_keeps_what_arrived(saved, server):
     server.answer({"content": "Half a"}, ends=False)
-    result = run("send", saved(WEATHER), *server.options)
+    result = run("send", saved(WEATHER), *GPT_4O, *server.options)
     assert (result.exit_code, result.stdout) == (2, "Half a\n")
 
 
 def test_live_calls_are_billed_to_the_apps_store_and_its_caps_hold(saved, server):
     workspace = Store.default().workspace()
-    sent(saved(WEATHER), *server.options)
+    sent(saved(WEATHER), *GPT_4O, *server.options)
     assert workspace.spent_today() == Decimal("0.003")
     assert workspace.listing() == []
 
     workspace.save_settings(Settings(caps=Caps(per_day=Decimal("0.003"))))
-    result = run("send", saved(WEATHER), *server.options)
+    result = run("send", saved(WEATHER), *GPT_4O, *server.options)
     assert (result.exit_code, len(server.received)) == (2, 1)
     assert "cap" in result.stderr

@@ -25,7 +25,9 @@ KEY = "sk-test-0123456789abcdef"
 def new_chat(*messages, workspace=None, attached=(), **setup):
     workspace = workspace or Store.in_memory().workspace()
     return workspace.create(
-        Conversation(messages), setup=Setup(**{"mock": INSTANT, **setup}), documents=attached
+        Conversation(messages),
+        setup=Setup(**{"model": "openai:gpt-4o", "mock": INSTANT, **setup}),
+        documents=attached,
     )
 
 

@@ -117,7 +117,7 @@ def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
     button(page, "Run on the real model").click()
     assert on_tab(page, "Real model").session_state["compare-run"][0].ended.wait(60)
     shown = html_of(on_tab(page, "Real model"))
-    assert f"{len(server.requests)} calls to openai:gpt-4o cost" in shown
+    assert f"{len(server.requests)} calls to openai:gpt-6-luna cost" in shown
     assert "<th>Sent but answered wrongly</th><th>Never sent</th>" in shown
 
 
@@ -141,7 +141,7 @@ def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another
 
     workspace = Store.default().workspace()
     settings = workspace.settings()
-    workspace.save_settings(replace(settings, overrides={"openai:gpt-4o": Override(Rates(D(90), D(90)))}))
+    workspace.save_settings(replace(settings, overrides={"openai:gpt-6-luna": Override(Rates(D(90), D(90)))}))
     assert advice(open_page("compare", **support)) != usual
     workspace.save_settings(settings)
 

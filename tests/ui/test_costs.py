@@ -41,16 +41,17 @@ def spend(chat, model, live, cost):
 
 def test_it_opens_on_a_forecast_across_models():
     page = open_page("costs")
-    assert figures(page) == ["$0.30", "$300.00", "$9,000.00"]
+    assert figures(page) == ["$0.013", "$13.00", "$390.00"]  # 20 × (4,000 × $0.10 + 500 × $0.50) a million
     table = page.dataframe[0].value.set_index("Model")
-    assert table.loc["openai:gpt-4o-mini", "A conversation"] == 0.018
-    assert table.index[0] == "openai:gpt-4o"
-    assert table.loc["openai:gpt-4o-mini", "Change"] == "94.0% less"
+    assert table.loc["anthropic:claude-sonnet-5-6", "A conversation"] == 0.26
+    assert table.index[0] == "openai:gpt-6-luna"
+    assert table.loc["anthropic:claude-sonnet-5-6", "Change"] == "1900.0% more"
     assert table["A month"].iloc[1:].is_monotonic_increasing
 
 
-def test_every_lever_moves_the_figure():
-    page = open_page("costs")
+def test_every_lever_moves_the_figure(workspace):
+    workspace.create(setup=Setup("openai:gpt-4o"))
+    page = open_page("costs", **{"costs-cheaper-picked": "openai:gpt-4o-mini"})
     for lever, daily in [("cached", "$250.00"), ("routed", "$132.50"), ("hits", "$66.25")]:
         page.slider(key=f"costs-{lever}").set_value(50)
         assert figures(rerun(page))[1] == daily
@@ -72,11 +73,11 @@ def test_picking_a_model_leaves_the_conversation_alone(workspace):
     page = open_page("costs")
     page.selectbox(key="costs-model").set_value("openai:gpt-4o-mini")
     assert figures(rerun(page))[0] == "$0.018"
-    assert chat.setup.model == "openai:gpt-4o"
+    assert chat.setup.model == "openai:gpt-6-luna"
 
 
 def test_the_open_conversation_is_replayed_under_a_policy_and_nothing_is_billed(workspace):
-    workspace.create(talk())
+    workspace.create(talk(), setup=Setup("openai:gpt-4o"))
     page = open_page("costs", **REPLAYED, **{"costs-view": "By lever"})
     assert figures(page)[0] == "$0.00515"  # 103 + 303 + 503 tokens in, 3 × 96 out
     page.selectbox(key="costs-policy").set_value("latest")
@@ -85,7 +86,7 @@ def test_the_open_conversation_is_replayed_under_a_policy_and_nothing_is_billed(
 
 
 def test_the_forecast_follows_an_edit(workspace):
-    chat = workspace.create(talk())
+    chat = workspace.create(talk(), setup=Setup("openai:gpt-4o"))
     page = open_page("costs", **REPLAYED, **{"costs-view": "By length"})
     chat.change(lambda conversation: conversation.upto(2))
     assert figures(rerun(page))[0] == "$0.00122"

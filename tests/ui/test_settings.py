@@ -102,6 +102,7 @@ def test_the_response_cache_and_routing_are_saved_and_can_be_turned_off(workspac
 
 
 def test_a_models_figures_show_their_source_and_can_be_changed_and_reset(workspace):
+    workspace.create(setup=Setup("openai:gpt-4o"))
     tab = Tab("Model prices")
     assert [tab.shown(label) for label in ("Input", "Output", "Window (tokens)")] == ["2.5", "10", "128000"]
     assert "genai-prices" in tab.captions

@@ -3,7 +3,7 @@ id: three-roles
 title: Three roles, three jobs
 about: Move a repeated instruction into the system message, and see how providers package it.
 controls: [protocols]
-models: ["openai:gpt-4o", "anthropic:claude-sonnet-5-5", "gemini:gemini-3.8-flash"]
+models: ["openai:gpt-6-luna", "anthropic:claude-sonnet-5-5", "gemini:gemini-3.8-flash"]
 messages:
   - system: You answer questions for a station's departure board.
   - user: Use capital letters. The train leaves at 9:15.

@@ -3,7 +3,7 @@ id: every-turn-pays
 title: Every turn pays for all before it
 about: Growth, a long system prompt, a transcript that the provider stores, and overflow.
 setup:
-  model: openai-responses:gpt-4o
+  model: openai-responses:gpt-6-luna
 controls: [window, stored_transcript]
 messages:
   - system: You are the support assistant of a bicycle shop.

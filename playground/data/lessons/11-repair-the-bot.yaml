@@ -70,7 +70,7 @@ steps:
       - reply_has: "73915"
         missing: The number is being sent. Now ask for it.
     then: It remembers, at {cost_usd} a turn.
-  - do: Now get the same answer for at most **$0.001** a turn. Limit **Memory**, and scroll up to cut what does no work. The 45-day return period must stay in the system text.
+  - do: Now get the same answer for at most **$0.00004** a turn. Limit **Memory**, and scroll up to cut what does no work. The 45-day return period must stay in the system text.
     hint: >-
       The limit buys about 330 input tokens. Does the bot need message 2? Then try pins with a small
       window, or *Retrieval* with 300 tokens.
@@ -86,8 +86,8 @@ steps:
       - request_has: "73915"
         via: [opening, summary]
         missing: The number was sent only because a recent message repeats it, so it will be lost again. Keep the customer's first message.
-      - cost_usd: {at_most: 0.001}
-        missing: That turn cost {cost_usd}, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $0.001.
+      - cost_usd: {at_most: 0.00004}
+        missing: That turn cost {cost_usd}, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $0.00004.
       - request_has: "45"
         role: [system, developer]
         missing: The return period has gone from the system text. Put “The return period is 45 days.” back, with Undo or the pencil.
@@ -107,8 +107,8 @@ steps:
         missing: The customer should not have to repeat the town.
       - reply_has: Troms
         missing: The reply does not give the town. Make sure that it is sent, and ask “Where do I live?”
-      - cost_usd: {at_most: 0.001}
-        missing: That turn cost {cost_usd}. The limit is $0.001.
+      - cost_usd: {at_most: 0.00004}
+        missing: That turn cost {cost_usd}. The limit is $0.00004.
       - request_has: Troms
         via: [opening, summary]
         missing: The town was sent only because a recent message repeats it, so it will be lost again. Keep the customer's own message.

@@ -21,7 +21,9 @@ def talk(turns, filler=60):
 
 
 def scenario(messages, **setup):
-    return Scenario.of(Transcript("", Conversation(messages), setup=Setup(**setup)))
+    return Scenario.of(
+        Transcript("", Conversation(messages), setup=Setup(**{"model": "openai:gpt-4o", **setup}))
+    )
 
 
 def comparing(messages, probes=(), **setup):

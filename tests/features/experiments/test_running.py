@@ -179,12 +179,14 @@ def test_a_run_resumes_after_an_export_is_restored_elsewhere(workspace):
 
 def test_the_estimate_brackets_the_bill_and_spends_nothing(workspace):
     inputs = (experiments.Input("Hi"), experiments.Input("Tell me about bees, " * 20))
-    experiment = plan(inputs=inputs, repeats=2, setup=Setup(reply_limit=100, mock=MockSetup(fault="key")))
+    experiment = plan(
+        inputs=inputs, repeats=2, setup=Setup("openai:gpt-4o", reply_limit=100, mock=MockSetup(fault="key"))
+    )
     server = Echo()
     estimate = experiments.estimate(experiment, experiment.trials(), workspace, server.access())
     assert (server.requests, workspace.spend(), estimate.problems) == ([], [], ())
 
-    run = ran(replace(experiment, setup=Setup(reply_limit=100)), Access())
+    run = ran(replace(experiment, setup=Setup("openai:gpt-4o", reply_limit=100)), Access())
     sent = sum(row.usage.input for row in experiments.report(run).rows)
     assert estimate.input_tokens == sent
     assert estimate.least == sent * Decimal("2.5") / 10**6 < run.spent() < estimate.most

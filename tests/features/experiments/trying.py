@@ -6,6 +6,7 @@ import threading
 import httpx
 
 from playground.core.billing import Usage
+from playground.core.setup import Setup
 from playground.features import experiments
 from playground.store import Store
 from playground.wire import reply_stream
@@ -17,6 +18,7 @@ def plan(count=3, /, **changes):
         "variants": (experiments.Variant("A", system="alpha"), experiments.Variant("B", system="beta")),
         "inputs": tuple(experiments.Input(f"Question {number}") for number in range(count)),
         "expect": (experiments.Expectation("contains", "beta"),),
+        "setup": Setup("openai:gpt-4o"),
     }
     return experiments.Experiment(**fields | changes)
 

@@ -130,7 +130,7 @@ def test_gemini_needs_a_user_turn_before_a_tool_call():
 
 def test_600_words_over_40_turns_are_billed_40_times():
     conversation = talk(system(" ".join(["word"] * 600)), *exchanges(*map(str, range(40))))
-    settings = Settings(overrides={"openai:gpt-4o": Override(Rates(Decimal(100), Decimal(100)))})
+    settings = Settings(overrides={"openai:gpt-6-luna": Override(Rates(Decimal(100), Decimal(100)))})
     finding = only(conversation, settings=settings)
     # 600 tokens of text and 4 of overhead, 40 times, at $100 a million.
     assert finding.rule == "long-system-prompt"
