@@ -4,17 +4,16 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Literal
 
 from playground.core.conversation import Conversation
+from playground.core.counter import Caveat
 from playground.core.errors import overflow_message
 from playground.core.message import Message
 from playground.core.note import Note, NoteKind
 from playground.core.request import Tool
-
-Source = Literal["system", "tools", "summary", "facts", "documents", "history", "new message"]
-"""`tools` is definitions, calls and results together."""
-SOURCES: tuple[Source, ...] = get_args(Source)
+from playground.core.sources import SOURCES as SOURCES
+from playground.core.sources import Source as Source
 
 Fate = Literal["whole", "retrieved", "masked", "summarised", "dropped", "off"]
 
@@ -102,10 +101,21 @@ class Context:
     """Says which Note had to be cut to fit the policy's budget."""
     over_budget: str = ""
     """Says by how much, when what may never be cut is more than the policy's budget."""
+    caveats: tuple[Caveat, ...] = ()
+    """What had to be guessed at, or could not be counted."""
 
     @property
     def tokens(self) -> int:
         return sum(self.by_source.values())
+
+    @property
+    def lower_bound(self) -> bool:
+        return any(caveat.lower_bound for caveat in self.caveats)
+
+    @property
+    def standing(self) -> str:
+        """How far `tokens` can be trusted, for the screen."""
+        return "a lower bound" if self.lower_bound else "exact" if self.exact else "estimated"
 
     @property
     def overflow(self) -> str:

@@ -1,14 +1,33 @@
 """What the layers above need of a token counter. Counts add up, so each message is counted once."""
 
-from collections.abc import Hashable, Sequence
-from typing import Protocol
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from playground.core.message import Message
+from playground.core.parameters import Parameters
 from playground.core.request import Tool
+from playground.core.sources import Source
+
+
+class Caveat(NamedTuple):
+    """Something in a request that we had to guess at, or cannot count."""
+
+    text: str
+    """A sentence for the screen."""
+    lower_bound: bool = True
+    """The provider will count more than we did."""
+
+
+class ParameterCount(NamedTuple):
+    """What a request's parameters add to its input, such as an output schema."""
+
+    tokens: int = 0
+    exact: bool = True
+    caveats: tuple[Caveat, ...] = ()
 
 
 class Counter(Protocol):
-    """A request costs the sum of its messages, plus `tools`, plus `priming`."""
+    """A request costs the sum of its messages, plus `tools`, `parameters` and `priming`."""
 
     @property
     def key(self) -> Hashable:
@@ -18,13 +37,27 @@ class Counter(Protocol):
     def priming(self) -> int:
         """Tokens that open the reply, paid once per request."""
 
+    @property
+    def keeps_reasoning(self) -> bool:
+        """If not, the reasoning of the messages before the last user message comes off the sum."""
+
     def text(self, text: str) -> int: ...
 
     def message(self, message: Message) -> int:
         """Its content and its overhead."""
 
+    def shares(self, message: Message) -> Mapping[Source, int]:
+        """The same tokens by source: its own, and any media and reasoning."""
+
+    def tool(self, tool: Tool) -> int:
+        """One definition, without the wrapping that all of them share."""
+
     def tools(self, tools: Sequence[Tool], with_system: bool) -> int:
         """The definitions; 0 for none. Some models fold them into the system message if there is one."""
 
+    def parameters(self, parameters: Parameters, with_tools: bool) -> ParameterCount: ...
+
     def is_exact(self, message: Message) -> bool:
         """Whether recordings show such a message counted exactly. A request with tools never is."""
+
+    def caveats(self, message: Message) -> tuple[Caveat, ...]: ...

@@ -46,6 +46,7 @@ def inputs_for(
         rules=rules,
         summary_prompt=setup.summary_prompt,
         summary_window=summariser.window,
+        parameters=counter.parameters(setup.parameters, bool(tools)),
     )
 
 

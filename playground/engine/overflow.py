@@ -8,7 +8,11 @@ from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 _SHORTEST_REPLY = 16
 _SEND_LESS: dict[Source, str] = {
     "system": "shorten the system prompt",
-    "tools": "switch off some tools or shorten their results",
+    "tool definitions": "switch off some tools",
+    "tool calls": "shorten the latest tool calls",
+    "tool results": "shorten the latest tool results",
+    "parameters": "shorten the output schema",
+    "media": "attach fewer or smaller files",
     "facts": "shorten the facts",
     "documents": "send fewer document chunks",
     "history": "unpin or shorten some messages",
@@ -42,7 +46,7 @@ def remedies(context: Context, policy: Policy, inputs: AssemblyInputs, set_small
 
 
 def _sends_history(context: Context) -> bool:
-    return context.by_source["history"] > 0
+    return any(context.by_source[source] for source in ("history", "tool calls", "tool results"))
 
 
 def _trimmed(context: Context, policy: Policy, inputs: AssemblyInputs, room: int) -> Context:

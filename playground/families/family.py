@@ -35,6 +35,47 @@ class Counting:
     tools_alone: int = 20
     """The wrapping of the definitions in a request with no system message."""
     tools_with_system: int = 16
+    definition_scale: float = 1
+    """The model's tokens for each of the stand-in's, in a definition that is shown as JSON."""
+    with_forced_call: int = 0
+    """Added when the model must call a tool."""
+    with_thinking: int = 0
+    """Added when it is given a thinking budget."""
+    with_schema: int = 0
+    """The wrapping of an output schema."""
+    schema_scale: float = 1
+    """0 where an output schema is not billed."""
+    keeps_reasoning: bool = True
+    """False if it reads only the reasoning of the current turn, though earlier reasoning is sent."""
+    seal_scale: float = 0
+    """Tokens for each character of a signature or of encrypted reasoning."""
+    empty_seal: int = 0
+    """How many characters these have when they hold nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class MediaCounting:
+    """An image costs `base`, and `per_unit` for each of the pieces that its scheme cuts it into."""
+
+    known: bool = False
+    scheme: Literal["tiles", "patches", "crops", "grid"] = "patches"
+    """`tokens/media.py` has the formula of each."""
+    base: int = 0
+    per_unit: float = 1
+    patch: int = 32
+    """A patch's side, in pixels."""
+    longest: int = 2048
+    """A longer side is shrunk to this."""
+    most: int = 1536
+    """An image is shrunk until it has no more pieces than this."""
+    original: tuple[int, ...] = ()
+    """`longest` and `most` at the detail "original", if the model has it."""
+    detail: str = "high"
+    """The detail that it takes when none is asked for."""
+    per_page: int = 1000
+    """For the picture of a PDF's page."""
+    pdf_text: bool = True
+    """A PDF's text is billed as well."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +85,7 @@ class Family:
     name: str = "other"
     maker: str = "other"
     counting: Counting = field(default_factory=Counting)
+    media_counting: MediaCounting = field(default_factory=MediaCounting)
     cache: CacheRules | None = None
     """None where there is no prompt cache, or we do not know its rules."""
     input_limit: int | None = None

@@ -47,6 +47,10 @@ def with_row(family: Family, row: dict[str, Any]) -> Family:
         if column not in ("names", "whole_name", "providers", "source")
     }
     columns["counting"] = replace(family.counting, **row.get("counting", {}))
+    media = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in row.get("media_counting", {}).items()
+    }
+    columns["media_counting"] = replace(family.media_counting, **media)
     if "cache" in row:
         columns["cache"] = replace(family.cache or CacheRules(0), **row["cache"]) if row["cache"] else None
     sources = tuple(dict.fromkeys((*family.sources, *(table()["sources"][key] for key in row["source"]))))

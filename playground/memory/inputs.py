@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from playground.core.counter import Counter
+from playground.core.counter import Counter, ParameterCount
 from playground.core.message import Message, Role
 from playground.core.note import Note
 from playground.core.request import Tool
@@ -29,6 +29,7 @@ class AssemblyInputs:
     """The window of the model that writes Notes. What does not fit it is read in passes."""
     embedder: Embedder | None = None
     """For the `embed` option. Without one, plain `embed` uses the local model."""
+    parameters: ParameterCount = ParameterCount()  # noqa: RUF009 (frozen)
 
     def is_on(self, message: Message) -> bool:
         return message.enabled and message.role not in self.roles_off

@@ -84,9 +84,9 @@ def definition_tokens(plan: Plan) -> int:
 
 
 def standing_tokens(plan: Plan) -> int:
-    """What the request costs beyond its messages and Notes: priming, tool definitions, rules, documents."""
+    """What the request costs beyond its messages and Notes: priming, tools, parameters, rules, documents."""
     counter = plan.inputs.counter
-    tokens = counter.priming + definition_tokens(plan)
+    tokens = counter.priming + definition_tokens(plan) + plan.inputs.parameters.tokens
     if rules := with_rules(plan):
         at, message = rules
         tokens += counter.message(message) - (0 if at is None else counter.message(plan.conversation[at]))

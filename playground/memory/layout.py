@@ -3,26 +3,32 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 
 from playground.core.context import SOURCES, Context, Item, Source, Span, StandIns
+from playground.core.counter import Caveat
 from playground.core.message import Message
+from playground.core.sources import source_of
 from playground.memory import joining
 from playground.memory.fates import spans_of
 from playground.memory.plan import Plan
-from playground.memory.totals import source_of
 
 
 def lay_out(plan: Plan) -> Context:
     plan = _unmasking_retrieved(plan)
     inputs, spans = plan.inputs, spans_of(plan)
     ranges = _ranges_sent(plan, spans)
-    items = _items(plan, ranges, *_altered(plan, ranges))
+    forgotten = _reasoning_forgotten_before(plan)
+    items = _items(plan, ranges, *_altered(plan, ranges, forgotten))
+    if forgotten is not None:
+        items = [_without_reasoning(item) if item.stop <= forgotten else item for item in items]
 
     by_source = dict.fromkeys(SOURCES, 0)
     for item in items:
         for source, tokens in item.tokens.items():
             by_source[source] += tokens
-    by_source["tools"] += joining.definition_tokens(plan)
+    by_source["tool definitions"] = joining.definition_tokens(plan)
+    by_source["parameters"] = inputs.parameters.tokens
     by_source["new message" if by_source["new message"] else "history"] += inputs.counter.priming
 
     return Context(
@@ -30,7 +36,9 @@ def lay_out(plan: Plan) -> Context:
         tuple(items),
         tuple(spans),
         by_source,
-        exact=not inputs.tools and all(_is_exact(plan, item) for item in items or [_NOTHING]),
+        exact=not inputs.tools
+        and inputs.parameters.exact
+        and all(_is_exact(plan, item) for item in items or [_NOTHING]),
         tools=inputs.tools,
         window=inputs.window,
         reply_reserve=inputs.reply_reserve,
@@ -38,6 +46,7 @@ def lay_out(plan: Plan) -> Context:
         awaits=tuple(plan.due),
         shortened=_shortened(plan),
         over_budget=_over_budget(plan, by_source),
+        caveats=tuple(dict.fromkeys((*_caveats(plan, items), *inputs.parameters.caveats))),
     )
 
 
@@ -73,12 +82,34 @@ def _unmasking_retrieved(plan: Plan) -> Plan:
     return shown
 
 
-def _altered(plan: Plan, ranges: Sequence[tuple[int, int]]) -> tuple[dict[int, Item], list[Item]]:
+def _reasoning_forgotten_before(plan: Plan) -> int | None:
+    """The last user message, if there is reasoning before it that the model will pass over."""
+    if plan.inputs.counter.keeps_reasoning or not plan.totals.by_source["reasoning"][plan.last]:
+        return None
+    turns = plan.totals.turns_before(plan.last)
+    return plan.last if plan.new == plan.last else plan.totals.turns[turns - 1] if turns else None
+
+
+def _without_reasoning(item: Item) -> Item:
+    return replace(item, tokens={source: n for source, n in item.tokens.items() if source != "reasoning"})
+
+
+def _caveats(plan: Plan, items: Sequence[Item]) -> Iterator[Caveat]:
+    for item in items:
+        if item.stop > plan.last:
+            yield from plan.inputs.counter.caveats(item.message or plan.conversation[item.start])
+        elif plan.totals.caveats:
+            yield from plan.mix.at(item.start).totals.caveats_in(item.start, item.stop)
+
+
+def _altered(
+    plan: Plan, ranges: Sequence[tuple[int, int]], forgotten: int | None
+) -> tuple[dict[int, Item], list[Item]]:
     """The messages that need an Item to themselves, by position, and those that are inserted."""
     conversation, inserted = plan.conversation, []
     alone = {
         at: _item(plan, at, plan.sent(at))
-        for at in (*range(plan.last, len(conversation)), plan.new)
+        for at in (*range(plan.last, len(conversation)), plan.new, forgotten)
         if at is not None and plan.inputs.is_on(conversation[at])
     }
     if rules := joining.with_rules(plan):
@@ -115,9 +146,11 @@ def _hosts(plan: Plan, ranges: Sequence[tuple[int, int]]) -> tuple[int | None, i
 
 
 def _item(plan: Plan, at: int, message: Message) -> Item:
-    source = "new message" if at == plan.new else source_of(message)
+    tokens = dict(plan.inputs.counter.shares(message))
+    if at == plan.new:
+        tokens["new message"] = tokens.pop(source_of(message))
     changed = None if message is plan.conversation[at] else message
-    return Item(at, at + 1, {source: plan.inputs.counter.message(message)}, changed, _stand_ins(plan, at))
+    return Item(at, at + 1, tokens, changed, _stand_ins(plan, at))
 
 
 def _stand_ins(plan: Plan, at: int) -> StandIns | None:
@@ -183,6 +216,7 @@ def _over_budget(plan: Plan, by_source: dict[Source, int]) -> str:
     parts = {
         "the system prompt": by_source["system"],
         "tool definitions": len(plan.inputs.tools),
+        "the output schema": by_source["parameters"],
         "pinned messages": pinned,
         "typed facts": by_source["facts"],
         "documents": by_source["documents"],

@@ -1,6 +1,7 @@
 """A Context as the prompt cache sees it, without copying any message."""
 
 from collections.abc import Hashable
+from functools import partial
 
 from playground.core.context import Context
 from playground.core.counter import Counter
@@ -9,34 +10,38 @@ from playground.pricing import Run
 
 
 class _Tally:
-    def __init__(self, counter: Counter) -> None:
-        self._counter = counter
+    """`forgetting` leaves out reasoning, as some models do once its turn is over."""
+
+    def __init__(self, counter: Counter, forgetting: bool) -> None:
+        self._counter, self._forgetting = counter, forgetting
         self.keys: list[Hashable] = []
         self.totals = [0]
 
     def add(self, message: Message) -> None:
-        self.totals.append(self.totals[-1] + self._counter.message(message))
-        self.keys.append(message.digest)
+        shares = self._counter.shares(message)
+        tokens = sum(shares.values()) - (shares.get("reasoning", 0) if self._forgetting else 0)
+        self.totals.append(self.totals[-1] + tokens)
+        self.keys.append((message.digest, tokens))
 
 
 def runs_of(context: Context, counter: Counter) -> list[Run]:
-    """The tool definitions, then the messages by digest. With the priming, they total `context.tokens`."""
-    tallies: dict[int, _Tally] = {}
+    """The tools and parameters, then the messages by digest. With the priming, they are all of it."""
+    tallies: dict[tuple[int, bool], _Tally] = {}
     runs: list[Run] = []
-    in_messages = 0
+    if opening := context.by_source["tool definitions"] + context.by_source["parameters"]:
+        runs.append(Run(((context.tools, opening),), (0, opening), 0, 1))
     for item in context.items:
-        tokens = sum(item.tokens.values())
-        in_messages += tokens
         if item.message:
-            runs.append(Run((item.message.digest,), (0, tokens), 0, 1))
+            tokens = sum(item.tokens.values())
+            runs.append(Run(((item.message.digest, tokens),), (0, tokens), 0, 1))
             continue
         source = context.source_of(item)
-        if (tally := tallies.get(id(source))) is None:
-            tally = tallies[id(source)] = source.derive((_Tally, counter.key), lambda: _Tally(counter))
+        forgetting = not counter.keeps_reasoning and "reasoning" not in item.tokens
+        if (tally := tallies.get((id(source), forgetting))) is None:
+            tally = source.derive((_Tally, counter.key, forgetting), partial(_Tally, counter, forgetting))
+            tallies[id(source), forgetting] = tally
         if runs and runs[-1].keys is tally.keys and runs[-1].stop == item.start:
             runs[-1] = Run(tally.keys, tally.totals, runs[-1].start, item.stop)
         else:
             runs.append(Run(tally.keys, tally.totals, item.start, item.stop))
-    if context.tools:
-        runs.insert(0, Run((context.tools,), (0, context.tokens - in_messages - counter.priming), 0, 1))
     return runs

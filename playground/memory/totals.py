@@ -9,15 +9,13 @@ from dataclasses import replace
 
 from playground.core.context import Source, Span
 from playground.core.conversation import Conversation
+from playground.core.counter import Caveat
 from playground.core.message import Message
+from playground.core.sources import TOOL_SOURCES, source_of
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.pairing import calls_in, faults
 
-
-def source_of(message: Message) -> Source:
-    if message.is_instruction:
-        return "system"
-    return "tools" if message.role == "tool" or calls_in(message) else "history"
+_IN_MESSAGES: tuple[Source, ...] = ("system", "history", "tool calls", "tool results", "reasoning", "media")
 
 
 def switched_off(message: Message, position: int) -> Span:
@@ -33,7 +31,7 @@ class TokenTotals:
         self._group: list[Message] = []
         """Tool calls and results, held back until it is known whether they are complete."""
 
-        self.by_source: dict[Source, list[int]] = {"system": [0], "tools": [0], "history": [0]}
+        self.by_source: dict[Source, list[int]] = {source: [0] for source in _IN_MESSAGES}
         """Running tokens of the messages that are on."""
         self.pinned = [0]
         """Running tokens of what stays under every policy."""
@@ -43,6 +41,8 @@ class TokenTotals:
         """Running count of the messages that can be sent, system ones aside."""
         self.inexact = [0]
         """Running count of the messages whose tokens are estimated."""
+        self.caveats: dict[Caveat, list[int]] = {}
+        """Where the messages stand that each applies to."""
 
         self.turns: list[int] = []
         """Where each user message stands. A turn runs from one to the next."""
@@ -81,7 +81,8 @@ class TokenTotals:
 
     def _enter(self, message: Message, fault: str, pinned: bool) -> None:
         at, counter, on = len(self.loose) - 1, self._inputs.counter, self._inputs.is_on(message)
-        tokens = counter.message(message) if on else 0
+        shares = counter.shares(message) if on else {}
+        tokens = sum(shares.values())
         stays = loose = 0
         if not on:
             _extend(self.gaps, switched_off(message, at))
@@ -104,16 +105,21 @@ class TokenTotals:
         elif on and message.role == "tool":
             self.results.append(at)
 
-        source = source_of(message)
+        for caveat in counter.caveats(message) if on else ():
+            self.caveats.setdefault(caveat, []).append(at)
         for name, running in self.by_source.items():
-            running.append(running[-1] + (tokens if name == source else 0))
+            running.append(running[-1] + shares.get(name, 0))
         self.pinned.append(self.pinned[-1] + stays)
-        self.spoken.append(self.spoken[-1] + (on and not fault and source != "system"))
+        self.spoken.append(self.spoken[-1] + (on and not fault and not message.is_instruction))
         self.inexact.append(self.inexact[-1] + (on and not counter.is_exact(message)))
         self.loose.append(self.loose[-1] + loose)
 
     def tokens(self, start: int, stop: int) -> dict[Source, int]:
         return {name: n for name, running in self.by_source.items() if (n := running[stop] - running[start])}
+
+    def caveats_in(self, start: int, stop: int) -> list[Caveat]:
+        places = list(self.caveats.items())  # Another thread may be adding to it.
+        return [caveat for caveat, at in places if bisect_left(at, start) < bisect_left(at, stop)]
 
     def turns_before(self, position: int) -> int:
         return bisect_left(self.turns, position)
@@ -145,4 +151,4 @@ def _extend(spans: list[Span], span: Span) -> None:
 
 
 def is_plain(message: Message, inputs: AssemblyInputs) -> bool:
-    return inputs.is_on(message) and source_of(message) != "tools"
+    return inputs.is_on(message) and source_of(message) not in TOOL_SOURCES

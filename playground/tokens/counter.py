@@ -1,50 +1,91 @@
 """Counts a request the way its model's provider does: the text, and what is wrapped around it."""
 
-from collections.abc import Hashable, Sequence
+import json
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
-from playground.core.counter import Counter
-from playground.core.message import Message, Text, ToolCall
+from playground.core.counter import Caveat, Counter, ParameterCount
+from playground.core.extra import kept_for
+from playground.core.media import Media
+from playground.core.message import Attachment, Message, ProviderBlock, ProviderState, Text, ToolCall
 from playground.core.model import Model
-from playground.core.request import Request, Tool
-from playground.families import Counting, family_of
-from playground.tokens.definitions import as_json, as_namespace, compact
+from playground.core.parameters import Parameters
+from playground.core.request import Tool
+from playground.core.sources import Source, source_of
+from playground.families import Counting, Family, family_of
+from playground.tokens.definitions import as_json, as_namespace, compact, shown_schema
+from playground.tokens.media import caveat_for, image_tokens, text_tokens
 from playground.tokens.vocabulary import count
+
+_PROVIDERS_TOOLS = ("tools", "web_search_options", "mcp_servers")
+_STORED_CONTEXT = ("previous_response_id", "conversation", "prompt", "cachedContent", "cached_content")
+_NOT_READ_IN_A_BLOCK = ("type", "id", "tool_use_id", "call_id", "status")
 
 
 class FamilyCounter:
-    def __init__(self, family: Counting, correction: float) -> None:
-        self.family = family
-        self.correction = correction
-        self.key: Hashable = (family, correction)
-        self.priming = family.priming if family.exact else self._corrected(family.priming)
+    def __init__(self, model: Model, family: Family, correction: float = 1) -> None:
+        self.model, self.family, self.rules, self.correction = model, family, family.counting, correction
+        self.key: Hashable = (model.provider, self.rules, family.media_counting, family.media, correction)
+        self.priming = self.rules.priming if self.rules.exact else self._corrected(self.rules.priming)
+        self.keeps_reasoning = self.rules.keeps_reasoning
 
     def text(self, text: str) -> int:
         tokens = self._count(text)
-        return tokens if self.family.exact else self._corrected(tokens)
+        return tokens if self.rules.exact else self._corrected(tokens)
 
     def message(self, message: Message) -> int:
-        family = self.family
-        tokens = family.per_message + self._count(message.text)
-        if message.name:
-            tokens += family.per_name + self._count(message.name)
-        if calls := message.tool_calls:
-            tokens += sum(map(self._call, calls))
-            if len(calls) > 1:
-                tokens += family.parallel + family.per_parallel_call * len(calls)
-        elif message.role == "assistant":
-            tokens += family.per_reply
-        return tokens if self.correction == 1 or self.is_exact(message) else self._corrected(tokens)
+        if len(message.parts) == 1 and type(message.parts[0]) is Text:
+            return self._own(message)
+        return sum(self.shares(message).values())
+
+    def shares(self, message: Message) -> Mapping[Source, int]:
+        shares = {source_of(message): self._own(message)}
+        if message.media:
+            shares["media"] = self._corrected(sum(map(self._media, message.media)))
+        # A reply that calls no tool ends its turn, so a model that forgets never reads its reasoning again.
+        if message.role == "assistant" and (self.keeps_reasoning or message.tool_calls):
+            states = (p for p in message.parts if isinstance(p, ProviderState) and p.is_for(self.model))
+            if reasoning := sum(_reasoning(state, self.rules) for state in states):
+                shares["reasoning"] = self._corrected(reasoning)
+        return shares
+
+    def tool(self, tool: Tool) -> int:
+        if kept_for(self.model.protocol, tool.extra).get("defer_loading"):
+            return 0
+        return self._corrected(_definition(tool, self.rules))
 
     def tools(self, tools: Sequence[Tool], with_system: bool) -> int:
-        if not tools:
-            return 0
-        wrapping = self.family.tools_with_system if with_system else self.family.tools_alone
-        return self._corrected(wrapping + _definitions(tuple(tools), self.family))
+        return _definitions(self, tuple(tools), with_system) if tools else 0
+
+    def wrapping(self, with_system: bool) -> int:
+        rules = self.rules
+        shell = self._count(as_namespace(())) if rules.definitions == "namespace" else 0
+        return self._corrected(shell + (rules.tools_with_system if with_system else rules.tools_alone))
+
+    def parameters(self, parameters: Parameters, with_tools: bool) -> ParameterCount:
+        rules, family, tokens = self.rules, self.family, 0.0
+        if parameters.output_schema and rules.schema_scale:
+            shown = shown_schema(parameters.output_schema, rules.definitions == "namespace")
+            tokens += rules.with_schema + rules.schema_scale * count(shown, rules.vocabulary)
+        asked = parameters.thinking_budget or (
+            parameters.effort not in (None, "none") and not family.takes_effort
+        )
+        if asked and family.takes_budget:
+            tokens += rules.with_thinking
+        elif with_tools and family.forced_tool_choice and parameters.tool_choice not in ("", "auto", "none"):
+            tokens += rules.with_forced_call
+        others, caveats = kept_for(self.model.protocol, parameters.extra), []
+        if any(others.get(name) not in (None, []) for name in _PROVIDERS_TOOLS):
+            caveats.append(Caveat("Tools that the provider defines or runs itself are not counted."))
+        if any(others.get(name) for name in _STORED_CONTEXT):
+            caveats.append(Caveat("Context that the provider has stored is not counted."))
+        exact = not (tokens or caveats or parameters.output_schema or others.get("response_format"))
+        return ParameterCount(self._corrected(round(tokens)), exact, tuple(caveats))
 
     def is_exact(self, message: Message) -> bool:
         return (
-            self.family.exact
+            self.rules.exact
             and message.role in ("system", "user", "assistant")
             and not message.name
             and len(message.parts) == 1
@@ -52,34 +93,95 @@ class FamilyCounter:
             and bool(message.text)
         )
 
+    def caveats(self, message: Message) -> tuple[Caveat, ...]:
+        found: list[Caveat | None] = []
+        for part in message.parts:
+            if isinstance(part, Media) and (part.form not in ("image", "pdf") or self._reads(part)):
+                found.append(caveat_for(part, self.family.media_counting))
+            elif isinstance(part, ProviderBlock) and part.protocol == self.model.protocol:
+                found.append(Caveat(f"Only the readable text of {part.name[:40]} is counted."))
+        return tuple(filter(None, found)) if found else ()
+
+    def _own(self, message: Message) -> int:
+        """All but its media and reasoning."""
+        rules = self.rules
+        tokens = rules.per_message + self._count(message.text)
+        if message.name:
+            tokens += rules.per_name + self._count(message.name)
+        if calls := message.tool_calls:
+            tokens += sum(map(self._call, calls))
+            if len(calls) > 1:
+                tokens += rules.parallel + rules.per_parallel_call * len(calls)
+        elif message.role == "assistant":
+            tokens += rules.per_reply
+        for part in message.parts:
+            if isinstance(part, ProviderBlock) and part.protocol == self.model.protocol:
+                tokens += self._count(_readable(part))
+        return tokens if self.correction == 1 or self.is_exact(message) else self._corrected(tokens)
+
     def _call(self, call: ToolCall) -> int:
         # The name heads the result too. It is counted here because a result need not carry it.
         name = self._count(f"functions.{call.name}")
-        return self.family.per_call + 2 * name + self._count(compact(call.arguments))
+        return self.rules.per_call + 2 * name + self._count(compact(call.arguments))
+
+    def _reads(self, media: Media) -> bool:
+        return self.family.maker == "other" or media.form in self.family.media
+
+    def _media(self, media: Media) -> int:
+        rules = self.family.media_counting
+        if media.form not in ("image", "pdf"):
+            return round(text_tokens(media) * self.rules.scale)
+        if not self._reads(media):
+            return self._count(Attachment(media.form, media.name).placeholder)
+        if media.form == "image":
+            return image_tokens(media, rules)
+        text = round(text_tokens(media) * self.rules.scale) if rules.pdf_text else 0
+        return text + rules.per_page * max(1, media.pages)
 
     def _count(self, text: str) -> int:
-        return round(count(text, self.family.vocabulary) * self.family.scale)
+        return round(count(text, self.rules.vocabulary) * self.rules.scale)
 
     def _corrected(self, tokens: int) -> int:
         return round(tokens * self.correction)
 
 
-@lru_cache(maxsize=64)
-def _definitions(tools: tuple[Tool, ...], family: Counting) -> int:
-    shown = as_namespace(tools) if family.definitions == "namespace" else as_json(tools)
-    return round(count(shown, family.vocabulary) * family.scale)
+def _definition(tool: Tool, rules: Counting) -> int:
+    if rules.definitions == "namespace":
+        return count(as_namespace([tool]), rules.vocabulary) - count(as_namespace([]), rules.vocabulary)
+    return round(count(as_json(tool), rules.vocabulary) * rules.definition_scale)
+
+
+@lru_cache(maxsize=256)
+def _definitions(counter: FamilyCounter, tools: tuple[Tool, ...], with_system: bool) -> int:
+    return counter.wrapping(with_system) + sum(map(counter.tool, tools))
+
+
+@lru_cache(maxsize=4096)
+def _reasoning(state: ProviderState, rules: Counting) -> int:
+    """What can be read is often only a summary. The whole is then judged by the length of its encryption."""
+    readable = count(state.reasoning, rules.vocabulary) * rules.scale
+    return round(max(readable, (state.sealed - rules.empty_seal) * rules.seal_scale))
+
+
+@lru_cache(maxsize=256)
+def _readable(block: ProviderBlock) -> str:
+    """Its strings, without ids and what is encrypted or encoded, which has no spaces in it."""
+    found: list[str] = []
+    with suppress(ValueError, RecursionError):
+        json.loads(
+            block.data,
+            object_pairs_hook=lambda pairs: found.extend(
+                value
+                for key, value in pairs
+                if isinstance(value, str)
+                and key not in _NOT_READ_IN_A_BLOCK
+                and (len(value) < 200 or " " in value)
+            ),
+        )
+    return "\n".join(found)
 
 
 @lru_cache(maxsize=256)
 def counter_for(model: Model, correction: float = 1) -> Counter:
     """The model's counter. `correction` scales its estimates, and leaves its exact counts alone."""
-    return FamilyCounter(family_of(model).counting, correction)
-
-
-def count_request(request: Request, counter: Counter) -> int:
-    with_system = any(message.is_instruction for message in request.messages)
-    return (
-        sum(map(counter.message, request.messages))
-        + counter.tools(request.tools, with_system)
-        + counter.priming
-    )
+    return FamilyCounter(model, family_of(model), correction)

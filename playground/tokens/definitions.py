@@ -1,4 +1,4 @@
-"""Tool definitions as a model reads them, which is not the JSON that was sent.
+"""Tool definitions and output schemas as a model reads them, which is not the JSON that was sent.
 
 OpenAI's models are shown TypeScript:
 
@@ -23,14 +23,9 @@ from playground.core.request import Tool
 MAX_DEPTH = 20
 
 
-def as_json(tools: Sequence[Tool]) -> str:
-    return "\n".join(
-        json.dumps(
-            {"name": tool.name, "description": tool.description, "parameters": _schema(tool)},
-            ensure_ascii=False,
-        )
-        for tool in tools
-    )
+def as_json(tool: Tool) -> str:
+    shown = {"name": tool.name, "description": tool.description, "parameters": _schema(tool)}
+    return json.dumps(shown, ensure_ascii=False)
 
 
 def as_namespace(tools: Sequence[Tool]) -> str:
@@ -87,6 +82,20 @@ def _object(properties: dict[str, Any], required: object, named: dict[str, Any],
         lines.append(f"{above}{fields[-1]},{beside}\n")
         annotated = annotated or bool(above or beside)
     return f"{{\n{''.join(lines)}}}" if annotated else f"{{ {', '.join(fields)} }}"
+
+
+def shown_schema(schema: str, bare: bool) -> str:
+    """An output schema. OpenAI's models get it `bare`: without spaces, or what a grammar enforces."""
+
+    def kept(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {
+            k: v for k, v in pairs if k not in ("required", "additionalProperties") or isinstance(v, dict)
+        }
+
+    with suppress(ValueError, RecursionError):
+        read = json.loads(schema, object_pairs_hook=kept if bare else None)
+        schema = json.dumps(read, ensure_ascii=False, separators=(",", ":") if bare else None)
+    return schema
 
 
 def compact(arguments: str) -> str:

@@ -64,7 +64,9 @@ def test_what_a_body_holds_and_we_do_not_send_is_named(saved):
 
 
 @pytest.mark.parametrize("command", ["payload", "count", "send"])
-@pytest.mark.parametrize("model", ["anthropic:claude-x", "gemini:gemini-2.5-flash-lite", "openai-responses:x"])
+@pytest.mark.parametrize(
+    "model", ["anthropic:claude-x", "gemini:gemini-2.5-flash-lite", "openai-responses:x"]
+)
 def test_a_protocols_usual_shape_is_not_remarked_on(saved, command, model):
     system = {"role": "system", "content": "Be brief."}
     options = ("--model", model, "--json")

@@ -66,7 +66,7 @@ def test_asking_for_the_weather_makes_two_calls_that_can_both_be_inspected(model
     assert b"get_weather" in chat.workspace.body(first.id) and results_in(chat, first) == []
     (result,) = results_in(chat, second)
     assert str(json.loads(result.content)["temperature_c"]) in turn.reply
-    assert 0 < first.by_source["tools"] < second.by_source["tools"]
+    assert first.by_source["tool results"] == 0 < second.by_source["tool results"]
 
 
 @pytest.mark.parametrize("model", [ONE_OF_EACH[0], ONE_OF_EACH[3]])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult
+from playground.core.sources import source_of
 from playground.memory import AssemblyInputs, assemble, next_note, parse_policy
 from tests.talk import assistant, user
 
@@ -14,12 +15,19 @@ class WordCounter:
 
     key = "words"
     priming = 2
+    keeps_reasoning = True
 
     def text(self, text):
         return len(text.split())
 
     def message(self, message):
         return 1 + self.text(message.text) + len(message.tool_calls)
+
+    def shares(self, message):
+        return {source_of(message): self.message(message)}
+
+    def caveats(self, message):
+        return ()
 
     def tools(self, tools, with_system):
         return (10 * len(tools) + (0 if with_system else 3)) if tools else 0

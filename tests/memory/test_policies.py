@@ -55,11 +55,11 @@ def test_a_system_reminder_after_the_question_does_not_cost_the_question_its_pla
 def test_tokens_are_told_apart_by_source():
     messages = [system("a b"), user("c"), assistant("d"), user("e f g"), call("1"), result("1", "h i")]
     context = context_of(messages, "full", tools=(Tool("look"),), rules="j", documents="k l m n")
-    assert context.by_source == {
+    assert {source: tokens for source, tokens in context.by_source.items() if tokens} == {
         "system": 3 + 1,
-        "tools": 10 + 2 + 3,
-        "summary": 0,
-        "facts": 0,
+        "tool definitions": 10,
+        "tool calls": 2,
+        "tool results": 3,
         "documents": 4,
         "history": 2 + 2,
         "new message": 4 + 2,

@@ -38,7 +38,7 @@ def test_a_name_costs_its_tokens_and_one_more():
         ("openai:gpt-4.1-nano", "gpt-4o", True),
         ("openai:gpt-4o-search-preview", "gpt-4o", False),
         ("openai:ft:gpt-4o-2024-08-06:acme::1", "gpt-4o", False),
-        ("openai-responses:gpt-4o", "gpt-4o", False),
+        ("openai-responses:gpt-4o", "gpt-4 responses", False),
         ("openrouter:openai/gpt-4o", "gpt-4o", False),
         ("compatible:gpt-4o", "gpt-4o", False),
         ("openai:gpt-4-turbo", "gpt-4", False),
@@ -144,4 +144,4 @@ SCHEMAS = st.recursive(
 def test_any_schema_can_be_shown(parameters):
     tools = [Tool("odd", parameters=parameters)]
     assert "odd" in as_namespace(tools)
-    assert "odd" in as_json(tools)
+    assert "odd" in as_json(tools[0])

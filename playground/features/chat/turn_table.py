@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from playground.core.call import Call
-from playground.core.context import SOURCES
+from playground.core.sources import with_tools_together
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +68,7 @@ def _row(turn: Billed) -> dict[str, object]:
         "policy": reply.policy,
         "outcome": reply.outcome,
         "calls": len(turn.calls),
-        **{source: reply.by_source.get(source, 0) for source in SOURCES},
+        **{str(source): tokens for source, tokens in with_tools_together(reply.by_source).items()},
         "count": "exact" if reply.exact else "estimated",
         "window": reply.window,
         "input": sum(call.usage.input for call in turn.calls),

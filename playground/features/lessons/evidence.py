@@ -9,8 +9,8 @@ from itertools import pairwise, zip_longest
 
 from playground.core.billing import total_cost
 from playground.core.call import Call, Turn
-from playground.core.context import Source
 from playground.core.message import Message, Role
+from playground.core.sources import Source, with_tools_together
 from playground.features.lessons.vocabulary import FACT, Measure, Route
 from playground.store import Chat
 from playground.text.facts import stated_facts
@@ -97,7 +97,7 @@ class CheckedTurn:
         if not (call := self.last):
             return Decimal(0)
         if name in _SOURCES:
-            return Decimal(call.by_source.get(_SOURCES[name], 0))
+            return Decimal(with_tools_together(call.by_source)[_SOURCES[name]])
         # A refused call is billed for nothing, but still had a size.
         usage = {"input_tokens": call.usage.input or call.estimate, "cached_tokens": call.usage.cached}
         return Decimal(usage.get(name, call.resent))

@@ -47,10 +47,9 @@ def budget_html(context: Context, set_small: bool = False) -> str:
         keys += f'<span class="cp-key"><b>{room}</b></span>'
         bar += f'<u style="left:{100 * window / scale:.2f}%"></u>' if used > window else ""
     open_ended = " cp-endless" * (window is None)
-    standing = "exact" if context.exact else "estimated"
     return (
         f'<div class="cp-budget"><div class="cp-title"><b>Next call</b> {counted(context.tokens, "token")} '
-        f"({standing}) {against}</div>"
+        f"({context.standing}) {against}</div>"
         f'<div class="cp-bar{open_ended}" aria-hidden="true">{bar}</div>{keys}</div>'
     )
 
@@ -71,4 +70,6 @@ def _warnings(preview: Preview) -> list[tuple[str, notices.Level]]:
                 (f"Nearly full: adding more than {counted(free, 'token')} would overflow.", "warning")
             )
     found += [(text, "warning") for text in (context.over_budget, context.shortened) if text]
+    if context.caveats:
+        found.append((" ".join(caveat.text for caveat in context.caveats), "info"))
     return found

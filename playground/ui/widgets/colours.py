@@ -7,6 +7,12 @@ from playground.core.context import Source
 SOURCE_COLOURS: dict[Source, str] = {
     "system": "#8a6fd1",
     "tools": "#d55e00",
+    "tool definitions": "#9c4a1a",
+    "tool calls": "#f2a07b",
+    "tool results": "#d55e00",
+    "parameters": "#b8a9e8",
+    "reasoning": "#6f7d8c",
+    "media": "#a3b018",
     "summary": "#cc79a7",
     "facts": "#56b4e9",
     "documents": "#e69f00",
