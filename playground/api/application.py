@@ -17,6 +17,7 @@ from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.setup import Setup
+from playground.core.sources import with_tools_together
 from playground.memory import AssemblyInputs, NoteJob, assemble, next_note, parse_policy
 from playground.text.search import EndpointEmbedder
 from playground.tokens import counter_for
@@ -102,7 +103,7 @@ class Application:
             self._shape.write(context),
             context.tokens,
             context.exact,
-            {str(source): tokens for source, tokens in context.by_source.items()},
+            {str(source): tokens for source, tokens in with_tools_together(context.by_source).items()},
             [_fate(context, places) for places in self._shape.places],
             write_notes(self._notes, context),
             context.over_budget,

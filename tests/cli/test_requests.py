@@ -109,7 +109,7 @@ def test_an_invalid_schema_in_the_file_is_named_and_still_sent(saved):
         for name, kind in (("good", "object"), ("bad", "objekt"))
     ]
     result = run("payload", saved({"messages": [{"role": "user", "content": "Hi"}], "tools": tools}))
-    (warning,) = result.stderr.splitlines()
+    (warning,) = (line for line in result.stderr.splitlines() if line.startswith("Warning"))
     assert "tool bad" in warning and "not a valid JSON Schema" in warning
     assert json.loads(result.stdout)["tools"] == tools
 

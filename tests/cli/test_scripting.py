@@ -42,10 +42,11 @@ def strict_json(text):
     ],
 )
 def test_a_bodys_temperature_and_limit_hold_unless_a_flag_overrides_them(saved, body):
-    kept = run("payload", saved(body))
+    arguments = ("payload", saved(body), "--model", "openai:gpt-4o")
+    kept = run(*arguments)
     sent = json.loads(kept.stdout)
     assert (sent["temperature"], sent["max_completion_tokens"], kept.stderr) == (0, 50, "")
-    sent = json.loads(run("payload", saved(body), "--temperature", 1, "--reply-limit", 7).stdout)
+    sent = json.loads(run(*arguments, "--temperature", 1, "--reply-limit", 7).stdout)
     assert (sent["temperature"], sent["max_completion_tokens"]) == (1, 7)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from playground.core.conversation import Conversation
+from playground.core.counter import ParameterCount
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.sources import source_of
 from playground.memory import AssemblyInputs, assemble, next_note, parse_policy
@@ -25,6 +26,9 @@ class WordCounter:
 
     def shares(self, message):
         return {source_of(message): self.message(message)}
+
+    def parameters(self, parameters, with_tools):
+        return ParameterCount()
 
     def caveats(self, message):
         return ()

@@ -138,7 +138,7 @@ def test_the_count_is_that_of_what_is_sent_and_within_budget(name, seed):
         assert context.exact == (not given.tools and all(map(given.counter.is_exact, messages)))
 
     runs = runs_of(context, given.counter)
-    keys = [key for run in runs for key in run.keys[run.start : run.stop]]
+    keys = [key[0] for run in runs for key in run.keys[run.start : run.stop]]
     assert keys == [given.tools] * bool(given.tools) + [message.digest for message in messages]
     assert (
         sum(run.totals[run.stop] - run.totals[run.start] for run in runs) + given.counter.priming
