@@ -12,7 +12,7 @@ from playground.core.document import Document
 from playground.core.errors import InputError
 
 if TYPE_CHECKING:
-    from playground.transcripts import Imported, Transcript
+    from playground.transcripts import Imported, Source, Transcript
 
 _SKIPS_SHOWN = 10
 _DOCUMENT_SUFFIXES = (".txt", ".md", ".markdown", ".pdf")
@@ -36,6 +36,12 @@ def read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     return data.getvalue()
+
+
+def source(path: Path) -> "Source":
+    """A file or folder, which is read as it is needed. A pipe can be read only once, so that is done now."""
+    is_on_disk = str(path) != "-" and (path.is_file() or path.is_dir())
+    return path if is_on_disk else ("" if str(path) == "-" else path.name, read_bytes(path))
 
 
 def read_all(path: Path, number: int | None = None) -> "tuple[Transcript, ...]":
@@ -62,9 +68,9 @@ def read_one(path: Path, number: int | None = None) -> "Transcript":
 
 
 def _imported(path: Path, number: int | None) -> "Imported":
-    from playground.transcripts import read_transcripts
+    from playground.transcripts import read_files
 
-    imported = read_transcripts(read_bytes(path), "" if str(path) == "-" else path.name)
+    imported = read_files([source(path)])
     if number is not None:
         imported.pick(number)  # If it is the skipped one, that is an error and not also a warning.
     warn_of(imported.skipped, imported.cautions)

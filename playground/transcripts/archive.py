@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from playground.core.errors import InputError
 from playground.transcripts import limits
 
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".md", ".zip")
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".har", ".traj", ".log", ".csv", ".tsv", ".txt", ".md", ".zip")
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
 
 
@@ -59,14 +59,14 @@ def _files(data: bytes, depth: int, allowance: _Allowance) -> Iterator[tuple[str
                 yield member.filename, content
 
 
+def is_likely(name: str) -> bool:
+    """Whether a file in a zip or a folder is worth trying."""
+    return name.lower().endswith(_SUFFIXES) and not PurePosixPath(name).name.startswith(".")
+
+
 def _likely(members: list[zipfile.ZipInfo]) -> list[zipfile.ZipInfo]:
     """An export also holds the files that its user once uploaded, and those are not its conversations."""
-    readable = [
-        member
-        for member in members
-        if member.filename.lower().endswith(_SUFFIXES)
-        and not PurePosixPath(member.filename).name.startswith(".")
-    ]
+    readable = [member for member in members if is_likely(member.filename)]
     named = [
         member
         for member in readable

@@ -6,6 +6,8 @@ MAX_TEXT_BYTES = 1_000_000_000
 """Of one file, or of all that is unzipped from one. Images in a zip are never unzipped."""
 MAX_ZIP_BYTES = 4_000_000_000
 MAX_ZIP_DEPTH = 2
+MAX_REPLY_BYTES = 20_000_000
+"""Of one compressed reply in a HAR file, once it is unpacked."""
 MAX_JSON_DEPTH = 100
 
 LIMITS = (

@@ -1,27 +1,36 @@
-"""From a file's bytes to its Transcripts: unzip, find the format, and read each conversation apart."""
+"""From files to their Transcripts or their Trace: find the format, and read each conversation apart."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
-from pathlib import PurePath
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path, PurePath
+from typing import Any
 
+from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import check_size, well_formed
+from playground.core.trace import RecordedConversation, Trace
 from playground.text.decoding import decode_text
-from playground.transcripts.archive import unzip
 from playground.transcripts.decoding import filled_lines
 from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Caution, Found, NotATranscript
 from playground.transcripts.formats import TEXT_FORMATS
-from playground.transcripts.limits import check_file_size, is_zip
+from playground.transcripts.limits import check_file_size
+from playground.transcripts.logs.formats.requests import Requests
+from playground.transcripts.logs.reading import LogReading, Progress
+from playground.transcripts.recorded import as_recorded, as_transcript
+from playground.transcripts.sources import File, Source, listed, unpacked
 from playground.transcripts.transcript import Imported, Transcript
 
 _OPENING_LINES = 200
 _TITLE_LENGTH = 60
 _FENCE = re.compile(r"\s*```[\w-]*(?=\r?\n)")
+_NO_CALLS = "This log holds no call to a model."
 _EXPECTED = (
     "Import a messages array, a request body or a curl command; fine-tuning JSONL or ShareGPT; "
-    "a ChatGPT, Claude or Open WebUI export; a CSV with role and content columns; "
+    "a ChatGPT, Claude or Open WebUI export; an agent's log or trace; "
+    "a CSV with role and content columns; "
     'or lines that start with "User:" and "Assistant:".'
 )
 
@@ -32,13 +41,104 @@ def read_transcripts(data: bytes | str, name: str = "", most_unzipped: int | Non
     The format is told from the content. `name`, the file's, only titles a lone untitled conversation.
     `most_unzipped` lowers the limit on the bytes that a zip may hold.
     """
-    check_file_size(len(data), data[:4] if isinstance(data, bytes) else b"")
     if isinstance(data, str):
-        imported = _collect(_in_text(data))
+        check_file_size(len(data), b"")
+        data = well_formed(data).encode()
+    return read_files([(name, data)], most_unzipped)
+
+
+def read_files(sources: Sequence[Source], most_unzipped: int | None = None) -> Imported:
+    """As `read_transcripts`, for any number of files and folders together."""
+    logs, others = _sorted_out(sources, most_unzipped, lambda _: None)
+    recorded = (Candidate(logs.format, partial(as_transcript, each)) for each in logs.log.conversations())
+    imported = _collect(chain(recorded, logs.log.skipped, map(Caution, logs.log.cautions), others))
+    stem = _stem(sources) if imported.total == 1 else ""
+    titled = (replace(t, title=_title(t.title, stem, t.conversation, t.number)) for t in imported.transcripts)
+    return replace(imported, transcripts=tuple(titled))
+
+
+def read_trace(
+    sources: Sequence[Source], most_unzipped: int | None = None, on_progress: Progress | None = None
+) -> Trace:
+    """The calls in any number of files and folders, or InputError if there are none.
+
+    In a transcript that is not a log, each reply is taken as a call that was sent all that came before it.
+    """
+    logs, others = _sorted_out(sources, most_unzipped, on_progress or (lambda _: None))
+    name, conversations, skipped = logs.format, logs.log.conversations(), logs.log.skipped
+    found = list(others)
+    if conversations and not any(isinstance(each, Candidate) for each in found):
+        skipped += (each for each in found if isinstance(each, str))
     else:
-        imported = _collect(_in_zip(data, most_unzipped) if is_zip(data) else _in_text(decode_text(data)))
-    stem = PurePath(name).stem if imported.total == 1 else ""
-    return replace(imported, transcripts=tuple(_titled(each, stem) for each in imported.transcripts))
+        try:
+            imported = _collect(chain(skipped, found))
+        except InputError as error:
+            if not conversations:
+                raise
+            skipped.append(str(error))
+        else:
+            name, skipped = name or imported.format, list(imported.skipped)
+            conversations += filter(None, map(as_recorded, imported.transcripts))
+    return _trace(name, conversations, skipped, _stem(sources))
+
+
+def trace_of(records: Iterable[dict[str, Any]]) -> Trace:
+    """The calls in the lines of a request log that are already parsed."""
+    logs = LogReading()
+    logs.read(Requests, "", ((f"line {line:,}", record) for line, record in enumerate(records, 1)))
+    return _trace(Requests.NAME, logs.log.conversations(), logs.log.skipped, "")
+
+
+def _trace(name: str, conversations: list[RecordedConversation], skipped: list[str], stem: str) -> Trace:
+    if not conversations:
+        raise InputError(" ".join([_NO_CALLS, *skipped[:3]]))
+    titled = (
+        replace(each, title=_title(each.title, stem * (len(conversations) == 1), each.messages, number))
+        for number, each in enumerate(conversations, 1)
+    )
+    return Trace(name, tuple(titled), tuple(skipped))
+
+
+def _sorted_out(
+    sources: Sequence[Source], most_unzipped: int | None, on_progress: Progress
+) -> tuple[LogReading, Iterator[Found]]:
+    """The logs, which are read together, and what the other files hold."""
+    files, logs = listed(sources), LogReading()
+    logs.read_files(files, most_unzipped, on_progress)
+
+    def others() -> Iterator[Found]:
+        nothing = not (logs.log.exchanges or any(thread.calls for thread in logs.log.threads))
+        for position, outer in enumerate(files):
+            for inner, file in enumerate(unpacked(outer, most_unzipped)):
+                for found in () if (position, inner) in logs.taken else _in_file(file):
+                    nothing = False
+                    yield found
+        if nothing and logs.taken:
+            raise InputError(" ".join([_NO_CALLS, *logs.log.skipped[:3]]))
+        if nothing:
+            kind = "folder" if any(isinstance(each, Path) and each.is_dir() for each in sources) else "zip"
+            raise InputError(
+                f"This {kind} holds no conversations.json, nor any other transcript. {_EXPECTED}"
+            )
+
+    return logs, others()
+
+
+def _in_file(file: File) -> Iterator[Found]:
+    if not file.name:
+        yield from _in_text(decode_text(file.read()))
+        return
+    try:
+        for found in _in_text(decode_text(file.read())):
+            if isinstance(found, Candidate):
+                yield replace(found, place=", ".join(filter(None, (file.name, found.place))))
+            elif isinstance(found, Caution):
+                yield Caution(f"{file.name}: {found.text}")
+            else:
+                yield f"{file.name}: {found}"
+    except InputError as error:
+        if file.was_chosen or not isinstance(error, NotATranscript):
+            yield f"{file.name} was skipped. {error}"
 
 
 def _in_text(text: str) -> Iterable[Found]:
@@ -61,27 +161,6 @@ def _unfenced(text: str) -> str:
     if (fence := _FENCE.match(text)) and (bare := text.rstrip()).endswith("\n```"):
         return "\n" * fence[0].count("\n") + bare[fence.end() : -3]
     return text
-
-
-def _in_zip(data: bytes, most_bytes: int | None) -> Iterator[Found]:
-    nothing = True
-    for name, content in unzip(data, most_bytes):
-        try:
-            for found in _in_text(decode_text(content)):
-                nothing = False
-                if isinstance(found, Candidate):
-                    yield replace(found, place=", ".join(filter(None, (name, found.place))))
-                elif isinstance(found, Caution):
-                    yield Caution(f"{name}: {found.text}")
-                else:
-                    yield f"{name}: {found}"
-        except NotATranscript:
-            continue
-        except InputError as error:
-            nothing = False
-            yield f"{name} was skipped. {error}"
-    if nothing:
-        raise InputError(f"This zip holds no conversations.json, nor any other transcript. {_EXPECTED}")
 
 
 def _collect(everything: Iterable[Found]) -> Imported:
@@ -131,8 +210,14 @@ def _checked(transcript: Transcript) -> Transcript:
     return transcript
 
 
-def _titled(transcript: Transcript, stem: str) -> Transcript:
-    asked = next((message.text for message in transcript.conversation if message.role == "user"), "")
-    opening = " ".join(asked[: 4 * _TITLE_LENGTH].split())[:_TITLE_LENGTH]
-    title = transcript.title.strip() or stem or opening or f"Conversation {transcript.number}"
-    return replace(transcript, title=well_formed(title))
+def _stem(sources: Sequence[Source]) -> str:
+    names = [source if isinstance(source, Path) else source[0] for source in sources]
+    return PurePath(names[0]).stem if len(names) == 1 else ""
+
+
+def _title(given: str, stem: str, conversation: Conversation, number: int) -> str:
+    """Agents open with tagged context in the user's name, which says nothing of the task."""
+    asked = [message.text for message in conversation[:_OPENING_LINES] if message.role == "user"]
+    text = next((text for text in asked if not text.startswith("<")), asked[0] if asked else "")
+    opening = " ".join(text[: 4 * _TITLE_LENGTH].split())[:_TITLE_LENGTH]
+    return well_formed(given.strip() or stem or opening or f"Conversation {number}")

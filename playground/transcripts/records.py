@@ -47,6 +47,13 @@ def json_text(formats: Sequence[JsonFormat], whole_file: WholeFile) -> TextForma
     return TextFormat("json", "JSON", lambda line: bool(_OPENING.match(line)), read)
 
 
+def is_plain_transcript(record: dict[str, Any]) -> bool:
+    """Whether it has a key under which this module looks for conversations."""
+    return any(
+        key.lower() in (*_LISTS, *_WRAPPERS) and isinstance(record[key], dict | list) for key in record
+    )
+
+
 def _values(text: str) -> list[tuple[int, Any]]:
     """Each value with its line. In JSONL a broken line is its error, so that the others can be read."""
     try:

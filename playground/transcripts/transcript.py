@@ -10,6 +10,7 @@ from playground.core.model import DEFAULT_MODEL, Model, ProtocolName
 from playground.core.note import Note
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, Setup, ToolSetup
+from playground.core.trace import RecordedConversation
 from playground.transcripts.own_model import own_model
 
 
@@ -33,6 +34,8 @@ class Transcript:
     unused: tuple[str, ...] = ()
     """Its fields that would shape a reply, but that we do not send."""
     protocol: ProtocolName | None = None
+    recorded: RecordedConversation | None = None
+    """From a log: each call as it was really made, with its usage."""
 
     @property
     def own_model(self) -> Model | None:

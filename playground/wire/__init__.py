@@ -1,6 +1,6 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
-from playground.wire.codec import Encoded, decode_request, encode, unstreamed_body
+from playground.wire.codec import Encoded, decode_request, encode, read_turns, unstreamed_body
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
 from playground.wire.local import LocalServer, completion_body
@@ -44,6 +44,7 @@ __all__ = [
     "protocol_of",
     "read_messages",
     "read_tools",
+    "read_turns",
     "read_usage",
     "reply_stream",
     "stream",

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from playground.core.errors import InputError
-from playground.core.message import ProviderState
+from playground.core.message import Message, ProviderState
 from playground.core.model import Model, ProtocolName
 from playground.core.remark import Remark
 from playground.core.request import Request
@@ -107,6 +107,12 @@ def decode_request(
     if protocol == "anthropic" and any(isinstance(p, ProviderState) for m in messages for p in m.parts):
         return stamped(request, arrange(request, rules, Changes()))
     return request
+
+
+def read_turns(protocol: ProtocolName, turns: list[Any]) -> list[Message]:
+    """Reads part of a request's list of messages. Tool calls are not linked, and no size is refused."""
+    name = {"gemini": "contents", "openai-responses": "input"}.get(protocol, "messages")
+    return PROTOCOLS[protocol].read_request(Fields({name: turns}, "The request"), True).messages
 
 
 def _model(protocol: ProtocolName, name: str) -> Model:

@@ -49,7 +49,6 @@ def test_version_is_the_projects():
     ("arguments", "words"),
     [
         (["count", "missing.json"], "missing.json cannot be read"),
-        (["count", "."], "cannot be read"),
         (["count", "-", "--model", "gpt-4o"], "PROVIDER:NAME"),
         (["count", "-", "--policy", "newest"], "newest"),
         (["count", "-", "--tool", "rm"], "get_weather"),

@@ -36,4 +36,3 @@ LABELS = {
     **{each.name: each.label for each in JSON_FORMATS},
     **{each.name: each.label for each in TEXT_FORMATS},
 }
-"""What to call an `Imported.format` on screen."""

@@ -102,3 +102,9 @@ FORMATS = (
     JsonFormat("gemini-request", "Gemini request", lambda body: "contents" in body, partial(_read, "gemini")),
     JsonFormat("responses-request", "Responses request", _is_responses, partial(_read, "openai-responses")),
 )
+
+
+def protocol_of(body: dict[str, Any]) -> ProtocolName:
+    if "messages" in body:
+        return "anthropic" if _is_anthropic(body) else "openai-chat"
+    return "gemini" if "contents" in body else "openai-responses"

@@ -1,0 +1,161 @@
+"""Claude Code's session files: one event to a line, each naming the one before it.
+
+A reply is spread over a line for each block, and every one of them repeats its usage. The system prompt
+and the tools' definitions are not in the log.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from playground import wire
+from playground.core.billing import Usage
+from playground.core.errors import InputError
+from playground.core.message import Message, Text
+from playground.core.parameters import Parameters
+from playground.transcripts.fields import read_time
+from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.thread import Moment, Thread
+from playground.transcripts.logs.usage import read_usage
+from playground.transcripts.logs.values import Json, as_object, label, money
+
+_BOOKKEEPING = """progress system summary file-history-snapshot queue-operation attachment custom-title
+    ai-title last-prompt tag agent-name agent-color agent-setting pr-link mode permission-mode worktree-state
+    attribution-snapshot content-replacement result rate_limit_event stream_event""".split()  # noqa: SIM905
+_MADE_UP = "<synthetic>"
+"""The model of a notice that Claude Code wrote itself."""
+
+
+@dataclass(eq=False)
+class _Event:
+    """What one line adds, or all the lines of one reply. With no messages, it is a compaction."""
+
+    place: Place
+    at: float | None
+    after: "_Event | str"
+    """The event before it, or the id of a line that may be in another file."""
+    messages: list[Message] = field(default_factory=list)
+    reply_id: str = ""
+    model: str = ""
+    usage: Usage | None = None
+    cost: Any = None
+
+
+@dataclass(eq=False)
+class _Session:
+    thread: Thread
+    events: list[_Event] = field(default_factory=list)
+    replies: dict[str, _Event] = field(default_factory=dict)
+
+
+class ClaudeCode(Reader):
+    NAME = "claude-code"
+    LABEL = "Claude Code log"
+
+    def __init__(self, log: Log) -> None:
+        super().__init__(log)
+        self._sessions: dict[tuple[str, str, str], _Session] = {}
+        self._lines: dict[tuple[str, str], tuple[_Session, _Event | str]] = {}
+        self._unknown: Counter[tuple[str, str]] = Counter()
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        speaks = record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+        return ("parentUuid" in record and "sessionId" in record) or (
+            speaks and bool(label(record, "sessionId", "uuid"))
+        )
+
+    def add(self, record: Json, place: Place) -> None:
+        kind, line = label(record, "type"), (place.file, label(record, "uuid"))
+        if kind not in ("user", "assistant", *_BOOKKEEPING):
+            self._unknown[place.file, kind[:40]] += 1
+        if line in self._lines or not (line[1] or kind in ("user", "assistant")):
+            return
+        session, after = self._whereabouts(record, place)
+        event = _Event(place, read_time(record.get("timestamp")), after)
+        if line[1]:
+            self._lines[line] = (session, after)
+        message = as_object(record.get("message"))
+        if record.get("subtype") == "compact_boundary":
+            session.events.append(event)
+        elif kind in ("user", "assistant") and message.get("model") != _MADE_UP:
+            if message.get("content") is None:
+                raise InputError("Its message has no content.")
+            said = wire.read_turns("anthropic", [{"role": kind, "content": message["content"] or ""}])
+            if kind == "assistant":
+                reply_id = label(message, "id") or label(record, "requestId") or str(place)
+                event = session.replies.setdefault(reply_id, event)
+                event.reply_id, event.model = reply_id, label(message, "model")
+                event.usage, event.cost = (
+                    read_usage(message.get("usage")) or event.usage,
+                    record.get("costUSD"),
+                )
+            if not event.messages:
+                session.events.append(event)
+            event.messages += said
+        else:
+            return
+        if line[1]:
+            self._lines[line] = (session, event)
+
+    def _whereabouts(self, record: Json, place: Place) -> tuple[_Session, _Event | str]:
+        """Older versions keep a subagent's lines among its parent's, with no name of their own."""
+        before = label(record, "parentUuid", "logicalParentUuid")
+        session, after = self._lines.get((place.file, before), (None, before))
+        own, agent = label(record, "sessionId"), label(record, "agentId", "parent_tool_use_id")
+        is_subagent = bool(agent or record.get("isSidechain"))
+        if session and bool(session.thread.parent) == is_subagent:
+            return session, after
+        key = (place.file, own, (agent or label(record, "uuid")) * is_subagent)
+        if key not in self._sessions:
+            title = "Compaction" if agent.startswith("acompact") else f"Subagent {agent}".strip()
+            thread = Thread(title, parent=own or place.file) if is_subagent else Thread(key=own or place.file)
+            self._sessions[key] = _Session(thread)
+        return self._sessions[key], after
+
+    def finish(self) -> None:
+        moments: dict[_Event | str, Moment] = {}
+        everywhere = {line: event for (_, line), (_, event) in self._lines.items()}
+        for session in sorted(self._sessions.values(), key=lambda each: bool(each.thread.parent)):
+            thread = session.thread
+            for event in session.events:
+                after = everywhere.get(event.after, "") if isinstance(event.after, str) else event.after
+                moment = moments.get(after)
+                is_prompt = bool(event.messages) and all(each.role == "user" for each in event.messages)
+                # A prompt that names an older reply was typed after a rewind, or opens a fork of its parent.
+                if (
+                    moment
+                    and is_prompt
+                    and (moment.last_call != thread.now.last_call and not (thread.parent and thread.calls))
+                ):
+                    thread.now = moment
+                self._apply(event, thread)
+                moments[event] = thread.now
+            self.log.threads.append(thread)
+        for (file, kind), count in self._unknown.items():
+            lines = f"each of {count:,} lines" if count > 1 else "one line"
+            self.log.skip(Place(file, lines), f"Its type, {kind!r}, is not one that we know.")
+
+    def _apply(self, event: _Event, thread: Thread) -> None:
+        if not event.messages:
+            thread.compact([])
+        elif not event.reply_id:
+            for message in event.messages:
+                thread.add(message, event.at)
+        else:
+            parts = tuple(part for message in event.messages for part in message.parts)
+            said = tuple(part for part in parts if not isinstance(part, Text) or part.text.strip())
+            reply = replace(event.messages[0], parts=said or parts)
+            if not self.log.is_new(self.NAME, event.reply_id):  # A resumed session copies earlier lines.
+                thread.add(reply, event.at)
+                return
+            for_an_hour = event.usage and event.usage.cache_write_1h
+            thread.call(
+                reply,
+                event.at,
+                parameters=Parameters(cache_control=True, cache_lifetime="1h" if for_an_hour else None),
+                model_name=event.model,
+                usage=event.usage,
+                cost=money(event.cost),
+                place=str(event.place),
+            )

@@ -1,0 +1,139 @@
+"""Codex's rollout files: Responses items, one to a line, with events that give each call's usage."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from playground.core.billing import Usage
+from playground.core.errors import InputError
+from playground.core.message import Message
+from playground.transcripts.fields import as_text, read_time
+from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.messages import is_output_item, read_instructions, read_turn, turns
+from playground.transcripts.logs.thread import Thread
+from playground.transcripts.logs.usage import read_usage
+from playground.transcripts.logs.values import Json, as_object, first, label, objects_in
+
+_KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted")
+_NEVER_SENT = ("ghost_snapshot",)
+
+
+@dataclass(eq=False)
+class _Step:
+    kind: str
+    """A reply, an input or a compaction."""
+    place: Place
+    at: float | None
+    items: list[Json] = field(default_factory=list)
+    model: str = ""
+    usage: Usage | None = None
+    total: Usage | None = None
+
+
+@dataclass(eq=False)
+class _Session:
+    thread: Thread = field(default_factory=Thread)
+    instructions: list[Message] = field(default_factory=list)
+    steps: list[_Step] = field(default_factory=list)
+    model: str = ""
+    reply: _Step | None = None
+    """The latest, until a message or a compaction follows it."""
+    total: Usage | None = None
+
+
+class Codex(Reader):
+    NAME = "codex"
+    LABEL = "Codex log"
+
+    def __init__(self, log: Log) -> None:
+        super().__init__(log)
+        self._sessions: list[_Session] = []
+        self._file: str | None = None
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return record.get("type") in _KINDS and isinstance(record.get("payload"), dict)
+
+    def add(self, record: Json, place: Place) -> None:
+        kind, payload = record.get("type"), as_object(record.get("payload"))
+        if kind not in _KINDS:
+            raise InputError(f"Its type, {label(record, 'type')[:40]!r}, is not one that we know.")
+        if place.file != self._file or (kind == "session_meta" and self._is_another(payload)):
+            self._file = place.file
+            self._sessions.append(_Session())
+        session, at = self._sessions[-1], read_time(record.get("timestamp"))
+        if kind == "session_meta" and not session.thread.key:
+            parent = label(payload, "source/subagent/thread_spawn/parent_thread_id")
+            title = f"Subagent {label(payload, 'agent_nickname')}".strip() if parent else ""
+            session.thread = Thread(title, label(payload, "id"), parent)
+            session.instructions = read_instructions(first(payload, "base_instructions/text"))
+        elif kind == "turn_context":
+            session.model = label(payload, "model") or session.model
+        elif kind == "compacted":
+            summary = {"role": "user", "content": as_text(payload.get("message"))}
+            kept = objects_in(payload.get("replacement_history")) or [summary]
+            session.steps.append(_Step("compaction", place, at, kept))
+            session.reply = None
+        elif kind == "response_item" and payload.get("type") not in _NEVER_SENT:
+            _add_item(session, payload, place, at)
+        elif payload.get("type") == "token_count":
+            _add_usage(session, payload.get("info"), place, at)
+
+    def _is_another(self, meta: Json) -> bool:
+        """A fork opens with its own line and then its parent's, so only a later one is a new session."""
+        return bool(self._sessions[-1].steps) and label(meta, "id") != self._sessions[-1].thread.key
+
+    def finish(self) -> None:
+        for session in self._sessions:
+            for message in session.instructions:
+                session.thread.add(message)
+            for step in session.steps:
+                with self.log.skipping(step.place):
+                    self._apply(step, session.thread, len(session.instructions))
+            self.log.threads.append(session.thread)
+
+    def _apply(self, step: _Step, thread: Thread, instructions: int) -> None:
+        messages = [message for turn in turns(step.items) for message in read_turn(turn, "openai-responses")]
+        if step.kind == "compaction":
+            known = {message.digest: message for message in thread.now.context}
+            thread.compact(thread.now.context[:instructions])
+            for message in messages:
+                if message.digest in known:
+                    thread.compact([*thread.now.context, known.pop(message.digest)])
+                else:
+                    thread.add(message, step.at)
+            return
+        reply = messages[0] if messages else None
+        # A fork copies its parent's lines, usage and all.
+        if step.kind == "reply" and (not step.total or self.log.is_new(step.total, reply and reply.digest)):
+            thread.call(reply, step.at, model_name=step.model, usage=step.usage, place=str(step.place))
+            return
+        for message in messages:
+            thread.add(message, step.at)
+
+
+def _add_item(session: _Session, item: Json, place: Place, at: float | None) -> None:
+    """Some versions write a tool's output between the calls of one reply, and some write its usage first."""
+    reply = session.reply
+    if not is_output_item(item):
+        session.steps.append(_Step("input", place, at, [item]))
+        session.reply = None if "role" in item else reply
+    elif reply and (
+        (session.steps[-1] is reply and not (reply.usage and reply.items and item["type"] == "reasoning"))
+        or (session.total and not reply.usage and item["type"].endswith("_call"))
+    ):
+        reply.items.append(item)
+    else:
+        session.reply = _Step("reply", place, at, [item], session.model)
+        session.steps.append(session.reply)
+
+
+def _add_usage(session: _Session, info: Any, place: Place, at: float | None) -> None:
+    """An event is repeated whenever the rate limits change. Only a new total means a new call."""
+    total = read_usage(first(info, "total_token_usage"), cache_apart=False)
+    usage = read_usage(first(info, "last_token_usage"), cache_apart=False)
+    if not usage or (total and total == session.total):
+        return
+    if not session.reply or session.reply.usage:
+        session.reply = _Step("reply", place, at, [], session.model)
+        session.steps.append(session.reply)
+    session.reply.usage, session.reply.total, session.total = usage, total, total

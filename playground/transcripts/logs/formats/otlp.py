@@ -1,0 +1,95 @@
+"""OpenTelemetry spans as OTLP JSON, or as the Python SDK prints them to the console."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from playground.core.errors import InputError
+from playground.transcripts.fields import read_time
+from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.spans import Span, add_calls, is_model_call
+from playground.transcripts.logs.values import Json, as_object, first, label, objects_in
+
+_RESOURCES = ("resourceSpans", "batches", "trace/resourceSpans", "result/resourceSpans")
+_ERROR = ("2", "STATUS_CODE_ERROR", "ERROR")
+_SPEAKERS = ("system", "user", "assistant", "tool")
+
+
+class Otlp(Reader):
+    NAME = "otlp"
+    LABEL = "OpenTelemetry trace"
+
+    def __init__(self, log: Log) -> None:
+        super().__init__(log)
+        self._spans: list[Span] = []
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return next(_spans(record), None) is not None
+
+    def add(self, record: Json, place: Place) -> None:
+        if not self.recognises(record) and not first(record, "resourceMetrics", "resourceLogs"):
+            raise InputError("It holds no spans.")
+        for raw in _spans(record):
+            attributes, span_id = _attributes(raw), label(raw, "spanId", "context/span_id")
+            failed = label(raw, "status/code", "status/status_code") in _ERROR
+            span = Span(
+                span_id,
+                label(raw, "parentSpanId", "parent_id"),
+                label(raw, "traceId", "context/trace_id"),
+                place.within(f"span {span_id[:40]}"),
+                is_tool=label(attributes, "gen_ai.operation.name") == "execute_tool"
+                or label(attributes, "openinference.span.kind") == "TOOL",
+            )
+            with self.log.skipping(span.place):
+                if is_model_call(attributes := _with_events(attributes, raw)):
+                    span.read(
+                        attributes,
+                        self.log,
+                        read_time(first(raw, "startTimeUnixNano", "start_time")),
+                        read_time(first(raw, "endTimeUnixNano", "end_time")),
+                        (label(raw, "status/message", "status/description") or "It failed.") * failed,
+                    )
+            self._spans.append(span)
+
+    def finish(self) -> None:
+        add_calls(self._spans, self.log)
+
+
+def _spans(record: Json) -> Iterator[Json]:
+    if "attributes" in record and label(record, "context/span_id", "spanId"):
+        yield record
+    for resource in objects_in(first(record, *_RESOURCES)):
+        for scope in objects_in(first(resource, "scopeSpans", "instrumentationLibrarySpans")):
+            yield from objects_in(scope.get("spans"))
+
+
+def _attributes(holder: Json) -> Json:
+    listed = holder.get("attributes")
+    return listed if isinstance(listed, dict) else _pairs(listed)
+
+
+def _pairs(listed: object) -> Json:
+    return {label(pair, "key"): _value(pair.get("value")) for pair in objects_in(listed)}
+
+
+def _value(typed: object) -> Any:
+    kind, value = next(iter(as_object(typed).items()), ("", None))
+    if kind.startswith("array"):
+        return [_value(each) for each in objects_in(first(value, "values"))]
+    return _pairs(first(value, "values")) if kind.startswith("kvlist") else value
+
+
+def _with_events(attributes: Json, span: Json) -> Json:
+    """Earlier versions of the conventions put each message in an event of its own."""
+    sent, more = [], {}
+    for event in objects_in(span.get("events")):
+        name, fields = label(event, "name"), _attributes(event)
+        body = as_object(fields.get("gen_ai.event.content")) or fields
+        if (role := name.removeprefix("gen_ai.").removesuffix(".message")) in _SPEAKERS:
+            sent.append({"role": role, "tool_call_id": body.get("id")} | body)
+        elif name == "gen_ai.choice":
+            message = as_object(body.get("message")) or {"content": body.get("message", body.get("content"))}
+            more["gen_ai.output.messages"] = [message | {"role": "assistant"}]
+        elif name.startswith("gen_ai."):
+            more |= fields
+    return ({"gen_ai.input.messages": sent} if sent else {}) | more | attributes

@@ -1,0 +1,125 @@
+"""One request to a line, perhaps with its reply and usage: LiteLLM's logs, our recordings and the like."""
+
+from dataclasses import replace
+from http import HTTPStatus
+
+from playground import wire
+from playground.core.conversation import Conversation
+from playground.core.errors import InputError
+from playground.core.model import PROVIDERS, Model
+from playground.core.trace import RecordedCall
+from playground.transcripts.fields import as_text, read_time
+from playground.transcripts.logs.bodies import BODY_KEYS, holds_messages, read_body
+from playground.transcripts.logs.linking import Exchange
+from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.messages import is_message
+from playground.transcripts.logs.replies import LoggedReply, read_reply
+from playground.transcripts.logs.usage import read_usage
+from playground.transcripts.logs.values import Json, as_object, first, label, money, number, objects_in
+
+_REQUESTS = """request/body request/json request request_body req proxy_server_request/body
+    proxy_server_request body kwargs payload params input inputs""".split()  # noqa: SIM905
+_REPLIES = """response/body response/body_raw response/json response response_body response_obj res reply
+    completion output outputs result""".split()  # noqa: SIM905
+_SETTINGS = ("model_parameters", "optional_params")
+_USAGES = ("usage", "usage_metadata", "token_usage", "metadata/usage_object", "tokens")
+_COSTS = ("response_cost", "cost_usd", "cost", "spend", "total_cost", "usage/cost")
+_STARTS = ("start_time", "started_at", "timestamp", "request/timestamp", "created_at", "time", "ts")
+_SESSIONS = ("conversation_id", "session_id", "thread_id", "chat_id", "litellm_session_id")
+_USERS = ("end_user", "user_id", "user", "safety_identifier")
+_NOT_CHAT = ("count_tokens", "countTokens", "input_tokens", "embeddings", "moderations")
+
+
+class Requests(Reader):
+    NAME = "request-log"
+    LABEL = "Request log"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        """Bare requests could as well be separate conversations, so one alone says nothing."""
+        if first(record, "call_type") and {"response_cost", "spend"} & record.keys():
+            return True
+        return _request(record) is not None and not _is_bare(record)
+
+    def add(self, record: Json, place: Place) -> None:
+        read_exchange(record, place, self.log)
+
+
+def _request(record: Json) -> Json | None:
+    """A body kept under a key of its own, or the request's fields among the log's."""
+    for key in _REQUESTS:
+        if holds_messages(inner := as_object(first(record, key))):
+            return inner
+    flat = as_object(first(record, *_SETTINGS)) | {key: record[key] for key in BODY_KEYS if key in record}
+    listed = objects_in(first(record, "messages", "prompt", "request", "input_messages", "prompt_messages"))
+    if listed and is_message(listed[0]):
+        flat["messages"] = listed
+    return flat if holds_messages(flat) else None
+
+
+def _is_bare(record: Json) -> bool:
+    answered = first(record, *_REPLIES, *_USAGES, "prompt_tokens", "input_tokens", "choices", "error")
+    return answered is None and "response" not in record
+
+
+def read_exchange(record: Json, place: Place, log: Log) -> None:
+    """Adds one call to the log, or nothing for a request of another kind, such as an embedding."""
+    path = label(record, "path", "url", "request/url", "request/path", "endpoint").partition("?")[0]
+    kind, body = label(record, "call_type"), _request(record)
+    if path.endswith(_NOT_CHAT) or "embed" in kind or "moderation" in kind:
+        return
+    if first(record, "cache_hit") in (True, "True"):  # The gateway answered, and no model was asked.
+        return
+    if body is None and not kind:
+        raise InputError("It holds no request with messages.")
+    provider = label(record, "provider")
+    provider = provider if provider in PROVIDERS else ""
+    request = read_body(body or {}, log.pool, wire.protocol_at(path), path)
+    reply = read_reply(first(record, *_REPLIES) or (record if "choices" in record else None), provider)
+    sent, answer = request.sent, reply.message and log.pool.said(reply.message)
+    is_bare = _is_bare(record)
+    has_reply = "response" in record or first(record, *_REPLIES, "choices")
+    if not has_reply and len(sent) > 1 and sent[-1].message.role == "assistant":
+        # The app logged its messages once the reply had joined them.
+        sent, answer, request = sent[:-1], sent[-1], replace(request, body=None)
+    usages = (read_usage(raw) for raw in (*(first(record, key) for key in _USAGES), record))
+    name = reply.model or request.model or label(record, "model", "model_name")
+    at, end = read_time(first(record, *_STARTS)), read_time(first(record, "end_time"))
+    latency = number(first(record, "latency_ms", "duration_ms"))
+    call = RecordedCall(
+        Conversation(),
+        tools=request.tools,
+        parameters=request.parameters,
+        model_name=name,
+        model=Model(provider, request.model or name) if provider and name else None,
+        protocol=request.protocol,
+        body=request.body,
+        usage=reply.usage or next(filter(None, usages), None),
+        cost=money(first(record, *_COSTS)) or reply.cost,
+        simulated=record.get("live") is False,
+        at=at,
+        seconds=number(record.get("seconds")) or (end - at if at and end else latency and latency / 1000),
+        error=_error(record, reply),
+        place=str(place),
+    )
+    about = (record, record.get("metadata"), body, first(body, "metadata"))
+    log.add(
+        Exchange(
+            sent,
+            answer,
+            call,
+            session=next(filter(None, (label(each, *_SESSIONS) for each in about)), ""),
+            user=next(filter(None, (label(each, *_USERS) for each in about)), ""),
+            reply_id=reply.id or label(record, "request_id"),
+            previous_reply_id=label(body, "previous_response_id"),
+            is_bare=is_bare,
+        )
+    )
+
+
+def _error(record: Json, reply: LoggedReply) -> str:
+    status = number(first(record, "status", "status_code", "response/status_code", "response/status"))
+    said = first(record, "error/message", "error", "error_str", "exception")
+    if said or not status or status < HTTPStatus.BAD_REQUEST:
+        return as_text(said or None) or reply.error
+    return f"The server answered {status:.0f}. {reply.error}".strip()

@@ -1,0 +1,124 @@
+"""A Log gathers what the readers find in any number of files. A Reader knows one format."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import ClassVar
+
+from playground.core.errors import InputError
+from playground.core.message import well_formed
+from playground.core.trace import RecordedCall, RecordedConversation
+from playground.text.secrets import mask_secrets
+from playground.transcripts.limits import TOO_DEEP
+from playground.transcripts.logs.grouping import group
+from playground.transcripts.logs.linking import Exchange
+from playground.transcripts.logs.pool import Pool
+from playground.transcripts.logs.thread import Thread
+from playground.transcripts.logs.values import Json
+from playground.transcripts.own_model import own_model
+
+_LONGEST_ERROR = 500
+_own_model = lru_cache(maxsize=256)(own_model)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    file: str
+    spot: str = ""
+    """Such as "line 7"."""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.file, self.spot)))
+
+    def within(self, spot: str) -> "Place":
+        return Place(self.file, ", ".join(filter(None, (self.spot, spot))))
+
+
+class Log:
+    def __init__(self) -> None:
+        self.pool = Pool()
+        self.threads: list[Thread] = []
+        self.exchanges: list[Exchange] = []
+        self.skipped: list[str] = []
+        self.cautions: list[str] = []
+        self._seen: set[Hashable] = set()
+
+    def is_new(self, *identity: Hashable) -> bool:
+        """False if it was met before, in this file or another."""
+        known = identity in self._seen
+        self._seen.add(identity)
+        return not known
+
+    def add(self, exchange: Exchange) -> None:
+        """Test servers give every reply one id, so a repeat must match in more than that."""
+        call, sent = exchange.call, exchange.sent
+        mark = exchange.reply_id or (call.at and (call.at, call.seconds, call.error, exchange.user))
+        tokens = call.usage and (call.usage.input, call.usage.output)
+        ending = (len(sent), (sent and sent[-1].key) or 0, exchange.reply and exchange.reply.key)
+        if not mark or self.is_new(mark, tokens, ending):
+            self.exchanges.append(exchange)
+
+    def skip(self, place: Place, cause: str) -> None:
+        where = str(place) if place.file else place.spot.capitalize() or "Part of the log"
+        self.skipped.append(well_formed(f"{where} was skipped. {mask_secrets(cause)}"))
+
+    @contextmanager
+    def skipping(self, place: Place) -> Iterator[None]:
+        """What is wrong with one record costs only that record."""
+        try:
+            yield
+        except InputError as error:
+            self.skip(place, str(error))
+        except RecursionError:
+            self.skip(place, TOO_DEEP)
+
+    def conversations(self) -> list[RecordedConversation]:
+        threads = [thread for thread in (*self.threads, *group(self.exchanges)) if thread.calls]
+        keyed = {thread.key: thread for thread in reversed(threads) if thread.key}
+        children: dict[Thread | None, list[Thread]] = defaultdict(list)
+        for thread in threads:
+            children[keyed.get(thread.parent)].append(thread)
+        positions: dict[Thread, int] = {}
+        found: list[RecordedConversation] = []
+        waiting = [*children[None], *threads][::-1]  # Threads that name each other as parent come last.
+        while waiting:
+            if (thread := waiting.pop()) in positions:
+                continue
+            parent = positions.get(keyed[thread.parent]) if thread.parent in keyed else None
+            positions[thread] = len(found)
+            calls = tuple(map(_finished, thread.calls))
+            totals = (thread.stated_usage, thread.stated_cost)
+            found.append(RecordedConversation(thread.title, calls, thread.now.messages, parent, *totals))
+            waiting += sorted(children[thread], key=lambda child: child.calls[0].at or 0)[::-1]
+        return found
+
+
+def _finished(call: RecordedCall) -> RecordedCall:
+    """A provider's error may quote the key that it refused."""
+    error = call.error and mask_secrets(well_formed(call.error[: 10 * _LONGEST_ERROR]))[:_LONGEST_ERROR]
+    return replace(call, model=call.model or _own_model(call.model_name, call.protocol), error=error)
+
+
+class Reader(ABC):
+    """One is made for all the files of its format, so that it can join what they hold."""
+
+    NAME: ClassVar[str]
+    LABEL: ClassVar[str]
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: Json) -> bool:
+        """Whether a file with this among its first records is in this format."""
+
+    @abstractmethod
+    def add(self, record: Json, place: Place) -> None:
+        """Takes one line, or one entry of a list, or a whole document. Raises InputError to skip it."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Called after the last file, for a format whose records make sense only together."""

@@ -1,0 +1,73 @@
+"""The files behind what a user opens: one file, several, a folder or a zip."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from playground.core.errors import InputError
+from playground.transcripts.archive import is_likely, unzip
+from playground.transcripts.limits import check_file_size, is_zip
+
+Source = Path | tuple[str, bytes]
+"""A file or folder on disk, or a name with its content."""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    """Empty where it is the only one, so that messages need not name it."""
+    content: Path | bytes
+    was_chosen: bool = True
+    """False for what merely lay in a folder or a zip, and may be anything."""
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with (
+                self.content.open("rb")
+                if isinstance(self.content, Path)
+                else io.BytesIO(self.content) as file
+            ):
+                yield file
+        except OSError as error:
+            raise InputError(f"{self.content} cannot be read: {error.strerror}.") from None
+
+    def read(self, size: int = -1) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    @property
+    def size(self) -> int:
+        with self.open() as file:
+            return file.seek(0, io.SEEK_END)
+
+
+def listed(sources: Sequence[Source]) -> list[File]:
+    """Zips are still whole. Each file is checked against the size limit before any is read."""
+    files: list[File] = []
+    for source in sources:
+        if isinstance(source, tuple):
+            files.append(File(source[0] * (len(sources) > 1), source[1]))
+        elif source.is_dir():
+            found = ((path.relative_to(source).as_posix(), path) for path in sorted(source.rglob("*")))
+            files += [
+                File(str(path) if len(sources) > 1 else name, path, was_chosen=False)
+                for name, path in found
+                if is_likely(name) and path.is_file()
+            ]
+        else:
+            files.append(File(str(source) * (len(sources) > 1), source))
+    for file in files:
+        check_file_size(file.size, file.read(4))
+    return files
+
+
+def unpacked(file: File, most_unzipped: int | None) -> Iterator[File]:
+    if not is_zip(file.read(4)):
+        yield file
+        return
+    for name, content in unzip(file.read(), most_unzipped):
+        yield File("/".join(filter(None, (file.name, name))), content, was_chosen=False)
