@@ -163,3 +163,10 @@ def test_an_effort_is_chosen_from_those_that_the_model_takes():
     labelled(page.selectbox, "Reasoning effort").set_value("high")
     rerun(page)
     assert sent_next(chat)["reasoning_effort"] == "high"
+
+
+def test_the_budget_bar_tells_tool_definitions_calls_and_results_apart():
+    chat = stored(tools=ToolSetup(("calculator",)))
+    finish_turn(chat, "What is 12 * 34?", Access())
+    html = html_of(open_page("chat"))
+    assert all(f"</i>tool {part} " in html for part in ("definitions", "calls", "results"))

@@ -111,9 +111,8 @@ def _media(view: ChatView, message: Message) -> str:
     def tokens(media: Media) -> str:
         if view.preview is None:
             return ""
-        count = view.preview.counter.message
-        alone, empty = (Message("user", parts) for parts in ((media,), ()))
-        return f"≈{counted(count(alone) - count(empty), 'token')}"
+        count = view.preview.counter.shares(Message("user", (media,))).get("media")
+        return f"≈{counted(count, 'token')}" if count else ""
 
     return "".join(media_html(media, tokens(media)) for media in message.media)
 
