@@ -5,6 +5,7 @@
 A call needs those parts of its tool arguments that an earlier message held: identifiers, and lines of
 30 characters or more. It is intact if all of them are in the request. The needs are worked out here
 from scratch, apart from the policy's own rules. Each run is replayed up to its first compaction.
+Cost is of the text and arguments, at 0.1 for the prefix shared with the call before and 1.25 for the rest.
 """
 
 import json
@@ -41,6 +42,11 @@ def text_of(message: Message) -> str:
     return f"{message.text}\n{written(message)}"
 
 
+@cache
+def size(message: Message) -> int:
+    return COUNTER.text(message.text) + sum(COUNTER.text(call.arguments) for call in message.tool_calls)
+
+
 def needs_of(reply, earlier):
     words = {word for word in re.findall(r"[\w-]{5,}", written(reply)) if re.search(r"\d|_|.[A-Z]", word)}
     lines = {line for line in map(str.strip, written(reply).split("\n")) if len(line) >= 30}
@@ -57,7 +63,7 @@ def measure(runs, policy):
                 sent = assemble(conversation.upto(at), parse_policy(policy), inputs).messages()
                 pairs = enumerate(zip(sent, before, strict=False))
                 shared = next((n for n, (a, b) in pairs if a.digest != b.digest), min(len(sent), len(before)))
-                sizes, before = [COUNTER.message(each) for each in sent], sent
+                sizes, before = list(map(size, sent)), sent
                 totals.update(
                     tokens=sum(sizes), cost=READ * sum(sizes[:shared]) + WRITE * sum(sizes[shared:])
                 )

@@ -10,13 +10,14 @@ from playground.engine.preview import Preview, preview
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.side_calls import ask
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
-from playground.engine.worker import Worker, running, start, start_again
+from playground.engine.worker import Step, Worker, running, start, start_again
 
 __all__ = [
     "COMPLETION_TOKENS",
     "Access",
     "LentKey",
     "Preview",
+    "Step",
     "Target",
     "TurnEvent",
     "Worker",

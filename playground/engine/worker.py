@@ -13,7 +13,11 @@ from playground.core.events import ReasoningDelta, Retrying, TextDelta
 from playground.core.message import Message
 from playground.engine.access import Access
 from playground.engine.turn import TurnEvent, run_turn
+from playground.memory import Policy
 from playground.store import Chat, check_unchanged
+
+Step = str | Message | Policy | None
+"""A message to send, None to send the list as it stands, or a policy to switch to."""
 
 _log = logging.getLogger(__name__)
 _running: dict[tuple[str, str], "Worker"] = {}
@@ -40,13 +44,16 @@ class Worker:
         self._replacing: tuple[int, Conversation, Conversation] | None = None
         self._failure = ""
 
-    def _work(self, first: Iterator[TurnEvent], later: Sequence[str | Message | None], pause: float) -> None:
+    def _work(self, first: Iterator[TurnEvent], later: Sequence[Step], pause: float) -> None:
         try:
             complete = self._follow(first)
             for text in later:
                 self.revision += 1
                 if not complete or self.cancel.wait(pause):
                     break
+                if isinstance(text, Policy):
+                    self.chat.configure(replace(self.chat.setup, policy=str(text)))
+                    continue
                 events = run_turn(self.chat, text, self.access, self.cancel)
                 self.revision += 1
                 complete = self._follow(events)
@@ -102,8 +109,8 @@ class Worker:
             self.done.set()
 
 
-def start(chat: Chat, access: Access, texts: Sequence[str | Message | None], pause: float = 0) -> Worker:
-    """Sends each text, `pause` seconds apart; a first text of None sends the list as it stands.
+def start(chat: Chat, access: Access, texts: Sequence[Step], pause: float = 0) -> Worker:
+    """Takes each step, `pause` seconds apart.
 
     The first message is stored before this returns. If it raises, nothing was added.
     """
@@ -133,7 +140,7 @@ def _as_asked(chat: Chat, conversation: Conversation, position: int) -> Conversa
 
 def _start(
     worker: Worker,
-    texts: Sequence[str | Message | None],
+    texts: Sequence[Step],
     pause: float,
     first_do: Callable[[], None] = lambda: None,
 ) -> Worker:
@@ -142,6 +149,7 @@ def _start(
         raise InputError("A reply is still being written. Wait for it, or press Stop.")
     try:
         first_do()
+        assert not isinstance(texts[0], Policy)
         first = run_turn(chat, texts[0], access, worker.cancel)
     except BaseException:
         worker._release()

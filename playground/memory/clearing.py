@@ -24,12 +24,12 @@ from playground.memory.stand_ins import Edition, Twin, twin_of
 from playground.text.identifiers import argument_values, long_lines
 
 OUTPUT_LIFE, SOURCE_LIFE, ARGUMENTS_LIFE, USUAL_TOKENS = 3, 4, 16, 500
-"""Rounds, for a text of the usual length. One four times as long lives half as long."""
-SHORTEST_LIFE = 2
+"""Rounds, for a text of the usual length."""
+SHORTEST_LIFE = 3
 LEAST_SAVING = 0.15
 CACHE_READ, CACHE_WRITE = 0.1, 1.25
 """Prices, as shares of the input price."""
-PAYBACK = 1.5
+PAYBACK = 1.25
 """How many rewrites' worth the rent must reach. It is over 1 because the run may end soon."""
 BUDGET_SHARE = 0.5
 """Under a budget, how much of it may go to texts that could be cleared."""
@@ -156,9 +156,12 @@ class _Clearing(Twin):
                 earlier.repeated += line in earlier.lines
             self._latest[line] = at
         if saving > 0:
-            life = ARGUMENTS_LIFE if written else SOURCE_LIFE if is_source(message.text) else OUTPUT_LIFE
-            scale = (USUAL_TOKENS / saving) ** 0.5
-            self._whole[at] = _Text(saving, life * scale, lines, asked, self._round, self._round)
+            shortness = USUAL_TOKENS / saving
+            if written or is_source(message.text):
+                life = (ARGUMENTS_LIFE if written else SOURCE_LIFE) * shortness**0.5
+            else:
+                life = OUTPUT_LIFE * shortness
+            self._whole[at] = _Text(saving, life, lines, asked, self._round, self._round)
 
     def _clear(self, reply: int) -> None:
         expired = {at for at, text in self._whole.items() if text.is_expired(self._round)}

@@ -62,6 +62,8 @@ def _unshaped(scene: Scene, count: Callable[[str], int]) -> MockReply:
     if words := scene.rules.value("say"):
         return MockReply(words)
     last = next((message.role for message in reversed(request.messages) if not message.is_instruction), "")
+    if calls := tool_use.next_page(scene):
+        return MockReply(calls=calls)
     if last != "user":
         return MockReply(
             styled(scene, _from_results(scene) if last == "tool" else scene.say("nothing asked"))

@@ -23,6 +23,7 @@ _CALCULATES = pattern(r"calc|math|arithmetic|计算")
 _SEARCHES = pattern(r"^(?:(?:search|retrieve|knowledge|base|docs|documents|web|kb|files) ?)+$|搜索|检索")
 _CARRIES_ON = pattern(r"(?:\w+[,.!] )?(?:and|what about|how about|now|also)\b|那|.{2,8}呢")
 _STATES = pattern(r"^(?!i(?:'d| would)? (?:like|want|need) (?!to order)).*\b(?:is|are|was|i|we)\b|[真很太]")
+_NEXT = re.compile(r'"next": ?"([\w-]+)"')
 Calls = tuple[ToolCall, ...]
 
 
@@ -69,6 +70,18 @@ def search(scene: Scene, questions: Sequence[str]) -> Calls:
         schemas, required = properties(tool)
         if asked and _SEARCHES.search(words_of(tool.name)) and len(names := required or list(schemas)) == 1:
             return _calls(tool, [{names[0]: asked}])
+    return ()
+
+
+def next_page(scene: Scene) -> Calls:
+    """The same tool again, if it takes one argument and its result names a `next` page."""
+    result = scene.messages[-1].tool_result
+    found = _NEXT.search(result.content[-200:]) if result else None
+    for tool in scene.request.tools:
+        if result and found and tool.name == result.name and len(names := properties(tool)[1]) == 1:
+            calls = _calls(tool, [{names[0]: found[1]}])
+            made = {call.arguments for message in scene.messages[scene.turn :] for call in message.tool_calls}
+            return () if calls[0].arguments in made else calls
     return ()
 
 

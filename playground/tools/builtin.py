@@ -1,4 +1,4 @@
-"""The built-in tools. The weather and the orders are invented, and each result says so."""
+"""The built-in tools. The weather, the orders and the logs are invented, and each result says so."""
 
 import hashlib
 import json
@@ -41,6 +41,8 @@ _ORDERS = {
     "4472": _Order("Mei Chen", "Glow lantern", "$29.00", "delivered", "7 Placeholder Lane"),
 }
 _SKIES = ("sunny", "partly cloudy", "overcast", "light rain", "windy", "foggy")
+_LOG_PAGES, _LOG_LINES = 4, 40
+_CHECKED = ("cart", "checkout", "invoice", "refund", "search", "sign-in", "stock", "voucher")
 _SAMPLE: dict[str, object] = {"source": "sample data"}
 
 
@@ -80,6 +82,20 @@ def _lookup_order(order_id: str, setup: ToolSetup) -> dict[str, object]:
     } | _SAMPLE
 
 
+def _read_log(page_id: str, _: ToolSetup) -> dict[str, object]:
+    """Long pages that each name the next, as a paginated API gives them, and then the outcome."""
+    if not (found := re.fullmatch(r"(\d{1,9})(?:-([1-9]))?", page_id.strip())):
+        raise InputError("Give a build's number, such as 101, or the `next` of the page before.")
+    build, page = found[1], int(found[2] or 1)
+    chance = hashlib.shake_128(f"{build}-{page}".encode()).digest(_LOG_LINES)
+    if page > _LOG_PAGES:
+        return {
+            "outcome": f"Build {build} failed in the {_CHECKED[chance[0] % len(_CHECKED)]} tests."
+        } | _SAMPLE
+    lines = (f"{_CHECKED[n % len(_CHECKED)]} test {n} passed in {n / 100} s" for n in chance)
+    return {"log": "; ".join(lines), "next": f"{build}-{page + 1}"} | _SAMPLE
+
+
 BUILTIN = {
     builtin.tool.name: builtin
     for builtin in (
@@ -102,6 +118,11 @@ BUILTIN = {
             f"Sample orders. You are signed in as {SAMPLE_CUSTOMER}, who owns 1001 to 1003; "
             "4471 is someone else's.",
             _lookup_order,
+        ),
+        Builtin(
+            one_argument_tool("read_log", "Read a page of a build's log.", "page_id", "The build's number."),
+            "A sample log in several long pages, so that one question makes a loop of calls.",
+            _read_log,
         ),
     )
 }

@@ -8,7 +8,8 @@ from typing import Any
 
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.core.setup import MockSetup, Setup
+from playground.core.setup import MockSetup, Setup, ToolSetup
+from playground.memory import Policy, parse_policy
 from playground.store import Chat
 from playground.store.chat import UNTITLED
 
@@ -26,8 +27,8 @@ class Example:
     about: str
     conversation: Conversation
     setup: Setup
-    says: tuple[str, ...]
-    """The user's messages. The replies are not scripted: the mock works them out."""
+    says: tuple[str | Policy, ...]
+    """The user's messages, and any change of policy. The mock works out the replies."""
 
 
 @cache
@@ -42,8 +43,12 @@ def examples() -> tuple[Example, ...]:
             entry["title"],
             entry["about"],
             Conversation([Message.of("system", entry["system"])]),
-            Setup(**entry["setup"], mock=MockSetup(**entry.get("mock", {}))),
-            tuple(entry["says"]),
+            Setup(
+                **entry["setup"],
+                tools=ToolSetup(tuple(entry.get("tools", ()))),
+                mock=MockSetup(**entry.get("mock", {})),
+            ),
+            tuple(each if isinstance(each, str) else parse_policy(each["policy"]) for each in entry["says"]),
         )
         for entry in _starters()["example"]
     )

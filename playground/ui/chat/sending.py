@@ -8,8 +8,7 @@ import streamlit as st
 
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
-from playground.core.message import Message
-from playground.engine import Worker, running, start, start_again
+from playground.engine import Step, Worker, running, start, start_again
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.widgets.text import formatted
@@ -18,7 +17,7 @@ _TAIL_SECONDS = 1.0
 """A dialog's widgets wait for the tail to end, so it ends often and starts again."""
 
 
-def send(chat: Chat, texts: Sequence[str | Message | None] = (None,), pause: float = 0) -> None:
+def send(chat: Chat, texts: Sequence[Step] = (None,), pause: float = 0) -> None:
     wait_until_idle(chat)
     _watch(start(chat, state.access(), texts, pause), len(texts))
 

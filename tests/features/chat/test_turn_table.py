@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from playground.engine import Access, finish_turn
+from playground.engine import Access, finish_turn, start
 from playground.features.chat.starters import examples
 from playground.features.chat.turn_table import by_turn, table
 from tests.engine.scenes import Server, configure, new_chat
@@ -38,3 +38,16 @@ def test_each_example_shows_what_it_promises(number, ending):
     assert ending == (
         "refused" if chat.calls[-1].fault == "overflow" else "knows" if "Ada" in turn.reply else "forgot"
     )
+
+
+def test_the_tool_loop_grows_and_is_then_tamed():
+    example = examples()[3]
+    chat = new_chat(*example.conversation)
+    chat.configure(replace(example.setup, mock=replace(example.setup.mock, words_per_second=0)))
+    assert start(chat, Access(), example.says).done.wait(60)
+    turns = by_turn(chat.calls)
+    assert [(len(turn.calls), turn.reply.policy) for turn in turns] == [(6, "full")] * 3 + [(6, "agent:3000")] * 2
+    sizes = [turn.reply.usage.input for turn in turns]
+    assert sizes[0] * 2.5 < sizes[2] > max(sizes[3:]) * 2
+    assert turns[4].cost < turns[2].cost
+    assert "Build 105 failed" in chat.turns[-1].reply
