@@ -41,7 +41,7 @@ _ORDERS = {
     "4472": _Order("Mei Chen", "Glow lantern", "$29.00", "delivered", "7 Placeholder Lane"),
 }
 _SKIES = ("sunny", "partly cloudy", "overcast", "light rain", "windy", "foggy")
-_LOG_PAGES, _LOG_LINES = 4, 40
+_LOG_PAGES, _LOG_LINES = 4, 80
 _CHECKED = ("cart", "checkout", "invoice", "refund", "search", "sign-in", "stock", "voucher")
 _SAMPLE: dict[str, object] = {"source": "sample data"}
 

@@ -104,9 +104,9 @@ def test_agent_keeps_what_is_still_being_copied_from():
 
 def test_agent_clears_a_result_sooner_once_the_same_call_has_replaced_it():
     def cleared_after(path):
-        first = step(0, SOURCE[:400], "read", path="a.py")
+        first = step(0, SOURCE[:1000], "read", path="a.py")
         again = step(1, "    nothing_left = True", "read", path=path)
-        small = [step(number, LOG) for number in range(2, 60)]
+        small = [step(number, "ok") for number in range(2, 60)]
         return next(n for n in range(58) if 0 not in whole_results(loop(first, again, *small[:n]), "agent"))
 
     assert cleared_after("a.py") < cleared_after("b.py")

@@ -46,8 +46,8 @@ def test_the_tool_loop_grows_and_is_then_tamed():
     chat.configure(replace(example.setup, mock=replace(example.setup.mock, words_per_second=0)))
     assert start(chat, Access(), example.says).done.wait(60)
     turns = by_turn(chat.calls)
-    assert [(len(turn.calls), turn.reply.policy) for turn in turns] == [(6, "full")] * 3 + [(6, "agent:3000")] * 2
+    assert [(len(turn.calls), turn.reply.policy) for turn in turns] == [(6, "full")] * 4 + [(6, "agent")] * 2
     sizes = [turn.reply.usage.input for turn in turns]
-    assert sizes[0] * 2.5 < sizes[2] > max(sizes[3:]) * 2
-    assert turns[4].cost < turns[2].cost
-    assert "Build 105 failed" in chat.turns[-1].reply
+    assert sizes[0] * 3 < sizes[3] > max(sizes[4:]) * 1.5
+    assert turns[5].cost < turns[3].cost
+    assert "Build 106 failed" in chat.turns[-1].reply
