@@ -13,6 +13,7 @@ import re
 import sys
 from collections import Counter
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from playground.core.conversation import Conversation
@@ -20,7 +21,7 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.memory import AssemblyInputs, assemble, parse_policy
 from playground.tokens import counter_for
-from playground.transcripts import read_transcripts
+from playground.transcripts import read_trace
 
 POLICIES = ("full", "window:21", "full,keep=3", "full,keep=3,batch=20", "agent", "agent:16000")
 READ, WRITE = 0.1, 1.25
@@ -75,7 +76,10 @@ def measure(runs, policy):
 
 
 def load(path):
-    return list(read_transcripts(path.read_bytes(), path.name).transcripts[0].conversation)
+    """A log's first conversation, up to its first compaction."""
+    calls = read_trace([path]).conversations[0].calls
+    last = next((a for a, b in pairwise(calls) if len(b.messages) < len(a.messages)), calls[-1])
+    return [*last.messages, last.reply]
 
 
 def main():

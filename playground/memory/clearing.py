@@ -29,8 +29,10 @@ SHORTEST_LIFE = 3
 LEAST_SAVING = 0.15
 CACHE_READ, CACHE_WRITE = 0.1, 1.25
 """Prices, as shares of the input price."""
-PAYBACK = 1.25
+PAYBACK = 1.6
 """How many rewrites' worth the rent must reach. It is over 1 because the run may end soon."""
+ROUNDS_AHEAD = 2
+"""So much rent is counted in advance, since the rewrite grows with every round of waiting."""
 BUDGET_SHARE = 0.5
 """Under a budget, how much of it may go to texts that could be cleared."""
 COMMANDS_IN_A_ROW = 3
@@ -171,7 +173,7 @@ class _Clearing(Twin):
                 staying += text.saving * (at < reply)
                 continue
             text.rent += CACHE_READ * text.saving
-            rent += text.rent
+            rent += text.rent + ROUNDS_AHEAD * CACHE_READ * text.saving
             rewritten = self._cleared_tokens[reply] - self._cleared_tokens[at] + staying
             if rent >= PAYBACK * (CACHE_WRITE - CACHE_READ) * rewritten:
                 first = at

@@ -3,6 +3,8 @@
 A turn is used when it is written, and again whenever a later message refers to it. Walking back from
 the newest message, and naming each turn just after those that it refers to, lists the turns by last
 use without looking at more of the past than will be sent.
+
+A message refers to earlier ones that share two of its uncommon words, or one if it is short.
 """
 
 from collections.abc import Iterator

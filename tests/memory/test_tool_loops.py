@@ -6,15 +6,19 @@ from itertools import pairwise
 
 import pytest
 
+from benchmarks.agent import load, measure
 from playground.core.conversation import Conversation
 from playground.core.media import Media
 from playground.core.message import Message, Text, ToolCall, ToolResult
 from playground.core.model import Model
 from playground.memory import AssemblyInputs
 from playground.tokens import counter_for
-from tests.memory.making import context_of, sent
+from playground.transcripts import read_transcripts
+from tests.memory.making import context_of, sent, with_notes
+from tests.needs import SAMPLES
 from tests.talk import assistant, system, user
 
+with_samples = pytest.mark.skipif(not SAMPLES.exists(), reason="needs the recordings in ../shared/samples")
 REAL = AssemblyInputs(counter_for(Model.parse("openai:gpt-4o")))
 LOG = "the step ran and all was well with it\n" * 50
 SOURCE = "".join(f"    total = total + price_of(basket, {number})\n" for number in range(50))
@@ -67,7 +71,7 @@ def test_a_cap_sends_the_head_and_tail_of_even_the_newest_result_with_a_marker()
 
 
 def test_images_of_earlier_turns_are_masked_and_the_new_one_is_not():
-    image = Message("user", (Text("See."), Media("image/png", address="https://example.com/a.png")))
+    image = Message("user", (Text("See."), Media("image", address="https://example.com/a.png")))
     messages = context_of([image, assistant("Yes."), replace(image)], "full,images", REAL).messages()
     assert [len(each.media) for each in messages] == [0, 0, 1]
 
@@ -103,15 +107,33 @@ def test_agent_keeps_what_is_still_being_copied_from():
 
 
 def test_agent_clears_a_result_sooner_once_the_same_call_has_replaced_it():
-    def cleared_after(path):
+    def calls_that_send_it(path):
         first = step(0, SOURCE[:1000], "read", path="a.py")
         again = step(1, "    nothing_left = True", "read", path=path)
-        small = [step(number, "ok") for number in range(2, 60)]
-        return next(n for n in range(58) if 0 not in whole_results(loop(first, again, *small[:n]), "agent"))
+        small = [step(number, "ok") for number in range(2, 22)]
+        return sum(0 in whole_results(loop(first, again, *small[:n]), "agent") for n in range(20))
 
-    assert cleared_after("a.py") < cleared_after("b.py")
+    assert calls_that_send_it("a.py") < calls_that_send_it("b.py")
 
 
 def test_agent_with_a_size_holds_it():
     conversation = Conversation(loop(*steps(200)))
     assert max(context_of(conversation.upto(n), "agent:2500", REAL).tokens for n in range(4, 403, 2)) <= 2500
+
+
+@with_samples
+def test_on_six_real_coding_runs_agent_keeps_97_percent_of_calls_intact_at_58_percent_of_the_cost():
+    folder = SAMPLES / "runs"
+    paths = [*folder.glob("claude-code/*.jsonl"), *folder.glob("mini-swe-agent/*__*.json")]
+    runs = list(map(load, paths))
+    full, agent = measure(runs, "full"), measure(runs, "agent")
+    assert len(runs) == 6 and full["intact"] == full["calls"] > 400
+    assert agent["intact"] >= 0.97 * agent["calls"]
+    assert agent["cost"] <= 0.58 * full["cost"]
+
+
+@with_samples
+def test_a_real_long_turn_is_held_to_its_budget():
+    messages = read_transcripts((SAMPLES / "faults/long-turn.json").read_bytes()).pick().conversation
+    given = with_notes(messages, "summary:800,mask", REAL)
+    assert context_of(messages, "summary:800,mask", given).tokens <= 800
