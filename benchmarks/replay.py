@@ -90,7 +90,7 @@ def _peak_bytes(policy: str, messages: list[Message]) -> int:
 
 def recommend(messages: list[Message]) -> None:
     scenario = Scenario.of(Transcript("", Conversation(messages)))
-    sweep(Comparison([scenario], [suggest_probes(messages)]), Goal())
+    sweep(Comparison([scenario], [suggest_probes(scenario)]), Goal())
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from typer import Exit, Option
 
 from playground.cli import options
 from playground.cli.choices import note_models, note_unused_address, open_workspace
-from playground.cli.compare_output import models_of, print_table, progress_line
+from playground.cli.compare_output import models_of, print_losses, print_table, progress_line
 from playground.cli.files import read_bytes, read_with_skips
 from playground.cli.output import FINDINGS, note, print_json, say, warn
 from playground.core.billing import dollars
@@ -18,10 +18,13 @@ from playground.core.errors import InputError
 from playground.text.wording import counted
 
 if TYPE_CHECKING:
-    from playground.features.compare import Comparison, Goal, LiveRun, Outcome, Probe
+    from playground.features.compare import Comparison, Goal, LiveRun, Outcome, Probe, Scenario
     from playground.memory import Policy
     from playground.store import Workspace
-    from playground.transcripts import Transcript
+
+_FRONTIER_SHOWN = 8
+_USUAL_VOLUME = 1000
+"""Conversations a day in the JSON's `cost_per_month_usd`, without --per-day."""
 
 
 def compare(
@@ -45,6 +48,12 @@ def compare(
         float | None,
         Option("--min-recall", metavar="0..1", min=0, max=1, help="Status 1 below this recall."),
     ] = None,
+    min_intact: Annotated[
+        float | None,
+        Option(
+            "--min-intact", metavar="0..1", min=0, max=1, help="Status 1 below this share of calls intact."
+        ),
+    ] = None,
     max_cost: Annotated[
         float | None, Option("--max-cost", metavar="USD", min=0, help="Status 1 above this cost in all.")
     ] = None,
@@ -52,20 +61,23 @@ def compare(
         bool, Option("--count-summaries", help="A fact that is present in a summary counts as kept.")
     ] = False,
     per_day: Annotated[
-        int, Option("--per-day", metavar="N", min=0, max=10**9, help="Conversations a day.")
-    ] = 1000,
+        int | None,
+        Option("--per-day", metavar="N", min=0, max=10**9, help="Conversations a day, to price a month."),
+    ] = None,
     live: options.LiveOption = False,
     base_url: options.BaseUrlOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Replay a transcript under memory policies, and compare cost and recall."""
+    """Replay a transcript under memory policies, and compare what they cost and lose."""
     from playground.features import compare as comparing
     from playground.memory import parse_policy
 
     if max_cost != max_cost:
         raise InputError("--max-cost takes a number of dollars.")
     asked = [parse_policy(each) for each in policy or ()]
-    goal = comparing.Goal(comparing.Goal().share if min_recall is None else min_recall, count_summaries)
+    goal = comparing.Goal(
+        comparing.Goal().share if min_recall is None else min_recall, count_summaries, min_intact
+    )
     transcripts, skipped = read_with_skips(file, conversation)
     note_models(transcripts, model)
     note_unused_address(base_url, live)
@@ -78,7 +90,7 @@ def compare(
             comparing.Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts
         )
     ]
-    questions, strays = _probes(transcripts, probes, whole_file=conversation is None)
+    questions, strays = _probes(scenarios, probes, whole_file=conversation is None)
     comparison = comparing.Comparison(scenarios, questions)
 
     with progress_line() as progress:
@@ -87,32 +99,39 @@ def compare(
         else:
             found = comparing.sweep(comparison, goal, progress)
     best = None if asked else goal.best(found.outcomes)
+    safest = None if asked else goal.lossless.best(found.outcomes)
     sentence = None if asked else comparing.recommend(found.outcomes, goal, per_day)
-    cautions = comparing.cautions(found, suggested=probes is None and bool(comparison.askings))
-    if best and probes is None and (doubt := comparing.best_case(found.outcomes, goal)):
-        cautions.append(doubt)
     outcomes = found.outcomes if asked else sorted(found.outcomes, key=lambda each: each.expense)
     judged = list(found.outcomes) if asked else [best] if best else []
 
     run = None
     if workspace and judged:
         run = _run_live(comparison, [each.policy for each in judged], workspace, base_url or "")
-        real = {each.policy: each for each in run.outcomes}
-        outcomes, judged = ([real.get(each.policy, each) for each in some] for some in (outcomes, judged))
-        cautions = [each for each in cautions if not (asked and each == comparing.MOCK_SUMMARIES)]
+        real = {each.label: each for each in run.outcomes}
+        outcomes, judged = ([real.get(each.label, each) for each in some] for some in (outcomes, judged))
     missed = [why for each in judged for why in _missed(each, goal, min_recall, max_cost)]
-    if not judged and (min_recall is not None or max_cost is not None):
+    has_threshold = any(each is not None for each in (min_recall, min_intact, max_cost))
+    if not judged and has_threshold:
         missed.append("No policy qualifies.")
-    if (skipped and max_cost is not None) or ((skipped or strays) and min_recall is not None):
+    if (skipped and has_threshold) or (strays and min_recall is not None):
         missed.append("Part of the input was skipped, so the threshold cannot be shown to be met.")
 
-    for caution in cautions:
+    frontier = comparing.evenly(goal.frontier(outcomes), _FRONTIER_SHOWN)
+    worth = {each.label for each in (*comparing.worth_showing(found.outcomes, goal), *frontier)}
+    shown = [each for each in outcomes if asked or each.label in worth]
+    simulated = [each for each in shown if not (run and each in run.outcomes)]
+    for warning in comparing.warnings(scenarios, judged):
+        warn(warning)
+    for caution in comparing.cautions(found, simulated, probes is None and bool(comparison.askings)):
         note(caution)
+    if best and probes is None and (doubt := comparing.best_case(found.outcomes, goal)):
+        note(doubt)
     if as_json:
         print_json(
             {
-                "policies": [comparing.summary_row(each, per_day) | _answers(run, each) for each in outcomes],
-                "recommended": str(best.policy) if best else None,
+                "policies": [_row(each, per_day, run) for each in outcomes],
+                "recommended": best.label if best else None,
+                "lossless": safest.label if safest else None,
                 "recommendation": sentence,
                 "model": models_of(comparison),
                 "conversations": len(scenarios),
@@ -126,9 +145,9 @@ def compare(
     else:
         if sentence:
             say(f"{sentence}\n")
-        worth = {comparing.FULL, *(each.policy for each in goal.frontier(found.outcomes))}
-        shown = [each for each in outcomes if asked or each.policy in worth]
         print_table(comparison, shown, len(outcomes), run)
+        for each in judged:
+            print_losses(each)
     for why in missed:
         warn(why, "Missed")
     if missed:
@@ -136,14 +155,14 @@ def compare(
 
 
 def _probes(
-    transcripts: "Sequence[Transcript]", path: Path | None, whole_file: bool
+    scenarios: "Sequence[Scenario]", path: Path | None, whole_file: bool
 ) -> "tuple[list[tuple[Probe, ...]], bool]":
     """Each conversation's probes, and whether any had to be left out."""
     from playground.features.compare import read_probes, suggest_probes
 
     if path is None:
-        return [suggest_probes(each.conversation) for each in transcripts], False
-    lengths = {each.number: len(each.conversation) for each in transcripts}
+        return [suggest_probes(each, len(scenarios)) for each in scenarios], False
+    lengths = {each.number: len(each.conversation) for each in scenarios}
     strays: list[int] = []
     read = read_probes(read_bytes(path), lengths, strays.append)
     if strays and whole_file:
@@ -178,22 +197,32 @@ def _run_live(
     return run
 
 
-def _answers(run: "LiveRun | None", outcome: "Outcome") -> dict[str, object]:
-    if run is None or outcome.policy not in run.policies:
-        return {}
-    return {"answers": {name.replace(" ", "_"): count for name, count in run.tally(outcome.policy).items()}}
+def _row(outcome: "Outcome", per_day: int | None, run: "LiveRun | None") -> dict[str, object]:
+    from playground.features.compare import summary_row, worst_rows
+
+    row = summary_row(outcome, _USUAL_VOLUME if per_day is None else per_day) | {"worst": worst_rows(outcome)}
+    if run and outcome.policy in run.policies:
+        row["answers"] = {name.replace(" ", "_"): count for name, count in run.tally(outcome.policy).items()}
+    return row
 
 
 def _missed(outcome: "Outcome", goal: "Goal", min_recall: float | None, max_cost: float | None) -> list[str]:
     """A figure that is unknown cannot be shown to meet its threshold, so it misses."""
-    missed, name = [], outcome.policy
+    missed, name = [], outcome.label
     if min_recall is not None:
         if (kept := goal.kept(outcome.recall)) is None:
             missed.append(f"The recall of {name} is unknown, as there are no probes.")
         elif kept < min_recall:
             missed.append(f"{name} keeps {kept:.4g} of the facts, under --min-recall {min_recall:g}.")
-        elif outcome.first_overflow is not None:
-            missed.append(f"{name} overflows the window at turn {outcome.first_overflow:,}.")
+    if goal.intact is not None:
+        if (intact := outcome.calls_intact) is None:
+            missed.append(f"No call has Needs, so the calls intact under {name} are unknown.")
+        elif intact < goal.intact:
+            missed.append(
+                f"{name} keeps {intact:.4g} of the calls intact, under --min-intact {goal.intact:g}."
+            )
+    if outcome.first_overflow is not None and not missed and (min_recall, goal.intact) != (None, None):
+        missed.append(f"{name} overflows the window at turn {outcome.first_overflow:,}.")
     if max_cost is not None:
         if outcome.cost is None:
             missed.append(f"The cost of {name} is unknown, as the model has no price.")

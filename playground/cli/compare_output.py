@@ -13,7 +13,8 @@ from playground.text.wording import counted
 if TYPE_CHECKING:
     from playground.features.compare import Comparison, LiveRun, Outcome, Progress
 
-_HEADER = ("Policy", "Input", "Cached", "Cost", "Recall", "In summary", "Stale", "Overflows")
+_HEADER = ("Policy", "Input", "Cached", "Cost", "Calls intact", "Recall", "In summary", "Stale", "Overflows")
+_LACKS_SHOWN = 5
 
 
 @contextmanager
@@ -43,15 +44,15 @@ def models_of(comparison: "Comparison") -> str:
 def print_table(
     comparison: "Comparison", outcomes: "Sequence[Outcome]", tried: int, run: "LiveRun | None"
 ) -> None:
-    from playground.features.compare import percent
+    from playground.features.compare import SENT_NOT_SOLVED, percent
 
     rows = [
         (
-            str(each.policy),
+            each.label,
             f"{each.usage.input:,}",
             percent(each.cached_share),
             dollars(each.cost),
-            *map(percent, (each.recall.sent, each.recall.in_summary, each.recall.stale)),
+            *map(percent, (each.calls_intact, each.recall.sent, each.recall.in_summary, each.recall.stale)),
             "no" if each.first_overflow is None else f"turn {each.first_overflow:,}",
         )
         for each in outcomes
@@ -67,10 +68,27 @@ def print_table(
     }
     sizes = ", ".join(counted(number, noun) for noun, number in counts.items())
     say(f"\nSimulated on {models_of(comparison)}: {sizes}.")
+    say(SENT_NOT_SOLVED)
     if tried > len(outcomes):
-        say(f"Shown: full history, and the cheapest policy for each recall. --json lists all {tried} tried.")
+        say(f"These are the best for their cost. --json lists all {tried} policies tried.")
     if run:
         for policy in run.policies:
             tally = ", ".join(f"{count} {verdict}" for verdict, count in run.tally(policy).items() if count)
             say(f"Asked under {policy}: {tally or 'no probes'}.")
         say(f"{counted(len(run.calls), 'real call')} cost {dollars(run.spent)}.")
+
+
+def print_losses(outcome: "Outcome") -> None:
+    """The conversations that fare worst, or for a single one its first calls that lack something."""
+    from playground.features.compare import losses_in
+
+    several = len(outcome.replays) > 1
+    if not (worst := outcome.worst()) or not (several or outcome.lacks):
+        return
+    say(f"\n{'Worst' if several else 'Lacking'} under {outcome.label}:")
+    for part in worst:
+        if several:
+            say(f"  Conversation {part.replays[0].scenario.number}: {losses_in(part)}.")
+        for _, number, call in part.lacks[: 1 if several else _LACKS_SHOWN]:
+            need, indent = call.lacks[0], " " * (4 if several else 2)
+            say(f"{indent}Call {number} used {need.value[:80]!r}, from message {need.source + 1}.")

@@ -11,7 +11,6 @@ Two questions are asked after every round, of the past alone, so a replay gives 
    the rent has reached their price.
 """
 
-import re
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 
@@ -21,6 +20,7 @@ from playground.memory.plan import Plan
 from playground.memory.policy import Policy
 from playground.memory.shortening import Placeholders, capped, is_source
 from playground.memory.stand_ins import Edition, Twin, twin_of
+from playground.text.commands import COMMANDS_IN_A_ROW, ends_with_command
 from playground.text.identifiers import argument_values, long_lines
 
 OUTPUT_LIFE, SOURCE_LIFE, ARGUMENTS_LIFE, USUAL_TOKENS = 3, 4, 16, 500
@@ -35,8 +35,6 @@ ROUNDS_AHEAD = 2
 """So much rent is counted in advance, since the rewrite grows with every round of waiting."""
 BUDGET_SHARE = 0.5
 """Under a budget, how much of it may go to texts that could be cleared."""
-COMMANDS_IN_A_ROW = 3
-_COMMAND = re.compile(r"\n```\s*$")
 _SHORTEST_OUTPUT = 5
 
 
@@ -123,7 +121,7 @@ class _Clearing(Twin):
         if is_reply:
             self._round += 1
             self._calls = {call.id: call for call in message.tool_calls}
-            self._commands = self._commands + 1 if _COMMAND.search(message.text[-50:]) else 0
+            self._commands = self._commands + 1 if ends_with_command(message.text) else 0
         if is_reply or self._is_output(message):
             sent = capped(message, self._policy.cap, self.inputs.counter)[0]
             self._track(sent, at, count(sent) - shortest if at in self.why else 0)

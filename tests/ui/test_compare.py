@@ -38,13 +38,13 @@ def button(page, label):
 
 def test_it_opens_with_a_recommendation_and_no_click_replays_anything(monkeypatch):
     page = open_page("compare")
-    assert "a month at 1,000 conversations a day" in html_of(page)
+    assert "a month at 1,000 a day" in html_of(page)
     assert "<td>0%" in html_of(on_tab(page, "Break-even")).partition("Cheapest first")[2][:20]
     monkeypatch.setattr(comparison, "replay", None)
     page.number_input(key="compare-per-day").set_value(7)
     for tab in TABS:
         shown = html_of(on_tab(page, tab))
-        assert "a month at 7 conversations a day" in shown
+        assert "a month at 7 a day" in shown
         assert "cp-error" not in shown
 
 
@@ -100,7 +100,7 @@ def test_suggested_probes_keep_their_caution_until_they_are_reworded():
 
 def test_a_search_that_wins_on_suggested_probes_is_called_a_best_case():
     page = on_open_conversation(talk(25), "Probes")
-    assert "This is a best case" in advice(page)
+    assert "is a best case" in advice(page)
     assert "without searching is full." in advice(page)
     own = ("p.csv", b"question,evidence\nTell me my name,1\n", "text/csv")
     page.file_uploader(key="compare-probe-file").set_value(own)
@@ -159,7 +159,7 @@ def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unsw
 
     monkeypatch.setattr(sys.modules["playground.features.compare.sweep"]._Sweeping, "fill", stop)
     early = advice(open_page("compare", **{"compare-source": "support"}))
-    assert "a month at 1,000 conversations a day" in early
+    assert "a month at 1,000 a day" in early
     assert "The best so far" in early
     assert not shared._sweeps
 

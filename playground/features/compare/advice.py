@@ -1,17 +1,15 @@
-"""The recommendation, in one sentence, and what a reader must know before trusting it."""
+"""The recommendation, in a few sentences. In each function, the first of the outcomes is the baseline."""
 
 import math
 from collections.abc import Sequence
 from decimal import Decimal
 
 from playground.core.billing import dollars
-from playground.features.compare.comparison import Outcome
-from playground.features.compare.sweep import FULL, Goal, Sweep
+from playground.features.compare.comparison import FULL
+from playground.features.compare.goal import Goal
+from playground.features.compare.outcome import Outcome
 from playground.features.costs.forecast import DAYS_IN_MONTH
 from playground.text.wording import counted
-
-SUGGESTED = "Suggested probes share words with their evidence, and so flatter retrieval."
-MOCK_SUMMARIES = "Summaries and lists of facts are the mock's, not a real model's."
 
 
 def percent(share: float | None) -> str:
@@ -19,34 +17,34 @@ def percent(share: float | None) -> str:
     return "–" if share is None else f"{math.floor(share * 100 + 1e-9)}%"
 
 
-def monthly(outcome: Outcome, per_day: int) -> Decimal | None:
-    return None if outcome.cost_each is None else outcome.cost_each * per_day * DAYS_IN_MONTH
+def monthly(outcome: Outcome, per_day: int | None) -> Decimal | None:
+    if outcome.cost_each is None or per_day is None:
+        return None
+    return outcome.cost_each * per_day * DAYS_IN_MONTH
 
 
-def recommend(outcomes: Sequence[Outcome], goal: Goal, per_day: int) -> str:
-    """`outcomes` include full history's."""
-    full = next(outcome for outcome in outcomes if outcome.policy == FULL)
-    wanted, best = f"{goal.share * 100:g}%", goal.best(outcomes)
-    if not full.recall.states:
+def recommend(outcomes: Sequence[Outcome], goal: Goal, per_day: int | None = None) -> str:
+    """What to use and what it costs, what it would lose, and what it costs to lose nothing."""
+    baseline, best = outcomes[0], goal.best(outcomes)
+    if goal.score(baseline) is None:
         return "There is no recommendation without probes: add some, to say which facts must be kept."
+    wanted = _wanted(baseline, goal)
     if best is None:
-        return f"No policy tried keeps {wanted} of the facts and fits the window{_nearest(outcomes, goal)}."
-    if best.cost is None:
-        price = f"sends {best.usage.input:,} tokens (the price of {_unpriced(best)} is unknown)"
-    else:
-        price = f"costs {dollars(monthly(best, per_day))} a month at {counted(per_day, 'conversation')} a day"
-    if best is full:
+        return f"No policy tried keeps {wanted} and fits the window{_nearest(outcomes, goal)}."
+    price = _price(best)
+    if (month := monthly(best, per_day)) is not None:
+        price += f" ({dollars(month)} a month at {per_day:,} a day)"
+    if best is baseline:
         cheaper = "smaller" if best.cost is None else "cheaper"
-        why = f"nothing {cheaper} that was tried keeps {wanted} of the facts"
-        return f"Send the full history: it {price}, and {why}."
-    kept = f"keeps {percent(goal.kept(best.recall))} of the facts"
-    if goal.count_summaries and best.recall.in_summary:
-        kept += f" ({percent(best.recall.in_summary)} only in a summary)"
-    if full.first_overflow is not None:
-        against = f"while full history overflows the window at turn {full.first_overflow:,}"
+        advice = "Send the full history" if _is_full(best) else "Change nothing"
+        return f"{advice}: it {price}, and nothing {cheaper} that was tried keeps {wanted}."
+    if baseline.first_overflow is not None:
+        against = f"while {_name(baseline)} overflows the window at turn {baseline.first_overflow:,}"
     else:
-        against = f"{_saving(best.expense, full.expense)} less than full history"
-    return f"Use {best.policy}: it {kept} and {price}, {against}."
+        against = _against(best, baseline)
+    return " ".join(
+        [f"Use {best.label}: it {price}, {against}.", _losses(best, goal), *_safest(outcomes, goal)]
+    )
 
 
 def runner_up(outcomes: Sequence[Outcome], goal: Goal) -> str:
@@ -54,8 +52,8 @@ def runner_up(outcomes: Sequence[Outcome], goal: Goal) -> str:
     best, miss = goal.best(outcomes), goal.nearest_miss(outcomes)
     if not (best and miss):
         return ""
-    saving = _saving(miss.expense, best.expense)
-    return f"The nearest miss, {miss.policy}, keeps {percent(goal.kept(miss.recall))} for {saving} less."
+    saving = _share(1 - miss.expense / best.expense if best.expense else Decimal(0))
+    return f"The nearest miss, {miss.label}, costs {saving} less and keeps {_kept(miss, goal)}."
 
 
 def best_case(outcomes: Sequence[Outcome], goal: Goal) -> str:
@@ -63,34 +61,88 @@ def best_case(outcomes: Sequence[Outcome], goal: Goal) -> str:
     best = goal.best(outcomes)
     if not (best and best.policy.preset.rank):
         return ""
-    warning = f"This is a best case, as {best.policy} finds old messages by their words."
+    warning = f"Its recall is a best case, as {best.policy} finds old messages by their words."
     if plain := goal.best([each for each in outcomes if not each.policy.preset.rank]):
-        warning += f" The cheapest that qualifies without searching is {plain.policy}."
+        warning += f" The cheapest that qualifies without searching is {plain.label}."
     return f"{warning} Reword the probes as your users would ask before you ship it."
 
 
-def cautions(found: Sweep, suggested: bool) -> list[str]:
-    scenario, said = found.outcomes[0].replays[0].scenario, [SUGGESTED] * suggested
-    if any(outcome.notes for outcome in found.outcomes):
-        said.append(MOCK_SUMMARIES)
-    if scenario.window is None:
-        said.append(f"The window of {scenario.facts.model} is unknown, so every request is taken to fit.")
-    if found.untried:
-        said.append(f"Not tried, to keep this quick: {'; '.join(map(str, found.untried))}.")
-    return said
+def worth_showing(outcomes: Sequence[Outcome], goal: Goal) -> list[Outcome]:
+    """Those that the advice names: the best, the cheapest that loses nothing, and the baseline."""
+    named = (goal.best(outcomes), goal.lossless.best(outcomes), outcomes[0])
+    return list(dict.fromkeys(filter(None, named)))
 
 
-def _saving(cost: Decimal, full: Decimal) -> str:
-    share = float(1 - cost / full) if full else 0
-    return percent(share) if share >= 0.01 else "under 1%"
+def losses_in(part: Outcome) -> str:
+    """Of one conversation, such as "2 of 9 calls lacked something, 1 of 8 facts lost"."""
+    calls, facts = len(part.lacks), part.facts_lost
+    said = [f"{calls:,} of {counted(part.calls_with_needs, 'call')} lacked something"] * bool(calls)
+    return ", ".join(said + [f"{facts:,} of {counted(len(part.recall.states), 'fact')} lost"] * bool(facts))
 
 
-def _unpriced(outcome: Outcome) -> str:
-    scenario = outcome.replays[0].scenario
-    return str((scenario.summariser if scenario.facts.prices else scenario.facts).model)
+def _price(outcome: Outcome) -> str:
+    if outcome.cost is not None:
+        return f"costs {dollars(outcome.cost_each)} a conversation"
+    scenarios = [replay.scenario for replay in outcome.replays]
+    unpriced = next(f for each in scenarios for f in (each.facts, each.summariser) if not f.prices)
+    tokens = outcome.usage.input // len(scenarios)
+    return f"sends {tokens:,} tokens a conversation (the price of {unpriced.model} is unknown)"
+
+
+def _losses(best: Outcome, goal: Goal) -> str:
+    checked, said = best.calls_with_needs, []
+    if best.recall.states:
+        said.append(f"it keeps {percent(goal.kept(best.recall))} of the facts")
+        if goal.count_summaries and best.recall.in_summary:
+            said[0] += f" ({percent(best.recall.in_summary)} only in a summary)"
+    if checked:
+        lacking = f"{len(best.lacks):,}" if best.lacks else "none"
+        said.append(f"{lacking} of the {counted(checked, 'call')} checked would have lacked something")
+    sentence = ", and ".join(said)
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _safest(outcomes: Sequence[Outcome], goal: Goal) -> list[str]:
+    best, safest = goal.best(outcomes), goal.lossless.best(outcomes)
+    if safest is None:
+        return ["Nothing tried both fits the window and loses nothing."]
+    if safest is best:
+        return ["It is also the cheapest that loses nothing."]
+    if safest is outcomes[0]:
+        return [f"The cheapest that loses nothing is {_name(safest)}, which {_price(safest)}."]
+    return [f"The cheapest that loses nothing is {safest.label}, {_against(safest, outcomes[0])}."]
+
+
+def _is_full(outcome: Outcome) -> bool:
+    return outcome.label == str(FULL)
+
+
+def _name(baseline: Outcome) -> str:
+    return "full history" if _is_full(baseline) else f"the run {baseline.label}"
+
+
+def _against(outcome: Outcome, baseline: Outcome) -> str:
+    change = outcome.expense / baseline.expense - 1 if baseline.expense else Decimal(0)
+    return f"{_share(abs(change))} {'more' if change > 0 else 'less'} than {_name(baseline)}"
+
+
+def _share(share: Decimal) -> str:
+    return percent(float(share)) if share >= Decimal("0.01") else "under 1%"
+
+
+def _wanted(baseline: Outcome, goal: Goal) -> str:
+    facts = [f"{goal.share * 100:g}% of the facts"] * bool(baseline.recall.states)
+    calls = [f"{goal.share_of_calls * 100:g}% of the calls intact"] * bool(baseline.calls_with_needs)
+    return " and ".join(facts + calls)
+
+
+def _kept(outcome: Outcome, goal: Goal) -> str:
+    facts = [f"{percent(goal.kept(outcome.recall))} of the facts"] * bool(outcome.recall.states)
+    calls = [f"{percent(outcome.calls_intact)} of the calls intact"] * bool(outcome.calls_with_needs)
+    return " and ".join(facts + calls)
 
 
 def _nearest(outcomes: Sequence[Outcome], goal: Goal) -> str:
     if not (frontier := goal.frontier(outcomes)):
         return ": every one overflows it"
-    return f": the nearest is {frontier[-1].policy}, which keeps {percent(goal.kept(frontier[-1].recall))}"
+    return f": the nearest is {frontier[-1].label}, which keeps {_kept(frontier[-1], goal)}"

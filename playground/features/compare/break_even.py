@@ -10,8 +10,8 @@ from decimal import Decimal
 from itertools import accumulate, groupby
 
 from playground.core.billing import total_cost
-from playground.features.compare.comparison import Outcome
 from playground.features.compare.meter import charges_for, facts_of
+from playground.features.compare.outcome import Outcome
 from playground.features.compare.suggesting import evenly
 
 CACHED_PERCENTS = range(0, 101, 5)
@@ -47,7 +47,7 @@ def by_cached_price(outcomes: Sequence[Outcome]) -> Curves:
                     rates = prices.rates_for(usage.input)
                     free += replace(rates, cached=Decimal(0)).cost(usage)
                     dearest += replace(rates, cached=rates.input).cost(usage)
-        costs[str(outcome.policy)] = [free + (dearest - free) * each / 100 for each in CACHED_PERCENTS]
+        costs[outcome.label] = [free + (dearest - free) * each / 100 for each in CACHED_PERCENTS]
     return Curves(CACHED_PERCENTS, costs)
 
 
@@ -56,23 +56,24 @@ def by_pause(outcomes: Sequence[Outcome]) -> Curves:
         charges = (charge for replay in outcome.replays for charge in charges_for(replay, pause))
         return total_cost(charge.cost for charge in charges) or Decimal(0)
 
-    return Curves(
-        PAUSES, {str(each.policy): [cost(each, pause) for pause in PAUSES] for each in _priced(outcomes)}
-    )
+    return Curves(PAUSES, {each.label: [cost(each, pause) for pause in PAUSES] for each in _priced(outcomes)})
 
 
 def by_length(outcomes: Sequence[Outcome]) -> Curves:
-    """Had the conversation ended after each turn."""
-    turns = sorted(
-        {charge.call.cue.turn for each in outcomes[:1] for all_ in each.charges for charge in all_}
+    """Had each conversation ended after so many calls."""
+    calls = range(
+        1, 1 + max((len(replay.replies) for each in outcomes for replay in each.replays), default=0)
     )
     costs = {}
     for outcome in _priced(outcomes):
         spent = defaultdict[int, Decimal](Decimal)
-        for charge in (charge for charges in outcome.charges for charge in charges):
-            spent[charge.call.cue.turn] += charge.cost or 0
-        costs[str(outcome.policy)] = evenly(list(accumulate(spent[turn] for turn in turns)), MOST_LENGTHS)
-    return Curves(evenly(turns, MOST_LENGTHS), costs)
+        for charges in outcome.charges:
+            number = 1
+            for charge in charges:
+                spent[number] += charge.cost or 0
+                number += charge.call.purpose == "reply"
+        costs[outcome.label] = evenly(list(accumulate(spent[call] for call in calls)), MOST_LENGTHS)
+    return Curves(evenly(calls, MOST_LENGTHS), costs)
 
 
 def _priced(outcomes: Sequence[Outcome]) -> list[Outcome]:

@@ -13,7 +13,8 @@ from playground.core.errors import PlaygroundError
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.engine import Access, ask
-from playground.features.compare.comparison import Comparison, Outcome
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.outcome import Outcome
 from playground.features.compare.probes import Probe
 from playground.features.compare.progress import Progress, quietly
 from playground.features.compare.scenario import Scenario

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.note import Note, NoteKind
+from playground.features.compare.needs import Need
 from playground.features.compare.scenario import Cue, Scenario
 from playground.features.compare.writers import MockWriter, Writer
 from playground.memory import Policy, assemble, next_note, runs_of
@@ -31,6 +32,10 @@ class Sent(NamedTuple):
     fits: bool = True
     notes: int = 0
     """How many Notes had been made."""
+    lacks: tuple[Need, ...] = ()
+    """What its reply used and its request does not hold."""
+    drops_task: bool = False
+    over_budget: bool = False
 
 
 class Player:
@@ -57,10 +62,20 @@ class Player:
     def play(self, history: Conversation, cue: Cue) -> list[Sent]:
         calls, context = self.prepare(history, cue)
         runs = runs_of(context, self._inputs.counter)
-        calls.append(
-            Sent("reply", cue, runs, context.tokens, cue.output, not context.overflow, len(self.notes))
+        needs = self._scenario.needs
+        reply = Sent(
+            "reply",
+            cue,
+            runs,
+            context.tokens,
+            cue.output,
+            fits=not context.overflow,
+            notes=len(self.notes),
+            lacks=needs.lacking(context),
+            drops_task=needs.drops_task(context),
+            over_budget=bool(context.over_budget),
         )
-        return calls
+        return [*calls, reply]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +84,10 @@ class Replay:
     policy: Policy
     calls: Sequence[Sent]
     notes: Sequence[Note]
+
+    @property
+    def label(self) -> str:
+        return str(self.policy)
 
     @property
     def replies(self) -> list[Sent]:

@@ -19,8 +19,9 @@ from playground.core.request import Request
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes
+from playground.features.compare.needs import Needs
 from playground.features.take_home import snippet
-from playground.memory import AssemblyInputs, Policy
+from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts, facts_for
 from playground.text.framing import frame_passages
 from playground.tokens import counter_for
@@ -54,6 +55,8 @@ class Scenario:
     """Facts that someone typed. All other Notes are made afresh."""
     documents: tuple[Document, ...] = ()
     title: str = ""
+    number: int = 1
+    """Its place in its file."""
 
     @classmethod
     def of(
@@ -75,6 +78,7 @@ class Scenario:
             sendable_notes((note for note in transcript.notes if note.upto == 0), setup),
             transcript.documents,
             transcript.title,
+            transcript.number,
         )
 
     def afresh(self) -> "Scenario":
@@ -99,10 +103,27 @@ class Scenario:
         return tuple(cues_in(self.conversation, self.facts.model))
 
     @cached_property
+    def everything(self) -> Context:
+        """The whole conversation as full history would send it with one more question."""
+        asked = self.conversation.append(Message.of("user", "?"))
+        return assemble(asked, parse_policy("full"), self.inputs(self.notes))
+
+    @cached_property
+    def needs(self) -> Needs:
+        return Needs(self.everything, reply_positions(self.conversation))
+
+    @cached_property
     def tokens(self) -> int:
         """Of the whole conversation, with its tool definitions."""
         counter, on = self.counter, (message for message in self.conversation if message.enabled)
         return sum(map(counter.message, on)) + counter.tools(self.inputs(()).tools, True) + counter.priming
+
+    def tool_at(self, position: int) -> str:
+        """The name of the tool whose result stands there; empty for any other message."""
+        result = self.conversation[position].tool_result
+        earlier = (self.conversation[at] for at in reversed(range(position if result else 0)))
+        calls = next((each.tool_calls for each in earlier if each.role == "assistant"), ())
+        return next((call.name for call in calls if result and call.id == result.call_id), "")
 
     def inputs(self, notes: Sequence[Note]) -> AssemblyInputs:
         return inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, bool(self.documents))

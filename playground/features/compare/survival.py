@@ -1,5 +1,6 @@
-"""What became of a fact in one request, and in each request of a replay."""
+"""What became of a probe's fact in one request, and in each request of a replay."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,21 +9,23 @@ from typing import Literal, get_args
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.features.compare import wording
+from playground.features.compare.finding import Finder, text_of
 from playground.features.compare.probes import Probe
 from playground.features.compare.replay import Player, Replay, Sent
 from playground.features.compare.scenario import Cue, Scenario
 from playground.features.compare.suggesting import evenly
+from playground.features.compare.wording import MOST_OF_A_SENTENCE, Phrasing, Reader, key_sentence, words
 from playground.features.compare.writers import Writer
-from playground.text.framing import unframe
+from playground.text.facts import stated_facts
+from playground.text.framing import quote, unframe
+from playground.text.identifiers import copied_values, identifiers
 
-State = Literal["sent whole", "retrieved", "present in a summary", "stale", "gone"]
+State = Literal["sent whole", "retrieved", "repeated", "present in a summary", "stale", "gone"]
+"""`repeated`: its message is left out or shortened, but the request says it elsewhere."""
 STATES: tuple[State, ...] = get_args(State)
-SENT: tuple[State, ...] = ("sent whole", "retrieved")
+SENT: tuple[State, ...] = ("sent whole", "retrieved", "repeated")
 MOST_COLUMNS = 60
 _NOTES = ("summary", "facts")
-
-Lines = tuple[frozenset[str], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,7 @@ class Asking:
 
     probe: Probe
     scenario: Scenario
+    reader: Reader
 
     @cached_property
     def conversation(self) -> Conversation:
@@ -41,92 +45,121 @@ class Asking:
         player = Player(self.scenario, replay.policy, write, replay.notes)
         return player.prepare(self.conversation, Cue(len(self.conversation), 0, 0, 0))[1]
 
-    def state(self, context: Context, noted: Lines) -> State:
-        """`noted` is what a NoteReader finds in the request."""
-        fates = {at: context.span_of(at).fate for at in (*self.probe.evidence, *self._outdated(context))}
-        # A masked result is sent, but without what it said.
-        sent = {at for at, fate in fates.items() if fate in ("whole", "retrieved")}
-        missing = [at for at in self.probe.evidence if at not in sent]
-        if not missing:
-            return (
-                "retrieved" if any(fates[at] == "retrieved" for at in self.probe.evidence) else "sent whole"
-            )
-        if noted and self._is_in(noted, missing):
+    def state(self, context: Context) -> State:
+        evidence = self.probe.evidence
+        if not (missing := [at for at in evidence if not _is_sent(context, at)]):
+            retrieved = any(context.span_of(at).fate == "retrieved" for at in evidence)
+            return "retrieved" if retrieved else "sent whole"
+        outdated = [at for at in self.probe.outdated if at < len(context.conversation)]
+        # What was said before the old value does not correct it.
+        since = max((at + 1 for at in outdated if at < evidence[0]), default=0)
+        if not (missing := self._finder.missing(context, missing, since)):
+            return "repeated"
+        noted = self._facts_in(_notes_in(context))
+        if noted.issuperset(missing):
             return "present in a summary"
-        if max(self.probe.evidence) not in sent and any(
-            at in sent or (noted and wording.restates(noted, self._telling[at]))
-            for at in self._outdated(context)
+        if max(evidence) in missing and any(
+            _is_sent(context, at) or at in noted or not self._finder.missing(context, [at]) for at in outdated
         ):
             return "stale"
         return "gone"
 
-    def _outdated(self, context: Context) -> list[int]:
-        return [at for at in self.probe.outdated if at < len(context.conversation)]
+    @cached_property
+    def _finder(self) -> Finder[int]:
+        def read(message: Message) -> frozenset[int]:
+            """Leaves out the question, which may well name its own answer, and the Notes."""
+            text = text_of(message)
+            if message.role == "user":
+                blocks, own = unframe(text.removesuffix(self.probe.question))
+                text = "\n".join([*(block.text for block in blocks if block.tag not in _NOTES), own])
+            return self._facts_in(text)
 
-    def _is_in(self, noted: Lines, missing: Sequence[int]) -> bool:
-        if answer := wording.words(self.probe.answer):
-            about = wording.words(self.probe.question).union(*(self._telling[at] for at in missing))
-            return wording.answers(noted, answer, about) or (
-                bool(self._parts) and all(wording.answers(noted, self._parts[at], about) for at in missing)
-            )
-        return all(wording.restates(noted, self._telling[at]) for at in missing)
+        return Finder(read)
+
+    def _facts_in(self, text: str) -> frozenset[int]:
+        """The positions of the evidence and outdated messages whose fact the text gives."""
+        found = frozenset(at for at, phrasing in self._phrasings if self.reader.finds(phrasing, text))
+        return found.union(self.probe.evidence) if self._name and self._name.search(text) else found
 
     @cached_property
-    def _parts(self) -> dict[int, frozenset[str]]:
-        """The answer's words by message, if each message holds some and together they hold all."""
-        answer, messages = wording.words(self.probe.answer), self.scenario.conversation
-        parts = {at: answer & wording.words(messages[at].text) for at in self.probe.evidence}
-        return parts if all(parts.values()) and frozenset().union(*parts.values()) == answer else {}
-
-    @cached_property
-    def _telling(self) -> dict[int, frozenset[str]]:
-        probe, messages = self.probe, self.scenario.conversation
-        asked = f"{probe.question} {probe.answer}"
-        return {
-            at: wording.telling_words(messages[at].text, asked) for at in (*probe.evidence, *probe.outdated)
-        }
-
-
-class NoteReader:
-    """Finds the words of the Notes in a request, as they were sent: a long one may have been cut."""
-
-    def __init__(self) -> None:
-        self._lines: dict[str, Lines] = {}
-
-    def __call__(self, context: Context) -> Lines:
-        carriers = (
-            item.message.text
-            for item in context.items
-            if item.message and ("summary" in item.tokens or "facts" in item.tokens)
+    def _answer(self) -> str:
+        """The probe's own, or else the value that its one message plainly states."""
+        probe = self.probe
+        if probe.answer or len(probe.evidence) > 1:
+            return probe.answer
+        stated = stated_facts(self._said(probe.evidence[0]))
+        return next(
+            (fact.value for fact in stated if frozenset() < words(fact.question) <= words(probe.question)), ""
         )
-        blocks = (block.text for text in carriers for block in unframe(text)[0] if block.tag in _NOTES)
-        return tuple(line for text in blocks for line in self._read(text))
 
-    def _read(self, text: str) -> Lines:
-        if text not in self._lines:
-            self._lines[text] = wording.words_by_sentence(text)
-        return self._lines[text]
+    @cached_property
+    def _name(self) -> re.Pattern[str] | None:
+        """An answer that is a name or an identifier is known wherever it stands. "50" is not."""
+        answer = self._answer
+        spelt = rf"{re.escape(answer)}(?!\w)"
+        is_name = answer[:1].isupper() and any(
+            re.search(rf"[\w,] {spelt}", self._said(at)) for at in self.probe.evidence
+        )
+        return re.compile(rf"(?<!\w){spelt}") if is_name or copied_values(answer) else None
+
+    @cached_property
+    def _phrasings(self) -> list[tuple[int, Phrasing]]:
+        probe, asked, answer = self.probe, words(self.probe.question), words(self._answer)
+        key = {
+            at: key_sentence(self._said(at), f"{probe.question} {probe.answer}")
+            for at in (*probe.evidence, *probe.outdated)
+        }
+        restated = probe.outdated if answer else (*probe.evidence, *probe.outdated)
+        found = [(at, Phrasing(words(key[at]), share=MOST_OF_A_SENTENCE)) for at in restated]
+        if not answer:
+            named = {at: words(" ".join(identifiers(key[at]))) - asked for at in probe.evidence}
+            return found + [(at, Phrasing(each, asked)) for at, each in named.items()]
+        about = asked.union(*(words(key[at]) for at in probe.evidence))
+        found += [(at, Phrasing(answer, about)) for at in probe.evidence]
+        # An answer that is spread over several messages may be found in as many pieces.
+        parts = {at: answer & words(self._said(at)) for at in probe.evidence}
+        if len(parts) > 1 and all(parts.values()) and frozenset().union(*parts.values()) == answer:
+            found += [(at, Phrasing(part, about)) for at, part in parts.items()]
+        return found
+
+    def _said(self, position: int) -> str:
+        return text_of(self.scenario.conversation[position])
+
+
+def _is_sent(context: Context, position: int) -> bool:
+    """Whether the message is there word for word, in its place or quoted."""
+    if context.span_of(position).fate not in ("whole", "retrieved"):
+        return False
+    if context.item_of(position):
+        return True
+    quoted = quote(context.conversation[position])
+    return any(quoted in item.message.text for item in context.items if item.message)
+
+
+def _notes_in(context: Context) -> str:
+    """As they were sent: a long one may have been cut."""
+    carriers = (item.message.text for item in context.items if item.message and context.notes)
+    return "\n".join(block.text for text in carriers for block in unframe(text)[0] if block.tag in _NOTES)
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
     """Of a survival map."""
 
-    call: Sent
+    number: int
+    """Of the call, from 1."""
     states: tuple[State | None, ...]
     """One for each probe; None until all its evidence has been said."""
 
 
 def survival(replay: Replay, askings: Sequence[Asking], most: int = MOST_COLUMNS) -> list[Column]:
-    """The last request of each turn, or of `most` evenly spaced turns."""
-    last_calls = {call.cue.turn: call for call in replay.replies}
-    columns, read = [], NoteReader()
-    for call in evenly(list(last_calls.values()), most):
+    """A column for each call, or for `most` evenly spaced ones."""
+
+    def column(number: int, call: Sent) -> Column:
         context = replay.context(call)
-        noted = read(context)
         states = (
-            asking.state(context, noted) if max(asking.probe.evidence) < call.cue.length else None
-            for asking in askings
+            each.state(context) if max(each.probe.evidence) < call.cue.length else None for each in askings
         )
-        columns.append(Column(call, tuple(states)))
-    return columns
+        return Column(number, tuple(states))
+
+    return [column(*each) for each in evenly(list(enumerate(replay.replies, 1)), most)]

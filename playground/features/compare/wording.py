@@ -1,6 +1,8 @@
 """Whether a text holds a fact's words. It compares stems, so a paraphrase does not count."""
 
 import re
+from functools import cache
+from typing import NamedTuple
 
 from playground.text.search import terms
 from playground.text.sentences import sentences
@@ -26,23 +28,38 @@ def gives(reply: str, answer: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", reply, re.IGNORECASE) is not None
 
 
-def telling_words(message: str, question: str) -> frozenset[str]:
-    """Those of the message's sentence that bears most on the question and adds something to it."""
+def key_sentence(message: str, question: str) -> str:
+    """The message's sentence that bears most on the question and adds something to it."""
     asked = words(question)
-    telling = (each for each in words_by_sentence(message) if each - asked)
-    return max(telling, key=lambda each: (len(each & asked), len(each)), default=frozenset())
+    found = {sentence: each for sentence in sentences(message) if (each := words(sentence)) - asked}
+    return max(found, key=lambda sentence: (len(found[sentence] & asked), len(found[sentence])), default="")
 
 
-def _mostly(held: frozenset[str], wanted: frozenset[str]) -> bool:
-    figures = {word for word in wanted if any(map(str.isdigit, word))}
-    return figures <= held and len(held & wanted) >= MOST_OF_A_SENTENCE * len(wanted)
+class Phrasing(NamedTuple):
+    """One way to recognise a fact in a sentence."""
+
+    words: frozenset[str]
+    about: frozenset[str] = frozenset()
+    """If there are any, one of them must be there too, to say what the words are about."""
+    share: float = 1
+    """How many of the words are enough. Figures are always needed."""
+
+    def is_in(self, held: frozenset[str]) -> bool:
+        if self.words.isdisjoint(held):
+            return False
+        absent = self.words - held
+        return (
+            len(absent) <= round((1 - self.share) * len(self.words), 6)
+            and not any(letter.isdigit() for word in absent for letter in word)
+            and (self.about <= self.words or not held.isdisjoint(self.about - self.words))
+        )
 
 
-def restates(lines: tuple[frozenset[str], ...], sentence: frozenset[str]) -> bool:
-    """Whether one line has most of the sentence's words, and all its figures."""
-    return bool(sentence) and any(_mostly(line, sentence) for line in lines)
+class Reader:
+    """Remembers the words of each text, since every probe looks through the same ones."""
 
+    def __init__(self) -> None:
+        self._words, self._sentences = cache(words), cache(words_by_sentence)
 
-def answers(lines: tuple[frozenset[str], ...], answer: frozenset[str], about: frozenset[str]) -> bool:
-    """Whether one line has all the answer's words, beside one that says what they are about."""
-    return any(answer <= line and (not about - answer or line & about - answer) for line in lines)
+    def finds(self, phrasing: Phrasing, text: str) -> bool:
+        return phrasing.is_in(self._words(text)) and any(map(phrasing.is_in, self._sentences(text)))

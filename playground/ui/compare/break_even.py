@@ -28,7 +28,7 @@ def _duration(seconds: int) -> str:
 _FACTORS = {
     "Cached price": _Factor(by_cached_price, "Price of a cached token, as % of a fresh one", "{}%".format),
     "Pause between turns": _Factor(by_pause, "Pause between turns", _duration),
-    "Length": _Factor(by_length, "Turns in the conversation", "turn {:,}".format),
+    "Length": _Factor(by_length, "Calls in the conversation", "call {:,}".format),
 }
 
 

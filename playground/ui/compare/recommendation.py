@@ -40,7 +40,11 @@ def show_recommendation(question: CompareChoices) -> CompareView:
             f"{counted(len(view.comparison.askings), 'probe')}: questions that need an earlier message."
         ),
     )
-    remarks = [runner_up(view.outcomes, question.goal), basis, *cautions(view.found, view.suggested)]
+    remarks = [
+        runner_up(view.outcomes, question.goal),
+        basis,
+        *cautions(view.found, view.chosen, view.suggested),
+    ]
     if best and best.policy != FULL:
         remarks.insert(0, f"{best.policy.preset.label}: {_lowered(best.policy.preset.tradeoff)}")
     doubt = best_case(view.outcomes, question.goal) if view.suggested else ""

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.features.compare import Outcome, evenly, monthly, percent, turn_rows
+from playground.features.compare import Outcome, call_rows, evenly, monthly, percent
 from playground.text.spreadsheet import as_csv
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
 from playground.ui.compare.markup import table
@@ -25,11 +25,11 @@ def show_cost_and_recall(view: CompareView) -> None:
         {
             "Policy": str(each.policy),
             "x": float(each.expense if priced else each.usage.input),
-            "kept": goal.kept(each.recall),
+            "kept": goal.score(each),
             "frontier": each in frontier,
             "fits": each.first_overflow is None,
             "Cost": dollars(each.cost),
-            "Kept": percent(goal.kept(each.recall)),
+            "Kept": percent(goal.score(each)),
         }
         for each in view.outcomes
     ]
@@ -61,6 +61,7 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
         overflow = "no" if each.first_overflow is None else f"<b>turn {each.first_overflow:,}</b>"
         return [
             legend(colours, [str(each.policy)]),
+            percent(each.calls_intact),
             percent(each.recall.sent),
             dollars(monthly(each, view.question.per_day)),
             cost,
@@ -71,6 +72,7 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
 
     header = (
         "Policy",
+        "Calls intact",
         "Recall",
         "A month",
         "Cost",
@@ -85,19 +87,19 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
 
 def show_turns(view: CompareView) -> None:
     colours, scenario = colours_of(view.chosen), view.scenario
-    turns = [view.kept(("turns", each), partial(turn_rows, each)) for each in view.chosen]
+    turns = [view.kept(("turns", each), partial(call_rows, each)) for each in view.chosen]
     drawn = [row for rows in turns for row in evenly(rows, _MOST_TURNS_DRAWN)]
     tokens = [
         {
             "Policy": row["policy"],
-            "x": row["turn"],
+            "x": row["call"],
             "y": (size := row["request_tokens"]),
             "shown": f"{size:,}",
         }
         for row in drawn
     ]
     costs = [
-        {"Policy": row["policy"], "x": row["turn"], "y": float(cost), "shown": dollars(cost)}
+        {"Policy": row["policy"], "x": row["call"], "y": float(cost), "shown": dollars(cost)}
         for row in drawn
         if (cost := row["running_cost_usd"]) is not None
     ]
@@ -105,9 +107,9 @@ def show_turns(view: CompareView) -> None:
     room = scenario.window - scenario.setup.reply_limit if scenario.window and overflows else None
     st.html(legend(colours))
     left, right = st.columns(2, gap="medium")
-    left.altair_chart(line_chart(tokens, colours, ("Turn", "Tokens in the request"), COUNT, room))
+    left.altair_chart(line_chart(tokens, colours, ("Call", "Tokens in the request"), COUNT, room))
     if costs:
-        right.altair_chart(line_chart(costs, colours, ("Turn", "Cost so far"), MONEY))
+        right.altair_chart(line_chart(costs, colours, ("Call", "Cost so far"), MONEY))
     else:
         right.caption(literal(f"The price of {scenario.facts.model} is unknown. Enter it in Settings."))
     with st.container(horizontal=True, vertical_alignment="center"):

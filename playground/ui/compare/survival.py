@@ -15,7 +15,7 @@ from playground.ui.widgets.text import literal, opening
 
 MOST_ROWS = 40
 _LABELS_ACROSS = 15
-_SIGNS = dict(zip(STATES, ("", "r", "s", "!", "·"), strict=True))
+_SIGNS = dict(zip(STATES, ("", "r", "=", "s", "!", "·"), strict=True))
 """So that colour is never the only cue."""
 
 
@@ -53,7 +53,7 @@ def _open(view: CompareView, outcome: Outcome, action: str) -> None:
 
 
 def _map(view: CompareView, outcome: Outcome, numbers: Sequence[int], columns: Sequence[Column]) -> str:
-    turns = [column.call.cue.turn for column in columns]
+    turns = [outcome.replays[0].replies[column.number - 1].cue.turn for column in columns]
     every = -(-len(turns) // _LABELS_ACROSS)
     head = "".join(f"<small>{turn if at % every == 0 else ''}</small>" for at, turn in enumerate(turns))
     cells = [f"<small>Turn</small>{head}<small>When asked</small>"]

@@ -91,7 +91,7 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
             probes = _kept(
                 suggestions,
                 question.content,
-                lambda: suggest_probes(work.comparison.scenarios[0].conversation, progress),
+                lambda: suggest_probes(work.comparison.scenarios[0], 1, progress),
                 _KEPT_RESULTS,
             )
         offered = {probe.question for probe in suggestions.get(question.content, ())}

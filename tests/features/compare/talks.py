@@ -1,7 +1,9 @@
 """Small conversations to replay."""
 
+import json
+
 from playground.core.conversation import Conversation
-from playground.core.message import Message
+from playground.core.message import Message, ToolCall, ToolResult, new_id
 from playground.core.setup import Setup
 from playground.features.compare import Comparison, Scenario
 from playground.transcripts import Transcript
@@ -18,6 +20,11 @@ def talk(turns, filler=60):
     for turn in range(1, turns):
         messages += [Message.of("user", f"Go on with part {turn}?"), words("assistant", filler)]
     return messages
+
+
+def round_of(tool, output, **arguments):
+    call = ToolCall(new_id(), tool, json.dumps(arguments))
+    return [Message("assistant", (call,)), Message("tool", (ToolResult(call.id, output),))]
 
 
 def scenario(messages, **setup):

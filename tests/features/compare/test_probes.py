@@ -4,7 +4,7 @@ from playground.core.errors import InputError
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.features.compare import Probe, read_probes, suggest_probes, survival, write_probes
 from playground.memory import parse_policy
-from tests.features.compare.talks import comparing, talk, words
+from tests.features.compare.talks import comparing, round_of, scenario, talk, words
 
 WHERE = Probe("Where, exactly?", (2, 16))
 
@@ -60,13 +60,15 @@ def test_written_probes_read_back():
 
 def test_a_corrected_fact_is_suggested_with_its_old_message():
     said = ("My name is Ada.", "I live in Oslo.", "Actually, I live in Bergen.")
-    probes = suggest_probes([Message.of("user", text) for text in said])
+    probes = suggest_probes(scenario([Message.of("user", text) for text in said]))
     assert Probe("What is my name?", (0,), "Ada") in probes
     assert Probe("Where do I live?", (2,), "Bergen", (1,)) in probes
 
 
 def test_a_transcript_without_plain_facts_still_gets_probes():
-    (probe,) = suggest_probes([Message.of("user", "Explain how glaciers carve fjords over millennia?")])
+    (probe,) = suggest_probes(
+        scenario([Message.of("user", "Explain how glaciers carve fjords over millennia.")])
+    )
     assert probe.evidence == (0,)
     assert "glaciers" in probe.question
 
@@ -112,6 +114,40 @@ def test_masked_output_is_not_sent_evidence():
         "sent whole",
         "gone",
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "probe", "expected"),
+    [
+        ("My name is Ada.", "Of course, Ada.", Probe("What is my name?", (0,), "Ada"), "repeated"),
+        ("My name is Ada.", "Of course, Ada.", Probe("What is my name?", (0,)), "repeated"),
+        ("My name is Ada.", "Of course, Adam.", Probe("What is my name?", (0,), "Ada"), "gone"),
+        ("My name is Ada.", "Of course.", Probe("Is my name Ada?", (0,), "Ada"), "gone"),
+        ("Order X-5521 never came.", "Order X-5521 has left.", Probe("Which order?", (0,)), "repeated"),
+        ("We have 50 chairs.", "Set out all 50 chairs.", Probe("How many chairs?", (0,), "50"), "repeated"),
+        ("We have 50 chairs.", "See page 50.", Probe("How many chairs?", (0,), "50"), "gone"),
+    ],
+)
+def test_a_fact_is_gone_only_if_it_is_nowhere_in_the_request(first, later, probe, expected):
+    messages = [Message.of("user", first), *talk(5)[1:-1], Message.of("assistant", later)]
+    assert state(messages, probe, "window:3") == expected
+
+
+def test_a_capped_result_keeps_only_the_facts_at_its_ends():
+    output = "The host is HOST_A7. " + "Nothing more. " * 300 + "The key is KEY_B8. " + "Nothing. " * 300
+    messages = [words("user", 3), *round_of("read", output), words("assistant", 3)]
+    probes = (Probe("Which host?", (2,), "HOST_A7"), Probe("Which key?", (2,), "KEY_B8"))
+    assert [state(messages, each, "full,cap=100") for each in probes] == ["repeated", "gone"]
+
+
+def test_suggestions_cover_used_tool_output_once_and_full_history_keeps_them_all():
+    listing = round_of("find", 'Found {"booking": "QX7731", "seat": "aisle"}')
+    unanswered = round_of("cancel", "", booking="QX7731", note="Cancelled for the customer in Lisbon")[0]
+    messages = [Message.of("user", "Cancel it."), *listing, *round_of("find", listing[1].text), unanswered]
+    probes = suggest_probes(scenario(messages))
+    assert [(each.evidence, each.answer) for each in probes] == [((2,), "QX7731")]
+    assert "QX7731" not in probes[0].question
+    assert comparing(messages, probes).recall(parse_policy("full")).sent == 1
 
 
 def test_probes_and_their_notes_are_not_billed():

@@ -39,7 +39,7 @@ def test_the_sweep_is_as_cheap_as_trying_every_budget():
         comparison.outcome(parse_policy(kind.format(size))) for kind in kinds for size in (300, 600, 1500)
     ]
     assert best.cost <= min(each.cost for each in every if each.recall.sent == 1)
-    assert sentence.startswith(f"Use {best.policy}: it keeps 100% of the facts and costs $")
+    assert sentence.startswith(f"Use {best.policy}: it costs $")
 
 
 def test_full_history_wins_when_every_message_is_needed():
@@ -51,7 +51,10 @@ def test_the_nearest_miss_says_what_settling_for_less_would_save():
     comparison = comparing(talk(8), [Probe("Everything?", tuple(range(16))), Probe("The last?", (15,))])
     full, few = (comparison.outcome(parse_policy(each)) for each in ("full", "window:4"))
     saved = int(100 * (1 - few.cost / full.cost))
-    assert runner_up([full, few], Goal()) == f"The nearest miss, window:4, keeps 50% for {saved}% less."
+    assert (
+        runner_up([full, few], Goal())
+        == f"The nearest miss, window:4, costs {saved}% less and keeps 50% of the facts."
+    )
     assert runner_up([full, few], Goal(0.5)) == ""
 
 
@@ -109,7 +112,7 @@ def test_past_its_allowance_it_still_tries_retrieval_and_names_what_it_left(monk
     for name in ("SEARCH_WORK", "FILLING_WORK"):
         monkeypatch.setattr(sys.modules[sweep.__module__], name, 0)
     found = sweep(comparing(talk(12), [NAME]), Goal())
-    assert [each.policy.name for each in found.outcomes] == ["full", "latest", "tokens", "retrieve"]
+    assert [each.policy.name for each in found.outcomes] == ["full", "retrieve"]
     assert "lru" in {policy.name for policy in found.untried}
 
 

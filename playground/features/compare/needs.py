@@ -1,0 +1,139 @@
+"""Needs: what each recorded reply took from earlier messages, and whether a request still holds it.
+
+A reply that writes `HAT229` can only have copied it. So with hindsight we know what a call needed,
+without a probe or a model. That says what was sent, and not whether the task would still succeed.
+"""
+
+import json
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import ahocorasick
+
+from playground.core.context import Context
+from playground.core.message import Message
+from playground.features.compare.finding import Finder, text_of, written
+from playground.text.commands import COMMANDS_IN_A_ROW, ends_with_command
+from playground.text.identifiers import copied_values, is_number, long_lines
+
+_FENCED = re.compile(r"^```.*\n((?:.*\n)*?)```", re.MULTILINE)
+_MOSTLY = 0.8
+_LONGEST = 400
+"""Characters. A longer value is looked for by its opening."""
+
+
+class Need(NamedTuple):
+    value: str
+    source: int
+    """The position of the latest earlier message that held it."""
+    first: int
+    """That of the earliest."""
+
+
+class Needs:
+    def __init__(self, everything: Context, replies: Sequence[int]) -> None:
+        """`everything` sends the whole conversation. What even that leaves out cannot have been copied."""
+        messages = everything.conversation
+        used = {at: _used_by(messages[at]) for at in replies}
+        self._spellings = _automaton({value for values in used.values() for value in values})
+        self._finder = Finder(lambda message: self._values_in(text_of(message)))
+
+        unsent = {at for span in everything.spans if not span.sent for at in range(span.start, span.stop)}
+        offered = self._values_in(
+            "\n".join(f"{t.name} {t.description} {t.parameters}" for t in everything.tools)
+        )
+        holders = {
+            value: [at for at in positions if at not in unsent]
+            for value, positions in self._finder.holders(messages).items()
+            if value not in offered
+        }
+
+        def needs(at: int) -> Iterator[Need]:
+            for value, is_prose in used[at].items():
+                # A model that says its own sentence again, such as a greeting, did not need to see it.
+                if (earlier := bisect_left(held := holders.get(value, []), at)) and not (
+                    is_prose and messages[held[0]].role == "assistant"
+                ):
+                    yield Need(value, held[earlier - 1], held[0])
+
+        self.by_reply = {at: found for at in used if (found := tuple(needs(at)))}
+        """By the position of each reply that has any."""
+        self.opening = _standing_task(messages, replies)
+        """The user messages before the first reply, if all later ones are only the output of commands."""
+
+    def is_output(self, position: int, message: Message) -> bool:
+        """Whether a tool or a command wrote it."""
+        return message.role == "tool" or (
+            message.role == "user" and position > max(self.opening, default=position)
+        )
+
+    def drops_task(self, context: Context) -> bool:
+        """Every policy keeps the last user message, but where that is a command's output it is no task."""
+        return bool(self.opening) and context.span_of(self.opening[-1]).fate not in ("whole", "retrieved")
+
+    def lacking(self, context: Context) -> tuple[Need, ...]:
+        """The Needs of the reply that followed this request which are nowhere in it."""
+        if not (needs := self.by_reply.get(len(context.conversation))):
+            return ()
+        missing = set(self._finder.missing(context, (need.value for need in needs)))
+        return tuple(need for need in needs if need.value in missing)
+
+    def _values_in(self, text: str) -> frozenset[str]:
+        if not len(self._spellings):
+            return frozenset()
+        return frozenset(
+            value
+            for last, meanings in self._spellings.iter(text)
+            for value, digits in meanings
+            if not digits or _stands_alone(text, last + 1 - digits, last + 1)
+        )
+
+
+def _used_by(reply: Message) -> dict[str, bool]:
+    """All that it may have copied, and whether each is only a line of prose."""
+    code = "\n".join([written(reply), *_FENCED.findall(reply.text)])
+    used = dict.fromkeys(copied_values(text_of(reply)) + long_lines(code), False)
+    for line in long_lines(reply.text):
+        used.setdefault(line, True)
+    # A rule of dashes is drawn afresh, and would match itself at every character.
+    return {
+        value[:_LONGEST]: is_prose
+        for value, is_prose in used.items()
+        if len(set(value)) > 3 or len(value) < 12
+    }
+
+
+def _automaton(values: Iterable[str]) -> ahocorasick.Automaton:
+    """Finds every spelling of every value in one pass over a text."""
+    meanings: dict[str, list[tuple[str, int]]] = {}
+    for value in values:
+        number = is_number(value)
+        for spelling in _numerals(value) if number else {value, json.dumps(value, ensure_ascii=False)[1:-1]}:
+            meanings.setdefault(spelling, []).append((value, len(spelling) * number))
+    automaton = ahocorasick.Automaton()
+    for spelling, meant in meanings.items():
+        automaton.add_word(spelling, meant)
+    automaton.make_automaton()
+    return automaton
+
+
+def _numerals(number: str) -> set[str]:
+    """With and without commas between thousands, and zeros after the point."""
+    whole, _, fraction = number.replace(",", "").partition(".")
+    endings = {f".{each}".rstrip(".") for each in (fraction, fraction.rstrip("0"))}
+    wholes = {whole, re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole)}
+    return {number, *(each + ending for each in wholes for ending in endings)}
+
+
+def _stands_alone(text: str, start: int, stop: int) -> bool:
+    """Whether a number is not part of a longer one."""
+    return not (text[start - 1 : start].isdigit() or text[stop : stop + 1].isdigit())
+
+
+def _standing_task(messages: Sequence[Message], replies: Sequence[int]) -> list[int]:
+    commands = sum(ends_with_command(messages[at].text) for at in replies)
+    if commands < max(COMMANDS_IN_A_ROW, _MOSTLY * len(replies)):
+        return []
+    return [at for at in range(replies[0]) if messages[at].role == "user" and messages[at].enabled]

@@ -1,0 +1,150 @@
+"""An Outcome: what one policy cost on some conversations, and what it kept of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from playground.core.billing import Usage, total_cost
+from playground.features.compare.meter import Charge
+from playground.features.compare.replay import Replay, Sent
+from playground.features.compare.survival import SENT, State
+from playground.memory import Policy
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """What became of each probe's fact when it was asked."""
+
+    states: tuple[State, ...]
+
+    def share(self, *states: State) -> float | None:
+        """None without probes."""
+        return sum(state in states for state in self.states) / len(self.states) if self.states else None
+
+    @property
+    def sent(self) -> float | None:
+        """The share that the request held outside any summary. This is the figure called recall."""
+        return self.share(*SENT)
+
+    @property
+    def in_summary(self) -> float | None:
+        return self.share("present in a summary")
+
+    @property
+    def stale(self) -> float | None:
+        return self.share("stale")
+
+
+class Lack(NamedTuple):
+    """A call whose request does not hold all that its reply used."""
+
+    replay: Replay
+    number: int
+    """Among its conversation's calls, from 1."""
+    call: Sent
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Its totals are over all the conversations, and include the calls that made Notes."""
+
+    policy: Policy
+    replays: Sequence[Replay]
+    charges: Sequence[Sequence[Charge]]
+    """Those of each replay."""
+    recall: Recall
+    probe_counts: Sequence[int]
+    """How many of the probes belong to each replay."""
+
+    @property
+    def label(self) -> str:
+        return self.replays[0].label
+
+    def _all(self) -> Iterable[Charge]:
+        return (charge for charges in self.charges for charge in charges)
+
+    @cached_property
+    def usage(self) -> Usage:
+        return sum((charge.usage for charge in self._all()), Usage())
+
+    @cached_property
+    def cost(self) -> Decimal | None:
+        return total_cost(charge.cost for charge in self._all())
+
+    @property
+    def cost_each(self) -> Decimal | None:
+        """Of the average conversation."""
+        return None if self.cost is None else self.cost / len(self.replays)
+
+    @cached_property
+    def notes(self) -> list[Charge]:
+        return [charge for charge in self._all() if charge.call.purpose != "reply"]
+
+    @property
+    def notes_cost(self) -> Decimal | None:
+        return None if self.cost is None else total_cost(charge.cost for charge in self.notes)
+
+    @property
+    def cached_share(self) -> float:
+        return self.usage.cached / self.usage.input if self.usage.input else 0
+
+    @cached_property
+    def largest(self) -> int:
+        """Tokens in the longest request for a reply."""
+        return max(
+            (charge.usage.input for charge in self._all() if charge.call.purpose == "reply"), default=0
+        )
+
+    @cached_property
+    def first_overflow(self) -> int | None:
+        """The earliest turn with a request that does not fit the window."""
+        return min((charge.call.cue.turn for charge in self._all() if not charge.call.fits), default=None)
+
+    @property
+    def expense(self) -> Decimal:
+        """What policies are ranked by: the cost, or input tokens where the price is unknown."""
+        return Decimal(self.usage.input) if self.cost is None else self.cost
+
+    @cached_property
+    def calls_with_needs(self) -> int:
+        return sum(len(replay.scenario.needs.by_reply) for replay in self.replays)
+
+    @cached_property
+    def lacks(self) -> list[Lack]:
+        return [
+            Lack(replay, number, call)
+            for replay in self.replays
+            for number, call in enumerate(replay.replies, 1)
+            if call.lacks
+        ]
+
+    @property
+    def calls_intact(self) -> float | None:
+        """Of the calls that have Needs, the share whose request holds them all. None if none has any."""
+        checked = self.calls_with_needs
+        return (checked - len(self.lacks)) / checked if checked else None
+
+    @cached_property
+    def drops_task(self) -> bool:
+        return any(charge.call.drops_task for charge in self._all())
+
+    @cached_property
+    def parts(self) -> list["Outcome"]:
+        """One for each conversation."""
+        bounds = pairwise(accumulate(self.probe_counts, initial=0))
+        return [
+            Outcome(self.policy, [replay], [charges], Recall(self.recall.states[start:stop]), [stop - start])
+            for replay, charges, (start, stop) in zip(self.replays, self.charges, bounds, strict=True)
+        ]
+
+    @property
+    def facts_lost(self) -> int:
+        return sum(state not in SENT for state in self.recall.states)
+
+    def worst(self, most: int = 5) -> list["Outcome"]:
+        """The parts that lose something: most calls first, and then most facts."""
+        losing = (each for each in self.parts if each.lacks or each.facts_lost)
+        return sorted(losing, key=lambda each: (-len(each.lacks), -each.facts_lost))[:most]
