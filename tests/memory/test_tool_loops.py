@@ -107,13 +107,13 @@ def test_agent_keeps_what_is_still_being_copied_from():
 
 
 def test_agent_clears_a_result_sooner_once_the_same_call_has_replaced_it():
-    def calls_that_send_it(path):
-        first = step(0, SOURCE[:1000], "read", path="a.py")
-        again = step(1, "    nothing_left = True", "read", path=path)
-        small = [step(number, "ok") for number in range(2, 22)]
-        return sum(0 in whole_results(loop(first, again, *small[:n]), "agent") for n in range(20))
+    def run(path):
+        first, again = step(0, SOURCE * 3, "read", path="a.py"), step(1, "empty", "read", path=path)
+        edits = [step(n, "ok", "edit", old=f"total = total + price_of(basket, {n})") for n in range(2, 10)]
+        return whole_results(loop(first, again, *edits), "agent")
 
-    assert calls_that_send_it("a.py") < calls_that_send_it("b.py")
+    assert 0 in run("b.py")
+    assert 0 not in run("a.py")
 
 
 def test_agent_with_a_size_holds_it():
