@@ -5,16 +5,18 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playground.cli import options
-from playground.cli.files import read_documents, read_one
+from playground.cli.files import read_bytes, read_documents, read_one
 from playground.cli.output import note, warn
 from playground.core.call import Step
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.model import Model
+from playground.core.parameters import PARAMETER_NAMES
 from playground.core.remark import Remark
 from playground.core.request import Tool
 from playground.core.setup import GuardSetup, Setup, ToolSetup
@@ -39,8 +41,17 @@ class Choices:
     base_url: options.BaseUrlOption = None
     reply_limit: options.ReplyLimitOption = None
     temperature: options.TemperatureOption = None
+    top_p: options.TopPOption = None
+    stop: options.StopOption = None
+    seed: options.SeedOption = None
+    effort: options.EffortOption = None
+    thinking_budget: options.ThinkingBudgetOption = None
+    output_schema: options.OutputSchemaOption = None
+    tool_choice: options.ToolChoiceOption = None
+    extra: options.ExtraOption = None
     window: options.WindowOption = None
     cache_control: options.CacheControlOption = None
+    cache_lifetime: options.CacheLifetimeOption = None
     tool: options.ToolOption = None
     documents: options.DocumentsOption = None
     guard: options.GuardOption = None
@@ -187,14 +198,9 @@ def _guard_input(chat: "Chat", access: "Access") -> None:
 
 def _setup(transcript: "Transcript", choices: Choices) -> Setup:
     from playground.memory import parse_policy
+    from playground.wire import with_values
 
     setup = transcript.as_setup()
-    flags: dict[str, Any] = {
-        "reply_limit": choices.reply_limit,
-        "temperature": choices.temperature,
-        "window": choices.window,
-        "cache_control": choices.cache_control,
-    }
     setup = replace(
         setup,
         model=str(Model.parse(setup.model if choices.model is None else choices.model)),
@@ -202,10 +208,17 @@ def _setup(transcript: "Transcript", choices: Choices) -> Setup:
         tools=_with_builtin(setup.tools, choices.tool or []),
         guards=_with_guards(setup.guards, choices.guard or []),
         mock=replace(setup.mock, words_per_second=0),
-        **{name: value for name, value in flags.items() if value is not None},
+        window=choices.window or setup.window,
     )
-    setup.check()
-    return setup
+    flags = {name: value for name in PARAMETER_NAMES if (value := getattr(choices, name, None)) is not None}
+    flags |= {name: _json_or_file(flags[name]) for name in ("output_schema", "extra") if flags.get(name)}
+    return with_values(setup, flags, Model.parse(setup.model))
+
+
+def _json_or_file(value: str) -> str:
+    from playground.text.decoding import decode_text
+
+    return value if value.lstrip().startswith(("{", "[")) else decode_text(read_bytes(Path(value)))
 
 
 def _with_builtin(tools: ToolSetup, names: list[str]) -> ToolSetup:

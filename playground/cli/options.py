@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from playground.core.model import DEFAULT_MODEL
+from playground.core.parameters import CACHE_LIFETIMES, EFFORTS
 from playground.core.ranges import RANGES
 from playground.core.settings import Settings
 
@@ -49,18 +50,56 @@ BaseUrlOption = Annotated[
     ),
 ]
 ReplyLimitOption = Annotated[
-    int | None, Option("--reply-limit", metavar="N", min=1, help="The most tokens in a reply. Default: 1024.")
+    int | None,
+    Option(
+        "--reply-limit",
+        metavar="N",
+        min=1,
+        help="The most tokens in a reply, reasoning included. Default: a request body's own, or else 1024.",
+    ),
 ]
 TemperatureOption = Annotated[
     float | None,
     Option("--temperature", metavar="T", **_within("temperature"), help="Default: the provider's own."),
+]
+TopPOption = Annotated[
+    float | None, Option("--top-p", metavar="P", **_within("top_p"), help="Default: the provider's own.")
+]
+StopOption = Annotated[
+    list[str] | None, Option("--stop", metavar="TEXT", help="End the reply at this text. Repeatable.")
+]
+SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="A seed for sampling.")]
+EffortOption = Annotated[
+    str | None, Option("--effort", metavar="LEVEL", help=f"How hard to reason: {', '.join(EFFORTS)}.")
+]
+ThinkingBudgetOption = Annotated[
+    int | None, Option("--thinking-budget", metavar="N", min=0, help="Tokens of reasoning, or 0 for none.")
+]
+OutputSchemaOption = Annotated[
+    str | None,
+    Option("--output-schema", metavar="FILE|JSON", help="A JSON Schema that the reply must follow."),
+]
+ToolChoiceOption = Annotated[
+    str | None, Option("--tool-choice", metavar="CHOICE", help="auto, none, required, or a tool's name.")
+]
+CacheLifetimeOption = Annotated[
+    str | None,
+    Option("--cache-lifetime", metavar="TIME", help=f"How long to cache: {', '.join(CACHE_LIFETIMES)}."),
+]
+ExtraOption = Annotated[
+    str | None,
+    Option("--extra", metavar="FILE|JSON", help="Other keys for the body, in the model's own protocol."),
 ]
 WindowOption = Annotated[
     int | None,
     Option("--window", metavar="N", min=1, help="A window in tokens, in place of the model's own."),
 ]
 CacheControlOption = Annotated[
-    bool | None, Option("--cache-control/--no-cache-control", help="Opt in to Anthropic's prompt cache.")
+    bool | None,
+    Option(
+        "--cache-control/--no-cache-control",
+        help="Mark prompt cache breakpoints. Claude caches nothing without.",
+    ),
 ]
 ToolOption = Annotated[
     list[str] | None, Option("--tool", metavar="NAME", help="Offer a built-in tool. Repeatable.")

@@ -35,7 +35,7 @@ class Parameters:
     tool_choice: str = ""
     """One of TOOL_MODES, or the name of the tool that must be called."""
     cache_control: bool = False
-    """Opts in to the prompt cache of a model that caches only when asked."""
+    """Marks cache breakpoints, for a model that takes them. Claude caches nothing without them."""
     cache_lifetime: CacheLifetime | None = None
     stored_transcript: bool = False
     """Asks a Responses server to keep the transcript."""

@@ -103,9 +103,6 @@ class Setup(Parameters):
     ) -> Request:
         """The one place where a Request to send is made. `model` takes the place of the Setup's own."""
         model = model or Model.parse(self.model)
-        parameters = replace(
-            self.parameters,
-            cache_control=self.cache_control and model.protocol == "anthropic",
-            stored_transcript=self.stored_transcript and model.protocol == "openai-responses",
-        )
+        stored = self.stored_transcript and model.protocol == "openai-responses"
+        parameters = replace(self.parameters, stored_transcript=stored)
         return Request(model, tuple(messages), tools, parameters)

@@ -8,6 +8,7 @@ from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.model import DEFAULT_MODEL, Model, ProtocolName
 from playground.core.note import Note
+from playground.core.parameters import Parameters
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, Setup, ToolSetup
 from playground.core.trace import RecordedConversation
@@ -27,12 +28,10 @@ class Transcript:
     documents: tuple[Document, ...] = ()
     number: int = 1
     """Its place in the file, from 1. Skipped conversations have their places too."""
-    reply_limit: int | None = None
+    parameters: Parameters | None = None
     """This and the rest come only from a request body."""
-    temperature: float | None = None
-    cache_control: bool = False
     unused: tuple[str, ...] = ()
-    """Its fields that would shape a reply, but that we do not send."""
+    """Its fields that are not kept, since they hold a secret or a placeholder such as `$MAX_TOKENS`."""
     protocol: ProtocolName | None = None
     recorded: RecordedConversation | None = None
     """From a log: each call as it was really made, with its usage."""
@@ -44,13 +43,12 @@ class Transcript:
 
     def as_setup(self, model: str = DEFAULT_MODEL) -> Setup:
         """Our own export's setup, or else the file's tools and settings. `model` is for a file with none."""
-        return self.setup or Setup(
-            str(self.own_model or model),
-            reply_limit=self.reply_limit or Setup().reply_limit,
-            temperature=self.temperature,
-            cache_control=self.cache_control,
-            tools=ToolSetup(custom=tuple(map(CustomTool, self.tools))),
+        if self.setup:
+            return self.setup
+        setup = Setup(
+            str(self.own_model or model), tools=ToolSetup(custom=tuple(map(CustomTool, self.tools)))
         )
+        return setup.with_parameters(self.parameters) if self.parameters else setup
 
 
 @dataclass(frozen=True, slots=True)

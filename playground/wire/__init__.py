@@ -1,10 +1,12 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
 from playground.wire.codec import Encoded, decode_request, encode, read_turns, unstreamed_body
+from playground.wire.breakpoints import takes_breakpoints
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
 from playground.wire.local import LocalServer, completion_body
 from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
+from playground.wire.overrides import with_values
 from playground.wire.reading import linked
 from playground.wire.recognising import protocol_of
 from playground.wire.services import (
@@ -49,7 +51,9 @@ __all__ = [
     "reply_stream",
     "stream",
     "stream_error",
+    "takes_breakpoints",
     "unstreamed_body",
+    "with_values",
     "write_messages",
     "write_tools",
 ]

@@ -16,7 +16,7 @@ from playground.wire.fields import Json, json_object
 from playground.wire.media import sendable
 from playground.wire.pairing import pair, with_calls
 from playground.wire.parameters import Key
-from playground.wire.reading import OWN_TURN
+from playground.wire.reading import BLANK_TURN, OWN_TURN
 
 OPENING = "(start of conversation)"
 CLOSING = "(continue)"
@@ -41,7 +41,7 @@ def arrange(request: Request, rules: Rules, changes: Changes) -> list[Message]:
     messages = [_tidy(message, rules, offered, changes) for message in carried if message]
     in_place = request.model.protocol == "anthropic" and family.system_mid_conversation
     if rules.takes_turns:
-        said = [message for message in messages if message.role == "tool" or message.has_content]
+        said = [message for message in messages if _says_something(message)]
         changes.note(Change.BLANK, times=len(messages) - len(said))
         changes.note(Change.DEVELOPER, times=sum(message.role == "developer" for message in said))
         messages = said if in_place else _instructions_first(said, changes)
@@ -52,6 +52,10 @@ def arrange(request: Request, rules: Rules, changes: Changes) -> list[Message]:
     if rules.takes_turns or not messages:
         _open_and_close(messages, changes)
     return _instructions_after_the_user(messages, changes) if in_place else messages
+
+
+def _says_something(message: Message) -> bool:
+    return message.role == "tool" or message.has_content or spelled(message.extra, BLANK_TURN)
 
 
 def _for_model(message: Message, model: Model, changes: Changes) -> Message | None:

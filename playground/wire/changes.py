@@ -98,7 +98,7 @@ class Change(Enum):
         "The schema of `{}` was made one object, since this model refuses anyOf, oneOf and allOf at the "
         "root. The rule is now in its description.",
     )
-    LIFETIME = ("The cache lifetime of {} was left out, since this API does not offer it.",)
+    LIFETIME = ("The cache lifetime of {} was left out, since this model does not offer it.",)
     TOOLS_REFUSED = (
         "This request will be refused: Chat Completions takes no tools for this model. "
         "Use `openai-responses:{}`.",
@@ -142,6 +142,9 @@ class Changes:
     def note(self, change: Change, detail: object = "", times: int = 1) -> None:
         if times:
             self._tally[change, detail] += times
+
+    def withdraw(self, change: Change, detail: object) -> None:
+        self._tally.pop((change, detail), None)
 
     def note_dropped(self, extra: Extra) -> None:
         """Names the keys of another protocol's Extra, but for those that told a model nothing."""

@@ -12,9 +12,8 @@ from playground.core.model import Model, ProtocolName
 from playground.core.remark import Remark
 from playground.core.request import Request
 from playground.text.decoding import json_fault
-from playground.wire import anthropic, gemini, openai_chat, openai_responses
+from playground.wire import anthropic, breakpoints, gemini, openai_chat, openai_responses
 from playground.wire.arrange import arrange
-from playground.wire.breakpoints import with_cache_of
 from playground.wire.changes import Change, Changes
 from playground.wire.fields import Fields, Json, to_bytes
 from playground.wire.fitting import fitted
@@ -65,10 +64,11 @@ def body_of(request: Request, changes: Changes) -> Json:
         for name in untranslated(parameters, keys, protocol.name):
             changes.note(Change.KEY_DROPPED, name[:60])
     body = protocol.write_request(fitted(request, changes), messages, changes)
-    if parameters.cache_lifetime and not any(
-        key.parameter == "cache_lifetime" for key in protocol.rules.keys(request.model)
-    ):
-        changes.note(Change.LIFETIME, parameters.cache_lifetime, times=not parameters.cache_control)
+    breakpoints.place(body, request, changes)
+    has_key = any(key.parameter == "cache_lifetime" for key in protocol.rules.keys(request.model))
+    if lifetime := parameters.cache_lifetime:
+        is_stated = has_key or breakpoints.states_lifetime(body, lifetime)
+        changes.note(Change.LIFETIME, lifetime, times=not is_stated)
     return body
 
 
@@ -99,9 +99,8 @@ def decode_request(
         key: value for key, value in fields.raw.items() if not (previous and key == "previous_response_id")
     }
     parameters = read_parameters(protocol, given, rules.keys(model), other_tools, imported)
-    if protocol == "anthropic":
-        parameters = with_cache_of(fields.raw, parameters)
-    elif protocol == "openai-responses" and not imported:  # A server stores unless it is told not to.
+    parameters = breakpoints.with_cache_of(fields.raw, parameters)
+    if protocol == "openai-responses" and not imported:  # A server stores unless it is told not to.
         parameters = replace(parameters, stored_transcript=fields.get("store") is not False)
     request = Request(model, tuple(messages), tuple(tools), parameters, previous)
     if protocol == "anthropic" and any(isinstance(p, ProviderState) for m in messages for p in m.parts):

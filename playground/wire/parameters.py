@@ -18,11 +18,13 @@ from playground.wire.changes import Change, Changes
 from playground.wire.extras import as_json, merged
 from playground.wire.fields import Json, compact, plain
 
-_OURS = (
+OURS = (
     *("model", "messages", "input", "instructions", "system", "contents", "systeminstruction"),
     *("tools", "functions", "stream", "streamoptions"),
 )
 """The keys that every writer fills in from the request itself."""
+EFFORT_ALONE = "effort alone"
+"""Marks an Anthropic body that set its own effort, so that no `thinking` is added to it."""
 _TRANSLATED = (
     *("reply_limit", "temperature", "top_p", "stop", "seed"),
     *("effort", "thinking_budget", "output_schema", "tool_choice"),
@@ -98,7 +100,7 @@ def at(holder: Any, path: str) -> Any:
 def read_parameters(
     protocol: ProtocolName, body: Json, keys: Sequence[Key], other_tools: list[Json], imported: bool
 ) -> Parameters:
-    rest = {key: value for key, value in body.items() if plain(key) not in _OURS or value in ("", [])}
+    rest = {key: value for key, value in body.items() if plain(key) not in OURS or value in ("", [])}
     rest |= {"tools": other_tools} if other_tools else {}
     as_json(rest, "The request")  # Refuses what could not be written again.
     rest = copy.deepcopy(rest)
@@ -109,7 +111,8 @@ def read_parameters(
             values[key.parameter] = value
             if _written(keys, key.parameter, value) == (key.path, given) and _is_spelled_so(rest, key.path):
                 _remove(rest, key.path)
-    extra = Extra(protocol, as_json(rest, "The request")) if rest or imported else None
+    marks = (EFFORT_ALONE,) * (imported and protocol == "anthropic" and "effort" in values)
+    extra = Extra(protocol, as_json(rest, "The request"), marks) if rest or imported else None
     return Parameters(**values, extra=extra)
 
 
@@ -139,7 +142,7 @@ def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes:
             changes.note(Change.KEY_DROPPED, name)
     if isinstance(others := kept.pop("tools", None), list):
         body = body | {"tools": [*body.get("tools", ()), *others]}
-    kept = {key: value for key, value in kept.items() if plain(key) not in _OURS or value in ("", [])}
+    kept = {key: value for key, value in kept.items() if plain(key) not in OURS or value in ("", [])}
     return merged(merged(body, ours), kept)
 
 

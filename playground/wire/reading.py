@@ -20,6 +20,8 @@ _ROLES |= {"function": "tool", "human": "user", "model": "assistant", "ai": "ass
 CUSTOM = "custom"
 OWN_TURN = "own turn"
 """Marks a turn that we would have merged with the one before, or put an opening in front of."""
+BLANK_TURN = "blank turn"
+"""Marks an empty reply that a body really held, which is therefore sent again."""
 
 
 Block = Part | tuple[Part, ...]
@@ -75,6 +77,14 @@ def messages_of(role: Role, parts: Sequence[Block], whole: bool, extra: Extra | 
         )
         for at, group in enumerate(groups)
     ]
+
+
+def add_turn(messages: list[Message], turn: list[Message]) -> None:
+    """A reply that follows tool calls at once joins them, since one turn of results answers both."""
+    if messages and turn and messages[-1].tool_calls and messages[-1].role == turn[0].role == "assistant":
+        messages[-1] = replace(messages[-1], parts=messages[-1].parts + turn[0].parts)
+        turn = turn[1:]
+    messages += turn
 
 
 def linked(messages: Iterable[Message]) -> list[Message]:

@@ -60,8 +60,11 @@ def test_an_anthropic_bodys_cache_control_holds(saved):
 def test_what_a_body_holds_and_we_do_not_send_is_named(saved):
     body = {"model": "o3", "input": "Hi", "top_p": 0.5, "max_output_tokens": "$MAX", "seed": None}
     result = run("payload", saved(body | {"tools": [{"type": "web_search"}]}))
-    assert json.loads(result.stdout)["max_output_tokens"] == 1024
-    assert "not sent: top_p, max_output_tokens, the tool web_search." in result.stderr
+    sent = json.loads(result.stdout)
+    assert "max_output_tokens" not in sent
+    assert sent["tools"] == [{"type": "web_search"}]
+    assert "not sent: max_output_tokens." in result.stderr
+    assert "The top_p was left out" in result.stderr
 
 
 @pytest.mark.parametrize("command", ["payload", "count", "send"])

@@ -1,6 +1,6 @@
 """A request body in any of the four protocols. Fine-tuning lines and bare messages are OpenAI's, cut down."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,21 +9,20 @@ from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.model import ProtocolName
+from playground.core.parameters import DEFAULT_REPLY_LIMIT
 from playground.transcripts.fields import read_time
 from playground.transcripts.format import JsonFormat
 from playground.transcripts.transcript import Transcript
 
-_ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "server_tool_use")
-_LIMITS = ("max_completion_tokens", "max_tokens", "max_output_tokens", "maxOutputTokens")
-_GROUPS = ("generationConfig", "generation_config", "generationconfig")
-_READ_APART = ("temperature", *_LIMITS, *_GROUPS)
-"""A placeholder in one of these is no reason to refuse the file."""
-_NOT_SENT = """
-    top_p top_k topP topK n seed stop stop_sequences stopSequences frequency_penalty presence_penalty
-    logit_bias response_format text output_config responseMimeType responseSchema tool_choice toolConfig
-    parallel_tool_calls reasoning reasoning_effort thinking thinkingConfig safetySettings
-    previous_response_id cachedContent
-""".split()  # noqa: SIM905
+_ANTHROPIC_KEYS = ("system", "stop_sequences", "output_config", "mcp_servers", "context_management")
+_CHAT_KEYS = ("response_format", "max_completion_tokens", "reasoning_effort", "stop", "seed", "functions")
+_NUMBERS = ("temperature", "top_p", "seed", "max_completion_tokens", "max_tokens", "max_output_tokens")
+_NOT_OF_A_BODY = (
+    *("id", "title", "timestamp", "created_at", "updated_at", "conversation_id"),
+    *("api_base", "base_url", "extra_headers"),
+)
+"""What an application's log or an SDK's arguments hold beside the body."""
+_SECRETS = ("api_key", "apikey", "authorization", "authorization_token", "headers")
 
 
 def _dicts(value: object) -> list[dict[str, Any]]:
@@ -32,11 +31,18 @@ def _dicts(value: object) -> list[dict[str, Any]]:
 
 def _is_anthropic(body: dict[str, Any]) -> bool:
     """Plain text reads alike in both protocols that have `messages`, so only what differs is looked for."""
-    blocks = (block for message in _dicts(body.get("messages")) for block in _dicts(message.get("content")))
+    messages, tools = _dicts(body.get("messages")), _dicts(body.get("tools"))
+    blocks = [block for message in messages for block in _dicts(message.get("content"))]
+    may_be_chat = (
+        any(key in body for key in _CHAT_KEYS)
+        or any("function" in tool for tool in tools)
+        or any(each.keys() - {"role", "content"} or each.get("role") == "developer" for each in messages)
+        or any(block.get("type") in ("image_url", "file", "input_audio") for block in blocks)
+    )
     return "messages" in body and (
-        bool(body.get("system"))
-        or any("input_schema" in tool for tool in _dicts(body.get("tools")))
-        or any(block.get("type") in _ANTHROPIC_BLOCKS or "source" in block for block in blocks)
+        any(body.get(key) for key in _ANTHROPIC_KEYS)
+        or wire.protocol_of(messages, tools) == "anthropic"
+        or (str(body.get("model")).startswith("claude") and "max_tokens" in body and not may_be_chat)
     )
 
 
@@ -50,41 +56,41 @@ def _is_chat(body: dict[str, Any]) -> bool:
 
 
 def _read(protocol: ProtocolName, body: dict[str, Any]) -> Transcript:
-    used = {key: value for key, value in body.items() if key not in _READ_APART}
-    request = wire.decode_request(protocol, used, imported=True)
-    messages = _timed(request.messages, _dicts(body.get("messages")))
-    given = body | next(iter(_dicts([body.get(name) for name in _GROUPS])), {})
-    given = {name: value for name, value in given.items() if value is not None}
-    usable = {name: given[name] for name in ("temperature", *_LIMITS) if _is_usable(name, given.get(name))}
+    placeholders = [key for key in _NUMBERS if isinstance(body.get(key), str | bool | list | dict)]
+    aliases = [key.lower() for key in body if key != key.lower()]  # The reader adds these for our use.
+    given = {k: v for k, v in body.items() if k not in (*placeholders, *aliases, *_NOT_OF_A_BODY)}
+    given, secrets = _without_secrets(given)
+    request = wire.decode_request(protocol, given, imported=True)
+    parameters = request.parameters
+    if "model" not in body and protocol != "gemini":  # A saved conversation, whose other keys are its own.
+        limit = parameters.reply_limit or DEFAULT_REPLY_LIMIT
+        parameters = replace(parameters, reply_limit=limit, extra=None)
     return Transcript(
         "",
-        Conversation(messages),
+        Conversation(_timed(request.messages, _dicts(body.get("messages")))),
         request.tools,
         request.model.name,
         protocol=protocol,
-        reply_limit=next((int(usable[name]) for name in _LIMITS if name in usable), None),
-        temperature=usable.get("temperature"),
-        cache_control=request.parameters.cache_control,
-        unused=(
-            *(name for name in given if name in (*_NOT_SENT, "temperature", *_LIMITS) and name not in usable),
-            *(f"the tool {kind[:60]}" for kind in _other_tools(body, {tool.name for tool in request.tools})),
-        ),
+        parameters=parameters,
+        unused=(*placeholders, *secrets),
     )
 
 
-def _other_tools(body: dict[str, Any], kept: set[str]) -> Iterator[str]:
-    """Those that are not functions, such as a provider's web search. Gemini names one by its key."""
-    for tool in _dicts(body.get("tools")):
-        if "contents" in body:
-            yield from (key for key in tool if not key.lower().startswith("function"))
-        elif "function" not in tool and str(tool.get("name")) not in kept:
-            yield str(tool.get("name") or tool.get("type"))
+def _without_secrets(body: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Parameters are stored and exported, so a key must not get into them. An MCP server's is a key too."""
+    found = []
 
+    def cleaned(holder: Any) -> Any:
+        if not isinstance(holder, dict):
+            return holder
+        found.extend(key for key, value in holder.items() if key.lower() in _SECRETS and value)
+        return {key: value for key, value in holder.items() if not (key.lower() in _SECRETS and value)}
 
-def _is_usable(name: str, value: Any) -> bool:
-    if type(value) not in (int, float):
-        return False
-    return bool(0 <= value <= 2 if name == "temperature" else 1 <= value < 1e9 and value == int(value))
+    body = cleaned(body)
+    for name in ("tools", "mcp_servers"):
+        if isinstance(body.get(name), list):
+            body[name] = list(map(cleaned, body[name]))
+    return body, list(dict.fromkeys(found))
 
 
 def _timed(messages: Sequence[Message], raw: list[dict[str, Any]]) -> Sequence[Message]:

@@ -11,17 +11,26 @@ from playground.core.message import Message, Part, ProviderBlock, ProviderState,
 from playground.core.model import Model
 from playground.core.request import Request, Tool
 from playground.families import family_of
-from playground.wire import breakpoints
 from playground.wire.arrange import Rules, arguments_object, pieces, turns
 from playground.wire.changes import Change, Changes
 from playground.wire.content import DOCUMENT, content_part, content_parts, result_content, result_parts
 from playground.wire.extras import leftover, spelled, with_extra
 from playground.wire.fields import Fields, Json, numbered, present
 from playground.wire.media import as_base64, is_url
-from playground.wire.parameters import Key, at, effort, number, schema_text, stop, write_parameters
+from playground.wire.parameters import (
+    EFFORT_ALONE,
+    Key,
+    at,
+    effort,
+    number,
+    schema_text,
+    stop,
+    write_parameters,
+)
 from playground.wire.reading import (
     Block,
     Contents,
+    add_turn,
     call_of,
     messages_of,
     role_of,
@@ -99,11 +108,10 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
         tools=[_write_tool(tool) for tool in request.tools] or None,
     )
     body = write_parameters(body, request, _keys(request.model), changes)
-    # An effort alone does not make Claude think, unless it always does. An imported body meant just that.
-    is_imported = parameters.extra is not None and parameters.extra.protocol == "anthropic"
-    if parameters.effort and not is_imported and not family_of(request.model).reasons_by_default:
+    # An effort alone does not make Claude think, unless it always does.
+    is_meant_alone = spelled(parameters.extra, EFFORT_ALONE)
+    if parameters.effort and not is_meant_alone and not family_of(request.model).reasons_by_default:
         body.setdefault("thinking", {"type": "adaptive"})
-    breakpoints.place(body, parameters, changes)
     return body | {"stream": True}
 
 
@@ -182,7 +190,7 @@ def read(body: Fields, whole: bool) -> Contents:
             parts = content_parts(turn, "anthropic")
         role = role_of(turn)
         extra = turn_extra("anthropic", turn, "role content", whole and role == before)
-        messages += messages_of(role, parts, whole, extra)
+        add_turn(messages, messages_of(role, parts, whole, extra))
         before = role
     tools = list(numbered(body.sequence("tools"), "Tool"))
     return Contents(

@@ -6,7 +6,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from playground.core.message import Message
+from playground.core.extra import Extra
+from playground.core.message import Message, Text
 from playground.core.request import Request, Tool
 from playground.families import family_of
 from playground.wire.arrange import Rules, turns
@@ -16,7 +17,16 @@ from playground.wire.fields import Fields, Json, compact, numbered, plain, prese
 from playground.wire.gemini.parts import SIGNATURE as SIGNATURE
 from playground.wire.gemini.parts import listed, read_parts, write_parts
 from playground.wire.parameters import Key, at, effort, number, schema_text, stop, write_parameters
-from playground.wire.reading import Contents, messages_of, role_of, schema_of, tool_of, turn_extra
+from playground.wire.reading import (
+    BLANK_TURN,
+    Contents,
+    add_turn,
+    messages_of,
+    role_of,
+    schema_of,
+    tool_of,
+    turn_extra,
+)
 from playground.wire.schemas import from_gemini, in_capitals
 
 _MODES = {"auto": "AUTO", "none": "NONE", "required": "ANY"}
@@ -103,7 +113,10 @@ def read(body: Fields, whole: bool) -> Contents:
             raise turn.wrong("parts", "a list")
         role = role_of(turn, "user")
         extra = turn_extra("gemini", turn, "role parts", whole and role == before)
-        messages += messages_of(role, read_parts(turn, whole), whole, extra)
+        parts = read_parts(turn, whole)
+        if whole and role == "assistant" and not parts and listed(turn, "parts"):
+            parts, extra = [Text("")], Extra("gemini", spelling=(BLANK_TURN,))
+        add_turn(messages, messages_of(role, parts, whole, extra))
         before = role
     groups = list(numbered(listed(body, "tools"), "Tool"))
     others = ({k: v for k, v in group.raw.items() if plain(k) != "functiondeclarations"} for group in groups)
