@@ -1,7 +1,7 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
-from playground.wire.codec import Encoded, decode_request, encode, read_turns, unstreamed_body
 from playground.wire.breakpoints import takes_breakpoints
+from playground.wire.codec import Encoded, decode_request, encode, read_turns, unstreamed_body
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
 from playground.wire.local import LocalServer, completion_body

@@ -1,11 +1,14 @@
 """Short ways to build a request, and to answer it without a network."""
 
+import io
 import json
 
 import httpx
 import pytest
+from PIL import Image
 
 from playground.core.errors import ProviderError
+from playground.core.media import Media
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.model import Model
 from playground.core.parameters import PARAMETER_NAMES, Parameters
@@ -20,6 +23,13 @@ PROVIDER_OF = {
 }
 every_provider = pytest.mark.parametrize("provider", PROVIDER_OF.values())
 HELLO = Message.of("user", "Hello")
+SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+PDF = Media.of(b"%PDF-1.4 not much of one", name="note.pdf")
+
+
+def picture(size=(8, 8), kind="PNG"):
+    Image.new("1", size).save(saved := io.BytesIO(), kind)
+    return Media.of(saved.getvalue(), f"image/{kind.lower()}")
 
 
 def request_for(provider, *messages, model="m", **settings):
@@ -37,6 +47,11 @@ def result(call_id, content, name="look"):
 
 def body_of(request):
     return json.loads(encode(request).body)
+
+
+def remarks_on(request):
+    """Those that say more than the protocol's usual shape, as one text."""
+    return " ".join(each.text for each in encode(request).changes if each.kind != "routine")
 
 
 def sse(content):

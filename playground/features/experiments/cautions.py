@@ -1,8 +1,9 @@
 """What would make an experiment's results say less than they seem to."""
 
-from playground.core.setup import Setup
+from playground.core.errors import InputError
 from playground.features.experiments.experiment import FACTORS, Experiment, Variant
 from playground.features.experiments.trial import conversation_for
+from playground.tools import offered
 from playground.wire import encode
 
 
@@ -28,8 +29,11 @@ def cautions(experiment: Experiment) -> list[str]:
 
 def _sent(experiment: Experiment, variant: Variant) -> object:
     """By the bytes, since a protocol may undo a difference: some gather all system text in one place."""
-    model, policy, temperature = (
-        experiment.value(each, variant) for each in ("model", "policy", "temperature")
+    try:
+        setup = experiment.setup_of(variant)
+    except InputError:  # It is still being edited, and `check` says what is wrong.
+        return variant.name
+    request = setup.request(
+        conversation_for(experiment, variant, "?"), offered(setup, bool(experiment.documents))
     )
-    messages = tuple(conversation_for(experiment, variant, "?"))
-    return model, policy, encode(Setup(model, temperature=temperature).request(messages)).body
+    return setup.model, setup.policy, encode(request).body

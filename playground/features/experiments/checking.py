@@ -18,11 +18,13 @@ from playground.features.experiments.experiment import (
     MAX_REPEATS,
     MAX_TRIALS,
     MAX_VARIANTS,
+    PARAMETER_FACTORS,
     Experiment,
     Variant,
     depth_of,
 )
 from playground.memory import parse_policy
+from playground.wire import with_values
 
 
 @contextmanager
@@ -99,11 +101,18 @@ def _check_factors(experiment: Experiment, variant: Variant | None, place: str) 
         "position": depth_of,
         "policy": parse_policy,
         "model": Model.parse,
-        "temperature": lambda value: Parameters(temperature=value).check(),
     }
     for factor, check_value in checks.items():
         with at_field(place + factor):
             check_value(experiment.value(factor, variant))
+    model = Model.parse(experiment.value("model", variant))
+    for factor in PARAMETER_FACTORS:
+        # A shared schema or extra key was checked, or imported as it stood, when it was set.
+        if (value := getattr(variant or experiment.setup, factor)) is not None and (
+            variant or factor not in ("output_schema", "extra")
+        ):
+            with at_field(place + factor):
+                with_values(Parameters(), {factor: value}, model)
 
 
 def _check_expectations(expectations: Sequence[Expectation], place: str) -> None:

@@ -13,6 +13,7 @@ from playground.core.model import Model
 from playground.core.setup import Setup
 from playground.features.experiments.expectations import KINDS, Expectation
 from playground.store import Chat
+from playground.wire import with_values
 
 MAX_VARIANTS = 8
 MAX_INPUTS = 200
@@ -22,6 +23,19 @@ MAX_EXPECTATIONS = 20
 MAX_FILLER = 2_000
 MAX_NAME_CHARACTERS = 80
 
+PARAMETER_FACTORS = {
+    "temperature": "Temperature",
+    "effort": "Reasoning effort",
+    "thinking_budget": "Thinking budget",
+    "reply_limit": "Reply limit",
+    "top_p": "Top p",
+    "seed": "Seed",
+    "stop": "Stop sequences",
+    "output_schema": "Output schema",
+    "tool_choice": "Tool choice",
+    "cache_lifetime": "Cache lifetime",
+    "extra": "Other keys",
+}
 FACTORS = {
     "system": "System prompt",
     "instruction": "Instruction's wording",
@@ -29,7 +43,7 @@ FACTORS = {
     "position": "Instruction's position",
     "policy": "Memory policy",
     "model": "Model",
-    "temperature": "Temperature",
+    **PARAMETER_FACTORS,
 }
 """What a variant may change."""
 INSTRUCTION_ROLES = ("system", "developer", "user", "assistant")
@@ -40,6 +54,13 @@ _CONTRASTS: dict[str, tuple[Any, ...]] = {
     "position": ("start", "end", "middle", AFTER_INPUT),
     "policy": ("full", "latest"),
     "temperature": (0.0, 1.0),
+    "effort": ("low", "high"),
+    "thinking_budget": (1024, 8192),
+    "reply_limit": (256, 1024),
+    "top_p": (1.0, 0.5),
+    "seed": (1, 2),
+    "tool_choice": ("none",),
+    "cache_lifetime": ("5m", "1h"),
 }
 
 
@@ -55,6 +76,17 @@ class Variant:
     policy: str | None = None
     model: str | None = None
     temperature: float | None = None
+    effort: str | None = None
+    thinking_budget: int | None = None
+    reply_limit: int | None = None
+    top_p: float | None = None
+    seed: int | None = None
+    stop: tuple[str, ...] | None = None
+    output_schema: str | None = None
+    tool_choice: str | None = None
+    cache_lifetime: str | None = None
+    extra: str | None = None
+    """This and `output_schema` are JSON, or empty for none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +130,14 @@ class Experiment:
         """A factor as a variant has it, or as the experiment itself does."""
         if variant and (own := getattr(variant, factor)) is not None:
             return own
+        if factor == "extra":
+            return self.setup.extra.data if self.setup.extra and self.setup.extra.values else ""
         return getattr(self if hasattr(self, factor) else self.setup, factor)
+
+    def setup_of(self, variant: Variant) -> Setup:
+        setup = replace(self.setup, model=self.value("model", variant), policy=self.value("policy", variant))
+        own = {name: value for name in PARAMETER_FACTORS if (value := getattr(variant, name)) is not None}
+        return _with_factors(setup, own)
 
     def differences(self) -> list[str]:
         """The factors that are not the same in every variant."""
@@ -116,6 +155,8 @@ class Experiment:
         variants = tuple(replace(each, **unset) for each in self.variants)
         if hasattr(self, factor):
             return replace(self, variants=variants, **{factor: value})
+        if factor in PARAMETER_FACTORS:
+            return replace(self, variants=variants, setup=_with_factors(self.setup, {factor: value}))
         return replace(self, variants=variants, setup=replace(self.setup, **{factor: value}))
 
     def varying(self, factors: Sequence[str]) -> "Experiment":
@@ -168,6 +209,12 @@ class Experiment:
 
     def with_model(self, model: str) -> "Experiment":
         return replace(self, setup=replace(self.setup, model=str(Model.parse(model))))
+
+
+def _with_factors(setup: Setup, values: dict[str, Any]) -> Setup:
+    """Other keys take the place of the Setup's own, as every factor does."""
+    setup = replace(setup, extra=None) if "extra" in values else setup
+    return with_values(setup, values, Model.parse(setup.model))
 
 
 def from_chat(chat: Chat) -> Experiment:

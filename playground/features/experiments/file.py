@@ -28,6 +28,7 @@ from playground.wire import read_messages, write_messages
 VERSION = 1
 _AT_THE_TOP = ("model", "policy", "temperature", "reply_limit")
 """The parts of a Setup that are written beside the variants. The rest goes under `setup`."""
+_OBJECTS = ("output_schema", "extra")
 _Tokens = Annotated[int, Field(ge=1, le=MOST_TOKENS)]
 
 
@@ -47,7 +48,8 @@ class _File(_Fields):
     model: str = Setup().model
     policy: str = Setup().policy
     temperature: float | None = None
-    reply_limit: _Tokens = DEFAULT_REPLY_LIMIT
+    reply_limit: _OBJECTS = ("output_schema", "extra")
+_Tokens = DEFAULT_REPLY_LIMIT
     system: str = ""
     messages: list[dict[str, Any]] = []
     filler: int = 0
@@ -84,6 +86,8 @@ def read_experiment(
         raw["inputs"] = (
             [] if from_csv else [each if isinstance(each, dict) else {"input": each} for each in listed]
         )
+    if isinstance(raw.get("variants"), list):
+        raw["variants"] = list(map(_as_stored, raw["variants"]))
     file = _validated({name: value for name, value in raw.items() if value is not None})
     inputs = [
         Input(each.input, _expectations(each.expect, f"inputs[{number}].expect"))
@@ -107,6 +111,15 @@ def read_experiment(
         expect=_expectations(file.expect, "expect"),
     )
     return check_fields(experiment) if unfinished else check(experiment), remark
+
+
+def _as_stored(variant: Any) -> Any:
+    """A schema or other keys may be written as fields, and one stop sequence without its list."""
+    if not isinstance(variant, dict):
+        return variant
+    objects = [name for name in _OBJECTS if isinstance(variant.get(name), dict)]
+    stop = {"stop": [variant["stop"]]} if isinstance(variant.get("stop"), str) else {}
+    return variant | {name: json.dumps(variant[name], ensure_ascii=False) for name in objects} | stop
 
 
 def _check_version(raw: Any) -> None:
@@ -173,7 +186,7 @@ def _variant(variant: Variant, place: str) -> Variant:
     """Spelled one way, so that `Window:4` and `window:4` are no difference."""
     spellings: dict[str, Callable[[str], object]] = {"model": Model.parse, "policy": parse_policy}
     changes: dict[str, Any] = {}
-    for factor in ("role", "position", "model", "policy"):
+    for factor in ("role", "position", "model", "policy", "effort", "cache_lifetime"):
         if (value := getattr(variant, factor)) is not None:
             with at_field(f"{place}.{factor}"):
                 changes[factor] = str(spellings.get(factor, str.lower)(value.strip()))
@@ -229,7 +242,8 @@ def write_experiment(experiment: Experiment) -> str:
             for written, message in zip(messages, experiment.messages, strict=True)
         ],
         "variants": [
-            {k: v for k, v in asdict(each).items() if v is not None} for each in experiment.variants
+            {k: list(v) if k == "stop" else v for k, v in asdict(each).items() if v is not None}
+            for each in experiment.variants
         ],
         "inputs": [
             {"input": each.text, "expect": _written(each.expect)} if each.expect else each.text

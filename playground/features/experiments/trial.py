@@ -77,11 +77,7 @@ def _place_at(depth: int, history: list[Message]) -> int:
 def scratch_for(
     experiment: Experiment, variant: Variant, text: str, workspace: Workspace, billed_to: str
 ) -> Scratch:
-    setup = replace(
-        experiment.setup,
-        mock=replace(experiment.setup.mock, words_per_second=0),
-        **{factor: experiment.value(factor, variant) for factor in ("model", "policy", "temperature")},
-    )
+    setup = replace(experiment.setup_of(variant), mock=replace(experiment.setup.mock, words_per_second=0))
     notes = [Note("facts", text) for text in experiment.facts]
     conversation = conversation_for(experiment, variant, text)
     return Scratch(workspace, billed_to, conversation, setup, notes, experiment.documents)

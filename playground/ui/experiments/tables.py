@@ -6,6 +6,7 @@ from html import escape
 
 from playground.core.billing import dollars
 from playground.features import experiments
+from playground.ui.experiments.parameters import as_text
 from playground.ui.experiments.variants import POSITIONS
 from playground.ui.widgets.text import counted, opening, plain
 
@@ -44,8 +45,9 @@ def _table(kind: str, header: Sequence[str], lines: Sequence[str]) -> str:
 def _difference(experiment: experiments.Experiment, variant: experiments.Variant, factor: str) -> str:
     value, first = experiment.value(factor, variant), experiment.value(factor, experiment.variants[0])
     if factor not in ("system", "instruction"):
-        shown = escape("model's default" if value is None else POSITIONS.get(value, str(value)))
-        return f"temperature {shown}" if factor == "temperature" else shown
+        shown = "model's default" if value in (None, "", ()) else POSITIONS.get(value, as_text(value))
+        named = experiments.PARAMETER_FACTORS.get(factor, "").lower()
+        return escape(f"{named} {opening(shown, 140)}".strip())
     return _changes(first, value) if value != first else escape(opening(value, 140) or "(none)")
 
 

@@ -1,6 +1,6 @@
 """Step 1: what to vary, a card for each variant, and what they all share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from html import escape
@@ -14,6 +14,7 @@ from playground.core.message import check_size
 from playground.features import experiments
 from playground.memory import PRESETS, parse_policy
 from playground.ui.experiments.draft import ExperimentDraft
+from playground.ui.experiments.parameters import show_parameter
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.model_picker import pick_model
@@ -28,6 +29,7 @@ POSITIONS = {
     experiments.AFTER_INPUT: "After the input",
 }
 _OF_THE_INSTRUCTION = ("instruction", "role", "position")
+_RARER = tuple(name for name in experiments.PARAMETER_FACTORS if name not in ("temperature", "effort"))
 _MESSAGES_SHOWN = 8
 
 
@@ -38,14 +40,10 @@ def show_variants(draft: ExperimentDraft) -> None:
         st.caption(literal(experiment.about))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.markdown("**1. What to vary**", width="content")
-        st.pills(
-            "What to vary",
-            list(experiments.FACTORS),
-            selection_mode="multi",
-            format_func=experiments.FACTORS.__getitem__,
-            label_visibility="collapsed",
-            **bound("experiment-varied", varied, draft.vary),
-        )
+        usual = [factor for factor in experiments.FACTORS if factor not in _RARER]
+        _show_factors(draft, "experiment-varied", "What to vary", usual)
+        with st.popover("More", type="tertiary"):
+            _show_factors(draft, "experiment-varied-more", "More to vary", _RARER)
         st.button(
             "Add a variant",
             icon=":material/add:",
@@ -65,6 +63,20 @@ def show_variants(draft: ExperimentDraft) -> None:
     if cautions := experiments.cautions(experiment):
         notices.show(" ".join(cautions), "warning")
     _show_shared(draft, varied)
+
+
+def _show_factors(draft: ExperimentDraft, key: str, label: str, offered: Sequence[str]) -> None:
+    def vary(chosen: list[str]) -> None:
+        draft.vary([*(each for each in draft.latest().varied() if each not in offered), *chosen])
+
+    st.pills(
+        label,
+        offered,
+        selection_mode="multi",
+        format_func=experiments.FACTORS.__getitem__,
+        label_visibility="collapsed",
+        **bound(key, [each for each in draft.experiment.varied() if each in offered], vary),
+    )
 
 
 def _show_card(draft: ExperimentDraft, at: int, varied: list[str]) -> None:
@@ -115,7 +127,7 @@ def _show_field(factor: str, owner: str, value: Any, save: Callable[[Any], objec
     elif factor == "model":
         pick_model(label, key, value, save)
     else:
-        st.number_input(label, 0.0, 2.0, None, 0.1, placeholder="Model's default", **bound(key, value, save))
+        show_parameter(factor, key, value, save)
 
 
 def _show_shared_field(draft: ExperimentDraft, factor: str) -> None:
