@@ -24,6 +24,8 @@ from playground.wire import Encoded, Endpoint, stream
 CallEvent = Call | TextDelta | ReasoningDelta | Retrying
 SAVE_EVERY_SECONDS = 0.5
 _ESTIMATE_MARGIN = 1.25
+_LONGEST_REPLY = 128_000
+"""What is set aside against the caps for a request that states no reply limit."""
 _STATE_CHARACTERS_PER_TOKEN = 3
 
 
@@ -77,7 +79,8 @@ def send(
         return (yield from _reuse(chat, outgoing, earlier)), ""
 
     endpoint = access.endpoint(outgoing.target) if access.live else _mock(chat, access, outgoing)
-    begin(chat, access, call, outgoing.encoded.body, _most_replayed(outgoing.request))
+    most_output = outgoing.encoded.most_output or _LONGEST_REPLY
+    begin(chat, access, call, outgoing.encoded.body, _most_replayed(outgoing.request), most_output)
     progress = _Progress(call)
     try:
         yield call
@@ -104,10 +107,12 @@ def send(
     return call, progress.finished.response_id if progress.finished else ""
 
 
-def begin(chat: Chat, access: Access, call: Call, body: bytes, uncounted: int = 0) -> None:
+def begin(
+    chat: Chat, access: Access, call: Call, body: bytes, uncounted: int = 0, most_output: int = 0
+) -> None:
     """Writes the Call, setting aside the most that it could cost so that no other tab can spend it."""
     most = uncounted + (call.estimate if call.exact else round(call.estimate * _ESTIMATE_MARGIN))
-    usages = (Usage(most, output=call.reply_reserve, cache_write=written) for written in (0, most))
+    usages = (Usage(most, output=most_output, cache_write=written) for written in (0, most))
     lent = access.borrows(call.model)
     chat.workspace.begin(
         call,

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from playground.core.trace import RecordedConversation
+from playground.transcripts.kept_parameters import kept_parameters
 from playground.transcripts.logs.thread import Thread
 from playground.transcripts.own_model import own_model
 from playground.transcripts.transcript import Transcript
@@ -16,12 +17,14 @@ def as_transcript(recorded: RecordedConversation) -> Transcript:
     last = next(call for call in reversed(calls) if call.model_name == name)
     if last.model and last.model != own_model(name, last.protocol):
         name = str(last.model)
+    parameters, unused = kept_parameters(last.parameters)
     return Transcript(
         recorded.title,
         recorded.messages,
         last.tools,
         name,
-        cache_control=last.parameters.cache_control,
+        parameters=parameters,
+        unused=unused,
         protocol=last.protocol,
         recorded=recorded,
     )

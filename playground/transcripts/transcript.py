@@ -1,7 +1,7 @@
 """A Transcript: one conversation read from a file. And Imported: all that the file held."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from playground.core.conversation import Conversation
 from playground.core.document import Document
@@ -48,7 +48,10 @@ class Transcript:
         setup = Setup(
             str(self.own_model or model), tools=ToolSetup(custom=tuple(map(CustomTool, self.tools)))
         )
-        return setup.with_parameters(self.parameters) if self.parameters else setup
+        asked = self.parameters or Parameters()
+        if asked.reply_limit is None and asked.extra is None:  # Only a real body means "no limit" by that.
+            return setup.with_parameters(replace(asked, reply_limit=setup.reply_limit))
+        return setup.with_parameters(asked)
 
 
 @dataclass(frozen=True, slots=True)

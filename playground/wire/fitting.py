@@ -101,7 +101,9 @@ def _fit_sampling(asked: Parameters, family: Family, changes: Changes) -> Parame
 def _fit_limit(asked: Parameters, model: Model, changes: Changes) -> Parameters:
     limit, budget = asked.reply_limit, asked.thinking_budget
     if model.protocol == "anthropic" and limit is None:
-        changes.note(Change.LIMIT_ADDED, f"{(limit := DEFAULT_REPLY_LIMIT):,}")
+        usual: Effort = "medium" if budget is None and family_of(model).reasons_by_default else "none"
+        limit = DEFAULT_REPLY_LIMIT + BUDGETS[asked.effort or usual]
+        changes.note(Change.LIMIT_ADDED, f"{limit:,}")
     if limit and budget and limit <= budget and model.protocol != "gemini":
         changes.note(Change.LIMIT_ABOVE_BUDGET, f"{(limit := limit + budget):,}")
     if model.protocol == "openai-responses" and limit and limit < _LEAST_RESPONSES_LIMIT:

@@ -48,8 +48,7 @@ class _File(_Fields):
     model: str = Setup().model
     policy: str = Setup().policy
     temperature: float | None = None
-    reply_limit: _OBJECTS = ("output_schema", "extra")
-_Tokens = DEFAULT_REPLY_LIMIT
+    reply_limit: _Tokens = DEFAULT_REPLY_LIMIT
     system: str = ""
     messages: list[dict[str, Any]] = []
     filler: int = 0

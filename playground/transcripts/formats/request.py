@@ -9,20 +9,13 @@ from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.model import ProtocolName
-from playground.core.parameters import DEFAULT_REPLY_LIMIT
 from playground.transcripts.fields import read_time
 from playground.transcripts.format import JsonFormat
+from playground.transcripts.kept_parameters import kept_parameters
 from playground.transcripts.transcript import Transcript
 
 _ANTHROPIC_KEYS = ("system", "stop_sequences", "output_config", "mcp_servers", "context_management")
 _CHAT_KEYS = ("response_format", "max_completion_tokens", "reasoning_effort", "stop", "seed", "functions")
-_NUMBERS = ("temperature", "top_p", "seed", "max_completion_tokens", "max_tokens", "max_output_tokens")
-_NOT_OF_A_BODY = (
-    *("id", "title", "timestamp", "created_at", "updated_at", "conversation_id"),
-    *("api_base", "base_url", "extra_headers"),
-)
-"""What an application's log or an SDK's arguments hold beside the body."""
-_SECRETS = ("api_key", "apikey", "authorization", "authorization_token", "headers")
 
 
 def _dicts(value: object) -> list[dict[str, Any]]:
@@ -56,15 +49,12 @@ def _is_chat(body: dict[str, Any]) -> bool:
 
 
 def _read(protocol: ProtocolName, body: dict[str, Any]) -> Transcript:
-    placeholders = [key for key in _NUMBERS if isinstance(body.get(key), str | bool | list | dict)]
     aliases = [key.lower() for key in body if key != key.lower()]  # The reader adds these for our use.
-    given = {k: v for k, v in body.items() if k not in (*placeholders, *aliases, *_NOT_OF_A_BODY)}
-    given, secrets = _without_secrets(given)
+    given = {key: value for key, value in body.items() if key not in aliases}
     request = wire.decode_request(protocol, given, imported=True)
-    parameters = request.parameters
+    parameters, unused = kept_parameters(request.parameters)
     if "model" not in body and protocol != "gemini":  # A saved conversation, whose other keys are its own.
-        limit = parameters.reply_limit or DEFAULT_REPLY_LIMIT
-        parameters = replace(parameters, reply_limit=limit, extra=None)
+        parameters = replace(parameters, extra=None)
     return Transcript(
         "",
         Conversation(_timed(request.messages, _dicts(body.get("messages")))),
@@ -72,25 +62,8 @@ def _read(protocol: ProtocolName, body: dict[str, Any]) -> Transcript:
         request.model.name,
         protocol=protocol,
         parameters=parameters,
-        unused=(*placeholders, *secrets),
+        unused=unused,
     )
-
-
-def _without_secrets(body: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """Parameters are stored and exported, so a key must not get into them. An MCP server's is a key too."""
-    found = []
-
-    def cleaned(holder: Any) -> Any:
-        if not isinstance(holder, dict):
-            return holder
-        found.extend(key for key, value in holder.items() if key.lower() in _SECRETS and value)
-        return {key: value for key, value in holder.items() if not (key.lower() in _SECRETS and value)}
-
-    body = cleaned(body)
-    for name in ("tools", "mcp_servers"):
-        if isinstance(body.get(name), list):
-            body[name] = list(map(cleaned, body[name]))
-    return body, list(dict.fromkeys(found))
 
 
 def _timed(messages: Sequence[Message], raw: list[dict[str, Any]]) -> Sequence[Message]:
