@@ -131,7 +131,7 @@ def _with_time(row: Any, at: float | None) -> Any:
         return row
     extra = row.get("additional_kwargs")
     calls = {key: extra.get(key) for key in _CALLS if not row.get(key)} if isinstance(extra, dict) else {}
-    return row | calls | ({"timestamp": at} if _is_message(row) else {})
+    return row | calls | ({"timestamp": at} if at is not None or "timestamp" in row else {})
 
 
 def _entry(value: Any, place: str, formats: Sequence[JsonFormat]) -> Candidate:

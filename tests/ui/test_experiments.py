@@ -61,8 +61,11 @@ def test_an_experiment_is_built_from_the_current_conversation():
 
 def test_every_factor_can_be_varied_and_more_than_one_is_warned_of():
     page = editing(plan(), **{"experiment-shared": True})
-    page.button_group(key="experiment-varied").set_value(list(experiments.FACTORS))
+    factors = list(experiments.FACTORS)
+    page.button_group(key="experiment-varied").set_value(factors[:8])
+    page.button_group(key="experiment-varied-more").set_value(factors[8:])
     page = rerun(page)
+    assert draft().varied() == factors
     page.number_input(key="variant-1-temperature").set_value(0.7)
     page = press(page, "Add a variant")
     assert [(each.name, each.temperature) for each in draft().variants] == [("A", 0), ("B", 0.7), ("C", 0.7)]

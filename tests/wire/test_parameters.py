@@ -160,7 +160,7 @@ def test_an_output_schema_may_be_pasted_in_its_sdks_wrapper(written):
         ({"extra": '{"a": NaN}'}, "finite numbers"),
         ({"extra": "[" * 100_000}, "should be a JSON object"),
         ({"extra": {"model": "other"}}, "cannot set `model`"),
-        ({"output_schema": {"type": "strng"}}, "strng"),
+        ({"output_schema": {"type": "strng"}}, "not a valid JSON Schema"),
     ],
 )
 def test_a_bad_value_is_refused_with_its_fix(values, complaint):

@@ -20,12 +20,14 @@ from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes
 from playground.features.compare.needs import Needs
+from playground.families import family_of
 from playground.features.take_home import snippet
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts, facts_for
 from playground.text.framing import frame_passages
 from playground.tokens import counter_for
 from playground.transcripts import Transcript
+from playground.wire import takes_breakpoints
 
 PAUSE = 30
 """Seconds between two calls, unless the transcript has a time for both."""
@@ -69,6 +71,8 @@ class Scenario:
     ) -> "Scenario":
         setup = transcript.as_setup()
         own = Model.parse(model or setup.model)
+        if not ((cache := family_of(own).cache) and cache.opt_in):  # It caches unasked, so nothing is added.
+            cache_control = cache_control and setup.cache_control
         return cls(
             # A log of its own, so that asking probes after it leaves the original's alone.
             Conversation(as_sendable(transcript.conversation, setup)),
@@ -95,8 +99,8 @@ class Scenario:
 
     @property
     def marks_cache(self) -> bool:
-        """Whether its requests opt in to Anthropic's prompt cache."""
-        return self.setup.cache_control and self.facts.model.protocol == "anthropic"
+        """Whether its requests mark cache breakpoints."""
+        return self.setup.cache_control and takes_breakpoints(self.facts.model)
 
     @cached_property
     def cues(self) -> tuple[Cue, ...]:

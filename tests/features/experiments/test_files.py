@@ -11,6 +11,7 @@ from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, GuardSetup, MockSetup, Setup, ToolSetup
 from playground.features import experiments
+from playground.wire import encode
 from tests.features.experiments.trying import plan
 
 LEAST = "version: 1\nvariants: [{name: A}]\ninputs: [Hi]\n"
@@ -190,3 +191,30 @@ def test_a_column_that_is_not_used_is_named():
 def test_an_unclear_csv_is_refused_by_line(data, said):
     with pytest.raises(InputError, match=said):
         experiments.read_inputs(data)
+
+
+def test_a_variant_sets_any_parameter_and_survives_saving():
+    experiment = read("""
+version: 1
+model: compatible:m
+inputs: [Hi]
+setup: {seed: 7}
+variants:
+  - {name: A, effort: Low, stop: END, extra: {top_k: 40}}
+  - {name: B, top_p: 0.5, seed: 8, reply_limit: 64, output_schema: {type: object, maxProperties: 2}}
+""")
+    first, second = (
+        json.loads(encode(experiment.setup_of(each).request([Message.of("user", "Hi")])).body)
+        for each in experiment.variants
+    )
+    assert {"reasoning_effort": "low", "stop": ["END"], "top_k": 40, "seed": 7}.items() <= first.items()
+    assert {"top_p": 0.5, "seed": 8, "max_tokens": 64}.items() <= second.items()
+    assert second["response_format"]["json_schema"]["schema"] == {"type": "object", "maxProperties": 2}
+    assert "top_k" not in second
+    assert read(experiments.write_experiment(experiment)) == experiment
+
+
+@pytest.mark.parametrize("field", ["effort: hard", "top_p: 3", "extra: '{'", "output_schema: {type: strng}"])
+def test_a_variants_bad_parameter_is_refused_by_field(field):
+    with pytest.raises(InputError, match=rf"variants\[1\]\.{field.partition(':')[0]}: "):
+        read(f"version: 1\ninputs: [Hi]\nvariants: [{{name: A, {field}}}]")
