@@ -84,7 +84,9 @@ def _plain(node: yaml.Node, nulls: bool = True) -> Any:
             raise InputError(
                 f"Line {key.start_mark.line + 1:,} gives {name[:40]} again. Give it once, with a list."
             )
-        fields[name] = _schemas(value) if name == "schema" else _plain(value, nulls)
+        fields[name] = (
+            _schemas(value) if name in ("schema", "output_schema", "extra") else _plain(value, nulls)
+        )
     return fields
 
 

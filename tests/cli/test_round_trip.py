@@ -18,7 +18,8 @@ def as_expected(body, protocol):
     if protocol == "openai-chat":
         body["stream_options"] = {"include_usage": True}
     if protocol == "openai-responses":
-        body.setdefault("store", False)
+        if not (body.get("background") or body.get("conversation")):
+            body.setdefault("store", False)
         if body["model"].startswith(("o", "gpt-5", "gpt-6")) and "chat" not in body["model"]:
             body.setdefault("include", ["reasoning.encrypted_content"])
         body["input"] = without_empty_text_before_calls(body["input"])

@@ -19,8 +19,8 @@ from playground.core.request import Request
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes
-from playground.features.compare.needs import Needs
 from playground.families import family_of
+from playground.features.compare.needs import Needs
 from playground.features.take_home import snippet
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts, facts_for

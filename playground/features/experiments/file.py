@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from playground.core.document import Document
 from playground.core.errors import InputError
+from playground.core.extra import Extra
 from playground.core.message import Message, well_formed
 from playground.core.model import Model
 from playground.core.parameters import DEFAULT_REPLY_LIMIT
@@ -23,7 +24,7 @@ from playground.memory import parse_policy
 from playground.text.yaml_reader import read_yaml, write_yaml
 from playground.tools import BUILTIN
 from playground.transcripts import json_value
-from playground.wire import read_messages, write_messages
+from playground.wire import read_messages, with_values, write_messages
 
 VERSION = 1
 _AT_THE_TOP = ("model", "policy", "temperature", "reply_limit")
@@ -87,6 +88,9 @@ def read_experiment(
         )
     if isinstance(raw.get("variants"), list):
         raw["variants"] = list(map(_as_stored, raw["variants"]))
+    shared = _as_stored(raw.get("setup"))
+    extra = shared.pop("extra", None) if isinstance(shared, dict) else None
+    raw["setup"] = shared
     file = _validated({name: value for name, value in raw.items() if value is not None})
     inputs = [
         Input(each.input, _expectations(each.expect, f"inputs[{number}].expect"))
@@ -102,7 +106,7 @@ def read_experiment(
         role=file.role.strip().lower(),
         position=file.position.strip().lower(),
         messages=_messages(file.messages),
-        setup=_setup(file),
+        setup=_with_extra(_setup(file), extra),
         facts=tuple(file.facts),
         documents=tuple(file.documents),
         variants=tuple(_variant(each, f"variants[{number}]") for number, each in enumerate(file.variants, 1)),
@@ -112,13 +116,13 @@ def read_experiment(
     return check_fields(experiment) if unfinished else check(experiment), remark
 
 
-def _as_stored(variant: Any) -> Any:
+def _as_stored(fields: Any) -> Any:
     """A schema or other keys may be written as fields, and one stop sequence without its list."""
-    if not isinstance(variant, dict):
-        return variant
-    objects = [name for name in _OBJECTS if isinstance(variant.get(name), dict)]
-    stop = {"stop": [variant["stop"]]} if isinstance(variant.get("stop"), str) else {}
-    return variant | {name: json.dumps(variant[name], ensure_ascii=False) for name in objects} | stop
+    if not isinstance(fields, dict):
+        return fields
+    objects = [name for name in _OBJECTS if isinstance(fields.get(name), dict)]
+    stop = {"stop": [fields["stop"]]} if isinstance(fields.get("stop"), str) else {}
+    return fields | {name: json.dumps(fields[name], ensure_ascii=False) for name in objects} | stop
 
 
 def _check_version(raw: Any) -> None:
@@ -224,6 +228,20 @@ def _setup(file: _File) -> Setup:
     return replace(
         setup, model=model, policy=policy, temperature=file.temperature, reply_limit=file.reply_limit
     )
+
+
+def _with_extra(setup: Setup, written: object) -> Setup:
+    """A saved file names the protocol of its other keys. One written by hand gives just the keys."""
+    with at_field("setup.extra"):
+        keys = json_value(written) if isinstance(written, str) and written.strip() else written
+        if not (isinstance(keys, dict) and "protocol" in keys):
+            return with_values(setup, {"extra": keys}, Model.parse(setup.model))
+        try:
+            setup = replace(setup, extra=TypeAdapter(Extra).validate_python(keys))
+        except ValidationError:
+            raise InputError('write just the keys, such as {"top_k": 40}.') from None
+        setup.check()
+        return setup
 
 
 def write_experiment(experiment: Experiment) -> str:

@@ -198,7 +198,7 @@ def test_a_variant_sets_any_parameter_and_survives_saving():
 version: 1
 model: compatible:m
 inputs: [Hi]
-setup: {seed: 7}
+setup: {seed: 7, extra: {min_p: 0.1}}
 variants:
   - {name: A, effort: Low, stop: END, extra: {top_k: 40}}
   - {name: B, top_p: 0.5, seed: 8, reply_limit: 64, output_schema: {type: object, maxProperties: 2}}
@@ -208,7 +208,7 @@ variants:
         for each in experiment.variants
     )
     assert {"reasoning_effort": "low", "stop": ["END"], "top_k": 40, "seed": 7}.items() <= first.items()
-    assert {"top_p": 0.5, "seed": 8, "max_tokens": 64}.items() <= second.items()
+    assert {"top_p": 0.5, "seed": 8, "max_tokens": 64, "min_p": 0.1}.items() <= second.items()
     assert second["response_format"]["json_schema"]["schema"] == {"type": "object", "maxProperties": 2}
     assert "top_k" not in second
     assert read(experiments.write_experiment(experiment)) == experiment
