@@ -5,6 +5,7 @@ import json
 import pytest
 
 from playground.cli.choices import Choices, next_request
+from playground.core.model import Model
 from tests.needs import SAMPLES
 
 BILLED = SAMPLES / "billed-requests.jsonl"
@@ -55,5 +56,5 @@ def test_every_recorded_request_is_sent_again_as_it_was(saved):
         model = row["model"] if "contents" in row["request"] else None
         upcoming = next_request(Choices(saved(row["request"]), model=model))
         expected = as_expected(row["request"], upcoming.request.model.protocol)
-        assert upcoming.request.model.provider == row["model"].partition(":")[0], row["source"]
+        assert upcoming.request.model.protocol == Model.parse(row["model"]).protocol, row["source"]
         assert json.loads(upcoming.encoded.body) == expected, row["source"]
