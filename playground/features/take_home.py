@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from pprint import pformat
 from textwrap import indent
 
 from playground.core.message import Message
@@ -20,6 +19,7 @@ messages = [  # your whole conversation, ending with the new message
     {"role": "system", "content": "You are a helpful assistant."},
     {"role": "user", "content": "What did we decide?"},
 ]"""
+_LINE = 80
 _IMPORT = "from playground import apply_policy\n"
 _SUMMARISER = """\
 import os
@@ -141,4 +141,6 @@ def _literal(text: str) -> str:
 
 
 def _python(value: object) -> str:
-    return pformat(value, width=96, sort_dicts=False)
+    if isinstance(value, list) and len(repr(value)) > _LINE:
+        return "[\n" + "".join(f"    {each!r},\n" for each in value) + "]"
+    return repr(value)
