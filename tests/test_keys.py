@@ -1,4 +1,4 @@
-"""A key reaches its provider and nowhere else, even when the provider sends it back in an error."""
+"""A key reaches its provider and nowhere else, even when the provider sends it back."""
 
 import json
 from contextlib import contextmanager
@@ -36,7 +36,9 @@ def echo_the_key(handler, received):
     asked = max(("answer", *FAILURES), key=lambda word: received.body.rfind(f"Please {word}".encode()))
     status, kind, body = 401, "application/json", json.dumps({"error": {"message": echo}}).encode()
     if protocol and asked == "answer":
-        events = reply_stream(protocol, "m", ["Answered"], (), Usage(20, output=1), "end", "r")
+        events = reply_stream(
+            protocol, "m", ["Answered. ", echo[:12], echo[12:]], (), Usage(20, output=1), "end", "r"
+        )
         status, kind, body = 200, "text/event-stream", b"".join(events)
     elif protocol and asked == "plain":
         status, kind, body = 400, "text/plain", echo.encode()
@@ -68,7 +70,7 @@ def use_every_way(visitor, provider):
     """Returns the keys that the provider saw."""
     provider.requests.clear()
     assert "Echoed" in visitor.press("Real: ").press("Test connection").errors[0]
-    assert visitor.say("Please answer").messages[-1] == ("assistant", "Answered")
+    assert visitor.say("Please answer").messages[-1] == ("assistant", "Answered. Echoed [key] back")
     for failure in FAILURES:
         assert any("Echoed" in error for error in visitor.say(f"Please {failure}").errors)
     return {key_in(received) for received in provider.requests}

@@ -209,6 +209,7 @@ def _setup(transcript: "Transcript", choices: Choices) -> Setup:
         guards=_with_guards(setup.guards, choices.guard or []),
         mock=replace(setup.mock, words_per_second=0),
         window=choices.window or setup.window,
+        room_for_reasoning=setup.room_for_reasoning and choices.reply_limit is None,
     )
     flags = {name: value for name in PARAMETER_NAMES if (value := getattr(choices, name, None)) is not None}
     flags |= {name: _json_or_file(flags[name]) for name in ("output_schema", "extra") if flags.get(name)}

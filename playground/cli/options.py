@@ -55,7 +55,8 @@ ReplyLimitOption = Annotated[
         "--reply-limit",
         metavar="N",
         min=1,
-        help="The most tokens in a reply, reasoning included. Default: a request body's own, or else 1024.",
+        help="The most tokens in a reply, reasoning included. Default: a request body's own, "
+        "or else 1024 and room to reason.",
     ),
 ]
 TemperatureOption = Annotated[

@@ -100,7 +100,8 @@ def _bad_ending(call: Call) -> str:
         return f"The provider's content filter ended the {call.purpose} call."
     if call.stop_reason == "length":
         if call.purpose == "reply":
-            return "The reply was cut short. Raise --reply-limit."
+            spent = ", and reasoning used part of its limit" * bool(_reasoning_tokens([call]))
+            return f"The reply was cut short{spent}. Raise --reply-limit."
         return f"The {call.purpose} call was cut short at its limit of {call.reply_reserve:,} tokens."
     if call.purpose == "reply" and call.reply and not (call.reply.text.strip() or call.reply.tool_calls):
         return "The model's reply is empty."
@@ -114,6 +115,7 @@ def _print_json(turn: Turn, calls: Sequence[Call]) -> None:
             "reply": turn.reply,
             "tool_calls": [_described(call) for call in _tool_calls(calls)],
             "usage": {"input": usage.input, "cached": usage.cached, "output": usage.output},
+            "reasoning_tokens": _reasoning_tokens(calls),
             "cost_usd": total_cost(call.cost for call in calls),
             "sources": turn.sources,
             "outcome": turn.outcome,
@@ -132,8 +134,9 @@ def _print_text(turn: Turn, calls: Sequence[Call]) -> None:
         say(f"Sources: {', '.join(turn.sources)}")
     if calls:
         usage = _usage(calls)
+        reasoned = f" ({tokens:,} reasoning)" if (tokens := _reasoning_tokens(calls)) else ""
         warn(
-            f"{usage.input:,} tokens in ({usage.cached:,} cached), {usage.output:,} out, "
+            f"{usage.input:,} tokens in ({usage.cached:,} cached), {usage.output:,} out{reasoned}, "
             f"cost {dollars(total_cost(call.cost for call in calls))} ({_standing(calls)})",
             label="Usage",
         )
@@ -157,6 +160,12 @@ def _described(call: ToolCall) -> dict[str, Any]:
 
 def _usage(calls: Sequence[Call]) -> Usage:
     return sum((call.usage for call in calls), Usage())
+
+
+def _reasoning_tokens(calls: Sequence[Call]) -> int:
+    from playground.engine import reasoning_of
+
+    return sum(reasoning.tokens for call in calls if (reasoning := reasoning_of(call)))
 
 
 def _standing(calls: Sequence[Call]) -> str:

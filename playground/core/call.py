@@ -60,6 +60,8 @@ class Call:
     prices: Prices | None = None
     cost: Decimal | None = None
     """None where the price is unknown."""
+    cost_reported: bool = False
+    """The provider itself gave `cost`, so it need not follow from `prices`."""
     first_token_seconds: float | None = None
     seconds: float | None = None
     at: float = field(default_factory=time.time)

@@ -46,7 +46,7 @@ class Settings:
     routing: Routing | None = None
     embedding_model: str = ""
     """`PROVIDER:NAME` at a compatible embeddings endpoint; empty for local MiniLM."""
-    timeout_seconds: float = 120
+    timeout_seconds: float = 600
 
     def with_address(self, provider: str, address: str) -> "Settings":
         """Sets a provider's base URL. An empty one, or its usual one, clears it."""

@@ -82,6 +82,8 @@ class Setup(Parameters):
     window: int | None = None
     """A window set small for a demonstration; None for the model's own."""
     reply_limit: int | None = field(default=DEFAULT_REPLY_LIMIT, kw_only=True)
+    room_for_reasoning: bool = field(default=True, kw_only=True)
+    """Whether the default reply limit grows for a model that reasons. False where it was asked for."""
     summary_model: str = ""
     """Empty for the conversation's own."""
     summary_prompt: str = ""

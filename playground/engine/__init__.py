@@ -7,6 +7,7 @@ from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.inputs import inputs_for, passages_for
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
+from playground.engine.reasoning import Reasoning, reasoning_of
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.side_calls import ask
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
@@ -17,6 +18,7 @@ __all__ = [
     "Access",
     "LentKey",
     "Preview",
+    "Reasoning",
     "Step",
     "Target",
     "TurnEvent",
@@ -35,6 +37,7 @@ __all__ = [
     "passages_for",
     "prefix_break",
     "preview",
+    "reasoning_of",
     "resent_tokens",
     "rule_on",
     "run_turn",

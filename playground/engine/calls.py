@@ -19,7 +19,7 @@ from playground.core.request import Request
 from playground.engine.access import Access, Target
 from playground.store import Chat
 from playground.tokens import counter_for, truncation_warning
-from playground.wire import Encoded, Endpoint, stream
+from playground.wire import Encoded, Endpoint, ReplyDiscarded, stream
 
 CallEvent = Call | TextDelta | ReasoningDelta | Retrying
 SAVE_EVERY_SECONDS = 0.5
@@ -157,7 +157,8 @@ def _cache_key(chat: Chat, outgoing: Outgoing) -> str:
 def _is_worth_reusing(call: Call) -> bool:
     """Not an answer that the user is told to retry, or no retry could ever get past it."""
     said = call.reply is not None and bool(call.reply.text.strip() or call.reply.tool_calls)
-    return call.outcome == "complete" and said and not truncation_warning(call.estimate, call.usage.input)
+    usable = call.outcome == "complete" and (call.purpose == "reply" or call.stop_reason == "end")
+    return usable and said and not truncation_warning(call.estimate, call.usage.input)
 
 
 def _reuse(chat: Chat, outgoing: Outgoing, earlier: Call) -> Generator[CallEvent, None, Call]:
@@ -186,6 +187,7 @@ class _Progress:
         self.text: list[str] = []
         self.reasoning: list[str] = []
         self.usage: Usage | None = None
+        self.cost: Decimal | None = None
         self.finished: Finished | None = None
         self.error: ProviderError | None = None
         self.unsent_until = 0.0
@@ -196,12 +198,12 @@ class _Progress:
             self.call = replace(self.call, remarks=(*self.call.remarks, Remark(f"Retried: {event.why}")))
             self.unsent_until = time.perf_counter() + event.seconds
         elif isinstance(event, UsageSeen):
-            self.usage = event.usage
+            self.usage, self.cost = event.usage, event.cost
         else:
             if self.call.first_token_seconds is None:
                 self.call = replace(self.call, first_token_seconds=time.perf_counter() - self.started)
             if isinstance(event, Finished):
-                self.finished, self.usage = event, event.usage
+                self.finished, self.usage, self.cost = event, event.usage, event.cost
             else:
                 (self.text if isinstance(event, TextDelta) else self.reasoning).append(event.text)
 
@@ -223,6 +225,8 @@ class _Progress:
             known = self.usage or Usage()
             usage = replace(known, input=known.input or call.estimate, output=max(known.output, output))
             call = replace(call, usage=usage)
+        if self.cost is not None:
+            return replace(call, cost=self.cost, cost_reported=True)
         return replace(call, cost=call.prices.cost(call.usage) if call.prices else None)
 
     def ended(self) -> Call:
@@ -235,5 +239,7 @@ class _Progress:
         else:
             call = replace(call, outcome="failed", error=str(self.error), fault=self.error.fault)
             accepted = self.error.fault in ("timeout", "cut")
+            if isinstance(self.error, ReplyDiscarded):
+                call = replace(call, reply=None)
         billed = accepted or self.text or self.reasoning or self.usage
         return call if billed else replace(call, usage=Usage(), cost=Decimal(0))

@@ -10,6 +10,7 @@ from playground.core.document import Document, Passage
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.setup import Setup
+from playground.engine.reasoning import with_room
 from playground.engine.redaction import is_redacting
 from playground.guards import redact
 from playground.memory import AssemblyInputs
@@ -42,7 +43,7 @@ def inputs_for(
         notes=notes,
         roles_off=setup.roles_off,
         window=setup.window or model.window,
-        reply_reserve=setup.reply_reserve,
+        reply_reserve=with_room(setup, model, tools).reply_reserve,
         rules=rules,
         summary_prompt=setup.summary_prompt,
         summary_window=summariser.window,

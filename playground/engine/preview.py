@@ -17,6 +17,7 @@ from playground.engine.embeddings import NotEmbedded, embedder_for
 from playground.engine.fingerprint import continuing
 from playground.engine.inputs import inputs_for, passages_for, question_in
 from playground.engine.overflow import remedies
+from playground.engine.reasoning import with_room
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.routing import reason_to_route
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
@@ -24,6 +25,7 @@ from playground.pricing import ModelFacts
 from playground.store import Chat
 from playground.text.framing import frame_passages
 from playground.tokens import correction, counter_for
+from playground.tools import offered
 from playground.wire import Encoded, encode
 
 
@@ -92,9 +94,10 @@ def prepare(chat: Chat, access: Access, *, may_spend: bool, turn_id: str = "") -
 
 
 def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id: str) -> Preview:
-    setup, settings = chat.setup, chat.workspace.settings()
-    own, policy = Model.parse(setup.model), parse_policy(setup.policy)
+    chosen, settings = chat.setup, chat.workspace.settings()
+    own, policy = Model.parse(chosen.model), parse_policy(chosen.policy)
     target = access.target(model, settings, own)
+    setup = with_room(chosen, target.facts, offered(chosen, bool(chat.documents)), chat.calls)
     summariser = access.target(Model.parse(setup.summary_model or setup.model), settings, own)
     factor = correction(chat.calls, model)
     counter = counter_for(model, factor)
@@ -107,11 +110,14 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
         embedder=embedder_for(chat, access, may_spend, turn_id) if policy.embed else None,
     )
     remarks: tuple[Remark, ...] = ()
+    if setup is not chosen:
+        raised = f"The reply limit is raised to {setup.reply_reserve:,}, to leave room for reasoning."
+        remarks = (Remark(raised, "routine"),)
     try:
         context = assemble(conversation, policy, inputs)
     except NotEmbedded:
         context = assemble(conversation, replace(policy, embed=False), replace(inputs, embedder=None))
-        remarks = (
+        remarks += (
             Remark("Embeddings are fetched on sending, so the turns retrieved may differ from these."),
         )
     return Preview(

@@ -1,7 +1,7 @@
 """Calls that are not the reply: a summary, extracted facts, a judge's verdict, a probe."""
 
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,17 +10,19 @@ from playground.core.context import Source
 from playground.core.errors import ProviderError
 from playground.core.message import Message
 from playground.core.model import Model
+from playground.core.remark import Remark
 from playground.core.setup import Setup
 from playground.engine.access import Access
 from playground.engine.calls import Outgoing, new_call, send
+from playground.engine.reasoning import has_reasoned, room_needed
 from playground.engine.redaction import is_redacting
 from playground.guards import redact_message
 from playground.store import Chat
 from playground.tokens import correction, count_request, counter_for
-from playground.wire import encode
+from playground.wire import USUAL_REASONING, encode
 
 Result = TypeVar("Result")
-_SOURCE_OF: dict[Purpose, Source] = {"summary": "summary", "facts": "facts"}
+_NOTES: dict[Purpose, Source] = {"summary": "summary", "facts": "facts"}
 
 
 def ask(
@@ -33,30 +35,62 @@ def ask(
     reply_limit: int | None = None,
     turn_id: str = "",
     cancel: threading.Event | None = None,
+    on_call: Callable[[Call], None] = lambda call: None,
 ) -> Call:
-    """Sends `messages` as they are, billed to `chat`. Raises if the call fails; a stopped one is returned."""
+    """Sends `messages` as they are, billed to `chat`. Raises if the call fails; a stopped one is returned.
+
+    `reply_limit` is for the answer, and room for reasoning is added to it. A Note that is cut short, or an
+    answer that reasoning crowds out, is asked for once more with a higher limit. `on_call` gets each Call.
+    """
     setup = chat.setup
     target = access.target(
         Model.parse(str(model or setup.model)), chat.workspace.settings(), Model.parse(setup.model)
     )
     sent = tuple(map(redact_message, messages) if is_redacting(setup) else messages)
     plain = Setup(reply_limit=reply_limit or setup.reply_reserve, temperature=setup.temperature)
-    request = plain.request(sent, model=target.model)
-    encoded = encode(request)
     factor = correction(chat.calls, target.model)
     counter = counter_for(target.model, factor)
-    by_source = {_SOURCE_OF.get(purpose, "new message"): count_request(request, counter)}
-    call = replace(
-        new_call(chat, access, target, purpose, target.base_url + encoded.path, by_source, turn_id),
-        exact=all(map(counter.is_exact, sent)),
-        correction=factor,
-        window=target.facts.window,
-        reply_reserve=plain.reply_reserve,
-        remarks=encoded.changes,
-    )
-    call, _ = drain(send(chat, access, Outgoing(call, request, encoded, target), cancel or threading.Event()))
-    if call.fault:
-        raise ProviderError(f"The {purpose} call failed. {call.error}", call.fault)
+    tokens = count_request(plain.request(sent, model=target.model), counter)
+    window, answer = target.facts.window, plain.reply_reserve
+
+    def within_window(limit: int) -> int:
+        return max(answer, min(limit, window * 9 // 10 - tokens)) if window else limit
+
+    def attempt(limit: int, *remarks: Remark) -> Call:
+        request = replace(plain, reply_limit=limit).request(sent, model=target.model)
+        encoded = encode(request)
+        by_source = {_NOTES.get(purpose, "new message"): tokens}
+        call = replace(
+            new_call(chat, access, target, purpose, target.base_url + encoded.path, by_source, turn_id),
+            exact=all(map(counter.is_exact, sent)),
+            correction=factor,
+            window=window,
+            reply_reserve=limit,
+            remarks=(*remarks, *encoded.changes),
+        )
+        outgoing = Outgoing(call, request, encoded, target)
+        call, _ = drain(send(chat, access, outgoing, cancel or threading.Event()))
+        on_call(call)
+        if call.fault:
+            raise ProviderError(f"The {purpose} call failed. {call.error}", call.fault)
+        return call
+
+    if not access.live:  # The mock does not reason, and fits a Note to whatever limit it is given.
+        return attempt(answer)
+    call = attempt(within_window(answer + room_needed(plain, target.model, calls=chat.calls)))
+    if call.stop_reason == "length" and (purpose in _NOTES or has_reasoned(call)):
+        higher = within_window(2 * call.reply_reserve + USUAL_REASONING * has_reasoned(call))
+        if higher > call.reply_reserve:
+            call = attempt(
+                higher, Remark(f"Asked again: the reply was cut at {call.reply_reserve:,} tokens.")
+            )
+    if purpose in _NOTES and call.stop_reason in ("length", "filtered"):
+        how = f"at {call.reply_reserve:,} tokens" if call.stop_reason == "length" else "by a content filter"
+        raise ProviderError(
+            f"The {purpose} call was cut short {how}, so its reply was not used and nothing was replaced. "
+            "Retry, give the policy a larger budget, or choose another summary model.",
+            "cut",
+        )
     return call
 
 

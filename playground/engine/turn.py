@@ -148,8 +148,7 @@ class _Run:
         """The next request, once the Notes that it awaits are made."""
         while not self.cancel.is_set():
             preview = prepare(self.chat, self.access, may_spend=True, turn_id=self.turn.id)
-            if call := make_next_note(self.chat, self.access, preview, self.turn.id, self.cancel):
-                self._log_call(call)
+            if make_next_note(self.chat, self.access, preview, self.turn.id, self.cancel, self._log_call):
                 yield self.turn
             elif not self.cancel.is_set():
                 return preview

@@ -5,7 +5,6 @@ import re
 from playground.core.message import Message
 from playground.text.framing import frame
 
-_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _VERDICT = r"(pass|fail|不通过|未通过|通过)(?:e[ds]|s)?(?![a-z])"
 _CHOICE = re.compile(r"pass\W{0,3}(?:or|/)\W{0,3}fail|fail\W{0,3}(?:or|/)\W{0,3}pass", re.IGNORECASE)
 _LEADING = re.compile(rf"\W*{_VERDICT}", re.IGNORECASE)
@@ -28,7 +27,7 @@ def question(guard: str, fails_if: str, text: str, reference: str = "") -> tuple
 
 def read_answer(answer: str) -> tuple[bool | None, str]:
     """Whether the text failed (None if the answer says neither, or both), and the judge's reason."""
-    answer = _CHOICE.sub("", _THINKING.sub("", answer)).strip()[:4000]
+    answer = _CHOICE.sub("", answer).strip()[:4000]
     if leading := _LEADING.match(answer):
         said, answer = [leading[1]], answer[leading.end() :].lstrip(" \n*_`\"':：.,-–—")
     else:

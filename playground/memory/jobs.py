@@ -51,7 +51,7 @@ class NoteJob:
         elif not text and not by_mock:
             raise ProviderError(
                 "The summariser's reply was empty, so nothing was replaced. Retry, or choose another "
-                "summary model: a reasoning model can spend a short reply limit on thinking.",
+                "summary model.",
                 "server",
             )
         elif text:

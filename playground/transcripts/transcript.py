@@ -51,7 +51,7 @@ class Transcript:
         asked = self.parameters or Parameters()
         if asked.reply_limit is None and asked.extra is None:  # Only a real body means "no limit" by that.
             return setup.with_parameters(replace(asked, reply_limit=setup.reply_limit))
-        return setup.with_parameters(asked)
+        return replace(setup.with_parameters(asked), room_for_reasoning=False)
 
 
 @dataclass(frozen=True, slots=True)

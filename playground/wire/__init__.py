@@ -4,6 +4,8 @@ from playground.wire.breakpoints import takes_breakpoints
 from playground.wire.codec import Encoded, decode_request, encode, read_turns, unstreamed_body
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
+from playground.wire.faults import ReplyDiscarded
+from playground.wire.fitting import USUAL_REASONING, reasoning_tokens
 from playground.wire.local import LocalServer, completion_body
 from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
 from playground.wire.overrides import with_values
@@ -24,10 +26,12 @@ from playground.wire.streaming import stream
 
 __all__ = [
     "EMBEDDINGS_PATH",
+    "USUAL_REASONING",
     "DecodedReply",
     "Encoded",
     "Endpoint",
     "LocalServer",
+    "ReplyDiscarded",
     "ServedModel",
     "as_curl",
     "as_python",
@@ -48,6 +52,7 @@ __all__ = [
     "read_tools",
     "read_turns",
     "read_usage",
+    "reasoning_tokens",
     "reply_stream",
     "stream",
     "stream_error",

@@ -14,6 +14,7 @@ from playground.wire.schemas import COMBINATORS, objects_in, without_root_combin
 
 BUDGETS: dict[Effort, int] = dict(zip(EFFORTS, (0, 1024, 2048, 8192, 16_384, 24_576, 24_576), strict=True))
 """Our own scale between efforts and thinking tokens. Gemini 2.5 Flash takes no more than the last."""
+USUAL_REASONING = BUDGETS["medium"]
 _LEAST_ANTHROPIC_BUDGET = 1024
 _LEAST_RESPONSES_LIMIT = 16
 
@@ -28,6 +29,21 @@ def fitted(request: Request, changes: Changes) -> Request:
     parameters = _fit_output_schema(parameters, model, family, changes)
     tools = tuple(_fit_tool(tool, model, family, changes) for tool in request.tools)
     return replace(request, parameters=parameters, tools=tools)
+
+
+def reasoning_tokens(request: Request) -> int | None:
+    """How many to allow for, once the request is fitted. None if we do not know whether the model reasons."""
+    family, changes = family_of(request.model), Changes()
+    sent = _fit_reasoning(
+        _without_reasoning_if_needed(request, family, changes), request.model, family, changes
+    )
+    if sent.thinking_budget is not None:
+        return sent.thinking_budget
+    if sent.effort:
+        return BUDGETS[sent.effort]
+    if family.reasons_by_default:
+        return USUAL_REASONING
+    return None if family.efforts is None else 0
 
 
 def _without_reasoning_if_needed(request: Request, family: Family, changes: Changes) -> Parameters:

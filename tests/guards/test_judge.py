@@ -18,7 +18,6 @@ def judged(name, text, answer, system=""):
         ("PASS: it does not FAIL any rule", False),
         ("**Fail** - an insult", True),
         ("passed.", False),
-        ("<think>PASS? No.</think>\nFAIL", True),
         ("PASS or FAIL: FAIL", True),
         ('{"verdict": "fail"}', True),
         ("The text is polite, so it is a PASS.", False),
@@ -30,9 +29,7 @@ def test_the_judge_overrules_the_rules_however_it_words_its_verdict(answer, fail
     assert judged("abuse", text, answer)[0].hit is fails
 
 
-@pytest.mark.parametrize(
-    "answer", ["", "Passengers board first.", "It could PASS, it could FAIL.", "<think>FAIL"]
-)
+@pytest.mark.parametrize("answer", ["", "Passengers board first.", "It could PASS, it could FAIL."])
 def test_without_a_readable_verdict_the_rules_decide_and_it_is_said(answer):
     for text, hit in (("You idiot.", True), ("Hello.", False)):
         verdict, _ = judged("abuse", text, answer)

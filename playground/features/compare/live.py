@@ -145,8 +145,16 @@ class LiveRun:
         model = (scenario.facts if purpose == "probe" else scenario.summariser).model
         access = replace(self.access, direct=True)
         chat = Scratch(self.workspace, self._billed, Conversation(), scenario.setup)
-        call = ask(chat, access, messages, purpose, model=str(model), reply_limit=limit, cancel=self.cancel)
-        self.calls.append(call)
+        call = ask(
+            chat,
+            access,
+            messages,
+            purpose,
+            model=str(model),
+            reply_limit=limit,
+            cancel=self.cancel,
+            on_call=self.calls.append,
+        )
         if call.outcome != "complete":
             raise _Cancelled
         return call
