@@ -26,6 +26,7 @@ PRINTING_JSON = {
     "convert": ("-", TALK),
     "render": ("- --template chatml", TALK),
     "check": ("-", TALK),
+    "trace": ("-", TALK),
     "compare": ("- --policy full", TALK),
     "experiment": ("-", EXPERIMENT),
     "forecast": ("--calls 2 --input 10 --output 10", ""),

@@ -17,6 +17,7 @@ from playground.cli.payload import payload
 from playground.cli.prices import prices
 from playground.cli.render import render
 from playground.cli.send import send
+from playground.cli.trace import trace
 
 COMMANDS: list[Callable[..., None]] = [
     payload,
@@ -25,6 +26,7 @@ COMMANDS: list[Callable[..., None]] = [
     convert,
     render,
     check,
+    trace,
     compare,
     experiment,
     forecast,

@@ -29,7 +29,6 @@ from playground.features.compare.meter import Charge, Meter, charges_for
 from playground.features.compare.needs import Need
 from playground.features.compare.outcome import Lack, Outcome, Recall
 from playground.features.compare.probes import Probe, probes_in, read_probes, write_probes
-from playground.features.compare.progress import Progress
 from playground.features.compare.replay import Player, Replay, Sent, replay
 from playground.features.compare.scenario import PAUSE, Cue, Scenario, reply_positions, reply_tokens
 from playground.features.compare.suggesting import evenly, suggest_probes
@@ -37,6 +36,7 @@ from playground.features.compare.survival import STATES, Column, State, survival
 from playground.features.compare.sweep import Sweep, sweep
 from playground.features.compare.tables import call_rows, summary_row, worst_rows
 from playground.features.compare.writers import MockWriter
+from playground.features.progress import Progress
 
 __all__ = [
     "EXAMPLES",

@@ -12,12 +12,12 @@ from playground.features.compare.goal import Goal
 from playground.features.compare.meter import Charge, charges_for
 from playground.features.compare.outcome import Outcome, Recall
 from playground.features.compare.probes import Probe
-from playground.features.compare.progress import Progress, quietly
 from playground.features.compare.replay import Replay, replay
 from playground.features.compare.scenario import Scenario
 from playground.features.compare.survival import SENT, Asking, State
 from playground.features.compare.wording import Reader
 from playground.features.compare.writers import MockWriter, Writer
+from playground.features.progress import Progress, quietly
 from playground.memory import PRESETS, NoteJob, Policy
 
 FULL = Policy(PRESETS["full"])

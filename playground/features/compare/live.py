@@ -16,10 +16,10 @@ from playground.engine import Access, ask
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.probes import Probe
-from playground.features.compare.progress import Progress, quietly
 from playground.features.compare.scenario import Scenario
 from playground.features.compare.survival import Asking, State
 from playground.features.compare.wording import gives
+from playground.features.progress import Progress, quietly
 from playground.memory import NoteJob, Policy
 from playground.store import Scratch, Workspace
 

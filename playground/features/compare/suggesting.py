@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
-from playground.features.compare.progress import Progress, quietly
 from playground.features.compare.scenario import Scenario
 from playground.features.compare.wording import words
+from playground.features.progress import Progress, quietly
 from playground.text.corrections import is_correction
 from playground.text.facts import stated_facts
 from playground.text.identifiers import LONG_LINE, copied_values, is_number

@@ -32,24 +32,26 @@ def differences(
         if kind == "equal":
             for at, edited in enumerate(after[first:last], start):
                 if edited != before[at]:
-                    texts = _around_difference(_shown(before[at]), _shown(edited))
+                    texts = around_difference(shown(before[at]), shown(edited))
                     found.append(MessageChange(f"{numbering.name([at])} ({edited.role})", *texts))
             continue
         for at, gone in enumerate(before[start:stop], start):
-            found.append(MessageChange(f"{numbering.name([at])} ({gone.role})", ("", _shown(gone), ""), None))
+            found.append(MessageChange(f"{numbering.name([at])} ({gone.role})", ("", shown(gone), ""), None))
         where = f"after {numbering.name([start - 1])}" if start else "at the top"
         for added in after[first:last]:
-            found.append(MessageChange(f"{where} ({added.role})", None, ("", _shown(added), "")))
+            found.append(MessageChange(f"{where} ({added.role})", None, ("", shown(added), "")))
     return found
 
 
-def _shown(message: Message) -> str:
+def shown(message: Message) -> str:
+    """Its text and tool calls, with secrets masked."""
     reading = reading_of(message)
     text = cut_out(reading.text, ((start, stop, "••••••") for start, stop, _ in reading.secrets))
     return "(switched off) " * (not message.enabled) + text
 
 
-def _around_difference(one: str, other: str) -> list[tuple[str, str, str]]:
+def around_difference(one: str, other: str) -> list[tuple[str, str, str]]:
+    """Each text as what stands ahead of the difference, the difference, and what stands behind it."""
     ahead = commonprefix([one, other])  # noqa: RUF071
     if ahead not in (one, other) and " " in ahead:
         ahead = ahead[: ahead.rindex(" ") + 1]

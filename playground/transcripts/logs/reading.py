@@ -13,7 +13,7 @@ from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.records import records
 from playground.transcripts.sources import File, unpacked
 
-Progress = Callable[[float], None]
+Progress = Callable[[float], object]
 """Is told the share of the input that has been read, from 0 to 1."""
 
 _LOOKED_AT = 50

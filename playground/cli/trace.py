@@ -1,0 +1,146 @@
+"""`playground trace`: what another app's recorded calls cost, where the money went, and what to fix."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from playground.cli.compare_output import progress_line
+from playground.cli.files import source, warn_of
+from playground.cli.options import ConversationOption, JsonOption
+from playground.cli.output import note, print_json, say
+from playground.core.billing import dollars
+from playground.core.errors import InputError
+
+if TYPE_CHECKING:
+    from playground.features.traces import Analysis, TraceFinding
+
+_ITEMS_SHOWN = 10
+
+
+def trace(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Logs of calls, folders of them, or - for stdin.")
+    ],
+    conversation: ConversationOption = None,
+    model: Annotated[
+        str | None,
+        Option("--model", metavar="PROVIDER:NAME", help="Prices the calls whose own model has no price."),
+    ] = None,
+    call: Annotated[
+        int | None, Option("--call", metavar="N", min=1, help="Print this call's request, from 1.")
+    ] = None,
+    search: Annotated[
+        str | None, Option("--search", metavar="TEXT", help="Say when the model stopped seeing this.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what an app's recorded calls cost, where the money went, and what to fix."""
+    from playground.features import traces
+    from playground.transcripts import read_trace
+
+    if call is not None and search is not None:
+        raise InputError("Give --call or --search, not both.")
+    sources = list(map(source, files))
+    with progress_line() as progress:
+        read = read_trace(sources, on_progress=lambda done: progress("Reading", done))
+        warn_of(read.skipped)
+        analysis = traces.analyse(read, model, None, progress)
+        analysis = analysis if conversation is None else analysis.only(conversation)
+        findings = traces.findings_in(analysis, progress) if call is None and search is None else []
+    if call is not None:
+        if (chosen := analysis.call(call)).recorded.body is None:
+            note(traces.PIECED_TOGETHER)
+        print_json(json.loads(traces.body_of(chosen)))
+    elif search is not None:
+        found = traces.search(analysis.calls, search)
+        print_json(asdict(found)) if as_json else say(found.answer)
+    else:
+        for caution in analysis.cautions:
+            note(caution)
+        if analysis.unpriced and not model:
+            note("Price them with --model PROVIDER:NAME.")
+        elif model and all(each.facts.model == each.recorded.model for each in analysis.calls):
+            note("--model changes nothing here. To price the run on another model, use `playground compare`.")
+        print_json(_as_json(analysis, findings)) if as_json else _print_report(analysis, findings)
+
+
+def _as_json(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> dict[str, object]:
+    usage = analysis.usage
+    return {
+        "conversations": len(analysis.conversations),
+        "calls": len(analysis.calls),
+        "models": sorted({call.recorded.model_name for call in analysis.calls} - {""}),
+        "input_tokens": usage.input,
+        "cached_tokens": usage.cached,
+        "cache_write_tokens": usage.cache_write,
+        "output_tokens": usage.output,
+        "cost_usd": analysis.cost,
+        "unpriced_calls": len(analysis.unpriced),
+        "standing": analysis.standing,
+        "by_source": {
+            name: {"tokens": part.tokens, "cost_usd": part.cost} for name, part in analysis.by_source.items()
+        },
+        "items": [
+            {
+                "label": item.label,
+                "source": item.source,
+                "tool": item.tool or None,
+                "tokens": item.tokens,
+                "cost_usd": item.cost,
+                "times_sent": item.sent,
+                "first_call": item.first_call,
+            }
+            for item in analysis.items
+        ],
+        "findings": [
+            {
+                "rule": finding.rule,
+                "message": finding.message,
+                "saving_usd": finding.saving,
+                "cost": finding.cost,
+                "advice": finding.advice,
+                "quotes": [asdict(quote) for quote in finding.quotes],
+                "calls": sorted(finding.calls),
+            }
+            for finding in findings
+        ],
+        "by_call": [
+            {
+                "call": call.number,
+                "conversation": call.conversation,
+                "model": call.recorded.model_name or None,
+                "input_tokens": call.usage.input,
+                "cached_tokens": call.usage.cached,
+                "output_tokens": call.usage.output,
+                "not_in_log_tokens": call.missing,
+                "cost_usd": call.cost,
+                "standing": call.standing,
+                "error": call.recorded.error or None,
+            }
+            for call in analysis.calls
+        ],
+        "skipped": analysis.trace.skipped,
+    }
+
+
+def _print_report(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> None:
+    from playground.features.traces import headline, share, token_line
+
+    say(f"{headline(analysis)}\n{token_line(analysis)}\n")
+    for finding in findings:
+        say(f"[{finding.rule}] {finding.message}")
+        for quote in finding.quotes:
+            say(f"  {quote.place}: {quote.text}")
+        say(f"  {finding.cost} {finding.advice}\n" if finding.cost else f"  {finding.advice}\n")
+    if not findings:
+        say("No findings.\n")
+    say(f"{'Share':>5}{'Cost':>12}{'Tokens':>13}  Source")
+    for name, part in analysis.by_source.items():
+        say(f"{share(part, analysis):>5.0%}{dollars(part.cost):>12}{part.tokens:>13,}  {name}")
+    say(f"\n{'Sent':>5}{'Cost':>12}{'Tokens':>13}  Costliest items")
+    for item in analysis.items[:_ITEMS_SHOWN]:
+        say(f"{item.sent:>5,}{dollars(item.cost):>12}{item.tokens:>13,}  {item.label}")

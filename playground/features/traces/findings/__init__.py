@@ -1,0 +1,34 @@
+"""What is wrong with the way that a recorded app calls its model.
+
+A rule is a function from an Analysis to findings: one function, and one line in RULES.
+"""
+
+from playground.features.progress import Progress, quietly
+from playground.features.traces.analysis import Analysis
+from playground.features.traces.findings.caching import cache_misses, cache_off
+from playground.features.traces.findings.finding import TraceFinding
+from playground.features.traces.findings.history import latest_only, replies_not_appended, truncated
+from playground.features.traces.findings.inspected import inspected
+from playground.features.traces.findings.waste import repeated_outputs, unused_tools
+
+__all__ = ["TraceFinding", "findings_in"]
+
+RULES = [
+    latest_only,
+    replies_not_appended,
+    truncated,
+    cache_off,
+    cache_misses,
+    unused_tools,
+    repeated_outputs,
+]
+_FORGETS = ("latest-only", "replies-not-appended", "truncated")
+
+
+def findings_in(analysis: Analysis, progress: Progress = quietly) -> list[TraceFinding]:
+    """Lost history comes first, then the largest savings, then what Inspect's checks add."""
+    progress("Looking for faults", 0)
+    found = [finding for rule in RULES for finding in rule(analysis)]
+    found.sort(key=lambda finding: (finding.rule in _FORGETS, finding.saving or 0), reverse=True)
+    named = {finding.rule for finding in found}
+    return found + [finding for finding in inspected(analysis, progress) if finding.rule not in named]

@@ -1,0 +1,198 @@
+"""Why a prompt cache did not serve what was resent, and what that cost."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import NamedTuple
+
+from playground.core.billing import CacheRules, dollars
+from playground.core.model import Model
+from playground.features.inspect.checks import Quote
+from playground.features.traces.analysis import Analysis
+from playground.features.traces.calls import PricedCall
+from playground.features.traces.changes import Change, changes_in
+from playground.features.traces.findings.finding import TraceFinding, as_money, wasted
+from playground.pricing import PromptCache, Run
+from playground.text.wording import counted, opening
+
+_QUOTED = 3
+
+
+class _Miss(NamedTuple):
+    call: PricedCall
+    before: PricedCall
+    tokens: int
+    """Those that the call before had sent, and that were billed again as new."""
+    cost: float
+
+
+def cache_off(analysis: Analysis) -> Iterator[TraceFinding]:
+    uses_cache = {call.conversation for call in analysis.calls if _is_cached(call)}
+    calls = [call for call in analysis.calls if call.conversation not in uses_cache and _is_known_off(call)]
+    caches, saving, cached, clock = defaultdict[Model, PromptCache](PromptCache), Decimal(0), 0, 0.0
+    for call in calls:
+        facts, tally = call.facts, call.tally
+        assert facts.cache
+        clock = call.recorded.at or clock
+        front = Run((call.recorded.tools,), (0, call.opening_tokens), 0, 1)
+        use = caches[facts.model].use(
+            facts.cache, [front, Run(tally.digests, tally.totals, 0, call.length)], clock, True
+        )
+        usage = replace(
+            call.usage, cached=int(use.cached * call.scale), cache_write=int(use.written * call.scale)
+        )
+        cached += usage.cached
+        if facts.prices:
+            saving += facts.prices.cost(call.usage) - facts.prices.cost(usage)
+    if saving > 0:
+        last = calls[-1]
+        yield TraceFinding(
+            "cache-off",
+            f"Caching is not switched on: {last.facts.model.name} caches only when it is asked to.",
+            "Mark the end of each request with `cache_control`. What is sent again is then read at the "
+            "cached price.",
+            (Quote(f"call {last.number:,}", f"{last.usage.input:,} tokens in, none cached or written"),),
+            tuple(call.number for call in reversed(calls)),
+            f"About {cached:,} tokens could have been read from the cache, to save about {dollars(saving)}.",
+            saving,
+        )
+
+
+def _is_cached(call: PricedCall) -> bool:
+    return bool(call.usage.cached or call.usage.cache_write or call.recorded.parameters.cache_control)
+
+
+def _is_known_off(call: PricedCall) -> bool:
+    """Only a whole request shows it. A log of usage may just have left out the cached tokens."""
+    rules = call.facts.cache
+    return rules is not None and rules.opt_in and call.recorded.body is not None and bool(call.usage.input)
+
+
+def cache_misses(analysis: Analysis) -> Iterator[TraceFinding]:
+    broken: list[tuple[_Miss, Change]] = []
+    expired: list[_Miss] = []
+    unexplained: list[_Miss] = []
+    for call in analysis.calls:
+        before, rules = call.before, call.facts.cache
+        if not (before and rules and before.facts.model == call.facts.model and _could_hit(call, rules)):
+            continue
+        if call.only_adds:
+            if call.standing == "estimated" or not (miss := _miss(call, before, rules)):
+                continue
+            if _pause(miss) > rules.lifetime:
+                expired.append(miss)
+            # A cache that works unasked may miss by chance. One that is asked for does not.
+            elif rules.opt_in and call.usage.cached < before.usage.cached + before.usage.cache_write:
+                unexplained.append(miss)
+        elif (miss := _miss(call, before, rules)) and (change := _small_change(call, before)):
+            broken.append((miss, change))
+    if broken:
+        yield _broken(broken)
+    if expired:
+        yield _expired(expired)
+    if unexplained:
+        yield _unexplained(unexplained)
+
+
+def _could_hit(call: PricedCall, rules: CacheRules) -> bool:
+    return not rules.opt_in or _is_cached(call)
+
+
+def _miss(call: PricedCall, before: PricedCall, rules: CacheRules) -> _Miss | None:
+    usable = min(before.usage.input, call.usage.input)
+    usable -= usable % rules.block
+    lost = usable - call.usage.cached
+    if usable < rules.minimum or lost < max(rules.block + 1, usable // 10):
+        return None
+    paid = call.cost_upto(usable) - call.cost_upto(call.usage.cached)
+    return _Miss(call, before, lost, paid - lost * call.prices.cached)
+
+
+def _pause(miss: _Miss) -> float:
+    now, then = miss.call.recorded.at, miss.before.recorded.at
+    return 0 if now is None or then is None else now - then
+
+
+def _small_change(call: PricedCall, before: PricedCall) -> Change | None:
+    """The first difference, if the request is otherwise as before. Trimming breaks a cache on purpose."""
+    changes = [each for each in changes_in(call) if each.old or each.position is None]
+    if not changes or call.counted < before.counted * 0.95:
+        return None
+    if any(each.kind == "dropped" and each.place.startswith("message") for each in changes):
+        return None
+    first = changes[0]
+    return None if first.old and first.old.role == "tool" else first
+
+
+def _broken(found: Sequence[tuple[_Miss, Change]]) -> TraceFinding:
+    misses, (first, change) = [miss for miss, _ in found], found[0]
+    sides = [first.before] * bool(change.old) + [first.call] * bool(change.new)
+    quotes = tuple(
+        Quote(f"call {call.number:,}, {change.place}", opening(f"{ahead[-40:]}{middle[:100]}{behind}", 180))
+        for call, (ahead, middle, behind) in zip(sides, change.texts, strict=True)
+    )
+    return _finding(
+        "cache-breaker",
+        f"Changing text broke the cache in {counted(len(misses), 'call')}: {change.place} was not the same.",
+        "A cache serves only an opening that is exactly as before. Keep the tools and the system prompt "
+        "fixed, and put what changes, such as the time, in the newest message.",
+        quotes,
+        misses,
+    )
+
+
+def _expired(misses: Sequence[_Miss]) -> TraceFinding:
+    dearest = _dearest_first(misses)
+    quotes = tuple(
+        Quote(
+            f"call {miss.call.number:,}",
+            f"after {_pause(miss) / 60:,.0f} minutes, {miss.call.usage.cached:,} of "
+            f"{miss.call.usage.input:,} input tokens were cached",
+        )
+        for miss in dearest[:_QUOTED]
+    )
+    return _finding(
+        "cache-expired",
+        f"A pause outlasted the cache before {counted(len(misses), 'call')}.",
+        "Ask for a longer cache lifetime where the provider offers one, or shorten the history before a "
+        "long wait.",
+        quotes,
+        dearest,
+    )
+
+
+def _unexplained(misses: Sequence[_Miss]) -> TraceFinding:
+    dearest = _dearest_first(misses)
+    quotes = tuple(
+        Quote(
+            f"call {miss.call.number:,}",
+            f"{miss.call.usage.cached:,} tokens were cached, of {miss.before.usage.input:,} sent just before",
+        )
+        for miss in dearest[:_QUOTED]
+    )
+    is_hidden = all(miss.call.usage.cached < miss.call.missing for miss in misses)
+    return _finding(
+        "cache-missed",
+        f"The cache was lost in {counted(len(misses), 'call')}, with no change or long pause in the log.",
+        "It broke within the part that is not in the log, so the agent's own system prompt or tools "
+        "probably changed."
+        if is_hidden
+        else "See whether the cache markers, the tool choice or the thinking settings changed.",
+        quotes,
+        dearest,
+    )
+
+
+def _dearest_first(misses: Sequence[_Miss]) -> list[_Miss]:
+    return sorted(misses, key=lambda miss: (miss.cost, miss.tokens), reverse=True)
+
+
+def _finding(
+    rule: str, message: str, advice: str, quotes: tuple[Quote, ...], misses: Sequence[_Miss]
+) -> TraceFinding:
+    saving = as_money(sum(miss.cost for miss in misses))
+    cost = wasted(sum(miss.tokens for miss in misses), "were billed as new again", saving)
+    return TraceFinding(
+        rule, message, advice, quotes, tuple(miss.call.number for miss in misses), cost, saving
+    )

@@ -1,0 +1,51 @@
+"""Inspect's checks, run on the requests that hold the most of each conversation."""
+
+from collections.abc import Iterator, Sequence
+
+from playground.core.setup import CustomTool, Setup, ToolSetup
+from playground.features.inspect.checks import Quote
+from playground.features.inspect.checks.cache_breaker import cache_breaker
+from playground.features.inspect.checks.competing import competing_instructions
+from playground.features.inspect.checks.instruction_in_data import instruction_in_data
+from playground.features.inspect.checks.secret import secret
+from playground.features.inspect.checks.subject import Subject
+from playground.features.inspect.checks.tool_pairs import tool_pairs
+from playground.features.progress import Progress
+from playground.features.traces.analysis import Analysis
+from playground.features.traces.calls import PricedCall
+from playground.features.traces.findings.finding import TraceFinding
+
+_ON_ANY_LOG = (secret, instruction_in_data)
+_ON_WHOLE_REQUESTS = (*_ON_ANY_LOG, tool_pairs, competing_instructions, cache_breaker)
+"""A request that was pieced together may have faults of order that are only the log's."""
+
+
+def inspected(analysis: Analysis, progress: Progress) -> Iterator[TraceFinding]:
+    """The first finding of each rule."""
+    seen: set[str] = set()
+    chosen = [call for calls in analysis.conversations.values() for call in _fullest(calls)]
+    for done, call in enumerate(chosen):
+        recorded = call.recorded
+        setup = Setup(str(call.facts.model), tools=ToolSetup(custom=tuple(map(CustomTool, recorded.tools))))
+        subject = Subject(recorded.messages, setup)
+        is_whole = recorded.body is not None and not call.continues_stored
+        for check in _ON_WHOLE_REQUESTS if is_whole else _ON_ANY_LOG:
+            progress("Looking for faults", done / len(chosen))
+            for found in check(subject):
+                if found.rule not in seen:
+                    seen.add(found.rule)
+                    place = f"call {call.number:,}, "
+                    quotes = tuple(Quote(place + each.place, each.text) for each in found.quotes)
+                    yield TraceFinding(found.rule, found.message, found.why, quotes, (call.number,))
+
+
+def _fullest(calls: Sequence[PricedCall]) -> list[PricedCall]:
+    """Enough of them to hold every message that was sent, the latest first."""
+    covered: set[object] = set()
+    extended = {call.before for call in calls if call.only_adds}
+    chosen = []
+    for call in reversed(calls):
+        if call not in extended and not covered.issuperset(digests := call.tally.digests[: call.length]):
+            covered.update(digests)
+            chosen.append(call)
+    return chosen

@@ -1,0 +1,83 @@
+"""`unused-tool` and `repeated-output`: tokens that were paid for and told the model nothing."""
+
+from collections.abc import Iterator
+
+from playground.core.message import Message
+from playground.features.inspect.checks import Quote
+from playground.features.traces.analysis import Analysis
+from playground.features.traces.calls import PricedCall
+from playground.features.traces.findings.finding import TraceFinding, as_money, wasted
+from playground.features.traces.items import gist, subtotal
+from playground.text.wording import counted, opening
+
+_QUOTED = 3
+_FEWEST_OFFERS = 3
+"""A tool that went unused in one or two calls shows nothing."""
+_SHORTEST_OUTPUT = 200
+"""Characters. Short results, such as "OK", are bound to repeat."""
+
+
+def unused_tools(analysis: Analysis) -> Iterator[TraceFinding]:
+    used = {item.tool for item in analysis.items if item.source != "tool definitions"}
+    used |= {piece.call.name for call in analysis.calls for piece in call.reply if piece.call}
+    unused = [
+        item
+        for item in analysis.items
+        if item.source == "tool definitions" and item.tool not in used and item.sent >= _FEWEST_OFFERS
+    ]
+    if not unused or not any(call.recorded.reply or call.before for call in analysis.calls):
+        return
+    total, names = subtotal(unused), [opening(item.tool, 40) for item in unused[:_QUOTED]]
+    more = f" and {len(unused) - _QUOTED:,} more" * (len(unused) > _QUOTED)
+    which = f"{len(unused):,} tools are" if unused[1:] else "A tool is"
+    yield TraceFinding(
+        "unused-tool",
+        f"{which} defined and never called: {', '.join(names)}{more}.",
+        "A definition is billed with every call that offers it. Offer only the tools that the task can need.",
+        tuple(
+            Quote(name, f"about {item.tokens // item.sent:,} tokens, sent {item.sent:,} times")
+            for name, item in zip(names, unused, strict=False)
+        ),
+        (unused[0].first_call,),
+        wasted(total.tokens, "went on unused definitions", total.cost),
+        total.cost,
+    )
+
+
+def repeated_outputs(analysis: Analysis) -> Iterator[TraceFinding]:
+    found: dict[str, tuple[PricedCall, int, int]] = {}
+    sizes: dict[str, float] = {}
+    cost = 0.0
+    for tally, resent in analysis.ledger.resending.items():
+        firsts: dict[str, int] = {}
+        for at, each in enumerate(resent):
+            message = tally.messages[at]
+            if not _is_output(message) or (first := firsts.setdefault(message.text, at)) == at:
+                continue
+            cost += each.cost
+            sizes[message.text] = sizes.get(message.text, 0) + each.tokens
+            found.setdefault(message.text, (each.first, first, at))
+    if not found:
+        return
+    largest = [found[text] for text in sorted(sizes, key=sizes.__getitem__, reverse=True)]
+    saving = as_money(cost)
+    yield TraceFinding(
+        "repeated-output",
+        f"The same output is sent twice in one request ({counted(len(found), 'case')}).",
+        "The model already has the first copy. Send a short note that nothing has changed in place of the "
+        "second.",
+        tuple(
+            Quote(
+                f"call {call.number:,}, messages {first + 1} and {at + 1}", gist(call.tally.messages[at], 120)
+            )
+            for call, first, at in largest[:_QUOTED]
+        ),
+        tuple(dict.fromkeys(call.number for call, _, _ in largest)),
+        wasted(sum(sizes.values()), "went on the later copies", saving),
+        saving,
+    )
+
+
+def _is_output(message: Message) -> bool:
+    """Agents without tool calls put a command's output in a user message."""
+    return message.role in ("tool", "user") and len(message.text) >= _SHORTEST_OUTPUT and not message.media
