@@ -3,7 +3,7 @@
 from playground.core.errors import InputError
 
 MAX_TEXT_BYTES = 1_000_000_000
-"""Of one file, or of all that is unzipped from one. Images in a zip are never unzipped."""
+"""Of the files opened together, or of all that is unzipped from one. Images in a zip are never unzipped."""
 MAX_ZIP_BYTES = 4_000_000_000
 MAX_ZIP_DEPTH = 2
 MAX_REPLY_BYTES = 20_000_000
@@ -28,6 +28,14 @@ def check_file_size(size: int, opening: bytes) -> None:
     if size > limit:
         fix = "Unzip it and import its conversations.json." if zipped else "Split it into smaller files."
         raise InputError(f"This file is over the limit of {limit / 1e6:,g} MB. {fix}")
+
+
+def check_total_size(size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(
+            f"These files come to {size / 1e6:,.0f} MB and the limit is {MAX_TEXT_BYTES / 1e6:,g} MB. "
+            "Open fewer of them at a time."
+        )
 
 
 def check_depth(value: object) -> None:

@@ -9,7 +9,7 @@ from typing import IO
 
 from playground.core.errors import InputError
 from playground.transcripts.archive import is_likely, unzip
-from playground.transcripts.limits import check_file_size, is_zip
+from playground.transcripts.limits import check_file_size, check_total_size, is_zip
 
 Source = Path | tuple[str, bytes]
 """A file or folder on disk, or a name with its content."""
@@ -62,6 +62,7 @@ def listed(sources: Sequence[Source]) -> list[File]:
             files.append(File(str(source) * (len(sources) > 1), source))
     for file in files:
         check_file_size(file.size, file.read(4))
+    check_total_size(sum(file.size for file in files if not is_zip(file.read(4))))
     return files
 
 

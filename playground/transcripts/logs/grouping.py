@@ -66,7 +66,8 @@ def _stored(new: Exchange, replies: dict[str, Exchange]) -> Link | None:
     """Where the provider keeps the history, puts it back in front of what is new: the model read it all."""
     instructions = [each for each in new.sent if each.message.is_instruction]
     rest = [each for each in new.sent if not each.message.is_instruction]
-    answer = rest[0].message.tool_result if rest and new.call.body is None else None
+    is_only_results = rest and new.call.body is None and all(each.message.role == "tool" for each in rest)
+    answer = rest[0].message.tool_result if is_only_results else None
     key = new.previous_reply_id or (answer.call_id if answer else "")
     if not key or not (earlier := replies.get(key)) or not earlier.reply:
         return None

@@ -85,12 +85,13 @@ class Finder:
     def continued(self, new: Exchange) -> Link | None:
         for at in reversed(range(len(new.spoken) - 1)):
             found = self._endings.get((new.user, new.key(at - 1), new.key(at)))
-            if not found and (at == 0 or (not new.is_bare and (at == 1 or _is_distinctive(new, at)))):
+            is_alone = not found
+            if is_alone and (at < 2 or _is_distinctive(new, at)):
                 found = self._endings.get((new.user, None, new.key(at)))
             fits = [
                 (self._fit(new, earlier, at - is_reply), earlier, at + 1 - is_reply)
                 for earlier, is_reply in islice(reversed((found or {}).items()), _MOST_CANDIDATES)
-                if is_reply or not new.is_bare or not earlier.reply or earlier.reply.key == new.key(at + 1)
+                if not new.is_bare or _is_sure(new, at, earlier, is_reply, is_alone)
             ]
             if fits:
                 _, earlier, after = max(fits, key=lambda fit: fit[0])
@@ -131,6 +132,13 @@ def _endings(exchange: Exchange) -> Iterator[tuple[tuple[str, int | None, int], 
     if exchange.reply:
         yield (exchange.user, exchange.key(last), exchange.reply.key), True
         yield (exchange.user, None, exchange.reply.key), True
+
+
+def _is_sure(new: Exchange, at: int, earlier: Exchange, is_reply: bool, is_alone: bool) -> bool:
+    """Training examples often share a question or an answer, and must not be joined for that."""
+    if is_reply:
+        return at == 0 or not is_alone
+    return not earlier.reply or earlier.reply.key == new.key(at + 1)
 
 
 def _is_distinctive(exchange: Exchange, at: int) -> bool:

@@ -74,6 +74,8 @@ class Log:
             self.skip(place, str(error))
         except RecursionError:
             self.skip(place, TOO_DEEP)
+        while self.pool.faults:
+            self.skip(place.within("a part of the request"), self.pool.faults.pop(0))
 
     def conversations(self) -> list[RecordedConversation]:
         threads = [thread for thread in (*self.threads, *group(self.exchanges)) if thread.calls]

@@ -1,5 +1,6 @@
 """Messages in any framework's shape. Each is put in the nearest protocol's shape, and read as that."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -13,7 +14,7 @@ from playground.transcripts.fields import as_text, find_role
 from playground.transcripts.logs.langchain import as_chat_message, langchain_fields
 from playground.transcripts.logs.values import Json, as_list, as_object, first, label, objects_in, unquoted
 
-_ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "server_tool_use")
+_OTHER_ROLES = {"tool-call": "assistant", "tool-response": "user", "toolresult": "tool"}
 _CALL_PARTS = ("tool_call", "tool-call", "toolCall")
 _RESULT_PARTS = ("tool_call_response", "tool-result", "tool-return")
 _MEDIA_PARTS = ("blob", "uri", "binary", "image-url")
@@ -50,10 +51,13 @@ def from_langchain(messages: Iterable[Any]) -> list[Message]:
         try:
             read += read_turn([raw])
         except InputError as error:
-            raise InputError(
-                f"Message {number}: {str(error).removeprefix('Message 1').lstrip(':, ')}"
-            ) from None
+            raise InputError(renumbered(error, number)) from None
     return wire.linked(read)
+
+
+def renumbered(error: InputError, number: int) -> str:
+    """A turn is read alone, so its errors call it the first."""
+    return re.sub(r"^(Message|Input item|Content) 1\b", rf"\1 {number:,}", str(error))
 
 
 def turns(entries: Iterable[Any]) -> Iterator[list[Any]]:
@@ -81,26 +85,18 @@ def read_turn(entries: list[Any], protocol: ProtocolName | None = None) -> list[
     if fields := langchain_fields(raw):
         raw, protocol = as_chat_message(fields), None
     if not isinstance(raw, dict):
-        raise InputError("A message should be an object with a role and content.")
-    blocks = objects_in(raw["content"]) if isinstance(raw.get("content"), list) else []
-    if (
-        protocol == "openai-responses"
-        or len(entries) > 1
-        or _is_item(raw)
-        or any(block.get("type") in ("input_text", "output_text") for block in blocks)
-    ):
-        return as_one_reply(wire.read_turns("openai-responses", entries))
+        raise InputError("Message 1 should be an object with a role and content.")
+    shape = wire.protocol_of([raw])
+    if "openai-responses" in (protocol, shape) or len(entries) > 1:
+        return _as_one_reply(wire.read_turns("openai-responses", entries))
     if "parts" in raw and "content" not in raw and not has_typed_parts(raw):
         return wire.read_turns("gemini", [raw])
-    if not raw.get("tool_calls") and not raw.get("tool_call_id"):
-        if any(block.get("type") in _ANTHROPIC_BLOCKS or "source" in block for block in blocks):
-            return wire.read_turns("anthropic", [{"role": raw.get("role"), "content": raw["content"]}])
-        if protocol == "anthropic" and raw.get("content"):
-            return wire.read_turns("anthropic", [raw])
+    if (shape or protocol) == "anthropic" and raw.get("content"):
+        return wire.read_turns("anthropic", [{"role": raw.get("role"), "content": raw["content"]}])
     return _read_chat(raw)
 
 
-def as_one_reply(messages: list[Message]) -> list[Message]:
+def _as_one_reply(messages: list[Message]) -> list[Message]:
     if len(messages) < 2 or any(message.role != "assistant" for message in messages):
         return messages
     return [replace(messages[0], parts=tuple(part for message in messages for part in message.parts))]
@@ -109,7 +105,8 @@ def as_one_reply(messages: list[Message]) -> list[Message]:
 def _read_chat(raw: Json) -> list[Message]:
     said = label(raw, "role")
     # LangChain's tracers give a tool's name, or a named speaker's, as the role.
-    role = find_role(said) or ("tool" if "additional_kwargs" in raw or "tool_call_id" in raw else said)
+    known = find_role(said.rpartition(".")[2]) or _OTHER_ROLES.get(said.lower())
+    role = known or ("tool" if "additional_kwargs" in raw or "tool_call_id" in raw else said)
     content = raw["content"] if raw.get("content") is not None else first(raw, "parts", "contents", "text")
     calls, results = objects_in(raw.get("tool_calls")), []
     if isinstance(content, list):
@@ -126,10 +123,10 @@ def _read_chat(raw: Json) -> list[Message]:
         "role": "user" if results and role == "tool" else role or None,
         "content": content if isinstance(content, list) and content else as_text(content or None),
         "tool_calls": [_chat_call(call) for call in calls],
-        "tool_call_id": label(raw, "tool_call_id") or next(iter(as_list(raw.get("tool_call_ids"))), ""),
     }
-    if role == "tool" and not find_role(said):
-        chat["name"] = said
+    if chat["role"] == "tool":
+        chat["tool_call_id"] = label(raw, "tool_call_id") or next(iter(as_list(raw.get("tool_call_ids"))), "")
+        chat |= {} if known else {"name": said}
     (message,) = wire.read_turns("openai-chat", [chat])
     if raw.get("is_error") is True and (result := message.tool_result):
         message = replace(message, parts=(replace(result, is_error=True), *message.parts[1:]))
@@ -155,11 +152,12 @@ def _chat_part(part: Json) -> Json:
 
 
 def _chat_call(call: Json) -> Json:
-    if "custom" in call or (isinstance(call.get("function"), dict) and "id" in call):
+    if "custom" in call or "extra_content" in call:
         return call
     arguments = first(call, "function/arguments", "arguments", "args", "input")
-    function = {"name": label(call, "function/name", "name", "tool_name", "function_name") or "tool"}
-    return {"id": label(call, "tool_call_id", "id"), "function": function | {"arguments": arguments or "{}"}}
+    function: Json = {"name": label(call, "function/name", "name", "tool_name", "function_name") or "tool"}
+    function["arguments"] = arguments or "{}"
+    return {"id": label(call, "tool_call_id", "id"), "type": "function", "function": function}
 
 
 def _read_result(part: Json) -> Message:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from playground import wire
+from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.core.model import ProtocolName
+from playground.core.model import Model, ProtocolName
 from playground.core.request import Request, Tool
-from playground.transcripts.logs.messages import read_turn, turns
-from playground.transcripts.logs.values import Json, as_object, unquoted
+from playground.transcripts.logs.messages import read_turn, renumbered, turns
+from playground.transcripts.logs.values import Json, as_object, label, unquoted
 
 _spell = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -37,6 +38,8 @@ class Listed:
 
 class Pool:
     def __init__(self) -> None:
+        self.faults: list[str] = []
+        """Why parts of the request in hand could not be read. Its call was still made, and billed."""
         self._turns: dict[tuple[bytes, ProtocolName | None], Listed] = {}
         self._values: dict[bytes, Any] = {}
         self._heads: dict[tuple[bytes, ProtocolName, str], Request] = {}
@@ -51,7 +54,11 @@ class Pool:
     def head(self, protocol: ProtocolName, body: Json, path: str) -> Request:
         """Reads a body whose list of messages is empty, for its system prompt, tools and parameters."""
         if (key := (_fingerprint(body), protocol, path)) not in self._heads:
-            request = wire.decode_request(protocol, body, path, imported=True)
+            try:
+                request = wire.decode_request(protocol, body, path, imported=True)
+            except InputError as error:
+                request = Request(Model("compatible", label(body, "model")), ())
+                self.faults.append(str(error))
             messages = tuple(self.said(message).message for message in request.messages)
             self._heads[key] = replace(request, messages=messages, tools=self.tools(request.tools))
         return self._heads[key]
@@ -73,7 +80,11 @@ class Pool:
             key = (_fingerprint(turn), protocol)
             if (known := self._turns.get(key)) is None:
                 marks: list[Any] = []
-                messages = read_turn([_unmarked(entry, marks) for entry in turn], protocol)
+                try:
+                    messages = read_turn([_unmarked(entry, marks) for entry in turn], protocol)
+                except InputError as error:
+                    messages = []
+                    self.faults.append(renumbered(error, len(whole.entries) + 1))
                 known = self._turns[key] = Listed(turn, [self.said(each) for each in messages], marks)
             whole.entries.extend(known.entries)
             whole.said.extend(known.said)

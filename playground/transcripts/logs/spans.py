@@ -6,19 +6,30 @@ from typing import Any
 
 from playground.core.conversation import Conversation
 from playground.core.trace import RecordedCall
+from playground.transcripts.fields import as_text
 from playground.transcripts.logs.bodies import Body, holds_messages, read_body
 from playground.transcripts.logs.linking import Exchange
 from playground.transcripts.logs.log import Log, Place
 from playground.transcripts.logs.messages import is_message, read_instructions, read_tools
 from playground.transcripts.logs.replies import read_reply
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_list, as_object, first, label, money, unquoted
+from playground.transcripts.logs.values import (
+    Json,
+    as_list,
+    first,
+    label,
+    money,
+    objects_in,
+    unquoted,
+)
 
 _OPERATIONS = ("chat", "text_completion", "generate_content", "completion", "call_llm", "responses")
 _INPUTS = ("gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt", "ai.prompt.messages")
 _OUTPUTS = ("gen_ai.output.messages", "llm.output_messages", "gen_ai.completion")
 _RAW_INPUTS = ("input.value", "gcp.vertex.agent.llm_request", "langfuse.observation.input")
 _RAW_OUTPUTS = ("output.value", "gcp.vertex.agent.llm_response", "langfuse.observation.output")
+_LISTS = ("messages", "input", "contents", "prompt")
+_SYSTEMS = ("gen_ai.system_instructions", "output.value/instructions")
 _TOOLS = ("gen_ai.tool.definitions", "llm.tools", "llm.request.functions", "ai.prompt.tools")
 _USAGES = ("gen_ai.usage", "llm.token_count", "ai.usage", "llm.usage")
 _MODELS = ("gen_ai.response.model", "llm.model_name", "ai.response.model", "gen_ai.request.model")
@@ -52,7 +63,7 @@ class Span:
             model_name=raw.model or label(attributes, *_MODELS) or request.model,
             protocol=request.protocol if request.body else None,
             body=request.body,
-            usage=raw.usage or read_usage(counts, cache_apart=False),
+            usage=raw.usage or read_usage(counts, cache_apart=False) or listed.usage,
             cost=money(first(attributes, *_COSTS)),
             at=start,
             seconds=end - start if start and end else None,
@@ -118,34 +129,35 @@ def _fill_in(inner: Exchange, outer: Exchange) -> None:
 def _request(attributes: Json, log: Log) -> Body:
     """The body as it was sent is best, then the convention's messages, then whatever was the input."""
     raw = unquoted(first(attributes, *_RAW_INPUTS))
-    if isinstance(raw, dict) and "model" in raw and holds_messages(raw):
-        return read_body(raw | as_object(raw.get("config")), log.pool)
-    given = _first_tree(attributes, _INPUTS) or first(raw, "messages", "input", "contents", "prompt") or raw
+    if isinstance(raw, dict) and "model" in raw and "config" not in raw and holds_messages(raw):
+        return read_body(raw, log.pool)
+    given = _first_tree(attributes, _INPUTS) or first(raw, *_LISTS) or first(attributes, "llm.prompts") or raw
+    given = unquoted(given)
     while isinstance(given, list) and len(given) == 1 and isinstance(given[0], list):
         given = given[0]
-    entries = as_list(given) or ([given] if isinstance(given, str) or is_message(given) else [])
-    # LangChain's tracer lists the tools' definitions among the messages.
-    tools = [
-        as_object(e["content"])
-        for e in entries
-        if first(e, "content/function/name") and e.get("role") == "tool"
-    ]
-    entries = entries[: len(entries) - len(tools)]
-    sent = log.pool.listed(entries).said
-    system = first(attributes, "gen_ai.system_instructions", "output.value/instructions") or first(
-        raw, "system"
-    )
+    entries = as_list(given) or ([given if is_message(given) else as_text(given)] if given else [])
+    # LangChain's tracer lists the tools' definitions after the messages.
+    tools = [each["content"] for each in objects_in(entries) if _is_definition(each)]
+    sent = log.pool.listed(entries[: len(entries) - len(tools)]).said
     if not any(each.message.is_instruction for each in sent):
+        system = first(attributes, *_SYSTEMS) or first(raw, "system", "config/system_instruction")
         sent = [*map(log.pool.said, read_instructions(system)), *sent]
-    return Body(sent, log.pool.tools(read_tools(tools or first(raw, "tools"))))
+    return Body(sent, log.pool.tools(read_tools(tools or first(raw, "tools", "config/tools"))))
+
+
+def _is_definition(entry: Json) -> bool:
+    content = entry.get("content")
+    return (
+        entry.get("role") == "tool"
+        and isinstance(content, dict)
+        and bool(first(content, "function/name", "input_schema"))
+    )
 
 
 def _written_apart(attributes: Json) -> Json | None:
     """The AI SDK keeps a reply's text and its tool calls in two attributes."""
-    text, calls = (
-        first(attributes, "ai.response.text", "ai.response.object"),
-        first(attributes, "ai.response.toolCalls"),
-    )
+    text = first(attributes, "ai.response.text", "ai.response.object")
+    calls = first(attributes, "ai.response.toolCalls")
     return {"role": "assistant", "content": text, "tool_calls": calls} if text or calls else None
 
 

@@ -60,6 +60,17 @@ class Thread:
     def add(self, message: Message, at: float | None = None) -> None:
         self._append(self.linker.place(message, at), self.now.last_call)
 
+    def keep(self, message: Message) -> None:
+        """Puts a message that was already said back into the context."""
+        self.now = replace(self.now, context=self.now.context.append(message))
+
+    def add_or_keep(self, message: Message, said: dict[str, Message], at: float | None) -> None:
+        """For a history that the log writes out again. `said` holds the earlier messages by digest."""
+        if message.digest in said:
+            self.keep(said.pop(message.digest))
+        else:
+            self.add(message, at)
+
     def call(self, reply: Message | None, at: float | None, **facts: Any) -> None:
         """Records that the context so far was sent. `facts` are fields of the RecordedCall."""
         call_id = new_id()

@@ -75,10 +75,8 @@ class Atif(Reader):
                         cost=money(first(step, "metrics/cost_usd")),
                         place=str(spot),
                     )
-                elif message.digest in known:
-                    thread.compact([*thread.now.context, known.pop(message.digest)])
                 else:
-                    thread.add(message, at)
+                    thread.add_or_keep(message, known, at)
                 self._observe(step, message, thread, place, at)
         _state_totals(run, thread)
 

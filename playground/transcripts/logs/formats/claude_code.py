@@ -4,9 +4,9 @@ A reply is spread over a line for each block, and every one of them repeats its 
 and the tools' definitions are not in the log.
 """
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any
+from decimal import Decimal
 
 from playground import wire
 from playground.core.billing import Usage
@@ -17,7 +17,7 @@ from playground.transcripts.fields import read_time
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.thread import Moment, Thread
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_object, label, money
+from playground.transcripts.logs.values import Json, as_object, first, label, money
 
 _BOOKKEEPING = """progress system summary file-history-snapshot queue-operation attachment custom-title
     ai-title last-prompt tag agent-name agent-color agent-setting pr-link mode permission-mode worktree-state
@@ -38,7 +38,11 @@ class _Event:
     reply_id: str = ""
     model: str = ""
     usage: Usage | None = None
-    cost: Any = None
+    cost: Decimal | None = None
+    preserved: tuple[str, str] = ("", "")
+    """The first and last line that a compaction leaves as they were."""
+    moment: Moment | None = None
+    """Where the conversation stood after it."""
 
 
 @dataclass(eq=False)
@@ -46,6 +50,8 @@ class _Session:
     thread: Thread
     events: list[_Event] = field(default_factory=list)
     replies: dict[str, _Event] = field(default_factory=dict)
+    is_linked: bool = False
+    """Its lines name the ones before them, so one that names none starts afresh."""
 
 
 class ClaudeCode(Reader):
@@ -56,7 +62,7 @@ class ClaudeCode(Reader):
         super().__init__(log)
         self._sessions: dict[tuple[str, str, str], _Session] = {}
         self._lines: dict[tuple[str, str], tuple[_Session, _Event | str]] = {}
-        self._unknown: Counter[tuple[str, str]] = Counter()
+        self._unknown: dict[tuple[str, str], list[Place]] = defaultdict(list)
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -68,15 +74,20 @@ class ClaudeCode(Reader):
     def add(self, record: Json, place: Place) -> None:
         kind, line = label(record, "type"), (place.file, label(record, "uuid"))
         if kind not in ("user", "assistant", *_BOOKKEEPING):
-            self._unknown[place.file, kind[:40]] += 1
+            self._unknown[place.file, kind[:40]].append(place)
         if line in self._lines or not (line[1] or kind in ("user", "assistant")):
             return
         session, after = self._whereabouts(record, place)
+        if record.get("parentUuid", "") is None and session.is_linked and not record.get("isCompactSummary"):
+            after = after or _Event(place, None, "", moment=Moment())  # The first prompt was edited.
+        session.is_linked = session.is_linked or bool(record.get("parentUuid"))
         event = _Event(place, read_time(record.get("timestamp")), after)
         if line[1]:
             self._lines[line] = (session, after)
         message = as_object(record.get("message"))
         if record.get("subtype") == "compact_boundary":
+            kept = first(record, "compactMetadata/preservedSegment")
+            event.preserved = (label(kept, "headUuid"), label(kept, "tailUuid"))
             session.events.append(event)
         elif kind in ("user", "assistant") and message.get("model") != _MADE_UP:
             if message.get("content") is None:
@@ -86,10 +97,8 @@ class ClaudeCode(Reader):
                 reply_id = label(message, "id") or label(record, "requestId") or str(place)
                 event = session.replies.setdefault(reply_id, event)
                 event.reply_id, event.model = reply_id, label(message, "model")
-                event.usage, event.cost = (
-                    read_usage(message.get("usage")) or event.usage,
-                    record.get("costUSD"),
-                )
+                event.usage = read_usage(message.get("usage")) or event.usage
+                event.cost = money(record.get("costUSD")) or event.cost
             if not event.messages:
                 session.events.append(event)
             event.messages += said
@@ -114,27 +123,22 @@ class ClaudeCode(Reader):
         return self._sessions[key], after
 
     def finish(self) -> None:
-        moments: dict[_Event | str, Moment] = {}
-        everywhere = {line: event for (_, line), (_, event) in self._lines.items()}
+        lines = {line: event for (_, line), (_, event) in self._lines.items() if isinstance(event, _Event)}
         for session in sorted(self._sessions.values(), key=lambda each: bool(each.thread.parent)):
-            thread = session.thread
+            thread, preserved = session.thread, []
             for event in session.events:
-                after = everywhere.get(event.after, "") if isinstance(event.after, str) else event.after
-                moment = moments.get(after)
-                is_prompt = bool(event.messages) and all(each.role == "user" for each in event.messages)
-                # A prompt that names an older reply was typed after a rewind, or opens a fork of its parent.
-                if (
-                    moment
-                    and is_prompt
-                    and (moment.last_call != thread.now.last_call and not (thread.parent and thread.calls))
-                ):
-                    thread.now = moment
+                after = lines.get(event.after) if isinstance(event.after, str) else event.after
+                if after and after.moment and _branches(event, after.moment, thread):
+                    thread.now = after.moment
                 self._apply(event, thread)
-                moments[event] = thread.now
+                for message in preserved:  # They come after the summary.
+                    thread.keep(message)
+                event.moment = thread.now
+                preserved = _between(*(lines.get(line) for line in event.preserved))
             self.log.threads.append(thread)
-        for (file, kind), count in self._unknown.items():
-            lines = f"each of {count:,} lines" if count > 1 else "one line"
-            self.log.skip(Place(file, lines), f"Its type, {kind!r}, is not one that we know.")
+        for (_, kind), places in self._unknown.items():
+            more = f" So were {len(places) - 1:,} more of that type." * (len(places) > 1)
+            self.log.skip(places[0], f"Its type, {kind!r}, is not one that we know.{more}")
 
     def _apply(self, event: _Event, thread: Thread) -> None:
         if not event.messages:
@@ -156,6 +160,18 @@ class ClaudeCode(Reader):
                 parameters=Parameters(cache_control=True, cache_lifetime="1h" if for_an_hour else None),
                 model_name=event.model,
                 usage=event.usage,
-                cost=money(event.cost),
+                cost=event.cost,
                 place=str(event.place),
             )
+
+
+def _branches(event: _Event, moment: Moment, thread: Thread) -> bool:
+    """A prompt that names an older reply was typed after a rewind, or opens a fork of the parent."""
+    is_prompt = bool(event.messages) and all(message.role == "user" for message in event.messages)
+    return is_prompt and moment.last_call != thread.now.last_call and not (thread.parent and thread.calls)
+
+
+def _between(head: _Event | None, tail: _Event | None) -> list[Message]:
+    if not (head and head.moment and tail and tail.moment):
+        return []
+    return tail.moment.context[len(head.moment.context) - (1 if head.reply_id else len(head.messages)) :]

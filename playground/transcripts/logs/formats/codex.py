@@ -9,18 +9,21 @@ from playground.core.message import Message
 from playground.transcripts.fields import as_text, read_time
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import is_output_item, read_instructions, read_turn, turns
-from playground.transcripts.logs.thread import Thread
+from playground.transcripts.logs.thread import Moment, Thread
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_object, first, label, objects_in
+from playground.transcripts.logs.values import Json, as_object, first, label, number, objects_in
+from playground.transcripts.own_model import own_model
 
 _KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted")
+_CONTEXT = ("<", "# AGENTS.md")
+"""How the messages open that Codex writes in the user's name."""
 _NEVER_SENT = ("ghost_snapshot",)
 
 
 @dataclass(eq=False)
 class _Step:
     kind: str
-    """A reply, an input or a compaction."""
+    """A reply, an input, a compaction, or the rollback of one turn."""
     place: Place
     at: float | None
     items: list[Json] = field(default_factory=list)
@@ -77,37 +80,48 @@ class Codex(Reader):
             _add_item(session, payload, place, at)
         elif payload.get("type") == "token_count":
             _add_usage(session, payload.get("info"), place, at)
+        elif payload.get("type") == "thread_rolled_back":
+            session.steps += [_Step("rollback", place, at)] * min(
+                int(number(payload.get("num_turns")) or 0), len(session.steps)
+            )
+            session.reply = None
 
     def _is_another(self, meta: Json) -> bool:
         """A fork opens with its own line and then its parent's, so only a later one is a new session."""
         return bool(self._sessions[-1].steps) and label(meta, "id") != self._sessions[-1].thread.key
 
     def finish(self) -> None:
-        for session in self._sessions:
+        for session in sorted(self._sessions, key=lambda each: bool(each.thread.parent)):
             for message in session.instructions:
                 session.thread.add(message)
+            prompts: list[Moment] = []
             for step in session.steps:
                 with self.log.skipping(step.place):
-                    self._apply(step, session.thread, len(session.instructions))
+                    self._apply(step, session.thread, len(session.instructions), prompts)
             self.log.threads.append(session.thread)
 
-    def _apply(self, step: _Step, thread: Thread, instructions: int) -> None:
+    def _apply(self, step: _Step, thread: Thread, instructions: int, prompts: list[Moment]) -> None:
+        if step.kind == "rollback":
+            thread.now = prompts.pop() if prompts else thread.now
+            return
         messages = [message for turn in turns(step.items) for message in read_turn(turn, "openai-responses")]
         if step.kind == "compaction":
             known = {message.digest: message for message in thread.now.context}
             thread.compact(thread.now.context[:instructions])
             for message in messages:
-                if message.digest in known:
-                    thread.compact([*thread.now.context, known.pop(message.digest)])
-                else:
-                    thread.add(message, step.at)
+                thread.add_or_keep(message, known, step.at)
             return
         reply = messages[0] if messages else None
         # A fork copies its parent's lines, usage and all.
         if step.kind == "reply" and (not step.total or self.log.is_new(step.total, reply and reply.digest)):
-            thread.call(reply, step.at, model_name=step.model, usage=step.usage, place=str(step.place))
+            model = own_model(step.model, "openai-responses")
+            thread.call(
+                reply, step.at, model_name=step.model, model=model, usage=step.usage, place=str(step.place)
+            )
             return
         for message in messages:
+            if message.role == "user" and not message.text.startswith(_CONTEXT):
+                prompts.append(thread.now)
             thread.add(message, step.at)
 
 

@@ -39,6 +39,8 @@ class Har(Reader):
             if is_chat and label(entry, "request/method").upper() == "POST":
                 raise InputError("Its request has no body, or one that cannot be read.")
             return
+        if not (wire.protocol_at(path) or "model" in body):  # A web page talking to its own server.
+            return
         response: Any = None
         with self.log.skipping(place.within("the reply")):
             response = _content(as_object(first(entry, "response/content")))

@@ -38,7 +38,7 @@ class Otlp(Reader):
                 label(raw, "traceId", "context/trace_id"),
                 place.within(f"span {span_id[:40]}"),
                 is_tool=label(attributes, "gen_ai.operation.name") == "execute_tool"
-                or label(attributes, "openinference.span.kind") == "TOOL",
+                or label(attributes, "openinference.span.kind", "ai.operationId") in ("TOOL", "ai.toolCall"),
             )
             with self.log.skipping(span.place):
                 if is_model_call(attributes := _with_events(attributes, raw)):
@@ -82,8 +82,10 @@ def _value(typed: object) -> Any:
 def _with_events(attributes: Json, span: Json) -> Json:
     """Earlier versions of the conventions put each message in an event of its own."""
     sent, more = [], {}
-    for event in objects_in(span.get("events")):
-        name, fields = label(event, "name"), _attributes(event)
+    events = [(label(event, "name"), _attributes(event)) for event in objects_in(span.get("events"))]
+    for name, fields in events + [
+        (label(each, "event.name"), each) for each in objects_in(attributes.get("events"))
+    ]:
         body = as_object(fields.get("gen_ai.event.content")) or fields
         if (role := name.removeprefix("gen_ai.").removesuffix(".message")) in _SPEAKERS:
             sent.append({"role": role, "tool_call_id": body.get("id")} | body)

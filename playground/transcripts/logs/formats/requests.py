@@ -18,9 +18,9 @@ from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, as_object, first, label, money, number, objects_in
 
 _REQUESTS = """request/body request/json request request_body req proxy_server_request/body
-    proxy_server_request body kwargs payload params input inputs""".split()  # noqa: SIM905
+    proxy_server_request body payload params input inputs""".split()  # noqa: SIM905
 _REPLIES = """response/body response/body_raw response/json response response_body response_obj res reply
-    completion output outputs result""".split()  # noqa: SIM905
+    completion output outputs""".split()  # noqa: SIM905
 _SETTINGS = ("model_parameters", "optional_params")
 _USAGES = ("usage", "usage_metadata", "token_usage", "metadata/usage_object", "tokens")
 _COSTS = ("response_cost", "cost_usd", "cost", "spend", "total_cost", "usage/cost")
@@ -50,6 +50,7 @@ def _request(record: Json) -> Json | None:
     for key in _REQUESTS:
         if holds_messages(inner := as_object(first(record, key))):
             return inner
+    record = as_object(record.get("kwargs")) or record
     flat = as_object(first(record, *_SETTINGS)) | {key: record[key] for key in BODY_KEYS if key in record}
     listed = objects_in(first(record, "messages", "prompt", "request", "input_messages", "prompt_messages"))
     if listed and is_message(listed[0]):
@@ -77,11 +78,11 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
     request = read_body(body or {}, log.pool, wire.protocol_at(path), path)
     reply = read_reply(first(record, *_REPLIES) or (record if "choices" in record else None), provider)
     sent, answer = request.sent, reply.message and log.pool.said(reply.message)
-    is_bare = _is_bare(record)
-    has_reply = "response" in record or first(record, *_REPLIES, "choices")
-    if not has_reply and len(sent) > 1 and sent[-1].message.role == "assistant":
-        # The app logged its messages once the reply had joined them.
-        sent, answer, request = sent[:-1], sent[-1], replace(request, body=None)
+    if len(sent) > 1 and sent[-1].message.role == "assistant":
+        has_none = answer is None and "response" not in record
+        if has_none or (answer and answer.key == sent[-1].key):
+            # The app logged its messages once the reply had joined them.
+            sent, answer, request = sent[:-1], sent[-1], replace(request, body=None)
     usages = (read_usage(raw) for raw in (*(first(record, key) for key in _USAGES), record))
     name = reply.model or request.model or label(record, "model", "model_name")
     at, end = read_time(first(record, *_STARTS)), read_time(first(record, "end_time"))
@@ -112,7 +113,7 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
             user=next(filter(None, (label(each, *_USERS) for each in about)), ""),
             reply_id=reply.id or label(record, "request_id"),
             previous_reply_id=label(body, "previous_response_id"),
-            is_bare=is_bare,
+            is_bare=_is_bare(record),
         )
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from playground import store
 from playground.core.errors import InputError
+from playground.core.message import Message
 from playground.transcripts.fields import as_text
 from playground.transcripts.formats import JSON_FORMATS, request
 from playground.transcripts.logs.formats.requests import Requests
@@ -18,6 +19,7 @@ from playground.transcripts.logs.messages import (
     read_instructions,
     read_tools,
     read_turn,
+    renumbered,
     turns,
 )
 from playground.transcripts.logs.replies import facts_of
@@ -98,7 +100,7 @@ class Runs(Reader):
             if label(raw, "role") in _NEVER_SENT:
                 continue
             with self.log.skipping(spot := place.within(f"message {position + 1:,}")):
-                for message in read_turn(turn):
+                for message in _read_turn(turn, position + 1):
                     facts = (
                         facts_of(raw) if message.role == "assistant" and not first(raw, "is_demo") else None
                     )
@@ -115,6 +117,13 @@ class Runs(Reader):
                         )
                     else:
                         thread.add(message, at)
+
+
+def _read_turn(turn: list[Any], number: int) -> list[Message]:
+    try:
+        return read_turn(turn)
+    except InputError as error:
+        raise InputError(renumbered(error, number)) from None
 
 
 def _messages_in(record: Json, depth: int = _DEEPEST) -> list[Any]:

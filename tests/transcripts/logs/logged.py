@@ -1,0 +1,38 @@
+"""Short ways to write a log and to state what it should give."""
+
+import json
+
+from playground.transcripts import read_trace
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def trace(*records):
+    return read_trace([("log", lines(*records))])
+
+
+def say(role, text):
+    return {"role": role, "content": text}
+
+
+def exchange(messages, reply, tokens=10, **more):
+    """One line of a request log, in the Chat Completions shape."""
+    response = {
+        "choices": [{"message": say("assistant", reply), "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": tokens, "completion_tokens": 2},
+    }
+    return {"request": {"model": "gpt-4o", "messages": list(messages)}, "response": response, **more}
+
+
+def texts(messages):
+    return [message.text for message in messages]
+
+
+def sent(found):
+    return [texts(call.messages) for call in found.calls]
+
+
+def sizes(found):
+    return [len(conversation.calls) for conversation in found.conversations]

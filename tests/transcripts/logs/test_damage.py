@@ -1,0 +1,78 @@
+"""No damage to a log gives a traceback, and limits are kept."""
+
+import copy
+import json
+import random
+
+import pytest
+
+from playground.core.errors import InputError
+from playground.transcripts import limits, read_trace, read_transcripts
+from tests.transcripts.logs.logged import exchange, lines, say, sizes
+from tests.transcripts.logs.test_agents import ATIF, CLAUDE_CODE, CODEX, FORMS, LANGCHAIN
+from tests.transcripts.logs.test_traffic import CONVENTIONS, HAR, LANGFUSE, LITELLM, otlp, span
+
+LOGS = {
+    "claude code": list(CLAUDE_CODE),
+    "codex": list(CODEX),
+    "atif": [ATIF],
+    "langchain": [FORMS["constructor"](*each) for each in LANGCHAIN],
+    "otlp": [otlp(span("1", "2", **CONVENTIONS["messages"]), span("2", "1", **CONVENTIONS["ai sdk"]))],
+    "langfuse": LANGFUSE,
+    "har": [HAR],
+    "litellm": [LITELLM, exchange([say("user", "Hi")], "Hello")],
+}
+WRONG = (None, "", "x", "\ud800", -1, 10**400, float("nan"), True, [], [[]], [None], {}, {"a": []}, [{}], "{")
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_any_value_of_the_wrong_type_is_skipped_or_refused(name):
+    chance = random.Random(0)
+    for _ in range(150):
+        records = copy.deepcopy(LOGS[name])
+        for holder, key in chance.sample(list(places(records)), 2):
+            holder[key] = chance.choice(WRONG)
+        try:
+            found = read_trace([("log", lines(*records))])
+        except InputError:
+            continue
+        said = [(call.model_name, call.error, [each.text for each in call.messages]) for call in found.calls]
+        assert json.dumps([said, found.skipped], ensure_ascii=False).encode()
+
+
+def test_a_list_that_was_cut_short_keeps_its_whole_entries():
+    text = json.dumps([exchange([say("user", name)], "Hello") for name in ("Ada", "Bo")], indent=1)
+    found = read_trace([("log", text[:-30].encode())])
+    assert sizes(found) == [1]
+    assert "The rest was skipped. The JSON is broken at line" in found.skipped[0]
+
+
+def test_extreme_nesting_costs_only_its_line():
+    found = read_trace([("log", lines(LITELLM) + b'{"a":' * 100_000 + b"\n")])
+    assert (sizes(found), found.skipped) == ([1], (f"Line 2 was skipped. {limits.TOO_DEEP}",))
+
+
+def test_a_log_with_no_calls_says_so():
+    for read in (lambda data: read_trace([("log", data)]), read_transcripts):
+        with pytest.raises(InputError, match="holds no call"):
+            read(json.dumps(otlp(span("1"))).encode())
+
+
+def test_files_that_are_too_large_together_are_refused_before_any_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TEXT_BYTES", 1000)
+    for name in "abc":
+        (tmp_path / f"{name}.jsonl").write_bytes(lines(LITELLM))
+    with pytest.raises(InputError, match="Open fewer"):
+        read_trace([tmp_path])
+
+
+def test_progress_rises_to_the_end():
+    told = []
+    read_trace([("a", lines(*CLAUDE_CODE)), ("b", lines(*CODEX))], on_progress=told.append)
+    assert (told == sorted(set(told)), len(told) > 1, told[-1]) == (True, True, 1)
