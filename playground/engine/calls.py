@@ -11,7 +11,7 @@ from decimal import Decimal
 from playground.core.billing import Usage
 from playground.core.call import Call, Purpose
 from playground.core.context import Source
-from playground.core.errors import ProviderError
+from playground.core.errors import InputError, ProviderError
 from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, ProviderState
 from playground.core.remark import Remark
@@ -19,7 +19,7 @@ from playground.core.request import Request
 from playground.engine.access import Access, Target
 from playground.store import Chat
 from playground.tokens import counter_for, truncation_warning
-from playground.wire import Encoded, Endpoint, ReplyDiscarded, stream
+from playground.wire import Encoded, Endpoint, ReplyDiscarded, other_keys, stream
 
 CallEvent = Call | TextDelta | ReasoningDelta | Retrying
 SAVE_EVERY_SECONDS = 0.5
@@ -78,6 +78,12 @@ def send(
     if cache_key and (earlier := workspace.call(workspace.get("response", cache_key, str) or "")):
         return (yield from _reuse(chat, outgoing, earlier)), ""
 
+    if access.borrows(call.model) and (unknown := other_keys(outgoing.request)):
+        # Such a key can choose another model, a dearer tier, or what the key's owner has stored.
+        raise InputError(
+            f"This server's key is not used with other keys in a request, such as {unknown[0][:40]}. "
+            "Remove them under More parameters, or enter a key of your own."
+        )
     endpoint = access.endpoint(outgoing.target) if access.live else _mock(chat, access, outgoing)
     most_output = outgoing.encoded.most_output or _LONGEST_REPLY
     begin(chat, access, call, outgoing.encoded.body, _most_replayed(outgoing.request), most_output)

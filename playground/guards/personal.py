@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
+from playground.core.extra import Extra
 from playground.core.media import Media
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.guards.verdict import Verdict
@@ -12,6 +14,7 @@ from playground.text.matching import cut_out
 from playground.text.personal_data import KINDS, find_personal_data
 
 _JSON_VALUE = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?')
+Holder = TypeVar("Holder", Message, Text, ToolCall, ToolResult, Media)
 _PASSES = 4
 _SHORTEST = len("a@b.co")
 
@@ -33,20 +36,35 @@ def redact_message(message: Message) -> Message:
     # Kept on the message, as its cached properties are, so that the memo lives exactly as long.
     memo = vars(message)
     if "_redacted" not in memo:
-        clean = replace(message, parts=tuple(_redact_parts(message)), name=redact(message.name))
-        memo["_redacted"] = None if clean == message else clean
+        parts = tuple(_redact_parts(message))
+        clean = _without_personal_keys(replace(message, parts=parts, name=redact(message.name)))
+        memo["_redacted"] = None if clean == message and _extras(clean) == _extras(message) else clean
     return memo["_redacted"] or message
+
+
+def _extras(message: Message) -> list[Extra | None]:
+    """Equality leaves these out."""
+    return [getattr(each, "extra", None) for each in (message, *message.parts)]
+
+
+def _without_personal_keys(holder: Holder) -> Holder:
+    """A protocol's other keys are sent too, and some quote text, as a citation does."""
+    if holder.extra is None or redact(holder.extra.data) == holder.extra.data:
+        return holder
+    return replace(holder, extra=replace(holder.extra, data="{}"))
 
 
 def _redact_parts(message: Message) -> Iterator[Part]:
     for part in message.parts:
         if isinstance(part, Text):
-            yield replace(part, text=redact(part.text))
+            yield _without_personal_keys(replace(part, text=redact(part.text)))
         elif isinstance(part, ToolCall):
-            yield replace(part, arguments=redact(part.arguments))
+            yield _without_personal_keys(replace(part, arguments=redact(part.arguments)))
         elif isinstance(part, ToolResult):
-            yield replace(part, content=redact(part.content))
-        elif isinstance(part, Attachment | Media):
+            yield _without_personal_keys(replace(part, content=redact(part.content)))
+        elif isinstance(part, Media):
+            yield _without_personal_keys(replace(part, name=redact(part.name)))
+        elif isinstance(part, Attachment):
             yield replace(part, name=redact(part.name))
         elif redact(part.data) == part.data:  # Signed provider state cannot be edited, only left out.
             yield part

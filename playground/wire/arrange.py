@@ -184,7 +184,7 @@ def pieces(message: Message) -> list[Part]:
     parts = message.parts
     if any(isinstance(p, Media | ProviderBlock) or (isinstance(p, Text) and p.extra) for p in parts):
         texts = (Text(part.placeholder) if isinstance(part, Attachment) else part for part in parts)
-        said = [part for part in texts if not isinstance(part, Text) or part.text.strip()]
+        said: list[Part] = [part for part in texts if not isinstance(part, Text) or part.text.strip()]
         return said or [Text(message.text)]
     others: list[Part] = [part for part in parts if isinstance(part, ToolCall | ProviderState)]
     if message.text.strip() or not message.tool_calls:

@@ -77,6 +77,16 @@ def unstreamed_body(request: Request) -> Json:
     return {key: value for key, value in body_of(request, Changes()).items() if not key.startswith("stream")}
 
 
+def other_keys(request: Request) -> list[str]:
+    """The extra keys that are sent and that we know nothing about, so that they could do anything."""
+    extra, protocol = request.parameters.extra, request.model.protocol
+    if extra is None:
+        return []
+    keys = PROTOCOLS[extra.protocol].rules.keys(_model(extra.protocol, ""))
+    lost = [] if extra.protocol == protocol else list(untranslated(request.parameters, keys, protocol))
+    return [name for name in untranslated(request.parameters, keys, None) if name not in lost]
+
+
 def path_for(template: str, model_name: str) -> str:
     return template.format(model=quote(model_name.removeprefix("models/"), safe="", errors="replace"))
 

@@ -107,7 +107,7 @@ def result_content(message: Message, name: str, write: Callable[[Part], Json]) -
     text, result = message.text, message.tool_result
     others = [write(part) for part in message.parts if isinstance(part, Media | ProviderBlock)]
     layout = result.extra.values.get(name) if result and result.extra else None
-    if not _outlines(layout, text, len(others)):
+    if not (layout and _outlines(layout, text, len(others))):
         return [*([write(Text(text))] if text.strip() else ()), *others] if others else text
     blocks, start, rest = [], 0, iter(others)
     for entry in layout:
@@ -121,7 +121,7 @@ def result_content(message: Message, name: str, write: Callable[[Part], Json]) -
 
 def _outlines(layout: Any, text: str, others: int) -> bool:
     """Whether the result is still what the layout was made from."""
-    if not (isinstance(layout, list) and layout and layout.count(None) == others):
+    if not (isinstance(layout, list) and layout.count(None) == others):
         return False
     lengths: list[Any] = [e.get("text") if isinstance(e, dict) else None for e in layout if e is not None]
     return all(type(n) is int for n in lengths) and max(0, sum(lengths) + len(lengths) - 1) == len(text)

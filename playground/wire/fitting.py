@@ -24,7 +24,7 @@ def fitted(request: Request, changes: Changes) -> Request:
     parameters = _without_reasoning_if_needed(request, family, changes)
     parameters = _fit_reasoning(parameters, model, family, changes)
     parameters = _fit_sampling(parameters, family, changes)
-    parameters = _fit_limit(parameters, model, changes)
+    parameters = _fit_limit(parameters, request, changes)
     parameters = _fit_tool_choice(parameters, request, family, changes)
     parameters = _fit_output_schema(parameters, model, family, changes)
     tools = tuple(_fit_tool(tool, model, family, changes) for tool in request.tools)
@@ -86,7 +86,8 @@ def _fit_reasoning(asked: Parameters, model: Model, family: Family, changes: Cha
             changes.note(Change.EFFORT_AS_BUDGET, f"{BUDGETS[effort]:,}")
         elif budget is not None:
             changes.note(Change.KEY_DROPPED, "effort")
-        effort, budget = None, BUDGETS[effort] if budget is None else budget
+        budget = BUDGETS[effort] if budget is None else budget
+        effort = None
     if effort and budget is not None and model.protocol != "anthropic":  # The others refuse both at once.
         changes.note(Change.KEY_DROPPED, "thinking_budget")
         budget = None
@@ -114,11 +115,10 @@ def _fit_sampling(asked: Parameters, family: Family, changes: Changes) -> Parame
     return replace(asked, temperature=temperature, top_p=None)
 
 
-def _fit_limit(asked: Parameters, model: Model, changes: Changes) -> Parameters:
-    limit, budget = asked.reply_limit, asked.thinking_budget
+def _fit_limit(asked: Parameters, request: Request, changes: Changes) -> Parameters:
+    limit, budget, model = asked.reply_limit, asked.thinking_budget, request.model
     if model.protocol == "anthropic" and limit is None:
-        usual: Effort = "medium" if budget is None and family_of(model).reasons_by_default else "none"
-        limit = DEFAULT_REPLY_LIMIT + BUDGETS[asked.effort or usual]
+        limit = DEFAULT_REPLY_LIMIT + (reasoning_tokens(request) or 0)
         changes.note(Change.LIMIT_ADDED, f"{limit:,}")
     if limit and budget and limit <= budget and model.protocol != "gemini":
         changes.note(Change.LIMIT_ABOVE_BUDGET, f"{(limit := limit + budget):,}")

@@ -118,7 +118,8 @@ def read_parameters(
 
 def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes: Changes) -> Json:
     """`body` with the request's parameters and its extra keys."""
-    parameters, ours = request.parameters, {}
+    parameters = request.parameters
+    ours: Json = {}
     kept = _extra_for(request.model.protocol, parameters.extra)
     for name in dict.fromkeys((*_TRANSLATED, *(key.parameter for key in keys))):
         value = getattr(parameters, name)
@@ -138,6 +139,8 @@ def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes:
             for step in reversed(path.split(".")):
                 written = {step: written}
             ours = merged(ours, written)
+        elif name == "cache_lifetime":
+            changes.note(Change.LIFETIME, value)
         else:
             changes.note(Change.KEY_DROPPED, name)
     if isinstance(others := kept.pop("tools", None), list):
@@ -146,13 +149,17 @@ def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes:
     return merged(merged(body, ours), kept)
 
 
-def untranslated(parameters: Parameters, keys: Sequence[Key], protocol: ProtocolName) -> Iterator[str]:
-    """Names the extra keys that `protocol` does not get. `keys` are those of their own protocol."""
+def untranslated(parameters: Parameters, keys: Sequence[Key], protocol: ProtocolName | None) -> Iterator[str]:
+    """Names the extra keys that no field stands for, but for any that `protocol` takes as they are.
+
+    `keys` are those of the protocol that they are written in.
+    """
     rest = parameters.extra.values if parameters.extra else {}
-    for name in _extra_for(protocol, parameters.extra):
+    for name in _extra_for(protocol, parameters.extra) if protocol else ():
         del rest[name]
     for key in keys:
-        if (given := at(rest, key.path)) is not None and key.read(given) is not None:
+        if (given := at(rest, key.path)) is not None and (value := key.read(given)) is not None:
+            yield from _beyond(given, key.write(value), key.path)
             _remove(rest, key.path)
     if parameters.output_schema:
         _remove(rest, "generationConfig.responseMimeType")
@@ -166,6 +173,16 @@ def untranslated(parameters: Parameters, keys: Sequence[Key], protocol: Protocol
         yield from (
             path for path, each in inside.items() if each not in (None, "", [], _SAYS_NOTHING.get(path))
         )
+
+
+def _beyond(given: Any, ours: Any, path: str) -> Iterator[str]:
+    """Keys beside a parameter's value, such as a tool choice's `disable_parallel_tool_use`."""
+    if isinstance(given, dict) and isinstance(ours, dict):
+        for name, value in given.items():
+            if (own := at(ours, name)) is None and value:
+                yield f"{path}.{name}"
+            elif name != "schema":
+                yield from _beyond(value, own, f"{path}.{name}")
 
 
 def _extra_for(protocol: ProtocolName, extra: Extra | None) -> Json:

@@ -1,4 +1,9 @@
-"""What a protocol consists of. Each sub-package fills in one Protocol."""
+"""What a protocol consists of. Each sub-package fills in one Protocol.
+
+To add one, write its `request.py` and `reply.py`, list it in `PROTOCOLS` in `codec.py`, and give it a name
+and a Provider in `core/model.py`. Listing it in `PROVIDER_OF` in `tests/wire/calling.py` puts it under the
+contract tests. A server that imitates Chat Completions needs no code: it is `compatible`, with a base URL.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

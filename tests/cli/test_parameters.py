@@ -85,3 +85,14 @@ def test_the_samples_that_a_model_would_refuse_are_fitted():
     assert asked["tool_calls"][0]["id"] == answer["tool_call_id"]
     (tool,) = payload(FAULTS / "root-anyof.json", "--model", "anthropic:claude-haiku-4-5")["tools"]
     assert "anyOf" not in tool["input_schema"]
+
+
+def test_redaction_reaches_text_that_a_protocols_own_key_quotes(saved):
+    cited = {"type": "text", "text": "Write to her.", "citations": [{"cited_text": "ada@example.com"}]}
+    body = {
+        "model": "claude-x",
+        "max_tokens": 9,
+        "messages": [*HI, {"role": "assistant", "content": [cited]}, *HI],
+    }
+    assert "ada@example.com" in str(payload(saved(body)))
+    assert "ada@example.com" not in str(payload(saved(body), "--guard", "pii:redact"))

@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 
 from playground.core.billing import Rates, Usage
+from playground.core.extra import Extra
 from playground.core.message import ToolCall
 from playground.core.settings import Caps, Loan, Override, Routing
 from playground.core.setup import ToolSetup
@@ -99,6 +100,29 @@ def test_a_lent_key_serves_only_its_listed_models_and_its_own_provider():
     assert "only for gpt-4o-mini" in finish_turn(new_chat(), "Hello", access).error
     finish_turn(new_chat(model="compatible:gpt-4o-mini"), "Hello", access)
     assert "sk-lent" not in str(server.requests[0].headers.raw)
+
+
+@pytest.mark.parametrize(
+    ("extra", "sent"),
+    [
+        (Extra("openai-chat", '{"service_tier": "priority"}'), False),
+        (Extra("openai-responses", '{"service_tier": "priority"}'), False),
+        (Extra("openai-chat", '{"n": 1}'), True),
+        (Extra("anthropic", '{"top_k": 4}'), True),
+    ],
+)
+def test_a_lent_key_is_not_sent_with_keys_that_could_change_the_bill(extra, sent):
+    server = Server()
+    access = server.access(keys={}, lent=LentKey("openai", "sk-lent", ("gpt-4o",)))
+    turn = finish_turn(new_chat(model="openai:gpt-4o", extra=extra), "Hello", access)
+    assert (bool(server.requests), "service_tier" in turn.error) == (sent, not sent)
+
+
+def test_a_request_with_no_reply_limit_sets_aside_the_longest_reply():
+    server = Server()
+    access = server.access(keys={}, lent=LentKey("openai", "sk-lent", ("gpt-4o",), Loan(Decimal("0.1"))))
+    assert finish_turn(new_chat(model="openai:gpt-4o", reply_limit=None), "Hello", access).outcome == "failed"
+    assert finish_turn(new_chat(model="openai:gpt-4o"), "Hello", access).outcome == "complete"
 
 
 def test_an_unlisted_address_is_not_called():

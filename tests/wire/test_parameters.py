@@ -166,3 +166,10 @@ def test_an_output_schema_may_be_pasted_in_its_sdks_wrapper(written):
 def test_a_bad_value_is_refused_with_its_fix(values, complaint):
     with pytest.raises(InputError, match=complaint):
         with_values(Parameters(), values, Model("openai", "m"))
+
+
+def test_a_key_beside_a_translated_value_is_named():
+    body = SAID["anthropic"] | {"tool_choice": {"type": "any", "disable_parallel_tool_use": True}}
+    request = moved(body, "anthropic", "gemini")
+    assert body_of(request)["toolConfig"] == {"functionCallingConfig": {"mode": "ANY"}}
+    assert "`tool_choice.disable_parallel_tool_use`" in remarks_on(request)

@@ -137,7 +137,8 @@ class Experiment:
     def setup_of(self, variant: Variant) -> Setup:
         setup = replace(self.setup, model=self.value("model", variant), policy=self.value("policy", variant))
         own = {name: value for name in PARAMETER_FACTORS if (value := getattr(variant, name)) is not None}
-        return _with_factors(setup, own)
+        room = setup.room_for_reasoning and variant.reply_limit is None
+        return _with_factors(replace(setup, room_for_reasoning=room), own)
 
     def differences(self) -> list[str]:
         """The factors that are not the same in every variant."""

@@ -9,7 +9,6 @@ from typing import Any
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.core.extra import Extra
 from playground.core.message import Message, check_size
 from playground.core.model import Model
 from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, TOOL_MODES, Parameters
@@ -21,7 +20,7 @@ from playground.tools import offered
 from playground.ui.chat.fitting import fitting_html
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound, bound_setup
-from playground.wire import encode
+from playground.wire import encode, takes_breakpoints, with_values
 
 _DEFAULT = "Default"
 _RARER = ("top_p", "seed", "thinking_budget", "stop", "tool_choice", "cache_lifetime", "output_schema")
@@ -35,9 +34,12 @@ def draw_parameters(chat: Chat, model: Model) -> None:
         _number(chat, "Temperature", "temperature", 0.0, 2.0, 0.1)
         if family.efforts != () or setup.effort:
             _choice(chat, "Reasoning effort", "effort", family.efforts or EFFORTS)
-    if model.protocol == "anthropic" or (family.cache and family.cache.opt_in):
+    if takes_breakpoints(model) and family.maker == "anthropic":
         st.toggle("Prompt cache (`cache_control`)", **bound_setup(chat, "cache_control"))
         st.caption("Claude caches only when asked. Writing costs more than plain input; reading, far less.")
+    elif takes_breakpoints(model):
+        about = "It caches unasked, but only these keep the hits when facts or documents join your message."
+        st.toggle("Mark cache breakpoints", help=about, **bound_setup(chat, "cache_control"))
     if model.protocol == "openai-responses":
         st.toggle("Let the provider store the transcript", **bound_setup(chat, "stored_transcript"))
         st.caption("The request shrinks to the new message. The billed input does not.")
@@ -133,9 +135,7 @@ def _as_json(text: str) -> str:
 
 
 def _set(chat: Chat, **changes: Any) -> None:
-    setup = replace(chat.setup, **changes)
-    setup.parameters.check()
-    chat.configure(setup)
+    chat.configure(with_values(chat.setup, changes, Model.parse(chat.setup.model)))
 
 
 def _set_seed(chat: Chat, text: str) -> None:
@@ -156,8 +156,4 @@ def _set_stop(chat: Chat, text: str) -> None:
 
 
 def _set_extra(chat: Chat, model: Model, text: str) -> None:
-    old = chat.setup.extra
-    if old and old.protocol == model.protocol:
-        _set(chat, extra=replace(old, data=text or "{}"))
-    else:
-        _set(chat, extra=Extra(model.protocol, text) if text else None)
+    chat.configure(with_values(replace(chat.setup, extra=None), {"extra": text}, model))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from playground.core.model import Model
+from playground.families import family_of
 from playground.features.compare import EXAMPLES, Goal, Probe, example
 from playground.features.costs.forecast import MAX_PER_DAY
 from playground.store import Chat
@@ -64,7 +65,7 @@ def pick_question(chat: Chat) -> CompareChoices | None:
             "Count facts that are only in a summary", key="compare-summaries", persist_state="session"
         )
         st.caption("Off by default, since the mock's summaries are not a real model's.")
-        cache_control = Model.parse(model).protocol != "anthropic" or st.toggle(
+        cache_control = not ((cache := family_of(Model.parse(model)).cache) and cache.opt_in) or st.toggle(
             "Opt in to Anthropic's prompt cache", True, key="compare-cache", persist_state="session"
         )
     if transcript is None:

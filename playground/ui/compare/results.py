@@ -104,7 +104,7 @@ def show_turns(view: CompareView) -> None:
         if (cost := row["running_cost_usd"]) is not None
     ]
     overflows = scenario.window and any(each.first_overflow for each in view.chosen)
-    room = scenario.window - scenario.setup.reply_limit if scenario.window and overflows else None
+    room = scenario.window - scenario.setup.reply_reserve if scenario.window and overflows else None
     st.html(legend(colours))
     left, right = st.columns(2, gap="medium")
     left.altair_chart(line_chart(tokens, colours, ("Call", "Tokens in the request"), COUNT, room))

@@ -121,7 +121,7 @@ def test_json_is_read_too():
         (LEAST + "repeats: many", "repeats:"),
         (LEAST + "messages: [{role: robot, content: x}]", "messages:"),
         (LEAST + "expect: {contain: x}", "expect.contain: There is no expectation"),
-        (LEAST + "expect:\n  contains: # 1", "expect.contains: it needs a value"),
+        (LEAST + "expect:\n  contains:  # 1", "expect.contains: it needs a value"),
         (LEAST + "expect:\n  contains: a\n  contains: b", "Line 6 gives contains again"),
         (LEAST + "system: Rule: be brief", "Line 4 is not valid YAML"),
         (LEAST + "system: &a x\nabout: *a", "Line 5 uses a YAML alias"),
