@@ -14,7 +14,8 @@ from playground.core.trace import Trace
 from playground.features.progress import Progress, quietly
 from playground.features.traces.calls import PricedCall
 from playground.features.traces.fit import Fit
-from playground.features.traces.items import Item, Ledger, Subtotal, subtotal
+from playground.features.traces.items import Item, Subtotal, subtotal
+from playground.features.traces.ledger import Ledger
 from playground.features.traces.pieces import Kind
 from playground.features.traces.pricer import Pricer
 from playground.text.wording import counted, opening

@@ -83,7 +83,7 @@ class PricedCall:
     @property
     def counted(self) -> int:
         """Our own count of what the log holds."""
-        return self.opening_tokens + self.tally.totals[self.length] + self.priming
+        return self.opening_tokens + self.tally.upto(self.length, self.length) + self.priming
 
     @property
     def scale(self) -> float:
@@ -94,7 +94,7 @@ class PricedCall:
     @property
     def by_kind(self) -> dict[Kind, int]:
         """Adds up to the billed input."""
-        counts = dict(self.tally.by_kind[self.length])
+        counts = self.tally.by_kind(self.length)
         for piece in self.opening:
             counts[piece.kind] = counts.get(piece.kind, 0) + piece.tokens
         kinds = [kind for kind in KINDS if counts.get(kind)]

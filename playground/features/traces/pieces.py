@@ -42,26 +42,48 @@ class Piece:
 
 
 class Tally:
-    """An Index of a conversation's log: each message's pieces, and running totals of their tokens."""
+    """An Index of a conversation's log: each message's pieces, and running totals of their tokens.
+
+    Some models pass over the reasoning of earlier turns. For them it is `passing`, and is totalled apart.
+    """
 
     def __init__(self, splitter: "Splitter") -> None:
         self._splitter = splitter
+        self.passing: Kind | None = None if splitter.counter.keeps_reasoning else "reasoning"
         self.messages: list[Message] = []
         self.pieces: list[tuple[Piece, ...]] = []
         self.digests: list[Hashable] = []
         self.totals = [0]
-        self.by_kind: list[dict[Kind, int]] = [{}]
+        """Without what is passing."""
+        self.turns = [0]
+        """For each length, the position of the last user message."""
+        self._by_kind: list[dict[Kind, int]] = [{}]
 
     def add(self, message: Message) -> None:
-        pieces = self._splitter.message(message)
+        pieces, running = self._splitter.message(message), dict(self._by_kind[-1])
+        for piece in pieces:
+            running[piece.kind] = running.get(piece.kind, 0) + piece.tokens
+        self.turns.append(len(self.messages) if message.role == "user" else self.turns[-1])
         self.messages.append(message)
         self.pieces.append(pieces)
         self.digests.append(message.digest)
-        self.totals.append(self.totals[-1] + sum(piece.tokens for piece in pieces))
-        running = dict(self.by_kind[-1])
-        for piece in pieces:
-            running[piece.kind] = running.get(piece.kind, 0) + piece.tokens
-        self.by_kind.append(running)
+        self.totals.append(sum(tokens for kind, tokens in running.items() if kind != self.passing))
+        self._by_kind.append(running)
+
+    def upto(self, position: int, length: int) -> int:
+        """The tokens before a position, in a request of `length` messages."""
+        return self.totals[position] + self._still_read(position, length)
+
+    def by_kind(self, length: int) -> dict[Kind, int]:
+        counts = dict(self._by_kind[length])
+        if self.passing:
+            counts[self.passing] = self._still_read(length, length)
+        return {kind: tokens for kind, tokens in counts.items() if tokens}
+
+    def _still_read(self, position: int, length: int) -> int:
+        if not self.passing or position <= (turn := self.turns[length]):
+            return 0
+        return self._by_kind[position].get(self.passing, 0) - self._by_kind[turn].get(self.passing, 0)
 
 
 class Splitter:

@@ -65,7 +65,7 @@ def _is_whole(call: PricedCall) -> bool:
     recorded = call.recorded
     if recorded.body is not None:
         return not call.continues_stored
-    return bool(recorded.tools) and "system" in call.tally.by_kind[call.length]
+    return bool(recorded.tools) and "system" in call.tally.by_kind(call.length)
 
 
 def _fit(calls: Sequence[PricedCall]) -> Fit:

@@ -40,7 +40,7 @@ def _solve(bills: Sequence[tuple[Usage, Decimal]], listed: Prices | None) -> Pri
     rows = np.array(
         [(u.input - u.cached - u.cache_write, u.output, u.cached, u.cache_write) for u, _ in bills], float
     )
-    used = rows.any(axis=0)
+    used = np.asarray(rows.any(axis=0))
     if not used[:2].all() or len(rows) <= used.sum():
         return None
     solved, _, rank, _ = np.linalg.lstsq(rows[:, used], [float(cost) * 1e6 for _, cost in bills])

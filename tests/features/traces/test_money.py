@@ -140,3 +140,6 @@ def test_every_sample_gives_its_stated_totals(samples):
         stated = {key: entry["expected"][key] for key in ours if entry["expected"][key] is not None}
         assert {key: ours[key] for key in stated} == pytest.approx(stated), entry["file"]
         assert sum(each.cost or 0 for each in analysis.items) == (analysis.cost or 0)
+        entries = analysis.ledger._entries.values()
+        assert sum(each.cost for each in entries) == pytest.approx(ours["cost_usd"])
+        assert sum(each.tokens for each in entries) == pytest.approx(usage.input + usage.output)

@@ -133,7 +133,7 @@ def _carries_reply(before: PricedCall, call: PricedCall) -> bool:
 def truncated(analysis: Analysis) -> Iterator[TraceFinding]:
     billed = [call for call in analysis.calls if call.recorded.body and call.standing == "reported"]
     # Media and sealed reasoning are counted too loosely to show that anything was dropped.
-    plain = [call for call in billed if not {"media", "reasoning"} & call.tally.by_kind[call.length].keys()]
+    plain = [call for call in billed if not {"media", "reasoning"} & call.tally.by_kind(call.length).keys()]
     if calls := [call for call in plain if truncation_warning(call.counted, call.usage.input)]:
         last = calls[-1]
         yield TraceFinding(
