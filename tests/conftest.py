@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from playground.core.model import PROVIDERS
 from playground.families import retirement
+from playground.ui.server import uploads
 from tests.needs import SAMPLES
 
 pytest_plugins = ["tests.chromium", "tests.local_model"]
@@ -24,6 +25,7 @@ def private_environment(tmp_path, monkeypatch):
     for provider in PROVIDERS.values():
         monkeypatch.delenv(provider.key_variable, raising=False)
     monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(uploads, "_held", {})
     # So that no test begins to fail on the day that a model retires.
     monkeypatch.setattr(retirement, "today", lambda: date(2026, 12, 1))
 

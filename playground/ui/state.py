@@ -6,7 +6,7 @@ import streamlit as st
 
 from playground.engine import Access
 from playground.store import Chat, Workspace
-from playground.ui.server import cookie
+from playground.ui.server import cookie, uploads
 from playground.ui.server.hosting import hosting
 from playground.ui.visit import Visit
 
@@ -65,6 +65,7 @@ def set_key(provider: str, key: str) -> None:
 
 def start_afresh() -> None:
     """Drops all that this tab holds in memory: typed keys, uploads, results and the mock's own state."""
+    uploads.let_go(workspace().id)
     for key in list(st.session_state):
         if key not in _OUTLASTS_THE_DATA:
             del st.session_state[key]

@@ -9,8 +9,9 @@ from playground.core.billing import dollars
 from playground.features.compare import VERDICTS, Estimate, LiveRun, estimate, percent
 from playground.ui import state
 from playground.ui.compare.markup import table
-from playground.ui.compare.view import CompareView, showing_progress
+from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
+from playground.ui.widgets.progress import showing_progress
 from playground.ui.widgets.text import counted, literal, opening
 
 _RUN = "compare-run"

@@ -14,10 +14,11 @@ from playground.text.spreadsheet import as_csv
 from playground.ui import state
 from playground.ui.compare.charts import POLICY_COLOURS
 from playground.ui.compare.question import CompareChoices
-from playground.ui.compare.view import CompareView, showing_progress, work_out
+from playground.ui.compare.view import CompareView, work_out
 from playground.ui.widgets import notices
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
+from playground.ui.widgets.progress import showing_progress
 from playground.ui.widgets.text import counted
 
 

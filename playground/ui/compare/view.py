@@ -1,8 +1,6 @@
 """All that the page shows. The work behind it is kept for the visit, so that a click redoes none."""
 
-import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -13,7 +11,6 @@ from playground.features.compare import (
     Goal,
     Outcome,
     Probe,
-    Progress,
     Scenario,
     Sweep,
     suggest_probes,
@@ -21,11 +18,10 @@ from playground.features.compare import (
 )
 from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.shared import shared_sweep
-from playground.ui.widgets.text import literal
+from playground.ui.widgets.progress import showing_progress
 
 Value = TypeVar("Value")
 _KEPT_COMPARISONS, _KEPT_RESULTS = 4, 32
-_QUIET_SECONDS, _REDRAW_SECONDS = 0.3, 0.15
 
 
 @dataclass(slots=True)
@@ -118,22 +114,6 @@ def own_probes() -> dict[Hashable, tuple[Probe, ...]]:
     """Those edited or uploaded during this visit, by the content of their transcript."""
     probes: dict[Hashable, tuple[Probe, ...]] = st.session_state.setdefault("compare-probes", {})
     return probes
-
-
-@contextmanager
-def showing_progress() -> Iterator[Progress]:
-    """A bar, once the work has taken a moment. Drawing it also lets a click interrupt the work."""
-    slot = st.empty()
-    due = time.monotonic() + _QUIET_SECONDS
-
-    def show(doing: str, done: float) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            slot.progress(done, literal(doing))
-            due = time.monotonic() + _REDRAW_SECONDS
-
-    yield show
-    slot.empty()
 
 
 def _kept(results: dict[Hashable, Any], key: Hashable, make: Callable[[], Value], most: int) -> Value:

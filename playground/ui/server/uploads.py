@@ -1,84 +1,48 @@
-"""Bounds the memory that uploads hold on a shared server. Streamlit limits each file, but not their sum."""
+"""What was read from an upload, held for its workspace so that it outlasts a reload or a change of page.
 
-from dataclasses import dataclass
+It is never written down: another app's log may hold keys, and can be far larger than the database.
+"""
 
-from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
-from streamlit import runtime
+import threading
+import time
+from typing import Any, NamedTuple
 
-from playground.ui.server import cookie
-from playground.ui.server.routes import route
-
-_MEGABYTE = 1024 * 1024
-_FILES_EACH, _FILES_OVERALL = 3, 30
-"""In files of the largest size. Clearing cookies makes a new visitor, so all together have a limit too."""
-_LEAST_BYTES = 16_000
-"""What an upload counts as at least, which bounds their number."""
+MOST_BYTES = 500_000_000
+"""Of the uploads behind all that is held. The least recently used go first, but never the newest."""
+UNUSED_SECONDS = 12 * 3600
 
 
-@dataclass(eq=False, slots=True)
-class _Upload:
-    visitor: str
-    session: str
-    file: str
+class _Held(NamedTuple):
+    value: object
     size: int
-    is_arriving: bool = True
+    used_at: float
 
 
-class UploadLimit:
-    def __init__(self, app: ASGIApp, upload_mb: int) -> None:
-        self.app, self._upload_mb = app, upload_mb
-        self._uploads: list[_Upload] = []
+_held: dict[tuple[str, str], _Held] = {}
+_lock = threading.Lock()
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        upload = self._upload_in(scope)
-        if upload is None:
-            await self.app(scope, receive, send)
-        elif refusal := self._refusal(upload):
-            await PlainTextResponse(refusal, 413)(scope, receive, send)
-        else:
-            self._uploads.append(upload)
-            try:
-                await self.app(scope, receive, send)
-            finally:
-                upload.is_arriving = False
 
-    def _upload_in(self, scope: Scope) -> _Upload | None:
-        if scope.get("method") != "PUT" or not route(scope).startswith("_stcore/upload_file/"):
-            return None
-        request, largest = HTTPConnection(scope), self._upload_mb * _MEGABYTE
-        stated = "" if "transfer-encoding" in request.headers else request.headers.get("content-length", "")
-        size = min(int(stated), largest) if stated.isdecimal() else largest
-        address = request.client.host if request.client else ""
-        session, file = route(scope).split("/")[-2:]
-        visitor = cookie.accepted(request.cookies.get(cookie.NAME)) or address
-        return _Upload(visitor, session, file, max(size, _LEAST_BYTES))
+def hold(workspace_id: str, name: str, value: object, size: int) -> None:
+    with _lock:
+        _held.pop((workspace_id, name), None)
+        _held[workspace_id, name] = _Held(value, size, time.monotonic())
+        while len(_held) > 1 and sum(each.size for each in _held.values()) > MOST_BYTES:
+            del _held[next(iter(_held))]
 
-    def _refusal(self, upload: _Upload) -> str:
-        if self._why_full(upload):
-            self._drop_those_of_closed_tabs()
-        return self._why_full(upload)
 
-    def _why_full(self, upload: _Upload) -> str:
-        held = runtime.get_instance().uploaded_file_mgr
-        self._uploads = [
-            one for one in self._uploads if one.is_arriving or held.get_files(one.session, [one.file])
-        ]
-        wanted = [*self._uploads, upload]
-        each_mb = _FILES_EACH * self._upload_mb
-        if sum(one.size for one in wanted if one.visitor == upload.visitor) > each_mb * _MEGABYTE:
-            return (
-                f"This server holds at most {each_mb} MB of uploads for each visitor. Refresh your tabs "
-                "to let go of the earlier ones, then upload this again. What you imported is kept."
-            )
-        if sum(one.size for one in wanted) > _FILES_OVERALL * self._upload_mb * _MEGABYTE:
-            return "This server is holding all the uploads that it has room for. Try again in a few minutes."
-        return ""
+def held(workspace_id: str, name: str) -> Any:
+    """None if there is none, or no longer."""
+    with _lock:
+        now = time.monotonic()
+        for key in [key for key, each in _held.items() if now - each.used_at > UNUSED_SECONDS]:
+            del _held[key]
+        if found := _held.pop((workspace_id, name), None):
+            _held[workspace_id, name] = found._replace(used_at=now)
+        return found.value if found else None
 
-    def _drop_those_of_closed_tabs(self) -> None:
-        """Streamlit keeps them for a while, in case the tab has only lost its connection."""
-        server = runtime.get_instance()
-        for session in {one.session for one in self._uploads}:
-            if not server.is_active_session(session):
-                server.uploaded_file_mgr.remove_session_files(session)
+
+def let_go(workspace_id: str, name: str | None = None) -> None:
+    """Of one, or of all that the workspace has."""
+    with _lock:
+        for key in [key for key in _held if key[0] == workspace_id and name in (None, key[1])]:
+            del _held[key]
