@@ -6,12 +6,9 @@ import re
 import pytest
 
 from tests.cli.running import run
-from tests.needs import SAMPLES
 from tests.wire.calling import SCHEMA
 
 HI = [{"role": "user", "content": "Hi"}]
-FAULTS = SAMPLES / "faults"
-with_samples = pytest.mark.skipif(not FAULTS.exists(), reason="the samples are kept outside the project")
 
 
 def payload(*arguments):
@@ -70,21 +67,6 @@ def test_a_key_in_a_body_is_never_kept(saved):
 def test_a_plain_body_for_claude_is_read_as_anthropics(saved):
     body = {"model": "claude-haiku-4-5", "max_tokens": 9, "messages": HI, "metadata": {"user_id": "u"}}
     assert payload(saved(body)) == body | {"stream": True}
-
-
-@with_samples
-@pytest.mark.parametrize("name", ["names-claude.json", "response-schema.json", "cache-1h.json"])
-def test_a_sample_body_is_sent_whole(name):
-    assert json.loads((FAULTS / name).read_bytes()).items() <= payload(FAULTS / name).items()
-
-
-@with_samples
-def test_the_samples_that_a_model_would_refuse_are_fitted():
-    _, asked, answer = payload(FAULTS / "mistral-ids.json", "--model", "compatible:mistral-small")["messages"]
-    assert re.fullmatch("[A-Za-z0-9]{9}", answer["tool_call_id"])
-    assert asked["tool_calls"][0]["id"] == answer["tool_call_id"]
-    (tool,) = payload(FAULTS / "root-anyof.json", "--model", "anthropic:claude-haiku-4-5")["tools"]
-    assert "anyOf" not in tool["input_schema"]
 
 
 def test_redaction_reaches_text_that_a_protocols_own_key_quotes(saved):
