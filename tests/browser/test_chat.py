@@ -25,16 +25,17 @@ def start_slow_reply(page, app, mock=SLOW):
     chat = open_chat(page, app, setup=Setup(mock=mock))
     page.get_by_test_id("stChatInputTextArea").fill("Hello")
     page.keyboard.press("Enter")
-    expect(page.locator(".cp-live .cp-formatted")).to_contain_text("mock")
+    expect(page.locator(".cp-live .cp-formatted")).to_contain_text("Tell me")
     return chat
 
 
-def test_ada_is_remembered_until_her_row_is_deleted_and_a_refresh_keeps_it_all(page, app):
+def test_ada_is_remembered_until_her_name_is_deleted_and_a_refresh_keeps_it_all(page, app):
     page.goto(app.url)
     expect(page.get_by_text("A chat model remembers nothing")).to_be_visible()
     say(page, "My name is Ada")
     assert "Ada" in say(page, "What is my name?")
     assert json.loads(payload_shown(page))["messages"][0] == {"role": "user", "content": "My name is Ada"}
+    act(page, "Delete", 4)  # The reply repeats the name.
     act(page, "Delete", 1)
     assert "Ada" not in say(page, "What is my name?")
 
@@ -93,7 +94,7 @@ def test_stop_keeps_the_partial_reply_and_its_cost(page, app):
     expect(rows(page).last).to_contain_text("stopped")
     assert chat.calls[0].outcome == "stopped"
     assert chat.calls[0].cost > 0
-    assert "mock" in chat.conversation[1].text
+    assert "Tell me" in chat.conversation[1].text
 
 
 def test_a_killed_server_keeps_the_question_and_the_partial_reply(page, app):
@@ -155,7 +156,7 @@ def test_the_list_can_be_composed_by_hand_and_sent_as_it_stands(page, app):
     chat = open_chat(page, app, [Message.of("user", "What is my name?")])
     click(page, "Add message")
     page.get_by_role("radio", name="developer").click()
-    page.get_by_role("textbox", name="Text").fill("The user is called Grace.")
+    page.get_by_role("textbox", name="Text").fill("The name of the user is Grace.")
     click(page, "Add", within="[role=dialog]")
     act(page, "Move up", 2)
     act(page, "Pin", 2)

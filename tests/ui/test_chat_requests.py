@@ -4,12 +4,11 @@ import base64
 import io
 import json
 from dataclasses import replace
-from decimal import Decimal
 
 import pytest
 from PIL import Image
 
-from playground.core.billing import Prices, Rates, Usage
+from playground.core.billing import Usage
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.media import Media
@@ -18,7 +17,6 @@ from playground.core.setup import ToolSetup
 from playground.engine import Access, finish_turn, preview
 from playground.features.chat import editing
 from playground.features.chat.attaching import read_attachment, user_message
-from playground.features.chat.reasoning import reasoning_bill
 from playground.ui.widgets import text as text_widgets
 from playground.ui.widgets.message_parts import media_html, tool_call_html
 from tests.engine.scenes import Server
@@ -84,13 +82,13 @@ def test_reasoning_is_folded_with_its_tokens_and_cost():
     assert "<summary>Reasoning · 800 tokens · $0.008</summary>" in list_html(open_page("chat"))
 
 
-def test_reasoning_that_is_not_reported_apart_is_the_output_less_the_answer():
-    chat = stored(model="openai:gpt-4o")
-    finish_turn(chat, "Hi", Server(Usage(10, output=502)).access())
-    call = replace(chat.calls[0], prices=Prices(Rates(Decimal(1), Decimal(10))))
-    assert reasoning_bill(call) is None
-    bill = reasoning_bill(replace(call, reasoning="A short summary."))
-    assert (bill.tokens, bill.cost, bill.is_estimate) == (500, Decimal("0.005"), True)
+def test_the_drawer_shows_the_limit_that_is_sent_and_a_typed_one_is_sent_as_it_is():
+    chat = stored(Message.of("user", "Hi"), model="openai:gpt-6-luna", effort="high")
+    page = press(open_page("chat"), "Mock:")
+    assert labelled(page.number_input, "Reply limit").value == sent_next(chat)["max_completion_tokens"] > 1024
+    labelled(page.number_input, "Reply limit").set_value(1024)
+    rerun(page)
+    assert sent_next(chat)["max_completion_tokens"] == 1024
 
 
 @pytest.mark.parametrize("language", sorted(text_widgets._LANGUAGES))

@@ -16,6 +16,11 @@ from playground.wire import can_count_remotely, count_remotely
 def show_call_details(call: Call) -> None:
     usage = call.usage
     timing = f"{call.first_token_seconds:.2f} s to the first token, " if call.first_token_seconds else ""
+    standing = (
+        " (as the provider reported it)" * call.cost_reported
+        if call.live
+        else " (simulated; nothing was spent)"
+    )
     _show(
         {
             "Answered by": f"{call.model}" if call.live else f"the mock, standing in for {call.model}",
@@ -27,9 +32,7 @@ def show_call_details(call: Call) -> None:
             "Prefix broken": call.prefix_break,
             "Output": f"{usage.output:,}"
             + (f", of which {usage.reasoning:,} reasoning" * bool(usage.reasoning)),
-            "Cost": "$0, from the response cache"
-            if call.reused
-            else dollars(call.cost) + ("" if call.live else " (simulated; nothing was spent)"),
+            "Cost": "$0, from the response cache" if call.reused else dollars(call.cost) + standing,
             "Prices": describe_prices(call.prices, usage.input),
             "Time": f"{timing}{call.seconds or 0:.2f} s in all",
             "Remarks": "\n".join(map(str, call.remarks)),

@@ -53,7 +53,7 @@ def draw_model(chat: Chat) -> None:
         _draw_connection(chat, target)
     else:
         st.caption("The mock reads this model's payload and answers from it. No provider is called.")
-    draw_parameters(chat, target.model)
+    draw_parameters(chat, target.facts)
     if not access.live:
         _draw_mock_options(chat)
 

@@ -13,7 +13,9 @@ from playground.core.message import Message, check_size
 from playground.core.model import Model
 from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, TOOL_MODES, Parameters
 from playground.core.ranges import MOST_TOKENS, RANGES
+from playground.engine.reasoning import with_room
 from playground.families import family_of
+from playground.pricing import ModelFacts
 from playground.store import Chat
 from playground.text.decoding import json_fault
 from playground.tools import offered
@@ -26,11 +28,21 @@ _DEFAULT = "Default"
 _RARER = ("top_p", "seed", "thinking_budget", "stop", "tool_choice", "cache_lifetime", "output_schema")
 
 
-def draw_parameters(chat: Chat, model: Model) -> None:
-    setup, family = chat.setup, family_of(model)
+def draw_parameters(chat: Chat, facts: ModelFacts) -> None:
+    model, family = facts.model, family_of(facts.model)
+    tools = offered(chat.setup, bool(chat.documents))
+    setup = with_room(chat.setup, facts, tools, chat.calls)
     with st.container(horizontal=True):
-        about = "The most tokens in a reply, reasoning included. This much of the window is kept free for it."
-        _number(chat, "Reply limit", "reply_limit", 1, MOST_TOKENS, 100, about)
+        st.number_input(
+            "Reply limit",
+            1,
+            MOST_TOKENS,
+            None,
+            100,
+            placeholder="None",
+            help="The most tokens in a reply, reasoning included. This much of the window is kept free.",
+            **bound("reply-limit", setup.reply_limit, partial(_set_reply_limit, chat)),
+        )
         _number(chat, "Temperature", "temperature", 0.0, 2.0, 0.1)
         if family.efforts != () or setup.effort:
             _choice(chat, "Reasoning effort", "effort", family.efforts or EFFORTS)
@@ -43,7 +55,6 @@ def draw_parameters(chat: Chat, model: Model) -> None:
     if model.protocol == "openai-responses":
         st.toggle("Let the provider store the transcript", **bound_setup(chat, "stored_transcript"))
         st.caption("The request shrinks to the new message. The billed input does not.")
-    tools = offered(setup, bool(chat.documents))
     # The label never changes, since a new one would close the expander while it is being used.
     with st.expander("More parameters"):
         _draw_rarer(chat, model, [tool.name for tool in tools])
@@ -136,6 +147,11 @@ def _as_json(text: str) -> str:
 
 def _set(chat: Chat, **changes: Any) -> None:
     chat.configure(with_values(chat.setup, changes, Model.parse(chat.setup.model)))
+
+
+def _set_reply_limit(chat: Chat, limit: int | None) -> None:
+    """A limit that was typed is sent as it is, where the default one grows for a model that reasons."""
+    _set(chat, reply_limit=limit, room_for_reasoning=False)
 
 
 def _set_seed(chat: Chat, text: str) -> None:

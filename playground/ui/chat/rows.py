@@ -8,7 +8,7 @@ from playground.core.call import Call, Turn
 from playground.core.context import Span
 from playground.core.media import Media
 from playground.core.message import Message
-from playground.features.chat.reasoning import reasoning_bill
+from playground.engine import reasoning_of
 from playground.ui.chat.extras import turn_html
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets.message_parts import media_html, tool_call_html
@@ -118,14 +118,15 @@ def _media(view: ChatView, message: Message) -> str:
 
 
 def _reasoning(message: Message, call: Call | None) -> str:
-    text, bill = (call.reasoning if call else "") or message.reasoning, call and reasoning_bill(call)
+    text, bill = (call.reasoning if call else "") or message.reasoning, call and reasoning_of(call)
     if not (text or bill):
         return ""
     facts = ["Reasoning"]
     if call and bill:
-        about = "≈" * bill.is_estimate
+        about = "≈" * bill.estimated
         cost = "cost unknown" if bill.cost is None else about + dollars(bill.cost)
-        facts += [about + counted(bill.tokens, "token"), cost + " (simulated)" * (not call.live)]
+        facts.append(about + counted(bill.tokens, "token"))
+        facts.append("$0" if call.reused else cost + " (simulated)" * (not call.live))
     more = len(text) - _SHOWN_CHARACTERS
     shown = text[:_SHOWN_CHARACTERS] + f"… {more:,} more characters" * (more > 0)
     return (
