@@ -10,10 +10,11 @@ from playground.core.model import Model
 from playground.core.setup import GuardAction, GuardSetup
 from playground.guards import judge, phrases
 from playground.guards.leak import prompt_leak
-from playground.guards.personal import personal_data, redact
 from playground.guards.topic import off_topic
 from playground.guards.verdict import REMOVED, Verdict
 from playground.text.patterns import check_schema, matches, schema_problem
+from playground.text.personal_data import KINDS
+from playground.text.redaction import redact
 
 Ask = Callable[[tuple[Message, ...]], str]
 
@@ -38,6 +39,13 @@ class Guard:
     @property
     def has_topic(self) -> bool:
         return self.fails_if == _OFF_TOPIC
+
+
+def _personal_data(text: str, *_: object) -> Verdict:
+    redacted = redact(text)
+    kinds = [kind for stand_in, kind in KINDS.items() if redacted.count(stand_in) > text.count(stand_in)]
+    hit = redacted != text
+    return Verdict(hit, f"It holds {', '.join(kinds) or 'personal data'}." if hit else "", redacted)
 
 
 def _format(text: str, setup: GuardSetup, _: str) -> Verdict:
@@ -87,7 +95,7 @@ GUARDS = {
             "Redact covers the whole request, history and documents too.",
             _PERSONAL_MISSES,
             "Please send that again without personal data.",
-            lambda text, *_: personal_data(text),
+            _personal_data,
             _PERSONAL,
             default_action="redact",
         ),
@@ -109,7 +117,7 @@ GUARDS = {
             "The same kinds of personal data, in what the model writes.",
             _PERSONAL_MISSES,
             "The reply was withheld because it held personal data.",
-            lambda text, *_: personal_data(text),
+            _personal_data,
             _PERSONAL,
             default_action="redact",
         ),

@@ -11,6 +11,7 @@ from typing import Any
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.store import codec
+from playground.text.redaction import redact_message
 
 Json = dict[str, Any]
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
@@ -85,6 +86,10 @@ def new_digests(
     `histories` are the conversation's versions, as keys of `messages`: undo may make a Note valid again.
     """
     pairs = {number: _both(message) for number, message in messages.items()}
+    if any(each["name"] == "pii" and each.get("action") == "redact" for each in setup.get("guards", ())):
+        # Notes then cover the redacted messages. One made from text that is only now redacted goes stale.
+        sent = {number: redact_message(new) for number, (_, new) in pairs.items()}
+        pairs = {number: _both(codec.adapter(Message).dump_python(new)) for number, new in sent.items()}
     digests = {old: new.digest for old, new in pairs.values()}
     wanted = {note["covers"] for note in notes if note.get("covers")}
     longest = max((note.get("upto", 0) for note in notes), default=0)

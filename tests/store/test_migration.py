@@ -102,6 +102,18 @@ def test_undo_makes_a_migrated_summary_valid_again(old_url, connect):
     assert preview(chat, Access()).context.notes
 
 
+def test_a_summary_of_redacted_messages_is_still_valid(workspace):
+    """The released code wrote this digest, for the message with its address redacted."""
+    written = {
+        "messages": [{"role": "user", "parts": [{"kind": "text", "text": "Mail ada@example.com."}]}],
+        "setup": {"guards": [{"name": "pii", "action": "redact"}]},
+        "notes": [{"kind": "summary", "text": "Mail [EMAIL].", "upto": 1, "covers": "f6eb98c82320a39d67b1"}],
+    }
+    file = {"format": "context-playground", "version": 1, "conversations": [written]}
+    (chat,) = workspace.restore(json.dumps(file).encode())
+    assert valid(chat) == [True]
+
+
 def test_the_next_call_is_still_held_against_the_one_before(old_url, connect):
     chat = by_title(connect(old_url).workspace())["Routed"]
     assert chat.fingerprint.messages == tuple(message.digest for message in chat.conversation)

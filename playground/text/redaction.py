@@ -9,21 +9,13 @@ from typing import TypeVar
 from playground.core.extra import Extra
 from playground.core.media import Media
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
-from playground.guards.verdict import Verdict
 from playground.text.matching import cut_out
-from playground.text.personal_data import KINDS, find_personal_data
+from playground.text.personal_data import find_personal_data
 
 _JSON_VALUE = re.compile(r'("(?:[^"\\]++|\\.)*+"|-?\d[\d.eE+-]*+)(\s*+:)?')
 Holder = TypeVar("Holder", Message, Text, ToolCall, ToolResult, Media)
 _PASSES = 4
 _SHORTEST = len("a@b.co")
-
-
-def personal_data(text: str) -> Verdict:
-    redacted = redact(text)
-    kinds = [kind for stand_in, kind in KINDS.items() if redacted.count(stand_in) > text.count(stand_in)]
-    hit = redacted != text
-    return Verdict(hit, f"It holds {', '.join(kinds) or 'personal data'}." if hit else "", redacted)
 
 
 def redact(text: str) -> str:
