@@ -77,7 +77,7 @@ class Record:
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class ExportContents:
     conversations: Sequence[Exported]
     settings: Settings | None = None
     records: Sequence[Record] = ()
@@ -123,7 +123,7 @@ def read_export(data: bytes | dict[str, Any]) -> list[Exported]:
     return list(read(data).conversations)
 
 
-def read(data: bytes | dict[str, Any]) -> Contents:
+def read(data: bytes | dict[str, Any]) -> ExportContents:
     parsed = data if isinstance(data, dict) else vetting.parse(data)
     if not is_export(parsed):
         raise InputError(
@@ -149,10 +149,10 @@ def read(data: bytes | dict[str, Any]) -> Contents:
         vetting.check_name(record.key, f"records[{at}].key")
     if file.settings:
         vetting.check_settings(file.settings)
-    return Contents(found, file.settings, file.records)
+    return ExportContents(found, file.settings, file.records)
 
 
-def write(contents: Contents) -> bytes:
+def write(contents: ExportContents) -> bytes:
     """JSON with one message, Call or chunk to a line."""
     files = media.Files()
     fields = {

@@ -19,7 +19,7 @@ from playground.store import chunks, codec, spend, versions
 from playground.store.backend import Backend
 from playground.store.chat import notes_for, turns_for
 from playground.store.erasing import FORK, erase, without_deleted
-from playground.store.export import Contents, Exported, Record, read, write
+from playground.store.export import ExportContents, Exported, Record, read, write
 from playground.store.handle import ChatHandle
 from playground.store.schema import SETTINGS, conversations, entries, records, scoped
 from playground.store.state import Head, State, catch_up, read_head
@@ -72,14 +72,14 @@ def export(store: Backend, workspace: str, ids: Sequence[str] | None, deleted_te
 
     with store.database.read(snapshot=True) as connection:
         if ids is not None:
-            return write(Contents([gather(id) for id in dict.fromkeys(ids)]))
+            return write(ExportContents([gather(id) for id in dict.fromkeys(ids)]))
         mine = sa.select(conversations.c.id).where(conversations.c.workspace == workspace)
         every = connection.scalars(mine.order_by(conversations.c.updated, conversations.c.id)).all()
         kept = sa.select(records.c.kind, records.c.key, records.c.data).where(
             records.c.workspace == workspace
         )
         rows = {(kind, key): data for kind, key, data in connection.execute(kept)}
-        contents = Contents(
+        contents = ExportContents(
             [gather(id) for id in every],
             codec.load(rows.pop(SETTINGS, "{}"), Settings),
             [Record(kind, key, json.loads(data)) for (kind, key), data in sorted(rows.items())],

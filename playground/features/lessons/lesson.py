@@ -20,7 +20,7 @@ from playground.features.lessons.vocabulary import (
     Condition,
     Figured,
     Prose,
-    Said,
+    ScriptedMessage,
     Section,
     Some,
     among,
@@ -82,7 +82,7 @@ class Lesson(Section):
     title: Annotated[Prose, StringConstraints(max_length=80)]
     about: Prose
     setup: Changes = {}  # noqa: RUF012 (pydantic copies it)
-    messages: tuple[Said, ...] = Field((), max_length=100)
+    messages: tuple[ScriptedMessage, ...] = Field((), max_length=100)
     documents: Annotated[dict[Prose, Prose], BeforeValidator(_named_texts)] = {}  # noqa: RUF012 (as above)
     controls: Some[Control] = ()
     models: Some[Annotated[str, AfterValidator(lambda name: str(Model.parse(name)))]] = ()

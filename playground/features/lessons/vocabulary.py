@@ -192,7 +192,7 @@ class Condition(_OneOf):
     missing: Figured = ""
 
 
-class Said(Section):
+class ScriptedMessage(Section):
     """A message, or a user's message and its reply."""
 
     system: Prose = ""
@@ -229,7 +229,7 @@ class Action(_OneOf):
     modifiers = {"role": ("delete", "pin", "switch_on", "switch_off")}
 
     say: Prose = ""
-    add: Said | None = None
+    add: ScriptedMessage | None = None
     system_prompt: Prose = ""
     delete: Words = ()
     pin: Words = ()

@@ -9,12 +9,12 @@ from itertools import pairwise
 from playground.core.request import Tool
 from playground.features.inspect.templates.layout import ROLE_WORD
 from playground.features.inspect.templates.prompt import Prompt, TemplateChange
-from playground.features.inspect.templates.tracing import Piece, Place
+from playground.features.inspect.templates.tracing import Placement, TaggedText
 from playground.text.wording import opening
 
 
 def observe(
-    prompt: Prompt, pieces: Sequence[Piece], places: Sequence[Place], tools: Sequence[Tool]
+    prompt: Prompt, pieces: Sequence[TaggedText], places: Sequence[Placement], tools: Sequence[Tool]
 ) -> tuple[TemplateChange, ...]:
     return (
         *_dropped(prompt, pieces, places, tools),
@@ -28,7 +28,7 @@ def observe(
 
 
 def _dropped(
-    prompt: Prompt, pieces: Sequence[Piece], places: Sequence[Place], tools: Sequence[Tool]
+    prompt: Prompt, pieces: Sequence[TaggedText], places: Sequence[Placement], tools: Sequence[Tool]
 ) -> Iterator[TemplateChange]:
     kept = {id(place.piece): place for place in places}
     lost: defaultdict[str, list[int]] = defaultdict(list)
@@ -77,7 +77,7 @@ def _added(prompt: Prompt) -> Iterator[TemplateChange]:
         yield TemplateChange("added", "An empty user turn, so that the roles alternate.")
 
 
-def _merged(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
+def _merged(prompt: Prompt, places: Sequence[Placement]) -> Iterator[TemplateChange]:
     markers = [each.start for each in prompt.stretches if each.kind == "marker"]
     groups: list[list[int]] = []
     for before, after in pairwise(places):
@@ -96,7 +96,7 @@ def _merged(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]
         yield TemplateChange("merged", f"So do {prompt.name(rest)}, each with its neighbours.", tuple(rest))
 
 
-def _moved(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
+def _moved(prompt: Prompt, places: Sequence[Placement]) -> Iterator[TemplateChange]:
     """Of the messages that are out of order, the fewest that explain it."""
     order = list(dict.fromkeys(place.piece.message for place in places))
     early, late, lowest, highest = [], [], len(order) and max(order), 0
@@ -117,7 +117,7 @@ def _moved(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
         )
 
 
-def _renamed(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
+def _renamed(prompt: Prompt, places: Sequence[Placement]) -> Iterator[TemplateChange]:
     renamed: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     floor = 0
     for place in places:
@@ -134,7 +134,7 @@ def _renamed(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange
         )
 
 
-def _trimmed(prompt: Prompt, places: Sequence[Place]) -> Iterator[TemplateChange]:
+def _trimmed(prompt: Prompt, places: Sequence[Placement]) -> Iterator[TemplateChange]:
     trimmed = [
         place.piece.message
         for place in places

@@ -9,7 +9,7 @@ from playground.core.message import Message
 from playground.core.request import Tool
 from playground.features.inspect.templates.prompt import Stretch, StretchKind
 from playground.features.inspect.templates.template import Template
-from playground.features.inspect.templates.tracing import Place
+from playground.features.inspect.templates.tracing import Placement
 
 MARKER_SHAPE = re.compile(
     r"<[|｜][^<>\s]{1,40}>|<[^<>\s]{1,40}\|>|<(?:start|end)_of_turn>|</?s>|<[be]os>|<</?SYS>>|\[/?[A-Z_]{4,24}\]"
@@ -21,7 +21,11 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def lay_out(
-    text: str, places: Sequence[Place], messages: Sequence[Message], tools: Sequence[Tool], template: Template
+    text: str,
+    places: Sequence[Placement],
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    template: Template,
 ) -> list[Stretch]:
     places = _with_whitespace(text, places, messages)
     edges = [0, *(edge for place in places for edge in (place.start, place.stop)), len(text)]
@@ -46,9 +50,9 @@ def lay_out(
     return stretches
 
 
-def _with_whitespace(text: str, places: Sequence[Place], messages: Sequence[Message]) -> list[Place]:
+def _with_whitespace(text: str, places: Sequence[Placement], messages: Sequence[Message]) -> list[Placement]:
     """Gives each message the whitespace at its ends, where the template kept that."""
-    widened: list[Place] = []
+    widened: list[Placement] = []
     for place, ceiling in zip(places, [*(each.start for each in places), len(text)][1:], strict=True):
         said = messages[place.piece.message].text
         if not place.piece.is_call and len(said) != len(place.piece.text):

@@ -20,7 +20,7 @@ _LEAD_IN = 24
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class TaggedText:
     """A message's text without its outer whitespace, or the name of a tool that it calls."""
 
     message: int
@@ -29,21 +29,21 @@ class Piece:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
-    piece: Piece
+class Placement:
+    piece: TaggedText
     start: int
     stop: int
     whole: bool = True
 
 
-def tag(messages: Sequence[Message]) -> tuple[list[Message], list[Piece]]:
-    pieces: list[Piece] = []
+def tag(messages: Sequence[Message]) -> tuple[list[Message], list[TaggedText]]:
+    pieces: list[TaggedText] = []
 
     def wrap(position: int, text: str, is_call: bool = False) -> str:
         core = text.strip()
         if not core:
             return text
-        pieces.append(Piece(position, core, is_call))
+        pieces.append(TaggedText(position, core, is_call))
         number, lead = len(pieces) - 1, len(text) - len(text.lstrip())
         return f"{text[:lead]}{_NONCE}0{number:07}{core}{_NONCE}1{number:07}{text[lead + len(core) :]}"
 
@@ -60,14 +60,14 @@ def tag(messages: Sequence[Message]) -> tuple[list[Message], list[Piece]]:
     return tagged, pieces
 
 
-def trace(text: str, tagged: str, pieces: Sequence[Piece]) -> list[Place]:
-    """Where each piece first stands in `text`, in order. A piece that was dropped has no Place."""
+def trace(text: str, tagged: str, pieces: Sequence[TaggedText]) -> list[Placement]:
+    """Where each piece first stands in `text`, in order. A piece that was dropped has no Placement."""
     bare = _TAG.sub("", tagged)
     places = list(_between_tags(tagged, bare, pieces))
     return places if bare == text else list(_carried_over(places, bare, text))
 
 
-def _between_tags(tagged: str, bare: str, pieces: Sequence[Piece]) -> Iterator[Place]:
+def _between_tags(tagged: str, bare: str, pieces: Sequence[TaggedText]) -> Iterator[Placement]:
     tags = [
         (int(found[2]), found[1] == "0", found.start() - count * len(found[0]))
         for count, found in enumerate(_TAG.finditer(tagged))
@@ -81,20 +81,20 @@ def _between_tags(tagged: str, bare: str, pieces: Sequence[Piece]) -> Iterator[P
         following = tags[index + 1] if index + 1 < len(tags) else (-1, True, len(bare))
         if opens and following[:2] == (number, False):
             # Escaping only ever lengthens a text, so a shorter one has had something cut out.
-            place = Place(piece, at, following[2], following[2] - at >= len(piece.text))
+            place = Placement(piece, at, following[2], following[2] - at >= len(piece.text))
         elif opens:
             kept = len(commonprefix([piece.text, bare[at : following[2]]]))  # noqa: RUF071
-            place = Place(piece, at, at + kept, kept == len(piece.text))
+            place = Placement(piece, at, at + kept, kept == len(piece.text))
         else:
             kept = len(commonprefix([piece.text[::-1], bare[floor:at][::-1]]))  # noqa: RUF071
             # A template may take a text apart and put it together again, as some do with reasoning.
             missing = piece.text[: len(piece.text) - kept].replace("<think>", "").replace("</think>", "")
-            place = Place(piece, at - kept, at, missing.strip() in bare[floor:at])
+            place = Placement(piece, at - kept, at, missing.strip() in bare[floor:at])
         floor = place.stop
         yield place
 
 
-def _carried_over(places: Sequence[Place], bare: str, text: str) -> Iterator[Place]:
+def _carried_over(places: Sequence[Placement], bare: str, text: str) -> Iterator[Placement]:
     """For when the tags changed more than themselves: each piece is sought with what led up to it."""
     cursor = floor = 0
     for place in places:
