@@ -64,7 +64,7 @@ def test_only_the_controls_that_a_lesson_needs_are_offered():
 def test_the_list_offers_the_first_unfinished_lesson():
     Learner("remembers-nothing", Store.default().workspace()).reaches(5)
     page = press(open_lesson("remembers-nothing"), "All lessons")
-    assert "1 of 11 finished" in [caption.value for caption in page.caption]
+    assert "1 of 12 finished" in [caption.value for caption in page.caption]
     assert "Two bugs that raise no error" in html_of(press(page, "Continue with lesson 2"))
 
 

@@ -94,7 +94,7 @@ steps:
         missing: Ask “What is the door code?”
       - reply_has: "4417"
         missing: The reply does not give the code. Ask “What is the door code?”
-    then: The old message came back word for word. Scroll up to see the turns that the search chose, marked **retrieved**.
+    then: The old message is back in the payload word for word, because it shares words with your question.
     notes: Now ask "How do I get in?". With no word in common, this search may miss the code.
 takeaway: >-
   Pin what you know will matter, summarise for the gist, and retrieve for detail. Each loses something,

@@ -54,4 +54,4 @@ steps:
 takeaway: >-
   Roles, turns and instructions all end up in one sequence of tokens, which the model continues.
   Nothing but training makes it treat one part differently from another.
-notes: The next three lessons follow from this one. If it is all one sequence, parts can compete, and data can pose as an order.
+notes: The next four lessons follow from this one. If it is all one sequence, parts can compete, and data can pose as an order.

@@ -32,7 +32,7 @@ steps:
         missing: No tool was offered. Switch on get_weather, then send again.
       - calls: {at_most: 1}
         missing: That used the tool. First send something that does not need it, such as “Hello”.
-    then: The tool was never used, and its definition still took {tool_tokens} tokens. Find it in the payload.
+    then: The tool was never used, and offering it still took {tool_tokens} tokens. Find its definition in the payload.
   - do: Ask `What is the weather in Oslo?`
     hint: Any city will do. The weather is invented.
     show:
@@ -54,7 +54,7 @@ steps:
         missing: No passage was sent. Add the sample shop's help pages, and ask “How long does a refund take?”
       - reply_has: .md#
         missing: The reply cites no passage. Ask “How long does a refund take?”
-    then: The app searched the documents and pasted what it found into your message. Look for `<passage>` in the payload.
+    then: The app searched the documents and pasted what it found into your message. Look for `<documents>` in the payload.
     notes: This is retrieval-augmented generation. If the search misses, the model never sees the answer.
 takeaway: >-
   Tools and documents are text in the request, paid for like any other. Offer only the tools that a

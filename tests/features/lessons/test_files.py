@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from playground.core.errors import InputError
 from playground.features.lessons import Lesson, LessonStep, load_course, read_lesson, show
-from playground.features.lessons.vocabulary import Action, Condition, Said
+from playground.features.lessons.vocabulary import Action, Condition, ScriptedMessage
 from tests.features.lessons.learning import Learner
 from tests.needs import ROOT
 
@@ -51,8 +51,8 @@ def test_a_teams_lesson_follows_the_built_in_ones_and_can_be_finished(folder):
     (folder / "README.md").write_text("Not a lesson.")
     (folder / "._Ours.yaml").write_bytes(b"\0\5")
     course = load_course()
-    assert (course.lessons[11].id, course.problems) == ("ours", ())
-    assert course.lessons[11].predict.options == ("yes", "no")
+    assert (course.lessons[12].id, course.problems) == ("ours", ())
+    assert course.lessons[12].predict.options == ("yes", "no")
     assert Learner("ours").does("The code is 7.").passed == 0
     assert Learner("ours").reaches(2).marks.finished
 
@@ -130,7 +130,7 @@ def test_faulty_files_leave_the_others_standing(folder):
 def test_a_wrong_folder_is_reported(folder, monkeypatch, name, report):
     monkeypatch.setenv("PLAYGROUND_LESSONS", str(folder / name))
     course = load_course()
-    assert len(course.lessons) == 11
+    assert len(course.lessons) == 12
     assert "PLAYGROUND_LESSONS" in course.problems[0] and report in course.problems[0]
 
 
@@ -168,7 +168,11 @@ def test_a_show_that_fails_its_own_check_blames_the_file():
 
 def test_the_manual_names_every_field_and_its_example_can_be_finished():
     manual = (ROOT / "docs" / "lessons.md").read_text(encoding="utf-8")
-    fields = {name for each in (Lesson, LessonStep, Condition, Action, Said) for name in each.model_fields}
+    fields = {
+        name
+        for each in (Lesson, LessonStep, Condition, Action, ScriptedMessage)
+        for name in each.model_fields
+    }
     assert {name for name in fields if f"`{name}`" not in manual} == set()
     lesson = read_lesson(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1].encode(), "example.yaml")
     assert Learner(lesson).follows(lesson.steps).marks.finished

@@ -3,6 +3,7 @@ id: repair-the-bot
 title: "Challenge: repair the support bot"
 about: It forgets its customers and costs too much. Fix both, any way you like.
 setup:
+  model: openai:gpt-6-luna
   policy: window:3
   roles_off: [assistant]
 controls: [memory, roles]
