@@ -15,7 +15,7 @@ else:
     attempt = open_attempt(state.workspace(), place.lesson)
     lessons.show_header(course, attempt, place)
 
-    guide, compose, watch = st.columns([9, 11, 11] if place.slide else [7, 11, 11], gap="small")
+    guide, compose, watch = st.columns([8, 10, 13] if place.slide else [7, 11, 13], gap="small")
     with guide:
         if place.slide:
             lessons.show_slide(course, attempt, place.slide)
