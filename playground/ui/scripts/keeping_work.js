@@ -8,7 +8,7 @@ export default function () {
   explainRefusedUploads();
 }
 
-// Streamlit shows only the status of an upload that the server refused. See server/uploads.py.
+// Streamlit shows only the status of an upload that the server refused. See server/upload_limit.py.
 function explainRefusedUploads() {
   const send = XMLHttpRequest.prototype.send;
   let dismissedAt = -Infinity;

@@ -16,7 +16,7 @@ from playground.ui.server import cookie
 from playground.ui.server.gate import Gate
 from playground.ui.server.hosting import Hosting
 from playground.ui.server.startup import start_serving
-from playground.ui.server.uploads import UploadLimit
+from playground.ui.server.upload_limit import UploadLimit
 
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _NOT_SHARED = (
