@@ -1,7 +1,7 @@
 """Usage, Prices, and the one sum that turns them into money."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -97,6 +97,16 @@ class CacheRules:
     """Nothing is cached unless the request marks a breakpoint."""
     bills_writes: bool = False
     """Tokens newly put in the cache are reported, and billed at the write rate."""
+    lookback: int = field(default=0, compare=False)
+    """If not 0, only a prefix that ended at a breakpoint is kept, and a later request finds it only
+    within this many messages of a breakpoint of its own."""
+    longer_hours: tuple[int, ...] = field(default=(), compare=False)
+    """Lifetimes that a request may ask for. Like `lookback`, this is the model's and no setting."""
+
+    def lasting(self, asked: str | None) -> "CacheRules":
+        """The rules for a request that asks for a lifetime such as "1h"."""
+        hours = next((hours for hours in self.longer_hours if asked == f"{hours}h"), 0)
+        return replace(self, lifetime=hours * 3600) if hours else self
 
 
 def total_cost(costs: Iterable[Decimal | None]) -> Decimal | None:

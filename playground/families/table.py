@@ -41,17 +41,19 @@ def _maker(name: str, provider: str) -> str:
 
 
 def with_row(family: Family, row: dict[str, Any]) -> Family:
-    columns: dict[str, Any] = {
-        column: tuple(value) if isinstance(value, list) else value
-        for column, value in row.items()
+    columns = {
+        column: value
+        for column, value in _frozen(row).items()
         if column not in ("names", "whole_name", "providers", "source")
     }
-    columns["counting"] = replace(family.counting, **row.get("counting", {}))
-    media = {
-        name: tuple(v) if isinstance(v, list) else v for name, v in row.get("media_counting", {}).items()
-    }
-    columns["media_counting"] = replace(family.media_counting, **media)
+    for column in ("counting", "media_counting"):
+        columns[column] = replace(getattr(family, column), **_frozen(row.get(column, {})))
     if "cache" in row:
-        columns["cache"] = replace(family.cache or CacheRules(0), **row["cache"]) if row["cache"] else None
+        cache = family.cache or CacheRules(0)
+        columns["cache"] = replace(cache, **_frozen(row["cache"])) if row["cache"] else None
     sources = tuple(dict.fromkeys((*family.sources, *(table()["sources"][key] for key in row["source"]))))
     return replace(family, **columns, sources=sources)
+
+
+def _frozen(columns: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in columns.items()}

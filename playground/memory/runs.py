@@ -6,7 +6,7 @@ from functools import partial
 from playground.core.context import Context
 from playground.core.counter import Counter
 from playground.core.message import Message
-from playground.pricing import Run
+from playground.pricing import Run, role_code
 
 
 class _Tally:
@@ -16,11 +16,13 @@ class _Tally:
         self._counter, self._forgetting = counter, forgetting
         self.keys: list[Hashable] = []
         self.totals = [0]
+        self.roles = bytearray()
 
     def add(self, message: Message) -> None:
         shares = self._counter.shares(message)
         tokens = sum(shares.values()) - (shares.get("reasoning", 0) if self._forgetting else 0)
         self.totals.append(self.totals[-1] + tokens)
+        self.roles.append(role_code(message.role))
         self.keys.append((message.digest, tokens))
 
 
@@ -29,11 +31,15 @@ def runs_of(context: Context, counter: Counter) -> list[Run]:
     tallies: dict[tuple[int, bool], _Tally] = {}
     runs: list[Run] = []
     if opening := context.by_source["tool definitions"] + context.by_source["parameters"]:
-        runs.append(Run(((context.tools, opening),), (0, opening), 0, 1))
+        runs.append(Run(((context.tools, opening),), (0, opening), 0, 1, bytes([role_code("system")])))
     for item in context.items:
         if item.message:
             tokens = sum(item.tokens.values())
-            runs.append(Run(((item.message.digest, tokens),), (0, tokens), 0, 1))
+            runs.append(
+                Run(
+                    ((item.message.digest, tokens),), (0, tokens), 0, 1, bytes([role_code(item.message.role)])
+                )
+            )
             continue
         source = context.source_of(item)
         forgetting = not counter.keeps_reasoning and "reasoning" not in item.tokens
@@ -41,7 +47,7 @@ def runs_of(context: Context, counter: Counter) -> list[Run]:
             tally = source.derive((_Tally, counter.key, forgetting), partial(_Tally, counter, forgetting))
             tallies[id(source), forgetting] = tally
         if runs and runs[-1].keys is tally.keys and runs[-1].stop == item.start:
-            runs[-1] = Run(tally.keys, tally.totals, runs[-1].start, item.stop)
+            runs[-1] = Run(tally.keys, tally.totals, runs[-1].start, item.stop, tally.roles)
         else:
-            runs.append(Run(tally.keys, tally.totals, item.start, item.stop))
+            runs.append(Run(tally.keys, tally.totals, item.start, item.stop, tally.roles))
     return runs

@@ -18,11 +18,11 @@ from playground.core.message import Message, Text, ToolCall
 from playground.core.model import Model, ProtocolName
 from playground.core.request import Request
 from playground.core.setup import MockSetup
+from playground.mock.caching import cache_use
 from playground.mock.refusals import Refusal, check_fit, check_messages
 from playground.mock.reply import respond
 from playground.mock.state import MockState
 from playground.mock.text import longest_prefix
-from playground.pricing import Run
 from playground.tokens import count_request, counter_for
 
 RETRY_AFTER_MS = 400
@@ -151,17 +151,9 @@ class MockServer(httpx.BaseTransport):
     def _cache_use(self, request: Request) -> Usage:
         if self._cache is None:
             return Usage()
-        keys: list[object] = [message.digest for message in request.messages]
-        sizes = [self._counter.message(message) for message in request.messages]
-        if request.tools:
-            with_system = any(message.is_instruction for message in request.messages)
-            keys.insert(0, request.tools)
-            sizes.insert(0, self._counter.tools(request.tools, with_system))
-        run = Run(keys, list(accumulate(sizes, initial=0)), 0, len(keys))
-        use = self._state.prompt_cache(self._model).use(
-            self._cache, [run], self._clock(), request.parameters.cache_control
+        return cache_use(
+            request, self._counter, self._state.prompt_cache(self._model), self._cache, self._clock()
         )
-        return Usage(cached=use.cached, cache_write=use.written)
 
     def _events(
         self,

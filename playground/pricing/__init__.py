@@ -3,7 +3,8 @@
 from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, facts_for
 from playground.pricing.price_list import catalogue, coming_change, is_listed
 from playground.pricing.price_source import price_data, update_prices
-from playground.pricing.prompt_cache import CacheUse, PromptCache, Run
+from playground.pricing.prompt_cache import CacheUse, PromptCache
+from playground.pricing.runs import Run, our_breakpoints, role_code
 
 __all__ = [
     "FAVOURITES",
@@ -16,6 +17,8 @@ __all__ = [
     "coming_change",
     "facts_for",
     "is_listed",
+    "our_breakpoints",
     "price_data",
+    "role_code",
     "update_prices",
 ]

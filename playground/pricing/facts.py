@@ -1,7 +1,7 @@
 """What we know of a model: its prices, window and prompt cache, with the user's own figures on top."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -52,4 +52,7 @@ def _facts(model: Model, override: Override, minute: int, data: PriceData | None
     else:
         prices = list_prices(model, datetime.fromtimestamp(minute * 60, UTC))
     window = override.window or list_window(model)
-    return ModelFacts(model, prices, window, override.cache or family_of(model).cache)
+    cache, own = family_of(model).cache, override.cache
+    if cache and own:
+        own = replace(own, lookback=cache.lookback, longer_hours=cache.longer_hours)
+    return ModelFacts(model, prices, window, own or cache)

@@ -1,7 +1,8 @@
 """A provider's prompt cache, simulated: how much of a request's opening it has seen lately.
 
-Recent requests are kept as a tree of their common openings. A branch points into the caller's
-own list of keys, so a request that only adds to the last one is matched without being read.
+Most caches serve any opening that two requests share. For those, recent requests are kept as a tree
+of their common openings. A branch points into the caller's own list of keys, so a request that only
+adds to the last one is matched without being read. `breakpoint_cache.py` has the other kind.
 """
 
 import threading
@@ -9,25 +10,20 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from playground.core.billing import CacheRules
+from playground.core.billing import CacheRules, Usage
+from playground.pricing.breakpoint_cache import MarkedPrefixes
+from playground.pricing.runs import Run, length_of
 
 REMEMBERED_REQUESTS = 256
-
-
-class Run(NamedTuple):
-    """Messages `start` to `stop` of a list. The lists may grow afterwards, and must not otherwise change."""
-
-    keys: Sequence[Hashable]
-    """Equal for messages that are sent alike."""
-    totals: Sequence[int]
-    """Running token sums, one longer than `keys`."""
-    start: int
-    stop: int
 
 
 class CacheUse(NamedTuple):
     cached: int = 0
     written: int = 0
+
+    def usage(self, rules: CacheRules, input_tokens: int = 0, output_tokens: int = 0) -> Usage:
+        for_an_hour = self.written if rules.opt_in and rules.lifetime >= 3600 else 0
+        return Usage(input_tokens, self.cached, output_tokens, self.written, cache_write_1h=for_an_hour)
 
 
 @dataclass(slots=True, eq=False)
@@ -57,28 +53,43 @@ class PromptCache:
 
     def __init__(self) -> None:
         self._root = _Branch((), 0, 0, 0, 0)
+        self._marked = MarkedPrefixes(REMEMBERED_REQUESTS)
         self._requests = 0
         self._now = float("-inf")
         self._lock = threading.Lock()
 
-    def use(self, rules: CacheRules, runs: Sequence[Run], at: float, marked: bool = False) -> CacheUse:
-        """Sends the request that `runs` spell at the time `at`. `marked` says that it has a breakpoint."""
+    def use(
+        self,
+        rules: CacheRules,
+        runs: Sequence[Run],
+        at: float,
+        marked: bool = False,
+        breakpoints: Sequence[int] | None = None,
+    ) -> CacheUse:
+        """Sends the request that `runs` spell at the time `at`. `marked` says that it opts in.
+
+        `breakpoints` are numbers of messages. By default there is one, at the end.
+        """
         total = sum(run.totals[run.stop] - run.totals[run.start] for run in runs)
         if total < rules.minimum or (rules.opt_in and not marked):
             return CacheUse()
         with self._lock:
             self._now = max(self._now, at)
-            self._requests += 1
-            if self._requests % REMEMBERED_REQUESTS == 0:
-                self._forget(rules)
-            seen = self._follow(runs, rules)
+            if rules.lookback:
+                marks = [length_of(runs)] if breakpoints is None else breakpoints
+                seen, total = self._marked.use(rules, runs, marks, self._now)
+            else:
+                seen = self._follow(runs, rules)
         cached = _usable(seen, rules)
         return CacheUse(cached, _usable(total, rules) - cached if rules.bills_writes else 0)
 
     def _follow(self, runs: Sequence[Run], rules: CacheRules) -> int:
         """Walks the request down the tree, renewing what is there and adding the rest; counts the first."""
+        self._requests += 1
+        if self._requests % REMEMBERED_REQUESTS == 0:
+            self._forget(rules)
         seen, parent = 0, self._root
-        for keys, totals, start, stop in runs:
+        for keys, totals, start, stop, _ in runs:
             while start < stop:
                 branch = parent.branches.get(keys[start])
                 if branch and self._is_alive(branch, rules):

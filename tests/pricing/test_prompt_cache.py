@@ -1,8 +1,10 @@
 import gc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import accumulate, takewhile
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -88,6 +90,68 @@ def test_it_agrees_with_a_naive_cache(rules, lists, requests):
         assert cache.use(rules, runs, at, marked) == naive.use(rules, sizes, at, marked)
 
 
+MARKING = CacheRules(1024, lifetime=300, opt_in=True, bills_writes=True, lookback=20, longer_hours=(1,))
+
+
+def test_a_shared_opening_that_no_breakpoint_ended_is_no_hit():
+    cache = PromptCache()
+    assert cache.use(MARKING, request(2000, 10), 0, True) == (0, 2010)
+    assert cache.use(MARKING, request(2000, 11), 1, True, [1, 2]) == (0, 2011)
+    assert cache.use(MARKING, request(2000, 12), 2, True) == (2000, 12)
+
+
+def test_what_follows_the_last_breakpoint_is_not_written():
+    assert PromptCache().use(MARKING, request(2000, 300), 0, True, [1]) == (0, 2000)
+    assert PromptCache().use(MARKING, request(1000, 300), 0, True, [1]) == (0, 0)
+
+
+def test_a_breakpoint_looks_back_only_so_far():
+    for added, cached in ((19, 2000), (20, 0)):
+        cache = PromptCache()
+        cache.use(MARKING, request(2000), 0, True)
+        assert cache.use(MARKING, request(2000, *[1] * added), 1, True).cached == cached
+
+
+def test_an_hour_is_kept_for_an_hour_and_billed_as_one():
+    cache, rules = PromptCache(), MARKING.lasting("1h")
+    assert cache.use(rules, request(2000), 0, True).usage(rules).cache_write_1h == 2000
+    assert cache.use(rules, request(2000), 3600, True).cached == 2000
+    assert cache.use(rules, request(2000), 7201, True).cached == 0
+    assert MARKING.lasting("24h").lifetime == 300
+
+
+@settings(max_examples=200)
+@given(
+    RULES,
+    st.integers(1, 6),
+    LISTS,
+    st.lists(
+        st.tuples(STRETCHES, st.integers(0, 5), st.sets(st.integers(1, 8), max_size=4)),
+        min_size=4,
+        max_size=20,
+    ),
+)
+def test_breakpoints_agree_with_a_naive_cache(rules, lookback, lists, requests):
+    rules = replace(rules, block=1, bills_writes=True, lookback=lookback)
+    cache, stored, at = PromptCache(), {}, 0
+    totals = [[0, *accumulate(sizes)] for sizes in lists]
+    for stretches, pause, marks in requests:
+        at += pause
+        runs = [Run(lists[which], totals[which], start, start + n) for which, start, n in stretches]
+        sizes = tuple(size for run in runs for size in run.keys[run.start : run.stop])
+        marks = [mark for mark in marks if mark <= len(sizes)]
+        tried = (sizes[: max(0, mark - back)] for mark in marks for back in range(lookback))
+        hit = max((each for each in tried if stored.get(each, -1) >= at), key=len, default=())
+        kept = [
+            each for each in (hit, *(sizes[:mark] for mark in marks)) if each and sum(each) >= rules.minimum
+        ]
+        stored |= dict.fromkeys(kept, at + rules.lifetime)
+        assert cache.use(rules, runs, at, True, marks) == (
+            sum(hit),
+            max(map(sum, kept), default=0) - sum(hit),
+        )
+
+
 class Watched(list):
     reads = 0
 
@@ -96,21 +160,26 @@ class Watched(list):
         return super().__getitem__(at)
 
 
-def test_a_growing_conversation_is_matched_without_being_read_again():
+@pytest.mark.parametrize("lookback", [0, 20])
+def test_a_growing_conversation_is_matched_without_being_read_again(lookback):
     cache, keys, totals = PromptCache(), Watched(), [0]
     for turn in range(2000):
         keys.append(turn)
         totals.append(totals[-1] + 10)
-        assert cache.use(CacheRules(1), [Run(keys, totals, 0, turn + 1)], turn).cached == turn * 10
+        assert (
+            cache.use(CacheRules(1, lookback=lookback), [Run(keys, totals, 0, turn + 1)], turn).cached
+            == turn * 10
+        )
     assert keys.reads < 2000 * 10
 
 
-def test_old_requests_are_let_go():
+@pytest.mark.parametrize("lookback", [0, 20])
+def test_old_requests_are_let_go(lookback):
     cache, lists = PromptCache(), []
     for n in range(4 * REMEMBERED_REQUESTS):
         keys = Watched(["system", n])
         lists.append(weakref.ref(keys))
-        cache.use(CacheRules(1, lifetime=float("inf")), [Run(keys, [0, 5, 10], 0, 2)], 0)
+        cache.use(CacheRules(1, lifetime=float("inf"), lookback=lookback), [Run(keys, [0, 5, 10], 0, 2)], 0)
     gc.collect()
     assert sum(kept() is not None for kept in lists) <= 2 * REMEMBERED_REQUESTS
 

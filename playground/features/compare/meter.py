@@ -8,7 +8,7 @@ from playground.core.billing import Usage
 from playground.core.model import Model
 from playground.features.compare.replay import Replay, Sent
 from playground.features.compare.scenario import Scenario
-from playground.pricing import CacheUse, ModelFacts, PromptCache
+from playground.pricing import ModelFacts, PromptCache, our_breakpoints
 
 
 class Charge(NamedTuple):
@@ -36,11 +36,15 @@ class Meter:
         if cue.length != self._length:
             self._clock += cue.pause if self._pause is None or cue.turn == self._turn else self._pause
             self._length, self._turn = cue.length, cue.turn
-        use = CacheUse()
-        if facts.cache and self._caching:
-            marked = self._marked and call.purpose == "reply"
-            use = self._caches[facts.model].use(facts.cache, call.runs, self._clock, marked)
-        usage = Usage(call.input, use.cached, call.output, use.written)
+        usage = Usage(call.input, output=call.output)
+        if (rules := facts.cache) and self._caching:
+            marked, marks = self._marked and call.purpose == "reply", None
+            if call.purpose == "reply":
+                rules = rules.lasting(self._scenario.setup.cache_lifetime)
+            if marked and rules.lookback:
+                marks = our_breakpoints(call.runs, on_replies=facts.model.protocol != "openai-responses")
+            use = self._caches[facts.model].use(rules, call.runs, self._clock, marked, marks)
+            usage = use.usage(rules, call.input, call.output)
         return Charge(call, usage, facts.prices.cost(usage) if facts.prices else None)
 
 

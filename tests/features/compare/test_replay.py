@@ -26,11 +26,18 @@ POLICIES = [
     *("tokens:1700,first=1", "full,mask", "tokens:1700,mask", "window:4,summary", "latest,facts"),
     *("retrieve:1700,embed", "full,keep=1,batch=2,spare=other,cap=20,images"),
 ]
+MARKING = (
+    "anthropic:claude-sonnet-5-5",
+    "openrouter:anthropic/claude-sonnet-4.6",
+    "openai:gpt-6-luna",
+    "openai-responses:gpt-6-luna",
+)
 CASES = [
     *(("openai:gpt-4o", policy) for policy in POLICIES),
     ("anthropic:claude-sonnet-5-5", "summary:2600"),
     ("openai-responses:gpt-6-luna", "hybrid:1700"),
     ("gemini:gemini-2.5-flash", "full"),
+    *((model, policy) for model in MARKING for policy in ("full,facts", "window:5")),
 ]
 PAUSES = (0, 20, 45, 400, 10, 10, 2000, 5)
 
@@ -77,6 +84,28 @@ def test_documents_are_searched_again_on_each_turn():
     chat, replayed = sent_one_by_one("openai:gpt-4o", "full", sample_documents())
     assert any(call.by_source["documents"] for call in chat.calls)
     assert [each.usage for each in charges_for(replayed)] == [call.usage for call in chat.calls]
+
+
+@pytest.mark.parametrize("model", MARKING)
+def test_our_breakpoints_hit_although_documents_change_the_last_message(model):
+    chat, replayed = sent_one_by_one(model, "full", sample_documents())
+    assert [each.usage for each in charges_for(replayed)] == [call.usage for call in chat.calls]
+    # The last turn comes seconds after the one before, and more than the system prompt is read back.
+    assert (
+        chat.calls[-1].usage.cached
+        > chat.calls[-1].by_source["system"] + chat.calls[-1].by_source["history"] / 2
+    )
+
+
+def test_with_only_its_own_breakpoint_openai_never_hits_behind_documents():
+    messages = [words("system", 1200)]
+    for _ in range(4):
+        messages += [Message.of("user", "How long do refunds take?"), words("assistant", 20)]
+    transcript = Transcript("", Conversation(messages), documents=sample_documents())
+    replayed = replay(Scenario.of(transcript, "openai:gpt-6-luna", cache_control=False), parse_policy("full"))
+    usages = [each.usage for each in charges_for(replayed)]
+    assert [usage.cached for usage in usages] == [0] * 4
+    assert all(usage.cache_write > 1200 for usage in usages)
 
 
 def test_a_replay_redacts_all_that_chat_does():
