@@ -18,10 +18,10 @@ def lay_out(plan: Plan) -> Context:
     plan = _unmasking_retrieved(plan)
     inputs, spans = plan.inputs, spans_of(plan)
     ranges = _ranges_sent(plan, spans)
-    forgotten = _reasoning_forgotten_before(plan)
-    items = _items(plan, ranges, *_altered(plan, ranges, forgotten))
-    if forgotten is not None:
-        items = [_without_reasoning(item) if item.stop <= forgotten else item for item in items]
+    forgets = not inputs.counter.keeps_reasoning and plan.totals.by_source["reasoning"][plan.last] > 0
+    items = _items(plan, ranges, *_altered(plan, ranges, _hosts(plan, ranges)[1] if forgets else None))
+    if forgets:
+        items = _without_earlier_reasoning(plan, items)
 
     by_source = dict.fromkeys(SOURCES, 0)
     for item in items:
@@ -82,16 +82,14 @@ def _unmasking_retrieved(plan: Plan) -> Plan:
     return shown
 
 
-def _reasoning_forgotten_before(plan: Plan) -> int | None:
-    """The last user message, if there is reasoning before it that the model will pass over."""
-    if plan.inputs.counter.keeps_reasoning or not plan.totals.by_source["reasoning"][plan.last]:
-        return None
-    turns = plan.totals.turns_before(plan.last)
-    return plan.last if plan.new == plan.last else plan.totals.turns[turns - 1] if turns else None
-
-
-def _without_reasoning(item: Item) -> Item:
-    return replace(item, tokens={source: n for source, n in item.tokens.items() if source != "reasoning"})
+def _without_earlier_reasoning(plan: Plan, items: list[Item]) -> list[Item]:
+    """Some models pass over the reasoning before the last user message, which must open an Item."""
+    roles = [(item.message or plan.conversation[item.start]).role for item in items]
+    turn = max((number for number, role in enumerate(roles) if role == "user"), default=0)
+    return [
+        replace(item, tokens={source: n for source, n in item.tokens.items() if source != "reasoning"})
+        for item in items[:turn]
+    ] + items[turn:]
 
 
 def _caveats(plan: Plan, items: Sequence[Item]) -> Iterator[Caveat]:
@@ -103,13 +101,13 @@ def _caveats(plan: Plan, items: Sequence[Item]) -> Iterator[Caveat]:
 
 
 def _altered(
-    plan: Plan, ranges: Sequence[tuple[int, int]], forgotten: int | None
+    plan: Plan, ranges: Sequence[tuple[int, int]], apart: int | None
 ) -> tuple[dict[int, Item], list[Item]]:
     """The messages that need an Item to themselves, by position, and those that are inserted."""
     conversation, inserted = plan.conversation, []
     alone = {
         at: _item(plan, at, plan.sent(at))
-        for at in (*range(plan.last, len(conversation)), plan.new, forgotten)
+        for at in (*range(plan.last, len(conversation)), plan.new, apart)
         if at is not None and plan.inputs.is_on(conversation[at])
     }
     if rules := joining.with_rules(plan):

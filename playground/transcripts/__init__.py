@@ -8,6 +8,7 @@ from playground.transcripts.logs.messages import from_langchain
 from playground.transcripts.reading import read_files, read_trace, read_transcripts, trace_of
 from playground.transcripts.recorded import as_transcript
 from playground.transcripts.sources import Source
+from playground.transcripts.tool_lists import read_tool_list
 from playground.transcripts.transcript import Imported, Transcript
 from playground.transcripts.writing import write_json, write_jsonl, write_markdown
 
@@ -27,6 +28,7 @@ __all__ = [
     "is_zip",
     "json_value",
     "read_files",
+    "read_tool_list",
     "read_trace",
     "read_transcripts",
     "sheet",
