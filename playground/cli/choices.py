@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playground.cli import options
-from playground.cli.files import read_bytes, read_documents, read_one
+from playground.cli.files import read_bytes, read_documents, read_one, read_tools
 from playground.cli.output import note, warn
 from playground.core.call import Step
 from playground.core.context import Context
@@ -19,7 +19,7 @@ from playground.core.model import Model
 from playground.core.parameters import PARAMETER_NAMES
 from playground.core.remark import Remark
 from playground.core.request import Tool
-from playground.core.setup import GuardSetup, Setup, ToolSetup
+from playground.core.setup import CustomTool, GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
     from playground.engine import Access, Preview
@@ -53,6 +53,7 @@ class Choices:
     cache_control: options.CacheControlOption = None
     cache_lifetime: options.CacheLifetimeOption = None
     tool: options.ToolOption = None
+    tools: options.ToolsOption = None
     documents: options.DocumentsOption = None
     guard: options.GuardOption = None
 
@@ -89,7 +90,7 @@ def open_chat(choices: Choices) -> "tuple[Chat, Access]":
     transcript = read_one(choices.file, choices.conversation)
     setup = _setup(transcript, choices)
     _note_what_is_unused(transcript, choices)
-    _warn_of_bad_schemas(transcript.tools)
+    _warn_of_bad_schemas(custom.tool for custom in setup.tools.custom)
     documents = (*transcript.documents, *read_documents(choices.documents or ()))
     access = Access.from_environment(choices.live, choices.base_url or "")
     chat = open_workspace(choices.live).create(
@@ -205,7 +206,7 @@ def _setup(transcript: "Transcript", choices: Choices) -> Setup:
         setup,
         model=str(Model.parse(setup.model if choices.model is None else choices.model)),
         policy=str(parse_policy(setup.policy if choices.policy is None else choices.policy)),
-        tools=_with_builtin(setup.tools, choices.tool or []),
+        tools=_with_builtin(_with_listed(setup.tools, choices.tools), choices.tool or []),
         guards=_with_guards(setup.guards, choices.guard or []),
         mock=replace(setup.mock, words_per_second=0),
         window=choices.window or setup.window,
@@ -220,6 +221,16 @@ def _json_or_file(value: str) -> str:
     from playground.text.decoding import decode_text
 
     return value if value.lstrip().startswith(("{", "[")) else decode_text(read_bytes(Path(value)))
+
+
+def _with_listed(tools: ToolSetup, path: Path | None) -> ToolSetup:
+    """A listed tool takes the place of the transcript's tool of the same name."""
+    listed = {tool.name: CustomTool(tool) for tool in (read_tools(path) if path else ())}
+    return replace(
+        tools,
+        builtin=tuple(name for name in tools.builtin if name not in listed),
+        custom=(*(custom for custom in tools.custom if custom.tool.name not in listed), *listed.values()),
+    )
 
 
 def _with_builtin(tools: ToolSetup, names: list[str]) -> ToolSetup:

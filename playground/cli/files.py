@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from playground.cli.output import note, warn
 from playground.core.document import Document
 from playground.core.errors import InputError
+from playground.core.request import Tool
 
 if TYPE_CHECKING:
     from playground.transcripts import Imported, Source, Transcript
@@ -83,6 +84,19 @@ def warn_of(skipped: Sequence[str], cautions: Sequence[str] = ()) -> None:
             warn(reason)
         if len(reasons) > _SKIPS_SHOWN:
             warn(f"{len(reasons) - _SKIPS_SHOWN:,} more {rest}.")
+
+
+def read_tools(path: Path) -> tuple[Tool, ...]:
+    from playground.transcripts import read_tool_list
+
+    data = read_bytes(path)
+    try:
+        tools, left_out = read_tool_list(data)
+    except InputError as error:
+        raise InputError(f"--tools {path}: {error}") from None
+    if left_out:
+        warn(f"These tools are not functions, and are left out: {', '.join(left_out[:_SKIPS_SHOWN])}.")
+    return tools
 
 
 def read_documents(paths: Iterable[Path]) -> tuple[Document, ...]:

@@ -105,6 +105,10 @@ CacheControlOption = Annotated[
 ToolOption = Annotated[
     list[str] | None, Option("--tool", metavar="NAME", help="Offer a built-in tool. Repeatable.")
 ]
+ToolsOption = Annotated[
+    Path | None,
+    Option("--tools", metavar="FILE", help="Offer the tools in a JSON list, or in an MCP tools/list result."),
+]
 MaxRoundsOption = Annotated[
     int | None,
     Option("--max-rounds", metavar="N", min=1, help="The most rounds of tool calls in a turn. Default: 5."),

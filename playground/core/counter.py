@@ -17,6 +17,10 @@ class Caveat(NamedTuple):
     lower_bound: bool = True
     """The provider will count more than we did."""
 
+    @property
+    def about_costs(self) -> str:
+        return self.text + " Tokens and costs are lower bounds." * self.lower_bound
+
 
 class ParameterCount(NamedTuple):
     """What a request's parameters add to its input, such as an output schema."""

@@ -1,5 +1,6 @@
 """What the mock's prompt cache makes of a request, going by the breakpoints that the request has."""
 
+import re
 from collections.abc import Hashable
 from itertools import accumulate
 
@@ -10,7 +11,7 @@ from playground.core.request import Request
 from playground.pricing import PromptCache, Run
 from playground.tokens import shares_as_read
 
-_MARKERS = ("cache_control", "prompt_cache_breakpoint")
+_MARKER = re.compile(r'"(cache_control|prompt_cache_breakpoint)":\s*\{')
 
 
 def cache_use(request: Request, counter: Counter, cache: PromptCache, rules: CacheRules, at: float) -> Usage:
@@ -37,4 +38,4 @@ def cache_use(request: Request, counter: Counter, cache: PromptCache, rules: Cac
 
 
 def _is_marked(extra: Extra | None) -> bool:
-    return extra is not None and any(map(extra.values.get, _MARKERS))
+    return extra is not None and _MARKER.search(extra.data) is not None

@@ -37,6 +37,9 @@ class Contents(NamedTuple):
     """Those that are not functions, such as a provider's web search."""
 
 
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema")
+
+
 def role_of(message: Fields, default: str | None = None) -> Role:
     role = message.get("role")
     role = _ROLES.get(role.strip().lower() if isinstance(role, str) else (role is None and default) or "")
@@ -147,6 +150,8 @@ def custom_input(call: ToolCall) -> str | None:
 
 
 def tool_of(definition: Fields, protocol: ProtocolName, schema: str = "parameters", *spelling: str) -> Tool:
+    # A list of tools is often pasted from MCP or from another protocol, which name the schema otherwise.
+    schema = next((key for key in (schema, *_SCHEMA_KEYS) if key in definition.raw), schema)
     known = f"name description strict {schema} {'type' * (protocol != 'anthropic')}"
     extra = leftover(protocol, definition, known, *spelling)
     tool = Tool(definition.text("name", None), definition.text("description"), extra=extra)

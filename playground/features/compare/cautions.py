@@ -29,6 +29,8 @@ def cautions(found: Sweep, shown: Sequence[Outcome], suggested: bool) -> list[st
 def warnings(scenarios: Sequence[Scenario], outcomes: Iterable[Outcome]) -> list[str]:
     """About the requests: what no policy sends, and what one of these policies fails to do."""
     said = [*_unpaired(scenarios)]
+    for caveat in (caveat for scenario in scenarios for caveat in scenario.everything.caveats):
+        said.append(caveat.about_costs)
     for outcome in outcomes:
         calls = [call for replay in outcome.replays for call in replay.replies]
         if over := sum(call.over_budget for call in calls):

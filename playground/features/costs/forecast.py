@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Protocol
 
 from playground.core.billing import Usage
+from playground.core.counter import Caveat
 from playground.core.errors import InputError
 from playground.families import retirement
 from playground.pricing import OWN_PRICES, ModelFacts, coming_change
@@ -47,6 +48,9 @@ class Shape(Protocol):
 
     def steps(self) -> Sequence[tuple[str, "Shape"]]:
         """This shape with its own levers off, then after each one that is on, by that lever's name."""
+
+    def caveats(self, facts: ModelFacts) -> Sequence[Caveat]:
+        """What its counts guess at or leave out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +91,9 @@ class Averages:
     def steps(self) -> Sequence[tuple[str, Shape]]:
         plain = ("No levers", replace(self, cached_share=Decimal(0)))
         return [plain, ("Prompt cache", self)] if self.cached_share else [plain]
+
+    def caveats(self, facts: ModelFacts) -> Sequence[Caveat]:
+        return ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,6 +182,7 @@ class Forecast:
                 change = coming_change(facts.model, retirement.today(), DAYS_IN_MONTH)
                 found += [f"{change} This forecast uses today's price throughout."] if change else []
             found += filter(None, [retirement.retirement_notice(facts.model, DAYS_IN_MONTH)])
+            found += [caveat.about_costs for caveat in self.shape.caveats(facts)]
             if not self.shape.bill(facts, self.shape.calls).fits:
                 found.append(f"Some calls do not fit the window of {facts.model}, and would be refused.")
         if isinstance(self.shape, Averages) and self.shape.cached_share:

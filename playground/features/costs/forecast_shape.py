@@ -11,6 +11,7 @@ from itertools import count, islice
 
 from playground.core.billing import Usage
 from playground.core.conversation import Conversation
+from playground.core.counter import Caveat
 from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.message import Message, ProviderState, new_id
@@ -31,6 +32,7 @@ from playground.features.compare import (
 from playground.features.costs.forecast import Bill, Shape
 from playground.memory import parse_policy
 from playground.pricing import ModelFacts, facts_for
+from playground.tokens import caveats_in, counter_for
 
 KEPT_REPLAYS = 64
 
@@ -125,6 +127,10 @@ class Replayed:
         if parse_policy(self.policy) != parse_policy("full"):
             steps.append(("Memory policy", Replayed(self.recording, self.policy)))
         return [*steps, ("Prompt cache", self)] if self.prompt_cache else steps
+
+    def caveats(self, facts: ModelFacts) -> Sequence[Caveat]:
+        request = self.recording.setup.request(self.recording.messages, model=facts.model)
+        return caveats_in(request, counter_for(facts.model))
 
 
 def _bill(charge: Charge) -> Bill:
