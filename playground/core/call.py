@@ -35,6 +35,8 @@ class Call:
     exact: bool
     correction: float = 1
     """The factor, learned from earlier usage, that is already in `by_source`."""
+    lower_bound: bool = False
+    """The request held something that `by_source` could not count. Its remarks say what."""
     policy: str = ""
     window: int | None = None
     reply_reserve: int = 0

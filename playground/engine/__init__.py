@@ -7,7 +7,7 @@ from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.inputs import inputs_for, passages_for
 from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
-from playground.engine.reasoning import Reasoning, reasoning_of
+from playground.engine.reasoning import Reasoning, reasoning_of, with_room
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.side_calls import ask
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
@@ -46,4 +46,5 @@ __all__ = [
     "server_at",
     "start",
     "start_again",
+    "with_room",
 ]

@@ -18,7 +18,7 @@ from playground.core.remark import Remark
 from playground.core.request import Request
 from playground.engine.access import Access, Target
 from playground.store import Chat
-from playground.tokens import counter_for, truncation_warning
+from playground.tokens import counter_for, truncation_in
 from playground.wire import Encoded, Endpoint, ReplyDiscarded, other_keys, stream
 
 CallEvent = Call | TextDelta | ReasoningDelta | Retrying
@@ -130,7 +130,7 @@ def begin(
 
 
 def _most_replayed(request: Request) -> int:
-    """Saved reasoning is opaque and so is not in our count, but a provider may bill it as input."""
+    """Our count of sealed reasoning is only a guess from its length, so a cap allows for more."""
     parts = (part for message in request.messages for part in message.parts)
     states = (part for part in parts if isinstance(part, ProviderState))
     characters = sum(len(state.data) for state in states if state.is_for(request.model))
@@ -164,7 +164,7 @@ def _is_worth_reusing(call: Call) -> bool:
     """Not an answer that the user is told to retry, or no retry could ever get past it."""
     said = call.reply is not None and bool(call.reply.text.strip() or call.reply.tool_calls)
     usable = call.outcome == "complete" and (call.purpose == "reply" or call.stop_reason == "end")
-    return usable and said and not truncation_warning(call.estimate, call.usage.input)
+    return usable and said and not truncation_in(call)
 
 
 def _reuse(chat: Chat, outgoing: Outgoing, earlier: Call) -> Generator[CallEvent, None, Call]:
@@ -238,7 +238,7 @@ class _Progress:
     def ended(self) -> Call:
         call = self.so_far()
         if self.finished:
-            warning = truncation_warning(call.estimate, call.usage.input) or call.warning
+            warning = truncation_in(call) or call.warning
             return replace(call, outcome="complete", stop_reason=self.finished.stop_reason, warning=warning)
         if self.error is None:
             call, accepted = replace(call, outcome="stopped"), time.perf_counter() >= self.unsent_until

@@ -24,9 +24,9 @@ from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts
 from playground.store import Chat
 from playground.text.framing import frame_passages
-from playground.tokens import correction, counter_for
+from playground.tokens import correction, counter_for, shares_as_read
 from playground.tools import offered
-from playground.wire import Encoded, encode
+from playground.wire import Encoded, encode, messages_sent
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,16 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
         remarks += (
             Remark("Embeddings are fetched on sending, so the turns retrieved may differ from these."),
         )
+    if context.by_source["reasoning"]:
+        context = _with_reasoning_sent(
+            context, setup.request(context.messages(), context.tools, model), counter
+        )
     return Preview(
         context, target, setup, policy, inputs, factor, passages or (), chat.fingerprint, access.live, remarks
     )
+
+
+def _with_reasoning_sent(context: Context, request: Request, counter: Counter) -> Context:
+    """Only the encoder knows which reasoning it drops, as it must once the text before it has changed."""
+    tokens = sum(shares.get("reasoning", 0) for shares in shares_as_read(messages_sent(request), counter))
+    return replace(context, by_source={**context.by_source, "reasoning": tokens})

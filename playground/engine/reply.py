@@ -40,7 +40,8 @@ def call_for_reply(
     encoded = encode(sent) if corrections else preview.encoded
     by_source = dict(context.by_source)
     by_source["new message"] += sum(map(preview.counter.message, corrections))
-    remarks = (*preview.remarks, *map(Remark, filter(None, [context.shortened])), *encoded.changes)
+    notes = (context.shortened, *(caveat.text for caveat in context.caveats))
+    remarks = (*preview.remarks, *map(Remark, filter(None, notes)), *encoded.changes)
     if stored := len(whole.messages) - len(sent.messages):
         remarks += (
             Remark(f"{stored} stored messages are not in this request, but are billed all the same."),
@@ -49,6 +50,7 @@ def call_for_reply(
     call = replace(
         new_call(chat, access, preview.target, "reply", preview.url, by_source, turn_id),
         exact=context.exact and all(map(preview.counter.is_exact, corrections)),
+        lower_bound=context.lower_bound,
         correction=preview.correction,
         policy=str(preview.policy),
         window=context.window,

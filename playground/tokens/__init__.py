@@ -2,7 +2,7 @@
 
 from playground.families import Vocabulary
 from playground.tokens.counter import counter_for
-from playground.tokens.reported import correction, truncation_warning
+from playground.tokens.reported import correction, truncation_in, truncation_warning
 from playground.tokens.requests import caveats_in, count_by_source, count_request, is_exact, shares_as_read
 from playground.tokens.vocabulary import encode, encoding
 
@@ -17,5 +17,6 @@ __all__ = [
     "encoding",
     "is_exact",
     "shares_as_read",
+    "truncation_in",
     "truncation_warning",
 ]

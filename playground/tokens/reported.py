@@ -26,6 +26,14 @@ def truncation_warning(estimate: int, reported: int) -> str:
     )
 
 
+def truncation_in(call: Call) -> str:
+    """Media and reasoning are left out of the estimate, since a guess at them may be far too high."""
+    guessed = call.by_source.get("media", 0) + call.by_source.get("reasoning", 0)
+    return truncation_warning(call.estimate - guessed, call.usage.input) and truncation_warning(
+        call.estimate, call.usage.input
+    )
+
+
 def correction(calls: Sequence[Call], model: Model) -> float:
     """The factor that would have made the latest estimates for this model match what was reported.
 
@@ -54,6 +62,7 @@ def _is_evidence(call: Call) -> bool:
         and call.standing == "reported"
         and not call.reused
         and call.purpose not in ("embedding", "completion")
+        and not (call.lower_bound or call.by_source.get("media"))
         and call.estimate > 0
         and call.usage.input > 0
         and not truncation_warning(round(call.estimate / call.correction), call.usage.input)

@@ -1,7 +1,15 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
 from playground.wire.breakpoints import takes_breakpoints
-from playground.wire.codec import Encoded, decode_request, encode, other_keys, read_turns, unstreamed_body
+from playground.wire.codec import (
+    Encoded,
+    decode_request,
+    encode,
+    messages_sent,
+    other_keys,
+    read_turns,
+    unstreamed_body,
+)
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
 from playground.wire.faults import ReplyDiscarded
@@ -46,6 +54,7 @@ __all__ = [
     "error_body",
     "linked",
     "list_models",
+    "messages_sent",
     "other_keys",
     "protocol_at",
     "protocol_of",

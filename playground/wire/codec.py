@@ -55,6 +55,12 @@ def encode(request: Request) -> Encoded:
     return Encoded(path, to_bytes(body), changes.remarks(), most)
 
 
+def messages_sent(request: Request) -> list[Message]:
+    """The messages as `encode` writes them, without reasoning whose signature no longer fits."""
+    arranged = arrange(request, PROTOCOLS[request.model.protocol].rules, Changes())
+    return without_stale_state(request, arranged, Changes())
+
+
 def body_of(request: Request, changes: Changes) -> Json:
     parameters, protocol = request.parameters, PROTOCOLS[request.model.protocol]
     parameters.check()

@@ -47,6 +47,7 @@ def test_a_ratio_between_two_steps_does_not_flap():
         call(1000, 1500, reused=True),
         call(1000, 1500, purpose="embedding"),
         call(1000, 1500, model=Model.parse("ollama:other")),
+        call(1000, 1500, lower_bound=True),
         call(9000, 4096),
         call(1000, 0),
     ],

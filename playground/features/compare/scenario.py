@@ -18,7 +18,7 @@ from playground.core.note import Note
 from playground.core.request import Request
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes
+from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes, with_room
 from playground.families import family_of
 from playground.features.compare.needs import Needs
 from playground.features.take_home import snippet
@@ -141,7 +141,8 @@ class Scenario:
         return snippet(policy, self.setup, self.inputs(()).tools, self.conversation, self.notes)
 
     def request(self, context: Context) -> Request:
-        return self.setup.request(context.messages(), context.tools, self.facts.model)
+        setup = with_room(self.setup, self.facts, context.tools)
+        return setup.request(context.messages(), context.tools, self.facts.model)
 
 
 def reply_positions(messages: Sequence[Message]) -> list[int]:
