@@ -115,6 +115,8 @@ class Family:
     """A tool's schema may have `anyOf`, `oneOf` or `allOf` at its root."""
     system_mid_conversation: bool = True
     """A system message may stay where it stands, after the conversation has begun."""
+    prefill: bool = False
+    """It continues a reply that the request ends on."""
     call_id: str = ""
     """A pattern that a tool call's whole id must match, where the model is stricter than its protocol."""
     signs_calls: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from operator import is_
 
+from playground.core.extra import kept_for
 from playground.core.media import Media
 from playground.core.message import Attachment, Message, Part, ProviderBlock, ProviderState, Text, ToolCall
 from playground.core.model import Model
@@ -16,7 +17,7 @@ from playground.wire.fields import Json, json_object
 from playground.wire.media import sendable
 from playground.wire.pairing import pair, with_calls
 from playground.wire.parameters import Key
-from playground.wire.reading import BLANK_TURN, OWN_TURN
+from playground.wire.reading import BLANK_TURN, OWN_TURN, PREFILL
 
 OPENING = "(start of conversation)"
 CLOSING = "(continue)"
@@ -50,7 +51,7 @@ def arrange(request: Request, rules: Rules, changes: Changes) -> list[Message]:
     valid_id = re.compile(family.call_id) if family.call_id else rules.call_id
     messages = answers + pair(rest, changes, valid_id=valid_id, in_call_order=rules.takes_turns)
     if rules.takes_turns or not messages:
-        _open_and_close(messages, changes)
+        _open_and_close(messages, family.prefill, changes)
     return _instructions_after_the_user(messages, changes) if in_place else messages
 
 
@@ -137,7 +138,11 @@ def _instructions_after_the_user(messages: list[Message], changes: Changes) -> l
 def _answers_to_stored_calls(request: Request, messages: list[Message]) -> list[Message]:
     """Results at the head of a continuation, whose calls are in the provider's copy."""
     answers = []
-    if request.previous_response_id and request.model.protocol == "openai-responses":
+    imported = kept_for("openai-responses", request.parameters.extra)
+    continues = (
+        request.previous_response_id or imported.get("previous_response_id") or imported.get("conversation")
+    )
+    if continues and request.model.protocol == "openai-responses":
         for message in messages:
             if message.role != "tool" or not (message.tool_result and message.tool_result.call_id):
                 break
@@ -145,13 +150,14 @@ def _answers_to_stored_calls(request: Request, messages: list[Message]) -> list[
     return answers
 
 
-def _open_and_close(messages: list[Message], changes: Changes) -> None:
+def _open_and_close(messages: list[Message], takes_prefill: bool, changes: Changes) -> None:
     spoken = [at for at, message in enumerate(messages) if not message.is_instruction]
     first = messages[spoken[0]] if spoken else None
     if first is None or (first.role == "assistant" and not spelled(first.extra, OWN_TURN)):
         changes.note(Change.OPENED, OPENING)
         messages.insert(spoken[0] if spoken else len(messages), Message.of("user", OPENING))
-    if next(message for message in reversed(messages) if not message.is_instruction).role == "assistant":
+    last = next(message for message in reversed(messages) if not message.is_instruction)
+    if last.role == "assistant" and not (takes_prefill and spelled(last.extra, PREFILL)):
         changes.note(Change.CLOSED, CLOSING)
         messages.append(Message.of("user", CLOSING))
 

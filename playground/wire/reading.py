@@ -20,6 +20,8 @@ _ROLES |= {"function": "tool", "human": "user", "model": "assistant", "ai": "ass
 CUSTOM = "custom"
 OWN_TURN = "own turn"
 """Marks a turn that we would have merged with the one before, or put an opening in front of."""
+PREFILL = "prefill"
+"""Marks the start of a reply that a body ended on, for the model to continue."""
 BLANK_TURN = "blank turn"
 """Marks an empty reply that a body really held, which is therefore sent again."""
 

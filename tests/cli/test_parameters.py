@@ -78,3 +78,26 @@ def test_redaction_reaches_text_that_a_protocols_own_key_quotes(saved):
     }
     assert "ada@example.com" in str(payload(saved(body)))
     assert "ada@example.com" not in str(payload(saved(body), "--guard", "pii:redact"))
+
+
+@pytest.mark.parametrize(("model", "last"), [("claude-haiku-4-5", "{"), ("claude-opus-4-8", "(continue)")])
+def test_a_bodys_prefill_is_kept_for_a_model_that_takes_one(saved, model, last):
+    body = {
+        "model": model,
+        "max_tokens": 9,
+        "top_k": 3,
+        "messages": [*HI, {"role": "assistant", "content": "{"}],
+    }
+    sent = payload(saved(body))
+    assert (sent["messages"][-1]["content"], "top_k" in sent) == (last, False)
+
+
+def test_a_body_may_answer_a_call_in_the_providers_stored_transcript(saved):
+    answer = {"type": "function_call_output", "call_id": "c1", "output": "4"}
+    body = {"model": "gpt-6-luna", "input": [answer], "previous_response_id": "resp_1"}
+    assert body.items() <= payload(saved(body)).items()
+
+
+def test_a_body_that_asks_openrouter_for_usage_is_no_log(saved):
+    body = {"model": "anthropic/claude-haiku-4.5", "messages": HI, "usage": {"include": True}, "top_k": 3}
+    assert body.items() <= payload(saved(body)).items()

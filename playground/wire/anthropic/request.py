@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
+from playground.core.extra import Extra
 from playground.core.media import Media
 from playground.core.message import Message, Part, ProviderBlock, ProviderState, Text, ToolCall, ToolResult
 from playground.core.model import Model
@@ -28,6 +30,7 @@ from playground.wire.parameters import (
     write_parameters,
 )
 from playground.wire.reading import (
+    PREFILL,
     Block,
     Contents,
     add_turn,
@@ -112,6 +115,8 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
     is_meant_alone = spelled(parameters.extra, EFFORT_ALONE)
     if parameters.effort and not is_meant_alone and not family_of(request.model).reasons_by_default:
         body.setdefault("thinking", {"type": "adaptive"})
+    if family_of(request.model).sampling == "never" and body.pop("top_k", None) is not None:
+        changes.note(Change.SAMPLING, "top_k")
     return body | {"stream": True}
 
 
@@ -192,6 +197,9 @@ def read(body: Fields, whole: bool) -> Contents:
         extra = turn_extra("anthropic", turn, "role content", whole and role == before)
         add_turn(messages, messages_of(role, parts, whole, extra))
         before = role
+    if whole and before == "assistant" and messages and "model" in body and "max_tokens" in body:
+        extra = messages[-1].extra or Extra("anthropic")
+        messages[-1] = replace(messages[-1], extra=replace(extra, spelling=(*extra.spelling, PREFILL)))
     tools = list(numbered(body.sequence("tools"), "Tool"))
     return Contents(
         messages,

@@ -28,8 +28,6 @@ _TIED_TO_REASONING = ("id", "phase")
 
 
 def write(request: Request, messages: list[Message], changes: Changes) -> Json:
-    if request.previous_response_id:
-        changes.note(Change.STORED)
     apart = messages[0].is_instruction and spelled(messages[0].extra, _INSTRUCTIONS)
     body = present(
         model=request.model.name,
@@ -39,6 +37,7 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
         tools=list(map(_write_tool, request.tools)) or None,
     )
     body = write_parameters(body, request, RESPONSES_KEYS, changes)
+    changes.note(Change.STORED, times=bool(body.get("previous_response_id") or body.get("conversation")))
     if family_of(request.model).efforts:
         body.setdefault("include", ["reasoning.encrypted_content"])
     if (body.get("background") or body.get("conversation")) and not body["store"]:

@@ -59,6 +59,8 @@ def _request(record: Json) -> Json | None:
 
 
 def _is_bare(record: Json) -> bool:
+    if as_object(record.get("usage")).keys() == {"include"}:  # So a request asks OpenRouter for its usage.
+        record = record | {"usage": None}
     answered = first(record, *_REPLIES, *_USAGES, "prompt_tokens", "input_tokens", "choices", "error")
     return answered is None and "response" not in record
 
