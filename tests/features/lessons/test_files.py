@@ -120,7 +120,7 @@ def test_faulty_files_leave_the_others_standing(folder):
     (folder / "c.yaml").write_text(GOOD, encoding="utf-8")
     (folder / "d.yaml").mkdir()
     course = load_course()
-    assert len(course.lessons) == 12
+    assert len(course.lessons) == 13
     assert [problem.partition(".yaml")[0] for problem in course.problems] == ["a", "c", "d"]
     assert "Line 4 is not UTF-8" in course.problems[0]
     assert "b.yaml already has the id ours" in course.problems[1]
