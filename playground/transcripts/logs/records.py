@@ -1,4 +1,4 @@
-"""The JSON records of a file, one at a time. A file of lines is never held whole."""
+"""The JSON records of a file, one at a time. A file of lines, a list or a HAR file is never held whole."""
 
 import io
 import json
@@ -11,10 +11,15 @@ from playground.core.errors import InputError
 from playground.transcripts.decoding import broken_json, json_value, json_values
 from playground.transcripts.limits import TOO_DEEP
 
+_CHUNK = 1 << 18
 _BLANK = " \t\r\n\ufeff"
+_COMMENTS = ("//", "#", "```")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
-_LIST = re.compile(r"[\s\ufeff]*\[(?=\s*(?:[{\]]|$))")
+_LIST = re.compile(r"(?:[\s\ufeff]|(?://|#|```).*)*+\[(?=\s*[{\]])")
+_HAR = re.compile(r'[\s\ufeff]*\{\s*"log"\s*:\s*\{.*?"entries"\s*:\s*\[', re.DOTALL)
+_NEXT_HAR = re.compile(r'.*?"entries"\s*:\s*\[', re.DOTALL)
 _GAP = re.compile(r"[\s,]*")
+_END = re.compile(r"\]")
 _DECODER = json.JSONDecoder()
 _ENCODING = "It is not UTF-8 text. Save the whole file with the UTF-8 encoding."
 
@@ -27,66 +32,113 @@ def records(file: IO[bytes]) -> Iterator[tuple[str, Any]]:
     try:
         yield from _records(text)
     except UnicodeError:
-        yield "the end", InputError(_ENCODING)
+        yield "the rest", InputError(_ENCODING)
+    except InputError as error:
+        yield "the rest", InputError(str(error))
     finally:
         text.detach()
 
 
 def _records(text: IO[str]) -> Iterator[tuple[str, Any]]:
+    window = _Window(text)
+    if window.passes(_HAR):
+        for number, entry in enumerate(_har_entries(window), 1):
+            yield (
+                f"entry {number:,}",
+                entry if isinstance(entry, InputError) else {"log": {"entries": [entry]}},
+            )
+        return
+    lists = 0
+    while window.passes(_LIST):
+        lists += 1
+        for number, entry in enumerate(window.entries(), 1):
+            yield f"list {lists:,}, " * (lists > 1) + f"entry {number:,}", entry
+    if not lists:
+        text.seek(0)
+        yield from _lines(text)
+    elif window.rest.strip(f"`{_BLANK}"):
+        raise InputError(f"It follows the end of the list, at line {window.line:,}.")
+
+
+def _har_entries(window: "_Window") -> Iterator[Any]:
+    yield from window.entries()
+    while window.passes(_NEXT_HAR):
+        yield from window.entries()
+
+
+def _lines(text: IO[str]) -> Iterator[tuple[str, Any]]:
     lines = (
         (number, line)
         for number, raw in enumerate(text, 1)
-        if (line := raw.strip(_BLANK)) and not line.startswith(("//", "#", "```"))
+        if (line := raw.strip(_BLANK)) and not line.startswith(_COMMENTS)
     )
     opening = list(islice(lines, 2))
-    if not opening:
-        return
-    first, second = opening[0][1][:100], opening[-1][1][:1]
-    if len(opening) > 1 and not _LIST.match(first) and not (first.startswith("{") and second == '"'):
+    if len(opening) < 2 or not (opening[0][1].startswith("{") and opening[1][1].startswith('"')):
         for number, line in chain(opening, lines):
-            for value in _line(line, number):
-                yield f"line {number:,}", value
+            yield f"line {number:,}", _parsed(line.removesuffix(","), number)
         return
-    skipped, opening = opening[0][0] - 1, []
+    first_line = opening[0][0]
     text.seek(0)
-    for _ in range(skipped):
+    for _ in range(first_line - 1):
         text.readline()
-    yield from _document(text.read(), skipped + 1)
+    document = text.read()
+    if _NOT_TEXT.search(document):
+        raise InputError(_ENCODING)
+    if document[-10:].rstrip().endswith("```"):
+        document = document.rstrip().rstrip("`")
+    for line, value in json_values(document, first_line):
+        yield f"line {line:,}" * (line > first_line), value
 
 
-def _line(line: str, number: int) -> list[Any]:
+def _parsed(line: str, number: int) -> Any:
     if not line.isascii() and _NOT_TEXT.search(line):
-        return [InputError(_ENCODING)]
+        return InputError(_ENCODING)
     try:
-        return [json_value(line.removesuffix(","), number)]
+        return json_value(line, number)
     except InputError as error:
-        return [InputError(str(error))]
+        return InputError(str(error))
 
 
-def _document(text: str, first_line: int) -> Iterator[tuple[str, Any]]:
-    """A list is parsed entry by entry, so that what a reader does not keep is freed as it goes."""
-    if not text.isascii() and _NOT_TEXT.search(text):
-        yield "", InputError(_ENCODING)
-        return
-    at, number = 0, 0
-    try:
-        while opening := _LIST.match(text, at):
-            at = opening.end()
-            while not text.startswith("]", at := _after_gap(text, at)):
-                value, at = _DECODER.raw_decode(text, at)
-                yield f"entry {(number := number + 1):,}", value
-            at += 1
-        first_line += text.count("\n", 0, at)
-        for line, value in json_values(text[at:].removesuffix("\n").removesuffix("```"), first_line):
-            yield f"line {line:,}" * (line > first_line), value
-    except json.JSONDecodeError as error:
-        yield "the rest", InputError(broken_json(error, first_line))
-    except InputError as error:
-        yield "the rest", InputError(str(error))
-    except (RecursionError, ValueError):
-        yield "the rest", InputError(TOO_DEEP)
+class _Window:
+    """The stretch of a file that is being parsed."""
 
+    def __init__(self, file: IO[str]) -> None:
+        self._file, self._text, self._at, self._first_line = file, "", 0, 1
 
-def _after_gap(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at
+    @property
+    def rest(self) -> str:
+        return self._text[self._at :]
+
+    @property
+    def line(self) -> int:
+        return self._first_line + self._text.count("\n", 0, self._at)
+
+    def passes(self, pattern: re.Pattern[str]) -> bool:
+        """Moves past the pattern, if it comes next."""
+        if len(self._text) - self._at < _CHUNK:
+            self._widen()
+        if found := pattern.match(self._text, self._at):
+            self._at = found.end()
+        return bool(found)
+
+    def entries(self) -> Iterator[Any]:
+        """Those of the list that has just been opened."""
+        while self.passes(_GAP) and not self.passes(_END):
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                if self._widen():
+                    continue
+                raise InputError(broken_json(error, self._first_line)) from None
+            except (RecursionError, ValueError):
+                raise InputError(TOO_DEEP) from None
+            is_text = self._text.isascii() or not _NOT_TEXT.search(self._text, self._at, end)
+            self._at = end
+            yield value if is_text else InputError(_ENCODING)
+
+    def _widen(self) -> bool:
+        """It at least doubles, so that a long entry is tried only a few times. False at the file's end."""
+        more = self._file.read(max(4 * _CHUNK, len(self._text) - self._at))
+        if more:
+            self._text, self._at, self._first_line = self.rest + more, 0, self.line
+        return bool(more)

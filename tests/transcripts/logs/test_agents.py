@@ -254,6 +254,7 @@ def test_langchain_messages_are_read_in_every_form(form):
     if form != "object":
         assert list(read_transcripts(json.dumps(raw)).pick().conversation) == [asked, called, answered]
         assert trace(raw).usage == Usage(30, 20, 4)
+        assert sizes(trace(raw, raw)) == [1, 1]
 
 
 def test_what_is_not_a_langchain_message_is_named():

@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import tracemalloc
 
 import pytest
 
@@ -10,7 +11,7 @@ from playground.core.errors import InputError
 from playground.transcripts import limits, read_trace, read_transcripts
 from tests.transcripts.logs.logged import exchange, lines, say, sizes
 from tests.transcripts.logs.test_agents import ATIF, CLAUDE_CODE, CODEX, FORMS, LANGCHAIN
-from tests.transcripts.logs.test_traffic import CONVENTIONS, HAR, LANGFUSE, LITELLM, otlp, span
+from tests.transcripts.logs.test_traffic import CONVENTIONS, HAR, LANGFUSE, LITELLM, entry, otlp, span
 
 LOGS = {
     "claude code": list(CLAUDE_CODE),
@@ -51,6 +52,21 @@ def test_a_list_that_was_cut_short_keeps_its_whole_entries():
     found = read_trace([("log", text[:-30].encode())])
     assert sizes(found) == [1]
     assert "The rest was skipped. The JSON is broken at line" in found.skipped[0]
+
+
+@pytest.mark.parametrize("wrap", [lambda entries: entries, lambda entries: {"log": {"entries": entries}}])
+def test_a_large_list_is_read_without_being_held_whole(wrap, tmp_path):
+    record = exchange([say("system", "é" + "x" * 100_000), say("user", "Hi")], "Hello")
+    if wrap([]):
+        record = entry("/v1/chat/completions", record["request"], {"text": json.dumps(record["response"])})
+    path = tmp_path / "log.json"
+    path.write_text(json.dumps(wrap([record] * 200), ensure_ascii=False), encoding="utf-8")
+    tracemalloc.start()
+    found = read_trace([path])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (found.usage.input, found.skipped) == (2000, ())
+    assert peak < path.stat().st_size / 2
 
 
 def test_extreme_nesting_costs_only_its_line():

@@ -25,9 +25,8 @@ class Har(Reader):
 
     def add(self, record: Json, place: Place) -> None:
         entries = as_list(first(record, "log/entries"))
-        for at, entry in enumerate(entries):
-            entries[at] = None  # So that its text is freed once it has been read.
-            with self.log.skipping(spot := place.within(f"entry {at + 1:,}")):
+        for at, entry in enumerate(entries, 1):
+            with self.log.skipping(spot := place.within(f"entry {at:,}" * (len(entries) > 1))):
                 self._add_entry(entry, spot)
 
     def _add_entry(self, entry: Any, place: Place) -> None:

@@ -43,7 +43,7 @@ class Runs(Reader):
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
-        self._bare: dict[str, list[Json]] = {}
+        self._bare: dict[Place, list[Json]] = {}
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -59,15 +59,17 @@ class Runs(Reader):
 
     def add(self, record: Json, place: Place) -> None:
         if is_message(record):
-            self._bare.setdefault(place.file, []).append(record)
+            its_list = Place(place.file, place.spot.rpartition(", entry")[0])
+            self._bare.setdefault(its_list, []).append(record)
         elif rows := _messages_in(record):
             self._read(record, rows, place)
         else:
             raise InputError("It holds no list of messages.")
 
     def finish(self) -> None:
-        for file, rows in self._bare.items():
-            self._read({}, rows, Place(file))
+        for place, rows in self._bare.items():
+            with self.log.skipping(place):
+                self._read({}, rows, place)
 
     def _read(self, run: Json, rows: list[Any], place: Place) -> None:
         fields = [fields_of(row) | _extra_time(row) for row in rows]
