@@ -15,6 +15,7 @@ from playground.cli.forecast import forecast
 from playground.cli.frame import make_app
 from playground.cli.payload import payload
 from playground.cli.prices import prices
+from playground.cli.record import record
 from playground.cli.render import render
 from playground.cli.send import send
 from playground.cli.trace import trace
@@ -29,6 +30,7 @@ COMMANDS: list[Callable[..., None]] = [
     trace,
     compare,
     experiment,
+    record,
     forecast,
     prices,
 ]

@@ -77,5 +77,5 @@ def make_app(commands: Iterable[Callable[..., None]]) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_root)
     for command in commands:
-        app.command()(command)
+        app.command(context_settings=getattr(command, "context_settings", None))(command)
     return app

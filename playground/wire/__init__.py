@@ -12,8 +12,9 @@ from playground.wire.codec import (
 )
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
 from playground.wire.endpoint import Endpoint
-from playground.wire.faults import ReplyDiscarded
+from playground.wire.faults import BAD_NETWORK_SETTINGS, ReplyDiscarded
 from playground.wire.fitting import USUAL_REASONING, reasoning_tokens
+from playground.wire.key_mask import KeyMask
 from playground.wire.local import LocalServer, completion_body
 from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
 from playground.wire.overrides import with_values
@@ -28,16 +29,18 @@ from playground.wire.services import (
     embedding_body,
     list_models,
 )
-from playground.wire.serving import error_body, protocol_at, reply_stream, stream_error
+from playground.wire.serving import delivery, error_body, protocol_at, reply_stream, stream_error
 from playground.wire.snippets import as_curl, as_python
 from playground.wire.streaming import stream
 
 __all__ = [
+    "BAD_NETWORK_SETTINGS",
     "EMBEDDINGS_PATH",
     "USUAL_REASONING",
     "DecodedReply",
     "Encoded",
     "Endpoint",
+    "KeyMask",
     "LocalServer",
     "ReplyDiscarded",
     "ServedModel",
@@ -48,6 +51,7 @@ __all__ = [
     "count_remotely",
     "decode_reply",
     "decode_request",
+    "delivery",
     "embed",
     "embedding_body",
     "encode",

@@ -112,11 +112,7 @@ class Exchange:
         try:
             client = _client(local=self._request.url.host in ("127.0.0.1", "localhost", "::1"))
         except (ImportError, OSError, ValueError, httpx.InvalidURL):
-            raise ProviderError(
-                "The proxy or certificate settings cannot be used. Check HTTPS_PROXY, ALL_PROXY and "
-                "SSL_CERT_FILE. A SOCKS proxy needs `pip install socksio`.",
-                "network",
-            ) from None
+            raise ProviderError(faults.BAD_NETWORK_SETTINGS, "network") from None
         try:
             return client.send(self._request, stream=True, follow_redirects=False)
         except UnicodeError:  # The resolver's way to refuse a host name with an empty or overlong label.

@@ -18,6 +18,10 @@ from playground.wire.reply import ErrorInReply, error_in, tokens
 LONGEST_WAIT = 120
 LONGEST_QUOTE = 400
 CHECK_BASE_URL = "Check that the base URL is the API's and ends with its version, as in /v1."
+BAD_NETWORK_SETTINGS = (
+    "The proxy or certificate settings cannot be used. Check HTTPS_PROXY, ALL_PROXY and "
+    "SSL_CERT_FILE. A SOCKS proxy needs `pip install socksio`."
+)
 
 _OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|maximum context length|prompt is too long"

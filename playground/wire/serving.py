@@ -1,5 +1,6 @@
 """The server's side of each protocol, which the mock speaks."""
 
+import json
 from collections.abc import Iterable, Iterator
 
 from playground.core.billing import Usage
@@ -29,6 +30,17 @@ def protocol_at(path: str) -> ProtocolName | None:
         if path.endswith(protocol.path.partition("?")[0].rpartition("{model}")[2]):
             return protocol.name
     return None
+
+
+def delivery(protocol: ProtocolName, body: bytes, path: str) -> tuple[bool, bool]:
+    """Whether a valid request asks for its reply as a stream, and whether that reply is to give its usage."""
+    if protocol == "gemini":
+        return ":streamGenerateContent" in path, True
+    asked = json.loads(body)
+    streamed, options = asked.get("stream") is True, asked.get("stream_options")
+    # The usage comes in a chunk with no choices, which a program that did not ask for it trips over.
+    wants_usage = isinstance(options, dict) and options.get("include_usage") is True
+    return streamed, wants_usage or not streamed or protocol != "openai-chat"
 
 
 def reply_stream(

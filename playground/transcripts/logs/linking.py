@@ -37,6 +37,8 @@ class Exchange:
     reply_id: str = ""
     previous_reply_id: str = ""
     """The provider kept the history up to that reply, and `sent` is only what is new."""
+    is_captured: bool = False
+    """Our proxy wrote it, once, so it is a call of its own even if the server repeated an id."""
     is_bare: bool = False
     """It is only a list of messages, and so may be a training example and not a call."""
 

@@ -55,7 +55,8 @@ class Log:
     def add(self, exchange: Exchange) -> None:
         """Test servers give every reply one id, so a repeat must match in more than that."""
         call, sent = exchange.call, exchange.sent
-        mark = exchange.reply_id or (call.at and (call.at, call.seconds, call.error, exchange.user))
+        reply_id = "" if exchange.is_captured else exchange.reply_id
+        mark = reply_id or (call.at and (call.at, call.seconds, call.error, exchange.user))
         tokens = call.usage and (call.usage.input, call.usage.output)
         ending = (len(sent), (sent and sent[-1].key) or 0, exchange.reply and exchange.reply.key)
         if not mark or self.is_new(mark, tokens, ending):

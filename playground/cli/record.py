@@ -1,0 +1,131 @@
+"""`playground record`: runs a program with its model calls going through a recording proxy."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from playground.cli.options import BaseUrlOption, LiveOption
+from playground.cli.output import note, say, warn
+from playground.core.errors import InputError
+from playground.text.wording import counted
+
+if TYPE_CHECKING:
+    from playground.recording.recorder import Recorder
+    from playground.recording.routes import Route
+
+
+def record(
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="The program to run.")
+    ] = None,
+    live: LiveOption = False,
+    base_url: BaseUrlOption = None,
+    save: Annotated[
+        Path | None, typer.Option("--save", metavar="FILE", help="Also write the calls to this file.")
+    ] = None,
+    port: Annotated[
+        int, typer.Option("--port", metavar="N", min=0, max=65535, show_default=False, help="Default: any.")
+    ] = 0,
+) -> None:
+    """Record the calls that your own program makes.
+
+    Runs the command with the SDKs' base URLs pointing at a proxy on this machine, and exits with its
+    status. With no command, prints those URLs and serves until Ctrl-C. The mock answers unless --live
+    is given.
+    """
+    from playground.recording.proxy import Proxy
+    from playground.recording.recorder import Recorder
+    from playground.recording.routes import mock_routes, routes_for, variables_for
+    from playground.recording.server import listen, serving, url_of
+    from playground.recording.upstream import client_for
+
+    with listen(port) as listener:
+        url, status = url_of(listener), 0
+        routes = routes_for(base_url or "", os.environ, url) if live else mock_routes()
+        client, variables = client_for(live), variables_for(url, os.environ, live)
+        note(f"Recording at {url}. {_who_answers(routes, live, bool(base_url))}")
+        with (
+            closing(Recorder(warn, save)) as recorder,
+            serving(Proxy(routes, client, recorder, live), listener),
+        ):
+            if command:
+                status = _run(command, variables)
+            else:
+                _serve(variables)
+    _sum_up(recorder)
+    raise typer.Exit(status)
+
+
+record.context_settings = {"allow_interspersed_args": False}  # type: ignore[attr-defined]
+"""A `--live` after the command is the command's, and must not spend money."""
+
+
+def _who_answers(routes: "Mapping[str, Route]", live: bool, has_address: bool) -> str:
+    if live:
+        return f"Calls go on to {', '.join(dict.fromkeys(route.address for route in routes.values()))}."
+    return "The mock answers, at no cost." + " --base-url is used only with --live." * has_address
+
+
+def _run(command: list[str], variables: Mapping[str, str]) -> int:
+    try:
+        program = subprocess.Popen(command, env={**os.environ, **variables})
+    except OSError as error:
+        raise InputError(
+            f"{command[0]} cannot be run: {error.strerror}. Give the command as you would type it, "
+            "as in: playground record -- python bot.py"
+        ) from None
+
+    def pass_on(number: int) -> None:
+        # A terminal sends its Ctrl-C to the program as well, and a second one may mean "quit".
+        if number != signal.SIGINT or not (sys.stdin.isatty() or sys.stderr.isatty()):
+            program.send_signal(number)
+
+    with _on_signals(pass_on):
+        status = program.wait()
+    return status if status >= 0 else 128 - status
+
+
+def _serve(variables: Mapping[str, str]) -> None:
+    signals: list[int] = []
+    with _on_signals(signals.append):
+        note("Set these for your program. Ctrl-C stops recording.")
+        for name, value in variables.items():
+            say(f"export {name}={shlex.quote(value)}")
+        while not signals:
+            time.sleep(0.1)
+
+
+@contextmanager
+def _on_signals(handle: Callable[[int], None]) -> Iterator[None]:
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    usual = [signal.signal(number, lambda number, _: handle(number)) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, usual, strict=True):
+            signal.signal(number, handler)
+
+
+def _sum_up(recorder: "Recorder") -> None:
+    if not recorder.calls:
+        warn(
+            "No chat call came through the proxy. A program that sets a base URL of its own goes straight "
+            "to that server: have it read OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL."
+        )
+        return
+    for path, written in recorder.written.items():
+        if written < recorder.calls:
+            warn(f"{path} lacks {recorder.calls - written:,} of {counted(recorder.calls, 'call')}.")
+    path, written = max(recorder.written.items(), key=lambda file: file[1])
+    if written:
+        look = f"Open the Traces page, or run: playground trace {shlex.quote(str(path))}"
+        note(f"Recorded {counted(written, 'call')}. {look}")

@@ -1,0 +1,47 @@
+"""The proxy in this process, in front of the mock or of a server that the test started."""
+
+import json
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+import httpx
+
+from playground.recording.proxy import Proxy
+from playground.recording.recorder import Recorder
+from playground.recording.routes import mock_routes, routes_for, variables_for
+from playground.recording.server import listen, serving, url_of
+from playground.recording.upstream import client_for
+
+KEY = "own-7Hq2xVb9LmT4cZr8"
+HELLO = {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hello"}]}
+
+
+@dataclass
+class Running:
+    url: str
+    variables: dict[str, str]
+    recorder: Recorder
+    problems: list[str]
+    client: httpx.Client
+
+    @property
+    def lines(self):
+        """Complete once the proxy has stopped."""
+        path = self.recorder.own
+        return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
+
+
+@contextmanager
+def proxy_to(base_url="", save=None, environment=None):
+    live, problems = bool(base_url or environment), []
+    with listen() as listener:
+        url = url_of(listener)
+        routes = routes_for(base_url, environment or {}, url) if live else mock_routes()
+        assert not live or all("//127.0.0.1:" in route.address for route in routes.values())
+        headers = {"Authorization": f"Bearer {KEY}"}
+        with (
+            closing(Recorder(problems.append, save)) as recorder,
+            serving(Proxy(routes, client_for(live), recorder, live), listener),
+            httpx.Client(base_url=url, headers=headers, trust_env=False, verify=False, timeout=30) as client,
+        ):
+            yield Running(url, variables_for(url, {}, live), recorder, problems, client)
