@@ -6,18 +6,16 @@ from playground.ui import compare, state
 from playground.ui.widgets import notices
 
 TABS = {
-    "Cost and recall": compare.show_cost_and_recall,
-    "Turn by turn": compare.show_turns,
-    "Survival map": compare.show_survival_map,
+    "Policies": compare.show_policies,
+    compare.LOSSES: compare.show_losses,
+    "Call by call": compare.show_calls,
     "Break-even": compare.show_break_even,
     "Probes": compare.show_probes,
     "Real model": compare.show_real_model,
 }
 
 st.subheader("Compare")
-st.caption(
-    "Replays a conversation under each memory policy, to find the cheapest that still sends its facts."
-)
+st.caption("Replays conversations under each memory policy, to find the cheapest that sends what they need.")
 
 if question := compare.pick_question(state.chat()):
     view = compare.show_recommendation(question)

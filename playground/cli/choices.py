@@ -18,7 +18,6 @@ from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.core.parameters import PARAMETER_NAMES
 from playground.core.remark import Remark
-from playground.core.request import Tool
 from playground.core.setup import CustomTool, GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
@@ -86,11 +85,13 @@ def note_unused_address(base_url: str | None, live: bool) -> None:
 
 def open_chat(choices: Choices) -> "tuple[Chat, Access]":
     from playground.engine import Access
+    from playground.tools import schema_faults
 
     transcript = read_one(choices.file, choices.conversation)
     setup = _setup(transcript, choices)
     _note_what_is_unused(transcript, choices)
-    _warn_of_bad_schemas(custom.tool for custom in setup.tools.custom)
+    for fault in schema_faults(custom.tool for custom in setup.tools.custom):
+        warn(fault)
     documents = (*transcript.documents, *read_documents(choices.documents or ()))
     access = Access.from_environment(choices.live, choices.base_url or "")
     chat = open_workspace(choices.live).create(
@@ -169,17 +170,6 @@ def _note_what_is_unused(transcript: "Transcript", choices: Choices) -> None:
     if transcript.unused:
         note(f"These parts of the file's request are not sent: {', '.join(transcript.unused)}.")
     note_unused_address(choices.base_url, choices.live)
-
-
-def _warn_of_bad_schemas(tools: Iterable[Tool]) -> None:
-    """They are sent as they stand, and the mock would take what a provider refuses."""
-    from playground.text.patterns import check_schema
-
-    for tool in tools:
-        try:
-            check_schema(tool.parameters)
-        except InputError as error:
-            warn(f"A provider may refuse the file's tool {tool.name[:64]}. {error}")
 
 
 def _guard_input(chat: "Chat", access: "Access") -> None:

@@ -120,7 +120,7 @@ def compare(
     worth = {each.label for each in (*comparing.worth_showing(found.outcomes, goal), *frontier)}
     shown = [each for each in outcomes if asked or each.label in worth]
     simulated = [each for each in shown if not (run and each in run.outcomes)]
-    for warning in comparing.warnings(scenarios, judged):
+    for warning in comparing.warnings(transcripts, scenarios, judged):
         warn(warning)
     for caution in comparing.cautions(found, simulated, probes is None and bool(comparison.askings)):
         note(caution)
@@ -192,7 +192,7 @@ def _run_live(
     run.run()
     if run.error:
         raise InputError(
-            f"{run.error} Before that, {counted(len(run.calls), 'call')} cost {dollars(run.spent)}."
+            f"{run.error} Before that, {counted(len(run.calls), 'call')} cost {run.spent_in_words}."
         )
     return run
 

@@ -75,7 +75,7 @@ def print_table(
         for policy in run.policies:
             tally = ", ".join(f"{count} {verdict}" for verdict, count in run.tally(policy).items() if count)
             say(f"Asked under {policy}: {tally or 'no probes'}.")
-        say(f"{counted(len(run.calls), 'real call')} cost {dollars(run.spent)}.")
+        say(f"{counted(len(run.calls), 'real call')} cost {run.spent_in_words}.")
 
 
 def print_losses(outcome: "Outcome") -> None:

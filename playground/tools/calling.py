@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from playground.core.document import Passage
 from playground.core.errors import InputError
@@ -102,3 +102,12 @@ def define_tool(name: str, description: str, schema_text: str) -> Tool:
             "If you pasted a whole tool definition, keep only its parameters."
         )
     return Tool(name, description, well_formed(json.dumps(schema, ensure_ascii=False)))
+
+
+def schema_faults(tools: Iterable[Tool]) -> Iterator[str]:
+    """A file's tools are sent as they stand, and the mock would take what a provider refuses."""
+    for tool in tools:
+        try:
+            check_schema(tool.parameters)
+        except InputError as error:
+            yield f"A provider may refuse the file's tool {tool.name[:64]}. {error}"

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.browser
 
 def upload(page, app, file):
     page.goto(f"{app.url}/compare")
-    expect(page.locator(".cp-advice p")).to_contain_text("a month")
+    expect(page.locator(".cp-advice p")).to_contain_text("a conversation")
     settle(page)
     choose(page, "Transcript", "Upload or paste")
     page.locator("input[type=file]").set_input_files(file)
@@ -20,10 +20,10 @@ def upload(page, app, file):
 def test_a_real_export_goes_from_upload_to_recommendation_to_a_payload(page, app, samples):
     upload(page, app, samples / "transcripts" / "chatgpt-conversations.json")
     expect(page.locator(".cp-advice")).to_contain_text("Suggested probes share words")
-    expect(page.locator(".cp-advice p")).to_contain_text("a month")
+    expect(page.locator(".cp-advice p")).to_contain_text("a conversation")
     settle(page)
-    page.get_by_role("tab", name="Survival map").click()
-    page.locator(".cp-survival [data-action^=turn]").last.click()
+    page.get_by_role("tab", name="What is lost").click()
+    page.locator(".cp-survival [data-action^=call]").last.click()
     assert json.loads(page.locator(".cp-replayed").text_content())["messages"][-1]["role"] in ("user", "tool")
     close_dialog(page)
     click(page, "Use this policy in Chat")
@@ -39,3 +39,24 @@ def test_a_long_transcript_shows_progress(page, app):
     )
     expect(page.get_by_test_id("stProgress")).to_be_visible()
     expect(page.locator(".cp-advice")).to_contain_text("1,400 messages")
+
+
+def test_a_click_shows_the_call_the_missing_value_and_the_message_that_had_it(page, app):
+    page.goto(f"{app.url}/compare")
+    click(page, "See what is lost")
+    value = page.locator(".cp-lacks code").first.inner_text()
+    page.locator(".cp-lacks button").first.click()
+    expect(page.locator(".cp-need").first.locator("mark")).to_have_text([value, value])
+    assert value not in page.locator(".cp-replayed").text_content()
+
+
+def test_a_whole_file_outlasts_a_page_switch_and_a_reload(page, app, samples):
+    upload(page, app, samples / "runs" / "tau-bench" / "airline-0-24.json")
+    expect(page.locator(".cp-advice")).to_contain_text("fare worst", timeout=120_000)
+    settle(page)
+    page.get_by_role("link", name="Chat").click()
+    settle(page)
+    page.get_by_role("link", name="Compare").click()
+    expect(page.locator(".cp-advice")).to_contain_text("fare worst")
+    page.reload()
+    expect(page.locator(".cp-advice")).to_contain_text("fare worst", timeout=120_000)

@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 from dataclasses import replace
@@ -12,14 +13,21 @@ from playground.core.message import Message
 from playground.core.settings import Override
 from playground.core.setup import Setup
 from playground.engine import Access
-from playground.features.compare import comparison
+from playground.features.compare import Probe, comparison, example
 from playground.store import Store
+from playground.text.wording import counted
 from playground.ui.compare import shared
+from playground.ui.server import uploads
 from tests.engine.scenes import Server
 from tests.features.compare.talks import talk
-from tests.pages import html_of, open_page, rerun
+from tests.pages import bound_widget, html_of, open_page, rerun
 
-TABS = ["Cost and recall", "Turn by turn", "Survival map", "Break-even", "Probes", "Real model"]
+TABS = ["Policies", "What is lost", "Call by call", "Break-even", "Probes", "Real model"]
+
+
+@pytest.fixture(autouse=True)
+def nothing_held(monkeypatch):
+    monkeypatch.setattr(uploads, "_held", {})
 
 
 def on_open_conversation(messages, tab=TABS[0], setup=None, **session):
@@ -38,7 +46,8 @@ def button(page, label):
 
 def test_it_opens_with_a_recommendation_and_no_click_replays_anything(monkeypatch):
     page = open_page("compare")
-    assert "a month at 1,000 a day" in html_of(page)
+    assert re.search("Use <code.*>agent</code>: it costs .* a conversation, [1-9]\\d% less", advice(page))
+    assert "month" not in html_of(page)
     assert "<td>0%" in html_of(on_tab(page, "Break-even")).partition("Cheapest first")[2][:20]
     monkeypatch.setattr(comparison, "replay", None)
     page.number_input(key="compare-per-day").set_value(7)
@@ -68,27 +77,23 @@ def test_a_typed_policy_is_replayed_and_a_wrong_one_is_explained():
     assert "Did you mean window?" in html_of(page)
 
 
-def test_a_turn_opens_as_text():
-    page = on_open_conversation([Message.of("user", "<img src=x> costs $5")], "Turn by turn")
-    button(page, "Open a turn's payload").click()
-    assert "&lt;img src=x&gt; costs $5" in html_of(on_tab(page, "Turn by turn"))
+def test_a_request_opens_as_text():
+    page = on_open_conversation([Message.of("user", "<img src=x> costs $5")], "Call by call")
+    button(page, "Open a request").click()
+    assert "&lt;img src=x&gt; costs $5" in html_of(on_tab(page, "Call by call"))
 
 
 def test_uploaded_probes_replace_the_suggested_ones_and_bad_ones_change_nothing():
     page = on_open_conversation(talk(4), "Probes")
     assert "flatter retrieval" in html_of(page)
-    page.file_uploader(key="compare-probe-file").set_value(
-        ("p.csv", b"question,evidence\nWho?,2\n", "text/csv")
-    )
+    page.file_uploader[0].set_value(("p.csv", b"question,evidence\nWho?,2\n", "text/csv"))
     shown = html_of(on_tab(page, "Probes"))
-    assert "and 1 probe:" in shown
+    assert "and 1 probe." in shown
     assert "flatter retrieval" not in shown
-    page.file_uploader(key="compare-probe-file").set_value(
-        ("q.csv", b"question,evidence\nWho?,99\n", "text/csv")
-    )
+    page.file_uploader[0].set_value(("q.csv", b"question,evidence\nWho?,99\n", "text/csv"))
     shown = html_of(on_tab(page, "Probes"))
     assert "line 2 names message 99" in shown
-    assert "and 1 probe:" in shown
+    assert "and 1 probe." in shown
 
 
 def test_suggested_probes_keep_their_caution_until_they_are_reworded():
@@ -103,7 +108,7 @@ def test_a_search_that_wins_on_suggested_probes_is_called_a_best_case():
     assert "is a best case" in advice(page)
     assert "without searching is full." in advice(page)
     own = ("p.csv", b"question,evidence\nTell me my name,1\n", "text/csv")
-    page.file_uploader(key="compare-probe-file").set_value(own)
+    page.file_uploader[0].set_value(own)
     assert "best case" not in advice(on_tab(page, "Probes"))
 
 
@@ -117,8 +122,12 @@ def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
     button(page, "Run on the real model").click()
     assert on_tab(page, "Real model").session_state["compare-run"][0].ended.wait(60)
     shown = html_of(on_tab(page, "Real model"))
-    assert f"{len(server.requests)} calls to openai:gpt-6-luna cost" in shown
+    assert f"{counted(len(server.requests), 'call')} to openai:gpt-6-luna cost" in shown
     assert "<th>Sent but answered wrongly</th><th>Never sent</th>" in shown
+    assert "out of date" not in shown
+    on_tab(page, "Probes").file_uploader[0].set_value(("p.csv", b"question,evidence\nWho?,2\n", "text/csv"))
+    on_tab(page, "Probes")
+    assert "out of date: the probes have changed" in html_of(on_tab(page, "Real model"))
 
 
 @pytest.fixture
@@ -134,12 +143,11 @@ def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another
     support = {"compare-source": "support", "compare-tab": "Probes"}
     first = open_page("compare", **support)
     usual = advice(first)
-    first.file_uploader(key="compare-probe-file").set_value(
-        ("p.csv", b"question,evidence\nMine?,44\n", "text/csv")
-    )
-    assert "and 1 probe:" in advice(on_tab(first, "Probes"))
+    first.file_uploader[0].set_value(("p.csv", b"question,evidence\nMine?,44\n", "text/csv"))
+    assert "and 1 probe." in advice(on_tab(first, "Probes"))
 
     workspace = Store.default().workspace()
+    uploads.let_go(workspace.id)
     settings = workspace.settings()
     workspace.save_settings(replace(settings, overrides={"openai:gpt-6-luna": Override(Rates(D(90), D(90)))}))
     assert advice(open_page("compare", **support)) != usual
@@ -148,7 +156,7 @@ def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another
     monkeypatch.setattr(comparison, "replay", None)
     later = open_page("compare", **support)
     assert advice(later) == usual
-    assert "cp-error" not in html_of(on_tab(later, "Survival map"))
+    assert "cp-error" not in html_of(on_tab(later, "What is lost"))
     (found,) = shared._sweeps.values()
     assert {len(each.recall.states) for each in found.outcomes} == {10}
 
@@ -159,7 +167,7 @@ def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unsw
 
     monkeypatch.setattr(sys.modules["playground.features.compare.sweep"]._Sweeping, "fill", stop)
     early = advice(open_page("compare", **{"compare-source": "support"}))
-    assert "a month at 1,000 a day" in early
+    assert "a conversation" in early
     assert "The best so far" in early
     assert not shared._sweeps
 
@@ -173,6 +181,79 @@ def test_embed_is_refused_where_the_server_has_no_embedder(monkeypatch):
 
 def test_a_policy_is_told_by_its_number_as_well_as_its_colour():
     page = on_open_conversation(talk(4), **{"compare-own-policies": ["window:3", "full"]})
-    for tab in ("Cost and recall", "Turn by turn", "Break-even"):
-        assert ">2</i>full</span>" in html_of(on_tab(page, tab))
+    for tab in ("Policies", "Call by call", "Break-even"):
+        assert re.search(r">\d</i>full</span>", html_of(on_tab(page, tab)))
         assert '"field": "number"' in page.get("vega_lite_chart")[0].proto.spec
+
+
+def test_the_recommended_policy_is_in_the_table_whatever_else_is_chosen():
+    page = on_open_conversation(talk(25), **{"compare-own-policies": ["window:3"]})
+    best = re.search("<code.*?>(.*?)</code>", advice(page))[1]
+    assert f">1</i>{best}</span>" in html_of(page)
+
+
+def test_a_model_picked_here_leaves_the_open_conversation_alone():
+    page = on_open_conversation(talk(4), setup=Setup("openai:gpt-4o"))
+    before = advice(page)
+    bound_widget(page.selectbox, "compare-model").set_value("anthropic:claude-sonnet-5-5")
+    assert advice(rerun(page)) != before
+    assert Store.default().workspace().open(page.session_state["chat_id"]).setup.model == "openai:gpt-4o"
+
+
+def test_edited_probes_follow_their_messages_through_changes_in_chat_and_a_reload():
+    page = on_open_conversation(talk(4), "Probes")
+    page.file_uploader[0].set_value(("p.csv", b"question,evidence\nWho?,1\nWhich?,5\n", "text/csv"))
+    on_tab(page, "Probes")
+    chat = Store.default().workspace().open(page.session_state["chat_id"])
+    chat.change(lambda messages: messages.splice(0, 2).append(Message.of("user", "More?")))
+    reloaded = open_page("compare")
+    assert "1 probe whose evidence has been deleted" in html_of(reloaded)
+    (work,) = reloaded.session_state["compare-work"].values()
+    assert work.comparison.probes == (Probe("Which?", (2,)),)
+
+
+def uploaded(*conversations, **keys):
+    lines = (
+        json.dumps({"messages": [{"role": each.role, "content": each.text} for each in messages], **keys})
+        for messages in conversations
+    )
+    page = open_page("compare", **{"compare-source": "upload"})
+    page.file_uploader[0].set_value(("runs.jsonl", "\n".join(lines).encode(), "text/plain"))
+    return rerun(page)
+
+
+def test_a_whole_file_is_compared_on_its_own_model_and_outlasts_a_reload():
+    uploaded(talk(3), talk(6)[2:], model="claude-sonnet-5-5")
+    page = open_page("compare")
+    assert "from 16 messages" in advice(page)
+    assert bound_widget(page.selectbox, "compare-model").value == "anthropic:claude-sonnet-5-5"
+    for tab in TABS:
+        assert "cp-error" not in html_of(on_tab(page, tab))
+    page.selectbox(key="compare-number").set_value(2)
+    assert "from 10 messages" in advice(rerun(page))
+
+
+def test_the_conversations_that_fare_worst_are_named():
+    late = [*talk(25), Message.of("user", "Which was it?"), Message.of("assistant", "It was QX7731.")]
+    late[3] = Message.of("assistant", "Booked as QX7731.")
+    page = uploaded(talk(25)[2:], late)
+    page.number_input(key="compare-share").set_value(0)
+    assert "fare worst: 2 (1 of 1 call lacked something" in advice(rerun(page))
+
+
+def test_using_a_policy_in_chat_takes_the_transcript_along_once(monkeypatch):
+    monkeypatch.setattr(st, "switch_page", lambda page: None)
+    page = open_page("compare")
+    for _ in range(2):
+        button(page, "Use this policy in Chat").click()
+        rerun(page)
+    workspace, transcript = Store.default().workspace(), example("agent")[0]
+    chat = workspace.open(page.session_state["chat_id"])
+    assert (chat.conversation, chat.setup.policy) == (transcript.conversation, "agent")
+    assert [each.tool for each in chat.setup.tools.custom] == list(transcript.tools)
+    assert [each.title for each in workspace.listing()].count(transcript.title) == 1
+
+
+def test_a_result_without_its_call_is_warned_of():
+    messages = [*talk(2), Message.of("tool", "Lost."), *talk(2)]
+    assert "Message 5 is not sent" in html_of(on_open_conversation(messages))

@@ -5,6 +5,7 @@ Start at `replay.py`. `meter.py` prices a replay, `needs.py` checks each call wi
 """
 
 from playground.features.compare.advice import (
+    advice,
     best_case,
     losses_in,
     monthly,
@@ -23,16 +24,17 @@ from playground.features.compare.cautions import (
 )
 from playground.features.compare.comparison import FULL, Comparison
 from playground.features.compare.examples import EXAMPLES, example
+from playground.features.compare.finding import text_of
 from playground.features.compare.goal import Goal
 from playground.features.compare.live import VERDICTS, Estimate, LiveRun, estimate
 from playground.features.compare.meter import Charge, Meter, charges_for
 from playground.features.compare.needs import Need
 from playground.features.compare.outcome import Lack, Outcome, Recall
-from playground.features.compare.probes import Probe, probes_in, read_probes, write_probes
+from playground.features.compare.probes import Probe, moved, probes_in, read_probes, write_probes
 from playground.features.compare.replay import Player, Replay, Sent, replay
 from playground.features.compare.scenario import PAUSE, Cue, Scenario, reply_positions, reply_tokens
 from playground.features.compare.suggesting import evenly, suggest_probes
-from playground.features.compare.survival import STATES, Column, State, survival
+from playground.features.compare.survival import STATES, Asking, Column, State, survival
 from playground.features.compare.sweep import Sweep, sweep
 from playground.features.compare.tables import call_rows, summary_row, worst_rows
 from playground.features.compare.writers import MockWriter
@@ -47,6 +49,7 @@ __all__ = [
     "STATES",
     "SUGGESTED",
     "VERDICTS",
+    "Asking",
     "Charge",
     "Column",
     "Comparison",
@@ -69,6 +72,7 @@ __all__ = [
     "Sent",
     "State",
     "Sweep",
+    "advice",
     "best_case",
     "by_cached_price",
     "by_length",
@@ -81,6 +85,7 @@ __all__ = [
     "example",
     "losses_in",
     "monthly",
+    "moved",
     "percent",
     "probes_in",
     "read_probes",
@@ -93,6 +98,7 @@ __all__ = [
     "summary_row",
     "survival",
     "sweep",
+    "text_of",
     "warnings",
     "worst_rows",
     "worth_showing",

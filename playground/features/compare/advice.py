@@ -24,27 +24,29 @@ def monthly(outcome: Outcome, per_day: int | None) -> Decimal | None:
 
 
 def recommend(outcomes: Sequence[Outcome], goal: Goal, per_day: int | None = None) -> str:
+    return " ".join(advice(outcomes, goal, per_day))
+
+
+def advice(outcomes: Sequence[Outcome], goal: Goal, per_day: int | None = None) -> list[str]:
     """What to use and what it costs, what it would lose, and what it costs to lose nothing."""
     baseline, best = outcomes[0], goal.best(outcomes)
     if goal.score(baseline) is None:
-        return "There is no recommendation without probes: add some, to say which facts must be kept."
+        return ["There is no recommendation without probes: add some, to say which facts must be kept."]
     wanted = _wanted(baseline, goal)
     if best is None:
-        return f"No policy tried keeps {wanted} and fits the window{_nearest(outcomes, goal)}."
+        return [f"No policy tried keeps {wanted} and fits the window{_nearest(outcomes, goal)}."]
     price = _price(best)
     if (month := monthly(best, per_day)) is not None:
         price += f" ({dollars(month)} a month at {per_day:,} a day)"
     if best is baseline:
         cheaper = "smaller" if best.cost is None else "cheaper"
         advice = "Send the full history" if _is_full(best) else "Change nothing"
-        return f"{advice}: it {price}, and nothing {cheaper} that was tried keeps {wanted}."
+        return [f"{advice}: it {price}, and nothing {cheaper} that was tried keeps {wanted}."]
     if baseline.first_overflow is not None:
         against = f"while {_name(baseline)} overflows the window at turn {baseline.first_overflow:,}"
     else:
         against = _against(best, baseline)
-    return " ".join(
-        [f"Use {best.label}: it {price}, {against}.", _losses(best, goal), *_safest(outcomes, goal)]
-    )
+    return [f"Use {best.label}: it {price}, {against}.", _losses(best, goal), _safest(outcomes, goal)]
 
 
 def runner_up(outcomes: Sequence[Outcome], goal: Goal) -> str:
@@ -102,15 +104,15 @@ def _losses(best: Outcome, goal: Goal) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _safest(outcomes: Sequence[Outcome], goal: Goal) -> list[str]:
+def _safest(outcomes: Sequence[Outcome], goal: Goal) -> str:
     best, safest = goal.best(outcomes), goal.lossless.best(outcomes)
     if safest is None:
-        return ["Nothing tried both fits the window and loses nothing."]
+        return "Nothing tried both fits the window and loses nothing."
     if safest is best:
-        return ["It is also the cheapest that loses nothing."]
+        return "It is also the cheapest that loses nothing."
     if safest is outcomes[0]:
-        return [f"The cheapest that loses nothing is {_name(safest)}, which {_price(safest)}."]
-    return [f"The cheapest that loses nothing is {safest.label}, {_against(safest, outcomes[0])}."]
+        return f"The cheapest that loses nothing is {_name(safest)}, which {_price(safest)}."
+    return f"The cheapest that loses nothing is {safest.label}, {_against(safest, outcomes[0])}."
 
 
 def _is_full(outcome: Outcome) -> bool:

@@ -7,6 +7,8 @@ from playground.features.compare.scenario import Scenario
 from playground.features.compare.sweep import Sweep
 from playground.memory import UNPAIRED
 from playground.text.wording import counted
+from playground.tools import schema_faults
+from playground.transcripts import Transcript
 
 SENT_NOT_SOLVED = "This measures what was sent, not whether the task would still succeed."
 SUGGESTED = "Suggested probes share words with their evidence, and so flatter retrieval."
@@ -26,11 +28,17 @@ def cautions(found: Sweep, shown: Sequence[Outcome], suggested: bool) -> list[st
     return list(dict.fromkeys(said))
 
 
-def warnings(scenarios: Sequence[Scenario], outcomes: Iterable[Outcome]) -> list[str]:
-    """About the requests: what no policy sends, and what one of these policies fails to do."""
-    said = [*_unpaired(scenarios)]
-    for caveat in (caveat for scenario in scenarios for caveat in scenario.everything.caveats):
-        said.append(caveat.about_costs)
+def warnings(
+    transcripts: Sequence[Transcript], scenarios: Sequence[Scenario], outcomes: Iterable[Outcome]
+) -> list[str]:
+    """About the requests: what no policy sends or counts, and what one of these policies fails to do."""
+    said = [
+        *_unpaired(scenarios),
+        *(caveat.about_costs for each in scenarios for caveat in each.everything.caveats),
+    ]
+    if unused := dict.fromkeys(name for each in transcripts for name in each.unused):
+        said.append(f"These parts of the file's request are not sent: {', '.join(unused)}.")
+    said += schema_faults(dict.fromkeys(tool for each in transcripts for tool in each.tools))
     for outcome in outcomes:
         calls = [call for replay in outcome.replays for call in replay.replies]
         if over := sum(call.over_budget for call in calls):

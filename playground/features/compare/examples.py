@@ -1,4 +1,4 @@
-"""The bundled transcripts. All three are invented, as is everyone in them."""
+"""The bundled transcripts. All are invented, as is everyone in them."""
 
 from dataclasses import replace
 from functools import cache
@@ -8,6 +8,7 @@ from playground.features.compare.probes import Probe, read_probes
 from playground.transcripts import Transcript, read_transcripts
 
 EXAMPLES = {
+    "agent": "An agent fixes a bug",
     "planning": "Long planning, with corrected facts",
     "support": "Customer support",
     "coding": "Coding with tools",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal, get_args
 
-from playground.core.billing import Usage, total_cost
+from playground.core.billing import Usage, dollars, total_cost
 from playground.core.call import Call, Purpose
 from playground.core.conversation import Conversation
 from playground.core.errors import PlaygroundError
@@ -82,6 +82,16 @@ class LiveRun:
     cancel: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
 
+    def __post_init__(self) -> None:
+        self.askings = self.comparison.askings
+        """The probes as they stood, since the Comparison's may be edited meanwhile."""
+
+    @property
+    def spent_in_words(self) -> str:
+        """A call that was cut or failed may have been billed without reporting its usage."""
+        is_known = self.spent is None or all(call.standing == "reported" for call in list(self.calls))
+        return dollars(self.spent) if is_known else f"an estimated {dollars(self.spent)}"
+
     @property
     def spent(self) -> Decimal | None:
         return total_cost(call.cost for call in list(self.calls))
@@ -96,7 +106,7 @@ class LiveRun:
     def run(self) -> None:
         """Every call is billed to one stored conversation, so the spend caps hold for the whole run."""
         try:
-            scenarios, askings = self.comparison.scenarios, self.comparison.askings
+            scenarios, askings = self.comparison.scenarios, self.askings
             title = f"Compare: {scenarios[0].title}".removesuffix(": ")
             self._billed = self.workspace.create(title=title, setup=scenarios[0].setup, kind="compare").id
             self._notes: dict[tuple[object, ...], Call] = {}

@@ -31,13 +31,17 @@ class Need(NamedTuple):
     first: int
     """That of the earliest."""
 
+    @property
+    def spellings(self) -> list[str]:
+        return _spellings(self.value)
+
 
 class Needs:
     def __init__(self, everything: Context, replies: Sequence[int]) -> None:
         """`everything` sends the whole conversation. What even that leaves out cannot have been copied."""
         messages = everything.conversation
         used = {at: _used_by(messages[at]) for at in replies}
-        self._spellings = _automaton({value for values in used.values() for value in values})
+        self._automaton = _automaton({value for values in used.values() for value in values})
         self._finder = Finder(lambda message: self._values_in(text_of(message)))
 
         unsent = {at for span in everything.spans if not span.sent for at in range(span.start, span.stop)}
@@ -81,11 +85,11 @@ class Needs:
         return tuple(need for need in needs if need.value in missing)
 
     def _values_in(self, text: str) -> frozenset[str]:
-        if not len(self._spellings):
+        if not len(self._automaton):
             return frozenset()
         return frozenset(
             value
-            for last, meanings in self._spellings.iter(text)
+            for last, meanings in self._automaton.iter(text)
             for value, digits in meanings
             if not digits or _stands_alone(text, last + 1 - digits, last + 1)
         )
@@ -109,9 +113,8 @@ def _automaton(values: Iterable[str]) -> ahocorasick.Automaton:
     """Finds every spelling of every value in one pass over a text."""
     meanings: dict[str, list[tuple[str, int]]] = {}
     for value in values:
-        number = is_number(value)
-        for spelling in _numerals(value) if number else {value, json.dumps(value, ensure_ascii=False)[1:-1]}:
-            meanings.setdefault(spelling, []).append((value, len(spelling) * number))
+        for spelling in _spellings(value):
+            meanings.setdefault(spelling, []).append((value, len(spelling) * is_number(value)))
     automaton = ahocorasick.Automaton()
     for spelling, meant in meanings.items():
         automaton.add_word(spelling, meant)
@@ -119,12 +122,14 @@ def _automaton(values: Iterable[str]) -> ahocorasick.Automaton:
     return automaton
 
 
-def _numerals(number: str) -> set[str]:
-    """With and without commas between thousands, and zeros after the point."""
-    whole, _, fraction = number.replace(",", "").partition(".")
-    endings = {f".{each}".rstrip(".") for each in (fraction, fraction.rstrip("0"))}
-    wholes = {whole, re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole)}
-    return {number, *(each + ending for each in wholes for ending in endings)}
+def _spellings(value: str) -> list[str]:
+    """As it is and inside JSON. For a number, with and without commas and zeros after the point."""
+    if not is_number(value):
+        return list(dict.fromkeys((value, json.dumps(value, ensure_ascii=False)[1:-1])))
+    whole, _, fraction = value.replace(",", "").partition(".")
+    endings = [f".{each}".rstrip(".") for each in (fraction, fraction.rstrip("0"))]
+    wholes = (whole, re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole))
+    return list(dict.fromkeys((value, *(each + ending for each in wholes for ending in endings))))
 
 
 def _stands_alone(text: str, start: int, stop: int) -> bool:

@@ -63,6 +63,11 @@ class Outcome:
     def label(self) -> str:
         return self.replays[0].label
 
+    @property
+    def is_policy(self) -> bool:
+        """False for what a log recorded, which cannot be taken to Chat or put to a model."""
+        return self.label == str(self.policy)
+
     def _all(self) -> Iterable[Charge]:
         return (charge for charges in self.charges for charge in charges)
 

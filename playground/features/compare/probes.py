@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import well_formed
 from playground.text.decoding import decode_text
@@ -62,7 +63,7 @@ def probes_in(
         if len(named) > 1 or (not named and len(lengths) > 1):
             raise InputError(
                 f"{place} must name the one conversation that it is about. "
-                'Give it "conversation": N, or choose one with --conversation N.'
+                'Give it "conversation": N, or compare one alone: on the command line, --conversation N.'
             )
         number = named[0] if named else next(iter(lengths))
         if number in found:
@@ -74,17 +75,37 @@ def probes_in(
     return {number: tuple(probes) for number, probes in found.items()}
 
 
-def write_probes(probes: Iterable[Probe]) -> str:
-    def entry(probe: Probe) -> str:
+def write_probes(probes: Mapping[int, Iterable[Probe]]) -> str:
+    """From probes by conversation, as `read_probes` gives them."""
+
+    def entry(number: int, probe: Probe) -> str:
         fields = {
             "question": probe.question,
             "evidence": [at + 1 for at in probe.evidence],
             "answer": probe.answer,
             "outdated": [at + 1 for at in probe.outdated],
+            "conversation": number * (len(probes) > 1),
         }
         return json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
 
-    return "[\n" + ",\n".join(f"  {entry(probe)}" for probe in probes) + "\n]\n"
+    lines = (f"  {entry(number, probe)}" for number, each in probes.items() for probe in each)
+    return "[\n" + ",\n".join(lines) + "\n]\n"
+
+
+def moved(probes: Sequence[Probe], before: Conversation, after: Conversation) -> tuple[Probe, ...]:
+    """The probes for a later version of their conversation, but for those whose evidence is deleted."""
+    if len(before) <= len(after) and before.digest(len(before)) == after.digest(len(before)):
+        return tuple(probes)
+    places = {message.id: at for at, message in enumerate(after)}
+
+    def follow(positions: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(places[before[at].id] for at in positions if before[at].id in places))
+
+    return tuple(
+        replace(probe, evidence=evidence, outdated=follow(probe.outdated))
+        for probe in probes
+        if len(evidence := follow(probe.evidence)) == len(probe.evidence)
+    )
 
 
 def _probe(place: str, fields: Mapping[str, object], length: int) -> Probe:

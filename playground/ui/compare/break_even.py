@@ -40,19 +40,18 @@ def show_break_even(view: CompareView) -> None:
     with st.spinner("Pricing again…"):
         curves = view.kept((name, view.chosen), partial(factor.curves, view.chosen))
     if not curves.costs:
-        notices.show(f"The price of {view.scenario.facts.model} is unknown. Enter it in Settings.")
+        notices.show(f"The price of {view.scenarios[0].facts.model} is unknown. Enter it in Settings.")
         return
     steps = [factor.worded(point) for point in curves.points] if factor.curves is by_pause else []
+    count = len(view.scenarios)
     rows = [
-        {"Policy": policy, "x": x, "y": float(cost), "shown": dollars(cost)}
+        {"Policy": policy, "x": x, "y": float(cost / count), "shown": dollars(cost / count)}
         for policy, costs in curves.costs.items()
         for x, cost in zip(steps or curves.points, costs, strict=True)
     ]
     colours = colours_of(view.chosen)
     left, right = st.columns(2, gap="medium")
-    left.altair_chart(
-        line_chart(rows, colours, (factor.axis, "Cost of the conversation"), MONEY, steps=steps)
-    )
+    left.altair_chart(line_chart(rows, colours, (factor.axis, "Cost of a conversation"), MONEY, steps=steps))
     ranked = (
         [
             " to ".join(dict.fromkeys(map(factor.worded, ends))),
@@ -65,7 +64,7 @@ def show_break_even(view: CompareView) -> None:
 
 
 def _today(view: CompareView) -> str:
-    facts = view.scenario.facts
+    facts = view.scenarios[0].facts
     if facts.cache is None or facts.prices is None:
         return f"{facts.model} has no known prompt cache, so only the length matters."
     rates = facts.prices.rates

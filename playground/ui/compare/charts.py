@@ -19,26 +19,26 @@ Rows = Sequence[Mapping[str, Any]]
 
 
 def colours_of(outcomes: Sequence[Outcome]) -> dict[str, str]:
-    return {str(each.policy): colour for each, colour in zip(outcomes, POLICY_COLOURS, strict=False)}
+    return {each.label: colour for each, colour in zip(outcomes, POLICY_COLOURS, strict=False)}
 
 
 def frontier_chart(
     rows: Rows, colours: Mapping[str, str], goal: float, title: str, form: str
 ) -> "alt.LayerChart":
-    """For rows of `Policy`, `x`, `kept`, `frontier`, `fits`, and `Cost` and `Kept` as text."""
+    """For rows of `Policy`, `x`, `kept`, `frontier`, `fits`, and the tooltip's texts."""
     from playground.ui.widgets.charting import alt
 
     base = alt.Chart(alt.Data(values=list(rows))).encode(  # type: ignore[no-untyped-call]
         alt.X("x:Q", title=title, axis=alt.Axis(format=form, tickCount=5)),
         alt.Y(
             "kept:Q",
-            title="Facts kept",
+            title="Share kept",
             axis=alt.Axis(format="%", tickCount=5),
             scale=alt.Scale(domain=[0, 1]),
         ),
     )
     shape = alt.Shape("fits:N", scale=alt.Scale(domain=[True, False], range=["circle", "cross"]), legend=None)
-    points = base.encode(tooltip=["Policy:N", "Cost:N", "Kept:N"])
+    points = base.encode(tooltip=["Policy:N", "Cost:N", "Calls intact:N", "Recall:N"])
     chosen = [row for row in rows if row["Policy"] in colours]
     layers = [
         alt.Chart(alt.Data(values=[{"kept": goal}]))  # type: ignore[no-untyped-call]

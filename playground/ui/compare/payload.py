@@ -1,5 +1,6 @@
 """One replayed request, byte for byte. It is assembled again and encoded only when it is opened."""
 
+from collections.abc import Sequence
 from functools import partial
 from html import escape
 
@@ -8,8 +9,8 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.core.context import Context
 from playground.features.chat.payloads import lines_of
-from playground.features.compare import Outcome
-from playground.ui.compare.view import CompareView
+from playground.features.compare import Asking, Comparison, Outcome, Scenario
+from playground.memory import Policy
 from playground.ui.widgets import notices
 from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
 from playground.ui.widgets.dialogs import open_dialog
@@ -19,37 +20,36 @@ from playground.wire import encode
 _LINES_AT_EACH_END, _LINE_CHARACTERS, _MOST_RANGES = 150, 4000, 30
 
 
-def open_turn(view: CompareView, outcome: Outcome, turn: int) -> None:
-    st.session_state["compare-payload-turn"] = turn
-    st.session_state["compare-payload-policy"] = str(outcome.policy)
-    open_dialog("What the model was sent", partial(_show_turn, view), "large")
+def open_call(parts: Sequence[Outcome], shown: Outcome, number: int) -> None:
+    """`parts` are one conversation's outcomes, to choose between."""
+    st.session_state["compare-payload-call"] = number
+    st.session_state["compare-payload-policy"] = shown.label
+    open_dialog("What the model was sent", partial(_show_call, parts), "large")
 
 
-def open_probe(view: CompareView, outcome: Outcome, number: int) -> None:
+def open_probe(comparison: Comparison, asking: Asking, policy: Policy) -> None:
     def draw() -> None:
-        context = view.comparison.asked(view.comparison.askings[number], outcome.policy)
-        _show_request(view, context, f"Probe {number + 1} under {outcome.policy}: {context.tokens:,} tokens.")
+        context = comparison.asked(asking, policy)
+        show_request(asking.scenario, context, f"The probe under {policy}: {context.tokens:,} tokens.")
 
     open_dialog("What the model would be sent", draw, "large")
 
 
-def _show_turn(view: CompareView) -> None:
-    outcomes = {str(each.policy): each for each in view.chosen}
+def _show_call(parts: Sequence[Outcome]) -> None:
+    outcomes = {each.label: each for each in parts}
     left, right = st.columns([3, 1])
     outcome = outcomes[left.selectbox("Policy", list(outcomes), key="compare-payload-policy")]
-    replies = {each.call.cue.turn: each for each in outcome.charges[0] if each.call.purpose == "reply"}
-    turn = right.number_input("Turn", 1, max(replies), key="compare-payload-turn")
-    # A user message that another follows at once is sent with that one's turn.
-    call, usage, cost = next(charge for number, charge in replies.items() if number >= turn)
+    replies = [each for each in outcome.charges[0] if each.call.purpose == "reply"]
+    call, usage, cost = replies[right.number_input("Call", 1, len(replies), key="compare-payload-call") - 1]
     about = (
-        f"Turn {call.cue.turn:,}, last request: {usage.input:,} tokens, {usage.cached:,} of them cached. "
+        f"In turn {call.cue.turn:,}: {usage.input:,} tokens, {usage.cached:,} of them cached. "
         f"Cost with its reply: {dollars(cost)}."
     )
-    _show_request(view, outcome.replays[0].context(call), about)
+    show_request(outcome.replays[0].scenario, outcome.replays[0].context(call), about)
 
 
-def _show_request(view: CompareView, context: Context, about: str) -> None:
-    body = encode(view.scenario.request(context)).body
+def show_request(scenario: Scenario, context: Context, about: str) -> None:
+    body = encode(scenario.request(context)).body
     sources = (swatch(SOURCE_COLOURS[name], f"{name} {n:,}") for name, n in context.by_source.items() if n)
     st.html(f'<div>{escape(about)}</div>{"".join(sources)}<div class="cp-quiet">{_left_out(context)}</div>')
     for warning in filter(None, (context.overflow, context.over_budget, context.shortened)):

@@ -1,17 +1,21 @@
 """The probes: edit them, upload others, or take them away."""
 
+from collections.abc import Sequence
 from functools import partial
 from html import escape
 
 import streamlit as st
 
 from playground.core.errors import InputError
+from playground.core.message import Message
 from playground.features.compare import SUGGESTED, Probe, probes_in, read_probes, write_probes
 from playground.ui.compare.markup import table
-from playground.ui.compare.view import CompareView, own_probes
+from playground.ui.compare.own_probes import forget_probes, has_own_probes, keep_probes
+from playground.ui.compare.question import CompareChoices
+from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.downloads import download
-from playground.ui.widgets.text import opening
+from playground.ui.widgets.text import counted, opening
 
 _COLUMNS = {
     "Question": "Asked after the last message.",
@@ -20,18 +24,28 @@ _COLUMNS = {
     "Outdated": "Optional: messages with an old value that the evidence corrects.",
 }
 _MOST_MESSAGES = 30
+_UPLOADS = "compare-probe-uploads"
 
 
 def show_probes(view: CompareView) -> None:
-    import pandas as pd
-
-    probes, content = view.comparison.probes, view.question.content
     st.caption(
         "A probe is a question and the messages that answer it. "
         + (f"{SUGGESTED} Reword them as your users would ask." if view.suggested else "")
     )
+    place = view.pick_place()
     editor, finder = st.columns([3, 2], gap="medium")
-    with editor.form(f"compare-probes-{hash((content, probes))}", border=False):
+    with editor:
+        _show_files(view)
+        _show_editor(view, place)
+    with finder:
+        _show_messages(view.scenarios[place].conversation)
+
+
+def _show_editor(view: CompareView, place: int) -> None:
+    import pandas as pd
+
+    probes, transcript = view.work.probes[place], view.question.transcripts[place]
+    with st.form(f"compare-probes-{hash((view.question.name_of(transcript), probes))}", border=False):
         edited = st.data_editor(
             pd.DataFrame(map(_row, probes), columns=list(_COLUMNS), dtype="string"),
             column_config={name: st.column_config.TextColumn(help=about) for name, about in _COLUMNS.items()},
@@ -39,26 +53,31 @@ def show_probes(view: CompareView) -> None:
             hide_index=True,
             height=250,
         )
-        if st.form_submit_button("Apply edits"):
-            with notices.shown_here():
-                rows = enumerate(edited.fillna("").to_dict("records"), 1)
-                entries = ((f"Row {number}", {str(k): v for k, v in row.items()}) for number, row in rows)
-                own_probes()[content] = probes_in(entries, _lengths(view))[view.question.transcript.number]
-                st.rerun()
-    with finder:
-        _show_messages(view)
-    with editor.container(horizontal=True, gap="xsmall"):
-        with st.popover("Upload probes", icon=":material/upload:"):
-            st.file_uploader(
-                "JSON, or CSV with the columns question and evidence",
-                key="compare-probe-file",
-                on_change=notices.show_errors(partial(_upload, view)),
-                max_upload_size=5,
-            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.form_submit_button("Apply edits"):
+                with notices.shown_here():
+                    rows = enumerate(edited.fillna("").to_dict("records"), 1)
+                    entries = ((f"Row {number}", {str(k): v for k, v in row.items()}) for number, row in rows)
+                    keep_probes(
+                        view.question, probes_in(entries, {transcript.number: len(transcript.conversation)})
+                    )
+                    st.rerun()
+
+
+def _show_files(view: CompareView) -> None:
+    by_number = {each.number: probes for each, probes in zip(view.scenarios, view.work.probes, strict=True)}
+    with st.container(horizontal=True, gap="xsmall"):
+        with st.popover("Upload probes", icon=":material/upload:"), notices.shown_here():
             st.code('[{"question": "Where do I live?", "evidence": [3, 17]}]', "json")
-        download("Download probes", "probes.json", partial(write_probes, probes))
-        if content in own_probes():
-            st.button("Restore the first probes", on_click=_restore, args=(view,))
+            key = f"compare-probe-file-{st.session_state.setdefault(_UPLOADS, 0)}"
+            label = "JSON, or CSV with the columns question and evidence"
+            if upload := st.file_uploader(label, key=key, max_upload_size=5):
+                _take(view.question, upload.getvalue())
+                st.session_state[_UPLOADS] += 1
+                st.rerun()
+        download("Download probes", "probes.json", partial(write_probes, by_number))
+        if has_own_probes(view.question):
+            st.button("Restore the first probes", on_click=forget_probes, args=(view.question,))
 
 
 def _row(probe: Probe) -> tuple[str, ...]:
@@ -66,23 +85,19 @@ def _row(probe: Probe) -> tuple[str, ...]:
     return probe.question, evidence, probe.answer, outdated
 
 
-def _lengths(view: CompareView) -> dict[int, int]:
-    return {view.question.transcript.number: len(view.scenario.conversation)}
+def _take(question: CompareChoices, data: bytes) -> None:
+    strays: list[int] = []
+    read = read_probes(
+        data, {each.number: len(each.conversation) for each in question.transcripts}, strays.append
+    )
+    if not any(read.values()):
+        raise InputError("That file has no probe for what is being compared, so nothing was changed.")
+    keep_probes(question, read)
+    if strays:
+        notices.later(f"Left out: {counted(len(strays), 'probe')} about other conversations.", "warning")
 
 
-def _restore(view: CompareView) -> None:
-    own_probes().pop(view.question.content, None)
-
-
-def _upload(view: CompareView) -> None:
-    if upload := st.session_state["compare-probe-file"]:
-        (probes,) = read_probes(upload.getvalue(), _lengths(view)).values()
-        if not probes:
-            raise InputError("That file has no probe for this conversation, so nothing was changed.")
-        own_probes()[view.question.content] = probes
-
-
-def _show_messages(view: CompareView) -> None:
+def _show_messages(messages: Sequence[Message]) -> None:
     wanted = st.text_input(
         "Find a message's number",
         placeholder="Find a message by its words or number",
@@ -91,7 +106,7 @@ def _show_messages(view: CompareView) -> None:
     wanted = wanted.strip().casefold()
     found = [
         (number, message)
-        for number, message in enumerate(view.scenario.conversation, 1)
+        for number, message in enumerate(messages, 1)
         if wanted == str(number) or wanted in message.text.casefold()
     ]
     found.sort(key=lambda each: str(each[0]) != wanted)

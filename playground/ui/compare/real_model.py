@@ -7,6 +7,7 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.features.compare import VERDICTS, Estimate, LiveRun, estimate, percent
+from playground.memory import Policy
 from playground.ui import state
 from playground.ui.compare.markup import table
 from playground.ui.compare.view import CompareView
@@ -29,11 +30,11 @@ def show_real_model(view: CompareView) -> None:
         return
     _offer(view)
     if run:
-        _show_results(run, is_current=run.comparison is view.comparison)
+        _show_results(run, _what_changed(run, view))
 
 
 def _offer(view: CompareView) -> None:
-    policies, model = [each.policy for each in view.chosen], view.scenario.facts.model
+    policies, model = _policies(view), ", ".join(dict.fromkeys(view.question.models))
     with showing_progress() as progress:
         preview = view.kept(("estimate", view.chosen), partial(estimate, view.comparison, policies, progress))
     if not preview.calls:
@@ -42,7 +43,7 @@ def _offer(view: CompareView) -> None:
     price = "The price is unknown" if preview.cost is None else f"Estimated cost: {dollars(preview.cost)}"
     st.html(
         f"<b>{price}</b>, for about {counted(preview.calls, 'call')} and {preview.input:,} input tokens to "
-        f"{escape(str(model))}. Your spend caps apply."
+        f"{escape(model)}. Your spend caps apply."
     )
     if not state.access().live:
         notices.show("The mock is answering. To run this, switch to the real model under Model in Chat.")
@@ -63,11 +64,23 @@ def _show_progress(run: LiveRun, preview: Estimate) -> None:
     st.button("Cancel", on_click=run.cancel.set, disabled=run.cancel.is_set())
 
 
-def _show_results(run: LiveRun, is_current: bool) -> None:
+def _what_changed(run: LiveRun, view: CompareView) -> str:
+    if run.comparison is not view.comparison:
+        return f"they are for “{opening(run.comparison.scenarios[0].title)}”, and it or the model has changed"
+    if [each.probe for each in run.askings] != list(view.comparison.probes):
+        return "the probes have changed"
+    return "" if set(run.policies) == set(_policies(view)) else "other policies have been chosen"
+
+
+def _policies(view: CompareView) -> list[Policy]:
+    return [each.policy for each in view.chosen if each.is_policy]
+
+
+def _show_results(run: LiveRun, changed: str) -> None:
     scenario = run.comparison.scenarios[0]
-    spent = f"{counted(len(run.calls), 'call')} to {scenario.facts.model} cost {dollars(run.spent)}."
-    if not is_current:
-        spent = f"From an earlier run, on “{opening(scenario.title)}”: {spent}"
+    spent = f"{counted(len(run.calls), 'call')} to {scenario.facts.model} cost {run.spent_in_words}."
+    if changed:
+        notices.show(f"These results are out of date: {changed} since. Run it again.", "warning")
     if run.error:
         notices.show(f"{run.error} {spent}", "error")
     else:
@@ -78,11 +91,11 @@ def _show_results(run: LiveRun, is_current: bool) -> None:
     verdicts = [each for at, each in enumerate(VERDICTS) if at < 3 or any(tally[each] for tally in tallies)]
     rows = (
         [
-            str(each.policy),
+            escape(each.label),
             *(str(tally[verdict]) for verdict in verdicts),
             percent(each.recall.sent),
             percent(each.recall.in_summary),
-            dollars(each.cost),
+            dollars(each.cost_each),
         ]
         for each, tally in zip(run.outcomes, tallies, strict=True)
     )

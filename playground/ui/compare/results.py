@@ -1,4 +1,4 @@
-"""Cost against recall, and each policy turn by turn."""
+"""Each policy's cost against what it keeps, and its requests call by call."""
 
 from functools import partial
 
@@ -9,86 +9,92 @@ from playground.features.compare import Outcome, call_rows, evenly, monthly, per
 from playground.text.spreadsheet import as_csv
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
 from playground.ui.compare.markup import table
-from playground.ui.compare.payload import open_turn
+from playground.ui.compare.payload import open_call
+from playground.ui.compare.policies import download_table
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import counted, literal
 
-_MOST_TURNS_DRAWN = 400
+_MOST_CALLS_DRAWN = 400
 
 
-def show_cost_and_recall(view: CompareView) -> None:
+def show_policies(view: CompareView) -> None:
     goal, colours = view.question.goal, colours_of(view.chosen)
     priced = all(outcome.cost is not None for outcome in view.outcomes)
     frontier = goal.frontier(view.outcomes)
     rows = [
         {
-            "Policy": str(each.policy),
-            "x": float(each.expense if priced else each.usage.input),
+            "Policy": each.label,
+            "x": float(each.expense if priced else each.usage.input) / len(view.scenarios),
             "kept": goal.score(each),
             "frontier": each in frontier,
-            "fits": each.first_overflow is None,
-            "Cost": dollars(each.cost),
-            "Kept": percent(goal.score(each)),
+            "fits": each.first_overflow is None and not each.drops_task,
+            "Cost": dollars(each.cost_each),
+            "Calls intact": percent(each.calls_intact),
+            "Recall": percent(goal.kept(each.recall)),
         }
         for each in view.outcomes
     ]
-    if view.comparison.askings:
-        chart, figures = st.columns([2, 3], gap="medium")
-        axis = ("Cost of the conversation", MONEY) if priced else ("Input tokens", COUNT)
-        chart.altair_chart(frontier_chart(rows, colours, goal.share, *axis))
-    else:
-        figures = st.container()
-    figures.html(_figures(view, colours))
     about = (
-        "Recall is the share of probes whose evidence was sent. Stale: an old value was sent without its "
-        "correction. Costs include the calls that summarise."
+        "**Calls intact**: the request held all that its reply went on to copy. "
+        "**Recall**: the probes' facts that would be sent if asked for at the end."
     )
-    if view.comparison.askings:
+    if rows[0]["kept"] is None:
+        figures = st.container()
+    else:
+        chart, figures = st.columns([2, 3], gap="medium")
+        axis = ("Cost of a conversation", MONEY) if priced else ("Input tokens", COUNT)
+        chart.altair_chart(frontier_chart(rows, colours, goal.share, *axis))
         about += (
-            f" The chart has all {len(rows)} policies tried. Its solid line is the frontier, the most that "
-            "each cost can keep, and its dashed line is your goal."
+            " The chart shows the lower of the two for every policy tried, and your goal as a dashed line."
         )
-        about += " A cross overflows the window." * (not all(row["fits"] for row in rows))
-    figures.caption(about)
+        about += " A cross overflows the window or drops the task." * (not all(row["fits"] for row in rows))
+    with figures:
+        st.html(_figures(view, colours))
+        st.caption(about)
+        download_table(view)
 
 
 def _figures(view: CompareView, colours: dict[str, str]) -> str:
-    def row(each: Outcome) -> list[str]:
-        cost = dollars(each.cost)
-        if each.notes:
-            cost += f"<small>{dollars(each.notes_cost)} to summarise</small>"
-        overflow = "no" if each.first_overflow is None else f"<b>turn {each.first_overflow:,}</b>"
-        return [
-            legend(colours, [str(each.policy)]),
-            percent(each.calls_intact),
-            percent(each.recall.sent),
-            dollars(monthly(each, view.question.per_day)),
-            cost,
-            f"{each.usage.input:,}",
-            *map(percent, (each.cached_share, each.recall.in_summary, each.recall.stale)),
-            overflow,
-        ]
+    """A column that would say nothing is left out."""
+    chosen, per_day = view.chosen, view.question.per_day
 
-    header = (
-        "Policy",
-        "Calls intact",
-        "Recall",
-        "A month",
-        "Cost",
-        "Tokens in",
-        "Cached",
-        "In a summary",
-        "Stale",
-        "Overflows",
-    )
-    return table(header, map(row, view.chosen))
+    def cost(each: Outcome) -> str:
+        if not each.notes or each.notes_cost is None:
+            return dollars(each.cost_each)
+        notes = each.notes_cost / len(each.replays)
+        return f"{dollars(each.cost_each)}<small>{dollars(notes)} to summarise</small>"
+
+    columns = {
+        "Policy": [legend(colours, [each.label]) for each in chosen],
+        "Cost": list(map(cost, chosen)),
+        "A month": [dollars(monthly(each, per_day)) for each in chosen if per_day],
+        "Calls intact": [percent(each.calls_intact) for each in chosen],
+        "Recall": [percent(each.recall.sent) for each in chosen],
+        "Tokens in": [f"{each.usage.input // len(each.replays):,}" for each in chosen],
+        "Cached": [percent(each.cached_share) for each in chosen],
+    }
+    if any(each.recall.in_summary for each in chosen):
+        columns["In a summary"] = [percent(each.recall.in_summary) for each in chosen]
+    if any(each.recall.stale for each in chosen):
+        columns["Stale"] = [percent(each.recall.stale) for each in chosen]
+    if any(each.first_overflow for each in chosen):
+        overflows = (each.first_overflow for each in chosen)
+        columns["Overflows"] = [f"<b>turn {turn:,}</b>" if turn else "no" for turn in overflows]
+    if any(each.drops_task for each in chosen):
+        columns["The task"] = ["<b>dropped</b>" if each.drops_task else "kept" for each in chosen]
+    columns = {name: cells for name, cells in columns.items() if cells}
+    return table(list(columns), zip(*columns.values(), strict=True))
 
 
-def show_turns(view: CompareView) -> None:
-    colours, scenario = colours_of(view.chosen), view.scenario
-    turns = [view.kept(("turns", each), partial(call_rows, each)) for each in view.chosen]
-    drawn = [row for rows in turns for row in evenly(rows, _MOST_TURNS_DRAWN)]
+def show_calls(view: CompareView) -> None:
+    colours, place = colours_of(view.chosen), view.pick_place()
+    scenario, parts = view.scenarios[place], [each.parts[place] for each in view.chosen]
+    if not scenario.cues:
+        st.caption("This conversation has no user message, so it made no call.")
+        return
+    calls = [view.kept(("calls", each), partial(call_rows, each)) for each in parts]
+    drawn = [row for rows in calls for row in evenly(rows, _MOST_CALLS_DRAWN)]
     tokens = [
         {
             "Policy": row["policy"],
@@ -103,7 +109,7 @@ def show_turns(view: CompareView) -> None:
         for row in drawn
         if (cost := row["running_cost_usd"]) is not None
     ]
-    overflows = scenario.window and any(each.first_overflow for each in view.chosen)
+    overflows = scenario.window and any(each.first_overflow for each in parts)
     room = scenario.window - scenario.setup.reply_reserve if scenario.window and overflows else None
     st.html(legend(colours))
     left, right = st.columns(2, gap="medium")
@@ -113,9 +119,8 @@ def show_turns(view: CompareView) -> None:
     else:
         right.caption(literal(f"The price of {scenario.facts.model} is unknown. Enter it in Settings."))
     with st.container(horizontal=True, vertical_alignment="center"):
-        last = view.chosen[0].replays[0].replies[-1]
-        st.button("Open a turn's payload", on_click=open_turn, args=(view, view.chosen[0], last.cue.turn))
-        rows = [list(row.values()) for each in turns for row in each]
-        download("CSV by turn", "turns.csv", lambda: as_csv(list(turns[0][0]), rows))
+        st.button("Open a request", on_click=open_call, args=(parts, parts[0], len(calls[0])))
+        rows = [list(row.values()) for each in calls for row in each]
+        download("CSV by call", "calls.csv", lambda: as_csv(list(calls[0][0]), rows))
         if room is not None:
             st.caption(f"The red line is the window less the reply reserve: {counted(room, 'token')}.")

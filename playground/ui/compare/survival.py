@@ -1,17 +1,15 @@
-"""The survival map: a row for each fact, a column for each turn, and what became of the one in the other."""
+"""The survival map: a row for each fact, a column for each call, and what became of the one in the other."""
 
 from collections.abc import Sequence
-from functools import partial
 from html import escape
 
 import streamlit as st
 
-from playground.features.compare import STATES, Column, Outcome, State, evenly, survival
-from playground.ui.compare.payload import open_probe, open_turn
+from playground.features.compare import STATES, Asking, Column, Outcome, State, evenly, survival
+from playground.ui.compare.payload import open_call, open_probe
 from playground.ui.compare.view import CompareView
-from playground.ui.widgets import notices
 from playground.ui.widgets.clickable import clickable
-from playground.ui.widgets.text import literal, opening
+from playground.ui.widgets.text import opening
 
 MOST_ROWS = 40
 _LABELS_ACROSS = 15
@@ -19,59 +17,55 @@ _SIGNS = dict(zip(STATES, ("", "r", "=", "s", "!", "·"), strict=True))
 """So that colour is never the only cue."""
 
 
-def show_survival_map(view: CompareView) -> None:
-    askings = view.comparison.askings
+def show_survival_map(view: CompareView, outcome: Outcome) -> None:
+    place = view.pick_place()
+    part = outcome.parts[place]
+    askings = [each for each in view.comparison.askings if each.scenario is view.scenarios[place]]
     if not askings:
-        notices.show("The map follows the probes' facts, and there are none. Add some under Probes.")
+        st.caption("The map follows the probes' facts, and there are none. Add some under Probes.")
         return
-    outcomes = {str(each.policy): each for each in view.chosen}
-    name = st.segmented_control(
-        "Policy",
-        list(outcomes),
-        default=next(iter(outcomes)),
-        required=True,
-        format_func=literal,
-        label_visibility="collapsed",
-    )
-    outcome, numbers = outcomes[name], evenly(range(len(askings)), MOST_ROWS)
+    rows = evenly(list(zip(askings, part.recall.states, strict=True)), MOST_ROWS)
     with st.spinner("Following each fact…"):
-        columns = view.kept(
-            ("map", outcome), lambda: survival(outcome.replays[0], [askings[number] for number in numbers])
-        )
-    clickable(_map(view, outcome, numbers, columns), "compare-map", partial(_open, view, outcome))
+        columns = view.kept(("map", part), lambda: survival(part.replays[0], [each for each, _ in rows]))
+
+    def show(action: str) -> None:
+        kind, _, number = action.partition(":")
+        if kind == "call":
+            open_call([each.parts[place] for each in view.chosen], part, int(number))
+        else:
+            open_probe(view.comparison, rows[int(number)][0], part.policy)
+
+    clickable(_map(rows, columns), "compare-map", show)
     about = "Click a square to open that request. Stale: the old value was sent without its correction."
-    if len(columns) < len({cue.turn for cue in view.scenario.cues}):
-        about += f" {len(columns)} evenly spaced turns are shown."
-    if len(numbers) < len(askings):
-        about += f" {len(numbers)} of the {len(askings):,} probes are shown."
+    if len(columns) < len(part.replays[0].replies):
+        about += f" {len(columns)} evenly spaced calls are shown."
+    if len(rows) < len(askings):
+        about += f" {len(rows)} of the {len(askings):,} probes are shown."
     st.caption(about)
 
 
-def _open(view: CompareView, outcome: Outcome, action: str) -> None:
-    kind, _, number = action.partition(":")
-    (open_turn if kind == "turn" else open_probe)(view, outcome, int(number))
-
-
-def _map(view: CompareView, outcome: Outcome, numbers: Sequence[int], columns: Sequence[Column]) -> str:
-    turns = [outcome.replays[0].replies[column.number - 1].cue.turn for column in columns]
-    every = -(-len(turns) // _LABELS_ACROSS)
-    head = "".join(f"<small>{turn if at % every == 0 else ''}</small>" for at, turn in enumerate(turns))
-    cells = [f"<small>Turn</small>{head}<small>When asked</small>"]
-    for row, number in enumerate(numbers):
-        question = view.comparison.askings[number].probe.question
-        cells.append(f'<span title="{escape(question)}">{escape(opening(question, 80))}</span>')
-        for turn, column in zip(turns, columns, strict=True):
+def _map(rows: Sequence[tuple[Asking, State]], columns: Sequence[Column]) -> str:
+    calls = [column.number for column in columns]
+    every = -(-len(calls) // _LABELS_ACROSS)
+    head = "".join(f"<small>{call if at % every == 0 else ''}</small>" for at, call in enumerate(calls))
+    cells = [f"<small>Call</small>{head}<small>When asked</small>"]
+    for row, (asking, when_asked) in enumerate(rows):
+        question, answer = asking.probe.question, asking.probe.answer
+        # A suggested question opens like all the others, and its answer tells it apart.
+        label = answer if "___" in question and answer else question
+        cells.append(f'<span title="{escape(question)}">{escape(opening(label, 80))}</span>')
+        for call, column in zip(calls, columns, strict=True):
             state = column.states[row]
-            # The keyboard stops once a row. It reaches any turn from the Turn by turn tab.
+            # The keyboard stops once a row. It reaches any request from the Call by call tab.
             cells.append(
-                _cell(state, f"turn:{turn}", f"Turn {turn}", 'tabindex="-1"') if state else "<i></i>"
+                _cell(state, f"call:{call}", f"Call {call}", 'tabindex="-1"') if state else "<i></i>"
             )
-        cells.append(_cell(outcome.recall.states[number], f"probe:{number}", "When asked", "data-asked"))
+        cells.append(_cell(when_asked, f"probe:{row}", "When asked", "data-asked"))
     key = "".join(
         f'<span class="cp-key"><b class="cp-state-{at}">{_SIGNS[state]}</b>{state}</span>'
         for at, state in enumerate(STATES)
     )
-    return f'{key}<div class="cp-survival" style="--turns:{len(turns)}">{"".join(cells)}</div>'
+    return f'{key}<div class="cp-survival" style="--calls:{len(calls)}">{"".join(cells)}</div>'
 
 
 def _cell(state: State, action: str, when: str, more: str) -> str:

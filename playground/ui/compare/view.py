@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -16,19 +17,30 @@ from playground.features.compare import (
     suggest_probes,
     sweep,
 )
+from playground.transcripts import Transcript
+from playground.ui.compare.own_probes import own_probes
 from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.shared import shared_sweep
+from playground.ui.compare.sources import OPEN
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.importer import import_label
 from playground.ui.widgets.progress import showing_progress
 
 Value = TypeVar("Value")
 _KEPT_COMPARISONS, _KEPT_RESULTS = 4, 32
+_LOOKED_AT = "compare-conversation"
 
 
 @dataclass(slots=True)
 class Work:
+    transcripts: Sequence[Transcript]
+    """Held on to, since the Work is found by their identity."""
     comparison: Comparison
+    suggestions: list[tuple[Probe, ...]] = field(default_factory=list)
+    probes: list[tuple[Probe, ...]] = field(default_factory=list)
+    """Each conversation's present ones."""
     results: dict[Hashable, Any] = field(default_factory=dict)
-    """What was worked out from it with its present probes."""
+    """What was worked out with those."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,24 +51,43 @@ class CompareView:
     suggested: bool
     """Whether any probe is still worded as it was suggested."""
     chosen: tuple[Outcome, ...] = ()
-    """The policies shown side by side."""
+    """The policies shown side by side, the best first."""
 
     @property
     def comparison(self) -> Comparison:
         return self.work.comparison
 
     @property
-    def scenario(self) -> Scenario:
-        return self.comparison.scenarios[0]
+    def scenarios(self) -> Sequence[Scenario]:
+        return self.comparison.scenarios
 
     @property
     def outcomes(self) -> list[Outcome]:
-        """Those of the sweep, and any that the user added."""
+        """Those of the sweep, the baseline first, and any that the user added."""
         return list(dict.fromkeys((*self.found.outcomes, *self.chosen)))
 
     @property
     def best(self) -> Outcome | None:
         return self.question.goal.best(self.outcomes)
+
+    @property
+    def place(self) -> int:
+        """Of the conversation that is looked at closely: the one picked, or else the one that fares worst."""
+        shown = [scenario.number for scenario in self.scenarios]
+        worst = (part.replays[0].scenario.number for part in self.chosen[0].worst(1))
+        wanted = (st.session_state.get(_LOOKED_AT), *worst, shown[0])
+        return shown.index(next(number for number in wanted if number in shown))
+
+    def pick_place(self) -> int:
+        """Offers a choice of `place`, if there is one to make."""
+        if len(self.scenarios) > 1:
+            labels = {each.number: import_label(each) for each in self.question.transcripts}
+            save = partial(st.session_state.__setitem__, _LOOKED_AT)
+            picked = bound("compare-place", self.scenarios[self.place].number, save)
+            st.selectbox(
+                "In the conversation", list(labels), format_func=labels.__getitem__, width=560, **picked
+            )
+        return self.place
 
     def kept(self, key: Hashable, make: Callable[[], Value]) -> Value:
         return _kept(self.work.results, key, make, _KEPT_RESULTS)
@@ -64,56 +95,58 @@ class CompareView:
 
 def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], object]) -> CompareView:
     """`searched` is given the first outcomes, if a sweep has to be made."""
-    transcript, chat = question.transcript, question.chat
-    settings = chat.workspace.settings()
+    transcripts, goal, settings = question.transcripts, question.goal, question.chat.workspace.settings()
     version = (
-        question.content,
-        tuple(at for at, message in enumerate(transcript.conversation) if message.pinned),
-        tuple(message.at for message in transcript.conversation),
-        replace(transcript.as_setup(), policy=""),
-        (transcript.documents, tuple(note for note in transcript.notes if not note.upto)),
-        (question.model, question.cache_control, tuple(settings.overrides.items())),
+        tuple(map(_version if question.source == OPEN else id, transcripts)),
+        (question.models, question.cache_control, tuple(settings.overrides.items())),
     )
 
     def start() -> Work:
-        scenario = Scenario.of(transcript, question.model, settings, cache_control=question.cache_control)
-        return Work(Comparison([scenario], [()]))
+        scenarios = [
+            Scenario.of(transcript, model, settings, cache_control=question.cache_control)
+            for transcript, model in zip(transcripts, question.models, strict=True)
+        ]
+        return Work(transcripts, Comparison(scenarios, [()] * len(scenarios)))
 
+    with st.container():
+        own = own_probes(question)
     with showing_progress() as progress:
         work = _kept(st.session_state.setdefault("compare-work", {}), version, start, _KEPT_COMPARISONS)
-        probes = own_probes().get(question.content, question.probes)
-        suggestions = st.session_state.setdefault("compare-suggested", {})
-        if probes is None:
-            probes = _kept(
-                suggestions,
-                question.content,
-                lambda: suggest_probes(work.comparison.scenarios[0], 1, progress),
-                _KEPT_RESULTS,
-            )
-        offered = {probe.question for probe in suggestions.get(question.content, ())}
-        suggested = any(probe.question in offered for probe in probes)
-        if probes != work.comparison.probes:
-            work.comparison.set_probes([probes])
-            work.results.clear()
-        goal = question.goal
+        for scenario in work.comparison.scenarios[len(work.suggestions) :]:
+            work.suggestions.append(() if question.probes else suggest_probes(scenario, len(own), progress))
+        probes = [
+            (question.probes or offered) if edited is None else edited
+            for edited, offered in zip(own, work.suggestions, strict=True)
+        ]
+        if probes != work.probes:
+            work.comparison.set_probes(probes)
+            work.probes, work.results = probes, {}
 
         def search(comparison: Comparison) -> Sweep:
             return sweep(comparison, goal, progress, searched)
 
-        is_bundled = probes == question.probes and goal == Goal() and not settings.overrides
+        is_bundled = probes == [question.probes] and goal == Goal() and not settings.overrides
         found = _kept(
             work.results,
             goal,
             lambda: shared_sweep(work.comparison, search) if is_bundled else search(work.comparison),
             _KEPT_RESULTS,
         )
-    return CompareView(question, work, found, suggested)
+    offered = {probe.question for each in work.suggestions for probe in each}
+    return CompareView(
+        question, work, found, any(each.question in offered for each in work.comparison.probes)
+    )
 
 
-def own_probes() -> dict[Hashable, tuple[Probe, ...]]:
-    """Those edited or uploaded during this visit, by the content of their transcript."""
-    probes: dict[Hashable, tuple[Probe, ...]] = st.session_state.setdefault("compare-probes", {})
-    return probes
+def _version(transcript: Transcript) -> Hashable:
+    """Equal for two states of the open conversation that replay alike."""
+    messages = transcript.conversation
+    return (
+        messages.digest(len(messages)),
+        tuple((message.pinned, message.at) for message in messages),
+        replace(transcript.as_setup(), policy=""),
+        (transcript.documents, tuple(note for note in transcript.notes if not note.upto)),
+    )
 
 
 def _kept(results: dict[Hashable, Any], key: Hashable, make: Callable[[], Value], most: int) -> Value:

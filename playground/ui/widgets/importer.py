@@ -1,5 +1,6 @@
 """Upload or paste a transcript in any format, and pick one of its conversations."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -21,8 +22,8 @@ class Chosen:
     """As it was uploaded or pasted."""
 
 
-def pick_import(key: str) -> Chosen | None:
-    """None until there is something to read. Raises InputError if that cannot be read."""
+def read_import(key: str) -> tuple[Imported, bytes] | None:
+    """The whole file, and its bytes. None until there is one. Raises InputError if it cannot be read."""
     hosting = state.visit().hosting
     # A small upload could otherwise unzip to fill the memory that all visitors share.
     most_mb = _UNZIPS_TO * hosting.upload_mb if hosting.shared else None
@@ -48,8 +49,15 @@ def pick_import(key: str) -> Chosen | None:
                 source,
                 read_transcripts(data, upload.name if upload else "", most_mb and most_mb * 10**6),
             )
-    imported: Imported = st.session_state[f"{key}-imported"][1]
-    _show_skipped((*imported.skipped, *imported.cautions))
+    return st.session_state[f"{key}-imported"][1], data
+
+
+def pick_import(key: str) -> Chosen | None:
+    """As `read_import`, with a choice of one conversation."""
+    if (read := read_import(key)) is None:
+        return None
+    imported, data = read
+    show_skipped((*imported.skipped, *imported.cautions))
     transcript = _pick(imported, key)
     st.caption(
         literal(f"{counted(len(transcript.conversation), 'message')}. Format: {LABELS[imported.format]}.")
@@ -59,19 +67,21 @@ def pick_import(key: str) -> Chosen | None:
     return Chosen(transcript, imported, data)
 
 
-def _show_skipped(skipped: tuple[str, ...]) -> None:
+def show_skipped(skipped: Sequence[str]) -> None:
     if skipped:
         more = [f"And {len(skipped) - _SKIPPED_SHOWN:,} more."] * (len(skipped) > _SKIPPED_SHOWN)
         notices.show("\n".join([*skipped[:_SKIPPED_SHOWN], *more]), "warning")
 
 
+def import_label(transcript: Transcript) -> str:
+    length = counted(len(transcript.conversation), "message")
+    return f"{transcript.number}. {opening(transcript.title)} ({length})"
+
+
 def _pick(imported: Imported, key: str) -> Transcript:
     if len(imported.transcripts) == 1:
         return imported.transcripts[0]
-    labels = {
-        each.number: f"{each.number}. {opening(each.title)} ({counted(len(each.conversation), 'message')})"
-        for each in imported.transcripts
-    }
+    labels = {each.number: import_label(each) for each in imported.transcripts}
     number = st.selectbox(
         f"Which of its {len(labels):,} conversations? Type to search.",
         list(labels),

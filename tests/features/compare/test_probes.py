@@ -55,7 +55,7 @@ def test_a_bad_probe_is_named(data, said):
 
 def test_written_probes_read_back():
     probes = (WHERE, Probe("哪里？", (4,), "北京", (1,)))
-    assert read_probes(write_probes(probes).encode(), {1: 20})[1] == probes
+    assert read_probes(write_probes({1: probes}).encode(), {1: 20})[1] == probes
 
 
 def test_a_corrected_fact_is_suggested_with_its_old_message():

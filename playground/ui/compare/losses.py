@@ -1,0 +1,104 @@
+"""What a policy loses: the calls that lacked something, and what became of each probe's fact."""
+
+from collections.abc import Sequence
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from playground.features.compare import Lack, Need, Outcome, losses_in, text_of
+from playground.ui.compare.markup import table
+from playground.ui.compare.payload import show_request
+from playground.ui.compare.survival import show_survival_map
+from playground.ui.compare.view import CompareView
+from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.text import counted, literal, opening
+
+_MOST_CALLS, _MOST_NEEDS, _AROUND = 100, 4, 110
+
+
+def show_losses(view: CompareView) -> None:
+    outcomes = {each.label: each for each in view.chosen}
+    outcome = outcomes[st.selectbox("Under the policy", list(outcomes), width=420)]
+    _show_lacks(outcome)
+    st.markdown("**Survival map**")
+    show_survival_map(view, outcome)
+
+
+def _show_lacks(outcome: Outcome) -> None:
+    if not outcome.calls_with_needs:
+        st.caption("No reply copies an identifier, number, path or line, so there is no call to check.")
+        return
+    st.markdown(f"**{len(outcome.lacks):,} of {counted(outcome.calls_with_needs, 'call')} lacked something**")
+    st.caption(
+        "A call is checked if its reply copied an identifier, number, path or line from an earlier message."
+    )
+    several = len(outcome.replays) > 1
+    shown = [(part, lack) for part in outcome.worst(_MOST_CALLS) for lack in part.lacks][:_MOST_CALLS]
+    if not shown:
+        return
+    rows = (
+        [*[_place(part) if lack is part.lacks[0] else ""] * several, *_cells(lack, at)]
+        for at, (part, lack) in enumerate(shown)
+    )
+    header = (*["Conversation, worst first"] * several, "Call", "Its reply used", "Which was in")
+    lacks = [lack for _, lack in shown]
+    clickable(table(header, rows, "cp-worded cp-scrolled cp-lacks"), "compare-lacks", partial(_open, lacks))
+    if len(shown) < len(outcome.lacks):
+        st.caption(f"These are the first {len(shown)}.")
+
+
+def _place(part: Outcome) -> str:
+    scenario = part.replays[0].scenario
+    return f"{scenario.number}. {escape(opening(scenario.title, 40))}<small>{losses_in(part)}</small>"
+
+
+def _cells(lack: Lack, row: int) -> list[str]:
+    need, more = lack.call.lacks[0], len(lack.call.lacks) - 1
+    return [
+        f'<button data-action="{row}">Call {lack.number:,}</button>',
+        f"<code>{escape(opening(need.value, 70))}</code>" + f" and {more:,} more" * bool(more),
+        escape(_source(lack, need)),
+    ]
+
+
+def _source(lack: Lack, need: Need) -> str:
+    scenario = lack.replay.scenario
+    tool, role = scenario.tool_at(need.source), scenario.conversation[need.source].role
+    return f"message {need.source + 1:,}, " + (
+        f"the result of {opening(tool)}" if tool else f"from the {role}"
+    )
+
+
+def _open(lacks: Sequence[Lack], row: str) -> None:
+    lack = lacks[int(row)]
+    open_dialog(
+        literal(f"What call {lack.number:,} lacked under {lack.replay.label}"), partial(_show, lack), "large"
+    )
+
+
+def _show(lack: Lack) -> None:
+    scenario, needs = lack.replay.scenario, lack.call.lacks
+    context, reply = lack.replay.context(lack.call), lack.call.cue.length
+    for need in needs[:_MOST_NEEDS]:
+        span = context.span_of(need.source)
+        st.html(
+            f'<div class="cp-need">The reply, message {reply + 1:,}, used this:'
+            f"{_excerpt(text_of(scenario.conversation[reply]), need)}"
+            f"It was last in {escape(_source(lack, need))}:"
+            f"{_excerpt(text_of(scenario.conversation[need.source]), need)}"
+            f"That message was <b>{span.fate}</b> in this request: {escape(span.why)}.</div>"
+        )
+    if len(needs) > _MOST_NEEDS:
+        st.text("Also lacking: " + opening("; ".join(need.value for need in needs[_MOST_NEEDS:]), 600))
+    with st.expander("The request"):
+        show_request(scenario, context, f"{context.tokens:,} tokens.")
+
+
+def _excerpt(text: str, need: Need) -> str:
+    spelt = next((each for each in need.spellings if each in text), "")
+    before, _, after = text.partition(spelt) if spelt else ("", "", text)
+    before = "…" * (len(before) > _AROUND) + before[-_AROUND:]
+    after = after[:_AROUND] + "…" * (len(after) > _AROUND)
+    return f'<div class="cp-mono">{escape(before)}<mark>{escape(spelt)}</mark>{escape(after)}</div>'

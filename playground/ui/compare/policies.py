@@ -1,0 +1,128 @@
+"""The policies to set beside the recommended one, and what can be done with that one."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from playground.core.errors import InputError
+from playground.features.compare import Outcome, summary_row, worth_showing
+from playground.memory import Policy, parse_policy
+from playground.text.spreadsheet import as_csv
+from playground.ui import state
+from playground.ui.compare.charts import POLICY_COLOURS
+from playground.ui.compare.sources import OPEN
+from playground.ui.compare.view import CompareView
+from playground.ui.widgets import notices
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.downloads import download
+from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.text import literal
+
+LOSSES = "What is lost"
+_OWN, _PICKER = "compare-own-policies", "compare-policies"
+
+
+def with_policies(view: CompareView) -> CompareView:
+    """Adds those to show side by side: the best, and then the user's or some that set it off."""
+    others = []
+    with showing_progress() as progress:
+        for name in st.session_state.get(_OWN, ()):
+            with notices.shown_here():
+                others.append(view.comparison.outcome(_allowed(name), progress))
+    best = replace(view, chosen=tuple(others)).best
+    recorded = (each for each in view.found.outcomes if not each.is_policy)
+    chosen = dict.fromkeys(filter(None, (best, *recorded, *(others or _usual(view)))))
+    return replace(view, chosen=tuple(chosen)[: len(POLICY_COLOURS)])
+
+
+def pick_policies(view: CompareView) -> None:
+    best = view.best
+    shown, tried = (
+        [each.label for each in some if each.is_policy and each is not best]
+        for some in (view.chosen, view.found.outcomes)
+    )
+    st.session_state[_PICKER] = shown
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        st.multiselect(
+            "Compare it with",
+            list(dict.fromkeys(shown + tried)),
+            accept_new_options=True,
+            max_selections=len(POLICY_COLOURS) - len(view.chosen) + len(shown),
+            help="Choose from those tried, or type any policy, such as window:20 or tokens:4000,step=1000.",
+            key=_PICKER,
+            on_change=notices.show_errors(partial(_save_policies, best)),
+        )
+        if best and best.lacks:
+            st.button("See what is lost", on_click=st.session_state.update, args=({"compare-tab": LOSSES},))
+        if best and best.is_policy:
+            _offer(view, best)
+
+
+def download_table(view: CompareView) -> None:
+    outcomes, per_day = view.outcomes, view.question.per_day
+
+    def table() -> bytes:
+        rows = [summary_row(outcome, per_day) for outcome in outcomes]
+        return as_csv(list(rows[0]), (list(row.values()) for row in rows))
+
+    download(f"All {len(outcomes)} as CSV", "policies.csv", table)
+
+
+def _offer(view: CompareView, best: Outcome) -> None:
+    policy, place = best.policy, view.place
+    code = view.kept(("snippet", policy, place), partial(view.scenarios[place].snippet, policy))
+    st.button(
+        "Python",
+        icon=":material/code:",
+        on_click=open_dialog,
+        args=(f"{policy.preset.label}, in your own code", partial(st.code, code, "python"), "large"),
+    )
+    which = f"conversation {view.scenarios[place].number}" if len(view.scenarios) > 1 else "the conversation"
+    if st.button("Use this policy in Chat", type="primary", help=literal(f"Opens {which} under {policy}.")):
+        _use_in_chat(view, policy)
+
+
+def _use_in_chat(view: CompareView, policy: Policy) -> None:
+    chat, scenario = view.question.chat, view.scenarios[view.place]
+    # The replay's cost may have counted on a cache that Chat must then ask for too.
+    setup = replace(scenario.setup, policy=str(policy))
+    if view.question.source == OPEN:
+        chat.configure(replace(chat.setup, policy=setup.policy, cache_control=setup.cache_control))
+    else:
+        transcript = view.question.transcripts[view.place]
+        if (chat.conversation, chat.setup) != (transcript.conversation, setup):  # Or it is a second click.
+            chat = state.open_chat(
+                chat.workspace.create(
+                    transcript.conversation,
+                    title=transcript.title,
+                    setup=setup,
+                    notes=transcript.notes,
+                    documents=transcript.documents,
+                )
+            )
+    other = f" Its model is still {chat.setup.model}." * (chat.setup.model != setup.model)
+    notices.later(f"This conversation now uses {policy}.{other}", "success")
+    st.switch_page("pages/chat.py")
+
+
+def _allowed(name: str) -> Policy:
+    policy = parse_policy(name)
+    if policy.embed and not state.access().may_embed:
+        raise InputError("This shared server has no local embedding model. Leave the embed option out.")
+    return policy
+
+
+def _save_policies(best: Outcome | None) -> None:
+    """The best is not in the picker, but stays if it was the user who thought of it."""
+    names = [str(_allowed(name)) for name in st.session_state[_PICKER]]
+    names += [name for name in st.session_state.get(_OWN, ()) if best and name == best.label]
+    st.session_state[_OWN] = list(dict.fromkeys(names))
+
+
+def _usual(view: CompareView) -> list[Outcome | None]:
+    """Those that the advice names, the nearest miss, and a plain trim, which is what people try first."""
+    outcomes, goal = view.found.outcomes, view.question.goal
+    trims = [each for each in outcomes if each.policy.name == "tokens" and not each.policy.step]
+    trims.sort(key=lambda each: each.policy.size or 0)
+    return [*worth_showing(outcomes, goal), goal.nearest_miss(outcomes), *trims[len(trims) // 2 :][:1]]
