@@ -13,6 +13,7 @@ from playground.ui.widgets.scripts import script
 PAGES = {
     "chat": ":material/forum:",
     "inspect": ":material/manage_search:",
+    "traces": ":material/receipt_long:",
     "compare": ":material/compare_arrows:",
     "experiments": ":material/science:",
     "costs": ":material/payments:",

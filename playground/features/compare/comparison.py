@@ -8,6 +8,7 @@ from playground.core.billing import Usage
 from playground.core.context import Context
 from playground.core.errors import InputError
 from playground.core.note import Note
+from playground.features.compare.as_recorded import RecordedReplay, replay_as_recorded
 from playground.features.compare.goal import Goal
 from playground.features.compare.meter import Charge, charges_for
 from playground.features.compare.outcome import Outcome, Recall
@@ -55,6 +56,7 @@ class Comparison:
         self._lost = [0] * len(self.askings)
         """How many policies have lost each probe's fact."""
         self._outcomes: dict[Policy, Outcome] = {}
+        self._as_recorded: Outcome | None = None
 
     @property
     def probes(self) -> tuple[Probe, ...]:
@@ -68,8 +70,19 @@ class Comparison:
         return self._outcomes[policy]
 
     def baseline(self, progress: Progress = quietly) -> Outcome:
-        """What savings are measured against."""
-        return self.outcome(FULL, progress)
+        """What savings are measured against: a log's own requests, or else full history."""
+        if not all(scenario.recording for scenario in self.scenarios):
+            return self.outcome(FULL, progress)
+        if self._as_recorded is None:
+            replays: dict[Scenario, RecordedReplay] = {}
+            for scenario in self.scenarios:
+                progress("Replaying the run as recorded", len(replays) / len(self.scenarios))
+                replays[scenario] = replay_as_recorded(scenario)
+            states = (each.state(replays[each.scenario].continued(each.conversation)) for each in self.askings)
+            played = list(replays.values())
+            charges = [charges_for(each) for each in played]
+            self._as_recorded = Outcome(FULL, played, charges, Recall(tuple(states)), self._probe_counts)
+        return self._as_recorded
 
     def adopt(self, outcomes: Iterable[Outcome]) -> tuple[Outcome, ...]:
         """Takes on what another Comparison found with equal scenarios and probes, and leaves it untouched."""

@@ -90,6 +90,10 @@ class Replay:
         return str(self.policy)
 
     @property
+    def marks_cache(self) -> bool:
+        return self.scenario.marks_cache
+
+    @property
     def replies(self) -> list[Sent]:
         return [call for call in self.calls if call.purpose == "reply"]
 

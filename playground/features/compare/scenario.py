@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import dropwhile
+from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
 from playground.core.context import Context
@@ -21,6 +21,7 @@ from playground.core.setup import Setup
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes, with_room
 from playground.families import family_of
 from playground.features.compare.needs import Needs
+from playground.features.compare.recording import Billing, Recording
 from playground.features.take_home import snippet
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts, facts_for
@@ -44,6 +45,8 @@ class Cue(NamedTuple):
     """Seconds since the call before."""
     output: int
     """Tokens in the reply that it got."""
+    billing: Billing | None = None
+    """For a recorded call that is replayed on its own model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,7 @@ class Scenario:
     title: str = ""
     number: int = 1
     """Its place in its file."""
+    recording: Recording | None = None
 
     @classmethod
     def of(
@@ -73,16 +77,19 @@ class Scenario:
         own = Model.parse(model or setup.model)
         if not ((cache := family_of(own).cache) and cache.opt_in):  # It caches unasked, so nothing is added.
             cache_control = cache_control and setup.cache_control
+        recording = transcript.recorded and Recording.of(transcript.recorded, own, settings)
+        facts = (recording and recording.facts) or facts_for(own, settings)
         return cls(
             # A log of its own, so that asking probes after it leaves the original's alone.
             Conversation(as_sendable(transcript.conversation, setup)),
             replace(setup, model=str(own), cache_control=cache_control),
-            facts_for(own, settings),
-            facts_for(Model.parse(setup.summary_model) if setup.summary_model else own, settings),
+            facts,
+            facts_for(Model.parse(setup.summary_model), settings) if setup.summary_model else facts,
             sendable_notes((note for note in transcript.notes if note.upto == 0), setup),
             transcript.documents,
             transcript.title,
             transcript.number,
+            recording if recording and recording.calls else None,
         )
 
     def afresh(self) -> "Scenario":
@@ -91,7 +98,12 @@ class Scenario:
 
     @property
     def counter(self) -> Counter:
-        return counter_for(self.facts.model)
+        return counter_for(self.facts.model, self.recording.scale if self.recording else 1)
+
+    @property
+    def overhead(self) -> int:
+        """Tokens of each request that are not in the log."""
+        return self.recording.overhead if self.recording else 0
 
     @property
     def window(self) -> int | None:
@@ -104,6 +116,8 @@ class Scenario:
 
     @cached_property
     def cues(self) -> tuple[Cue, ...]:
+        if self.recording:
+            return tuple(_recorded_cues(self.conversation, self.recording))
         return tuple(cues_in(self.conversation, self.facts.model))
 
     @cached_property
@@ -114,13 +128,15 @@ class Scenario:
 
     @cached_property
     def needs(self) -> Needs:
-        return Needs(self.everything, reply_positions(self.conversation))
+        replies = reply_positions(self.conversation)
+        return Needs(self.everything, [at for at in replies if not self.recording or at in self.recording.calls])
 
     @cached_property
     def tokens(self) -> int:
         """Of the whole conversation, with its tool definitions."""
         counter, on = self.counter, (message for message in self.conversation if message.enabled)
-        return sum(map(counter.message, on)) + counter.tools(self.inputs(()).tools, True) + counter.priming
+        opening = counter.tools(self.inputs(()).tools, True) + self.overhead
+        return opening + sum(map(counter.message, on)) + counter.priming
 
     def tool_at(self, position: int) -> str:
         """The name of the tool whose result stands there; empty for any other message."""
@@ -130,7 +146,12 @@ class Scenario:
         return next((call.name for call in calls if result and call.id == result.call_id), "")
 
     def inputs(self, notes: Sequence[Note]) -> AssemblyInputs:
-        return inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, bool(self.documents))
+        inputs = inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, bool(self.documents))
+        if not self.overhead:
+            return inputs
+        # Like an output schema, it stands before the messages, and no policy can cut it.
+        parameters = inputs.parameters._replace(tokens=inputs.parameters.tokens + self.overhead, exact=False)
+        return replace(inputs, parameters=parameters)
 
     def with_documents(self, inputs: AssemblyInputs, history: Conversation) -> AssemblyInputs:
         passages = passages_for(history, self.documents, self.setup, inputs.counter)
@@ -172,6 +193,14 @@ def cues_in(messages: Sequence[Message], model: Model) -> Iterator[Cue]:
             now, waiting = message.at, True
     if waiting:
         yield cue(len(messages), 0)
+
+
+def _recorded_cues(messages: Sequence[Message], recording: Recording) -> Iterator[Cue]:
+    turns, before = [0, *accumulate(message.role == "user" for message in messages)], None
+    for (length, call), billing in zip(recording.calls.items(), recording.billings(), strict=True):
+        pause = recording.pause(call, before)
+        yield Cue(length, max(1, turns[length]), PAUSE if pause is None else pause, call.usage.output, billing)
+        before = call
 
 
 def reply_tokens(reply: Message, model: Model) -> int:

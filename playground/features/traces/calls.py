@@ -76,6 +76,10 @@ class PricedCall:
         body = self.recorded.body or {}
         return any(body.get(key) for key in ("previous_response_id", "conversation", "cachedContent"))
 
+    @property
+    def uses_cache(self) -> bool:
+        return bool(self.usage.cached or self.usage.cache_write or self.recorded.parameters.cache_control)
+
     @cached_property
     def opening_tokens(self) -> int:
         return sum(piece.tokens for piece in self.opening)

@@ -1,12 +1,14 @@
 """The budget bar: how the next call fills the window."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from playground.core.context import Context
 from playground.engine import Preview
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
-from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
+from playground.ui.widgets.colours import COLOURS, swatch
 from playground.ui.widgets.text import counted
 
 _RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"
@@ -27,11 +29,18 @@ def show_budget(view: ChatView) -> None:
 
 
 def budget_html(context: Context, set_small: bool = False) -> str:
-    parts: list[tuple[str, int, str]] = [
-        (source, tokens, SOURCE_COLOURS[source]) for source, tokens in context.by_source.items() if tokens
-    ]
-    parts.append(("reply limit", context.reply_reserve, _RESERVE))
-    used, window = context.tokens + context.reply_reserve, context.window
+    size = f"<b>Next call</b> {counted(context.tokens, 'token')} ({context.standing})"
+    hint = " (set it under Window or in Settings)"
+    return bar_html(size, context.by_source.items(), context.window, context.reply_reserve, set_small, hint)
+
+
+def bar_html(
+    title: str, sources: Iterable[tuple[str, int]], window: int | None, reserve: int = 0, set_small: bool = False, hint: str = ""
+) -> str:
+    """`title` is HTML."""
+    parts = [(source, tokens, COLOURS[source]) for source, tokens in sources if tokens]
+    parts += [("reply limit", reserve, _RESERVE)] * bool(reserve)
+    used = sum(tokens for _, tokens, _ in parts)
     # With no window to measure against, the bar has no end, and must not look full.
     scale = max(used, window or 2 * used, 1)
     bar = "".join(
@@ -40,7 +49,7 @@ def budget_html(context: Context, set_small: bool = False) -> str:
     )
     keys = "".join(swatch(colour, f"{name} {tokens:,}") for name, tokens, colour in parts)
     if window is None:
-        against = "· window unknown (set it under Window or in Settings)"
+        against = f"· window unknown{hint}"
     else:
         against = f"of a {window:,} window" + (' <span class="cp-tag">set small</span>' if set_small else "")
         room = f"free {window - used:,}" if used <= window else f"over by {used - window:,}"
@@ -48,8 +57,7 @@ def budget_html(context: Context, set_small: bool = False) -> str:
         bar += f'<u style="left:{100 * window / scale:.2f}%"></u>' if used > window else ""
     open_ended = " cp-endless" * (window is None)
     return (
-        f'<div class="cp-budget"><div class="cp-title"><b>Next call</b> {counted(context.tokens, "token")} '
-        f"({context.standing}) {against}</div>"
+        f'<div class="cp-budget"><div class="cp-title">{title} {against}</div>'
         f'<div class="cp-bar{open_ended}" aria-hidden="true">{bar}</div>{keys}</div>'
     )
 

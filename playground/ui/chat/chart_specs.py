@@ -3,17 +3,18 @@
 from functools import cache
 from typing import Any
 
-from playground.ui.widgets.colours import ALERT, NEUTRAL, SOURCE_COLOURS
+from playground.ui.widgets.colours import ALERT, COLOURS, NEUTRAL, SOURCE_COLOURS
 
 PICK = "turn"
 _PARTS: dict[str, dict[Any, str]] = {
-    "Tokens": SOURCE_COLOURS,
+    "Tokens": COLOURS,
     "Resent": {
         "resent, cached": NEUTRAL,
         "resent": SOURCE_COLOURS["history"],
+        "not cached": SOURCE_COLOURS["history"],
         "new": SOURCE_COLOURS["new message"],
     },
-    "Cost": {"this turn": "#2f9aa8", "running total": "#c2762b"},
+    "Cost": {"this turn": "#2f9aa8", "this call": "#2f9aa8", "running total": "#c2762b"},
     "Time": {"to first token": "#2f9aa8", "rest of the turn": NEUTRAL},
 }
 _UNITS = {"Tokens": "input tokens", "Resent": "input tokens", "Cost": "dollars", "Time": "seconds"}
@@ -21,7 +22,7 @@ CHARTS = tuple(_PARTS)
 
 
 @cache
-def spec(chart: str, parts: tuple[str, ...]) -> dict[str, Any]:
+def spec(chart: str, parts: tuple[str, ...], unit: str = "turn") -> dict[str, Any]:
     """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar or line). `parts` are those present."""
     from playground.ui.widgets.charting import alt
 
@@ -29,7 +30,7 @@ def spec(chart: str, parts: tuple[str, ...]) -> dict[str, Any]:
     base = alt.Chart().encode(
         x=alt.X(
             "turn:O",
-            title="turn",
+            title=unit,
             axis=alt.Axis(labelAngle=0, labelOverlap="parity", labelPadding=3, titlePadding=0),
         ),
         y=alt.Y(
@@ -50,7 +51,7 @@ def spec(chart: str, parts: tuple[str, ...]) -> dict[str, Any]:
                 offset=8,
             ),
         ),
-        tooltip=["turn:O", alt.Tooltip("part:N", title="part"), alt.Tooltip("shown:N", title=_UNITS[chart])],
+        tooltip=[alt.Tooltip("turn:O", title=unit), alt.Tooltip("part:N", title="part"), alt.Tooltip("shown:N", title=_UNITS[chart])],
     )
     bars = (
         base.transform_filter(alt.datum.mark == "bar")

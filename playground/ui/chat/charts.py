@@ -1,6 +1,6 @@
 """The chart that is always in view, and the table behind it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from playground.ui.chat.chart_specs import CHARTS, PICK, spec
 from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.widgets.dialogs import close, open_dialog
 from playground.ui.widgets.downloads import download_csv
+from playground.ui.widgets.progress import showing_progress
 
 _TURNS_SHOWN = 30
 _WINDOW_IN_VIEW = 12
@@ -20,7 +21,8 @@ Mark = tuple[str, str, float, str]
 
 
 def show_chart(view: ChatView) -> None:
-    turns = view.billed[-_TURNS_SHOWN:]
+    billed = view.billed or _simulated(view)
+    turns = billed[-_TURNS_SHOWN:]
     if not turns:
         st.html('<div class="cp-placeholder">Tokens and cost per turn are charted here.</div>')
         return
@@ -40,32 +42,45 @@ def show_chart(view: ChatView) -> None:
             "Table",
             size="small",
             on_click=open_dialog,
-            args=("Every turn", partial(_show_table, view), "large"),
+            args=("Every turn", partial(_show_table, view, billed), "large"),
         )
+    marks = {turn.number: _marks(chart, turn, tallest) for turn in turns}
+    draw_chart(chart, marks, f"chart-{chart}", partial(_pick, view) if view.billed else None)
+
+
+def draw_chart(
+    chart: str,
+    marks: Mapping[int, Iterable[Mark]],
+    key: str,
+    on_pick: Callable[[int], object] | None,
+    unit: str = "turn",
+) -> None:
+    """`marks` are by the number of each turn or call, and `on_pick` is told the one that is clicked."""
     rows: list[dict[str, Any]] = [
-        {"turn": turn.number, "mark": mark, "part": part, "value": value, "shown": shown, "order": order}
-        for turn in turns
-        for order, (mark, part, value, shown) in enumerate(_marks(chart, turn, tallest))
+        {"turn": number, "mark": mark, "part": part, "value": value, "shown": shown, "order": order}
+        for number, some in marks.items()
+        for order, (mark, part, value, shown) in enumerate(some)
         if value
     ]
     if not rows:
-        why = (
-            "This model's price is unknown. Set one in Settings."
-            if chart == "Cost"
-            else "Nothing to chart yet."
-        )
-        st.html(f'<div class="cp-placeholder">{why}</div>')
+        unpriced = "This model's price is unknown. Set one in Settings."
+        st.html(f'<div class="cp-placeholder">{unpriced if chart == "Cost" else "Nothing to chart yet."}</div>')
         return
+
+    def picked() -> None:
+        for point in st.session_state[key]["selection"][PICK]:
+            if on_pick:
+                on_pick(int(point["turn"]))
+
     parts = tuple(dict.fromkeys(str(row["part"]) for row in sorted(rows, key=lambda row: row["order"])))
-    key = f"chart-{chart}"
     st.vega_lite_chart(
         rows,
-        spec(chart, parts),
+        spec(chart, parts, unit),
         key=key,
         width="stretch",
         height="stretch",
-        on_select=partial(_pick, view, key),
-        alt=f"{chart} per turn. The Table button has the same figures.",
+        on_select=picked,
+        alt=f"{chart} per {unit}. The Table button has the same figures.",
     )
 
 
@@ -97,6 +112,8 @@ def _marks(chart: str, turn: Billed, tallest: int) -> Iterator[Mark]:
 
 
 def _caption(chart: str, view: ChatView, tallest: int) -> str:
+    if not view.billed:
+        return "Simulated: none of these turns was sent from here."
     reply = view.billed[-1].reply
     if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
         return f"The {reply.window:,} window is far above."
@@ -109,13 +126,27 @@ def _caption(chart: str, view: ChatView, tallest: int) -> str:
     )
 
 
-def _pick(view: ChatView, key: str) -> None:
-    for point in st.session_state[key]["selection"][PICK]:
-        pick_call(view.chat, view.billed[int(point["turn"]) - 1].reply.id)
+def _pick(view: ChatView, number: int) -> None:
+    pick_call(view.chat, view.billed[number - 1].reply.id)
 
 
-def _show_table(view: ChatView) -> None:
-    turns = table(view.billed)
+def _simulated(view: ChatView) -> list[Billed]:
+    """For a conversation that has replies but made no call here, such as an import."""
+    conversation, chat = view.conversation, view.chat
+    if view.worker or not view.preview or not any(message.role == "assistant" for message in conversation):
+        return []
+    from playground.features.chat.simulated import simulated_turns
+
+    version = (chat.id, conversation.digest(len(conversation)), chat.setup, view.preview.facts)
+    if st.session_state.get("simulated-turns", (None,))[0] != version:
+        with showing_progress() as progress:
+            st.session_state["simulated-turns"] = version, simulated_turns(chat, progress)
+    turns: list[Billed] = st.session_state["simulated-turns"][1]
+    return turns
+
+
+def _show_table(view: ChatView, billed: list[Billed]) -> None:
+    turns = table(billed)
     money = st.column_config.NumberColumn(format="$%.6f")
     chosen = st.dataframe(
         turns,
@@ -124,11 +155,11 @@ def _show_table(view: ChatView) -> None:
         on_select="rerun",
         selection_mode="single-row",
     )
-    for row in chosen.selection.rows:
+    for row in chosen.selection.rows if view.billed else ():
         pick_call(view.chat, view.billed[row].reply.id)
         close()
     st.caption(
-        "Tick a turn for its payload. Tokens by source are our count of its reply call; "
-        "input, output and cost cover all its calls."
+        f"{'Tick a turn for its payload.' if view.billed else 'These turns are simulated.'} "
+        "Tokens by source are our count of its reply call; input, output and cost cover all its calls."
     )
     download_csv("turns.csv", lambda: turns)

@@ -69,7 +69,7 @@ def show_payload(view: ChatView, protocols: bool = False) -> None:
             st.html(html)
     with st.container(key="payload", gap="xsmall"):
         if tab == "Payload":
-            st.html(_payload_html(lines_of(shown.body), _lines_before(view, shown.call)))
+            st.html(payload_html(lines_of(shown.body), _lines_before(view, shown.call)))
         elif tab == "Changes":
             st.html(_changes_html(lines_of(shown.body), _lines_before(view, shown.call)))
         elif tab == "Copy":
@@ -127,7 +127,7 @@ def _lines_before(view: ChatView, call: Call | None) -> list[Line] | None:
     return lines_of(view.chat.workspace.body(before.id)) if before else None
 
 
-def _payload_html(lines: list[Line], before: list[Line] | None) -> str:
+def payload_html(lines: list[Line], before: list[Line] | None) -> str:
     """The text of `.cp-bytes` is the body, byte for byte, but for base64 and what is too long to draw."""
     new = newness(lines, before or [])
     opens_on = newest(lines, new)

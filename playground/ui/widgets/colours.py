@@ -19,6 +19,13 @@ SOURCE_COLOURS: dict[Source, str] = {
     "history": "#3573b9",
     "new message": "#1aa67d",
 }
+COLOURS: dict[str, str] = {
+    **{str(source): colour for source, colour in SOURCE_COLOURS.items()},
+    "not in the log": "#b9bfc8",
+    "user messages": SOURCE_COLOURS["new message"],
+    "replies": SOURCE_COLOURS["history"],
+}
+"""With those of the sources that only a trace has."""
 NEUTRAL = "#8892a0"
 ALERT = "#d9453d"
 

@@ -22,12 +22,19 @@ class Chosen:
     """As it was uploaded or pasted."""
 
 
+def upload_limits() -> tuple[str, int | None]:
+    """As a sentence, and as the most bytes that an upload may unzip to."""
+    hosting = state.visit().hosting
+    if not hosting.shared:
+        return LIMITS, None
+    # A small upload could otherwise unzip to fill the memory that all visitors share.
+    most_mb = _UNZIPS_TO * hosting.upload_mb
+    return f"Up to {hosting.upload_mb} MB, unzipping to {most_mb} MB.", most_mb * 10**6
+
+
 def read_import(key: str) -> tuple[Imported, bytes] | None:
     """The whole file, and its bytes. None until there is one. Raises InputError if it cannot be read."""
-    hosting = state.visit().hosting
-    # A small upload could otherwise unzip to fill the memory that all visitors share.
-    most_mb = _UNZIPS_TO * hosting.upload_mb if hosting.shared else None
-    limits = f"Up to {hosting.upload_mb} MB, unzipping to {most_mb} MB." if most_mb else LIMITS
+    limits, most_unzipped = upload_limits()
     upload = st.file_uploader("Upload a transcript", key=f"{key}-upload", help=limits)
     pasted = (
         ""
@@ -47,7 +54,7 @@ def read_import(key: str) -> tuple[Imported, bytes] | None:
         with st.spinner("Reading…", show_time=True):
             st.session_state[f"{key}-imported"] = (
                 source,
-                read_transcripts(data, upload.name if upload else "", most_mb and most_mb * 10**6),
+                read_transcripts(data, upload.name if upload else "", most_unzipped),
             )
     return st.session_state[f"{key}-imported"][1], data
 

@@ -28,7 +28,7 @@ class _Miss(NamedTuple):
 
 
 def cache_off(analysis: Analysis) -> Iterator[TraceFinding]:
-    uses_cache = {call.conversation for call in analysis.calls if _is_cached(call)}
+    uses_cache = {call.conversation for call in analysis.calls if call.uses_cache}
     calls = [call for call in analysis.calls if call.conversation not in uses_cache and _is_known_off(call)]
     caches, saving, cached, clock = defaultdict[Model, PromptCache](PromptCache), Decimal(0), 0, 0.0
     for call in calls:
@@ -57,10 +57,6 @@ def cache_off(analysis: Analysis) -> Iterator[TraceFinding]:
             f"About {cached:,} tokens could have been read from the cache, to save about {dollars(saving)}.",
             saving,
         )
-
-
-def _is_cached(call: PricedCall) -> bool:
-    return bool(call.usage.cached or call.usage.cache_write or call.recorded.parameters.cache_control)
 
 
 def _is_known_off(call: PricedCall) -> bool:
@@ -96,7 +92,7 @@ def cache_misses(analysis: Analysis) -> Iterator[TraceFinding]:
 
 
 def _could_hit(call: PricedCall, rules: CacheRules) -> bool:
-    return not rules.opt_in or _is_cached(call)
+    return not rules.opt_in or call.uses_cache
 
 
 def _miss(call: PricedCall, before: PricedCall, rules: CacheRules) -> _Miss | None:

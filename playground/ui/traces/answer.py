@@ -1,0 +1,41 @@
+"""The answer at the top of the page, and the way on to Compare."""
+
+from dataclasses import replace
+from html import escape
+
+import streamlit as st
+
+from playground.features.traces import headline, token_line
+from playground.transcripts import as_transcript
+from playground.ui.traces.view import TraceView
+from playground.ui.widgets.importer import show_skipped
+
+
+def show_answer(view: TraceView) -> None:
+    analysis = view.analysis
+    show_skipped(analysis.trace.skipped)
+    said = " ".join([token_line(analysis), *analysis.cautions])
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.html(
+            f'<div class="cp-advice{" cp-advice-wary" * bool(view.findings)}">'
+            f'<p>{escape(headline(analysis))}</p><div class="cp-quiet">{escape(said)}</div></div>'
+        )
+        if st.button(
+            "Find a cheaper policy",
+            type="primary",
+            icon=":material/compare_arrows:",
+            help="Replays these calls in Compare under each memory policy, against the run as it was recorded.",
+        ):
+            _compare(view)
+
+
+def _compare(view: TraceView) -> None:
+    from playground.ui.compare import hand_over
+
+    transcripts = []
+    for number in view.analysis.conversations:
+        transcript = replace(as_transcript(view.log.trace.conversations[number - 1]), number=number)
+        is_unpriced = any(call.facts.model != call.recorded.model for call in view.analysis.conversations[number])
+        transcripts.append(replace(transcript, model=view.log.model) if view.log.model and is_unpriced else transcript)
+    hand_over(transcripts)
+    st.switch_page("pages/compare.py")

@@ -1,0 +1,118 @@
+"""The calls one by one: a search, a chart, and whichever call is picked."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import accumulate
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.features.traces import EXAMPLE_SEARCH, PricedCall, Sighting, search
+from playground.ui.chat.charts import Mark, draw_chart
+from playground.ui.traces.one_call import show_call
+from playground.ui.traces.sources import EXAMPLE
+from playground.ui.traces.view import TraceView
+from playground.ui.widgets import notices
+from playground.ui.widgets.dialogs import close, open_dialog
+from playground.ui.widgets.downloads import download_csv
+
+_CHARTS = {"Tokens": "Tokens", "Resent": "Cached", "Cost": "Cost"}
+_CALLS_CHARTED = 250
+
+
+def show_calls(view: TraceView) -> None:
+    calls = view.analysis.calls
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _show_search(view)
+        picked = st.session_state.get(view.key("picked"))
+        at = next((at for at, call in enumerate(calls) if call.number == picked), len(calls) - 1)
+        _show_chart(view, at)
+    with right:
+        show_call(view, at)
+
+
+def _show_search(view: TraceView) -> None:
+    text = st.text_input(
+        "When did the model stop seeing this?",
+        placeholder=f"Try {EXAMPLE_SEARCH}" if view.log.id == EXAMPLE else "A name, a number or a phrase",
+        icon=":material/search:",
+        key=view.key("search"),
+        persist_state="session",
+    )
+    if not text.strip():
+        return
+    asked, found = st.session_state.get("traces-found", (None, None))
+    if asked != (view.analysis, text):
+        found = search(view.analysis.calls, text)
+        st.session_state["traces-found"] = (view.analysis, text), found
+        if (not asked or asked[1] != text) and (found.lost_at or found.calls):
+            view.pick_call(found.lost_at or found.calls[0])
+    assert isinstance(found, Sighting)
+    notices.show(found.answer, "warning" if found.lost_at else "info")
+
+
+def _show_chart(view: TraceView, at: int) -> None:
+    calls = view.analysis.calls
+    start = max(0, min(at - _CALLS_CHARTED // 2, len(calls) - _CALLS_CHARTED))
+    shown = calls[start : start + _CALLS_CHARTED]
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", wrap=False):
+        chart = st.segmented_control(
+            "Chart",
+            list(_CHARTS),
+            default="Tokens",
+            required=True,
+            format_func=_CHARTS.__getitem__,
+            key="traces-chart",
+            label_visibility="collapsed",
+            size="small",
+        )
+        part = f"Calls {shown[0].number:,} to {shown[-1].number:,}. " * (len(shown) < len(calls))
+        st.caption(f"{part}Click a bar for its call.")
+        st.button("Table", size="small", on_click=open_dialog, args=("Every call", lambda: _show_table(view), "large"))
+    totals = list(accumulate(call.cost or Decimal(0) for call in calls))[start:]
+    marks = {call.number: _marks(chart, call, total) for call, total in zip(shown, totals, strict=False)}
+    with st.container(key="traces-chart-box"):
+        draw_chart(chart, marks, view.key(f"chart-{chart}"), view.pick_call, "call")
+
+
+def _marks(chart: str, call: PricedCall, total: Decimal) -> Iterator[Mark]:
+    usage = call.usage
+    if chart == "Tokens":
+        yield from (("bar", kind, tokens, f"{tokens:,}") for kind, tokens in call.by_kind.items())
+    elif chart == "Resent":
+        for part, tokens in (("resent, cached", usage.cached), ("not cached", usage.input - usage.cached)):
+            yield "bar", part, tokens, f"{tokens:,} ({tokens / max(1, usage.input):.0%})"
+    elif call.cost is not None:
+        yield "bar", "this call", float(call.cost), f"{dollars(call.cost)} ({dollars(total)} so far)"
+
+
+def _show_table(view: TraceView) -> None:
+    import pandas as pd
+
+    calls = view.analysis.calls
+    table = pd.DataFrame(
+        {
+            "call": call.number,
+            "conversation": call.conversation,
+            "model": call.recorded.model_name,
+            "input": call.usage.input,
+            "cached": call.usage.cached,
+            "not in the log": call.missing,
+            "output": call.usage.output,
+            "usage": call.standing,
+            "cost (USD)": None if call.cost is None else float(call.cost),
+        }
+        for call in calls
+    )
+    chosen = st.dataframe(
+        table,
+        hide_index=True,
+        column_config={"cost (USD)": st.column_config.NumberColumn(format="$%.6f")},
+        on_select="rerun",
+        selection_mode="single-row",
+    )
+    for row in chosen.selection.rows:
+        view.pick_call(calls[row].number)
+        close()
+    download_csv("calls.csv", lambda: table)

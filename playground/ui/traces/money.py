@@ -1,0 +1,86 @@
+"""The findings, and where the money went."""
+
+from html import escape
+
+import streamlit as st
+
+from playground.core.billing import dollars
+from playground.features.traces import Analysis, Item, TraceFinding, share
+from playground.ui.traces.view import TraceView
+from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.colours import COLOURS, swatch
+from playground.ui.widgets.text import with_code
+
+_ITEMS_SHOWN, _TOOLS_SHOWN = 10, 15
+_OF_A_TOOL = {"tool definitions": "Definition", "tool calls": "Calls", "tool results": "Results"}
+
+
+def show_findings(view: TraceView) -> None:
+    cards = "".join(map(_finding_html, view.findings)) or (
+        '<div class="cp-quiet">Nothing was found: no lost history, broken cache, unused tool or repeated '
+        "output shows in this log.</div>"
+    )
+    html = f'<div class="cp-heading">Findings</div>{cards}'
+    clickable(html, "traces-findings", lambda number: view.go_to_call(int(number)))
+
+
+def _finding_html(finding: TraceFinding) -> str:
+    quotes = "".join(
+        f'<div><span class="cp-quiet">{escape(quote.place)}:</span> {escape(quote.text)}</div>'
+        for quote in finding.quotes
+    )
+    number = finding.calls[0]
+    return (
+        f'<div class="cp-traced"><b>{escape(finding.message)}</b><div>{escape(finding.cost)}</div>'
+        f"<blockquote>{quotes}</blockquote><div>{with_code(finding.advice)} "
+        f'<button class="cp-link" data-action="{number}">See call {number:,}</button></div></div>'
+    )
+
+
+def show_money(view: TraceView) -> None:
+    analysis = view.analysis
+    parts = [(source, share(part, analysis)) for source, part in analysis.by_source.items()]
+    bar = "".join(f'<i style="width:{size:.2%};background:{COLOURS[name]}"></i>' for name, size in parts)
+    keys = "".join(swatch(COLOURS[name], f"{name} {_percent(size)}") for name, size in parts)
+    rows = "".join(_item_html(item, analysis) for item in analysis.items[:_ITEMS_SHOWN])
+    spent, superlative = ("money", "Costliest") if analysis.cost else ("tokens", "Largest")
+    clickable(
+        f'<div class="cp-heading">Where the {spent} went</div>'
+        f'<div class="cp-bar" aria-hidden="true">{bar}</div>{keys}<table class="cp-items"><tr>'
+        f"<th>{superlative} items</th><th>Times sent</th><th>Tokens</th>"
+        f"{'<th>Cost</th>' * bool(analysis.cost)}</tr>{rows}</table>",
+        "traces-items",
+        lambda number: view.go_to_call(int(number)),
+    )
+    st.caption("The split is an estimate. Each item pays for every time it was sent, cached or fresh.")
+    if analysis.by_tool:
+        st.expander("By tool").html(_tools_html(analysis))
+
+
+def _percent(size: float) -> str:
+    return f"{size:.0%}" if size >= 0.005 else "under 1%"
+
+
+def _item_html(item: Item, analysis: Analysis) -> str:
+    label = escape(item.label)
+    return (
+        f'<tr><td><button class="cp-key" data-action="{item.first_call}" '
+        f'title="{label} ({item.source}). Click for call {item.first_call:,}, where it first appears.">'
+        f'<i style="background:{COLOURS[item.source]}"></i>{label}</button></td><td>{item.sent:,}</td>'
+        f"<td>{item.tokens:,}</td>{f'<td>{dollars(item.cost)}</td>' * bool(analysis.cost)}</tr>"
+    )
+
+
+def _tools_html(analysis: Analysis) -> str:
+    rows = []
+    for tool, parts in list(analysis.by_tool.items())[:_TOOLS_SHOWN]:
+        shown = {
+            str(source): dollars(part.cost) if analysis.cost else f"{part.tokens:,}"
+            for source, part in parts.items()
+        }
+        cells = "".join(f"<td>{shown.get(source, '–')}</td>" for source in _OF_A_TOOL)
+        rows.append(f"<tr><td>{escape(tool)}</td>{cells}</tr>")
+    header = "".join(f"<th>{name}</th>" for name in ("Tool", *_OF_A_TOOL.values()))
+    more = len(analysis.by_tool) - _TOOLS_SHOWN
+    rest = f'<div class="cp-quiet">And {more:,} smaller ones.</div>' * (more > 0)
+    return f'<table class="cp-items"><tr>{header}</tr>{"".join(rows)}</table>{rest}'

@@ -1,0 +1,117 @@
+"""The controls: which log, which of its conversations, and a model for calls that have no price."""
+
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from playground.features.traces import example_trace, excerpt
+from playground.ui.server import uploads
+from playground.ui import state
+from playground.ui.traces.opening import (
+    UPLOAD,
+    choose,
+    chosen,
+    draw_opener,
+    open_recording,
+    recording_name,
+    recording_sizes,
+    uploaded,
+)
+from playground.ui.traces.view import OpenLog, TraceView
+from playground.ui.widgets.binding import bound
+from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.text import counted, opening
+
+EXAMPLE = "example"
+_EXAMPLE_NAME = "Invented example: a support bot"
+_LATELY = 15 * 60
+"""Seconds. The page opens on a recording that is as fresh as this."""
+
+
+def pick_trace() -> TraceView:
+    sizes, upload = recording_sizes(), uploaded()
+    names = {EXAMPLE: _EXAMPLE_NAME} | ({UPLOAD: upload.name} if upload else {})
+    names |= {str(path): recording_name(path) for path in sizes}
+    source = _source(names, sizes)
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    row.selectbox("Log", list(names), format_func=names.__getitem__, **bound("traces-source", source, choose))
+    narrowing = row.container(horizontal=True, width="stretch")
+    row.button(
+        "Open your own",
+        icon=":material/upload_file:",
+        on_click=open_dialog,
+        args=("Open your app's calls", draw_opener),
+    )
+    st.session_state["traces-seen"] = sizes, source
+    if upload and source == UPLOAD:
+        log = upload
+    elif source == EXAMPLE:
+        log = st.session_state.setdefault("traces-example", OpenLog(_EXAMPLE_NAME, example_trace(), EXAMPLE))
+    else:
+        log = open_recording(Path(source), sizes[Path(source)])
+    settings = state.workspace().settings()
+    with showing_progress() as progress:
+        view = log.view(0, settings, progress)
+        with narrowing:
+            conversation = _pick_conversation(view)
+            if log.model or view.analysis.unpriced:
+                save = lambda model: setattr(log, "model", model)  # noqa: E731
+                pick_model("Price unknown calls as", view.key("model"), log.model, save, "No model")
+        return log.view(conversation, settings, progress)
+
+
+def _source(names: dict[str, str], sizes: dict[Path, int]) -> str:
+    """The one chosen last, unless a recording has begun since."""
+    workspace = state.workspace().id
+    newest = next(iter(sizes), None)
+    if newest and uploads.held(workspace, "newest-recording") != newest:
+        uploads.hold(workspace, "newest-recording", newest, 0)
+        with suppress(OSError):
+            if time.time() - newest.stat().st_mtime < _LATELY:
+                choose(str(newest))
+    source = chosen()
+    return source if source and source in names else EXAMPLE
+
+
+def _pick_conversation(view: TraceView) -> int:
+    conversations = view.log.trace.conversations
+    if len(conversations) == 1:
+        return 0
+
+    def label(number: int) -> str:
+        if not number:
+            return f"All {len(conversations):,}"
+        one = conversations[number - 1]
+        kind = "Subagent: " * (one.parent is not None)
+        return f"{number}. {kind}{excerpt(one.title, 50)} ({counted(len(one.calls), 'call')})"
+
+    key = view.key("conversation")
+    number: int = min(st.session_state.get(f"{key}-chosen", 0), len(conversations))
+    st.selectbox(
+        "Conversation",
+        range(len(conversations) + 1),
+        format_func=label,
+        filter_mode="contains",
+        **bound(key, number, lambda new: st.session_state.update({f"{key}-chosen": new})),
+    )
+    return number
+
+
+def watch_recordings() -> None:
+    """Redraws the page when a recording begins, or when the one that it shows grows."""
+    if state.visit().hosting.shared:
+        return
+
+    @st.fragment(run_every=1)
+    def watch() -> None:
+        (seen, source), now = st.session_state["traces-seen"], recording_sizes()
+        has_changed = seen.keys() != now.keys() or seen.get(Path(source)) != now.get(Path(source))
+        if has_changed and "dialog" not in st.session_state:
+            st.rerun()
+
+    watch()

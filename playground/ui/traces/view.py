@@ -1,0 +1,57 @@
+"""A log that is open, and what has been worked out from it. Both are kept, so that a click redoes nothing."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from playground.core.message import new_id
+from playground.core.settings import Settings
+from playground.core.trace import Trace
+from playground.features.progress import Progress
+from playground.features.traces import Analysis, TraceFinding, analyse, findings_in
+
+TAB, OVERVIEW, CALLS = "traces-tab", "Findings and costs", "Call by call"
+
+
+@dataclass(eq=False)
+class OpenLog:
+    name: str
+    trace: Trace
+    id: str = field(default_factory=new_id)
+    """A recording keeps its id as it grows."""
+    model: str = ""
+    """Prices the calls whose own model has no price."""
+    _version: Hashable = None
+    _views: dict[int, "TraceView"] = field(default_factory=dict)
+
+    def view(self, conversation: int, settings: Settings, progress: Progress) -> "TraceView":
+        """Of one conversation, or of all for 0."""
+        if (version := (self.model, tuple(settings.overrides.items()))) != self._version:
+            self._views, self._version = {}, version
+        views = self._views
+        if conversation not in views:
+            if conversation:
+                analysis = self.view(0, settings, progress).analysis.only(conversation)
+            else:
+                analysis = analyse(self.trace, self.model or None, settings, progress)
+            views[conversation] = TraceView(self, analysis, findings_in(analysis, progress))
+        return views[conversation]
+
+
+@dataclass(frozen=True, slots=True)
+class TraceView:
+    log: OpenLog
+    analysis: Analysis
+    findings: list[TraceFinding]
+
+    def key(self, name: str) -> str:
+        """For a choice that belongs to this log."""
+        return f"traces-{name}-{self.log.id}"
+
+    def pick_call(self, number: int) -> None:
+        st.session_state[self.key("picked")] = number
+
+    def go_to_call(self, number: int) -> None:
+        self.pick_call(number)
+        st.session_state[TAB] = CALLS
