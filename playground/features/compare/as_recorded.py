@@ -24,7 +24,9 @@ class RecordedReplay(Replay):
     @property
     def marks_cache(self) -> bool:
         recording = self.scenario.recording
-        is_asked_for = recording and recording.facts and recording.facts.cache and recording.facts.cache.opt_in
+        is_asked_for = (
+            recording and recording.facts and recording.facts.cache and recording.facts.cache.opt_in
+        )
         return recording.used_cache if recording and is_asked_for else self.scenario.marks_cache
 
     def context(self, call: Sent) -> Context:
@@ -74,5 +76,7 @@ def _fates(items: tuple[Item, ...], length: int) -> tuple[Span, ...]:
     for is_sent, group in groupby(range(length), whole.__contains__):
         first, *rest = group
         stop = first + 1 + len(rest)
-        spans.append(Span(first, stop, "whole", AS_RECORDED) if is_sent else Span(first, stop, "dropped", AS_RECORDED))
+        spans.append(
+            Span(first, stop, "whole", AS_RECORDED) if is_sent else Span(first, stop, "dropped", AS_RECORDED)
+        )
     return tuple(spans)

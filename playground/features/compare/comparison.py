@@ -78,7 +78,9 @@ class Comparison:
             for scenario in self.scenarios:
                 progress("Replaying the run as recorded", len(replays) / len(self.scenarios))
                 replays[scenario] = replay_as_recorded(scenario)
-            states = (each.state(replays[each.scenario].continued(each.conversation)) for each in self.askings)
+            states = (
+                each.state(replays[each.scenario].continued(each.conversation)) for each in self.askings
+            )
             played = list(replays.values())
             charges = [charges_for(each) for each in played]
             self._as_recorded = Outcome(FULL, played, charges, Recall(tuple(states)), self._probe_counts)

@@ -129,7 +129,9 @@ class Scenario:
     @cached_property
     def needs(self) -> Needs:
         replies = reply_positions(self.conversation)
-        return Needs(self.everything, [at for at in replies if not self.recording or at in self.recording.calls])
+        return Needs(
+            self.everything, [at for at in replies if not self.recording or at in self.recording.calls]
+        )
 
     @cached_property
     def tokens(self) -> int:
@@ -146,7 +148,9 @@ class Scenario:
         return next((call.name for call in calls if result and call.id == result.call_id), "")
 
     def inputs(self, notes: Sequence[Note]) -> AssemblyInputs:
-        inputs = inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, bool(self.documents))
+        inputs = inputs_for(
+            self.setup, self.counter, self.facts, self.summariser, notes, bool(self.documents)
+        )
         if not self.overhead:
             return inputs
         # Like an output schema, it stands before the messages, and no policy can cut it.
@@ -199,7 +203,9 @@ def _recorded_cues(messages: Sequence[Message], recording: Recording) -> Iterato
     turns, before = [0, *accumulate(message.role == "user" for message in messages)], None
     for (length, call), billing in zip(recording.calls.items(), recording.billings(), strict=True):
         pause = recording.pause(call, before)
-        yield Cue(length, max(1, turns[length]), PAUSE if pause is None else pause, call.usage.output, billing)
+        yield Cue(
+            length, max(1, turns[length]), PAUSE if pause is None else pause, call.usage.output, billing
+        )
         before = call
 
 

@@ -10,7 +10,7 @@ from playground.features.traces.payload import PIECED_TOGETHER, as_chat, body_of
 from playground.features.traces.search import Sighting, numbered_calls, search
 from playground.features.traces.wording import headline, share, token_line
 
-__all__ = ["excerpt","gist",
+__all__ = [
     "EXAMPLE_SEARCH",
     "PIECED_TOGETHER",
     "Analysis",
@@ -25,7 +25,9 @@ __all__ = ["excerpt","gist",
     "changes_in",
     "cost_of",
     "example_trace",
+    "excerpt",
     "findings_in",
+    "gist",
     "headline",
     "numbered_calls",
     "search",

@@ -35,7 +35,12 @@ def budget_html(context: Context, set_small: bool = False) -> str:
 
 
 def bar_html(
-    title: str, sources: Iterable[tuple[str, int]], window: int | None, reserve: int = 0, set_small: bool = False, hint: str = ""
+    title: str,
+    sources: Iterable[tuple[str, int]],
+    window: int | None,
+    reserve: int = 0,
+    set_small: bool = False,
+    hint: str = "",
 ) -> str:
     """`title` is HTML."""
     parts = [(source, tokens, COLOURS[source]) for source, tokens in sources if tokens]

@@ -51,7 +51,11 @@ def spec(chart: str, parts: tuple[str, ...], unit: str = "turn") -> dict[str, An
                 offset=8,
             ),
         ),
-        tooltip=[alt.Tooltip("turn:O", title=unit), alt.Tooltip("part:N", title="part"), alt.Tooltip("shown:N", title=_UNITS[chart])],
+        tooltip=[
+            alt.Tooltip("turn:O", title=unit),
+            alt.Tooltip("part:N", title="part"),
+            alt.Tooltip("shown:N", title=_UNITS[chart]),
+        ],
     )
     bars = (
         base.transform_filter(alt.datum.mark == "bar")

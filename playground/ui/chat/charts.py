@@ -64,7 +64,9 @@ def draw_chart(
     ]
     if not rows:
         unpriced = "This model's price is unknown. Set one in Settings."
-        st.html(f'<div class="cp-placeholder">{unpriced if chart == "Cost" else "Nothing to chart yet."}</div>')
+        st.html(
+            f'<div class="cp-placeholder">{unpriced if chart == "Cost" else "Nothing to chart yet."}</div>'
+        )
         return
 
     def picked() -> None:

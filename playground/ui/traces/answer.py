@@ -35,7 +35,11 @@ def _compare(view: TraceView) -> None:
     transcripts = []
     for number in view.analysis.conversations:
         transcript = replace(as_transcript(view.log.trace.conversations[number - 1]), number=number)
-        is_unpriced = any(call.facts.model != call.recorded.model for call in view.analysis.conversations[number])
-        transcripts.append(replace(transcript, model=view.log.model) if view.log.model and is_unpriced else transcript)
+        is_unpriced = any(
+            call.facts.model != call.recorded.model for call in view.analysis.conversations[number]
+        )
+        transcripts.append(
+            replace(transcript, model=view.log.model) if view.log.model and is_unpriced else transcript
+        )
     hand_over(transcripts)
     st.switch_page("pages/compare.py")

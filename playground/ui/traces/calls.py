@@ -69,7 +69,12 @@ def _show_chart(view: TraceView, at: int) -> None:
         )
         part = f"Calls {shown[0].number:,} to {shown[-1].number:,}. " * (len(shown) < len(calls))
         st.caption(f"{part}Click a bar for its call.")
-        st.button("Table", size="small", on_click=open_dialog, args=("Every call", lambda: _show_table(view), "large"))
+        st.button(
+            "Table",
+            size="small",
+            on_click=open_dialog,
+            args=("Every call", lambda: _show_table(view), "large"),
+        )
     totals = list(accumulate(call.cost or Decimal(0) for call in calls))[start:]
     marks = {call.number: _marks(chart, call, total) for call, total in zip(shown, totals, strict=False)}
     with st.container(key="traces-chart-box"):

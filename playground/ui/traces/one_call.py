@@ -31,7 +31,9 @@ def show_call(view: TraceView, at: int) -> None:
     def step(number: int) -> None:
         """One conversation's numbers may have gaps, so this goes on to the next that it has."""
         onward = calls[at:] if number >= call.number else reversed(calls[: at + 1])
-        is_far_enough = (each for each in onward if abs(each.number - call.number) >= abs(number - call.number))
+        is_far_enough = (
+            each for each in onward if abs(each.number - call.number) >= abs(number - call.number)
+        )
         view.pick_call(next(is_far_enough, call).number)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
@@ -79,7 +81,9 @@ def _bar_html(call: PricedCall) -> str:
         f"cost {dollars(call.cost)}",
         opening(call.recorded.place, 60),
     ]
-    error = call.recorded.error and notices.as_html(f"It failed: {opening(call.recorded.error, 300)}", "error")
+    error = call.recorded.error and notices.as_html(
+        f"It failed: {opening(call.recorded.error, 300)}", "error"
+    )
     # A call that was answered did fit, whatever window is listed for its model.
     bar = bar_html(title, call.by_kind.items(), window if window and window >= usage.input else None)
     return f'{bar}<div class="cp-quiet">{escape(" · ".join(filter(None, facts)))}</div>{error}'

@@ -66,7 +66,9 @@ def open_recording(path: Path, size: int) -> OpenLog:
 
 def draw_opener() -> None:
     limits, _ = upload_limits()
-    files = st.file_uploader("Upload one or more logs, or a zipped folder", accept_multiple_files=True, help=limits)
+    files = st.file_uploader(
+        "Upload one or more logs, or a zipped folder", accept_multiple_files=True, help=limits
+    )
     st.caption(
         "Claude Code or Codex logs, OpenTelemetry (OTLP JSON), Langfuse, HAR, ATIF, a list of messages, "
         "or a log with one request to a line, such as LiteLLM's."

@@ -2,14 +2,13 @@
 
 import time
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
 from playground.features.traces import example_trace, excerpt
-from playground.ui.server import uploads
 from playground.ui import state
+from playground.ui.server import uploads
 from playground.ui.traces.opening import (
     UPLOAD,
     choose,
@@ -25,7 +24,7 @@ from playground.ui.widgets.binding import bound
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.progress import showing_progress
-from playground.ui.widgets.text import counted, opening
+from playground.ui.widgets.text import counted
 
 EXAMPLE = "example"
 _EXAMPLE_NAME = "Invented example: a support bot"
