@@ -36,3 +36,8 @@ def samples() -> Path:
     if not SAMPLES.is_dir():
         pytest.skip(f"outside samples are not at {SAMPLES}")
     return SAMPLES
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Zipped bytes hold the time, and parallel workers must agree on each test's name."""
+    return argname if isinstance(val, bytes) and (b"\0" in val or len(val) > 200) else None

@@ -136,7 +136,7 @@ def _serve() -> None:
 
 
 def _example(pattern: str, shortest: int, longest: int) -> str:
-    from rstr import Xeger
+    from rstr.xeger import Xeger
 
     writer = Xeger(Random(0), star_plus_limit=shortest + 5)
     tries = (writer.xeger(pattern) for _ in range(100))

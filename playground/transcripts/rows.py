@@ -32,7 +32,7 @@ def split_rows(rows: Sequence[Fields], roles: Sequence[str]) -> tuple[dict[str, 
     """The positions of each conversation's rows, by its id. A row with none goes with the row above."""
     names = {name for row in rows for name, value in row.items() if value not in (None, "")}
     name = next((name for name in CONVERSATION_NAMES.split() if name in names), "")
-    cautions = []
+    cautions: list[Caution] = []
     for other in () if name else (each for each in _PERHAPS_CONVERSATION if each in names):
         said = Counter(
             (as_text(row.get(other)), find_role(role)) for row, role in zip(rows, roles, strict=True)

@@ -33,7 +33,7 @@ class File:
             ):
                 yield file
         except OSError as error:
-            raise InputError(f"{self.content} cannot be read: {error.strerror}.") from None
+            raise InputError(f"{self.content!s} cannot be read: {error.strerror}.") from None
 
     def read(self, size: int = -1) -> bytes:
         with self.open() as file:

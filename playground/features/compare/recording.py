@@ -88,7 +88,6 @@ def _placed(recorded: RecordedConversation, calls: Sequence[PricedCall]) -> dict
     positions = {message.id: at for at, message in enumerate(recorded.messages)}
     for call in calls:
         is_unanswered = call.recorded.reply is None and call.usage.input and call.length
-        if is_unanswered and call.recorded.id not in replies:
-            if (last := positions.get(call.recorded.messages[-1].id)) is not None:
-                placed.setdefault(last + 1, call)
+        if is_unanswered and (last := positions.get(call.recorded.messages[-1].id)) is not None:
+            placed.setdefault(last + 1, call)
     return dict(sorted(placed.items()))

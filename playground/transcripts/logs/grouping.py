@@ -98,7 +98,7 @@ def _place(new: Exchange, home: _Group, parent: _Node | None, new_from: int) -> 
             message = linker.place(said.message, at)
         home.placed.setdefault(said, message)
         messages = messages.append(message)
-    answer = new.reply and replace(linker.place(new.reply.message, at), call_id=new.call.id)
+    answer = replace(linker.place(new.reply.message, at), call_id=new.call.id) if new.reply else None
     call = replace(new.call, messages=messages, reply=answer, follows=parent.call.id if parent else "")
     home.thread.calls.append(call)
     node = home.latest[new.role] = _Node(new, call, home, parent, new_from, parent.depth + 1 if parent else 0)

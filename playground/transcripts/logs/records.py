@@ -86,8 +86,8 @@ def _lines(text: IO[str]) -> Iterator[tuple[str, Any]]:
         raise InputError(_ENCODING)
     if document[-10:].rstrip().endswith("```"):
         document = document.rstrip().rstrip("`")
-    for line, value in json_values(document, first_line):
-        yield f"line {line:,}" * (line > first_line), value
+    for number, value in json_values(document, first_line):
+        yield f"line {number:,}" * (number > first_line), value
 
 
 def _parsed(line: str, number: int) -> Any:

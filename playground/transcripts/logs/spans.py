@@ -72,7 +72,7 @@ class Span:
         )
         self.exchange = Exchange(
             request.sent,
-            message and log.pool.said(message),
+            log.pool.said(message) if message else None,
             call,
             session=label(attributes, "session.id") or self.trace,
             reply_id=label(attributes, "gen_ai.response.id", "ai.response.id") or raw.id,

@@ -1,5 +1,7 @@
 """The chat box. What it could not send stays: the text in the box, and the good files above it."""
 
+from functools import partial
+
 import streamlit as st
 
 from playground.core.errors import InputError, PlaygroundError
@@ -21,8 +23,7 @@ def show_box(chat: Chat) -> None:
                 icon=":material/close:",
                 size="small",
                 help="Goes with your next message. Click to remove it.",
-                on_click=held.pop,
-                args=(media.sha256, None),
+                on_click=partial(held.pop, media.sha256, None),
             )
     hosting, most_mb = state.visit().hosting, MAX_MEDIA_BYTES // 10**6
     st.chat_input(

@@ -56,7 +56,11 @@ class Gate:
 
     async def _has_pass(self, visitor: str) -> bool:
         key = self._pass_of(visitor)
-        if key not in self._admitted and await run_in_threadpool(lambda: _passes().get("pass", key, bool)):
+
+        def is_stored() -> bool:
+            return bool(_passes().get("pass", key, bool))
+
+        if key not in self._admitted and await run_in_threadpool(is_stored):
             self._admitted.add(key)
         return key in self._admitted
 

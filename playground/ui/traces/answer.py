@@ -24,7 +24,7 @@ def show_answer(view: TraceView) -> None:
             "Find a cheaper policy",
             type="primary",
             icon=":material/compare_arrows:",
-            help="Replays these calls in Compare under each memory policy, against the run as it was recorded.",
+            help="Replays these calls in Compare under each memory policy, against the run as recorded.",
         ):
             _compare(view)
 

@@ -67,7 +67,8 @@ def show_call(view: TraceView, at: int) -> None:
             if call.recorded.body is None:
                 st.caption(PIECED_TOGETHER)
             download("Download", f"call-{call.number}.json", lambda: body_of(call), key="download-call")
-            st.html(payload_html(lines_of(body_of(call)), call.before and lines_of(body_of(call.before))))
+            before = lines_of(body_of(call.before)) if call.before else None
+            st.html(payload_html(lines_of(body_of(call)), before))
 
 
 def _bar_html(call: PricedCall) -> str:
@@ -91,7 +92,7 @@ def _bar_html(call: PricedCall) -> str:
 
 def _changes_html(call: PricedCall) -> str:
     changes = changes_in(call)
-    counts = Counter(change.kind for change in changes)
+    counts = Counter[str](change.kind for change in changes)
     listed = ", ".join(f"{counts[kind]:,} {kind}" for kind in _CLASSES if counts[kind]) or "nothing changed"
     if call.before:
         summary = f"Since call {call.before.number:,}: {listed}."

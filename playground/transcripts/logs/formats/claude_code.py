@@ -125,7 +125,8 @@ class ClaudeCode(Reader):
     def finish(self) -> None:
         lines = {line: event for (_, line), (_, event) in self._lines.items() if isinstance(event, _Event)}
         for session in sorted(self._sessions.values(), key=lambda each: bool(each.thread.parent)):
-            thread, preserved = session.thread, []
+            thread = session.thread
+            preserved: list[Message] = []
             for event in session.events:
                 after = lines.get(event.after) if isinstance(event.after, str) else event.after
                 if after and after.moment and _branches(event, after.moment, thread):

@@ -79,7 +79,7 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
     provider = provider if provider in PROVIDERS else ""
     request = read_body(body or {}, log.pool, wire.protocol_at(path), path)
     reply = read_reply(first(record, *_REPLIES) or (record if "choices" in record else None), provider)
-    sent, answer = request.sent, reply.message and log.pool.said(reply.message)
+    sent, answer = request.sent, log.pool.said(reply.message) if reply.message else None
     if len(sent) > 1 and sent[-1].message.role == "assistant":
         has_none = answer is None and "response" not in record
         if has_none or (answer and answer.key == sent[-1].key):
