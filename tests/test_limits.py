@@ -191,12 +191,12 @@ def schema_size():
     return lambda: schema_problem(json.dumps({"title": "a" * 100_000}), "1")
 
 
-@case("limit is 100,000,000")
+@case("limit is 1,000,000,000")
 def export_size():
-    return restoring(b" " * 100_000_001)
+    return restoring(bytes(1_000_000_001))
 
 
-@case("over 2,000,000 values")
+@case("over 15,000,000 values")
 def export_values():
     return restoring(b"[" + b"{}," * 30_000_000 + b"{}]")
 

@@ -1,4 +1,4 @@
-"""The mock as an httpx transport: request bytes in, that protocol's own stream out."""
+"""The mock as an httpx transport: request bytes in, that protocol's own reply out."""
 
 import hashlib
 import json
@@ -68,7 +68,8 @@ class MockServer(httpx.BaseTransport):
             )
             if counting:
                 return httpx.Response(200, json={counting[1]: count_request(asked, self._counter)})
-            return self._answer(protocol, asked, hashlib.blake2b(body, digest_size=8).hexdigest())
+            digest = hashlib.blake2b(body, digest_size=8).hexdigest()
+            return self._answer(protocol, asked, digest, *wire.delivery(protocol, body, path))
         except InputError as error:
             return self._refuse(protocol, Refusal("request", str(error)))
         except Refusal as refusal:
@@ -113,7 +114,9 @@ class MockServer(httpx.BaseTransport):
             raise Refusal("request", f"Previous response with id '{request.previous_response_id}' not found.")
         return replace(request, messages=stored + request.messages)
 
-    def _answer(self, protocol: ProtocolName, request: Request, digest: str) -> httpx.Response:
+    def _answer(
+        self, protocol: ProtocolName, request: Request, digest: str, streamed: bool, with_usage: bool
+    ) -> httpx.Response:
         check_messages(request.messages)
         if self._setup.fault == "truncate":
             request, tokens = self._truncated(request)
@@ -128,8 +131,9 @@ class MockServer(httpx.BaseTransport):
             said = Message("assistant", (Text(text), *calls) if text else calls)
             self._state.keep(response_id, (*request.messages, said))
         usage = replace(self._cache_use(request), input=tokens, output=output)
-        events = self._events(protocol, text, calls, usage, stop, response_id)
-        return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=events)
+        events = self._events(protocol, text, calls, usage if with_usage else None, stop, response_id, streamed)
+        kind = "text/event-stream" if streamed else "application/json"
+        return httpx.Response(200, headers={"content-type": kind}, content=events)
 
     def _truncated(self, request: Request) -> tuple[Request, int]:
         """Silently reads only the newest third of the tokens, as an overfull Ollama does."""
@@ -160,9 +164,10 @@ class MockServer(httpx.BaseTransport):
         protocol: ProtocolName,
         text: str,
         calls: tuple[ToolCall, ...],
-        usage: Usage,
+        usage: Usage | None,
         stop: StopReason,
         response_id: str,
+        streamed: bool,
     ) -> Iterator[bytes]:
         fault, pace = self._setup.fault, self._setup.words_per_second
         breaks = fault in ("cut", "stream-error")
@@ -179,7 +184,7 @@ class MockServer(httpx.BaseTransport):
         reported = None if fault == "no-usage" else usage
         try:
             yield from wire.reply_stream(
-                protocol, self._model.name, deltas(), calls, reported, stop, response_id
+                protocol, self._model.name, deltas(), calls, reported, stop, response_id, streamed
             )
         except _Broken:
             if fault == "stream-error":

@@ -93,12 +93,13 @@ def add_turn(messages: list[Message], turn: list[Message]) -> None:
 
 
 def linked(messages: Iterable[Message]) -> list[Message]:
-    """Gives each call an id, and each result its call's name. Results with no id match calls with none."""
+    """Gives each call an id, and each result its call's name. A result with no id is matched by its name."""
     messages = list(messages)
     names: dict[str, str] = {}
     given = {call.id for message in messages if message.role == "assistant" for call in message.tool_calls}
     unnamed: dict[str, deque[str]] = defaultdict(deque)
     answered: set[str] = set()
+    claimed = {result.call_id for message in messages if (result := message.tool_result)}
     number = 0
     for at, message in enumerate(messages):
         if message.role == "assistant" and message.tool_calls:
@@ -109,8 +110,9 @@ def linked(messages: Iterable[Message]) -> list[Message]:
                     while f"call_{(number := number + 1)}" in given:
                         pass
                     call = replace(call, id=f"call_{number}")
-                    unnamed[call.name].append(call.id)
                     unnamed[""].append(call.id)
+                if call.id not in claimed:
+                    unnamed[call.name].append(call.id)
                 names[call.id] = call.name
                 calls.append(call)
             messages[at] = with_calls(message, calls)

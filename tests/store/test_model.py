@@ -116,7 +116,7 @@ def test_the_store_agrees_with_plain_lists(url, connect):
                 assert [(note.id, note.text) for note in chat.notes] == list(self.notes.items())
 
         def teardown(self):
-            [copy] = self.workspaces[1].restore(self.workspaces[0].export())
+            [copy] = self.workspaces[1].restore(self.workspaces[0].export(deleted_text=True))
             assert texts(copy) == self.said
             assert [copy.workspace.body(call.id) for call in copy.calls] == [
                 b for _, b in self.calls.values()

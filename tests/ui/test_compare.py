@@ -223,7 +223,7 @@ def uploaded(*conversations, **keys):
 
 
 def test_a_whole_file_is_compared_on_its_own_model_and_outlasts_a_reload():
-    uploaded(talk(3), talk(6)[2:], model="claude-sonnet-5-5")
+    uploaded(talk(3), [Message.of("user", "Bonjour."), *talk(6)[3:]], model="claude-sonnet-5-5")
     page = open_page("compare")
     assert "from 16 messages" in advice(page)
     assert bound_widget(page.selectbox, "compare-model").value == "anthropic:claude-sonnet-5-5"
@@ -236,7 +236,7 @@ def test_a_whole_file_is_compared_on_its_own_model_and_outlasts_a_reload():
 def test_the_conversations_that_fare_worst_are_named():
     late = [*talk(25), Message.of("user", "Which was it?"), Message.of("assistant", "It was QX7731.")]
     late[3] = Message.of("assistant", "Booked as QX7731.")
-    page = uploaded(talk(25)[2:], late)
+    page = uploaded([Message.of("user", "I live in Oslo."), Message.of("assistant", "Good.")], late)
     page.number_input(key="compare-share").set_value(0)
     assert "fare worst: 2 (1 of 1 call lacked something" in advice(rerun(page))
 
