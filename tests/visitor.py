@@ -44,7 +44,7 @@ class Visitor:
         """Every byte that the server has sent."""
         self.query = self._page_hash = self._tabs = ""
         self._elements, self._cached, self._timers = {}, {}, {}
-        self._open = ExitStack()
+        self._open, self._waits_for_timers = ExitStack(), True
         self._socket = self._open.enter_context(
             connect(
                 f"ws://127.0.0.1:{app.port}/_stcore/stream",
@@ -65,6 +65,8 @@ class Visitor:
 
     def open(self, page="", query=""):
         self._page_hash, self.query = "", query
+        # Traces watches for recordings on a timer that never ends.
+        self._waits_for_timers = page != "traces"
         return self._run(page=page)
 
     def say(self, text):
@@ -138,7 +140,7 @@ class Visitor:
             is_whole = (
                 kind == "script_finished" and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
             )
-            if is_whole and has_begun and not self._timers:
+            if is_whole and has_begun and not (self._timers and self._waits_for_timers):
                 return self
 
     def _receive(self, deadline):

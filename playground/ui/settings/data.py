@@ -3,6 +3,7 @@
 import streamlit as st
 
 from playground.engine import running
+from playground.recording import delete_recordings, recordings
 from playground.store import Workspace
 from playground.ui import state
 from playground.ui.widgets import dialogs, notices
@@ -32,6 +33,9 @@ def show_data(workspace: Workspace) -> None:
 
 def _confirm(workspace: Workspace) -> None:
     st.write("Every conversation, call and setting goes, and there is no undo.")
+    is_local = not state.visit().hosting.shared
+    if is_local and recordings():
+        st.write("So do the calls that `playground record` saved.")
     if state.access().lent:
         st.caption(
             "Only the amount you spent on this server's key is kept, since it counts against its caps."
@@ -39,6 +43,8 @@ def _confirm(workspace: Workspace) -> None:
     with st.container(horizontal=True):
         if st.button("Delete everything", type="primary"):
             _stop_work(workspace)
+            if is_local:
+                delete_recordings()
             workspace.erase()
             state.start_afresh()
             notices.later("All your data has been deleted.", "success")

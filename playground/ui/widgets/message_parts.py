@@ -33,7 +33,7 @@ def media_html(media: Media, tokens: str = "") -> str:
     )
 
 
-@st.cache_data(max_entries=256, show_spinner=False)
+@st.cache_resource(max_entries=256, show_spinner=False)
 def _thumbnail(sha256: str, _data: bytes) -> str:
     """A data URL, or nothing for an image that is damaged past its header. It is cached by the hash."""
     from PIL import Image, ImageOps
