@@ -183,9 +183,11 @@ def _print_table(run: "Run", report: "Report") -> None:
     if not run.heading.live:
         say(MOCK_CAUTION)
     plan = run.experiment
+    if plan.has_rubrics:
+        say(run.judging())
     missed = {trial[:2]: result.misses for trial, result in sorted(run.results.items()) if result.misses}
     for (variant, at), misses in list(missed.items())[:_FAILURES_SHOWN]:
-        text = textwrap.shorten(plan.inputs[at].text[:200], 60, placeholder="…")
+        text = textwrap.shorten(str(plan.inputs[at])[:200], 60, placeholder="…")
         warn(f"{plan.variants[variant].name}, input {at + 1} ({text}): {' '.join(misses)}", "Failed")
     if len(missed) > _FAILURES_SHOWN:
         warn(f"{len(missed) - _FAILURES_SHOWN:,} more. --csv and --json have every reply.", "Failed")

@@ -131,7 +131,9 @@ class MockServer(httpx.BaseTransport):
             said = Message("assistant", (Text(text), *calls) if text else calls)
             self._state.keep(response_id, (*request.messages, said))
         usage = replace(self._cache_use(request), input=tokens, output=output)
-        events = self._events(protocol, text, calls, usage if with_usage else None, stop, response_id, streamed)
+        events = self._events(
+            protocol, text, calls, usage if with_usage else None, stop, response_id, streamed
+        )
         kind = "text/event-stream" if streamed else "application/json"
         return httpx.Response(200, headers={"content-type": kind}, content=events)
 

@@ -51,12 +51,12 @@ def _check_shape(text: str) -> None:
             raise _too_deep(line)
 
 
-def _check_comments(node: yaml.Node | None, lines: list[str]) -> None:
+def _check_comments(node: yaml.Node | None, lines: list[str], is_sent: bool = False) -> None:
     """YAML would cut "What is order #4471 about?" short, and say nothing."""
     if isinstance(node, yaml.MappingNode):
         for key, value in node.value:
-            if key.value not in _NEVER_SENT:
-                _check_comments(value, lines)
+            if is_sent or key.value not in _NEVER_SENT:
+                _check_comments(value, lines, key.value == "vars")
     elif isinstance(node, yaml.SequenceNode):
         for item in node.value:
             _check_comments(item, lines)
@@ -80,6 +80,10 @@ def _plain(node: yaml.Node, nulls: bool = True) -> Any:
         return None if nulls and node.tag.endswith(":null") else node.value
     fields: dict[str, Any] = {}
     for key, value in node.value:
+        if isinstance(key, yaml.MappingNode):
+            raise InputError(
+                f"Line {key.start_mark.line + 1:,}: put quotes around text that starts with {{{{."
+            )
         if (name := str(key.value)) in fields:
             raise InputError(
                 f"Line {key.start_mark.line + 1:,} gives {name[:40]} again. Give it once, with a list."

@@ -6,9 +6,6 @@ from playground.features.experiments.estimate import Estimate, estimate
 from playground.features.experiments.evidence import inputs_needed
 from playground.features.experiments.expectations import KINDS, Expectation
 from playground.features.experiments.experiment import (
-    AFTER_INPUT,
-    FACTORS,
-    INSTRUCTION_ROLES,
     MAX_EXPECTATIONS,
     MAX_FILLER,
     MAX_INPUTS,
@@ -16,15 +13,22 @@ from playground.features.experiments.experiment import (
     MAX_REPEATS,
     MAX_TRIALS,
     MAX_VARIANTS,
-    PARAMETER_FACTORS,
     Experiment,
     Input,
     Trial,
     Variant,
     from_chat,
 )
-from playground.features.experiments.file import read_experiment, write_experiment
-from playground.features.experiments.inputs import expectations_from, merged, read_inputs, typed_inputs
+from playground.features.experiments.factors import AFTER_INPUT, FACTORS, INSTRUCTION_ROLES, PARAMETER_FACTORS
+from playground.features.experiments.file import read_experiment
+from playground.features.experiments.images import check_images, read_image
+from playground.features.experiments.inputs import (
+    expectations_from,
+    merged,
+    read_inputs,
+    typed_inputs,
+    with_rows,
+)
 from playground.features.experiments.ready_made import READY_MADE, STARTER, ready_made
 from playground.features.experiments.report import (
     MOCK_CAUTION,
@@ -35,9 +39,12 @@ from playground.features.experiments.report import (
     results_csv,
     trial_records,
 )
+from playground.features.experiments.result import Result
 from playground.features.experiments.run import Heading, Run, headings, latest_run, new_run, open_run
 from playground.features.experiments.runner import CONCURRENCY, Runner, running, start
-from playground.features.experiments.trial import Result, conversation_for
+from playground.features.experiments.saving import write_experiment
+from playground.features.experiments.trial import conversation_for
+from playground.features.experiments.variables import braced, names_in
 
 __all__ = [
     "AFTER_INPUT",
@@ -68,8 +75,10 @@ __all__ = [
     "Runner",
     "Trial",
     "Variant",
+    "braced",
     "cautions",
     "check",
+    "check_images",
     "conversation_for",
     "estimate",
     "expectations_from",
@@ -78,10 +87,12 @@ __all__ = [
     "inputs_needed",
     "latest_run",
     "merged",
+    "names_in",
     "new_run",
     "open_run",
     "outcome_of",
     "read_experiment",
+    "read_image",
     "read_inputs",
     "ready_made",
     "report",
@@ -90,5 +101,6 @@ __all__ = [
     "start",
     "trial_records",
     "typed_inputs",
+    "with_rows",
     "write_experiment",
 ]

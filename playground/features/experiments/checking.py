@@ -1,16 +1,16 @@
 """Whether an experiment can be run. Each refusal names the field at fault."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from playground.core.errors import InputError
-from playground.core.message import check_size
+from playground.core.message import MAX_MESSAGE_CHARACTERS, check_size
 from playground.core.model import Model
 from playground.core.parameters import Parameters
 from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import (
-    INSTRUCTION_ROLES,
     MAX_EXPECTATIONS,
     MAX_FILLER,
     MAX_INPUTS,
@@ -18,11 +18,12 @@ from playground.features.experiments.experiment import (
     MAX_REPEATS,
     MAX_TRIALS,
     MAX_VARIANTS,
-    PARAMETER_FACTORS,
     Experiment,
     Variant,
-    depth_of,
 )
+from playground.features.experiments.factors import INSTRUCTION_ROLES, PARAMETER_FACTORS, depth_of
+from playground.features.experiments.images import MAX_IMAGES, check_images
+from playground.features.experiments.variables import braced, names_in, value_of
 from playground.memory import parse_policy
 from playground.wire import with_values
 
@@ -50,7 +51,37 @@ def check(experiment: Experiment) -> Experiment:
         raise InputError(
             f"instruction: its {min(moved)} varies, but it is empty. Write the instruction to move."
         )
+    if any(case.vars for case in experiment.inputs):
+        _check_variables(experiment)
+    for number, case in enumerate(experiment.inputs, 1):
+        if not experiment.asked(case).has_content:
+            raise InputError(
+                f"inputs[{number}]: it has no user message. "
+                "Write one for all under `input` (User message, on the page), such as: Describe {{city}}."
+            )
     return experiment
+
+
+def _check_variables(experiment: Experiment) -> None:
+    def places(texts: Sequence[str]) -> list[tuple[int, Counter[str]]]:
+        return [(len(text), Counter(names_in([text]))) for text in texts]
+
+    shared = places(experiment.templates())
+    for number, case in enumerate(experiment.inputs, 1):
+        expected = (each.template for each in (*experiment.expect, *case.expect))
+        for length, names in (*shared, *places([case.text or experiment.input, *expected])):
+            values = {name: value_of(name, case.vars) for name in names}
+            if missing := [name for name, value in values.items() if value is None]:
+                has = f"it has only {braced(name for name, _ in case.vars)}" if case.vars else "it has none"
+                raise InputError(
+                    f"inputs[{number}]: there is no value for {braced(missing)}: {has}. "
+                    "Add it to the input's `vars` or as a column of the CSV, or correct the name."
+                )
+            if length + sum(names[name] * len(values[name] or "") for name in names) > MAX_MESSAGE_CHARACTERS:
+                raise InputError(
+                    f"inputs[{number}]: its values make a message of over {MAX_MESSAGE_CHARACTERS:,} "
+                    "characters, which is the limit. Shorten them."
+                )
 
 
 def check_fields(experiment: Experiment) -> Experiment:
@@ -68,6 +99,12 @@ def check_fields(experiment: Experiment) -> Experiment:
     _check_name(experiment.name, "name")
     _check_factors(experiment, None, "")
     _check_expectations(experiment.expect, "expect")
+    with at_field("input"):
+        check_size(experiment.input)
+    with at_field("inputs"):
+        check_images(image for each in experiment.inputs for image in each.images)
+    with at_field("judge"):
+        Model.parse(experiment.judge or experiment.setup.model)
     for number, variant in enumerate(experiment.variants, 1):
         _check_name(variant.name, f"variants[{number}].name")
         if any(variant.name == other.name for other in experiment.variants[: number - 1]):
@@ -77,8 +114,10 @@ def check_fields(experiment: Experiment) -> Experiment:
         _check_factors(experiment, variant, f"variants[{number}].")
     for number, each in enumerate(experiment.inputs, 1):
         with at_field(f"inputs[{number}]"):
-            if not check_size(each.text).strip():
+            if not (check_size(each.text).strip() or each.vars or each.images):
                 raise InputError("it is empty. Write the user message to try.")
+            if len(each.images) > MAX_IMAGES:
+                raise InputError(f"it has {len(each.images)} images, and the limit is {MAX_IMAGES}.")
         _check_expectations(each.expect, f"inputs[{number}].expect")
     return experiment
 

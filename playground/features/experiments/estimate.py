@@ -1,18 +1,24 @@
 """What a live run would cost, from rehearsing one trial of each variant on the mock."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import NamedTuple
 
-from playground.core.billing import Usage, dollars
+from playground.core.billing import Prices, Usage, dollars, total_cost
 from playground.core.model import Model
+from playground.core.settings import Settings
 from playground.core.setup import MockSetup
 from playground.engine import Access, finish_turn
-from playground.features.experiments.experiment import Experiment, Trial
+from playground.engine.reasoning import room_needed
+from playground.features.experiments.experiment import Experiment, Input, Trial, Variant
+from playground.features.experiments.judging import REPLY_LIMIT, judge_messages, judge_setup
 from playground.features.experiments.trial import access_for, scratch_for
+from playground.features.experiments.variables import fill
 from playground.mock import MockState
 from playground.store import Store, Workspace
-from playground.tokens import counter_for
+from playground.tokens import count_request, counter_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,25 +49,56 @@ def estimate(
     rehearsal.save_settings(settings)
     billed_to = rehearsal.create().id
     plain = replace(experiment, setup=replace(experiment.setup, mock=MockSetup()))
-    tokens, least, most, priced, problems = 0, Decimal(0), Decimal(0), True, []
+    bills: list[_Bill] = []
+    problems = []
     for at, variant in enumerate(experiment.variants):
-        texts = [experiment.inputs[trial.input].text for trial in trials if trial.variant == at]
-        if not texts:
+        repeats = Counter(trial.input for trial in trials if trial.variant == at)
+        if not repeats:
             continue
-        own, model = access_for(experiment, variant, access), Model.parse(experiment.value("model", variant))
-        sizes = list(map(counter_for(model).text, texts))
-        chat = scratch_for(plain, variant, texts[sizes.index(max(sizes))], rehearsal, billed_to)
+        model = Model.parse(experiment.value("model", variant))
+        own = access_for(experiment, str(model), access)
+        sizes = {each: _size(experiment, variant, experiment.inputs[each], model) for each in repeats}
+        largest = max(sizes, key=sizes.__getitem__)
+        chat = scratch_for(plain, variant, experiment.inputs[largest], rehearsal, billed_to)
         turn = finish_turn(chat, None, replace(own, live=False, mock_state=MockState()))
         if turn.error:
             problems.append(f"{variant.name}: {turn.error}")
-        for call in chat.calls:
-            prices = own.target(call.model, settings, model).facts.prices
-            priced = priced and prices is not None
-            for size in sizes:
-                sent = max(0, call.estimate - (max(sizes) - size) * (call.purpose == "reply"))
-                tokens += sent
-                if prices:
-                    least += prices.cost(Usage(sent))
-                    most += prices.cost(Usage(sent, output=call.reply_reserve))
+        longest = max((call.reply_reserve for call in chat.calls if call.purpose == "reply"), default=0)
+        for each, times in repeats.items():
+            for call in chat.calls:
+                sent = max(0, call.estimate - (sizes[largest] - sizes[each]) * (call.purpose == "reply"))
+                prices = own.target(call.model, settings, model).facts.prices
+                bills += [_Bill(prices, sent, Usage(sent, output=call.reply_reserve))] * times
+            bills += _judging(experiment, each, longest, access, settings) * times
     stage.close()
-    return Estimate(tokens, least if priced else None, most if priced else None, tuple(problems))
+    return Estimate(
+        sum(bill.sent for bill in bills),
+        total_cost(bill.prices and bill.prices.cost(Usage(bill.sent)) for bill in bills),
+        total_cost(bill.prices and bill.prices.cost(bill.most) for bill in bills),
+        tuple(problems),
+    )
+
+
+class _Bill(NamedTuple):
+    prices: Prices | None
+    sent: int
+    most: Usage
+
+
+def _size(experiment: Experiment, variant: Variant, case: Input, model: Model) -> int:
+    """The tokens of all that differs from one input to the next."""
+    counter = counter_for(model)
+    filled = (fill(text, case.vars) for text in experiment.templates(variant))
+    return counter.message(experiment.asked(case)) + sum(map(counter.text, filled))
+
+
+def _judging(experiment: Experiment, at: int, reply: int, access: Access, settings: Settings) -> list[_Bill]:
+    """For one input's rubrics. The judge reads the reply too, which is up to `reply` tokens."""
+    bills = []
+    for rubric in experiment.rubrics_of(at):
+        setup, model = judge_setup(experiment), Model.parse(experiment.judge_model)
+        prices = access_for(experiment, setup.model, access).target(model, settings).facts.prices
+        messages = judge_messages(rubric, experiment.asked(experiment.inputs[at]), "")
+        sent = count_request(setup.request(messages), counter_for(model))
+        bills.append(_Bill(prices, sent, Usage(sent + reply, output=REPLY_LIMIT + room_needed(setup, model))))
+    return bills

@@ -1,4 +1,4 @@
-"""An Expectation: one thing that a reply must do, checked by code."""
+"""An Expectation: one thing that a reply must do, checked by code or judged by a model."""
 
 import re
 import unicodedata
@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from playground.core.errors import InputError
+from playground.features.experiments.variables import Values, fill
 from playground.text.patterns import check_schema, matches, schema_problem
 
+RUBRIC = "rubric"
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\s\u3400-\u9fff]+")
 _TYPOGRAPHY = str.maketrans("‘’“”", "''\"\"")
 
@@ -47,8 +49,8 @@ class Kind:
     example: str
     """Of a value; empty if it takes none."""
     check_value: Callable[[str], None]
-    miss: Callable[[str, str], str]
-    """From the value and a reply: why the reply fails, or nothing."""
+    miss: Callable[[str, str], str] | None = None
+    """From the value and a reply: why the reply fails, or nothing. None where a model decides."""
 
 
 KINDS = {
@@ -92,6 +94,7 @@ KINDS = {
         _a_number,
         lambda most, reply: _unless(len(reply) <= int(most), f"Characters: {len(reply):,}, over {most}."),
     ),
+    RUBRIC: Kind("Meets the rubric", "It apologises, and promises no refund.", _some_text),
 }
 
 
@@ -108,8 +111,21 @@ class Expectation:
         return self
 
     def miss(self, reply: str) -> str:
-        """Why the reply fails it; empty if it passes."""
-        return KINDS[self.kind].miss(self.value, reply)
+        """Why the reply fails it; empty if it passes, or if only a judge can say."""
+        miss = KINDS[self.kind].miss
+        return miss(self.value, reply) if miss else ""
+
+    @property
+    def template(self) -> str:
+        """The part of it in which variables are filled."""
+        return "" if self.kind == "schema" else self.value
+
+    def filled(self, values: Values) -> "Expectation | None":
+        """None if that leaves it empty, as an empty cell of a CSV does."""
+        if not self.template:
+            return self
+        value = fill(self.value, values, re.escape if self.kind == "pattern" else str)
+        return Expectation(self.kind, value) if value.strip() else None
 
     def __str__(self) -> str:
         return KINDS[self.kind].label + (f": {self.value}" if self.value else "")

@@ -1,17 +1,18 @@
 """An Experiment: one conversation, variants of it, the inputs to try, and what replies must do."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import Any, NamedTuple
 
 from playground.core.document import Document
-from playground.core.errors import InputError
-from playground.core.message import Message
+from playground.core.media import Media
+from playground.core.message import Message, Text
 from playground.core.model import Model
 from playground.core.setup import Setup
-from playground.features.experiments.expectations import KINDS, Expectation
+from playground.features.experiments.expectations import KINDS, RUBRIC, Expectation
+from playground.features.experiments.factors import CONTRASTS, FACTORS, PARAMETER_FACTORS
+from playground.features.experiments.variables import Values, fill, names_in, value_of
 from playground.store import Chat
 from playground.wire import with_values
 
@@ -22,46 +23,6 @@ MAX_TRIALS = 2_000
 MAX_EXPECTATIONS = 20
 MAX_FILLER = 2_000
 MAX_NAME_CHARACTERS = 80
-
-PARAMETER_FACTORS = {
-    "temperature": "Temperature",
-    "effort": "Reasoning effort",
-    "thinking_budget": "Thinking budget",
-    "reply_limit": "Reply limit",
-    "top_p": "Top p",
-    "seed": "Seed",
-    "stop": "Stop sequences",
-    "output_schema": "Output schema",
-    "tool_choice": "Tool choice",
-    "cache_lifetime": "Cache lifetime",
-    "extra": "Other keys",
-}
-FACTORS = {
-    "system": "System prompt",
-    "instruction": "Instruction's wording",
-    "role": "Instruction's role",
-    "position": "Instruction's position",
-    "policy": "Memory policy",
-    "model": "Model",
-    **PARAMETER_FACTORS,
-}
-"""What a variant may change."""
-INSTRUCTION_ROLES = ("system", "developer", "user", "assistant")
-DEPTHS = {"start": 0, "middle": 50, "end": 100}
-AFTER_INPUT = "after-input"
-_CONTRASTS: dict[str, tuple[Any, ...]] = {
-    "role": ("system", "user"),
-    "position": ("start", "end", "middle", AFTER_INPUT),
-    "policy": ("full", "latest"),
-    "temperature": (0.0, 1.0),
-    "effort": ("low", "high"),
-    "thinking_budget": (1024, 8192),
-    "reply_limit": (256, 1024),
-    "top_p": (1.0, 0.5),
-    "seed": (1, 2),
-    "tool_choice": ("none",),
-    "cache_lifetime": ("5m", "1h"),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +55,19 @@ class Input:
     """A user message to try, with any expectations that are for it alone."""
 
     text: str
+    """Empty for the experiment's own `input`."""
     expect: tuple[Expectation, ...] = ()
+    vars: Values = ()
+    images: tuple[Media, ...] = ()
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """All but its expectations."""
+        return self.text, self.vars, tuple(image.sha256 for image in self.images)
+
+    def __str__(self) -> str:
+        values = (f"{name}: {value}" for name, value in self.vars)
+        return " · ".join(filter(None, (self.text, *values, *(f"[{each.label}]" for each in self.images))))
 
 
 class Trial(NamedTuple):
@@ -125,6 +98,10 @@ class Experiment:
     inputs: tuple[Input, ...] = ()
     expect: tuple[Expectation, ...] = ()
     repeats: int = 1
+    input: str = ""
+    """The user message of the inputs that have only variables or images."""
+    judge: str = ""
+    """The model that judges rubrics; empty for the first variant's."""
 
     def value(self, factor: str, variant: Variant | None = None) -> Any:
         """A factor as a variant has it, or as the experiment itself does."""
@@ -168,7 +145,7 @@ class Experiment:
         for factor in set(factors) - set(self.varied()):
             own = self.value(factor)
             values = cycle(
-                dict.fromkeys(each for each in (own, *_CONTRASTS.get(factor, ())) if each is not None)
+                dict.fromkeys(each for each in (own, *CONTRASTS.get(factor, ())) if each is not None)
             )
             variants = tuple(replace(each, **{factor: next(values)}) for each in changed.variants)
             changed = replace(changed, variants=variants)
@@ -194,7 +171,49 @@ class Experiment:
         ]
 
     def expectations_of(self, at: int) -> tuple[Expectation, ...]:
-        return self.expect + self.inputs[at].expect
+        case = self.inputs[at]
+        return tuple(filter(None, (each.filled(case.vars) for each in self.expect + case.expect)))
+
+    def rubrics_of(self, at: int) -> list[str]:
+        return [each.value for each in self.expectations_of(at) if each.kind == RUBRIC]
+
+    @property
+    def has_rubrics(self) -> bool:
+        return any(map(self.rubrics_of, range(len(self.inputs)))) or RUBRIC in (e.kind for e in self.expect)
+
+    @property
+    def judge_model(self) -> str:
+        return self.judge or str(self.value("model", self.variants[0]))
+
+    def asked(self, case: Input) -> Message:
+        """An input's user message, filled. Its images come first, as they do in Chat."""
+        text = fill(case.text or self.input, case.vars)
+        return Message("user", (*case.images, *[Text(text)] * bool(text or not case.images)))
+
+    def templates(self, *variants: Variant) -> list[str]:
+        """The texts with variables that come before any input, in these variants or else in all."""
+        own = (
+            self.value(factor, each)
+            for each in variants or self.variants
+            for factor in ("system", "instruction")
+        )
+        return [
+            text for text in (*dict.fromkeys(own), *(each.text for each in self.messages)) if "{{" in text
+        ]
+
+    def variables(self) -> list[str]:
+        """The names that any text or expectation uses."""
+        expected = (*self.expect, *(each for case in self.inputs for each in case.expect))
+        texts = (*self.templates(), self.input, *(each.text for each in self.inputs))
+        return list(dict.fromkeys(names_in((*texts, *(each.template for each in expected)))))
+
+    def first_alike(self) -> list[int]:
+        """For each input, the first that sends the same. One that differs in an unused column is no other."""
+        names, first = dict.fromkeys(names_in(self.templates())), dict[object, int]()
+        return [
+            first.setdefault((self.asked(case).digest, *(value_of(name, case.vars) for name in names)), at)
+            for at, case in enumerate(self.inputs)
+        ]
 
     @property
     def is_showable(self) -> bool:
@@ -222,7 +241,10 @@ def from_chat(chat: Chat) -> Experiment:
     """Two variants of the system prompt, as yet alike. An unanswered last message becomes the first input."""
     messages = [message for message in chat.conversation if message.enabled]
     system = messages.pop(0).text if messages and messages[0].role == "system" else ""
-    asked = messages.pop().text if messages and messages[-1].role == "user" else ""
+    asked = messages.pop() if messages and messages[-1].role == "user" else Message.of("user", "")
+    images = tuple(each for each in asked.media if each.width and each.data)
+    if others := tuple(each for each in asked.media if each not in images):
+        messages.append(Message("user", others))  # Such as a PDF, which every input can then ask about.
     return Experiment(
         name=chat.title[:MAX_NAME_CHARACTERS],
         system=system,
@@ -231,20 +253,6 @@ def from_chat(chat: Chat) -> Experiment:
         facts=tuple(note.text for note in chat.notes if note.kind == "facts" and not note.upto),
         documents=tuple(chat.documents),
         variants=(Variant("A", system=system), Variant("B", system=system)),
-        inputs=(Input(asked),) if asked.strip() else (),
+        inputs=(Input(asked.text, images=images),) if asked.text.strip() or images else (),
         repeats=3,
-    )
-
-
-def depth_of(position: str) -> int | None:
-    """How far through the history, in percent; None for after the input."""
-    if position == AFTER_INPUT:
-        return None
-    if position in DEPTHS:
-        return DEPTHS[position]
-    if re.fullmatch(r"(100|[0-9]{1,2})%", position):
-        return int(position[:-1])
-    raise InputError(
-        f"{position[:40]!r} is not a position. "
-        f"Write start, middle, end, {AFTER_INPUT}, or a depth such as 25%."
     )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -16,18 +16,25 @@ from playground.core.parameters import DEFAULT_REPLY_LIMIT
 from playground.core.ranges import MOST_TOKENS
 from playground.core.setup import Setup
 from playground.features.experiments.checking import at_field, check, check_fields
-from playground.features.experiments.expectations import KINDS, Expectation
+from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import Experiment, Input, Variant
-from playground.features.experiments.inputs import expectations_from, merged, read_inputs, text_of
+from playground.features.experiments.images import Beside, ImageReader
+from playground.features.experiments.inputs import (
+    expectations_from,
+    merged,
+    read_inputs,
+    text_of,
+)
+from playground.features.experiments.variables import names_in
 from playground.guards import validate
 from playground.memory import parse_policy
-from playground.text.yaml_reader import read_yaml, write_yaml
+from playground.text.yaml_reader import read_yaml
 from playground.tools import BUILTIN
 from playground.transcripts import json_value
-from playground.wire import read_messages, with_values, write_messages
+from playground.wire import read_messages, with_values
 
 VERSION = 1
-_AT_THE_TOP = ("model", "policy", "temperature", "reply_limit")
+AT_THE_TOP = ("model", "policy", "temperature", "reply_limit")
 """The parts of a Setup that are written beside the variants. The rest goes under `setup`."""
 _OBJECTS = ("output_schema", "extra")
 _Tokens = Annotated[int, Field(ge=1, le=MOST_TOKENS)]
@@ -38,11 +45,13 @@ class _Fields(BaseModel):
 
 
 class _Input(_Fields):
-    input: str
+    input: str = ""
+    vars: dict[str, Any] = {}
+    images: list[str] | str = []
     expect: dict[str, Any] = {}
 
 
-class _File(_Fields):
+class File(_Fields):
     version: int
     name: str = "Experiment"
     about: str = ""
@@ -57,8 +66,10 @@ class _File(_Fields):
     role: str = "system"
     position: str = "start"
     variants: list[Variant]
+    input: str = ""
     inputs: list[_Input]
     expect: dict[str, Any] = {}
+    judge: str = ""
     repeats: int = 1
     facts: list[str] = []
     documents: list[Document] = []
@@ -66,42 +77,35 @@ class _File(_Fields):
 
 
 def read_experiment(
-    data: bytes, beside: Callable[[str], bytes] | None = None, *, unfinished: bool = False
+    data: bytes, beside: Beside | None = None, *, unfinished: bool = False
 ) -> tuple[Experiment, str]:
-    """The experiment, and any remark on its inputs. `beside` reads a CSV that `inputs` names.
+    """The experiment, and any remark on its inputs. `beside` reads a CSV or an image that it names.
 
     `unfinished` accepts one that cannot be run yet, such as one with no inputs, for editing.
     """
     text = text_of(data)
     raw = json_value(text) if text.lstrip().startswith("{") else read_yaml(text)
     _check_version(raw)
-    listed, remark = raw.get("inputs"), ""
-    from_csv: tuple[Input, ...] = ()
-    with at_field("inputs"):
-        if isinstance(listed, str) and beside:
-            from_csv, remark = read_inputs(beside(listed))
-        elif isinstance(listed, str):
-            raise InputError("it names a CSV, which only the command can open. List the inputs in the file.")
-    if from_csv or isinstance(listed, list):
-        raw["inputs"] = (
-            [] if from_csv else [each if isinstance(each, dict) else {"input": each} for each in listed]
-        )
+    listed = raw.get("inputs")
+    if isinstance(listed, str | list):
+        cases = [] if isinstance(listed, str) else listed
+        raw["inputs"] = [each if isinstance(each, dict) else {"input": each} for each in cases]
     if isinstance(raw.get("variants"), list):
         raw["variants"] = list(map(_as_stored, raw["variants"]))
     shared = _as_stored(raw.get("setup"))
     extra = shared.pop("extra", None) if isinstance(shared, dict) else None
     raw["setup"] = shared
     file = _validated({name: value for name, value in raw.items() if value is not None})
-    inputs = [
-        Input(each.input, _expectations(each.expect, f"inputs[{number}].expect"))
-        for number, each in enumerate(file.inputs, 1)
-    ]
+    images = ImageReader(beside)
+    inputs = [_input(each, images, f"inputs[{number}]") for number, each in enumerate(file.inputs, 1)]
     with at_field("inputs"):
-        distinct = merged((*from_csv, *inputs))
+        distinct = merged(inputs)
+    with at_field("judge"):
+        judge = file.judge and str(Model.parse(file.judge))
     experiment = Experiment(
         **{
             name: getattr(file, name)
-            for name in ("name", "about", "system", "filler", "instruction", "repeats")
+            for name in ("name", "about", "system", "filler", "instruction", "repeats", "input")
         },
         role=file.role.strip().lower(),
         position=file.position.strip().lower(),
@@ -112,8 +116,48 @@ def read_experiment(
         variants=tuple(_variant(each, f"variants[{number}]") for number, each in enumerate(file.variants, 1)),
         inputs=distinct,
         expect=_expectations(file.expect, "expect"),
+        judge=judge,
     )
+    remark = ""
+    if isinstance(listed, str):
+        with at_field("inputs"):
+            experiment, remark = _with_csv(experiment, listed, beside, images)
+    elif not any(each.text for each in experiment.inputs) and experiment.inputs:
+        experiment = _ending_as_input(experiment)
     return check_fields(experiment) if unfinished else check(experiment), remark
+
+
+def _input(written: _Input, images: ImageReader, place: str) -> Input:
+    values = []
+    for name, value in written.vars.items():
+        if isinstance(value, dict | list):
+            raise InputError(f"{place}.vars.{name[:40]}: a value is text. Put quotes around it.")
+        if value is not None:
+            values.append((name, value if isinstance(value, str) else json.dumps(value)))
+    with at_field(f"{place}.images"):
+        attached = tuple(map(images, [written.images] if isinstance(written.images, str) else written.images))
+    return Input(written.input, _expectations(written.expect, f"{place}.expect"), tuple(values), attached)
+
+
+def _with_csv(
+    experiment: Experiment, name: str, beside: Beside | None, images: ImageReader
+) -> tuple[Experiment, str]:
+    if not beside:
+        raise InputError("it names a CSV, which only the command can open. List the inputs in the file.")
+    data, shared = beside(name), _ending_as_input(experiment)
+    inputs, remark = read_inputs(data, shared, images)
+    experiment = replace(experiment if any(each.text for each in inputs) else shared, inputs=inputs)
+    if not experiment.variables():
+        experiment = replace(experiment, inputs=merged(replace(each, vars=()) for each in inputs))
+    return experiment, remark
+
+
+def _ending_as_input(experiment: Experiment) -> Experiment:
+    """For inputs with no text of their own, a last user message that has variables is the `input`."""
+    *earlier, last = experiment.messages or [Message.of("system", "")]
+    if experiment.input or last.role != "user" or last.media or not names_in([last.text]):
+        return experiment
+    return replace(experiment, messages=tuple(earlier), input=last.text)
 
 
 def _as_stored(fields: Any) -> Any:
@@ -137,10 +181,10 @@ def _check_version(raw: Any) -> None:
         )
 
 
-def _validated(raw: dict[str, Any]) -> _File:
+def _validated(raw: dict[str, Any]) -> File:
     try:
         # Through JSON text, which mends half a surrogate pair wherever it stands.
-        return _File.model_validate(json.loads(well_formed(json.dumps(raw, ensure_ascii=False))))
+        return File.model_validate(json.loads(well_formed(json.dumps(raw, ensure_ascii=False))))
     except RecursionError:
         raise InputError("This file is nested too deeply to be an experiment.") from None
     except ValidationError as error:
@@ -156,7 +200,7 @@ def _validated(raw: dict[str, Any]) -> _File:
 def _plainly(kind: str, message: str, path: Sequence[str | int]) -> str:
     if kind in ("extra_forbidden", "unexpected_keyword_argument"):
         known = {"variants": Variant.__slots__, "inputs": _Input.model_fields}.get(str(path[0]), ())
-        names = _File.model_fields if len(path) == 1 else known
+        names = File.model_fields if len(path) == 1 else known
         return "there is no such field. " + (f"Choose from {', '.join(names)}." if names else "Remove it.")
     if kind in ("dataclass_type", "model_type", "dict_type"):
         return "it should be fields, each written as `name: value`."
@@ -196,9 +240,9 @@ def _variant(variant: Variant, place: str) -> Variant:
     return replace(variant, **changes)
 
 
-def _setup(file: _File) -> Setup:
+def _setup(file: File) -> Setup:
     setup = file.setup
-    for name in _AT_THE_TOP:
+    for name in AT_THE_TOP:
         if getattr(setup, name) != getattr(Setup(), name):
             raise InputError(f"setup.{name}: write it at the top of the file, outside `setup`.")
     for place, value, least, most in (
@@ -242,43 +286,3 @@ def _with_extra(setup: Setup, written: object) -> Setup:
             raise InputError('write just the keys, such as {"top_k": 40}.') from None
         setup.check()
         return setup
-
-
-def write_experiment(experiment: Experiment) -> str:
-    """YAML that leaves out whatever is at its default, except the model."""
-    setup, usual = experiment.setup, Setup()
-    rest = TypeAdapter(Setup).dump_python(setup, mode="json", exclude_defaults=True, exclude=set(_AT_THE_TOP))
-    messages = write_messages(experiment.messages)
-    fields: dict[str, Any] = {
-        **{
-            name: getattr(setup if name in _AT_THE_TOP else experiment, name, None)
-            for name in _File.model_fields
-        },
-        "messages": [
-            written | ({"pinned": True} if message.pinned else {})
-            for written, message in zip(messages, experiment.messages, strict=True)
-        ],
-        "variants": [
-            {k: list(v) if k == "stop" else v for k, v in asdict(each).items() if v is not None}
-            for each in experiment.variants
-        ],
-        "inputs": [
-            {"input": each.text, "expect": _written(each.expect)} if each.expect else each.text
-            for each in experiment.inputs
-        ],
-        "expect": _written(experiment.expect),
-        "facts": list(experiment.facts),
-        "documents": [asdict(document) for document in experiment.documents],
-        "setup": rest or usual,
-    } | {"version": VERSION}
-    defaults = {name: field.default for name, field in _File.model_fields.items() if name != "model"}
-    return write_yaml({name: value for name, value in fields.items() if value != defaults.get(name, ...)})
-
-
-def _written(expectations: Sequence[Expectation]) -> dict[str, Any]:
-    written = {}
-    for kind in dict.fromkeys(each.kind for each in expectations):
-        texts = [each.value for each in expectations if each.kind == kind]
-        values: list[Any] = [int(text) for text in texts] if kind.startswith(("max_", "min_")) else texts
-        written[kind] = True if not KINDS[kind].example else values[0] if len(values) == 1 else values
-    return written

@@ -1,17 +1,21 @@
-"""Test inputs as people have them: typed one to a line, or a CSV with a column for each expectation."""
+"""Test inputs as people have them: typed one to a line, or a CSV of inputs, variables and expectations."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from playground.core.errors import InputError
 from playground.core.message import check_size
 from playground.features.experiments.checking import at_field
 from playground.features.experiments.expectations import KINDS, Expectation
-from playground.features.experiments.experiment import MAX_INPUTS, Input
+from playground.features.experiments.experiment import MAX_INPUTS, Experiment, Input
+from playground.features.experiments.images import ImageReader
+from playground.features.experiments.variables import braced, loosely, names_in
 from playground.text.decoding import decode_text
 from playground.transcripts import sheet
 
 MAX_FILE_BYTES = 10_000_000
+_MAX_COLUMNS = 100
 _HEADERS = {
     "input": "input testinput question prompt query inputs testinputs questions prompts "
     "usermessage message text user 输入 问题",
@@ -23,6 +27,8 @@ _HEADERS = {
     "max_words": "maxwords",
     "min_words": "minwords",
     "max_characters": "maxcharacters maxchars",
+    "rubric": "rubric llmrubric",
+    "image": "image images",
 }
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 
@@ -50,44 +56,96 @@ def typed_inputs(text: str) -> list[Input]:
 
 
 def merged(inputs: Iterable[Input]) -> tuple[Input, ...]:
-    """The same text twice is one input with the expectations of both: it is no more evidence."""
-    expected: dict[str, dict[Expectation, None]] = {}
+    """The same input twice is one with the expectations of both: it is no more evidence."""
+    found: dict[object, tuple[Input, dict[Expectation, None]]] = {}
     for each in inputs:
-        expected.setdefault(each.text, {}).update(dict.fromkeys(each.expect))
-        if len(expected) > MAX_INPUTS:
+        found.setdefault(each.identity, (each, {}))[1].update(dict.fromkeys(each.expect))
+        if len(found) > MAX_INPUTS:
             raise InputError(f"That makes over {MAX_INPUTS} inputs, which is the limit. Keep fewer.")
-    return tuple(Input(text, tuple(expect)) for text, expect in expected.items())
+    return tuple(replace(first, expect=tuple(expect)) for first, expect in found.values())
 
 
-def read_inputs(data: bytes) -> tuple[tuple[Input, ...], str]:
-    """The inputs of a CSV, and a remark that names any column that was not used."""
+def read_inputs(
+    data: bytes, experiment: Experiment | None = None, images: ImageReader | None = None
+) -> tuple[tuple[Input, ...], str]:
+    """The inputs of a CSV, and a remark that names any column that was not used.
+
+    A column that `experiment` uses as a variable is one, whatever else its name would mean. So is any
+    column whose name means nothing to us.
+    """
+    experiment = experiment or Experiment()
     lines = sheet.lines_of(text_of(data).rstrip())
     if lines and lines[0].startswith("```") and lines[-1] == "```":
         lines.pop()  # As a chat model writes a table.
-    start, layout = _find_header(lines)
+    wanted = set(map(loosely, experiment.variables()))
+    start, layout = _find_header(lines, _headers(wanted, bool(experiment.input)))
+    variables, images = _variables(layout, wanted), images or ImageReader()
     inputs = merged(
-        _input(cells, layout, f"Line {number:,}")
+        _input(cells, layout, variables, images, f"Line {number:,}")
         for number, cells in sheet.rows(lines, start, layout, list(layout.columns))
     )
     if not inputs:
         raise InputError("This CSV has no rows under its header. Write one test input on each.")
-    used = layout.columns.values()
-    unused = [name.strip()[:40] for at, name in enumerate(layout.header) if name.strip() and at not in used]
-    remark = f"Columns not used: {', '.join(unused[:10])}. Those that are read: {', '.join(_HEADERS)}."
+    used = set(map(loosely, replace(experiment, inputs=inputs).variables()))
+    unused = [name[:40] for name in variables if loosely(name) not in used]
+    remark = (
+        f"Columns not used: {', '.join(unused[:10])}. To use one, write {braced(unused[:1])} in a prompt, "
+        f"or call it one of: {', '.join(_HEADERS)}."
+    )
     return inputs, remark if unused else ""
 
 
-def _find_header(lines: list[str]) -> tuple[int, sheet.Layout]:
+def with_rows(experiment: Experiment, data: bytes) -> tuple[Experiment, int, str]:
+    """With a CSV's inputs added; how many it has; and any remark.
+
+    If the only input so far has variables and no values, it is the user message for the rows to fill.
+    """
+    first = experiment.inputs[0] if len(experiment.inputs) == 1 else Input("")
+    if names_in([first.text]) and not (first.vars or first.images or experiment.input):
+        shared = replace(experiment, input=first.text, inputs=(), expect=experiment.expect + first.expect)
+        inputs, remark = read_inputs(data, shared)
+        if not any(each.text for each in inputs):
+            return replace(shared, inputs=inputs), len(inputs), remark
+    inputs, remark = read_inputs(data, experiment)
+    return replace(experiment, inputs=merged([*experiment.inputs, *inputs])), len(inputs), remark
+
+
+def _headers(wanted: set[str], has_message: bool) -> dict[str, str]:
+    """With no user message elsewhere, a variable's column may be the input as well."""
+    ours = {
+        column: " ".join(name for name in names.split() if name not in wanted)
+        for column, names in _HEADERS.items()
+    }
+    ours |= {column: _HEADERS[column] for column in ("image", *["input"] * (not has_message))}
+    return ours | {braced([name]): name for name in wanted}
+
+
+def _variables(layout: sheet.Layout, wanted: set[str]) -> dict[str, int]:
+    """Where each is, by the name that the header gives it."""
+    found: dict[str, int] = {}
+    for at, name in enumerate(map(str.strip, layout.header)):
+        is_free = at not in layout.columns.values() or loosely(name) in wanted
+        if name and is_free and at != layout.columns.get("image"):
+            if name in found and loosely(name) in wanted:
+                raise InputError(f"This CSV has two columns called {name[:40]!r}. Rename one.")
+            found.setdefault(name, at)
+    if len(found) > _MAX_COLUMNS:
+        raise InputError(f"This CSV has over {_MAX_COLUMNS} columns, which is the limit. Delete some.")
+    return found
+
+
+def _find_header(lines: list[str], headers: dict[str, str]) -> tuple[int, sheet.Layout]:
     opening = sheet.opening(lines)
     found = [
         (at, layout)
         for at, line in opening
-        for layout in sheet.layouts(line, _HEADERS)
-        if "input" in layout.columns
+        for layout in sheet.layouts(line, headers)
+        if layout.columns.keys() - KINDS.keys()
     ]
     if not found:
         raise InputError(
-            'This CSV has no header that names its columns. Call the one with the inputs "input".'
+            'This CSV has no header that names its columns. Call the one with the inputs "input", '
+            "or first write a column's name as {{name}} in a prompt."
         )
     start, layout = found[0]
     for at, later in found[1:]:
@@ -104,14 +162,23 @@ def _find_header(lines: list[str]) -> tuple[int, sheet.Layout]:
     return start, layout._replace(separator="\x1f") if layout.width == 1 else layout
 
 
-def _input(cells: list[str], layout: sheet.Layout, place: str) -> Input:
+def _input(
+    cells: list[str], layout: sheet.Layout, variables: dict[str, int], images: ImageReader, place: str
+) -> Input:
     layout.check_width(cells, place)
     expect: tuple[Expectation, ...] = ()
     for kind in KINDS:
         if value := layout.cell(cells, kind):
             with at_field(f"{place}, {kind}"):
                 expect += expectations_from(kind, value)
+    with at_field(f"{place}, image"):
+        attached = tuple(images(each.strip()) for each in layout.cell(cells, "image").splitlines() if each)
+    values = tuple((name, cells[at].strip() if at < len(cells) else "") for name, at in variables.items())
     with at_field(place):
-        if not (text := check_size(layout.cell(cells, "input"))):
+        if (
+            not (text := check_size(layout.cell(cells, "input")))
+            and "input" in layout.columns
+            and not attached
+        ):
             raise InputError("its input is empty. Fill it in, or delete the row.")
-    return Input(text, expect)
+    return Input(text, expect, values, attached)

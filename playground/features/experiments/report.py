@@ -1,5 +1,6 @@
 """A Run summed up: one row per variant, what may be concluded, and every reply as CSV."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -9,8 +10,8 @@ from statistics import median
 
 from playground.core.billing import Usage, total_cost
 from playground.features.experiments.evidence import Duel, Rates, duel, effective_size, inputs_needed, wilson
+from playground.features.experiments.result import Result
 from playground.features.experiments.run import Run
-from playground.features.experiments.trial import Result
 from playground.text.spreadsheet import as_csv
 from playground.text.wording import counted
 
@@ -60,12 +61,12 @@ class Report:
 
 def report(run: Run) -> Report:
     experiment, results = run.experiment, run.results
-    rows = []
+    rows, first_alike = [], experiment.first_alike()
     for at, variant in enumerate(experiment.variants):
-        own = [(trial.input, result) for trial, result in results.items() if trial.variant == at]
+        own = [(first_alike[trial.input], result) for trial, result in results.items() if trial.variant == at]
         planned = len(experiment.inputs) * experiment.repeats
         rows.append(_row(variant.name, experiment.value("model", variant), own, planned))
-    return Report(tuple(rows), *_conclude(rows, run.heading.live))
+    return Report(tuple(rows), *_conclude(rows, run.heading.live, experiment.has_rubrics))
 
 
 def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int) -> Row:
@@ -93,16 +94,13 @@ def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int)
     )
 
 
-def _conclude(rows: Sequence[Row], live: bool) -> tuple[str | None, str]:
+def _conclude(rows: Sequence[Row], live: bool, has_rubrics: bool = False) -> tuple[str | None, str]:
     count = len(rows)
     if any(row.not_run for row in rows):
         return None, "No winner: the run is not finished."
     if not any(row.rates for row in rows):
-        why = (
-            "no reply was judged"
-            if any(row.errors for row in rows)
-            else "nothing was expected of the replies"
-        )
+        unchecked = "the mock cannot judge a rubric" if has_rubrics else "nothing was expected of the replies"
+        why = "no reply was judged" if any(row.errors for row in rows) else unchecked
         return None, f"No winner: {why}."
     if count == 1:
         return None, "There is one variant, so nothing is compared."
@@ -152,6 +150,7 @@ _COLUMNS = (
         "first_token_seconds",
         "seconds",
     ),
+    *("vars", "images", "judge_cost_usd"),
 )
 
 
@@ -159,16 +158,23 @@ def trial_records(run: Run) -> list[dict[str, object]]:
     experiment, records = run.experiment, []
     for trial, result in sorted(run.results.items()):
         variant, usage = experiment.variants[trial.variant], result.usage
+        case = experiment.inputs[trial.input]
         values = (
             *(variant.name, experiment.value("model", variant), run.heading.live),
-            *(experiment.inputs[trial.input].text, trial.repeat + 1, outcome_of(result)),
+            *(experiment.asked(case).text, trial.repeat + 1, outcome_of(result)),
             *(result.error or " ".join(result.misses), result.reply, result.remark),
             *(usage.input, usage.cached, usage.output, result.standing, result.cost),
             *(result.first_token_seconds, result.seconds),
+            *(dict(case.vars), [each.name or each.sha256 for each in case.images], result.judge_cost),
         )
         records.append(dict(zip(_COLUMNS, values, strict=True)))
     return records
 
 
 def results_csv(run: Run) -> bytes:
-    return as_csv(_COLUMNS, (list(record.values()) for record in trial_records(run)))
+    def cell(value: object) -> object:
+        if isinstance(value, dict | list):
+            return json.dumps(value, ensure_ascii=False) if value else ""
+        return value
+
+    return as_csv(_COLUMNS, (list(map(cell, record.values())) for record in trial_records(run)))

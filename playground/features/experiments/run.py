@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+from playground.core.billing import dollars, total_cost
 from playground.core.errors import StoreError
 from playground.core.message import new_id
 from playground.features.experiments.experiment import Experiment, Trial
-from playground.features.experiments.trial import Result
-from playground.store import Workspace
+from playground.features.experiments.result import Result
+from playground.features.experiments.trial import scratch_for
+from playground.store import Scratch, Workspace
+from playground.text.wording import counted
 
 _HEADINGS, _EXPERIMENTS = "experiment-run", "experiment-as-run"
 
@@ -36,6 +39,16 @@ class Run:
     results: dict[Trial, Result] = field(default_factory=dict)
     """Replaced whole on each save, so that a reader on another thread never sees it change."""
 
+    @property
+    def lane(self) -> str:
+        """Only one run at a time is made in a lane."""
+        return self.workspace.id
+
+    def chat_for(self, trial: Trial) -> Scratch:
+        experiment = self.experiment
+        variant, case = experiment.variants[trial.variant], experiment.inputs[trial.input]
+        return scratch_for(experiment, variant, case, self.workspace, self.heading.billed_to)
+
     def remaining(self) -> list[Trial]:
         """Trials not yet made, then those that gave no reply to judge."""
         trials, results = self.experiment.trials(), self.results
@@ -46,6 +59,19 @@ class Run:
         """On every call, those that were cancelled or made again included. None if a price is unknown."""
         rows = [row for row in self.workspace.spend() if row.conversation_id == self.heading.billed_to]
         return None if any(row.unpriced for row in rows) else sum((row.cost for row in rows), Decimal(0))
+
+    def judging(self) -> str:
+        """Who judged the rubrics, and what that cost."""
+        results = self.results.values()
+        calls = counted(sum(len(each.judge_call_ids) for each in results), "call")
+        cost = dollars(total_cost(each.judge_cost for each in results))
+        if not self.heading.live:
+            return (
+                f"The mock cannot judge, so rubrics are not counted. Judging: {calls}, simulated cost {cost}."
+            )
+        return (
+            f"{self.experiment.judge_model} judged the rubrics: {calls}, cost {cost}, apart from the table."
+        )
 
     def save(self, trial: Trial, result: Result) -> None:
         self.results = {**self.results, trial: result}

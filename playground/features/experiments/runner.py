@@ -11,8 +11,9 @@ from playground.core.model import Model
 from playground.engine import Access
 from playground.features.experiments.checking import check
 from playground.features.experiments.experiment import Trial
+from playground.features.experiments.result import Result
 from playground.features.experiments.run import Run
-from playground.features.experiments.trial import Result, access_for, send_trial
+from playground.features.experiments.trial import access_for, send_trial
 from playground.mock import MockState
 from playground.store import Workspace
 
@@ -60,9 +61,7 @@ class Runner:
                 return self._retire()
             trial, alone = self._queue.popleft(), self._threads == 1
         run = self.run
-        result = send_trial(
-            run.experiment, trial, run.workspace, run.heading.billed_to, self._access, self.cancel
-        )
+        result = send_trial(run.experiment, trial, run.chat_for(trial), self._access, self.cancel)
         with self._lock:
             if result and result.refused and not alone:
                 # A cap also counts what other threads' calls could cost. With fewer at once, it may fit.
@@ -95,7 +94,7 @@ class Runner:
         return False
 
     def _release(self) -> None:
-        del _running[self.run.workspace.id]
+        del _running[self.run.lane]
         self.done.set()
 
 
@@ -105,12 +104,13 @@ def start(run: Run, access: Access, concurrency: int = CONCURRENCY) -> Runner:
     if access.live != run.heading.live:
         began = "a real model" if run.heading.live else "the mock"
         raise InputError(f"This run began on {began}, and the two cannot be mixed. Switch to {began} first.")
-    for variant in experiment.variants if access.live else ():
-        own, model = access_for(experiment, variant, access), Model.parse(experiment.value("model", variant))
+    names = [experiment.value("model", each) for each in experiment.variants]
+    for name in (*names, *[experiment.judge_model] * experiment.has_rubrics) if access.live else ():
+        own, model = access_for(experiment, name, access), Model.parse(name)
         if not own.borrows(model):  # Asking for a lent key would use up one of the visitor's requests.
             own.endpoint(own.target(model, run.workspace.settings()))
     runner = Runner(run, access, max(1, min(concurrency, MAX_CONCURRENCY)))
-    if _running.setdefault(run.workspace.id, runner) is not runner:
+    if _running.setdefault(run.lane, runner) is not runner:
         raise InputError("An experiment is still running. Wait for it, or cancel it.")
     try:
         run.prepare()

@@ -9,13 +9,16 @@ from html import escape
 import streamlit as st
 
 from playground.core.errors import InputError
+from playground.core.message import check_size
 from playground.features import experiments
-from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
-from playground.ui.widgets import notices
+from playground.ui.experiments.adding import add_typed, show_ways_to_add
+from playground.ui.experiments.draft import ExperimentDraft
+from playground.ui.experiments.tables import input_html
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import show_errors
-from playground.ui.widgets.text import counted, opening
+from playground.ui.widgets.text import opening
 
 _EVERY = "every"
 
@@ -29,35 +32,25 @@ def show_inputs(draft: ExperimentDraft) -> None:
         f"Naming a winner takes a real model and at least {needed}; the limit is {experiments.MAX_INPUTS}."
     )
     lines = [
-        f"<li><b>{at + 1}</b><span>{escape(opening(each.text, 200))}"
-        f"{_chips(each.expect, _id(each.text))}</span>"
-        f"{_remover(f'input:{_id(each.text)}', f'Remove input {at + 1}')}</li>"
+        f"<li><b>{at + 1}</b><span>{input_html(each, 200)}"
+        f"{_chips(each.expect, _id(each.identity))}</span>"
+        f"{_remover(f'input:{_id(each.identity)}', f'Remove input {at + 1}')}</li>"
         for at, each in enumerate(experiment.inputs)
     ]
     if lines:
         clickable(f'<ul class="cp-cases">{"".join(lines)}</ul>', "experiment-inputs", partial(_remove, draft))
-    st.text_area(
-        "New inputs",
-        key="experiment-typed",
-        persist_state="session",
-        height=68,
-        placeholder="Type inputs, one to a line",
-        label_visibility="collapsed",
-    )
-    with st.container(horizontal=True, gap="xsmall"):
-        st.button("Add inputs", icon=":material/add:", on_click=show_errors(_add_typed), args=(draft,))
-        with st.popover("From CSV", icon=":material/upload:"):
-            st.file_uploader(
-                "A header row, with a column called `input`. "
-                "Columns such as `contains` and `max_words` give each row its own expectations.",
-                ["csv", "tsv", "txt"],
-                key="experiment-csv",
-                max_upload_size=upload_megabytes(),
-                on_change=show_errors(_add_csv),
-                args=(draft,),
-            )
-        if len(lines) > 1:
-            st.button("Remove all", type="tertiary", on_click=show_errors(lambda: draft.edit(inputs=())))
+    if any(not each.text for each in experiment.inputs):
+        st.text_area(
+            "User message, for the inputs that have only variables or images",
+            height=68,
+            placeholder=f"Such as: Tell me about {_first_variable(experiment) or 'this image'}.",
+            **bound("experiment-input", experiment.input, lambda text: draft.edit(input=check_size(text))),
+        )
+    show_ways_to_add(draft)
+
+
+def _first_variable(experiment: experiments.Experiment) -> str:
+    return experiments.braced([name for each in experiment.inputs for name, _ in each.vars][:1])
 
 
 def show_expectations(draft: ExperimentDraft) -> None:
@@ -79,7 +72,8 @@ def show_expectations(draft: ExperimentDraft) -> None:
             persist_state="session",
         )
         scopes = {_EVERY: "Every input"} | {
-            _id(each.text): f"{at + 1}. {opening(each.text, 40)}" for at, each in enumerate(experiment.inputs)
+            _id(each.identity): f"{at + 1}. {opening(str(each), 40)}"
+            for at, each in enumerate(experiment.inputs)
         }
         if st.session_state.get("expect-for") not in scopes:
             st.session_state["expect-for"] = _EVERY
@@ -99,6 +93,9 @@ def show_expectations(draft: ExperimentDraft) -> None:
             label_visibility="collapsed",
         )
     st.button("Add expectation", icon=":material/add:", on_click=show_errors(_add_expectation), args=(draft,))
+    if kind == "rubric" or experiment.has_rubrics:
+        pick_model("Judge", "experiment-judge", experiment.judge_model, lambda model: draft.edit(judge=model))
+        st.caption("It reads the input and the reply. Each rubric costs one more call for each reply.")
 
 
 def _choose_scope(scopes: dict[str, str], label: str) -> None:
@@ -126,13 +123,13 @@ def _remove(draft: ExperimentDraft, action: str) -> None:
     what, owner, *chosen = action.split(":")
     experiment = draft.latest()
     if what == "input":
-        draft.edit(inputs=tuple(each for each in experiment.inputs if _id(each.text) != owner))
+        draft.edit(inputs=tuple(each for each in experiment.inputs if _id(each.identity) != owner))
     elif expect := _expected(experiment).get(owner):
         _expect(draft, owner, tuple(each for each in expect if _id(each) not in chosen))
 
 
 def _expected(experiment: experiments.Experiment) -> dict[str, tuple[experiments.Expectation, ...]]:
-    return {_EVERY: experiment.expect} | {_id(each.text): each.expect for each in experiment.inputs}
+    return {_EVERY: experiment.expect} | {_id(each.identity): each.expect for each in experiment.inputs}
 
 
 def _expect(draft: ExperimentDraft, owner: str, expect: tuple[experiments.Expectation, ...]) -> None:
@@ -143,7 +140,9 @@ def _expect(draft: ExperimentDraft, owner: str, expect: tuple[experiments.Expect
     else:
         inputs = draft.latest().inputs
         draft.edit(
-            inputs=tuple(replace(each, expect=expect) if _id(each.text) == owner else each for each in inputs)
+            inputs=tuple(
+                replace(each, expect=expect) if _id(each.identity) == owner else each for each in inputs
+            )
         )
 
 
@@ -159,20 +158,6 @@ def _add_expectation(draft: ExperimentDraft) -> None:
     st.session_state["expect-value"] = ""
 
 
-def _add_typed(draft: ExperimentDraft) -> None:
-    if not (typed := experiments.typed_inputs(st.session_state["experiment-typed"])):
-        raise InputError("Type one or more inputs in the box first, one to a line.")
-    draft.edit(inputs=experiments.merged([*draft.latest().inputs, *typed]))
-    st.session_state["experiment-typed"] = ""
-
-
-def _add_csv(draft: ExperimentDraft) -> None:
-    if upload := st.session_state["experiment-csv"]:
-        inputs, remark = experiments.read_inputs(upload.getvalue())
-        draft.edit(inputs=experiments.merged([*draft.latest().inputs, *inputs]))
-        notices.later(f"Read {counted(len(inputs), 'input')}. {remark}", "warning" if remark else "success")
-
-
 def _takes_value() -> bool:
     """If not, the Value field is hidden, and what it still holds was meant for another kind."""
     return bool(experiments.KINDS[st.session_state["expect-kind"]].example)
@@ -180,7 +165,6 @@ def _takes_value() -> bool:
 
 def add_pending(draft: ExperimentDraft) -> None:
     """What was typed but not yet added is meant to be run or saved too."""
-    if st.session_state.get("experiment-typed", "").strip():
-        _add_typed(draft)
+    add_typed(draft)
     if st.session_state.get("expect-value", "").strip() and _takes_value():
         _add_expectation(draft)

@@ -60,6 +60,12 @@ def _replace_draft(workspace: Workspace, experiment: Experiment) -> None:
     before = workspace.get(*_RECORD, Experiment)
     workspace.put(*_RECORD, experiment)
     if before and before != experiment:
+        # Each reading has its own copy of every image, and fifty steps must not hold a hundred.
+        known = {each: each for _, after in _changes()[-1:] for each in after.inputs}
+        before, experiment = (
+            replace(one, inputs=tuple(known.setdefault(each, each) for each in one.inputs))
+            for one in (before, experiment)
+        )
         _changes().append((before, experiment))
         del _changes()[:-_UNDO_STEPS]
 

@@ -102,6 +102,7 @@ def _show_run(run: experiments.Run) -> None:
         "".join(said + [notices.as_html(each, "warning") for each in cautions]) + summary_html(run, report)
     )
     spent = f"Spent on this run: {dollars(run.spent())}." if run.heading.live else ""
+    spent = f"{run.judging()} {spent}" if experiment.has_rubrics else spent
     st.caption(
         literal(
             "The interval is the 95% range for inputs like these: more inputs narrow it, and repeats do not. "
@@ -145,5 +146,8 @@ def _draw_payload(workspace: Workspace, call_id: str) -> None:
     download("Download the request", "request.json", lambda: body)
     for remark in map(str, call.remarks if call else ()):
         notices.show(remark)
+    if call:
+        tokens = f"{call.usage.input:,} tokens in and {call.usage.output:,} out ({call.standing})"
+        st.caption(literal(f"The {call.purpose} call to {call.model}: {tokens}, cost {dollars(call.cost)}."))
     if call and call.reply:
         st.html(plain(call.reply.text))

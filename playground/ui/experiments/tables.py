@@ -8,11 +8,13 @@ from playground.core.billing import dollars
 from playground.features import experiments
 from playground.ui.experiments.parameters import as_text
 from playground.ui.experiments.variants import POSITIONS
+from playground.ui.widgets.message_parts import media_html
 from playground.ui.widgets.text import counted, opening, plain
 
 _REPLY_CHARACTERS = 2_000
 _WORDS_COMPARED = 600
 _STRETCHES_SHOWN = 12
+_VALUES_SHOWN = 6
 _MARKS = {"passed": "✓ passed", "failed": "✕ failed", "error": "! no reply to judge", "unchecked": ""}
 
 
@@ -109,16 +111,26 @@ def replies_html(run: experiments.Run, inputs: Sequence[int]) -> str:
             )
             for variant in range(len(experiment.variants))
         ]
-        asked = plain(opening(experiment.inputs[at].text, 300))
+        asked = input_html(experiment.inputs[at], 300)
         lines.append(f"<tr><th>{asked}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
     return _table("cp-replies", ("Input", *(variant.name for variant in experiment.variants)), lines)
 
 
+def input_html(case: experiments.Input, length: int) -> str:
+    values = "".join(
+        f'<span class="cp-value"><small>{escape(opening(name, 30))}</small> '
+        f"{escape(opening(value, 80))}</span>"
+        for name, value in case.vars[:_VALUES_SHOWN]
+    )
+    more = " …" * (len(case.vars) > _VALUES_SHOWN)
+    return f"{escape(opening(case.text, length))} {values}{more}{''.join(map(media_html, case.images))}"
+
+
 def _cell(repeats: Sequence[experiments.Result | None]) -> str:
     """Repeats that came out alike are shown once."""
-    alike: dict[tuple[str, str], list[experiments.Result]] = {}
+    alike: dict[object, list[experiments.Result]] = {}
     for result in filter(None, repeats):
-        alike.setdefault((result.reply, result.error), []).append(result)
+        alike.setdefault((result.reply, result.error, result.passed), []).append(result)
     return (
         "".join(_reply(same[0], len(same)) for same in alike.values())
         or '<span class="cp-quiet">Not run</span>'
@@ -130,6 +142,7 @@ def _reply(result: experiments.Result, times: int) -> str:
     why = opening(" ".join((result.error, *result.misses, result.remark)), 400)
     text = result.reply[:_REPLY_CHARACTERS] + "…" * (len(result.reply) > _REPLY_CHARACTERS)
     payload = f'<button data-action="{escape(result.call_id)}">payload</button>' * bool(result.call_id)
+    payload += "".join(f'<button data-action="{escape(id)}">judge</button>' for id in result.judge_call_ids)
     count = f"<span>{counted(times, 'time')}</span>" * (times > 1)
     return (
         f'<div class="cp-trial cp-trial-{outcome}"><header><b>{_MARKS[outcome]}</b>{count}{payload}</header>'

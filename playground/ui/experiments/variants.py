@@ -165,7 +165,7 @@ def _show_shared(draft: ExperimentDraft, varied: list[str]) -> None:
 
 def _show_history(experiment: experiments.Experiment) -> None:
     variant = experiment.variants[0]
-    messages = experiments.conversation_for(experiment, variant, "(each test input)")
+    messages = experiments.conversation_for(experiment, variant, experiments.Input("(each test input)"))
     lines = [
         f"<li><b>{each.role}</b><span>{escape(opening(each.text, 160))}</span></li>" for each in messages
     ]

@@ -216,7 +216,8 @@ def test_facts_and_pins_reach_the_request():
 def test_lost_in_the_middle_puts_the_facts_at_rising_depths_where_a_window_loses_them():
     experiment = experiments.ready_made("lost-in-the-middle")
     texts = [
-        [m.text for m in experiments.conversation_for(experiment, each, "?")] for each in experiment.variants
+        [m.text for m in experiments.conversation_for(experiment, each, experiments.Input("?"))]
+        for each in experiment.variants
     ]
     assert [each.index(experiment.instruction) for each in texts] == [1, 61, 121, 181, 241]
     short = replace(experiment, filler=8, setup=Setup(policy="window:8"))

@@ -15,7 +15,7 @@ def sent(**fields):
     )
     return [
         (each.role, each.text)
-        for each in experiments.conversation_for(experiment, experiments.Variant("A"), "?")
+        for each in experiments.conversation_for(experiment, experiments.Variant("A"), experiments.Input("?"))
     ]
 
 
