@@ -8,6 +8,7 @@ counting it, simulating the prompt cache and pricing each call. LangChain only t
 """
 
 import gc
+import json
 import statistics
 import sys
 import time
@@ -20,7 +21,7 @@ from pathlib import Path
 
 from benchmarks.locomo import DEFAULT_PATH, load
 from playground.core.conversation import Conversation
-from playground.core.message import Message
+from playground.core.message import Message, ToolCall, ToolResult
 from playground.features.compare import Comparison, Goal, Scenario, charges_for, replay, suggest_probes, sweep
 from playground.memory import parse_policy
 from playground.tokens import encoding
@@ -93,6 +94,16 @@ def recommend(messages: list[Message]) -> None:
     sweep(Comparison([scenario], [suggest_probes(scenario)]), Goal())
 
 
+def as_rounds(work: Work, messages: list[Message]) -> object:
+    """Each pair becomes a tool call and its result, which names the file that the next call reads."""
+    run = [Message.of("user", "Read every file.")]
+    for at, (asked, answered) in enumerate(zip(messages[::2], messages[1::2], strict=True)):
+        call = ToolCall(f"c{at}", "read", json.dumps({"path": f"part_{at}.txt", "why": asked.text}))
+        result = ToolResult(call.id, f"{answered.text * 8} Continued in part_{at + 1}.txt", call.name)
+        run += [Message("assistant", (call,)), Message("tool", (result,))]
+    return work(run)
+
+
 def main() -> None:
     samples = load(Path(sys.argv[1]) if sys.argv[1:] else DEFAULT_PATH)
     source = max((sample.conversation for sample in samples), key=len)
@@ -112,8 +123,14 @@ def main() -> None:
         small, large = (peak_bytes(policy, unseen(source, n)) for n in (length, 10 * length))
         print(f"  {policy}: {long / short:.1f}× the time, {large / small:.1f}× the peak memory")
 
-    for n in (length, 5000):
-        print(f"Suggesting probes and sweeping {n:,} messages: {seconds(recommend, source, n):.1f} s")
+    swept, once = medians(source, (recommend, length), (partial(ours, trim), length))
+    print(f"Suggesting probes and sweeping {length} messages: {swept:.1f} s, {swept / once:.0f}× one replay")
+
+    print("One turn of 1,000 tool rounds against 100:")
+    works = {policy: partial(ours, policy) for policy in ("agent", trim)} | {"a sweep": recommend}
+    for name, work in works.items():
+        short, long = medians(source, *((partial(as_rounds, work), 2 * n) for n in (100, 1000)))
+        print(f"  {name}: {long / short:.1f}× the time")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from playground.cli.payload import payload
 from playground.cli.prices import prices
 from playground.cli.record import record
 from playground.cli.render import render
+from playground.cli.report import report
 from playground.cli.send import send
 from playground.cli.trace import trace
 
@@ -31,6 +32,7 @@ COMMANDS: list[Callable[..., None]] = [
     compare,
     experiment,
     record,
+    report,
     forecast,
     prices,
 ]

@@ -21,7 +21,8 @@ MockFault = Literal["none", "key", "rate", "server", "timeout", "cut", "stream-e
 class CustomTool:
     tool: Tool
     result: str | None = None
-    """None if the result is typed when the call arrives."""
+    """None if an MCP server gives the result, or else it is typed when the call arrives."""
+    enabled: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import httpx
 
 from playground.core.errors import InputError
+from playground.core.message import ToolCall
 from playground.core.model import PROVIDERS, Model
 from playground.core.settings import Loan, Settings
 from playground.mock import MockState
@@ -51,7 +52,9 @@ class Access:
     transport: httpx.BaseTransport | None = None
     """Stands in for the network on live calls."""
     direct: bool = False
-    """For measuring a model: no turn is routed to another, and none is answered from the response cache."""
+    """For measuring a model: no turn is routed or answered from the response cache, and no MCP tool runs."""
+    confirmed: ToolCall | None = None
+    """A waiting call to an MCP tool that the user has just agreed to. The turn begins by running it."""
 
     @classmethod
     def from_environment(cls, live: bool, base_url: str = "") -> "Access":

@@ -5,14 +5,15 @@ input guards → Notes → assemble (redacted) → spend cap → call → tools,
 
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from playground.core.call import Call, Step, Turn, TurnOutcome
 from playground.core.conversation import Conversation
 from playground.core.document import Passage
 from playground.core.errors import InputError, PlaygroundError, StoreError, Unsendable
-from playground.core.message import Message, check_size
+from playground.core.message import Message, ToolCall, check_size
+from playground.core.setup import Setup
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent
 from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, new_input, rule_on
@@ -20,10 +21,11 @@ from playground.engine.inputs import search_documents
 from playground.engine.notes import make_next_note
 from playground.engine.preview import Preview, prepare
 from playground.engine.reply import call_for_reply
+from playground.engine.toolset import Toolset
 from playground.store import Chat
 from playground.text.framing import unframe
 from playground.text.wording import counted
-from playground.tools import can_run, citations, run_tool
+from playground.tools import Search, citations, unanswered
 
 TurnEvent = CallEvent | Turn
 """A Call as it starts, its text as it arrives, and the Turn whenever it has moved on."""
@@ -94,6 +96,7 @@ class _Run:
             self.chat.save_turn(self.turn)
             yield self.turn
             self._guard_input()
+            self._run_confirmed()
             rounds = 0
             while self.turn.outcome == "running":
                 yield from self._round(rounds)
@@ -205,16 +208,28 @@ class _Run:
                 f"The model was still calling tools after {counted(cap, 'round')}, so the turn was "
                 "stopped. Raise the cap on rounds (under Tools, or --max-rounds), or ask a narrower question."
             )
-        for call in reply.tool_calls:
+        self._answer(reply.tool_calls, preview.setup, search if self.chat.documents else None)
+
+    def _run_confirmed(self) -> None:
+        if self.access.confirmed in (waiting := unanswered(self.chat.conversation)):
+            self._answer(waiting, self.chat.setup, None, self.access.confirmed)
+
+    def _answer(
+        self,
+        calls: Sequence[ToolCall],
+        setup: Setup,
+        search: Search | None,
+        confirmed: ToolCall | None = None,
+    ) -> None:
+        tools = Toolset(self.chat, setup, self.access, self.cancel, search, self.hand_over)
+        for call in calls:
             started = time.perf_counter()
-            has_documents = bool(self.chat.documents)
-            theirs = self.hand_over and not can_run(call.name, preview.setup, has_documents)
-            result = None if theirs else run_tool(call, preview.setup, search if has_documents else None)
-            if result is None:
+            message = tools.answer(call, is_confirmed=call == confirmed)
+            if not (message and (result := message.tool_result)):
                 self._log(Step("tool", call.name, "waiting for its result"))
                 self._end("waiting")
                 continue
-            self.chat.append(Message("tool", (result,), at=self.access.clock()), undoable=False)
+            self.chat.append(replace(message, at=self.access.clock()), undoable=False)
             detail = call.arguments[:200] + (f" → {result.content[:200]}" if result.is_error else "")
             self._log(Step("tool", call.name, detail, result.is_error, time.perf_counter() - started))
 

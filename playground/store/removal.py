@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from playground.store import media
 from playground.store.backend import Backend
-from playground.store.schema import OF_A_CONVERSATION, SETTINGS, conversations, records, scoped, spend
+from playground.store.schema import OF_A_CONVERSATION, SETTINGS, conversations, links, records, scoped, spend
 
 
 def delete(store: Backend, workspace: str, id: str) -> None:
@@ -18,6 +18,7 @@ def erase(store: Backend, workspace: str) -> None:
     with store.database.write() as connection:
         gone = _delete(connection, conversations.c.workspace == workspace)
         connection.execute(records.delete().where(records.c.workspace == workspace))
+        connection.execute(links.delete().where(links.c.workspace == workspace))
         _forget_spend(connection, spend.c.workspace == workspace)
     _finish(store, gone)
 
@@ -29,6 +30,7 @@ def expire(store: Backend, before: float, midnight: float) -> int:
         in_use = sa.exists().where(conversations.c.workspace == records.c.workspace)
         needed = (records.c.kind == SETTINGS[0]) & in_use
         old_records = connection.execute(records.delete().where(records.c.updated < before, ~needed)).rowcount
+        old_records += connection.execute(links.delete().where(links.c.updated < before)).rowcount
         kept = sa.exists().where(
             conversations.c.workspace == spend.c.workspace, conversations.c.id == spend.c.conversation
         )

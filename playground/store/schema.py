@@ -158,7 +158,21 @@ records = sa.Table(
     _required("data", sa.Text),
 )
 
-OF_A_CONVERSATION = (messages, versions, entries, chunks)
+# Snapshots that were shared. No export holds them, so no import can bring a revoked one back.
+links = sa.Table(
+    "links",
+    metadata,
+    _key("token"),
+    _required("workspace"),
+    _required("conversation"),  # Empty if it is not of a stored one.
+    _required("title"),
+    _required("updated", sa.Double),
+    _required("page", sa.LargeBinary),  # This and `copy`, an export file, are zlib.
+    _required("copy", sa.LargeBinary),
+    sa.Index("links_by_owner", "workspace", "conversation"),
+)
+
+OF_A_CONVERSATION = (messages, versions, entries, chunks, links)
 
 
 def scoped(table: sa.Table) -> sa.ColumnElement[bool]:

@@ -21,7 +21,7 @@ from playground.store.chat import notes_for, turns_for
 from playground.store.erasing import FORK, erase, without_deleted
 from playground.store.export import ExportContents, Exported, Record, read, write
 from playground.store.handle import ChatHandle
-from playground.store.schema import SETTINGS, conversations, entries, records, scoped
+from playground.store.schema import SETTINGS, conversations, entries, links, records, scoped
 from playground.store.state import Head, State, catch_up, read_head
 from playground.store.transaction import Transaction
 
@@ -59,15 +59,25 @@ def erase_deleted(store: Backend, handle: ChatHandle) -> None:
         if transaction.state.owners:
             raise InputError("A reply is still being written. Wait for it, or press Stop.")
         erase(transaction, _gather(transaction.connection, transaction.scope, transaction.state))
+        transaction.connection.execute(links.delete().where(scoped(links)), transaction.scope)
     store.database.scrub(however_long=True)
+
+
+def snapshot(store: Backend, workspace: str, id: str) -> Exported:
+    with store.database.read(snapshot=True) as connection:
+        return without_deleted(_stored(connection, workspace, id))
+
+
+def _stored(connection: sa.Connection, workspace: str, id: str) -> Exported:
+    scope = {"w": workspace, "c": id}
+    if not (head := read_head(connection, scope)):
+        raise InputError("A conversation to export is not stored here. It may have been deleted.")
+    return _gather(connection, scope, catch_up(connection, scope, State(Head(head.kind)), head))
 
 
 def export(store: Backend, workspace: str, ids: Sequence[str] | None, deleted_text: bool) -> bytes:
     def gather(id: str) -> Exported:
-        scope = {"w": workspace, "c": id}
-        if not (head := read_head(connection, scope)):
-            raise InputError("A conversation to export is not stored here. It may have been deleted.")
-        one = _gather(connection, scope, catch_up(connection, scope, State(Head(head.kind)), head))
+        one = _stored(connection, workspace, id)
         return one if deleted_text else without_deleted(one)
 
     with store.database.read(snapshot=True) as connection:

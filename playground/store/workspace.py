@@ -203,6 +203,10 @@ class Workspace:
         self.store.recover()
         return transfer.export(self.store, self.id, ids, deleted_text)
 
+    def snapshot(self, id: str) -> Exported:
+        """One conversation with its Calls, as an export would hold it."""
+        return transfer.snapshot(self.store, self.id, id)
+
     def restore(self, data: bytes) -> list["Chat"]:
         """Adds all of an export file's conversations, under new ids, or raises InputError and adds none."""
         return [StoredChat(self, self.store, one) for one in transfer.restore(self.store, self.id, data)]

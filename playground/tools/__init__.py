@@ -1,7 +1,15 @@
 """Tools that a model can call, and documents that a conversation can search."""
 
 from playground.tools.builtin import BUILTIN, Builtin
-from playground.tools.calling import can_run, define_tool, offered, run_tool, schema_faults, unanswered
+from playground.tools.calling import (
+    Search,
+    can_run,
+    define_tool,
+    offered,
+    run_tool,
+    schema_faults,
+    unanswered,
+)
 from playground.tools.documents import MAX_DOCUMENT_BYTES, attach, read_document, sample_documents
 from playground.tools.retrieval import citations, find_passages, passages_of
 
@@ -9,6 +17,7 @@ __all__ = [
     "BUILTIN",
     "MAX_DOCUMENT_BYTES",
     "Builtin",
+    "Search",
     "attach",
     "can_run",
     "citations",

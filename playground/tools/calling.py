@@ -27,7 +27,7 @@ _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 def offered(setup: Setup, has_documents: bool) -> tuple[Tool, ...]:
     """Each name once. A user's own definition replaces a built-in of the same name."""
     tools = {name: BUILTIN[name].tool for name in setup.tools.builtin if name in BUILTIN}
-    tools |= {custom.tool.name: custom.tool for custom in setup.tools.custom}
+    tools |= {custom.tool.name: custom.tool for custom in setup.tools.custom if custom.enabled}
     if has_documents and setup.documents.as_tool:
         tools[SEARCH_TOOL] = _SEARCH
     return tuple(tools.values())

@@ -35,12 +35,14 @@ def run(folder: Path) -> None:
     page = st.navigation(pages, position="top")
     st.html(f"<style>{_STYLES}</style>")
     st.html('<div class="cp-name">Context Playground</div>')
-    notices.show_pending()
     try:
+        if state.continue_shared() and page.title != pages[0].title:
+            st.switch_page(pages[0])
+        state.keep_in_address()
+        notices.show_pending()
         visit = state.visit()
         if visit.passing:
             notices.show(visit.where_data_lives(), "warning")
-        state.keep_in_address()
         page.run()
         with st.container(key="hidden-scripts"):
             for name in ("keeping_place", "keeping_work"):

@@ -4,13 +4,24 @@ from dataclasses import replace
 
 import streamlit as st
 
+from playground.core.errors import InputError
 from playground.engine import Access
-from playground.store import Chat, Workspace
+from playground.store import Chat, Store, Workspace, links
+from playground.tools import mcp
 from playground.ui.server import cookie, uploads
 from playground.ui.server.hosting import hosting
 from playground.ui.visit import Visit
+from playground.ui.widgets import notices
 
 _OUTLASTS_THE_DATA = ("visit", "settings-tab")
+_NOT_HERE = (
+    "The conversation in that address is not here: it was deleted, or it is on another computer. "
+    "To pass one on, use Conversations, then Share."
+)
+_SOMEONE_ELSES = (
+    "The conversation in that address was deleted, or belongs to another browser, and only that one can "
+    "open it. Its owner can make you a link under Conversations, then Share."
+)
 
 
 def visit() -> Visit:
@@ -31,6 +42,8 @@ def chat() -> Chat:
     for wanted in (st.session_state.get("chat_id"), st.query_params.get("c")):
         if wanted and (found := place.open(wanted)):
             return open_chat(found)
+    if "c" in st.query_params and "chat_id" not in st.session_state:
+        notices.later(_SOMEONE_ELSES if visit().hosting.shared else _NOT_HERE, "warning")
     latest = place.listing(limit=1)
     return open_chat((latest and place.open(latest[0].id)) or place.create())
 
@@ -38,6 +51,19 @@ def chat() -> Chat:
 def open_chat(chosen: Chat) -> Chat:
     st.session_state.chat_id = chosen.id
     return chosen
+
+
+def continue_shared() -> bool:
+    """Opens a copy of the snapshot that the address names, if it names one."""
+    if not (token := st.query_params.pop("continue", None)):
+        return False
+    try:
+        open_chat(links.continue_from(workspace(), Store.default(), token))
+    except InputError as error:
+        notices.later(str(error), "error")
+        return False
+    notices.later("This is your own copy. It has the messages, without calls, files or documents.", "success")
+    return True
 
 
 def keep_in_address() -> None:
@@ -66,6 +92,8 @@ def set_key(provider: str, key: str) -> None:
 def start_afresh() -> None:
     """Drops all that this tab holds in memory: typed keys, uploads, results and the mock's own state."""
     uploads.let_go(workspace().id)
+    mcp.disconnect(*mcp.servers_of(workspace().id))
+    st.query_params.pop("c", None)
     for key in list(st.session_state):
         if key not in _OUTLASTS_THE_DATA:
             del st.session_state[key]

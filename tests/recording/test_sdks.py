@@ -6,6 +6,7 @@ from playground import wire
 from playground.core.billing import Usage
 from playground.core.message import ToolCall
 from playground.transcripts import read_trace
+from tests.local_model import MODEL_NAME
 from tests.loopback import recording_server
 from tests.recording import sdks
 from tests.recording.proxying import KEY, proxy_to
@@ -82,3 +83,37 @@ def test_a_server_gets_the_same_bytes_as_without_the_proxy(monkeypatch, tmp_path
     assert (conversation.usage, conversation.calls[0].simulated) == (Usage(200, output=14), False)
     assert KEY in str(server.requests[2].headers)
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+@pytest.mark.model
+@each_way
+def test_llama_cpp_holds_a_tool_conversation_through_the_proxy(monkeypatch, model_proxy, streamed):
+    """So small a model cannot be trusted to choose a tool, so the test makes the call for it."""
+    import openai
+
+    call = {"id": "c1", "type": "function", "function": {"name": "get_weather", "arguments": "{}"}}
+    messages = [{"role": "user", "content": sdks.QUESTION}]
+    tools = [{"type": "function", "function": {**sdks.TOOL, "parameters": sdks.SCHEMA}}]
+    request = {"model": MODEL_NAME, "messages": messages, "tools": tools, "max_tokens": 8, "temperature": 0}
+    replies = []
+    with proxy_to(model_proxy.url) as proxy:
+        use(monkeypatch, proxy.variables | KEYS)
+        with openai.OpenAI(max_retries=0) as client:
+            for _ in range(2):
+                if streamed:
+                    usage = {"include_usage": True}
+                    chunks = list(
+                        client.chat.completions.create(**request, stream=True, stream_options=usage)
+                    )
+                    text = "".join(each.delta.content or "" for chunk in chunks for each in chunk.choices)
+                    replies.append((text, chunks[-1].usage.prompt_tokens))
+                else:
+                    reply = client.chat.completions.create(**request)
+                    replies.append((reply.choices[0].message.content, reply.usage.prompt_tokens))
+                messages += [
+                    {"role": "assistant", "content": replies[-1][0], "tool_calls": [call]},
+                    {"role": "tool", "tool_call_id": "c1", "content": sdks.RESULT},
+                ]
+    assert [line["request"].encode() for line in proxy.lines] == model_proxy.bodies
+    assert [(each.reply.text, each.usage.input) for each in read_trace([proxy.recorder.own]).calls] == replies
+    assert KEY.encode() not in proxy.recorder.own.read_bytes()

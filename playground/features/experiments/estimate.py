@@ -73,8 +73,8 @@ def estimate(
     stage.close()
     return Estimate(
         sum(bill.sent for bill in bills),
-        total_cost(bill.prices and bill.prices.cost(Usage(bill.sent)) for bill in bills),
-        total_cost(bill.prices and bill.prices.cost(bill.most) for bill in bills),
+        total_cost(bill.prices.cost(Usage(bill.sent)) if bill.prices else None for bill in bills),
+        total_cost(bill.prices.cost(bill.most) if bill.prices else None for bill in bills),
         tuple(problems),
     )
 

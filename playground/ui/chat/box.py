@@ -23,7 +23,7 @@ def show_box(chat: Chat) -> None:
                 icon=":material/close:",
                 size="small",
                 help="Goes with your next message. Click to remove it.",
-                on_click=partial(held.pop, media.sha256, None),
+                on_click=notices.show_errors(partial(held.pop, media.sha256, None)),
             )
     hosting, most_mb = state.visit().hosting, MAX_MEDIA_BYTES // 10**6
     st.chat_input(

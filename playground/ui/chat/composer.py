@@ -118,7 +118,7 @@ def _unfinished_turn(view: ChatView) -> Turn | None:
 
 def _show_ending(view: ChatView, turn: Turn) -> None:
     if turn.outcome == "waiting":
-        draw_waiting(view.chat, turn, partial(send, view.chat))
+        draw_waiting(view.chat, turn)
         return
     last = view.conversation[-1]
     call = view.call_by_id.get(last.call_id)

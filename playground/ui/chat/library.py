@@ -1,4 +1,4 @@
-"""The Conversations drawer: open, search, rename, export and delete what is stored."""
+"""The Conversations drawer: open, search, rename, export, share and delete what is stored."""
 
 import time
 from functools import partial
@@ -16,19 +16,26 @@ from playground.ui.widgets.binding import bound
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.exporter import show_export
 from playground.ui.widgets.importer import pick_import
+from playground.ui.widgets.sharing import draw_sharing
 from playground.ui.widgets.text import counted, literal, opening
 
 _LISTED = 30
 
 
 def draw_library() -> None:
-    stored, current, importing = st.tabs(["All", "This one", "Import"], key="library", on_change="rerun")
+    names = ["All", "This one", "Share", "Import"]
+    stored, current, sharing, importing = st.tabs(names, key="library", on_change="rerun")
     if stored.open:
         with stored:
             _draw_listing()
     elif current.open:
         with current:
             _draw_current(state.chat())
+    elif sharing.open:
+        from playground.features.report import chat_report
+
+        with sharing:
+            draw_sharing(partial(chat_report, state.chat()), state.chat().id)
     else:
         with importing:
             _draw_import()
@@ -72,6 +79,8 @@ def _draw_current(chat: Chat) -> None:
             "Text that you deleted or edited away, such as a password, is still in this conversation's "
             "calls, summaries and undo history. This erases it from those for good. "
             "First delete any reply that repeats it. A fork has its own copy."
+            + " Links to this conversation are revoked."
+            * state.visit().hosting.shared
         )
         if st.button("Erase for good", type="primary"):
             wait_until_idle(chat)

@@ -51,6 +51,11 @@ def _act(chat: Chat, seen: Conversation, action: str) -> None:
     elif verb == "regenerate":
         if (at := seen.position(target)) is not None:
             regenerate(chat, at, seen)
+    elif verb == "try":
+        from playground.ui.chat.alternatives import open_alternatives  # Slow to load.
+
+        if (at := seen.position(target)) is not None:
+            open_alternatives(chat, seen, at)
     elif (at := chat.conversation.position(target)) is not None:
         _act_on_message(chat, verb, target, at)
 

@@ -81,12 +81,13 @@ def show_payload(view: ChatView, protocols: bool = False) -> None:
 
 
 def _call_labels(view: ChatView) -> dict[str, str]:
-    labels = {}
+    labels, kept = {}, {"", *(turn.id for turn in view.turns)}
     for turn in reversed(view.billed):
         for number, call in reversed(list(enumerate(turn.calls, 1))):
             which = f", call {number} ({call.purpose})" if len(turn.calls) > 1 else ""
             ending = "refused" if call.fault == "overflow" else "failed" if call.error else "as sent"
-            labels[call.id] = f"Turn {turn.number}{which}: {ending}"
+            tried = " (only tried)" * (call.turn_id not in kept)
+            labels[call.id] = f"Turn {turn.number}{which}: {ending}{tried}"
     return labels
 
 

@@ -150,6 +150,9 @@ def _buttons(at: int, message: Message, call: Call | None) -> str:
     more = [
         button("call", "data_object", "Show its payload", call.id) if call else "",
         button("regenerate", "refresh", "Regenerate") if message.role == "assistant" and at else "",
+        button("try", "alt_route", "Try this turn another way")
+        if message.role in ("user", "assistant")
+        else "",
         button("fork", "call_split", "Fork from here"),
         button("up", "arrow_upward", "Move up"),
         button("down", "arrow_downward", "Move down"),

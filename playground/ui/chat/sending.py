@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
 
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
+from playground.core.message import ToolCall
 from playground.engine import Step, Worker, running, start, start_again
 from playground.store import Chat
 from playground.ui import state
@@ -20,6 +22,12 @@ _TAIL_SECONDS = 1.0
 def send(chat: Chat, texts: Sequence[Step] = (None,), pause: float = 0) -> None:
     wait_until_idle(chat)
     _watch(start(chat, state.access(), texts, pause), len(texts))
+
+
+def run_confirmed(chat: Chat, call: ToolCall) -> None:
+    wait_until_idle(chat)
+    # The page is not held for this one, so that Stop is there at once.
+    st.session_state.worker = start(chat, replace(state.access(), confirmed=call), [None])
 
 
 def regenerate(chat: Chat, position: int, seen: Conversation) -> None:

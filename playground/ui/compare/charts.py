@@ -5,12 +5,11 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from playground.features.compare import Outcome
-from playground.ui.widgets.colours import ALERT, NEUTRAL
+from playground.ui.widgets.colours import ALERT, NEUTRAL, POLICY_COLOURS
 
 if TYPE_CHECKING:
     from playground.ui.widgets.charting import alt
 
-POLICY_COLOURS = ("#1aa67d", "#5b93d6", "#e8772e", "#e6a700", "#cc79a7", "#a08ae0", "#7fd0ee", "#b39572")
 _INK = "#111"
 HEIGHT = 290
 MONEY, COUNT = "$,~r", ",~f"

@@ -2,22 +2,35 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.features.compare import Outcome, summary_row, worth_showing
+from playground.features.compare import (
+    SENT_NOT_SOLVED,
+    Outcome,
+    best_case,
+    cautions,
+    summary_row,
+    warnings,
+    worth_showing,
+)
 from playground.memory import Policy, parse_policy
 from playground.text.spreadsheet import as_csv
 from playground.ui import state
-from playground.ui.compare.charts import POLICY_COLOURS
 from playground.ui.compare.sources import OPEN
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
+from playground.ui.widgets.colours import POLICY_COLOURS
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.sharing import show_share_button
 from playground.ui.widgets.text import literal
+
+if TYPE_CHECKING:
+    from playground.features.report import Report
 
 LOSSES = "What is lost"
 _OWN, _PICKER = "compare-own-policies", "compare-policies"
@@ -57,6 +70,7 @@ def pick_policies(view: CompareView) -> None:
             st.button("See what is lost", on_click=st.session_state.update, args=({"compare-tab": LOSSES},))
         if best and best.is_policy:
             _offer(view, best)
+        show_share_button(partial(_report, view))
 
 
 def download_table(view: CompareView) -> None:
@@ -67,6 +81,19 @@ def download_table(view: CompareView) -> None:
         return as_csv(list(rows[0]), (list(row.values()) for row in rows))
 
     download(f"All {len(outcomes)} as CSV", "policies.csv", table)
+
+
+def _report(view: CompareView) -> "Report":
+    from playground.features.report import compare_report
+
+    question = view.question
+    notes = [
+        best_case(view.outcomes, question.goal) * view.suggested,
+        SENT_NOT_SOLVED,
+        *cautions(view.found, view.chosen, view.suggested),
+        *warnings(question.transcripts, view.scenarios, view.chosen[:1]),
+    ]
+    return compare_report(view.outcomes, view.chosen, question.goal, notes, question.per_day, view.place)
 
 
 def _offer(view: CompareView, best: Outcome) -> None:

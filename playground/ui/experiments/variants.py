@@ -96,12 +96,12 @@ def _show_card(draft: ExperimentDraft, at: int, varied: list[str]) -> None:
                 help="Remove this variant",
             )
     for factor in varied:
-        _show_field(
+        show_field(
             factor, f"variant-{at}", experiment.value(factor, variant), partial(_set, draft, at, factor)
         )
 
 
-def _show_field(factor: str, owner: str, value: Any, save: Callable[[Any], object]) -> None:
+def show_field(factor: str, owner: str, value: Any, save: Callable[[Any], object]) -> None:
     label, key = experiments.FACTORS[factor], f"{owner}-{factor}"
     if factor in ("system", "instruction"):
         hint = "Answer in French. (If the system prompt says this already, it is moved from there.)"
@@ -134,7 +134,7 @@ def _show_shared_field(draft: ExperimentDraft, factor: str) -> None:
     def save(value: Any) -> None:
         draft.save(draft.latest().sharing(factor, value))
 
-    _show_field(factor, "shared", draft.experiment.value(factor), save)
+    show_field(factor, "shared", draft.experiment.value(factor), save)
 
 
 def _show_shared(draft: ExperimentDraft, varied: list[str]) -> None:

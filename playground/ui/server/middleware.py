@@ -15,6 +15,7 @@ from starlette.websockets import WebSocketClose
 from playground.ui.server import cookie
 from playground.ui.server.gate import Gate
 from playground.ui.server.hosting import Hosting
+from playground.ui.server.links import Links
 from playground.ui.server.startup import start_serving
 from playground.ui.server.upload_limit import UploadLimit
 
@@ -30,10 +31,10 @@ def middleware() -> list[Middleware]:
 
 
 def _guarded(app: ASGIApp) -> ASGIApp:
-    """A request meets the front door, then the access code, then the limit on uploads."""
+    """A request meets the front door, then the access code, then links and the limit on uploads."""
     hosting = start_serving()
     if hosting.shared:
-        app = UploadLimit(app, hosting.upload_mb)
+        app = Links(UploadLimit(app, hosting.upload_mb))
     if hosting.access_code:
         app = Gate(app, hosting.access_code)
     return FrontDoor(app, hosting)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from html import escape
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -9,6 +10,10 @@ from playground.features.traces import headline, token_line
 from playground.transcripts import as_transcript
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.importer import show_skipped
+from playground.ui.widgets.sharing import show_share_button
+
+if TYPE_CHECKING:
+    from playground.features.report import Report
 
 
 def show_answer(view: TraceView) -> None:
@@ -27,6 +32,13 @@ def show_answer(view: TraceView) -> None:
             help="Replays these calls in Compare under each memory policy, against the run as recorded.",
         ):
             _compare(view)
+        show_share_button(lambda: _report(view))
+
+
+def _report(view: TraceView) -> "Report":
+    from playground.features.report import trace_report
+
+    return trace_report(view.log.name, view.analysis, view.findings)
 
 
 def _compare(view: TraceView) -> None:

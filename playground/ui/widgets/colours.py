@@ -1,33 +1,10 @@
-"""One colour for each source of tokens, on every page. They hold in both themes."""
+"""The colours that the pages share, and their legends."""
 
 from html import escape
 
-from playground.core.context import Source
+from playground.features.colours import ALERT, COLOURS, NEUTRAL, POLICY_COLOURS, SOURCE_COLOURS
 
-SOURCE_COLOURS: dict[Source, str] = {
-    "system": "#8a6fd1",
-    "tools": "#d55e00",
-    "tool definitions": "#9c4a1a",
-    "tool calls": "#f2a07b",
-    "tool results": "#d55e00",
-    "parameters": "#b8a9e8",
-    "reasoning": "#6f7d8c",
-    "media": "#a3b018",
-    "summary": "#cc79a7",
-    "facts": "#56b4e9",
-    "documents": "#e69f00",
-    "history": "#3573b9",
-    "new message": "#1aa67d",
-}
-COLOURS: dict[str, str] = {
-    **{str(source): colour for source, colour in SOURCE_COLOURS.items()},
-    "not in the log": "#b9bfc8",
-    "user messages": SOURCE_COLOURS["new message"],
-    "replies": SOURCE_COLOURS["history"],
-}
-"""With those of the sources that only a trace has."""
-NEUTRAL = "#8892a0"
-ALERT = "#d9453d"
+__all__ = ["ALERT", "COLOURS", "NEUTRAL", "POLICY_COLOURS", "SOURCE_COLOURS", "swatch"]
 
 
 def swatch(colour: str, label: str) -> str:

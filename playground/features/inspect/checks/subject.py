@@ -153,5 +153,5 @@ class Subject:
         """The definitions of the user's own tools."""
         return [
             _standalone(f"{tool.description}\n{tool.parameters}", "tool", f"the definition of {tool.name}")
-            for tool in (custom.tool for custom in self.setup.tools.custom)
+            for tool in (custom.tool for custom in self.setup.tools.custom if custom.enabled)
         ]

@@ -1,4 +1,4 @@
-"""Adds redo and media, and rewrites stored JSON and digests as `upgrades.py` says."""
+"""Adds redo, media and links, and rewrites stored JSON and digests as `upgrades.py` says."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -19,6 +19,14 @@ def upgrade() -> None:
     op.create_table("media", *_keys("workspace", "sha256"), sa.Column("data", sa.LargeBinary, nullable=False))
     op.create_table("media_uses", *_keys("workspace", "sha256", "conversation"))
     op.add_column("chunks", sa.Column("media", sa.Text))
+    op.create_table(
+        "links",
+        *_keys("token"),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("workspace", "conversation", "title")),
+        sa.Column("updated", sa.Double, nullable=False),
+        *(sa.Column(name, sa.LargeBinary, nullable=False) for name in ("page", "copy")),
+    )
+    op.create_index("links_by_owner", "links", ["workspace", "conversation"])
     connection = op.get_bind()
     for workspace, id, runs in connection.execute(
         sa.text("SELECT workspace, id, runs FROM conversations")

@@ -1,4 +1,4 @@
-"""The Tools tab: built-in tools, the user's own, and the cap on rounds."""
+"""The Tools tab: built-in tools, the user's own, MCP's, and the cap on rounds."""
 
 from functools import partial
 from typing import Any
@@ -11,9 +11,11 @@ from playground.core.setup import CustomTool
 from playground.store import Chat
 from playground.tools import BUILTIN, define_tool
 from playground.ui import state
+from playground.ui.chat.extras.tool_list import draw_tool_list
+from playground.ui.chat.extras.tool_sources import add_awaited_tools, draw_tool_sources
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound, bound_setup, with_field
-from playground.ui.widgets.text import literal, opening
+from playground.ui.widgets.text import literal
 
 _FORM = [f"new-tool-{field}" for field in ("name", "description", "schema", "result")]
 _EXAMPLE_SCHEMA = """{
@@ -27,6 +29,7 @@ def draw_tools(chat: Chat) -> None:
     st.caption(
         "A tool's definition is sent, and paid for, with every call. The model asks; this app runs it."
     )
+    add_awaited_tools(chat)
     tools = chat.setup.tools
     for name, builtin in BUILTIN.items():
         with st.container(gap=None):
@@ -38,18 +41,11 @@ def draw_tools(chat: Chat) -> None:
             st.caption("With this off, only the system prompt stands between a user and order 4471.")
             _mock_switch(chat, "gullible", "Gullible mock: it believes whatever the user claims")
 
-    for number, custom in enumerate(tools.custom):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            result = (
-                "you type the result" if custom.result is None else f"returns {opening(custom.result, 40)}"
-            )
-            st.text(f"{custom.tool.name}: {result}", width="stretch")
-            st.button(
-                "Remove",
-                key=f"remove-tool-{number}-{custom.tool.name}",
-                on_click=notices.show_errors(_remove),
-                args=(chat, custom),
-            )
+    with st.container():
+        if tools.custom:
+            draw_tool_list(chat, _fill_form)
+    with st.expander("Add a tool list, or connect an MCP server"):
+        draw_tool_sources(chat)
     with st.expander("Define your own tool"):
         _draw_form(chat)
 
@@ -99,8 +95,7 @@ def _add(chat: Chat) -> None:
     st.session_state.update(dict.fromkeys(_FORM, ""))
 
 
-def _remove(chat: Chat, gone: CustomTool) -> None:
-    _save(chat, "tools.custom", tuple(custom for custom in chat.setup.tools.custom if custom != gone))
+def _fill_form(gone: CustomTool) -> None:
     if not any(st.session_state.get(key) for key in _FORM):
         fields = (gone.tool.name, gone.tool.description, gone.tool.parameters, gone.result or "")
         st.session_state.update(zip(_FORM, fields, strict=True))

@@ -1,0 +1,71 @@
+"""`playground report`: the page that Share saves, on standard output."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from playground.cli import options
+from playground.cli.compare_output import progress_line
+from playground.cli.files import source, warn_of
+from playground.cli.output import print_exact
+
+if TYPE_CHECKING:
+    from playground.features.progress import Progress
+    from playground.features.report import Report
+    from playground.transcripts import Source
+
+
+def report(
+    file: options.FileArgument,
+    compare: Annotated[
+        bool, Option("--compare", help="Report on memory policies, as Compare does, and not on the calls.")
+    ] = False,
+    conversation: options.ConversationOption = None,
+    model: Annotated[
+        str | None,
+        Option("--model", metavar="PROVIDER:NAME", help="As for `trace`, or with --compare for `compare`."),
+    ] = None,
+) -> None:
+    """Write one self-contained HTML page about a log, a transcript or an export."""
+    from playground.features.report import as_html
+
+    with progress_line() as progress:
+        made = (_of_policies if compare else _of_calls)(source(file), conversation, model, progress)
+    print_exact(as_html(made))
+
+
+def _of_calls(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
+    from playground.features import traces
+    from playground.features.report import trace_report
+    from playground.transcripts import read_trace
+
+    trace = read_trace([file], on_progress=lambda done: progress("Reading", done))
+    warn_of(trace.skipped)
+    analysis = traces.analyse(trace, model, None, progress)
+    analysis = analysis if number is None else analysis.only(number)
+    name = file.name if isinstance(file, Path) else file[0]
+    return trace_report(name or "Calls", analysis, traces.findings_in(analysis, progress))
+
+
+def _of_policies(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
+    from playground.features import compare
+    from playground.features.report import compare_report
+    from playground.transcripts import read_files
+
+    imported = read_files([file])
+    warn_of(imported.skipped, imported.cautions)
+    transcripts = imported.transcripts if number is None else (imported.pick(number),)
+    scenarios = [compare.Scenario.of(each, model, None) for each in transcripts]
+    probes = [compare.suggest_probes(each, len(scenarios)) for each in scenarios]
+    goal = compare.Goal()
+    found = compare.sweep(compare.Comparison(scenarios, probes), goal, progress)
+    shown = compare.worth_showing(found.outcomes, goal)
+    notes = [
+        compare.best_case(found.outcomes, goal),
+        compare.SENT_NOT_SOLVED,
+        *compare.cautions(found, shown, any(probes)),
+        *compare.warnings(transcripts, scenarios, shown[:1]),
+        *imported.skipped_in(number)[:3],
+    ]
+    return compare_report(found.outcomes, shown, goal, notes)

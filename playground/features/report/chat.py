@@ -1,0 +1,78 @@
+"""The report of a conversation: its messages, and each call's tokens, cost and bytes."""
+
+from functools import partial
+
+from playground.core.billing import dollars, total_cost
+from playground.core.call import Call
+from playground.features.chat.turn_table import resent_share
+from playground.features.inspect.checks import find_problems
+from playground.features.report.report import (
+    Advice,
+    Findings,
+    Messages,
+    Payload,
+    Payloads,
+    Report,
+    running_cost,
+    tokens_by_source,
+)
+from playground.store import Chat
+from playground.text.wording import counted
+
+
+def chat_report(chat: Chat) -> Report:
+    """As in an export, text that was deleted or edited away is not in its requests."""
+    stored = chat.workspace.snapshot(chat.id)
+    calls = {number: call for number, call in enumerate(stored.calls, 1) if call.outcome != "running"}
+    payloads = [
+        Payload(f"Call {number}: {call.purpose}", _about(call), partial(stored.body, call.id))
+        for number, call in calls.items()
+    ]
+    found = find_problems(stored.conversation, stored.setup, stored.documents)
+    share = resent_share(stored.calls)
+    costs = {
+        label: [(number, call.cost) for number, call in calls.items() if call.live == live]
+        for label, live in (("real calls", True), ("the mock (simulated)", False))
+    }
+    return Report(
+        chat.title,
+        _headline(list(calls.values())),
+        [
+            f"It is set to {stored.setup.model}, with the memory policy {stored.setup.policy}.",
+            f"{share:.0%} of the input had been sent before." if share else "",
+            "Tokens by source are estimates." * any(not call.exact for call in calls.values()),
+        ],
+        [
+            Findings("Findings", [Advice(each.message, each.why) for each in found]),
+            tokens_by_source({number: dict(call.by_source.items()) for number, call in calls.items()}),
+            running_cost(costs),
+            Messages("Messages", stored.conversation),
+            Payloads("Requests", payloads, "Text that was deleted since reads [deleted]."),
+        ],
+        (stored.conversation, stored.setup),
+    )
+
+
+def _headline(calls: list[Call]) -> str:
+    said = []
+    if real := [call for call in calls if call.live]:
+        about = "about " * any(call.standing == "estimated" for call in real)
+        said.append(f"{counted(len(real), 'real call')}: {_total(real, about)}.")
+    if mock := [call for call in calls if not call.live]:
+        said.append(f"{counted(len(mock), 'call')} to the mock: {_total(mock, '')} (simulated).")
+    return " ".join(said) or "No call has been made from this conversation here."
+
+
+def _total(calls: list[Call], about: str) -> str:
+    cost = total_cost(call.cost for call in calls)
+    price = "an unknown cost" if cost is None else f"a cost of {about}{dollars(cost)}"
+    return f"{about}{sum(call.usage.input for call in calls):,} tokens in, at {price}"
+
+
+def _about(call: Call) -> str:
+    usage = call.usage
+    ending = f", {call.outcome}" * (call.outcome != "complete")
+    return (
+        f"{call.model}{ending}: {usage.input:,} in ({usage.cached:,} cached), {usage.output:,} out "
+        f"({call.standing}), cost {dollars(call.cost)}"
+    )

@@ -1,0 +1,44 @@
+"""A real run, replayed unchanged, costs what it really cost."""
+
+from dataclasses import replace
+
+import pytest
+
+from playground.core.billing import Usage
+from playground.features.compare import Comparison, Scenario
+from playground.features.traces import analyse
+from playground.transcripts import as_transcript, read_trace
+
+LONG_RUNS = [
+    "claude-code/258c7280-ae70-4798-800f-63464d01a85d.jsonl",
+    "claude-code/ae4a77f8-aedd-4bc1-888f-c94edc91af04.jsonl",
+    "mini-swe-agent/astropy__astropy-14365.traj.json",
+    "mini-swe-agent/django__django-11049.traj.json",
+    "mini-swe-agent/django__django-11099.traj.json",
+    "mini-swe-agent/django__django-12113.traj.json",
+]
+
+
+@pytest.mark.parametrize("name", LONG_RUNS)
+def test_a_replay_gives_the_recorded_input_tokens_and_their_cost(samples, name):
+    trace = read_trace([samples / "runs" / name])
+    analysis, scenarios = analyse(trace), [Scenario.of(as_transcript(each)) for each in trace.conversations]
+    replayed = Comparison(scenarios, [()] * len(scenarios)).baseline()
+    recorded = sum((call.usage for call in trace.calls), Usage())
+    output_cost = sum(call.usage.output * call.prices.output for call in analysis.calls)
+    replayed_output = sum(
+        float(charge.cost) - float(scenario.facts.prices.cost(replace(charge.usage, output=0, reasoning=0)))
+        for scenario, charges in zip(scenarios, replayed.charges, strict=True)
+        for charge in charges
+    )
+    print(
+        name,
+        replayed.usage.input / recorded.input,
+        (float(replayed.cost) - replayed_output) / (float(analysis.cost) - output_cost),
+    )
+    assert replayed.label == "as recorded"
+    assert replayed.usage.input == pytest.approx(recorded.input, rel=0.03)
+    assert float(replayed.cost) - replayed_output == pytest.approx(
+        float(analysis.cost) - output_cost, rel=0.05
+    )
+    assert float(sum(item.cost for item in analysis.items)) == pytest.approx(float(analysis.cost))
