@@ -1,4 +1,4 @@
-"""A real MCP server that keeps notes in a folder, and misbehaves on request: `mcp_server.py FOLDER [PORT]`."""
+"""An MCP server that keeps notes, and misbehaves on request: `mcp_server.py FOLDER [PORT]`."""
 
 import os
 import sys

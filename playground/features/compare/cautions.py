@@ -23,6 +23,11 @@ def cautions(found: Sweep, shown: Sequence[Outcome], suggested: bool) -> list[st
     for scenario in (replay.scenario for replay in found.outcomes[0].replays):
         if scenario.window is None:
             said.append(f"The window of {scenario.facts.model} is unknown, so every request is taken to fit.")
+    recordings = [each for replay in found.outcomes[0].replays if (each := replay.scenario.recording)]
+    if any(each.facts and each.used_cache for each in recordings):
+        said.append("Every policy is given the cache misses that the log had.")
+    if aside := sum(len(each.aside) for each in recordings):
+        said.append(f"Not replayed: {counted(aside, 'call')} outside the conversation, such as for a title.")
     if found.untried:
         said.append(f"Not tried, to keep this quick: {'; '.join(map(str, found.untried))}.")
     return list(dict.fromkeys(said))

@@ -20,8 +20,8 @@ class Billing(NamedTuple):
     warm: int = 0
     """Tokens of the tools and system text that were cached, perhaps by an earlier conversation."""
 
-    def adjust(self, use: CacheUse, input_tokens: int, is_warm: bool) -> CacheUse:
-        cached = min(input_tokens, max(round(use.cached * self.hit), self.warm * is_warm))
+    def adjust(self, use: CacheUse, input_tokens: int) -> CacheUse:
+        cached = min(input_tokens, max(round(use.cached * self.hit), self.warm))
         is_written = self.facts.cache is not None and self.facts.cache.bills_writes
         return CacheUse(cached, max(0, use.cached + use.written - cached) * is_written)
 

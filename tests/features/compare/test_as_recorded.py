@@ -1,7 +1,5 @@
 """A real run, replayed unchanged, costs what it really cost."""
 
-from dataclasses import replace
-
 import pytest
 
 from playground.core.billing import Usage
@@ -26,19 +24,7 @@ def test_a_replay_gives_the_recorded_input_tokens_and_their_cost(samples, name):
     replayed = Comparison(scenarios, [()] * len(scenarios)).baseline()
     recorded = sum((call.usage for call in trace.calls), Usage())
     output_cost = sum(call.usage.output * call.prices.output for call in analysis.calls)
-    replayed_output = sum(
-        float(charge.cost) - float(scenario.facts.prices.cost(replace(charge.usage, output=0, reasoning=0)))
-        for scenario, charges in zip(scenarios, replayed.charges, strict=True)
-        for charge in charges
-    )
-    print(
-        name,
-        replayed.usage.input / recorded.input,
-        (float(replayed.cost) - replayed_output) / (float(analysis.cost) - output_cost),
-    )
-    assert replayed.label == "as recorded"
+    assert (replayed.label, replayed.usage.output) == ("as recorded", recorded.output)
     assert replayed.usage.input == pytest.approx(recorded.input, rel=0.03)
-    assert float(replayed.cost) - replayed_output == pytest.approx(
-        float(analysis.cost) - output_cost, rel=0.05
-    )
+    assert float(replayed.cost) - output_cost == pytest.approx(float(analysis.cost) - output_cost, rel=0.05)
     assert float(sum(item.cost for item in analysis.items)) == pytest.approx(float(analysis.cost))
