@@ -68,6 +68,18 @@ def test_send_answers_from_the_conversation(command, tmp_path):
     assert answer["cost_usd"] > 0
 
 
+def test_a_program_is_recorded_traced_and_reported_on(command, tmp_path):
+    bot = (
+        "import httpx, os; body = {'model': 'gpt-4o', 'messages': [{'role': 'user', 'content': 'Hello'}]}; "
+        "httpx.post(os.environ['OPENAI_BASE_URL'] + '/chat/completions', json=body).raise_for_status()"
+    )
+    python = command.with_name("python")
+    output_of(command, "record", "--save", "calls.jsonl", "--", python, "-c", bot, cwd=tmp_path)
+    traced = json.loads(output_of(command, "trace", "calls.jsonl", "--json", cwd=tmp_path))
+    assert (traced["calls"], traced["input_tokens"]) == (1, 8)
+    assert "Hello" in output_of(command, "report", "calls.jsonl", cwd=tmp_path)
+
+
 @pytest.mark.browser
 def test_the_app_starts_and_answers(page, command, tmp_path):
     with App(tmp_path / "app", env={"PYTHONPATH": ""}, command=[command], cwd=tmp_path) as app:

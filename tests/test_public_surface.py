@@ -38,7 +38,8 @@ def python_names():
         value = getattr(playground, name)
         yield f"python {name}"
         if dataclasses.is_dataclass(value):
-            yield from (f"python {name}.{field.name}" for field in dataclasses.fields(value))
+            fields = (field.name for field in dataclasses.fields(value))
+            yield from (f"python {name}.{field}" for field in fields if not field.startswith("_"))
         elif inspect.isfunction(value):
             for at, parameter in enumerate(inspect.signature(value).parameters.values()):
                 place = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"argument {at + 1}"

@@ -191,7 +191,7 @@ def test_a_conversation_is_renamed_exported_deleted_and_imported_with_its_calls(
     settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Export with its calls").click()
-    click(page, "Delete", within="[role=dialog]")
+    page.get_by_role("dialog").get_by_text("Delete", exact=True).click()
     click(page, "Delete for good")
     expect(rows(page)).to_have_count(0)
 

@@ -18,7 +18,7 @@ def upload(page, app, file):
 
 
 def test_a_real_export_goes_from_upload_to_recommendation_to_a_payload(page, app, samples):
-    upload(page, app, samples / "transcripts" / "chatgpt-conversations.json")
+    upload(page, app, samples / "transcripts" / "claude-conversations.json")
     expect(page.locator(".cp-advice")).to_contain_text("Suggested probes share words")
     expect(page.locator(".cp-advice p")).to_contain_text("a conversation")
     settle(page)

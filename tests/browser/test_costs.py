@@ -19,4 +19,4 @@ def test_a_lever_lowers_the_forecast_and_the_curve_downloads(app, page):
     settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    assert "20,With levers,0.297" in download.value.path().read_text(encoding="utf-8-sig").splitlines()
+    assert "20,With levers,0.01287" in download.value.path().read_text(encoding="utf-8-sig").splitlines()

@@ -24,10 +24,10 @@ def test_a_server_is_listed_priced_and_called_and_a_declined_call_is_never_run(p
     settle(page)
     assert not (tmp_path / "pid").exists()
     click(page, "Start the server")
-    expect(page.locator(".cp-tool-total")).to_contain_text("3 of your 3 tools on")
+    expect(page.locator(".cp-tool-total")).to_contain_text("3 of your 3 tools")
     expect(page.locator(".st-key-tool-list tr").nth(1)).to_contain_text("$0.0000")
     page.get_by_role("switch", name="misbehave").click()
-    expect(page.locator(".cp-tool-total")).to_contain_text("2 of your 3 tools on")
+    expect(page.locator(".cp-tool-total")).to_contain_text("2 of your 3 tools")
     close_dialog(page)
 
     say(page, 'Write a note "buy milk"')

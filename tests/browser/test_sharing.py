@@ -24,8 +24,8 @@ def opened_offline(page, browser, path):
     reader, asked = new_page(browser, offline=True), []
     reader.on("request", lambda request: asked.append(request.url))
     reader.goto(path.as_uri())
-    for section in reader.locator("details.section:not([open]) > summary").all():
-        section.click()
+    while (folded := reader.locator("details.section:not([open]) > summary")).count():
+        folded.first.click()
     reader.locator("[data-body] summary").last.click()
     expect(reader.locator("svg")).to_have_count(2)
     assert asked == [path.as_uri()]

@@ -25,7 +25,7 @@ NOTE_PROGRESS = """new MutationObserver(() => {
 def test_a_bot_that_forgets_to_append_replies_is_recorded_and_the_page_names_that(page, app):
     page.goto(f"{app.url}/traces")
     settle(page)
-    expect(page.get_by_text("Invented example").first).to_be_attached()
+    expect(page.get_by_role("combobox", name="Log")).to_have_value("Invented example: a support bot")
     command = [sys.executable, "-m", "playground", "record", "--", sys.executable, "-c", FORGETFUL_BOT]
     subprocess.run(command, env=app.env, check=True)
     expect(page.locator(".cp-advice")).to_contain_text("4 calls would have cost")

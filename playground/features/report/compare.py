@@ -52,9 +52,9 @@ def compare_report(
     replies = (charge for charge in part.charges[0] if charge.call.purpose == "reply")
     payloads = [_payload(number, charge, part.replays[0]) for number, charge in enumerate(replies, 1)]
     return Report(
-        f"Memory policies for {scenario.title or 'a conversation'}"
+        f"Memory policies: {scenario.title or 'one conversation'}"
         if len(scenarios) == 1
-        else f"Memory policies for {len(scenarios):,} conversations",
+        else f"Memory policies: {len(scenarios):,} conversations",
         recommend(tried, goal, per_day),
         [f"Simulated on {', '.join(dict.fromkeys(str(each.facts.model) for each in scenarios))}.", *notes],
         [

@@ -40,7 +40,7 @@ def _draw(turn: AskedTurn) -> None:
     values: dict[str, Any] = st.session_state[_VALUES]
     busy = next((each for each in runners if not each.done.is_set()), None)
     st.html(f'<div class="cp-quiet">“{escape(opening(turn.seen[turn.start - 1].text, 200))}”</div>')
-    choice, field, action = st.columns([5, 5, 1.6], vertical_alignment="bottom")
+    choice, field, action = st.columns([6, 4.4, 1.4], vertical_alignment="bottom")
     factor = choice.segmented_control(
         "Change one thing",
         ALTERNATIVE_FACTORS,

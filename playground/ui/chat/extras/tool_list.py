@@ -29,13 +29,13 @@ def draw_tool_list(chat: Chat, on_removed: Callable[[CustomTool], None]) -> None
     on = sum(custom.enabled for custom in known.values())
     cost = "" if total.cost is None else f", {dollars(total.cost)} if uncached,"
     every = (
-        '<button class="cp-link" data-action="on:">All on</button> '
+        '<button class="cp-link" data-action="on:">All on</button> · '
         '<button class="cp-link" data-action="off:">All off</button>'
     )
     with st.container(key="tool-list"):
         clickable(
             f'<div class="cp-tool-total"><b>Tools add about {total.tokens:,} tokens{cost} to every call.</b> '
-            f"{on:,} of your {counted(len(rows), 'tool')} on. {every * (len(rows) > 1)}</div>"
+            f"Switched on: {on:,} of your {counted(len(rows), 'tool')}. {every * (len(rows) > 1)}</div>"
             '<table class="cp-items"><tr><th>Tool</th><th>Tokens</th><th>Cost a call</th><th></th></tr>'
             f"{''.join(_row(*row) for row in rows)}</table>",
             "tools",
