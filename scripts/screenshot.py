@@ -1,4 +1,4 @@
-"""Retakes the README's screenshot: .venv/bin/python scripts/screenshot.py"""
+"""Retakes the README's screenshots: .venv/bin/python scripts/screenshot.py"""
 
 import sys
 import tempfile
@@ -22,6 +22,11 @@ def main() -> None:
         page.mouse.click(900, 28)
         page.wait_for_timeout(1000)
         page.screenshot(path=ROOT / "docs" / "chat.png")
+        page.get_by_role("link", name="Traces").click()
+        page.locator(".cp-items").first.wait_for()
+        settle(page)
+        page.mouse.click(1100, 28)
+        page.screenshot(path=ROOT / "docs" / "traces.png")
 
 
 if __name__ == "__main__":

@@ -213,7 +213,7 @@ def test_the_default_store_is_private_and_in_wal_mode(monkeypatch, tmp_path):
 
 def test_every_table_is_keyed_by_workspace_and_money_is_whole_numbers(store):
     schema = sa.inspect(store.database.engine)
-    for table in set(schema.get_table_names()) - {"playground_schema"}:
+    for table in set(schema.get_table_names()) - {"playground_schema", "links"}:
         assert schema.get_pk_constraint(table)["constrained_columns"][0] == "workspace"
     kinds = {column["name"]: str(column["type"]) for column in schema.get_columns("spend")}
     assert kinds["cost"] == kinds["counted"] == "BIGINT"

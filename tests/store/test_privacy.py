@@ -13,7 +13,7 @@ from playground.core.media import Media
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.settings import Caps, Loan, Settings
-from playground.store import Workspace, schema
+from playground.store import Workspace, links, schema
 from tests.store.making import call_in, pay, texts, whole_turn
 from tests.talk import user
 
@@ -26,6 +26,7 @@ def fill(workspace, text):
     chat.append(Message("user", (Media.of(text.encode()),)))
     workspace.put("lesson", "key", text)
     workspace.save_settings(Settings(embedding_model=text))
+    links.save(workspace, links.new_token(), chat.id, text, links.Copy(text, chat.conversation, chat.setup))
     return chat
 
 
@@ -55,6 +56,7 @@ def test_no_method_reads_or_changes_another_workspace(store):
         "get": (lambda: bo.get("lesson", "key", str), None),
         "keys": (lambda: bo.keys("lesson"), []),
         "export": (lambda: bo.export([chat.id]), InputError),
+        "snapshot": (lambda: bo.snapshot(chat.id), InputError),
         "create": (lambda: b"private" in (bo.create() and bo.export()), False),
         "put": (lambda: bo.put("lesson", "key", "mine"), None),
         "drop": (lambda: bo.drop("lesson", "key"), None),

@@ -223,7 +223,7 @@ def uploaded(*conversations, **keys):
 
 
 def test_a_whole_file_is_compared_on_its_own_model_and_outlasts_a_reload():
-    uploaded(talk(3), [Message.of("user", "Bonjour."), *talk(6)[3:]], model="claude-sonnet-5-5")
+    uploaded(talk(3), [Message.of("user", "Bonjour."), *talk(6, 50)[3:]], model="claude-sonnet-5-5")
     page = open_page("compare")
     assert "from 16 messages" in advice(page)
     assert bound_widget(page.selectbox, "compare-model").value == "anthropic:claude-sonnet-5-5"

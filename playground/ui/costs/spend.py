@@ -27,6 +27,7 @@ def show_spend(workspace: Workspace) -> None:
         _show_total("Mock calls would have cost", mock, " Simulated: nothing was paid.")
     if caps.alert_per_day is not None and today and today >= caps.alert_per_day:
         notices.show(f"Today's spend has reached your alert of {dollars(caps.alert_per_day)}.", "warning")
+    st.caption("These are the calls made here. What your own app spent is kept apart, in Traces.")
     if not spend:
         notices.show("No calls yet. Send a message in Chat, and its cost appears here.")
         return

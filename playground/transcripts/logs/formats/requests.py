@@ -116,6 +116,7 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
             reply_id=reply.id or label(record, "request_id"),
             previous_reply_id=label(body, "previous_response_id"),
             is_bare=_is_bare(record),
+            is_captured={"live", "protocol", "timestamp"} <= record.keys(),
         )
     )
 
