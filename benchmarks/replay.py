@@ -27,7 +27,7 @@ from playground.memory import parse_policy
 from playground.tokens import encoding
 from playground.transcripts import Transcript
 
-BUDGET, REPEATS = 4000, 9
+BUDGET, REPEATS = 4000, 5
 Work = Callable[[list[Message]], object]
 _serial = count()
 

@@ -49,8 +49,10 @@ def _masked_until(plan: Plan) -> int:
 def _sparing(plan: Plan, mix: Mix) -> Mix:
     """Pins and the task are always sent as they are."""
     pins = [(span.start, span.stop) for span in within(plan.totals.pins, 0, plan.last)]
-    task = [] if plan.task is None else [(plan.task, plan.task + 1)]
-    return mix.over(pins, Edition(plan.totals)).over(task, Edition(plan.totals))
+    shortened = None if plan.task is None else mix.at(plan.task).stand_ins
+    if plan.task is not None and shortened and plan.task in shortened.why:
+        mix = mix.over([(plan.task, plan.task + 1)], Edition(plan.totals))
+    return mix.over(pins, Edition(plan.totals)) if pins else mix
 
 
 def _edition(plan: Plan, policy: Policy) -> Edition:
