@@ -6,6 +6,7 @@ python -m benchmarks.logs
 import gc
 import json
 import random
+import statistics
 import tempfile
 import time
 import tracemalloc
@@ -18,7 +19,7 @@ from playground.transcripts import read_trace
 
 Json = dict[str, Any]
 TURNS = 30
-RUNS = 3
+RUNS = 5
 
 
 def text(chance: random.Random) -> str:
@@ -104,21 +105,31 @@ def peak_bytes(path: Path) -> int:
     return peak
 
 
-def measure(records: Iterator[Json]) -> tuple[int, float, int]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "log.jsonl")
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(record) + "\n" for record in records)
-        return path.stat().st_size, min(seconds(path) for _ in range(RUNS)), peak_bytes(path)
+def written(path: Path, records: Iterator[Json]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+    return path
+
+
+def growth(small: Path, large: Path) -> tuple[float, float]:
+    """Ten small reads stand around each large one, so that a change in the machine's speed falls on both."""
+    ratios, times = [], []
+    for _ in range(RUNS):
+        around = [seconds(small) for _ in range(5)]
+        times.append(seconds(large))
+        around += [seconds(small) for _ in range(5)]
+        ratios.append(times[-1] / statistics.mean(around))
+    return statistics.median(times), statistics.median(ratios)
 
 
 def main() -> None:
-    print("log                   large MB  CPU s  x size  x time  x memory  peak memory / file size")
+    print("log                   large MB  CPU s  x time  x memory  peak memory / file size")
     for name, make in LOGS.items():
-        small, large = measure(make(1)), measure(make(10))
-        size, cpu, peak = large
-        ratios = "".join(f"{b / a:>8.1f}" for a, b in zip(small, large, strict=True))
-        print(f"{name:<22}{size / 1e6:>8.0f}{cpu:>7.2f}{ratios}{peak / size:>27.2f}")
+        with tempfile.TemporaryDirectory() as folder:
+            small, large = (written(Path(folder, f"{scale}.jsonl"), make(scale)) for scale in (1, 10))
+            (cpu, slower), size, peak = growth(small, large), large.stat().st_size, peak_bytes(large)
+            larger = peak / peak_bytes(small)
+        print(f"{name:<22}{size / 1e6:>8.0f}{cpu:>7.2f}{slower:>8.1f}{larger:>10.1f}{peak / size:>25.2f}")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from importlib.util import find_spec
 
 import httpx
 import pytest
@@ -240,9 +241,10 @@ def test_the_first_page_waits_for_neither_the_mocks_rules_nor_the_checks():
     code = "import sys, playground.ui.shell, playground.ui.chat; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert "playground.engine" in loaded
-    assert not {"playground.mock.grammar", "playground.features.inspect.checks", "altair", "tiktoken"} & set(
-        loaded
-    )
+    later = ["playground.mock.server", "playground.features.inspect.checks", "playground.transcripts"]
+    assert not [
+        name for name in (*later, "altair", "tiktoken", "mcp") if name in loaded or not find_spec(name)
+    ]
 
 
 def test_a_locked_database_says_so_and_loses_neither_a_turn_nor_the_draft(shared):

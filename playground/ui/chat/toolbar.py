@@ -11,7 +11,6 @@ from playground.core.setup import Setup
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat import extras
-from playground.ui.chat.library import draw_library
 from playground.ui.chat.model import draw_model
 from playground.ui.chat.policy import labelled, show_policy, tradeoff
 from playground.ui.widgets.binding import bound
@@ -26,7 +25,7 @@ _SMALL_WINDOWS = (500, 1000, 2000, 4000, 8000)
 def show_toolbar(chat: Chat) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
         st.button("New", icon=":material/add:", on_click=show_errors(_new), args=(chat,))
-        st.button("Conversations", on_click=open_dialog, args=("Conversations", draw_library, "small", True))
+        st.button("Conversations", on_click=open_dialog, args=("Conversations", _draw_library, "small", True))
         show_model_button(chat)
         show_policy(chat)
         show_window(chat)
@@ -79,6 +78,12 @@ def show_extras_button(chat: Chat) -> None:
         on_click=open_dialog,
         args=("Tools, documents and guards", partial(extras.draw_options, chat), "medium", True),
     )
+
+
+def _draw_library() -> None:
+    from playground.ui.chat.library import draw_library  # It loads every file format.
+
+    draw_library()
 
 
 def _findings(chat: Chat) -> int:

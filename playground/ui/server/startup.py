@@ -49,8 +49,8 @@ def start_serving() -> Hosting:
             "server.maxUploadSize", min(hosting.upload_mb, st.get_option("server.maxUploadSize"))
         )
         print(f"  Shared mode, with {'an' if hosting.access_code else 'no'} access code.", flush=True)
-    # Every page needs this, and the server would otherwise sit idle while the browser loads its scripts.
-    threading.Thread(target=import_module, args=("playground.ui.shell",), daemon=True).start()
+    # The first page needs this, and the server would otherwise sit idle while the browser loads its scripts.
+    threading.Thread(target=import_module, args=("playground.ui.chat",), daemon=True).start()
     if hosting.retention_days:
         threading.Thread(target=_keep_expiring, args=(hosting.retention_days,), daemon=True).start()
     return hosting

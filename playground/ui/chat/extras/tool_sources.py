@@ -9,7 +9,6 @@ from playground.core.errors import PlaygroundError
 from playground.features.chat.tool_lists import with_tools
 from playground.store import Chat
 from playground.tools import mcp
-from playground.transcripts import read_tool_list
 from playground.ui import state
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted
@@ -52,6 +51,8 @@ def _draw_list_form(chat: Chat) -> None:
     upload = f"tool-list-file-{st.session_state.get('tool-lists-added', 0)}"
 
     def add(data: bytes) -> None:
+        from playground.transcripts import read_tool_list  # Slow to load.
+
         tools, left_out = read_tool_list(data)
         chat.configure(with_tools(chat.setup, tools))
         others = f" These are not functions, and were left out: {', '.join(left_out[:10])}." * bool(left_out)
