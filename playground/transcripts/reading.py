@@ -1,7 +1,9 @@
 """From files to their Transcripts or their Trace: find the format, and read each conversation apart."""
 
+import gc
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -47,6 +49,18 @@ def read_transcripts(data: bytes | str, name: str = "", most_unzipped: int | Non
     return read_files([(name, data)], most_unzipped)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Nearly all that a read makes is kept, and the garbage collector would walk it again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def read_files(sources: Sequence[Source], most_unzipped: int | None = None) -> Imported:
     """As `read_transcripts`, for any number of files and folders together."""
     logs, others = _sorted_out(sources, most_unzipped, lambda _: None)
@@ -57,6 +71,7 @@ def read_files(sources: Sequence[Source], most_unzipped: int | None = None) -> I
     return replace(imported, transcripts=tuple(titled))
 
 
+@_without_collecting()
 def read_trace(
     sources: Sequence[Source], most_unzipped: int | None = None, on_progress: Progress | None = None
 ) -> Trace:
