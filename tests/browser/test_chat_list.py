@@ -37,7 +37,7 @@ def test_the_keyboard_crosses_the_list_in_one_row_and_keeps_its_place(page, app)
     for key in ("Shift+Tab", "ArrowUp", "ArrowUp", "Shift+Tab"):
         page.keyboard.press(key)
     focus_is_on(page, "Edit, message 28")
-    assert page.locator(".cp-list button").evaluate_all("all => all.filter(b => !b.tabIndex).length") == 8
+    assert page.locator(".cp-list button").evaluate_all("all => all.filter(b => !b.tabIndex).length") == 9
 
     page.keyboard.press("Enter")
     page.get_by_role("textbox", name="Text").fill("Edited")
