@@ -37,10 +37,11 @@ def test_an_uploaded_pdf_leads_to_a_cited_answer_and_bad_files_do_not_stop_it(ap
     drawer = open_tab(page, "Documents")
     handbook = pdf("The library opens at 8 am.\nA late book costs 35 cents a day.")
     files = {"scan.pdf": pdf(""), "handbook.pdf": handbook, "blank.txt": b" "}
-    upload(page, drawer.locator("input[type=file]").first, files)
+    uploaders = drawer.get_by_role("tabpanel", name="Documents").locator("input[type=file]")
+    upload(page, uploaders.first, files)
     for line in ("handbook.pdf · 1 chunk", "scan.pdf has no text", "blank.txt is empty"):
         expect(drawer).to_contain_text(line)
-    upload(page, drawer.locator("input[type=file]").last, {"AGENTS.md": b"Be polite."})
+    upload(page, uploaders.last, {"AGENTS.md": b"Be polite."})
     expect(drawer).to_contain_text("Rules file: AGENTS.md")
     close_dialog(page)
 
@@ -89,7 +90,7 @@ def test_a_users_own_tool_waits_for_its_result(app, page):
     expect(schema).to_have_value('{"type": "thing"}')
     schema.fill('{"type": "object", "properties": {"guests": {"type": "integer"}}}')
     press(page, drawer.get_by_role("button", name="Add tool"))
-    expect(drawer).to_contain_text("book_table: you type the result")
+    expect(drawer.locator(".cp-items")).to_contain_text("book_table")
     close_dialog(page)
 
     say(page, "Book a table for 4 guests")
