@@ -1,9 +1,12 @@
 """A real run, replayed unchanged, costs what it really cost."""
 
+import json
+
 import pytest
 
 from playground.core.billing import Usage
-from playground.features.compare import Comparison, Scenario
+from playground.features.compare import Comparison, Goal, Scenario, suggest_probes, sweep
+from playground.features.compare.advice import recommend
 from playground.features.traces import analyse
 from playground.transcripts import as_transcript, read_trace
 
@@ -28,3 +31,19 @@ def test_a_replay_gives_the_recorded_input_tokens_and_their_cost(samples, name):
     assert replayed.usage.input == pytest.approx(recorded.input, rel=0.03)
     assert float(replayed.cost) - output_cost == pytest.approx(float(analysis.cost) - output_cost, rel=0.05)
     assert float(sum(item.cost for item in analysis.items)) == pytest.approx(float(analysis.cost))
+
+
+def test_advice_to_pay_more_says_what_the_recorded_run_lost():
+    said = ["My locker code is 7319.", *(f"Tell me about topic {n}." for n in range(6))]
+    history, lines = [], []
+    for text in said:
+        history.append({"role": "user", "content": text})
+        request = {"model": "gpt-4o", "messages": history[-3:]}
+        history.append({"role": "assistant", "content": f"This is reply {len(lines)}."})
+        lines.append(json.dumps({"request": request, "response": {"choices": [{"message": history[-1]}]}}))
+    (recorded,) = read_trace([("log.jsonl", "\n".join(lines).encode())]).conversations
+    scenario = Scenario.of(as_transcript(recorded))
+    outcomes = sweep(Comparison([scenario], [suggest_probes(scenario)]), Goal()).outcomes
+    assert "more than the run as recorded, which falls short with 0% of the facts" in recommend(
+        outcomes, Goal()
+    )
