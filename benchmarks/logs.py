@@ -1,4 +1,4 @@
-"""Time and memory to read a log, and one ten times as large.
+"""Time and memory to read a log and one ten times as large, and how much of a log is tokenised.
 
 python -m benchmarks.logs
 """
@@ -13,8 +13,11 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.importing import WORDS
+from playground.features.traces import analyse
+from playground.tokens import vocabulary
 from playground.transcripts import read_trace
 
 Json = dict[str, Any]
@@ -122,7 +125,27 @@ def growth(small: Path, large: Path) -> tuple[float, float]:
     return statistics.median(times), statistics.median(ratios)
 
 
+def counting(window: int) -> tuple[int, int]:
+    """The bytes in a log of 300 calls, and the characters tokenised to analyse it.
+
+    The window changes how often each message is resent, and leaves the distinct text the same.
+    """
+    log = "\n".join(
+        json.dumps({"request": a, "response": b}) for a, b in exchanges(300, 300, window)
+    ).encode()
+    with (
+        patch.object(vocabulary, "_counts", {}),
+        patch.object(vocabulary, "encode", wraps=vocabulary.encode) as encode,
+    ):
+        analyse(read_trace([("log.jsonl", log)]))
+    return len(log), sum(len(call.args[0]) for call in encode.call_args_list)
+
+
 def main() -> None:
+    (few_bytes, few), (many_bytes, many) = counting(5), counting(101)
+    print(
+        f"The same text resent in {many_bytes / few_bytes:.1f}× the bytes: {many / few:.2f}× as much is tokenised"
+    )
     print("log                   large MB  CPU s  x time  x memory  peak memory / file size")
     for name, make in LOGS.items():
         with tempfile.TemporaryDirectory() as folder:
