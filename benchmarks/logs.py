@@ -143,9 +143,7 @@ def counting(window: int) -> tuple[int, int]:
 
 def main() -> None:
     (few_bytes, few), (many_bytes, many) = counting(5), counting(101)
-    print(
-        f"The same text resent in {many_bytes / few_bytes:.1f}× the bytes: {many / few:.2f}× as much is tokenised"
-    )
+    print(f"Resent in {many_bytes / few_bytes:.1f}× the bytes, {many / few:.2f}× as much is tokenised")
     print("log                   large MB  CPU s  x time  x memory  peak memory / file size")
     for name, make in LOGS.items():
         with tempfile.TemporaryDirectory() as folder:
