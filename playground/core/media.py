@@ -1,5 +1,6 @@
 """Media: an image, a PDF, a recording or another file, as a part of a message."""
 
+import base64
 import hashlib
 import io
 import warnings
@@ -95,3 +96,17 @@ def _as_pdf(media: Media) -> Media:
     if pages > MAX_PAGES:
         raise _too_large(media.name, f"has {pages:,} pages", MAX_PAGES)
     return replace(media, form="pdf", mime=PDF, pages=pages)
+
+
+def thumbnail_url(data: bytes, size: tuple[int, int]) -> str:
+    """A small copy without metadata, as a data URL. Empty for an image that is damaged past its header."""
+    from PIL import Image, ImageOps
+
+    small = io.BytesIO()
+    try:
+        with Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS) as image:
+            image.thumbnail(size)
+            ImageOps.exif_transpose(image).convert("RGBA").save(small, "WEBP")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return ""
+    return f"data:image/webp;base64,{base64.b64encode(small.getvalue()).decode()}"

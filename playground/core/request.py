@@ -1,6 +1,7 @@
 """A Request: what one call asks of a model, before any protocol gives it a shape."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,3 +35,8 @@ class Request:
     parameters: Parameters = field(default_factory=Parameters)
     previous_response_id: str = ""
     """The stored transcript that `messages` continue."""
+
+
+def as_tool_name(name: str) -> str:
+    """An app's own name for a tool, such as `web.run`, in the letters that the protocols allow."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name[:64])

@@ -33,3 +33,14 @@ def json_fault(error: json.JSONDecodeError, first_line: int = 1) -> str:
     """Such as "line 3, column 14: a string is never closed"."""
     cause = _PLAINER.get(error.msg, error.msg.lower())
     return f"line {first_line + error.lineno - 1:,}, column {error.colno:,}: {cause}"
+
+
+def is_json(text: str) -> bool:
+    """Whether it is a JSON object or array."""
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True

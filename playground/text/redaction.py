@@ -9,6 +9,7 @@ from typing import TypeVar
 from playground.core.extra import Extra
 from playground.core.media import Media
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
+from playground.text.decoding import is_json
 from playground.text.matching import cut_out
 from playground.text.personal_data import find_personal_data
 
@@ -20,7 +21,7 @@ _SHORTEST = len("a@b.co")
 
 def redact(text: str) -> str:
     """Puts a stand-in such as [EMAIL] for each piece of personal data. JSON stays valid JSON."""
-    return _redact_json(text) if _is_json(text) else _redact_text(text)
+    return _redact_json(text) if is_json(text) else _redact_text(text)
 
 
 def redact_message(message: Message) -> Message:
@@ -74,16 +75,6 @@ def _redact_text(text: str, cue: str = "") -> str:
             break
         text = cut_out(text, cuts)
     return text
-
-
-def _is_json(text: str) -> bool:
-    if not text.lstrip().startswith(("{", "[")):
-        return False
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 def _redact_json(text: str) -> str:

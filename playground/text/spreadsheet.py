@@ -1,7 +1,8 @@
-"""Tables as CSV that a spreadsheet opens as text, never as formulas."""
+"""Tables as CSV that a spreadsheet opens as text, never as formulas, and the names of their columns."""
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
@@ -20,3 +21,8 @@ def _cell(value: object) -> object:
     if isinstance(value, Decimal):
         return f"{value:f}"
     return None if value != value else value
+
+
+def loosely(name: str) -> str:
+    """A column's name as it is compared, so that "First Name" and `first_name` are the same."""
+    return re.sub(r"[\W_]", "", name).lower()

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from playground.core.errors import InputError
+from playground.text.spreadsheet import loosely
 from playground.transcripts.decoding import unix_lines
 from playground.transcripts.format import LINE_LOOKED_AT
 from playground.transcripts.limits import MAX_TEXT_BYTES
@@ -43,7 +44,7 @@ class Layout(NamedTuple):
 
 
 def plain(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\W_]", "", cell).lower() for cell in cells]
+    return list(map(loosely, cells))
 
 
 def lines_of(text: str) -> list[str]:

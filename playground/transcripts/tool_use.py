@@ -1,15 +1,9 @@
 """Tool use as chat apps keep it, put in the shape that the protocols need."""
 
-import re
 from collections.abc import Iterable
 from itertools import groupby
 
 from playground.core.message import Message, Part, Role, Text, ToolResult
-
-
-def as_tool_name(name: str) -> str:
-    """An app's own name for a tool, such as `web.run`, in the letters that the protocols allow."""
-    return re.sub(r"[^A-Za-z0-9_-]", "_", name[:64])
 
 
 def split_at_results(role: Role, parts: Iterable[Part], at: float | None) -> list[Message]:

@@ -64,10 +64,10 @@ def estimate(
         if turn.error:
             problems.append(f"{variant.name}: {turn.error}")
         longest = max((call.reply_reserve for call in chat.calls if call.purpose == "reply"), default=0)
+        priced = [(call, own.target(call.model, settings, model).facts.prices) for call in chat.calls]
         for each, times in repeats.items():
-            for call in chat.calls:
+            for call, prices in priced:
                 sent = max(0, call.estimate - (sizes[largest] - sizes[each]) * (call.purpose == "reply"))
-                prices = own.target(call.model, settings, model).facts.prices
                 bills += [_Bill(prices, sent, Usage(sent, output=call.reply_reserve))] * times
             bills += _judging(experiment, each, longest, access, settings) * times
     stage.close()

@@ -10,8 +10,9 @@ from playground.features.experiments.checking import at_field
 from playground.features.experiments.expectations import KINDS, Expectation
 from playground.features.experiments.experiment import MAX_INPUTS, Experiment, Input
 from playground.features.experiments.images import ImageReader
-from playground.features.experiments.variables import braced, loosely, names_in
+from playground.features.experiments.variables import braced, names_in
 from playground.text.decoding import decode_text
+from playground.text.spreadsheet import loosely
 from playground.transcripts import sheet
 
 MAX_FILE_BYTES = 10_000_000

@@ -94,7 +94,7 @@ def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int)
     )
 
 
-def _conclude(rows: Sequence[Row], live: bool, has_rubrics: bool = False) -> tuple[str | None, str]:
+def _conclude(rows: Sequence[Row], live: bool, has_rubrics: bool) -> tuple[str | None, str]:
     count = len(rows)
     if any(row.not_run for row in rows):
         return None, "No winner: the run is not finished."

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from playground.core.message import Message, Part, Text, ToolResult
+from playground.text.spreadsheet import loosely
 
 Values = tuple[tuple[str, str], ...]
 """Each variable's name and text."""
@@ -15,11 +16,6 @@ _PLACE = re.compile(r"\{\{ {0,8}(\w(?:[\w .-]{0,58}\w)?) {0,8}\}\}")
 def names_in(texts: Iterable[str]) -> list[str]:
     """One for each place to fill, so a name may recur."""
     return [name for text in texts for name in _PLACE.findall(text)]
-
-
-def loosely(name: str) -> str:
-    """So that the column "First Name" fills `{{first_name}}`."""
-    return re.sub(r"[\W_]", "", name).lower()
 
 
 def value_of(name: str, values: Values) -> str | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from os.path import commonprefix
 
+from playground.text.decoding import is_json
 from playground.text.matching import Cut, cut_out
 from playground.text.secrets import MASK, find_secrets
 
@@ -57,8 +58,8 @@ class Masker:
             plain = decoded(written)
             if not written or (colon and _FIELD_NAME.fullmatch(plain)):
                 return found[0]  # The structure stays, even if someone's password is "content".
-            is_json = depth < _DEEPEST and plain.lstrip().startswith(("{", "[")) and _is_json(plain)
-            masked = self.mask_json(plain, depth + 1) if is_json else self.mask(plain)
+            is_nested = depth < _DEEPEST and is_json(plain)
+            masked = self.mask_json(plain, depth + 1) if is_nested else self.mask(plain)
             return found[0] if masked == plain else json.dumps(masked, ensure_ascii=False) + colon
 
         return _JSON_TOKEN.sub(value, text)
@@ -84,11 +85,3 @@ def decoded(written: str) -> str:
     with suppress(ValueError):
         return str(json.loads(written)) if written.startswith('"') else written
     return written
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True

@@ -2,15 +2,13 @@
 
 import base64
 import hashlib
-import io
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from html import escape
 from importlib.resources import files
 from itertools import groupby
 
-from playground.core.media import Media
+from playground.core.media import Media, thumbnail_url
 from playground.core.message import Message, ProviderBlock
 from playground.features.compare import evenly
 from playground.features.report.bodies import Bodies
@@ -30,7 +28,7 @@ _FOOTER = (
     "What looked like a key, token or password is masked, and in requests the data of files is cut short. "
     "Personal data is not masked."
 )
-_IMAGE_PIXELS = 640
+_IMAGE_SIZE = (640, 640)
 
 
 def as_html(report: Report, masker: Masker | None = None, continue_at: str = "") -> str:
@@ -164,13 +162,6 @@ def _texts(message: Message) -> Iterator[tuple[str, str]]:
 
 
 def _image(media: Media) -> str:
-    """A small copy, without the original's metadata. Empty for what is no image or is only an address."""
-    if not (media.data and media.width):
-        return ""
-    from PIL import Image, ImageOps
-
-    with suppress(OSError, ValueError, SyntaxError), Image.open(io.BytesIO(media.data)) as image:
-        image.thumbnail((_IMAGE_PIXELS, _IMAGE_PIXELS))
-        ImageOps.exif_transpose(image).convert("RGBA").save(small := io.BytesIO(), "WEBP")
-        return f'<img alt="" src="data:image/webp;base64,{base64.b64encode(small.getvalue()).decode()}">'
-    return ""
+    """Empty for what is no image or is only an address."""
+    source = thumbnail_url(media.data, _IMAGE_SIZE) if media.data and media.width else ""
+    return source and f'<img alt="" src="{source}">'

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 import threading
 import time
 from concurrent.futures import wait
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from playground.core.errors import InputError
 from playground.core.message import Message, ToolCall, new_id, well_formed
-from playground.core.request import Tool
+from playground.core.request import Tool, as_tool_name
 from playground.tools.mcp.launch import Launch
 from playground.tools.mcp.results import failure, result_of
 
@@ -138,7 +137,7 @@ class Server:
             page = await self._client.list_tools(cursor=cursor)
             for each in page.tools:
                 # MCP allows dots and slashes in a name, and providers do not.
-                name = re.sub(r"[^\w-]", "_", each.name, flags=re.ASCII)[:64]
+                name = as_tool_name(each.name)
                 while name in tools:
                     name = f"{name[:58]}_{len(tools)}"
                 texts = each.description or "", json.dumps(each.input_schema, ensure_ascii=False)

@@ -6,9 +6,10 @@ import streamlit as st
 
 from playground.core.context import Context
 from playground.engine import Preview
+from playground.features.colours import COLOURS
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
-from playground.ui.widgets.colours import COLOURS, swatch
+from playground.ui.widgets.legend import swatch
 from playground.ui.widgets.text import counted
 
 _RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from playground.ui.widgets.colours import ALERT, COLOURS, NEUTRAL, SOURCE_COLOURS
+from playground.features.colours import ALERT, COLOURS, NEUTRAL, SOURCE_COLOURS
 
 PICK = "turn"
 _PARTS: dict[str, dict[Any, str]] = {

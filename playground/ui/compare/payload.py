@@ -9,12 +9,13 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.core.context import Context
 from playground.features.chat.payloads import lines_of
+from playground.features.colours import SOURCE_COLOURS
 from playground.features.compare import Asking, Comparison, Outcome, Scenario
 from playground.memory import Policy
 from playground.ui.widgets import notices
-from playground.ui.widgets.colours import SOURCE_COLOURS, swatch
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
+from playground.ui.widgets.legend import swatch
 from playground.wire import encode
 
 _LINES_AT_EACH_END, _LINE_CHARACTERS, _MOST_RANGES = 150, 4000, 30

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from playground.core.errors import InputError
+from playground.features.colours import POLICY_COLOURS
 from playground.features.compare import (
     SENT_NOT_SOLVED,
     Outcome,
@@ -22,7 +23,6 @@ from playground.ui import state
 from playground.ui.compare.sources import OPEN
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
-from playground.ui.widgets.colours import POLICY_COLOURS
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.progress import showing_progress

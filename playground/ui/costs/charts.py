@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from playground.core.billing import dollars
-from playground.ui.widgets.colours import NEUTRAL
+from playground.features.colours import NEUTRAL
 
 if TYPE_CHECKING:
     from playground.ui.widgets.charting import alt

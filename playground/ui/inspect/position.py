@@ -6,6 +6,7 @@ from html import escape
 import streamlit as st
 
 from playground.core.message import Message
+from playground.features.colours import SOURCE_COLOURS
 from playground.features.inspect.numbering import by_id
 from playground.features.inspect.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
 from playground.features.inspect.templates import Template
@@ -13,7 +14,6 @@ from playground.text.secrets import mask_secrets
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
-from playground.ui.widgets.colours import SOURCE_COLOURS
 from playground.ui.widgets.text import literal, opening
 
 NOT_ATTENTION = (

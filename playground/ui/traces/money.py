@@ -5,10 +5,11 @@ from html import escape
 import streamlit as st
 
 from playground.core.billing import dollars
+from playground.features.colours import COLOURS
 from playground.features.traces import Analysis, Item, TraceFinding, share
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.clickable import clickable
-from playground.ui.widgets.colours import COLOURS, swatch
+from playground.ui.widgets.legend import swatch
 from playground.ui.widgets.text import with_code
 
 _ITEMS_SHOWN, _TOOLS_SHOWN = 10, 15

@@ -1,13 +1,11 @@
 """Escaped HTML for the parts of a message that are not its text: attachments and tool calls."""
 
-import base64
-import io
 import json
 from html import escape
 
 import streamlit as st
 
-from playground.core.media import Media
+from playground.core.media import Media, thumbnail_url
 from playground.core.message import ToolCall, well_formed
 from playground.ui.widgets.text import counted, opening
 
@@ -35,17 +33,8 @@ def media_html(media: Media, tokens: str = "") -> str:
 
 @st.cache_resource(max_entries=256, show_spinner=False)
 def _thumbnail(sha256: str, _data: bytes) -> str:
-    """A data URL, or nothing for an image that is damaged past its header. It is cached by the hash."""
-    from PIL import Image, ImageOps
-
-    small = io.BytesIO()
-    try:
-        with Image.open(io.BytesIO(_data), formats=("PNG", "JPEG", "GIF", "WEBP")) as image:
-            image.thumbnail(_THUMBNAIL)
-            ImageOps.exif_transpose(image).convert("RGBA").save(small, "WEBP")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return ""
-    return f"data:image/webp;base64,{base64.b64encode(small.getvalue()).decode()}"
+    """Cached by the hash."""
+    return thumbnail_url(_data, _THUMBNAIL)
 
 
 def tool_call_html(call: ToolCall) -> str:
