@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import socket
 import subprocess
 import sys
@@ -162,6 +163,38 @@ def test_stop_ends_a_hanging_call_and_runs_no_other_and_disconnecting_ends_the_p
 def test_a_program_that_is_no_server_is_explained(monkeypatch, program, said):
     monkeypatch.setattr(connection, "START_SECONDS", 1 if "sleep" in program else 60)
     assert said in connected(shlex.join([sys.executable, "-c", program])).problem
+
+
+def old_server(habit):
+    return connected(shlex.join([sys.executable, str(SCRIPT.with_name("old_mcp_server.py")), habit]))
+
+
+def test_a_server_that_exits_at_the_newer_greeting_is_started_again_with_the_older():
+    server = old_server("exits")
+    assert (server.problem, list(server.tools.values())) == ("", ["first"])
+
+
+@pytest.mark.parametrize(
+    "habit", ["empty cursor", "empty cursor for the end", "empty cursor that it refuses", "repeated cursor"]
+)
+def test_every_page_of_tools_is_read_once(habit):
+    server = old_server(habit)
+    assert (server.problem, [tool.name for tool in server.tools]) == ("", ["first", "second"])
+    assert ("may have more tools" in server.notice) == (habit == "repeated cursor")
+
+
+def test_a_call_waits_for_a_server_that_died_and_runs_once_it_is_started_again(notes, tmp_path):
+    chat, model = chat_with(notes, "write_note"), Model(("write_note", {"text": "a"}))
+    os.kill(int((tmp_path / "pid").read_text()), signal.SIGKILL)
+    assert notes.ended.wait(30)
+    old_server("another server, which does not displace the first")
+    assert finish_turn(chat, "Go.", model.access()).outcome == "waiting"
+    assert mcp.server_for("local", chat.setup, "write_note")[0] is notes
+    again = mcp.connect("local", notes.launch, None)
+    assert mcp.server_for("local", chat.setup, "write_note")[0] is again
+    assert again.settled.wait(60)
+    finish_turn(chat, None, model.access(confirmed=unanswered(chat.conversation)[0]))
+    assert results(chat) == ["Saved note: a"]
 
 
 def test_a_shared_server_calls_a_listed_address_and_nothing_else(tmp_path):

@@ -4,7 +4,7 @@ import asyncio
 import json
 import threading
 import time
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,10 @@ class Server:
         """The conversations and tools whose calls need no confirmation."""
         self.problem = ""
         """Why it is no longer connected."""
+        self.notice = ""
+        """What is wrong with its list of tools."""
+        self.listed = Future[None]()
+        """Done once it has listed its tools, and before it is ready."""
         self.settled, self.ended = threading.Event(), threading.Event()
         """`settled`: it has listed its tools, or never will."""
         self._used = time.monotonic()
@@ -115,39 +119,62 @@ class Server:
 
         from playground.tools.mcp.transports import Watch, over_http, over_stdio
 
-        self._watch = Watch(self.stop)
-        transport = (over_http if self.launch.url else over_stdio)(self.launch, self._watch)
         late = f"It did not list its tools in {START_SECONDS} seconds. Check that it is an MCP server."
         timer = self._loop.call_later(START_SECONDS, self.stop, late)
-        with anyio.CancelScope() as self._scope:
-            if self.problem:
-                return
-            async with Client(transport, cache=None, validate_tool_results=False) as self._client:
-                await self._list_tools()
-                timer.cancel()
-                self.settled.set()
-                while (left := self._used + IDLE_SECONDS - time.monotonic()) > 0:
-                    await anyio.sleep(left)
-                self.stop(f"It was not used for {IDLE_SECONDS // 3600} hours, and was disconnected.")
+        # Some older servers exit at the newer greeting, so they are started again and given the older one.
+        for mode in ("auto", "legacy"):
+            self._watch = Watch(self.stop)
+            if mode == "auto":
+                self._watch.on_exit = lambda _: self._cancel()
+            with anyio.CancelScope() as self._scope:
+                if self.problem:
+                    return
+                transport = (over_http if self.launch.url else over_stdio)(self.launch, self._watch)
+                client = Client(transport, mode=mode, cache=None, validate_tool_results=False)
+                async with client as self._client:
+                    self._watch.on_exit = self.stop
+                    await self._list_tools()
+                    timer.cancel()
+                    self.listed.set_result(None)
+                    self.settled.set()
+                    while (left := self._used + IDLE_SECONDS - time.monotonic()) > 0:
+                        await anyio.sleep(left)
+                    self.stop(f"It was not used for {IDLE_SECONDS // 3600} hours, and was disconnected.")
 
     async def _list_tools(self) -> None:
-        about, cursor, tools = self._client.server_info, None, dict[str, tuple[Tool, str]]()
+        about, tools = self._client.server_info, dict[str, tuple[Tool, str]]()
         self.name = self.launch.masked(about.name)[:60] if about else self.name
-        while True:
-            page = await self._client.list_tools(cursor=cursor)
-            for each in page.tools:
-                # MCP allows dots and slashes in a name, and providers do not.
-                name = as_tool_name(each.name)
-                while name in tools:
-                    name = f"{name[:58]}_{len(tools)}"
-                texts = each.description or "", json.dumps(each.input_schema, ensure_ascii=False)
-                description, schema = (well_formed(self.launch.masked(text)) for text in texts)
-                tools[name] = Tool(name, description, schema), each.name
+        for each in await self._read_pages():
+            # MCP allows dots and slashes in a name, and providers do not.
+            name = as_tool_name(each.name)
+            while name in tools:
+                name = f"{name[:58]}_{len(tools)}"
+            texts = each.description or "", json.dumps(each.input_schema, ensure_ascii=False)
+            description, schema = (well_formed(self.launch.masked(text)) for text in texts)
+            tools[name] = Tool(name, description, schema), each.name
+        self.tools = dict(tools.values())
+
+    async def _read_pages(self) -> list[Any]:
+        """An empty cursor is followed like any other, although some servers mean it as the end."""
+        from mcp.shared.exceptions import MCPError
+
+        tools, followed = dict[str, Any](), set[str | None]()
+        cursor = None
+        while cursor not in followed:
+            followed.add(cursor)
+            try:
+                page = await self._client.list_tools(cursor=cursor)
+            except MCPError:
+                if cursor == "":
+                    break
+                raise
+            tools |= {each.name: each for each in page.tools}
             if len(tools) > MAX_TOOLS:
                 raise InputError(f"it has over {MAX_TOOLS} tools, which is the limit.")
-            if not (cursor := page.next_cursor):
-                break
-        self.tools = dict(tools.values())
+            cursor = page.next_cursor
+        if cursor is not None and "" not in followed:
+            self.notice = "It offered the same page of its list twice, so it may have more tools than these."
+        return list(tools.values())
 
 
 def _arguments(call: ToolCall) -> dict[str, Any]:

@@ -24,15 +24,20 @@ def connect(workspace: str, launch: Launch, allowed_addresses: tuple[str, ...] |
             "listed. Paste the server's tool list instead, to see what it costs."
         )
     with _lock:
-        for server in [each for each in _servers if each.problem]:
-            if _servers[server] == workspace or len(_servers) >= MAX_IN_ALL:
-                del _servers[server]
-        mine = [each for each, owner in _servers.items() if owner == workspace]
-        if same := next((each for each in mine if each.launch == launch), None):
-            return same
-        if len(mine) >= MAX_SERVERS or len(_servers) >= MAX_IN_ALL:
-            raise InputError("Too many MCP servers are connected. Disconnect one first.")
+        stopped = None
+        for old, owner in list(_servers.items()):
+            if owner == workspace and old.launch == launch:
+                if not old.problem:
+                    return old
+                stopped = old
+                del _servers[old]
+            elif old.problem and ((owner == workspace and not old.tools) or len(_servers) >= MAX_IN_ALL):
+                del _servers[old]
+        if list(_servers.values()).count(workspace) >= MAX_SERVERS or len(_servers) >= MAX_IN_ALL:
+            raise InputError("Too many MCP servers are connected. Disconnect or dismiss one first.")
         _servers[server := Server(launch)] = workspace
+        if stopped:  # A call that waited for it now waits for this one.
+            server.name, server.tools = stopped.name, stopped.tools
     server.start()
     return server
 
@@ -44,11 +49,14 @@ def servers_of(workspace: str) -> list[Server]:
 
 
 def server_for(workspace: str, setup: Setup, name: str) -> tuple[Server, Tool] | None:
-    """By the whole definition, so that an imported tool cannot borrow a server's under another meaning."""
+    """A ready server that has the tool, or else one that had it until it stopped.
+
+    By the whole definition, so that an imported tool cannot borrow a server's under another meaning.
+    """
     typed = (each.tool for each in setup.tools.custom if each.enabled and each.result is None)
     tool = next((each for each in typed if each.name == name), None)
-    ready = (each for each in servers_of(workspace) if each.is_ready)
-    return next(((server, tool) for server in ready if tool and tool in server.tools), None)
+    servers = sorted(servers_of(workspace), key=lambda each: not each.is_ready)
+    return next(((server, tool) for server in servers if tool and tool in server.tools), None)
 
 
 def disconnect(*servers: Server) -> None:

@@ -29,10 +29,10 @@ _PIPE_CLOSED = (anyio.ClosedResourceError, anyio.BrokenResourceError, anyio.Inco
 
 
 class Watch:
-    """Counts what a server sends, and calls `fail` with the reason once it floods or ends."""
+    """Counts what a server sends, and gives the reason to `fail` if it floods, or to `on_exit` if it ends."""
 
     def __init__(self, fail: Callable[[str], None]) -> None:
-        self.fail = fail
+        self.fail = self.on_exit = fail
         self.received = 0
         self.last_words = b""
 
@@ -70,7 +70,7 @@ async def over_stdio(launch: Launch, watch: Watch) -> AsyncIterator[Any]:
                 await process.wait()
             said = launch.masked(watch.last_words.decode(errors="replace"))[-_LAST_WORDS:].strip()
             status = "" if process.returncode is None else f" with status {process.returncode}"
-            watch.fail(f"It ended{status}." + f" Its last words were: {said}" * bool(said))
+            watch.on_exit(f"It ended{status}. Its last words were: {said}" if said else f"It ended{status}.")
 
     async def listen() -> None:
         assert process.stderr
