@@ -1,7 +1,7 @@
 """Keeps conversations, Calls, spend and settings, in SQLite or PostgreSQL, apart for each workspace."""
 
 from playground.core.data_folder import data_folder
-from playground.store.chat import check_unchanged
+from playground.store.chat import Removal, check_unchanged
 from playground.store.export import Exported, is_export, read_export
 from playground.store.scratch import Scratch
 from playground.store.spend import Spend
@@ -12,6 +12,7 @@ __all__ = [
     "Chat",
     "Exported",
     "Listing",
+    "Removal",
     "Scratch",
     "Spend",
     "Store",

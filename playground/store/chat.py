@@ -1,7 +1,7 @@
 """A Chat: a conversation with all that is kept beside it, and the ways to change it."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.conversation import Conversation
@@ -17,6 +17,18 @@ Edit = Callable[[Conversation], Conversation]
 MAX_TITLE_CHARACTERS = 200
 UNDO_STEPS = 200
 UNTITLED = "New conversation"
+FORK = " (fork)"
+
+
+class Removal(NamedTuple):
+    """What deleting or erasing reached beyond the conversation itself, and what it did not."""
+
+    links: int = 0
+    """How many were revoked."""
+    also_in: tuple[str, ...] = ()
+    """The titles of other conversations, such as forks, that have one of the same messages."""
+    on_disk: str | None = None
+    """Why fragments may remain in the database's files."""
 
 
 class ChatIn(Protocol[Home]):
@@ -60,8 +72,8 @@ class ChatIn(Protocol[Home]):
         """With `seen`, it is refused unless that is still the latest version."""
 
     def redo(self, seen: Conversation | None = None) -> None: ...
-    def erase_deleted(self) -> None:
-        """Takes deleted text out of the Calls, Turns and Notes for good, and forgets the undo history."""
+    def erase_deleted(self) -> Removal:
+        """Takes deleted text out of the Calls, Turns, Notes and copies, and forgets the undo history."""
 
     def rename(self, title: str) -> None:
         """An empty title goes back to following the first user message."""
@@ -92,8 +104,11 @@ def clean_title(title: str, limit: int = MAX_TITLE_CHARACTERS) -> str:
 
 
 def default_title(conversation: Conversation) -> str:
-    openings = (clean_title(message.text, 60) for message in conversation if message.role == "user")
-    return next(filter(None, openings), UNTITLED)
+    return next(filter(None, map(title_from, conversation)), UNTITLED)
+
+
+def title_from(message: Message) -> str:
+    return clean_title(message.text, 60) if message.role == "user" else ""
 
 
 def notes_for(conversation: Conversation, notes: Sequence[Note]) -> tuple[Note, ...]:

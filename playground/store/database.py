@@ -72,20 +72,31 @@ class Database:
         """An insert that, where the key is taken, updates only the `changing` columns."""
         return upsert(self.is_sqlite, table, changing)
 
-    def scrub(self, *, however_long: bool) -> None:
-        """Takes what was just deleted out of SQLite's files, as far as a lock or a full disk allows.
+    def scrub(self, *, however_long: bool) -> str | None:
+        """Takes what was just deleted out of SQLite's files. If it cannot, it returns a notice of why.
 
         Deleted rows are overwritten, but pages keep stray copies of rows that once moved, and so does
         the log. Only rebuilding the file clears those, and every writer waits while it is done.
         """
         if not self.path:
-            return
+            return None
+        cause = "is in use by another program, or its disk is full"
+        is_rebuilt, is_busy = False, True
         with self._writer:
             with suppress(StoreError), self.read() as connection:
                 if however_long or self.path.stat().st_size < _QUICK_TO_REBUILD_BYTES:
                     connection.exec_driver_sql("VACUUM")
+                    is_rebuilt = True
+                else:
+                    cause = f"is over {_QUICK_TO_REBUILD_BYTES // 10**6} MB"
             with suppress(StoreError), self.read() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+                is_busy = bool(connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()[0][0])
+        if is_rebuilt and not is_busy:
+            return None
+        return (
+            f"The database file was not rebuilt, because it {cause}, so fragments of the text may remain "
+            "in it. To clear them, press Rebuild the database file, in Settings under Data."
+        )
 
     @contextmanager
     def plain_errors(self) -> Iterator[None]:

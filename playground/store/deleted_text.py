@@ -7,11 +7,12 @@ if a deleted message has it and nothing that is kept does.
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from playground.core.message import Message, ProviderBlock, ProviderState, well_formed
 from playground.store import chunks, media
+from playground.store.chat import title_from
 from playground.text.words import HAN
 
 MARK = "[deleted]"
@@ -21,6 +22,7 @@ _SHORTEST = 3
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
 _SIGNS = re.compile(r"[^\w\s]*")
 _JSON_TOKEN = re.compile(rb'"((?:[^"\\]++|\\.)*+)("?)(\s*:)?|-?\d[\d.eE+-]*', re.DOTALL)
+_OUR_OWN = re.compile(r"kind|policy|position|form|judge|effort|standing|fault|protocol|billed_to|tool_choice")
 _PROTOCOLS_OWN = re.compile(r"role|type|model|description|(\w+_)?id|(media_|mime_?)[tT]ype")
 
 
@@ -46,6 +48,10 @@ class DeletedText:
         for message in deleted:
             for text in _texts(message):
                 self.add(text)
+        # A title may end in the middle of a word.
+        for title in set(map(title_from, deleted)) - set(map(title_from, kept)):
+            if title.endswith("…"):
+                self.add(title)
 
     def add(self, text: str) -> None:
         """Counts `text` as deleted from here on."""
@@ -83,6 +89,23 @@ class DeletedText:
                 end = word.end() + _signs(text, word.end())
             last = word.end()
         return "".join(pieces) + text[end:]
+
+    def from_value(self, value: object, whole: Collection[str] = (), key: str = "") -> object:
+        """Parsed JSON of our own without deleted text and files, or any string that is in `whole`."""
+        if isinstance(value, dict):
+            return {name: self.from_value(each, whole, name) for name, each in value.items()}
+        if isinstance(value, list):
+            return [self.from_value(each, whole, key) for each in value if not self._is_deleted_file(each)]
+        if not isinstance(value, str) or _PROTOCOLS_OWN.fullmatch(key) or _OUR_OWN.fullmatch(key):
+            return value
+        if key == "data" and len(value) > 100 and not re.search(r"\s|\{", value):
+            return value  # A file that stays.
+        if key == "arguments" and self.from_text(value) != value:
+            return "{}"
+        return MARK if value in whole else self.from_text(value)
+
+    def _is_deleted_file(self, value: object) -> bool:
+        return isinstance(value, dict) and str(value.get("sha256")) in self._files
 
     def from_body(self, root: bytes, tree: Mapping[bytes, chunks.Chunk]) -> bytes:
         """The root of the body without deleted text, which is `root` if it had none. JSON stays JSON."""

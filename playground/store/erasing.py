@@ -1,7 +1,7 @@
 """A conversation without its deleted text: as a copy, for an export or a fork, or in the database itself.
 
 Deleted text is whatever an earlier version of the list said and the current one does not. It lingers in
-the requests that sent it, and in all that a model wrote from those.
+the requests that sent it, and in all that a model wrote from those. So do instructions that were withdrawn.
 """
 
 import json
@@ -9,32 +9,63 @@ from dataclasses import replace
 
 from playground.core.call import Call, Step, Turn
 from playground.core.remark import Remark
-from playground.store import chunks, media, schema
+from playground.core.setup import Setup
+from playground.store import chunks, codec, copies, media, schema
+from playground.store.chat import FORK, title_from
 from playground.store.deleted_text import MARK, DeletedText
 from playground.store.export import Exported
+from playground.store.instructions import withdrawn_instructions
 from playground.store.schema import entries, messages, records, scoped
 from playground.store.transaction import Transaction
 
 ERASED = f"Deleted text was taken out of this call, and {MARK} stands where the request had it."
-FORK = " (fork)"
+
+
+class Erasure:
+    """Takes one conversation's deleted text out of it, and out of the copies that name it."""
+
+    def __init__(self, source: Exported) -> None:
+        self._source = replace(source, deleted=(*source.deleted, *withdrawn_instructions(source)))
+        self._documents = {document.name for document in source.documents}
+        passages = {each.text: each.document for turn in source.turns for each in turn.passages}
+        self.has_work = bool(self._source.deleted) or not self._documents.issuperset(passages.values())
+        self.after = source
+        """The conversation itself. Its tokens and costs stay as they were billed."""
+        if not self.has_work:
+            return
+        # A Note that is still valid was made from nothing but messages that are still here.
+        sound = [note for note in source.notes if not note.is_stale(source.conversation)]
+        kept = [text for text, document in passages.items() if document in self._documents]
+        kept += [source.setup.documents.rules, *(note.text for note in sound)]
+        self._text = DeletedText(self._source.deleted, source.conversation, kept)
+        self._replies: set[str] = set()
+        for passage in passages:
+            self._text.add(passage)
+        self.after = _without(self._source, self._text, {note.id for note in sound})
+
+    def from_hidden(self, one: Exported) -> Exported:
+        """It comes before the records, since they may repeat a reply that this takes out."""
+        after = _without(one, self._text, set())
+        for old, new in zip(one.calls, after.calls, strict=True):
+            if old.reply and old.reply.text and not new.reply:
+                self._replies.add(old.reply.text)
+        setup = codec.load(self.from_record(codec.dump(one.setup)), Setup)
+        return replace(after, title=self._text.from_text(one.title), setup=setup)
+
+    def from_record(self, data: str) -> str:
+        named, value = copies.unwrap(data)
+        before = json.loads(value)
+        after = self._text.from_value(before, self._replies)
+        return data if after == before else copies.wrap(named, json.dumps(after))
 
 
 def without_deleted(one: Exported) -> Exported:
-    """Tokens and costs stay as they were billed."""
-    documents = {document.name for document in one.documents}
-    passages = {
-        passage.text: passage.document in documents for turn in one.turns for passage in turn.passages
-    }
-    if not one.deleted and all(passages.values()):
-        return one
-    # A Note that is still valid was made from nothing but messages that are still here.
-    sound = {note.id for note in one.notes if not note.is_stale(one.conversation)}
-    kept = [text for text, is_kept in passages.items() if is_kept] + [one.setup.documents.rules]
-    kept += [note.text for note in one.notes if note.id in sound]
-    text = DeletedText(one.deleted, one.conversation, kept)
-    for passage in passages:
-        text.add(passage)
+    return Erasure(one).after
 
+
+def _without(one: Exported, text: DeletedText, sound: set[str]) -> Exported:
+    """`sound` has the ids of the Notes that are known to hold nothing deleted."""
+    documents = {document.name for document in one.documents}
     doubtful = {note.id: note for note in one.notes if note.id not in sound}
     made_by: dict[str, list[str]] = {}
     for note in doubtful.values():
@@ -60,9 +91,10 @@ def without_deleted(one: Exported) -> Exported:
         calls.append(_call(call, text, has_read or digest in gone, keeps_reply=digest in here))
     marked = {call.turn_id for call, old in zip(calls, one.calls, strict=True) if call != old}
     changed = {message.id for message in one.deleted}
+    is_quoted = one.title.endswith(FORK) or one.title in map(title_from, one.deleted)
     return replace(
         one,
-        title=text.from_text(one.title) if one.title.endswith(FORK) else one.title,
+        title=text.from_text(one.title) if is_quoted else one.title,
         notes=tuple(note for note in one.notes if note.id not in dropped),
         turns=tuple(
             _turn(turn, text, documents, turn.id in marked or turn.message_id in changed)
@@ -75,13 +107,15 @@ def without_deleted(one: Exported) -> Exported:
     )
 
 
-def erase(transaction: Transaction, before: Exported) -> None:
+def erase(transaction: Transaction, before: Exported, after: Exported) -> None:
     """Rewrites the conversation's rows, and forgets every version but the current one."""
-    connection, scope, after = transaction.connection, transaction.scope, without_deleted(before)
+    connection, scope = transaction.connection, transaction.scope
     transaction.forget_history()
     connection.execute(messages.delete().where(scoped(messages), ~messages.c.current), scope)
     if after.title != before.title:
         transaction.rename(after.title)
+    if after.setup != before.setup:
+        transaction.put("setup", [after.setup])
     for id in {note.id for note in before.notes} - {note.id for note in after.notes}:
         transaction.drop_note(id)
     for turn, old_turn in zip(after.turns, before.turns, strict=True):

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.setup import Setup
+from playground.store import copies
 from playground.store.backend import Backend
 from playground.store.export import ExportContents, Exported, write
 from playground.store.schema import links
@@ -44,6 +45,7 @@ def save(workspace: Workspace, token: str, chat_id: str, page: str, copy: Copy) 
     row = {"token": token, "workspace": workspace.id, "conversation": chat_id, "title": copy.title}
     packed = {name: zlib.compress(data) for name, data in held.items()}
     with workspace.store.database.write() as connection:
+        copies.check_stored(connection, workspace.id, [chat_id] if chat_id else [])
         connection.execute(links.insert(), row | packed | {"updated": workspace.store.clock()})
 
 

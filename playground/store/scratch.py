@@ -11,7 +11,15 @@ from playground.core.document import Document
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.setup import Setup
-from playground.store.chat import UNDO_STEPS, Edit, check_unchanged, clean_title, default_title, notes_for
+from playground.store.chat import (
+    UNDO_STEPS,
+    Edit,
+    Removal,
+    check_unchanged,
+    clean_title,
+    default_title,
+    notes_for,
+)
 from playground.store.workspace import Workspace
 
 Named = TypeVar("Named", Note, Turn)
@@ -88,11 +96,12 @@ class Scratch:
                 self._earlier.append(self.conversation)
                 self.conversation = self._later.pop()
 
-    def erase_deleted(self) -> None:
+    def erase_deleted(self) -> Removal:
         """Its Calls belong to the stored conversation, and are erased with that one's."""
         with self._lock:
             self._earlier.clear()
             self._later.clear()
+        return Removal()
 
     def rename(self, title: str) -> None:
         self._title = clean_title(title)

@@ -10,9 +10,9 @@ from playground.core.document import Document
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.setup import Setup
-from playground.store import transfer
+from playground.store import removal, transfer
 from playground.store.backend import Backend
-from playground.store.chat import Edit, Home, check_unchanged
+from playground.store.chat import Edit, Home, Removal, check_unchanged
 from playground.store.handle import ChatHandle
 
 
@@ -85,8 +85,8 @@ class StoredChat(Generic[Home]):
             check_unchanged(transaction.state.version.conversation, seen)
             transaction.redo()
 
-    def erase_deleted(self) -> None:
-        transfer.erase_deleted(self.backend, self.handle)
+    def erase_deleted(self) -> Removal:
+        return removal.erase_deleted(self.backend, self.handle)
 
     def rename(self, title: str) -> None:
         with self.handle.write() as transaction:

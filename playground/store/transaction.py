@@ -13,10 +13,10 @@ import sqlalchemy as sa
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.store import codec, schema, versions
-from playground.store.chat import UNDO_STEPS, clean_title, default_title
+from playground.store.chat import FORK, UNDO_STEPS, clean_title, default_title
 from playground.store.database import Database
 from playground.store.schema import conversations, entries, scoped
-from playground.store.state import LISTS, SHAPES, Kind, SavedValue, State
+from playground.store.state import LISTS, SHAPES, Head, Kind, SavedValue, State, catch_up, read_head
 
 _SAVE_HEAD = conversations.update().where(scoped(conversations))
 _ONE_VERSION = scoped(schema.versions) & (schema.versions.c.number == sa.bindparam("n"))
@@ -40,6 +40,14 @@ class Transaction:
         self._me = me
         self._before = state
         self._key = {"workspace": scope["w"], "conversation": scope["c"]}
+
+    def joined_by(self, id: str) -> "Transaction | None":
+        """Changes to another conversation of the workspace, in the same write. None if it is deleted."""
+        scope = {**self.scope, "c": id}
+        if not (head := read_head(self.connection, scope, lock=True)):
+            return None
+        state = catch_up(self.connection, scope, State(Head(head.kind)), head)
+        return Transaction(self._database, self.connection, scope, state, self._me)
 
     def set_conversation(self, new: Conversation, undoable: bool) -> None:
         old, head = self.state.version, self.state.head
@@ -78,9 +86,13 @@ class Transaction:
         self._set_head(next_number=after)
 
     def rename(self, title: str) -> None:
-        given = clean_title(title)
-        title = given or default_title(self.state.version.conversation)
-        self._set_head(named=bool(given), title=title, search=versions.searchable(title))
+        """A fork's title follows its own first user message too, so that it outlives no deleted text."""
+        head, given = self.state.head, clean_title(title)
+        own = default_title(self.state.version.conversation)
+        as_fork = own.removesuffix(FORK) + FORK
+        is_fork = given == as_fork if given else not head.named and head.title.endswith(FORK)
+        title = as_fork if is_fork else given or own
+        self._set_head(named=bool(given) and not is_fork, title=title, search=versions.searchable(title))
 
     def put(self, kind: Kind, values: Iterable[Any], bodies: Mapping[str, bytes] | None = None) -> None:
         """Adds or replaces one entry, or adds several. `bodies` gives the root chunks of new Calls, by id."""

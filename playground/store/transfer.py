@@ -15,13 +15,13 @@ from playground.core.message import Message, new_id
 from playground.core.model import PROVIDERS
 from playground.core.remark import Remark
 from playground.core.settings import Settings
-from playground.store import chunks, codec, spend, versions
+from playground.store import chunks, codec, copies, lookalikes, spend, versions
 from playground.store.backend import Backend
-from playground.store.chat import notes_for, turns_for
-from playground.store.erasing import FORK, erase, without_deleted
+from playground.store.chat import FORK, default_title, notes_for, turns_for
+from playground.store.erasing import Erasure, without_deleted
 from playground.store.export import ExportContents, Exported, Record, read, write
 from playground.store.handle import ChatHandle
-from playground.store.schema import SETTINGS, conversations, entries, links, records, scoped
+from playground.store.schema import SETTINGS, conversations, entries, records, scoped
 from playground.store.state import Head, State, catch_up, read_head
 from playground.store.transaction import Transaction
 
@@ -35,9 +35,13 @@ _ROOTS = (
 )
 
 
-def create(store: Backend, workspace: str, one: Exported) -> ChatHandle:
+def create(store: Backend, workspace: str, one: Exported, of: str = "") -> ChatHandle:
     with store.database.write() as connection:
         chat = _insert(store, workspace, connection, one)
+        if of:
+            copies.check_stored(connection, workspace, [of])
+            row = {"workspace": workspace, "kind": copies.HIDDEN, "key": chat.id, "updated": store.clock()}
+            connection.execute(records.insert(), row | {"data": copies.wrap([of, chat.id], "true")})
     return store.remember(chat)
 
 
@@ -48,49 +52,50 @@ def fork(store: Backend, source: ChatHandle, length: int) -> ChatHandle:
         deleted = versions.load_deleted(connection, scope, state.version.conversation)
     opening = state.version.conversation.upto(length)
     notes, turns = notes_for(opening, state.notes), turns_for(opening, state.turns)
-    copy = Exported(state.head.title + FORK, Conversation(opening), state.setup, notes, state.documents)
+    title = state.head.title if state.head.named else default_title(opening)
+    copy = Exported(title + FORK, Conversation(opening), state.setup, notes, state.documents)
     # The fork will not know what was deleted here, so it must not inherit any of that text.
     turns = without_deleted(replace(copy, turns=turns, deleted=deleted)).turns
     return create(store, source.workspace_id, replace(copy, turns=turns))
 
 
-def erase_deleted(store: Backend, handle: ChatHandle) -> None:
-    with handle.write() as transaction:
-        if transaction.state.owners:
-            raise InputError("A reply is still being written. Wait for it, or press Stop.")
-        erase(transaction, _gather(transaction.connection, transaction.scope, transaction.state))
-        transaction.connection.execute(links.delete().where(scoped(links)), transaction.scope)
-    store.database.scrub(however_long=True)
-
-
 def snapshot(store: Backend, workspace: str, id: str) -> Exported:
     with store.database.read(snapshot=True) as connection:
-        return without_deleted(_stored(connection, workspace, id))
+        return without_deleted(stored(connection, workspace, id))
 
 
-def _stored(connection: sa.Connection, workspace: str, id: str) -> Exported:
+def stored(connection: sa.Connection, workspace: str, id: str) -> Exported:
     scope = {"w": workspace, "c": id}
     if not (head := read_head(connection, scope)):
         raise InputError("A conversation to export is not stored here. It may have been deleted.")
-    return _gather(connection, scope, catch_up(connection, scope, State(Head(head.kind)), head))
+    return gather(connection, scope, catch_up(connection, scope, State(Head(head.kind)), head))
 
 
 def export(store: Backend, workspace: str, ids: Sequence[str] | None, deleted_text: bool) -> bytes:
-    def gather(id: str) -> Exported:
-        one = _stored(connection, workspace, id)
-        return one if deleted_text else without_deleted(one)
-
     with store.database.read(snapshot=True) as connection:
         if ids is not None:
-            return write(ExportContents([gather(id) for id in dict.fromkeys(ids)]))
+            chosen = [stored(connection, workspace, id) for id in dict.fromkeys(ids)]
+            return write(ExportContents(chosen if deleted_text else list(map(without_deleted, chosen))))
         mine = sa.select(conversations.c.id).where(conversations.c.workspace == workspace)
         every = connection.scalars(mine.order_by(conversations.c.updated, conversations.c.id)).all()
         kept = sa.select(records.c.kind, records.c.key, records.c.data).where(
             records.c.workspace == workspace
         )
         rows = {(kind, key): data for kind, key, data in connection.execute(kept)}
+        found = {id: stored(connection, workspace, id) for id in every}
+        for id in () if deleted_text else every:
+            erasure = Erasure(found[id])
+            if not erasure.has_work:
+                continue
+            named = copies.of(connection, workspace, id)
+            named += lookalikes.unnamed(connection, workspace, found[id].deleted)
+            found[id] = erasure.after
+            for hidden in found.keys() & set(copies.hidden_in(named)) - {id}:
+                found[hidden] = erasure.from_hidden(found[hidden])
+            for copy in (each for each in named if each.kind != copies.HIDDEN):
+                rows[copy.kind, copy.key] = erasure.from_record(rows[copy.kind, copy.key])
         contents = ExportContents(
-            [gather(id) for id in every],
+            list(found.values()),
             codec.load(rows.pop(SETTINGS, "{}"), Settings),
             [Record(kind, key, json.loads(data)) for (kind, key), data in sorted(rows.items())],
             spend.report(connection, workspace),
@@ -112,7 +117,9 @@ def restore(store: Backend, workspace: str, data: bytes) -> list[ChatHandle]:
             own = {call.id: unclaimed.pop(call.id, new_id()) for call in one.calls}
             chats.append(_insert(store, workspace, connection, _renamed(one, ChainMap(own, everywhere))))
         # A file fills gaps. It never replaces the settings, caps included, or records that are here.
+        ids = {one.id: chat.id for one, chat in zip(contents.conversations, chats, strict=True)}
         for kind, key, value in rows:
+            key, value = copies.renamed(key, value, ids)
             row = {
                 "workspace": workspace,
                 "kind": kind,
@@ -141,14 +148,15 @@ def _insert(store: Backend, workspace: str, connection: sa.Connection, one: Expo
     return store.handle(workspace, id, transaction.finish(store.clock()))
 
 
-def _gather(connection: sa.Connection, scope: Mapping[str, str], state: State) -> Exported:
+def gather(connection: sa.Connection, scope: Mapping[str, str], state: State) -> Exported:
     head, conversation = state.head, state.version.conversation
     roots = {call: root for call, root in connection.execute(_ROOTS, scope) if root}
     calls = tuple(call for call in state.calls if call.id in roots)
     tree = chunks.load(connection, scope, roots.values())
     kept = state.setup, state.notes, state.documents, head.kind, state.turns, calls
     deleted = versions.load_deleted(connection, scope, conversation)
-    return Exported(head.title if head.named else "", conversation, *kept, roots, tree, scope["c"], deleted)
+    title = head.title if head.named or head.title.endswith(FORK) else ""
+    return Exported(title, conversation, *kept, roots, tree, scope["c"], deleted)
 
 
 def _renamed(one: Exported, calls: Mapping[str, str]) -> Exported:

@@ -7,12 +7,14 @@ so that 2,000 messages with the fifth one edited are [[0, 4], [2000, 2001], [5, 
 import json
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 
 import sqlalchemy as sa
 
 from playground.core.conversation import Conversation
+from playground.core.errors import StoreError
 from playground.core.message import Message
 from playground.store import codec, media
 from playground.store.schema import messages, scoped
@@ -132,6 +134,15 @@ def load_deleted(
     }
     here = {message.digest for message in current} if others else set()
     return tuple(media.attach(one, fetch) for digest, one in others.items() if digest not in here)
+
+
+def load_readable(connection: sa.Connection, scope: Mapping[str, str]) -> list[Message]:
+    """The messages of every version, without their files. A damaged one is passed over."""
+    found = []
+    for data in connection.scalars(sa.select(messages.c.data).where(scoped(messages)), scope):
+        with suppress(StoreError):
+            found.append(codec.load(data, Message))
+    return found
 
 
 def _row(

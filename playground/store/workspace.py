@@ -15,9 +15,9 @@ from playground.core.errors import InputError, StoreError
 from playground.core.note import Note
 from playground.core.settings import Caps, Loan, Settings
 from playground.core.setup import Setup
-from playground.store import chunks, codec, removal, spend, transfer
+from playground.store import chunks, codec, copies, removal, spend, transfer
 from playground.store.backend import Backend
-from playground.store.chat import ChatIn
+from playground.store.chat import ChatIn, Removal
 from playground.store.export import Exported
 from playground.store.handle import ChatHandle, Deleted
 from playground.store.schema import MAX_KEY_CHARACTERS, SETTINGS, conversations, entries, messages, records
@@ -57,11 +57,15 @@ class Workspace:
         kind: str = "chat",
         notes: Sequence[Note] = (),
         documents: Sequence[Document] = (),
+        of: str = "",
     ) -> "Chat":
-        """Kinds other than "chat" are billed like any other, but not listed unless asked for."""
+        """Kinds other than "chat" are billed like any other, but not listed unless asked for.
+
+        `of` names a conversation whose text its Calls will send. It is erased and deleted with that one.
+        """
         opening = Conversation() if conversation is None else conversation
         new = Exported(title, opening, setup, tuple(notes), tuple(documents), kind)
-        return StoredChat(self, self.store, transfer.create(self.store, self.id, new))
+        return StoredChat(self, self.store, transfer.create(self.store, self.id, new, of))
 
     def open(self, id: str) -> "Chat | None":
         handle = self.store.open(self.id, id)
@@ -87,9 +91,12 @@ class Workspace:
         with self.store.database.read() as connection:
             return [Listing(*row) for row in connection.execute(query.limit(max(0, limit)))]
 
-    def delete(self, id: str) -> None:
-        """Removes a conversation for good. What it spent still counts."""
-        removal.delete(self.store, self.id, id)
+    def delete(self, id: str) -> Removal | None:
+        """Removes a conversation for good, with the copies that name it. What it spent still counts.
+
+        None if it was not there.
+        """
+        return removal.delete(self.store, self.id, id)
 
     def begin(
         self,
@@ -165,13 +172,19 @@ class Workspace:
     def save_settings(self, settings: Settings) -> None:
         self.put(*SETTINGS, settings)
 
-    def put(self, kind: str, key: str, value: object) -> None:
-        """Keeps a frozen dataclass under a kind and a key."""
+    def put(self, kind: str, key: str, value: object, *, of: Sequence[str] = ()) -> None:
+        """Keeps a frozen dataclass under a kind and a key.
+
+        `of` names the conversations whose text it may hold; an empty id names none. It is then deleted
+        with any of them, and their deleted text is erased from its strings. If one is gone, it is refused.
+        """
         if max(len(kind), len(key)) > MAX_KEY_CHARACTERS:
             raise InputError(f"That name is over {MAX_KEY_CHARACTERS} characters. Choose a shorter one.")
-        database = self.store.database
-        row = {"workspace": self.id, "kind": kind, "key": key, "data": codec.dump_checked(value)}
+        database, of = self.store.database, [id for id in of if id]
+        data = copies.wrap(of, codec.dump_checked(value))
+        row = {"workspace": self.id, "kind": kind, "key": key, "data": data}
         with database.write() as connection:
+            copies.check_stored(connection, self.id, of)
             connection.execute(
                 database.upsert(records, "data", "updated"), row | {"updated": self.store.clock()}
             )
@@ -211,9 +224,12 @@ class Workspace:
         """Adds all of an export file's conversations, under new ids, or raises InputError and adds none."""
         return [StoredChat(self, self.store, one) for one in transfer.restore(self.store, self.id, data)]
 
-    def erase(self) -> None:
-        """Removes everything but the amounts spent on a lent key, which still count against its caps."""
-        removal.erase(self.store, self.id)
+    def erase(self) -> str | None:
+        """Removes everything but the amounts spent on a lent key, which still count against its caps.
+
+        It returns a notice if fragments may remain in the database's files.
+        """
+        return removal.erase(self.store, self.id)
 
     def _chat(self, call: Call) -> ChatHandle:
         if not (chat := self.store.open(self.id, call.conversation_id, current=False)):
@@ -228,7 +244,7 @@ class Workspace:
     def _record(self, kind: str, key: str) -> str | None:
         with self.store.database.read() as connection:
             data: str | None = connection.scalar(_GET, {"w": self.id, "k": kind, "key": key})
-        return data
+        return data and copies.unwrap(data)[1]
 
 
 Chat = ChatIn[Workspace]

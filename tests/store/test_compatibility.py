@@ -1,11 +1,16 @@
 """The files that each released version made still open, with nothing missing."""
 
 import shutil
+from collections import Counter
 from dataclasses import asdict, replace
 from decimal import Decimal
 
 from playground.core.remark import Remark
+from playground.features import experiments
+from playground.store import links
+from playground.transcripts import read_trace
 from tests.store import make_fixtures as made
+from tests.store import make_used_2 as used
 from tests.store.making import texts, whole_turn
 
 
@@ -48,3 +53,41 @@ def test_the_first_versions_export_opens(workspace):
     assert [workspace.body(call.id) for call in chat.calls] == [made.BODY, b"\xff"]
     assert workspace.settings() == replace(made.SETTINGS, addresses={})
     assert workspace.get("sample", "key", type(made.DOCUMENT)) == made.DOCUMENT
+
+
+def check_used_2(workspace):
+    listed = {row.title: workspace.open(row.id) for row in workspace.listing()}
+    title = "My locker is number 4417 in the east wing, and it opens wit…"
+    chat, fork = listed[title], listed[f"{title} (fork)"]
+    assert (len(chat.conversation), len(chat.calls), len(chat.turns), len(fork.conversation)) == (7, 4, 3, 3)
+    assert chat.conversation[3].media[0].data.startswith(b"\x89PNG")
+    bodies = [workspace.body(call.id).decode() for call in chat.calls]
+    assert used.FIRST in bodies[0] and used.RULES in bodies[0] and used.TRIED in bodies[3]
+    draft = workspace.get("experiment-draft", "current", experiments.Experiment)
+    assert (draft.system, draft.messages[0].text) == ("Be brief.", used.FIRST)
+    [heading] = experiments.headings(workspace)
+    assert len(experiments.open_run(workspace, heading).results) == 2
+    assert Counter(row.kind for row in workspace.listing(kind=None)) == {
+        "chat": 2,
+        "compare": 2,
+        "experiment": 1,
+    }
+
+
+def test_the_second_versions_database_opens(connect, tmp_path):
+    store = connect(f"sqlite:///{shutil.copy(made.FOLDER / 'used-2.db', tmp_path)}")
+    check_used_2(store.workspace())
+    pages = [links.page(store, link.token) for link in links.listing(store.workspace())]
+    assert [b"east wing" in page for page in pages] == [False, True, True]
+
+
+def test_the_second_versions_export_opens(workspace):
+    workspace.restore((made.FOLDER / "used-2.json").read_bytes())
+    check_used_2(workspace)
+
+
+def test_the_first_versions_recording_opens():
+    trace = read_trace([made.FOLDER / "recording-1.jsonl"])
+    [conversation] = trace.conversations
+    assert (len(conversation.calls), list(trace.skipped)) == (2, [])
+    assert [one.text for one in conversation.messages][::2] == ["My name is Ada.", "What is my name?"]
