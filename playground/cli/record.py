@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +22,13 @@ if TYPE_CHECKING:
     from playground.recording.recorder import Recorder
     from playground.recording.routes import Route
 
+_FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
+_STOPPING = (*_FROM_KEYBOARD, "SIGTERM", "SIGHUP")
+_CODEX = (
+    "Codex does not read OPENAI_BASE_URL, and goes straight to OpenAI on your own account. Run it as: "
+    """playground record -- sh -c 'codex -c openai_base_url="$OPENAI_BASE_URL"'"""
+)
+
 
 def record(
     command: Annotated[
@@ -30,7 +37,12 @@ def record(
     live: LiveOption = False,
     base_url: BaseUrlOption = None,
     save: Annotated[
-        Path | None, typer.Option("--save", metavar="FILE", help="Also write the calls to this file.")
+        Path | None,
+        typer.Option(
+            "--save",
+            metavar="FILE",
+            help="Also write the calls to this file. What it held is kept as FILE.1, FILE.2 and so on.",
+        ),
     ] = None,
     port: Annotated[
         int, typer.Option("--port", metavar="N", min=0, max=65535, show_default=False, help="Default: any.")
@@ -39,8 +51,8 @@ def record(
     """Record the calls that your own program makes.
 
     Runs the command with the SDKs' base URLs pointing at a proxy on this machine, and exits with its
-    status. With no command, prints those URLs and serves until Ctrl-C. The mock answers unless --live
-    is given.
+    status. With no command, prints those URLs and serves until Ctrl-C. Unless --live is given, the mock
+    answers and the program gets placeholders for its model keys.
     """
     from playground.recording.proxy import Proxy
     from playground.recording.recorder import Recorder
@@ -53,15 +65,20 @@ def record(
         routes = routes_for(base_url or "", os.environ, url) if live else mock_routes()
         client, variables = client_for(live), variables_for(url, os.environ, live)
         note(f"Recording at {url}. {_who_answers(routes, live, bool(base_url))}")
+        if command and Path(command[0]).stem == "codex" and "base_url" not in " ".join(command):
+            warn(_CODEX)
+        recorder, signals = Recorder(warn, save), list[int]()
         with (
-            closing(Recorder(warn, save)) as recorder,
+            _on_signals(signals.append),  # No signal may end us while answered calls wait to be written.
+            closing(recorder),
             serving(Proxy(routes, client, recorder, live), listener),
         ):
             if command:
-                status = _run(command, variables)
+                status = _run(command, variables, signals)
             else:
-                _serve(variables)
-    _sum_up(recorder)
+                _serve(variables, signals)
+    with suppress(OSError):  # The terminal may have closed.
+        _sum_up(recorder)
     raise typer.Exit(status)
 
 
@@ -72,10 +89,14 @@ record.context_settings = {"allow_interspersed_args": False}  # type: ignore[att
 def _who_answers(routes: "Mapping[str, Route]", live: bool, has_address: bool) -> str:
     if live:
         return f"Calls go on to {', '.join(dict.fromkeys(route.address for route in routes.values()))}."
-    return "The mock answers, at no cost." + " --base-url is used only with --live." * has_address
+    said = (
+        "The mock answers, at no cost, and model keys in the environment are replaced with placeholders. "
+        "A program with its own address and key can still be billed."
+    )
+    return f"{said} --base-url is used only with --live." if has_address else said
 
 
-def _run(command: list[str], variables: Mapping[str, str]) -> int:
+def _run(command: list[str], variables: Mapping[str, str], signals: list[int]) -> int:
     try:
         program = subprocess.Popen(command, env={**os.environ, **variables})
     except OSError as error:
@@ -86,27 +107,31 @@ def _run(command: list[str], variables: Mapping[str, str]) -> int:
 
     def pass_on(number: int) -> None:
         # A terminal sends its Ctrl-C to the program as well, and a second one may mean "quit".
-        if number != signal.SIGINT or not (sys.stdin.isatty() or sys.stderr.isatty()):
+        if signal.Signals(number).name not in _FROM_KEYBOARD or not (
+            sys.stdin.isatty() or sys.stderr.isatty()
+        ):
             program.send_signal(number)
 
     with _on_signals(pass_on):
+        for number in signals:  # These came while it was starting.
+            program.send_signal(number)
         status = program.wait()
     return status if status >= 0 else 128 - status
 
 
-def _serve(variables: Mapping[str, str]) -> None:
-    signals: list[int] = []
-    with _on_signals(signals.append):
-        note("Set these for your program. Ctrl-C stops recording.")
-        for name, value in variables.items():
-            say(f"export {name}={shlex.quote(value)}")
-        while not signals:
-            time.sleep(0.1)
+def _serve(variables: Mapping[str, str], signals: list[int]) -> None:
+    note("Set these for your program. Ctrl-C stops recording.")
+    for name, value in variables.items():
+        say(f"export {name}={shlex.quote(value)}")
+    while not signals:
+        time.sleep(0.1)
 
 
 @contextmanager
 def _on_signals(handle: Callable[[int], None]) -> Iterator[None]:
-    numbers = (signal.SIGINT, signal.SIGTERM)
+    numbers = [number for number in signal.Signals if number.name in _STOPPING]
+    # Under nohup a hang-up is ignored, and the program inherits that only if we leave it so.
+    numbers = [each for each in numbers if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN]
     usual = [signal.signal(number, lambda number, _: handle(number)) for number in numbers]
     try:
         yield
@@ -119,7 +144,8 @@ def _sum_up(recorder: "Recorder") -> None:
     if not recorder.calls:
         warn(
             "No chat call came through the proxy. A program that sets a base URL of its own goes straight "
-            "to that server: have it read OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL."
+            "to that server: have it read OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL. "
+            "Codex takes the address only as its openai_base_url setting."
         )
         return
     for path, written in recorder.written.items():

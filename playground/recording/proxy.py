@@ -40,6 +40,9 @@ class Proxy:
             await _refuse(request, send, 403, "playground record answers programs here, and no web page.")
         elif route is None:
             await _refuse(request, send, 404, "Use one of the base URLs that playground record printed.")
+        elif request.headers.get("upgrade", "").lower() == "websocket":
+            # Codex tries one first, and on this status goes straight on to HTTP.
+            await _refuse(request, send, 426, "playground record takes HTTP requests, and no WebSocket.")
         else:
             with suppress(ClientDisconnect):  # Half a request is no call.
                 query = scope["query_string"].decode("latin-1")

@@ -1,12 +1,12 @@
 """Writes each captured call to the recording's files, on a thread of its own so that no call waits."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from playground.recording.capture import Capture, Unrecordable
+from playground.recording.file import RecordingFile, SavedFile
 from playground.recording.folder import new_recording
 
 
@@ -16,13 +16,19 @@ class Recorder:
     def __init__(self, report: Callable[[str], None], save: Path | None = None) -> None:
         self.own = new_recording()
         self.calls = 0
-        self.written = dict.fromkeys(filter(None, (save, self.own)), 0)
-        """How many of the calls each file holds."""
+        self._files = [RecordingFile(self.own)]
         self._report = report
         self._reported: set[str] = set()
         self._thread = ThreadPoolExecutor(1, "playground-recorder")
         if save:
-            self._write(save, b"", "wb")
+            self._files.insert(0, saved := SavedFile(save, self.tell))
+            with self._writing(saved):
+                saved.check()
+
+    @property
+    def written(self) -> dict[Path, int]:
+        """How many of the calls each file holds."""
+        return {file.path: file.written for file in self._files}
 
     def add(self, capture: Capture) -> None:
         self._thread.submit(self._record, capture)
@@ -30,11 +36,15 @@ class Recorder:
     def close(self) -> None:
         """Waits until every call is written."""
         self._thread.shutdown()
+        for file in self._files:
+            with self._writing(file):
+                file.close()
 
     def tell(self, problem: str) -> None:
         if problem not in self._reported:
             self._reported.add(problem)
-            self._report(problem)
+            with suppress(OSError):  # The terminal has closed, or the log is on the same full disk.
+                self._report(problem)
 
     def _record(self, capture: Capture) -> None:
         self.calls += 1
@@ -44,16 +54,17 @@ class Recorder:
             why = error if isinstance(error, Unrecordable) else f"it caused a {type(error).__name__}"
             self.tell(f"A call was passed on but not recorded: {why}.")
             return
-        with suppress(OSError):  # The write says what is wrong.
-            self.own.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for path in self.written:
-            self.written[path] += self._write(path, line, "ab")
+        for file in self._files:
+            file.add(line)
+            with self._writing(file):
+                file.flush()
 
-    def _write(self, path: Path, line: bytes, mode: str) -> bool:
+    @contextmanager
+    def _writing(self, file: RecordingFile) -> Iterator[None]:
         try:
-            with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(line)
+            yield
         except OSError as error:
-            self.tell(f"Calls cannot be recorded in {path}: {error.strerror}. They are still passed on.")
-            return False
-        return True
+            self.tell(
+                f"Calls cannot be recorded in {file.path}: {error.strerror}. They are still passed on, "
+                "and are written if that is mended before the recording ends."
+            )

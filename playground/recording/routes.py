@@ -12,11 +12,17 @@ from playground.wire import Endpoint
 
 VARIABLES = {
     "openai": ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
-    "anthropic": ("ANTHROPIC_BASE_URL",),
-    "gemini": ("GOOGLE_GEMINI_BASE_URL",),
+    "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE", "ANTHROPIC_API_URL"),
+    "gemini": ("GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"),
 }
-"""What each provider's SDK reads. LangChain and LlamaIndex read the second of OpenAI's."""
+"""Each provider's SDK reads the first. LiteLLM, LangChain and LlamaIndex read the others."""
+_WITH_VERSION = ("OPENAI_BASE_URL", "OPENAI_API_BASE", "GEMINI_API_BASE")
+"""Whoever reads one of the others adds the version segment."""
 PLACEHOLDER_KEY = "mock"
+_MODEL_PROVIDERS = """OPENAI ANTHROPIC CLAUDE CODEX GEMINI GOOGLE_API GOOGLE_GENERATIVE_AI AZURE_API AZURE_AI
+    BEDROCK CEREBRAS COHERE DASHSCOPE DEEPSEEK FIREWORKS GROQ LITELLM MISTRAL MOONSHOT OLLAMA OPENROUTER
+    PERPLEXITY PERPLEXITYAI TOGETHER TOGETHERAI XAI""".split()  # noqa: SIM905
+_A_KEY = re.compile(r"\w*(?:KEY|TOKEN|SECRET|BEDROCK)(?:_?\d+)?", re.IGNORECASE | re.ASCII)
 _VERSION = re.compile(r"/v\d+[a-z]*\d*$")
 
 
@@ -43,11 +49,8 @@ def routes_for(base_url: str, environment: Mapping[str, str], own_url: str) -> d
         raise InputError("--base-url is the proxy's own address. Give the provider's, or another --port.")
     routes = {}
     for provider, names in VARIABLES.items():
-        given = {"--base-url": base_url} | {name: environment.get(name, "").strip() for name in names}
-        source = next((name for name, url in given.items() if url and not _is_at(url, own_url)), "")
-        if not source:
-            _check_dotenv(names)
-        endpoint = Endpoint(provider, given.get(source, ""))
+        source, address = ("--base-url", base_url) if base_url else _usual(names, environment, own_url)
+        endpoint = Endpoint(provider, address)
         try:
             Settings().with_address(provider, endpoint.address)
             endpoint.url("/")
@@ -64,13 +67,12 @@ def mock_routes() -> dict[str, Route]:
 def variables_for(own_url: str, environment: Mapping[str, str], live: bool) -> dict[str, str]:
     """What a program's environment needs for its calls to come to the proxy."""
     variables = {
-        name: f"{own_url}/{provider}" + (_version_of(provider) if provider == "openai" else "")
+        name: f"{own_url}/{provider}" + (_version_of(provider) if name in _WITH_VERSION else "")
         for provider, names in VARIABLES.items()
         for name in names
     }
-    if not live:  # An SDK will not start without a key, though the mock reads none.
-        keys = (PROVIDERS[provider].key_variable for provider in VARIABLES)
-        variables |= {name: PLACEHOLDER_KEY for name in keys if not environment.get(name)}
+    if not live:  # The mock reads no key, and a call that goes round the proxy must not be billed.
+        variables |= dict.fromkeys(_model_keys(environment), PLACEHOLDER_KEY)
     if any(name.lower() in ("http_proxy", "all_proxy") for name in environment):
         # Otherwise the key would travel to that proxy, unencrypted.
         exempt = environment.get("no_proxy") or environment.get("NO_PROXY") or ""
@@ -87,15 +89,41 @@ def _is_at(url: str, own_url: str) -> bool:
     return f"{url}/".replace("//localhost:", "//127.0.0.1:").startswith(f"{own_url}/")
 
 
-def _check_dotenv(names: tuple[str, ...]) -> None:
-    """Our variable would win over the file's, and send another server's key to the usual provider."""
+def _usual(names: tuple[str, ...], environment: Mapping[str, str], own_url: str) -> tuple[str, str]:
+    """The variable that says where one provider's calls go, and its address. Both are empty if none does."""
+    # LiteLLM also takes Anthropic's whole endpoint.
+    urls = {
+        name: environment.get(name, "").strip().rstrip("/").removesuffix("/v1/messages") for name in names
+    }
+    given = {name: url for name, url in urls.items() if url and not _is_at(url, own_url)}
+    if len({_VERSION.sub("", url) for url in given.values()}) > 1:
+        *others, last = given
+        raise InputError(
+            f"{', '.join(others)} and {last} name different servers. Unset those that your program does "
+            "not read, or pass --base-url, so that your key goes to the right server."
+        )
+    # Our variable would win over the file's, and send another server's key to the usual provider.
+    if not given and (name := next((name for name in _dotenv_names() if name in names), "")):
+        raise InputError(
+            f".env sets {name}, which the proxy has to replace. Pass that address as --base-url, "
+            "or export the variable, so that your key goes to the right server."
+        )
+    return next(iter(given.items()), ("", ""))
+
+
+def _model_keys(environment: Mapping[str, str]) -> list[str]:
+    """The variables that hold a model provider's key. Keys to other services are the program's own affair."""
+    keys = [name for name in (*environment, *_dotenv_names()) if _A_KEY.fullmatch(name)]
+    named = [name for name in keys if any(f"_{each}_" in f"_{name.upper()}_" for each in _MODEL_PROVIDERS)]
+    values = {environment.get(name) for name in named} - {None, ""}
+    copies = [name for name in keys if environment.get(name) in values]
+    needed = [PROVIDERS[provider].key_variable for provider in VARIABLES]  # No SDK starts without one.
+    return [*needed, *named, *copies]
+
+
+def _dotenv_names() -> list[str]:
     try:
-        settings = Path(".env").read_bytes()
+        settings = Path(".env").read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
-        return
-    for name in names:
-        if re.search(rb"(?m)^[ \t]*(?:export +)?%b *= *\S" % name.encode(), settings):
-            raise InputError(
-                f".env sets {name}, which the proxy has to replace. Pass that address as --base-url, "
-                "or export the variable, so that your key goes to the right server."
-            )
+        return []
+    return re.findall(r"(?m)^[ \t]*(?:export +)?(\w+) *= *\S", settings)

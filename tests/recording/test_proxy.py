@@ -254,3 +254,40 @@ def test_an_address_that_the_program_would_have_used_is_never_replaced_by_the_us
 def test_calls_to_the_proxy_do_not_go_through_another():
     given = {"HTTP_PROXY": "http://corporate.example", "NO_PROXY": "intranet"}
     assert variables_for(OWN, given, live=True)["no_proxy"] == "intranet,127.0.0.1"
+
+
+@pytest.mark.parametrize(
+    ("variable", "path", "body"),
+    [
+        ("ANTHROPIC_API_BASE", "/v1/messages", HELLO | {"model": "claude-sonnet-4-5", "max_tokens": 50}),
+        ("ANTHROPIC_API_URL", "/v1/messages", HELLO | {"model": "claude-sonnet-4-5", "max_tokens": 50}),
+        (
+            "GEMINI_API_BASE",
+            "/models/gemini-2.5-flash:generateContent",
+            {"contents": [{"role": "user", "parts": [{"text": "Hello"}]}]},
+        ),
+    ],
+)
+def test_the_paths_that_litellm_and_langchain_build_reach_the_server(variable, path, body):
+    with answering(b"{}") as server, proxy_to(server.url) as proxy:
+        proxy.client.post(proxy.variables[variable] + path, json=body)
+    assert server.requests[0].path.endswith(path)
+    assert proxy.lines[0]["path"] == ("/v1beta" if "GEMINI" in variable else "") + path
+
+
+def test_a_gateway_named_only_for_litellm_still_gets_its_calls():
+    routes = routes_for("", {"ANTHROPIC_API_BASE": "https://a.example/v1/messages"}, OWN)
+    assert routes["anthropic"].url("/v1/messages") == "https://a.example/v1/messages"
+
+
+def test_two_addresses_for_one_provider_are_not_chosen_between():
+    given = {"ANTHROPIC_BASE_URL": "https://a.example", "ANTHROPIC_API_BASE": "https://a.example/v1/messages"}
+    assert routes_for("", given, OWN)["anthropic"].address == "https://a.example"
+    with pytest.raises(InputError, match="ANTHROPIC_API_URL name different servers"):
+        routes_for("", given | {"ANTHROPIC_API_URL": "https://b.example"}, OWN)
+
+
+def test_a_websocket_is_told_to_fall_back_to_http():
+    with proxy_to() as proxy:
+        headers = {"Connection": "Upgrade", "Upgrade": "websocket"}
+        assert proxy.client.get("/openai/v1/responses", headers=headers).status_code == 426

@@ -1,0 +1,121 @@
+"""The files that calls are written to. Neither a call nor what a file already held is lost."""
+
+import os
+import shutil
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import IO
+
+_MOST_WAITING_BYTES = 256_000_000
+
+
+class RecordingFile:
+    """Only ever added to. A line that cannot be written waits in memory, and is tried again."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.written = 0
+        self._waiting: deque[bytes] = deque()
+
+    def add(self, line: bytes) -> None:
+        if sum(map(len, self._waiting)) < _MOST_WAITING_BYTES:
+            self._waiting.append(line)
+
+    def flush(self) -> None:
+        while self._waiting:
+            self._prepare()
+            _append(self.path, self._waiting[0])
+            self._waiting.popleft()
+            self.written += 1
+
+    def close(self) -> None:
+        self.flush()
+
+    def _prepare(self) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+class SavedFile(RecordingFile):
+    """The user's copy of one run. An earlier run stays in it until the first call, and then moves aside."""
+
+    def __init__(self, path: Path, tell: Callable[[str], None]) -> None:
+        super().__init__(path)
+        self._tell = tell
+        self._lock: IO[bytes] | None = None
+
+    def check(self) -> None:
+        """Raises OSError if it cannot be written."""
+        _open(self.path, "ab").close()
+
+    def close(self) -> None:
+        try:
+            self.flush()
+        finally:
+            if self._lock:
+                self._lock.close()
+
+    def _prepare(self) -> None:
+        if self._lock:
+            return
+        self._lock = _open(self.path, "ab")
+        if not _take_lock(self._lock, alone=True):
+            self._tell(f"Another recorder is writing to {self.path}, so it will hold the calls of both.")
+        elif self.path.stat().st_size:
+            try:
+                kept = _copy_aside(self.path)
+                self._lock.truncate(0)
+                self._tell(f"What {self.path} held before is now in {kept}.")
+            except OSError:
+                self._tell(f"What {self.path} held cannot be moved aside, so the calls are added after it.")
+        _take_lock(self._lock, alone=False)
+
+
+def _open(path: Path, mode: str) -> IO[bytes]:
+    return open(path, mode, buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def _append(path: Path, line: bytes) -> None:
+    with _open(path, "ab") as file:
+        if size := path.stat().st_size:
+            with path.open("rb") as earlier:
+                earlier.seek(size - 1)
+                if earlier.read(1) != b"\n":  # Another writer was cut off.
+                    line = b"\n" + line
+        done = 0
+        try:
+            while done < len(line):
+                done += file.write(line[done:])
+        except OSError:
+            with suppress(OSError):
+                if path.stat().st_size == size + done:  # Or another's line would go with our half.
+                    file.truncate(size)
+            raise
+
+
+def _copy_aside(path: Path) -> Path:
+    """To the first free name of run.jsonl.1, run.jsonl.2 and so on."""
+    names = (path.with_name(f"{path.name}.{number}") for number in count(1))
+    kept = next(name for name in names if not os.path.lexists(name))
+    _open(kept, "xb").close()
+    try:
+        shutil.copyfile(path, kept)
+    except OSError:
+        kept.unlink()
+        raise
+    return kept
+
+
+def _take_lock(file: IO[bytes], alone: bool) -> bool:
+    """False if it is wanted alone and another recorder has it. With no locks to be had, none is seen."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)
+    return True
