@@ -100,7 +100,8 @@ def _records(file: File, report: Progress) -> Iterator[tuple[str, Any]]:
     with file.open() as stream:
         for found in records(stream):
             yield found
-            report(stream.tell() / size)
+            read = stream.tell()  # A file that is being written may have grown past `size`.
+            report(read / size if read < size else 1)
 
 
 def _with_progress(
@@ -108,7 +109,7 @@ def _with_progress(
 ) -> Iterator[tuple[tuple[int, int], File, Progress]]:
     """Progress is told at most a hundred times, and never goes back."""
     sizes = [file.size for file in files]
-    total, done, told = sum(sizes), 0, 0
+    total, done, told = max(1, sum(sizes)), 0, 0
 
     def report(share: float) -> None:
         nonlocal told

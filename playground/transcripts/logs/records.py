@@ -22,6 +22,7 @@ _GAP = re.compile(r"[\s,]*")
 _END = re.compile(r"\]")
 _DECODER = json.JSONDecoder()
 _ENCODING = "It is not UTF-8 text. Save the whole file with the UTF-8 encoding."
+_CUT = "It is incomplete: the file is still being written, or was cut short."
 
 
 def records(file: IO[bytes]) -> Iterator[tuple[str, Any]]:
@@ -67,15 +68,13 @@ def _har_entries(window: "_Window") -> Iterator[Any]:
 
 
 def _lines(text: IO[str]) -> Iterator[tuple[str, Any]]:
-    lines = (
-        (number, line)
-        for number, raw in enumerate(text, 1)
-        if (line := raw.strip(_BLANK)) and not line.startswith(_COMMENTS)
-    )
+    lines = _filled_lines(text)
     opening = list(islice(lines, 2))
     if len(opening) < 2 or not (opening[0][1].startswith("{") and opening[1][1].startswith('"')):
-        for number, line in chain(opening, lines):
-            yield f"line {number:,}", _parsed(line.removesuffix(","), number)
+        for number, line, is_ended in chain(opening, lines):
+            record = _parsed(line.removesuffix(","), number)
+            is_cut = isinstance(record, InputError) and not is_ended and not line.endswith("}")
+            yield f"line {number:,}", InputError(_CUT) if is_cut and line.startswith("{") else record
         return
     first_line = opening[0][0]
     text.seek(0)
@@ -88,6 +87,16 @@ def _lines(text: IO[str]) -> Iterator[tuple[str, Any]]:
         document = document.rstrip().rstrip("`")
     for number, value in json_values(document, first_line):
         yield f"line {number:,}" * (number > first_line), value
+
+
+def _filled_lines(text: IO[str]) -> Iterator[tuple[int, str, bool]]:
+    """Each with its number, and whether it has a line end."""
+    for number, raw in enumerate(text, 1):
+        is_ended = raw.endswith("\n")
+        if (line := raw.strip(_BLANK)) and not line.startswith(_COMMENTS):
+            yield number, line, is_ended
+        if not is_ended:  # Whatever is written next is the rest of this line, and not another.
+            return
 
 
 def _parsed(line: str, number: int) -> Any:

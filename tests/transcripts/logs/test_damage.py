@@ -92,3 +92,35 @@ def test_progress_rises_to_the_end():
     told = []
     read_trace([("a", lines(*CLAUDE_CODE)), ("b", lines(*CODEX))], on_progress=told.append)
     assert (told == sorted(set(told)), len(told) > 1, told[-1]) == (True, True, 1)
+
+
+def test_progress_stops_at_the_end_of_a_file_that_grows_while_it_is_read(tmp_path):
+    calls = [exchange([say("user", f"{number} {'word ' * 2000}")], "Hello") for number in range(20)]
+    (path := tmp_path / "growing.jsonl").write_bytes(lines(*calls[:5]))
+    told = []
+
+    def grow(share):
+        if not told:
+            with path.open("ab") as file:
+                file.write(lines(*calls[5:]))
+        told.append(share)
+
+    found = read_trace([path], on_progress=grow)
+    assert (max(told), len(found.calls), found.skipped) == (1, 20, ())
+
+
+@pytest.mark.parametrize("cut", ["é".encode(), b"Goodbye"])
+def test_half_a_last_line_is_named_once_though_the_rest_arrives_meanwhile(tmp_path, cut):
+    last = json.dumps(exchange([say("user", "René")], "Goodbye"), ensure_ascii=False).encode() + b"\n"
+    half = last.index(cut) + 1
+    (path := tmp_path / "growing.jsonl").write_bytes(lines(exchange([say("user", "Hi")], "Hi")) + last[:half])
+
+    def finish(share):
+        if share == 1:
+            with path.open("ab") as file:
+                file.write(last[half:])
+
+    found = read_trace([path], on_progress=finish)
+    (skipped,) = found.skipped
+    assert (len(found.calls), "still being written" in skipped) == (1, True)
+    assert len(read_trace([path]).calls) == 2
