@@ -73,6 +73,7 @@ def _as_json(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> dict[s
     return {
         "conversations": len(analysis.conversations),
         "calls": len(analysis.calls),
+        "failed_calls": len(analysis.failed),
         "models": sorted({call.recorded.model_name for call in analysis.calls} - {""}),
         "input_tokens": usage.input,
         "cached_tokens": usage.cached,
@@ -123,6 +124,7 @@ def _as_json(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> dict[s
             }
             for call in analysis.calls
         ],
+        "notices": analysis.cautions,
         "skipped": analysis.trace.skipped,
     }
 

@@ -1,5 +1,6 @@
 """An Analysis: a trace's calls with their tokens and cost, and the items that the cost is made of."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -64,11 +65,23 @@ class Analysis:
         return [call for call in self.calls if call.cost is None]
 
     @cached_property
+    def failed(self) -> list[PricedCall]:
+        return [call for call in self.calls if call.recorded.error]
+
+    @cached_property
+    def uncounted(self) -> list[PricedCall]:
+        """The failed calls that count as nothing, though they may have been billed."""
+        return [call for call in self.failed if call.standing == "estimated" and call.usage == Usage()]
+
+    @cached_property
     def estimated(self) -> list[PricedCall]:
         """The calls whose tokens are in no total that the log gives."""
         stated = [conversation.stated_usage for conversation in self.trace.conversations]
+        uncounted = set(self.uncounted)
         return [
-            call for call in self.calls if call.standing == "estimated" and not stated[call.conversation - 1]
+            call
+            for call in self.calls
+            if call.standing == "estimated" and not stated[call.conversation - 1] and call not in uncounted
         ]
 
     @property
@@ -114,7 +127,7 @@ class Analysis:
     @cached_property
     def cautions(self) -> list[str]:
         """What a reader must know of how the figures were made."""
-        said = []
+        said = [self._failures()] if self.failed else []
         if self.standing == "simulated":
             said.append("The mock answered, so tokens and cost are simulated and nothing was spent on it.")
         if self.estimated:
@@ -132,6 +145,18 @@ class Analysis:
             said.append(
                 "“Not in the log” is billed input that the log does not show, such as an agent's own system "
                 "prompt and tools."
+            )
+        return said
+
+    def _failures(self) -> str:
+        causes = Counter(opening(call.recorded.error, 100).rstrip(".") for call in self.failed)
+        commonest = ", ".join(f"“{cause}” ({times:,})" for cause, times in causes.most_common(3))
+        others = ", among other causes" if len(causes) > 3 else ""
+        said = f"{counted(len(self.failed), 'call')} failed: {commonest}{others}."
+        if self.uncounted:
+            said += (
+                f" The cost of {counted(len(self.uncounted), 'call')} with no answer is unknown and is left "
+                "out, though a provider may bill for a call that was cut off."
             )
         return said
 

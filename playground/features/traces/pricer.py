@@ -83,8 +83,9 @@ def _set_usage(call: PricedCall, fitted: Fit) -> None:
         call.usage, call.standing = usage, "simulated" if recorded.simulated else "reported"
         is_empty = call.counted == call.priming
         call.missing = usage.input if is_empty else fitted.missing(call.counted, usage.input, _is_whole(call))
-    elif recorded.error and not (recorded.reply or usage):
-        call.standing = "simulated" if recorded.simulated else "reported"  # A refused call is not billed.
+    elif recorded.error and not recorded.reply and usage in (None, Usage()):
+        # It counts as nothing. Only of a refused call does the log show that nothing was billed.
+        call.standing = "simulated" if recorded.simulated else "reported" if usage else "estimated"
     else:
         written = round(fitted.scale * sum(piece.tokens for piece in call.reply))
         logged = round(fitted.scale * call.counted) if call.counted > call.priming else 0

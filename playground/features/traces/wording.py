@@ -8,13 +8,18 @@ from playground.text.wording import counted
 
 def headline(analysis: Analysis) -> str:
     calls, cost = counted(len(analysis.calls), "call"), analysis.cost
+    failed = f", and {len(analysis.failed):,} failed" if analysis.failed else ""
     if cost is None:
         about = "about " * (analysis.standing == "estimated")
-        total = f"{calls} sent {about}{analysis.usage.input:,} tokens."
+        total = f"{calls} sent {about}{analysis.usage.input:,} tokens{failed}."
     else:
         verb = "would have cost" if analysis.standing == "simulated" else "cost"
-        bound = "at least " if analysis.unpriced else "about " * (analysis.standing == "estimated")
-        total = f"{calls} {verb} {bound}{dollars(cost)}."
+        bound = (
+            "at least "
+            if analysis.unpriced or analysis.uncounted
+            else "about " * (analysis.standing == "estimated")
+        )
+        total = f"{calls} {verb} {bound}{dollars(cost)}{failed}."
     if not analysis.by_source:
         return total
     source, part = next(iter(analysis.by_source.items()))

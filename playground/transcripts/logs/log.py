@@ -20,6 +20,8 @@ from playground.transcripts.logs.thread import Thread
 from playground.transcripts.logs.values import Json
 from playground.transcripts.own_model import own_model
 
+NO_CAUSE = "The log gives no cause."
+"""The error of a call that is only marked as failed."""
 _LONGEST_ERROR = 500
 _own_model = lru_cache(maxsize=256)(own_model)
 

@@ -112,6 +112,7 @@ def facts_of(raw: Any) -> LoggedReply:
         cost=money(first(fields, "extra/cost", "cost", "cost_usd", "usage/cost/total", "usage/cost")),
         model=label(fields, *_MODEL_KEYS),
         id=label(fields, "extra/response/id", "response_metadata/id"),
+        error=label(fields, "errorMessage"),
     )
 
 

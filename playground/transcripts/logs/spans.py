@@ -67,7 +67,7 @@ class Span:
             cost=money(first(attributes, *_COSTS)),
             at=start,
             seconds=end - start if start and end else None,
-            error=error,
+            error=error or label(attributes, "error.type"),
             place=str(self.place),
         )
         self.exchange = Exchange(

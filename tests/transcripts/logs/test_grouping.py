@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from playground.core.billing import Usage
 from playground.transcripts import read_trace, read_transcripts
 from tests.transcripts.logs.logged import exchange, lines, say, sent, sizes, texts, trace
 
@@ -144,7 +145,7 @@ def test_a_retry_and_a_regenerated_reply_are_calls_but_not_turns():
     failed = exchange(opening, "") | {"status": 429, "response": {"error": {"message": "Slow down"}}}
     found = trace(failed, exchange(opening, "Hello"), exchange(later, "No"), exchange(later, "Knock knock"))
     assert sizes(found) == [4]
-    assert (found.calls[0].error, found.calls[0].usage) == ("The server answered 429. Slow down", None)
+    assert (found.calls[0].error, found.calls[0].usage) == ("The server answered 429. Slow down", Usage())
     assert texts(found.conversations[0].messages) == ["Hi", "Hello", "A joke?", "Knock knock"]
 
 

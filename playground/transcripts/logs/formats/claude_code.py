@@ -13,8 +13,8 @@ from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.message import Message, Text
 from playground.core.parameters import Parameters
-from playground.transcripts.fields import read_time
-from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.fields import read_time, text_of_blocks
+from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.thread import Moment, Thread
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, as_object, first, label, money
@@ -28,7 +28,7 @@ _MADE_UP = "<synthetic>"
 
 @dataclass(eq=False)
 class _Event:
-    """What one line adds, or all the lines of one reply. With no messages, it is a compaction."""
+    """What one line adds, or all the lines of one reply. With no messages or error, it is a compaction."""
 
     place: Place
     at: float | None
@@ -39,6 +39,8 @@ class _Event:
     model: str = ""
     usage: Usage | None = None
     cost: Decimal | None = None
+    error: str = ""
+    """Why a call failed."""
     preserved: tuple[str, str] = ("", "")
     """The first and last line that a compaction leaves as they were."""
     moment: Moment | None = None
@@ -88,6 +90,9 @@ class ClaudeCode(Reader):
         if record.get("subtype") == "compact_boundary":
             kept = first(record, "compactMetadata/preservedSegment")
             event.preserved = (label(kept, "headUuid"), label(kept, "tailUuid"))
+            session.events.append(event)
+        elif error := _failure(record):
+            event.error, event.reply_id = error, line[1] or str(place)
             session.events.append(event)
         elif kind in ("user", "assistant") and message.get("model") != _MADE_UP:
             if message.get("content") is None:
@@ -142,7 +147,11 @@ class ClaudeCode(Reader):
             self.log.skip(places[0], f"Its type, {kind!r}, is not one that we know.{more}")
 
     def _apply(self, event: _Event, thread: Thread) -> None:
-        if not event.messages:
+        if event.error:
+            if self.log.is_new(self.NAME, event.reply_id):
+                model = thread.calls[-1].model_name if thread.calls else ""
+                thread.call(None, event.at, model_name=model, error=event.error, place=str(event.place))
+        elif not event.messages:
             thread.compact([])
         elif not event.reply_id:
             for message in event.messages:
@@ -164,6 +173,16 @@ class ClaudeCode(Reader):
                 cost=event.cost,
                 place=str(event.place),
             )
+
+
+def _failure(record: Json) -> str:
+    """Each try that will be repeated is a system line, and the last is a reply that Claude Code made up."""
+    if record.get("isApiErrorMessage"):
+        return text_of_blocks(first(record, "message/content")) or NO_CAUSE
+    if record.get("subtype") != "api_error":
+        return ""
+    causes = ("message", "error/error/message", "error/message", "cause/code", "status")
+    return label(record.get("error"), *causes) or NO_CAUSE
 
 
 def _branches(event: _Event, moment: Moment, thread: Thread) -> bool:

@@ -23,13 +23,14 @@ _NEVER_SENT = ("ghost_snapshot",)
 @dataclass(eq=False)
 class _Step:
     kind: str
-    """A reply, an input, a compaction, or the rollback of one turn."""
+    """A reply, a failed call, an input, a compaction, or the rollback of one turn."""
     place: Place
     at: float | None
     items: list[Json] = field(default_factory=list)
     model: str = ""
     usage: Usage | None = None
     total: Usage | None = None
+    error: str = ""
 
 
 @dataclass(eq=False)
@@ -80,6 +81,12 @@ class Codex(Reader):
             _add_item(session, payload, place, at)
         elif payload.get("type") == "token_count":
             _add_usage(session, payload.get("info"), place, at)
+        elif error := _failure(payload):
+            # A turn's end repeats the error that ended it, and a fork copies its parent's lines.
+            is_repeat = payload["type"] != "error" and session.steps and session.steps[-1].error == error
+            if self.log.is_new(self.NAME, label(payload, "turn_id") or at or place, error) and not is_repeat:
+                session.steps.append(_Step("failure", place, at, [], session.model, error=error))
+                session.reply = None
         elif payload.get("type") == "thread_rolled_back":
             session.steps += [_Step("rollback", place, at)] * min(
                 int(number(payload.get("num_turns")) or 0), len(session.steps)
@@ -113,16 +120,28 @@ class Codex(Reader):
             return
         reply = messages[0] if messages else None
         # A fork copies its parent's lines, usage and all.
-        if step.kind == "reply" and (not step.total or self.log.is_new(step.total, reply and reply.digest)):
+        if step.kind != "input" and (not step.total or self.log.is_new(step.total, reply and reply.digest)):
             model = own_model(step.model, "openai-responses")
             thread.call(
-                reply, step.at, model_name=step.model, model=model, usage=step.usage, place=str(step.place)
+                reply,
+                step.at,
+                model_name=step.model,
+                model=model,
+                usage=step.usage,
+                error=step.error,
+                place=str(step.place),
             )
             return
         for message in messages:
             if message.role == "user" and not message.text.startswith(_CONTEXT):
                 prompts.append(thread.now)
             thread.add(message, step.at)
+
+
+def _failure(event: Json) -> str:
+    if event.get("type") == "error":
+        return label(event, "message")
+    return label(event, "error/message") if event.get("type") in ("task_complete", "turn_complete") else ""
 
 
 def _add_item(session: _Session, item: Json, place: Place, at: float | None) -> None:

@@ -49,10 +49,17 @@ class Har(Reader):
             "response": response,
             "path": path,
             "status": first(entry, "response/status"),
+            "error": None if response else _failure(entry),
             "timestamp": first(entry, "startedDateTime"),
             "seconds": milliseconds and milliseconds / 1000,
         }
         read_exchange(record, place, self.log)
+
+
+def _failure(entry: Any) -> str:
+    """Browsers give a request that got no answer the status 0, and Chrome says why."""
+    unanswered = first(entry, "response/status") in (0, -1)
+    return label(entry, "response/_error") or ("No answer came." if unanswered else "")
 
 
 def _content(content: Json) -> Any:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from playground.core.errors import InputError
 from playground.transcripts.fields import read_time
-from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.spans import Span, add_calls
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, as_object, first, label, money, objects_in
@@ -48,7 +48,7 @@ class Langfuse(Reader):
         }
         failed = label(raw, "level") == "ERROR"
         start, end = read_time(first(raw, "startTime")), read_time(first(raw, "endTime"))
-        span.read(attributes, self.log, start, end, (label(raw, "statusMessage") or "It failed.") * failed)
+        span.read(attributes, self.log, start, end, (label(raw, "statusMessage") or NO_CAUSE) * failed)
         if exchange := span.exchange:
             usages = (read_usage(first(raw, key), cache_apart=True) for key in _USAGES)
             exchange.call = replace(

@@ -5,7 +5,7 @@ from typing import Any
 
 from playground.core.errors import InputError
 from playground.transcripts.fields import read_time
-from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.spans import Span, add_calls, is_model_call
 from playground.transcripts.logs.values import Json, as_object, first, label, objects_in
 
@@ -47,7 +47,7 @@ class Otlp(Reader):
                         self.log,
                         read_time(first(raw, "startTimeUnixNano", "start_time")),
                         read_time(first(raw, "endTimeUnixNano", "end_time")),
-                        (label(raw, "status/message", "status/description") or "It failed.") * failed,
+                        (label(raw, "status/message", "status/description") or NO_CAUSE) * failed,
                     )
             self._spans.append(span)
 

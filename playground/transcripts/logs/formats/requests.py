@@ -4,6 +4,7 @@ from dataclasses import replace
 from http import HTTPStatus
 
 from playground import wire
+from playground.core.billing import Usage
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.model import PROVIDERS, Model
@@ -11,7 +12,7 @@ from playground.core.trace import RecordedCall
 from playground.transcripts.fields import as_text, read_time
 from playground.transcripts.logs.bodies import BODY_KEYS, holds_messages, read_body
 from playground.transcripts.logs.linking import Exchange
-from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.messages import is_message
 from playground.transcripts.logs.replies import LoggedReply, read_reply
 from playground.transcripts.logs.usage import read_usage
@@ -27,6 +28,8 @@ _COSTS = ("response_cost", "cost_usd", "cost", "spend", "total_cost", "usage/cos
 _STARTS = ("start_time", "started_at", "timestamp", "request/timestamp", "created_at", "time", "ts")
 _SESSIONS = ("conversation_id", "session_id", "thread_id", "chat_id", "litellm_session_id")
 _USERS = ("end_user", "user_id", "user", "safety_identifier")
+_STATUSES = ("status", "status_code", "response/status_code", "response/status")
+_ERRORS = ("error/message", "error", "error_str", "exception", "metadata/error_information/error_message")
 _NOT_CHAT = ("count_tokens", "countTokens", "input_tokens", "embeddings", "moderations")
 
 
@@ -89,6 +92,8 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
     name = reply.model or request.model or label(record, "model", "model_name")
     at, end = read_time(first(record, *_STARTS)), read_time(first(record, "end_time"))
     latency = number(first(record, "latency_ms", "duration_ms"))
+    status = number(first(record, *_STATUSES)) or 0
+    was_refused = not answer and HTTPStatus.BAD_REQUEST <= status < HTTPStatus.INTERNAL_SERVER_ERROR
     call = RecordedCall(
         Conversation(),
         tools=request.tools,
@@ -97,12 +102,12 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
         model=Model(provider, request.model or name) if provider and name else None,
         protocol=request.protocol,
         body=request.body,
-        usage=reply.usage or next(filter(None, usages), None),
+        usage=reply.usage or next(filter(None, usages), Usage() if was_refused else None),
         cost=money(first(record, *_COSTS)) or reply.cost,
         simulated=record.get("live") is False,
         at=at,
         seconds=number(record.get("seconds")) or (end - at if at and end else latency and latency / 1000),
-        error=_error(record, reply),
+        error=_error(record, status, reply),
         place=str(place),
     )
     about = (record, record.get("metadata"), body, first(body, "metadata"))
@@ -121,9 +126,11 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
     )
 
 
-def _error(record: Json, reply: LoggedReply) -> str:
-    status = number(first(record, "status", "status_code", "response/status_code", "response/status"))
-    said = first(record, "error/message", "error", "error_str", "exception")
-    if said or not status or status < HTTPStatus.BAD_REQUEST:
-        return as_text(said or None) or reply.error
-    return f"The server answered {status:.0f}. {reply.error}".strip()
+def _error(record: Json, status: float, reply: LoggedReply) -> str:
+    if said := first(record, *_ERRORS):
+        return as_text(said)
+    if status >= HTTPStatus.BAD_REQUEST:
+        return f"The server answered {status:.0f}. {reply.error}".strip()
+    return reply.error or (
+        NO_CAUSE if label(record, "status").lower() in ("failure", "failed", "error") else ""
+    )

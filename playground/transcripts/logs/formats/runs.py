@@ -115,6 +115,7 @@ class Runs(Reader):
                             model_name=name,
                             usage=facts.usage,
                             cost=facts.cost,
+                            error=facts.error,
                             place=str(spot),
                         )
                     else:
