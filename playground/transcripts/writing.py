@@ -1,14 +1,16 @@
 """Transcripts as text that other tools read, and that `read_transcripts` reads back.
 
-Messages that are switched off are left out, since none of these formats could mark them.
+Messages that are switched off are left out, since none of these formats could mark them. Any other part
+that a format cannot hold leaves a placeholder, apart from a provider's reasoning.
 """
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from playground import wire
-from playground.core.message import Message
+from playground.core.message import Attachment, Message, ProviderBlock
 from playground.transcripts.formats import markdown
 from playground.transcripts.transcript import Transcript
 
@@ -27,7 +29,10 @@ def write_jsonl(transcripts: Iterable[Transcript]) -> str:
 
 
 def write_markdown(transcripts: Iterable[Transcript]) -> str:
-    return "\n".join(markdown.write(transcript.title, _enabled(transcript)) for transcript in transcripts)
+    return "\n".join(
+        markdown.write(transcript.title, map(Message.without_media, _enabled(transcript)))
+        for transcript in transcripts
+    )
 
 
 def _record(transcript: Transcript) -> dict[str, Any]:
@@ -38,4 +43,9 @@ def _record(transcript: Transcript) -> dict[str, Any]:
 
 
 def _enabled(transcript: Transcript) -> list[Message]:
-    return [message for message in transcript.conversation if message.enabled]
+    return [_without_blocks(message) for message in transcript.conversation if message.enabled]
+
+
+def _without_blocks(message: Message) -> Message:
+    parts = (Attachment(part.name) if isinstance(part, ProviderBlock) else part for part in message.parts)
+    return replace(message, parts=tuple(parts))

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from playground.core.conversation import Conversation
 from playground.core.document import Document
-from playground.core.message import Message, Text, ToolCall, ToolResult
+from playground.core.media import Media
+from playground.core.message import Message, ProviderBlock, Text, ToolCall, ToolResult
 from playground.core.request import Tool
 from playground.core.setup import Setup, ToolSetup
 from playground.store import Store
@@ -89,3 +90,18 @@ def test_a_broken_conversation_in_our_export_is_skipped_and_a_newer_export_is_re
     assert (imported.total, len(imported.transcripts)) == (2, 1)
     assert "conversations[1]" in imported.skipped[0]
     assert "newer" in refusal(exported | {"version": 99})
+
+
+@pytest.mark.parametrize("said", [Text("See this."), ToolResult("c1", "See this.")])
+def test_markdown_marks_each_attachment_that_it_cannot_hold(said):
+    parts = (said, Media.of(b"a,b", "text/csv", "sales.csv"), Media("image", address="https://a.example/a"))
+    message = Message("user" if isinstance(said, Text) else "tool", parts)
+    written = write_markdown([Transcript("Files", Conversation([message]))])
+    assert "See this.\n[file not included: sales.csv]\n[image not included]" in written
+
+
+@pytest.mark.parametrize("write", WRITERS)
+def test_a_block_that_only_its_provider_reads_leaves_a_mark(write):
+    block = ProviderBlock("anthropic", "web_search_tool_result", '{"type": "web_search_tool_result"}')
+    said = Conversation([Message.of("user", "News?"), Message("assistant", (block, Text("None.")))])
+    assert "[web_search_tool_result not included]" in write([Transcript("News", said)])
