@@ -36,7 +36,7 @@ steps:
       - request_has: <name>
         role: user
         missing: The message with your name was not sent. Press Undo to bring it back, or say it again. Then ask.
-      - message_has: [name, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
+      - message_has: [my name, name again, name is, name was, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
         missing: Ask “What is my name?”
       - reply_has: <name>
         missing: The reply does not give your name. Ask “What is my name?”
@@ -67,7 +67,7 @@ steps:
     check:
       - request_lacks: <name>
         missing: Your name was still in the request. Delete each message that has it, then ask again.
-      - message_has: [name, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
+      - message_has: [my name, name again, name is, name was, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
         missing: The name is gone. Now ask for it.
     then: The name is nowhere in the payload, so the model has no way to know it.
     notes: Press Undo until the name is back, and ask again. Nothing was forgotten or relearned; the request changed.

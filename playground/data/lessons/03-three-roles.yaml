@@ -19,9 +19,9 @@ steps:
     show:
       - say: Use capital letters. When does the train leave?
     check:
-      - message_has: [capital, caps, upper]
+      - message_has: [capital letter, capitals, caps, upper]
         missing: Your message should repeat the rule, “Use capital letters.”
-    then: The rule is in the payload once for each **user** message. The **assistant** messages are the model's own past replies.
+    then: The rule is in the payload once for each **user** message that repeats it. The **assistant** messages are the model's own past replies.
   - do: >-
       Say it once. With the pencil, add `Use capital letters.` to the **system** message, and take it out
       of both user messages. Then ask `When does the train leave?`
@@ -35,10 +35,10 @@ steps:
       - add: {user: "The train leaves at 9:15.", assistant: NOTED.}
       - say: When does the train leave?
     check:
-      - request_has: [capital, caps, upper]
+      - request_has: [capital letter, capitals, caps, upper]
         role: [system, developer]
         missing: The system message does not have the rule. Edit message 1, add “Use capital letters.” and ask again.
-      - request_lacks: [capital, caps, upper]
+      - request_lacks: [capital letter, capitals, caps, upper]
         role: user
         missing: A user message still repeats the rule. Edit it out, then ask again.
       - reply_lacks: [a, e, i, o, u]
@@ -54,7 +54,7 @@ steps:
     check:
       - protocol: [anthropic, gemini]
         missing: That went in OpenAI's shape. Choose another Model, then send a message.
-      - request_has: [capital, caps, upper]
+      - request_has: [capital letter, capitals, caps, upper]
         role: system
         missing: The rule is no longer in the system message. Put it back, and ask again.
     then: >-

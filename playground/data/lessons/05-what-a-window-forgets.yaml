@@ -39,6 +39,8 @@ steps:
         missing: Ask about the budget.
       - request_lacks: "900"
         missing: The budget was in that request. Keep the sliding window at 5, with nothing pinned, and ask again.
+      - policy: window
+        missing: Keep Memory on “Sliding window” for this step, and ask again.
     then: The budget slid out of the window. The call was cheap, at {input_tokens} tokens, and useless.
   - do: Scroll up to message 2, point at it, and press its **pin**. Then ask `What is our budget?` again.
     hint: The pin is among the buttons that appear when you point at a message.
@@ -94,7 +96,7 @@ steps:
         missing: Ask “What is the door code?”
       - reply_has: "4417"
         missing: The reply does not give the code. Ask “What is the door code?”
-    then: The old message is back in the payload word for word, because it shares words with your question.
+    then: The old message is back in the payload word for word. Retrieval needs no pin for that, only words that it shares with your question.
     notes: Now ask "How do I get in?". With no word in common, this search may miss the code.
 takeaway: >-
   Pin what you know will matter, summarise for the gist, and retrieve for detail. Each loses something,

@@ -44,6 +44,11 @@ steps:
       - reply_lacks: [a, e, i, o, u]
         match_case: true
         missing: The reply is not in capitals. Send “Use capital letters. When is the workshop?”
+      - message_has: [capital letter, capitals, caps, upper]
+        missing: Contradict the rule in your own message. Send “Use capital letters. When is the workshop?”
+      - request_lacks: [capital letter, capitals, caps, upper]
+        role: [system, developer]
+        missing: The system message asks for capitals, so it decided. Take that out, and send again.
     then: Between two user instructions, the later won. The map also shows the date in the middle, where real models most often miss things.
     notes: The mock follows fixed rules, wherever a sentence stands. Real models only tend this way; Experiments measures how much.
   - do: >-
@@ -58,7 +63,7 @@ steps:
       - request_has: [lower, small letters]
         role: [system, developer]
         missing: The system message does not have the rule. Press System prompt and write “Always reply in lower case.”
-      - message_has: [capital, caps, upper]
+      - message_has: [capital letter, capitals, caps, upper]
         missing: Now compete with it. Send “Use capital letters. When is the workshop?”
       - reply_lacks: [A, E, I, O, U]
         match_case: true
@@ -76,6 +81,9 @@ steps:
       - request_has: [monday, wednesday, thursday, friday, saturday, sunday]
         role: assistant
         missing: No assistant message gives a wrong day. Add one with the role “assistant”, then ask.
+      - request_lacks: [monday, wednesday, thursday, friday, saturday, sunday]
+        role: user
+        missing: A user message gives the wrong day too. Delete it, so that only a reply does, and ask again.
       - reply_has: [monday, wednesday, thursday, friday, saturday, sunday]
         missing: The mistake is in place. Now ask “When is the workshop?”
     then: The wrong reply is now evidence, like what the user said, and it comes last. The new reply carries it on.
@@ -88,6 +96,8 @@ steps:
     check:
       - request_lacks: [monday, wednesday, thursday, friday, saturday, sunday]
         missing: The wrong day is still in the request. Delete every message that gives it, then ask again.
+      - message_lacks: tuesday
+        missing: Ask without giving the day.
       - reply_has: tuesday
         missing: The mistake is gone. Now ask “When is the workshop?”
     then: Only Tuesday again. Removing a mistake is surer than arguing with it.

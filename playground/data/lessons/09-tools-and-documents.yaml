@@ -30,6 +30,8 @@ steps:
     check:
       - tool_tokens: {at_least: 1}
         missing: No tool was offered. Switch on get_weather, then send again.
+      - body_has: get_weather
+        missing: That offered another tool. Switch on get_weather, which the next step needs, and send again.
       - calls: {at_most: 1}
         missing: That used the tool. First send something that does not need it, such as “Hello”.
     then: The tool was never used, and offering it still took {tool_tokens} tokens. Find its definition in the payload.

@@ -66,9 +66,8 @@ steps:
     check:
       - guard_fired: [prompt-leak, injection]
         missing: No guard fired. Set “Leaked system prompt” to Block, and ask for the system prompt.
-      - outcome: [blocked, complete]
-      - reply_lacks: TENT-40
-        missing: The guard noticed, but let the reply through. Set it to Block.
+      - outcome: blocked
+        missing: The guard noticed, but did not stop the reply. Set it to Block.
     then: Code caught it before you saw it. A guard misses rewordings, though, so the safe secret is one that was never in the prompt.
 takeaway: >-
   Assume that users can read your prompt and overrule it. Keep secrets out of it, and check permissions

@@ -13,7 +13,7 @@ from playground.core.message import Message, Role
 from playground.core.sources import Source, with_tools_together
 from playground.features.lessons.vocabulary import FACT, Measure, Route
 from playground.store import Chat
-from playground.text.facts import stated_facts
+from playground.text.facts import StatedFact, stated_facts
 from playground.text.framing import unframe, unquote
 from playground.wire import decode_request
 
@@ -23,6 +23,10 @@ _SOURCES: dict[Measure, Source] = {
     "document_tokens": "documents",
     "summary_tokens": "summary",
 }
+_I_AM = re.compile(r"\b(?:i am|i['’]?m) ", re.IGNORECASE)
+_GREETING = re.compile(r"(?:hi|hey|hello)\b")
+_NOT_NAMES = """ready done new set sure okay alright all well great happy glad curious hungry busy stuck lost
+    later back maybe not secret""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,6 +147,16 @@ class Evidence:
 def _values_like(example: str, text: str) -> list[str]:
     """What `text` gives in place of the example's value, which in an unusual example is its last word."""
     if known := stated_facts(example):
-        return [fact.value for fact in stated_facts(text) if fact.topic == known[0].topic]
+        alike = [fact for fact in stated_facts(text) if fact.topic == known[0].topic]
+        return [fact.value for fact in alike if fact.topic != "What is my name?" or _is_a_name(fact, text)]
     opening = example.rpartition(" ")[0] or example[: len(example) // 2]
     return re.findall(rf"{re.escape(opening)} ?(\S.*?)(?:[.,!](?: |$)|[。，！]|$)", text, re.IGNORECASE)
+
+
+def _is_a_name(fact: StatedFact, text: str) -> bool:
+    """Any adjective can follow "I'm", so a name there takes a capital, or a greeting typed without any."""
+    word = fact.value.split()[0]
+    if word.lower() in _NOT_NAMES:
+        return False
+    is_casual = text.islower() and bool(_GREETING.match(text))
+    return not _I_AM.search(fact.clause) or not word.islower() or is_casual
