@@ -157,11 +157,15 @@ def test_stop_ends_a_hanging_call_and_runs_no_other_and_disconnecting_ends_the_p
     ("program", "said"),
     [
         ("import sys; sys.exit('No token was given')", "status 1. Its last words were: No token was given"),
+        (
+            "import os, time; os.close(1); os.fork() and os._exit(1); time.sleep(0.2); exit('Late')",
+            "were: Late",
+        ),
         ("import time; time.sleep(600)", "did not list its tools"),
     ],
 )
 def test_a_program_that_is_no_server_is_explained(monkeypatch, program, said):
-    monkeypatch.setattr(connection, "START_SECONDS", 1 if "sleep" in program else 60)
+    monkeypatch.setattr(connection, "START_SECONDS", 1 if "600" in program else 60)
     assert said in connected(shlex.join([sys.executable, "-c", program])).problem
 
 

@@ -1,19 +1,20 @@
 """A conversation's own tools: adding a list of them, switching them, and what each costs."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
 from playground.core.billing import Usage
-from playground.core.errors import InputError
+from playground.core.errors import InputError, PlaygroundError
 from playground.core.model import Model
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, Setup
 from playground.engine import Access
 from playground.store import Chat
 from playground.tokens import correction, counter_for
-from playground.tools import offered
+from playground.tools import mcp, offered
 
 MAX_TOOLS, MAX_CHARACTERS = 1000, 2_000_000
 
@@ -54,6 +55,16 @@ def with_tools(setup: Setup, tools: Iterable[Tool]) -> Setup:
             f"A conversation holds {MAX_TOOLS:,} tools, with {MAX_CHARACTERS:,} characters in all. Add fewer."
         )
     return _with(setup, known.values())
+
+
+def add_once_listed(chat: Chat, server: mcp.Server) -> None:
+    """Saves the server's tools from its own thread, so that no page has to be open when they arrive."""
+
+    def add(_: object) -> None:
+        with suppress(PlaygroundError):  # The server's card then offers them, or says what is in the way.
+            chat.configure(with_tools(chat.setup, server.tools))
+
+    server.listed.add_done_callback(add)
 
 
 def switched(setup: Setup, names: Collection[str], on: bool) -> Setup:

@@ -52,6 +52,7 @@ async def over_stdio(launch: Launch, watch: Watch) -> AsyncIterator[Any]:
     process = await anyio.open_process(launch.command, env=environment, start_new_session=True)
     to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
+    all_heard = anyio.Event()
 
     async def read() -> None:
         assert process.stdout
@@ -68,6 +69,7 @@ async def over_stdio(launch: Launch, watch: Watch) -> AsyncIterator[Any]:
         except _PIPE_CLOSED:
             with anyio.move_on_after(1):
                 await process.wait()
+                await all_heard.wait()
             said = launch.masked(watch.last_words.decode(errors="replace"))[-_LAST_WORDS:].strip()
             status = "" if process.returncode is None else f" with status {process.returncode}"
             watch.on_exit(f"It ended{status}. Its last words were: {said}" if said else f"It ended{status}.")
@@ -78,6 +80,7 @@ async def over_stdio(launch: Launch, watch: Watch) -> AsyncIterator[Any]:
             async for data in process.stderr:
                 watch.count(data)
                 watch.last_words = (watch.last_words + data)[-10 * _LAST_WORDS :]
+        all_heard.set()
 
     async def write() -> None:
         assert process.stdin

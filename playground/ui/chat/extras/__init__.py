@@ -3,15 +3,16 @@
 import streamlit as st
 
 from playground.store import Chat
-from playground.tools import offered
+from playground.tools import mcp, offered
 from playground.ui.chat.extras.documents import draw_documents
 from playground.ui.chat.extras.guards import draw_guards
+from playground.ui.chat.extras.servers import follow_servers
 from playground.ui.chat.extras.timeline import turn_html
 from playground.ui.chat.extras.tools import draw_tools
 from playground.ui.chat.extras.waiting import draw_waiting
 from playground.ui.widgets.text import counted
 
-__all__ = ["active", "draw_options", "draw_waiting", "turn_html"]
+__all__ = ["active", "draw_options", "draw_waiting", "follow_servers", "turn_html"]
 
 
 def draw_options(chat: Chat) -> None:
@@ -31,4 +32,9 @@ def active(chat: Chat) -> tuple[str, ...]:
         "document": len(chat.documents) + bool(chat.setup.documents.rules),
         "guard": len(chat.setup.guards),
     }
-    return tuple(counted(number, noun) for noun, number in counts.items() if number)
+    on = [counted(number, noun) for noun, number in counts.items() if number]
+    unready = [server for server in mcp.servers_of(chat.workspace.id) if not server.is_ready]
+    if unready:
+        doing = "not connected" if any(server.problem for server in unready) else "starting"
+        on.append(f"{counted(len(unready), 'server')} {doing}")
+    return tuple(on)

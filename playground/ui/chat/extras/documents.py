@@ -1,7 +1,9 @@
 """The Documents tab: files to search, how they are searched, and a rules file."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,10 +14,9 @@ from playground.core.message import MAX_MESSAGE_CHARACTERS
 from playground.store import Chat
 from playground.tools import MAX_DOCUMENT_BYTES, attach, passages_of, read_document, sample_documents
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound, bound_setup, with_field
+from playground.ui.widgets.binding import bound_setup
 from playground.ui.widgets.text import counted
 
-_EVERY_TURN, _AS_TOOL = "On every turn", "When the model asks"
 _MEGABYTES = MAX_DOCUMENT_BYTES // 10**6
 
 
@@ -36,11 +37,13 @@ def draw_documents(chat: Chat) -> None:
             args=(chat, sample_documents()),
         )
     with st.container(gap=None):
-        for number, document in enumerate(chat.documents):
+        seen = Counter[str]()  # A lesson or a backup may bring two of one name.
+        for document in chat.documents:
+            seen[document.name] += 1
             chunks = len(passages_of(document, chat.setup.documents.chunk_tokens))
-            if _listed(f"{document.name} · {counted(chunks, 'chunk')}", f"remove-document-{number}"):
-                chat.set_documents(tuple(other for other in chat.documents if other != document))
-                st.rerun()
+            line = f"{document.name} · {counted(chunks, 'chunk')}"
+            key = f"remove-document-{seen[document.name]}-{document.name}"
+            _draw_row(line, key, partial(_remove, chat, document))
     if chat.documents:
         _draw_search(chat)
     _draw_rules(chat)
@@ -50,14 +53,11 @@ def _draw_search(chat: Chat) -> None:
     setup = chat.setup.documents
     st.radio(
         "Search",
-        (_EVERY_TURN, _AS_TOOL),
+        (False, True),
+        format_func=lambda as_tool: "When the model asks" if as_tool else "On every turn",
         captions=("Before each call.", "As a tool: an extra call, but only if needed."),
         horizontal=True,
-        **bound(
-            "documents-when",
-            _AS_TOOL if setup.as_tool else _EVERY_TURN,
-            lambda when: chat.configure(with_field(chat.setup, "documents.as_tool", when == _AS_TOOL)),
-        ),
+        **bound_setup(chat, "documents.as_tool"),
     )
     numbers = (
         ("Chunk size, in tokens", "chunk_tokens", 20, 4_000, 20),
@@ -83,26 +83,29 @@ def _draw_rules(chat: Chat) -> None:
             on_change=notices.show_errors(_upload_rules),
             args=(chat,),
         )
-    elif _listed(f"Rules file: {setup.rules_name or 'unnamed'}, sent with every call", "remove-rules"):
-        _set_rules(chat, Document("", ""))
-        st.rerun()
+    else:
+        line = f"Rules file: {setup.rules_name or 'unnamed'}, sent with every call"
+        _draw_row(line, "remove-rules", partial(_set_rules, chat, Document("", "")))
 
 
-def _listed(line: str, key: str) -> bool:
-    """Draws a line with a Remove button, and says whether that was pressed."""
+def _draw_row(line: str, key: str, remove: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(line, width="stretch")
-        return st.button("Remove", key=key, type="tertiary")
+        st.button("Remove", key=key, type="tertiary", on_click=notices.show_errors(remove))
+
+
+def _remove(chat: Chat, document: Document) -> None:
+    chat.set_documents(tuple(other for other in chat.documents if other != document))
 
 
 def _upload_key(kind: str) -> str:
-    return f"upload-{kind}-{st.session_state.get('extras-uploads', 0)}"
+    return f"upload-{kind}-{st.session_state.get(f'{kind}-uploads', 0)}"
 
 
 def _take_upload(kind: str) -> Any:
     """What was uploaded. The box gets a new key, which is the only way to empty it."""
     uploaded = st.session_state[_upload_key(kind)]
-    st.session_state["extras-uploads"] = st.session_state.get("extras-uploads", 0) + 1
+    st.session_state[f"{kind}-uploads"] = st.session_state.get(f"{kind}-uploads", 0) + 1
     return uploaded
 
 

@@ -51,7 +51,7 @@ def _draw_guard(chat: Chat, guard: Guard, setup: GuardSetup | None) -> None:
     )
     if setup:
         st.caption(f"**Its rules miss:** {literal(guard.misses)}")
-        with st.expander("Settings", expanded=guard.name == "format" or guard.has_topic):
+        with st.expander("Settings", guard.name == "format" or guard.has_topic, key=f"settings-{guard.name}"):
             _draw_settings(chat, guard, setup)
 
 
@@ -72,7 +72,7 @@ def _draw_settings(chat: Chat, guard: Guard, setup: GuardSetup) -> None:
     if guard.fails_if:
         save = partial(_set_field, chat, guard.name, "judge")
         pick_model("Judge", f"guard-{guard.name}-judge", setup.judge, save, blank="Rules (free and offline)")
-        if setup.judge and not state.access().live:
+        if setup.judge and not state.access(chat.setup.model).live:
             notices.show("The mock cannot judge, and passes everything. Switch to a real model.", "warning")
         elif setup.judge:
             st.caption("Each check is a billed call.")
@@ -91,14 +91,21 @@ def _draw_format(chat: Chat, setup: GuardSetup) -> None:
 
 def _set_action(chat: Chat, name: str, action: str) -> None:
     if action == "off":
+        # What was typed for it comes back if it is switched on again during this visit.
+        st.session_state[f"guard-{name}-was-{chat.id}"] = _setup_of(chat, name)
         _put(chat, name, None)
     else:
         _set_field(chat, name, "action", action)
 
 
 def _set_field(chat: Chat, name: str, field: str, value: Any) -> None:
-    setup = next((setup for setup in chat.setup.guards if setup.name == name), GuardSetup(name, "flag"))
-    _put(chat, name, with_field(setup, field, value.strip() if isinstance(value, str) else value))
+    value = value.strip() if isinstance(value, str) else value
+    _put(chat, name, with_field(_setup_of(chat, name), field, value))
+
+
+def _setup_of(chat: Chat, name: str) -> GuardSetup:
+    was: GuardSetup = st.session_state.get(f"guard-{name}-was-{chat.id}", GuardSetup(name, "flag"))
+    return next((setup for setup in chat.setup.guards if setup.name == name), was)
 
 
 def _put(chat: Chat, name: str, setup: GuardSetup | None) -> None:

@@ -15,7 +15,7 @@ from playground.ui.widgets.text import counted, opening
 
 
 def draw_tool_list(chat: Chat, on_removed: Callable[[CustomTool], None]) -> None:
-    rows, total = priced_tools(chat, state.access())
+    rows, total = priced_tools(chat, state.access(chat.setup.model))
     known = {custom.tool.name: custom for custom, _ in rows}
 
     def act(action: str) -> None:

@@ -1,19 +1,19 @@
 """Where more tools come from: a pasted or uploaded list, or an MCP server."""
 
 from collections.abc import Callable
-from html import escape
 
 import streamlit as st
 
 from playground.core.errors import PlaygroundError
-from playground.features.chat.tool_lists import with_tools
+from playground.features.chat.tool_lists import add_once_listed, with_tools
 from playground.store import Chat
 from playground.tools import mcp
 from playground.ui import state
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted
 
-_ASKED, _AWAITED, _SAID = "mcp-asked", "mcp-awaited", "tool-sources-said"
+_ASKED, _STARTED, _SAID = "mcp-asked", "mcp-started", "tool-sources-said"
+_FIELDS = ("mcp-target", "mcp-secrets")
 
 
 def draw_tool_sources(chat: Chat) -> None:
@@ -21,20 +21,10 @@ def draw_tool_sources(chat: Chat) -> None:
     with listing:
         _draw_list_form(chat)
     with connecting:
-        for server in mcp.servers_of(chat.workspace.id):
-            _draw_server(chat, server)
         _draw_server_form(chat)
     # Shown here, by the buttons, since the top of the drawer may be out of sight.
     if said := st.session_state.pop(_SAID, None):
         notices.show(*said)
-
-
-def add_awaited_tools(chat: Chat) -> None:
-    """A server that was started for this conversation gives it its tools, once it has listed them."""
-    chat_id, server = st.session_state.get(_AWAITED, (None, None))
-    if chat_id == chat.id and server.settled.is_set():
-        del st.session_state[_AWAITED]
-        _telling(lambda: chat.configure(with_tools(chat.setup, server.tools)))()
 
 
 def _telling(action: Callable[[], object]) -> Callable[[], None]:
@@ -83,16 +73,28 @@ def _draw_list_form(chat: Chat) -> None:
 def _draw_server_form(chat: Chat) -> None:
     allowed = state.access().allowed_addresses
 
+    def typed() -> list[str]:
+        return [st.session_state.get(key, "") for key in _FIELDS]
+
     def start(launch: mcp.Launch) -> None:
         st.session_state.pop(_ASKED, None)
         server = mcp.connect(chat.workspace.id, launch, allowed)
-        st.session_state.update({_AWAITED: (chat.id, server), "mcp-target": "", "mcp-secrets": ""})
+        add_once_listed(chat, server)
+        st.session_state[_STARTED] = server, typed()
 
     def ask() -> None:
-        typed, hidden = (st.session_state.get(key, "") for key in ("mcp-target", "mcp-secrets"))
-        launch = mcp.read_launch(typed, hidden, may_start=allowed is None)
-        start(launch) if launch.url else st.session_state.update({_ASKED: launch})
+        launch = mcp.read_launch(*typed(), may_start=allowed is None)
+        if launch.url:
+            start(launch)
+        else:
+            st.session_state[_ASKED] = launch
 
+    # The boxes are emptied only once it has worked, so that a mistake in them can be put right.
+    server, started_from = st.session_state.get(_STARTED, (None, None))
+    if server and server.is_ready:
+        del st.session_state[_STARTED]
+        if typed() == started_from:
+            st.session_state.update(dict.fromkeys(_FIELDS, ""))
     if asked := st.session_state.get(_ASKED):
         notices.show("This program will run on this computer, with your rights. Start it?", "warning")
         st.code(str(asked), None, wrap_lines=True)
@@ -112,34 +114,13 @@ def _draw_server_form(chat: Chat) -> None:
         type="password",
         placeholder="A bearer token" + " for an address, or NAME=value for a command" * (allowed is None),
         autocomplete="off",
+        # Streamlit does not take a password's text when Tab leaves it by way of its Show button.
+        live="0ms",
+        on_change="ignore",
         key="mcp-secrets",
         persist_state="session",
     )
     st.button("Connect", on_click=_telling(ask))
+    if server and server.problem and server in mcp.servers_of(chat.workspace.id):
+        notices.show("It is not connected. The reason is further up this tab.", "warning")
     st.caption("Neither is saved or exported. You confirm each call that the model asks for.")
-
-
-def _draw_server(chat: Chat, server: mcp.Server) -> None:
-    is_starting = not server.settled.is_set()
-    status = "is starting…" if is_starting else f"has {counted(len(server.tools), 'tool')}."
-    status = "is not connected." if server.problem else status
-    allowed = sorted(name for chat_id, name in server.allowed if chat_id == chat.id)
-    unasked = f" These run here without asking: {', '.join(allowed)}." * bool(allowed and server.is_ready)
-    with st.container(border=True, gap="xsmall"):
-        st.html(
-            f"<div><b>{escape(server.name)}</b> {status}{escape(unasked)}</div>"
-            f'<div class="cp-plain cp-quiet cp-mono">{escape(str(server.launch))}</div>'
-            + (server.problem and notices.as_html(server.problem, "error"))
-        )
-        with st.container(horizontal=True, gap="xsmall"):
-            if server.is_ready and server.tools.keys() - {each.tool for each in chat.setup.tools.custom}:
-                add = _telling(lambda: chat.configure(with_tools(chat.setup, server.tools)))
-                st.button("Use its tools here", key=f"mcp-use-{server.id}", on_click=add)
-            if unasked:
-                gone = [(chat.id, name) for name in allowed]
-                forget = server.allowed.difference_update
-                st.button("Ask each time", key=f"mcp-ask-{server.id}", on_click=forget, args=(gone,))
-            label = "Dismiss" if server.problem else "Stop" if is_starting else "Disconnect"
-            st.button(label, key=f"mcp-stop-{server.id}", on_click=mcp.disconnect, args=(server,))
-        if is_starting:
-            st.fragment(lambda: server.settled.is_set() and st.rerun(), run_every=0.5)()

@@ -5,14 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, PlaygroundError
 from playground.core.message import check_size
 from playground.core.setup import CustomTool
 from playground.store import Chat
 from playground.tools import BUILTIN, define_tool
 from playground.ui import state
+from playground.ui.chat.extras.servers import draw_servers
 from playground.ui.chat.extras.tool_list import draw_tool_list
-from playground.ui.chat.extras.tool_sources import add_awaited_tools, draw_tool_sources
+from playground.ui.chat.extras.tool_sources import draw_tool_sources
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound, bound_setup, with_field
 from playground.ui.widgets.text import literal
@@ -29,7 +30,6 @@ def draw_tools(chat: Chat) -> None:
     st.caption(
         "A tool's definition is sent, and paid for, with every call. The model asks; this app runs it."
     )
-    add_awaited_tools(chat)
     tools = chat.setup.tools
     for name, builtin in BUILTIN.items():
         with st.container(gap=None):
@@ -42,11 +42,14 @@ def draw_tools(chat: Chat) -> None:
             _mock_switch(chat, "gullible", "Gullible mock: it believes whatever the user claims")
 
     with st.container():
+        # Above the list, to be in sight: the drawer goes back to its top when a server has started or failed.
+        draw_servers(chat)
         if tools.custom:
             draw_tool_list(chat, _fill_form)
-    with st.expander("Add a tool list, or connect an MCP server"):
+    # Without its key, an expander folds whenever it is moved or redrawn.
+    with st.expander("Add a tool list, or connect an MCP server", key="tool-sources"):
         draw_tool_sources(chat)
-    with st.expander("Define your own tool"):
+    with st.expander("Define your own tool", key="new-tool"):
         _draw_form(chat)
 
     if tools.builtin or tools.custom or (chat.documents and chat.setup.documents.as_tool):
@@ -61,7 +64,7 @@ def draw_tools(chat: Chat) -> None:
 
 
 def _mock_switch(chat: Chat, field: str, label: str) -> None:
-    if not state.access().live:
+    if not state.access(chat.setup.model).live:
         save = partial(_save, chat, f"mock.{field}")
         st.toggle(label, **bound(f"extras-{field}", getattr(chat.setup.mock, field), save))
 
@@ -88,10 +91,10 @@ def _add(chat: Chat) -> None:
             raise InputError(
                 f"You already have a tool called {new.tool.name}. Remove it, or rename this one."
             )
-    except InputError as error:
+        _save(chat, "tools.custom", (*chat.setup.tools.custom, new))
+    except PlaygroundError as error:
         st.session_state["new-tool-problem"] = str(error)
         return
-    notices.show_errors(_save)(chat, "tools.custom", (*chat.setup.tools.custom, new))
     st.session_state.update(dict.fromkeys(_FORM, ""))
 
 
