@@ -8,7 +8,7 @@ from typer import Option
 from playground.cli import options
 from playground.cli.compare_output import progress_line
 from playground.cli.files import source, warn_of
-from playground.cli.output import print_exact
+from playground.cli.output import note, print_exact, warn
 
 if TYPE_CHECKING:
     from playground.features.progress import Progress
@@ -26,13 +26,21 @@ def report(
         str | None,
         Option("--model", metavar="PROVIDER:NAME", help="As for `trace`, or with --compare for `compare`."),
     ] = None,
+    keep_personal_data: Annotated[
+        bool, Option("--keep-personal-data", help="Mask only keys and passwords, and not personal data.")
+    ] = False,
 ) -> None:
     """Write one self-contained HTML page about a log, a transcript or an export."""
-    from playground.features.report import as_html
+    from playground.features.report import Masker, as_html
 
     with progress_line() as progress:
         made = (_of_policies if compare else _of_calls)(source(file), conversation, model, progress)
-    print_exact(as_html(made))
+    masker = Masker(personal_data=not keep_personal_data)
+    print_exact(as_html(made, masker))
+    for line in masker.masked():
+        warn(line, label="Masked")
+    nothing = "" if masker.masked() else "Nothing was masked. "
+    note(nothing + masker.limits)
 
 
 def _of_calls(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":

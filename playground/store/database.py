@@ -95,7 +95,7 @@ class Database:
             return None
         return (
             f"The database file was not rebuilt, because it {cause}, so fragments of the text may remain "
-            "in it. To clear them, press Rebuild the database file, in Settings under Data."
+            "in it. To clear them, press Rebuild the database file, in Settings under Your data."
         )
 
     @contextmanager

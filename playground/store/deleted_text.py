@@ -9,11 +9,12 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 
 from playground.core.message import Message, ProviderBlock, ProviderState, well_formed
 from playground.store import chunks, media
 from playground.store.chat import title_from
-from playground.text.words import HAN
+from playground.text.words import HAN, STOP_WORDS
 
 MARK = "[deleted]"
 _RUN = 3
@@ -62,6 +63,23 @@ class DeletedText:
             length = min(_RUN, len(words))
             new = (run for run in _runs(words, length) if hash(run) not in self._kept_runs)
             self._runs.setdefault(length, set()).update(new)
+
+    def by_word(self, only_codes: bool) -> "DeletedText":
+        """Also finds single words, as a probe quotes them: any that tells, or only those like "hunter2"."""
+        words = {word for runs in self._runs.values() for run in runs for word in run}
+        telling = {
+            (word,)
+            for word in words
+            if hash((word,)) not in self._kept_runs
+            and len(word) >= _SHORTEST
+            and word.lower() not in STOP_WORDS
+            if not only_codes or not (word.isalpha() or word.isdigit())
+        }
+        other = copy(self)
+        other._runs = {length: set(runs) for length, runs in self._runs.items()}
+        other._runs.setdefault(1, set()).update(telling)
+        other._chunks, other.tree = {}, {}
+        return other
 
     def from_text(self, text: str) -> str:
         """The text with a mark in place of each deleted stretch."""

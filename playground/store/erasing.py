@@ -9,8 +9,7 @@ from dataclasses import replace
 
 from playground.core.call import Call, Step, Turn
 from playground.core.remark import Remark
-from playground.core.setup import Setup
-from playground.store import chunks, codec, copies, media, schema
+from playground.store import chunks, copies, media, schema
 from playground.store.chat import FORK, title_from
 from playground.store.deleted_text import MARK, DeletedText
 from playground.store.export import Exported
@@ -39,24 +38,33 @@ class Erasure:
         kept += [source.setup.documents.rules, *(note.text for note in sound)]
         self._text = DeletedText(self._source.deleted, source.conversation, kept)
         self._replies: set[str] = set()
+        self._by_word: dict[bool, DeletedText] = {}
         for passage in passages:
             self._text.add(passage)
         self.after = _without(self._source, self._text, {note.id for note in sound})
 
     def from_hidden(self, one: Exported) -> Exported:
         """It comes before the records, since they may repeat a reply that this takes out."""
-        after = _without(one, self._text, set())
+        text = self._text_for(one.kind)
+        after = _without(one, text, set())
         for old, new in zip(one.calls, after.calls, strict=True):
             if old.reply and old.reply.text and not new.reply:
                 self._replies.add(old.reply.text)
-        setup = codec.load(self.from_record(codec.dump(one.setup)), Setup)
-        return replace(after, title=self._text.from_text(one.title), setup=setup)
+        documents = replace(one.setup.documents, rules=text.from_text(one.setup.documents.rules))
+        return replace(after, title=text.from_text(one.title), setup=replace(one.setup, documents=documents))
 
-    def from_record(self, data: str) -> str:
+    def from_record(self, kind: str, data: str) -> str:
         named, value = copies.unwrap(data)
         before = json.loads(value)
-        after = self._text.from_value(before, self._replies)
+        after = self._text_for(kind).from_value(before, self._replies)
         return data if after == before else copies.wrap(named, json.dumps(after))
+
+    def _text_for(self, kind: str) -> DeletedText:
+        """An experiment also has the user's own writing, in which a shared word is no quotation."""
+        only_codes = kind.startswith("experiment")
+        if only_codes not in self._by_word:
+            self._by_word[only_codes] = self._text.by_word(only_codes)
+        return self._by_word[only_codes]
 
 
 def without_deleted(one: Exported) -> Exported:

@@ -56,10 +56,11 @@ def listing(workspace: Workspace) -> list[Link]:
         return [Link(*row) for row in connection.execute(query.order_by(links.c.updated.desc()))]
 
 
-def revoke(workspace: Workspace, token: str) -> None:
+def revoke(workspace: Workspace, token: str) -> str | None:
+    """Returns a notice if fragments may remain in the database's files."""
     with workspace.store.database.write() as connection:
         connection.execute(links.delete().where(links.c.workspace == workspace.id, links.c.token == token))
-    workspace.store.database.scrub(however_long=False)
+    return workspace.store.database.scrub(however_long=False)
 
 
 def page(store: Backend, token: str) -> bytes:

@@ -28,7 +28,7 @@ def erase_deleted(store: Backend, handle: ChatHandle) -> Removal:
                 erasing.erase(its, held := _at_rest(its), erasure.from_hidden(held))
                 its.finish(store.clock())
         for copy in named:
-            data = copies.wrap(copy.of, erasure.from_record(copy.value))
+            data = copies.wrap(copy.of, erasure.from_record(copy.kind, copy.value))
             connection.execute(records.update().where(copies.row_of(workspace, copy)).values(data=data))
         erasing.erase(transaction, before, erasure.after)
         revoked = lookalikes.revoke_links(connection, workspace, handle.id, said)

@@ -10,10 +10,17 @@ from playground.core.document import Document
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.setup import Setup
-from playground.store import removal, transfer
+from playground.store import copies, removal, transfer
 from playground.store.backend import Backend
 from playground.store.chat import Edit, Home, Removal, check_unchanged
 from playground.store.handle import ChatHandle
+from playground.store.transaction import Transaction
+
+
+def _note_removed(transaction: Transaction, texts: Sequence[str]) -> None:
+    """A copy may hold a file that no request of this conversation does, so erasing must be told of it."""
+    if any(texts) and copies.of(transaction.connection, transaction.scope["w"], transaction.scope["c"]):
+        transaction.add_deleted([Message.of("system", text) for text in texts])
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +101,8 @@ class StoredChat(Generic[Home]):
 
     def configure(self, setup: Setup) -> None:
         with self.handle.write() as transaction:
+            if setup.documents.rules != (rules := transaction.state.setup.documents.rules):
+                _note_removed(transaction, [rules])
             transaction.put("setup", [setup])
 
     def save_note(self, note: Note) -> None:
@@ -106,6 +115,9 @@ class StoredChat(Generic[Home]):
 
     def set_documents(self, documents: Sequence[Document]) -> None:
         with self.handle.write() as transaction:
+            _note_removed(
+                transaction, [one.text for one in transaction.state.documents if one not in documents]
+            )
             transaction.put("documents", [tuple(documents)])
 
     def save_turn(self, turn: Turn) -> None:

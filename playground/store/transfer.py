@@ -93,7 +93,7 @@ def export(store: Backend, workspace: str, ids: Sequence[str] | None, deleted_te
             for hidden in found.keys() & set(copies.hidden_in(named)) - {id}:
                 found[hidden] = erasure.from_hidden(found[hidden])
             for copy in (each for each in named if each.kind != copies.HIDDEN):
-                rows[copy.kind, copy.key] = erasure.from_record(rows[copy.kind, copy.key])
+                rows[copy.kind, copy.key] = erasure.from_record(copy.kind, rows[copy.kind, copy.key])
         contents = ExportContents(
             list(found.values()),
             codec.load(rows.pop(SETTINGS, "{}"), Settings),

@@ -145,7 +145,12 @@ _COULD_HOLD_DATA = re.compile(r"[\d@]")
 
 def find_personal_data(text: str) -> list[Cut]:
     """The start and stop of each piece, and its stand-in from KINDS. They may overlap."""
-    return [(start, stop, "[SECRET]") for start, stop, _ in find_secrets(text)] + find_in_plain(text, _find)
+    return [(start, stop, "[SECRET]") for start, stop, _ in find_secrets(text)] + find_details(text)
+
+
+def find_details(text: str) -> list[Cut]:
+    """The personal data that is not a key or password."""
+    return find_in_plain(text, _find)
 
 
 def _find(text: str) -> Iterator[Cut]:

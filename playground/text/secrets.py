@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from playground.text.credentials import KEY, PASSWORD, PATH, PLACEHOLDER, find_credentials
 from playground.text.matching import Cut, cut_out, find_in_plain
 from playground.text.words import STOP_WORDS
 
 MASK = "[secret removed]"
-_KEY, _PASSWORD = "an API key or token", "a password"
 
 _PREFIXED = re.compile(
     r"(?<![\w-])(?:(?:[sS]k|glpat|xox[abprs]|xai|pplx)-[\w-]{16,}"
@@ -19,16 +19,11 @@ _PREFIXED = re.compile(
 _NOT_A_KEY = re.compile(r"^[a-z]{1,12}(?:[-_][a-z]{1,14})+$|(?i:x{8}|your[-_])")
 """Words joined by hyphens, or a blank to be filled in."""
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\s\w+/=:,\\]|-(?!--)){20,}+(?:-----END [A-Z ]{0,31}-----)?",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:[\s\w+/=:,\\]|-(?!--)){20,}+(?:-----END [A-Z ]{0,37}-----)?",
     re.ASCII,
 )
 _IN_ADDRESS = re.compile(r"://[^\s:/@]{0,64}:([^\s/@]{3,128})@")
-_PLACEHOLDER = re.compile(
-    r"x{4}|\*{3}|\.{3}|(?<![a-z])(?:your|placeholder|redacted|insert)|^[<{\[$%]|environ|getenv|\w[(\[]"
-    r"|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$|^[a-z_]+(?:\.[a-z_]+)+$|^pass(?:word)?$",
-    re.IGNORECASE,
-)
-"""Only marks a secret's place, as `<your key>` and `os.environ["KEY"]` do."""
 _LABELS = ("pass", "pwd", "secret", "key", "token", "bearer", "密码", "密钥", "口令")
 _LABELLED = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|pwd|密码|口令)|secret(?:[ _-]?(?:access[ _-]?)?key)?|密钥"
@@ -55,7 +50,7 @@ _CODE = re.compile(
 
 def find_secrets(text: str) -> list[Cut]:
     """The start and stop of each, and what it is, in order. They may overlap."""
-    return find_in_plain(text, _find)
+    return find_in_plain(text, lambda plain: set(_find(plain)))
 
 
 def mask_secrets(text: str) -> str:
@@ -75,22 +70,23 @@ def confidential_values(prompt: str) -> list[str]:
 
 
 def _find(text: str) -> Iterator[Cut]:
-    yield from ((*key.span(), _KEY) for key in _PREFIXED.finditer(text) if not _NOT_A_KEY.search(key[0]))
+    yield from ((*key.span(), KEY) for key in _PREFIXED.finditer(text) if not _NOT_A_KEY.search(key[0]))
     yield from ((*key.span(), "a private key") for key in _PRIVATE_KEY.finditer(text))
     for address in _IN_ADDRESS.finditer(text):
-        if not _PLACEHOLDER.search(address[1]):
-            yield *address.span(1), _PASSWORD
+        if not PLACEHOLDER.search(address[1]):
+            yield *address.span(1), PASSWORD
+    yield from find_credentials(text)
     lowered = text.lower()
     for found in _LABELLED.finditer(text) if any(label in lowered for label in _LABELS) else ():
         value = found["quoted"] or found["bare"].rstrip(".)}]?:")
         start = found.start("quoted" if found["quoted"] else "bare")
         stop = start + len(value)
-        if len(value) < 6 or _PLACEHOLDER.search(value):
+        if len(value) < 6 or PLACEHOLDER.search(value) or PATH.match(value):
             continue
         if found["password"] and _is_password(value, found, text[stop : stop + 1]):
-            yield start, stop, _PASSWORD
+            yield start, stop, PASSWORD
         elif not found["password"] and _is_key(value, is_vague=bool(found["vague"])):
-            yield start, stop, _KEY
+            yield start, stop, KEY
 
 
 def _is_key(value: str, *, is_vague: bool) -> bool:

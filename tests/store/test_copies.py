@@ -44,6 +44,13 @@ def test_erasing_takes_deleted_text_from_copies_and_leaves_the_rest(chat, worksp
     assert SECRET not in rows_in(workspace)
 
 
+def test_erasing_reaches_a_single_word_that_a_copy_quotes(chat, workspace):
+    workspace.put("probes", chat.id, Document("What is my password?", SECRET), of=[chat.id])
+    chat.change(lambda old: old.upto(1))
+    chat.erase_deleted()
+    assert workspace.get("probes", chat.id, Document) == Document("What is my [deleted]", "[deleted]")
+
+
 def test_an_imported_copy_names_the_imported_conversation(chat, workspace):
     other = Store.in_memory().workspace()
     other.restore(workspace.export())

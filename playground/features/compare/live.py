@@ -75,6 +75,8 @@ class LiveRun:
     policies: Sequence[Policy]
     workspace: Workspace
     access: Access
+    chat_id: str = ""
+    """The stored conversation that is being compared, if it is one."""
     outcomes: list[Outcome] = field(default_factory=list)
     answers: list[ProbeAnswer] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
@@ -108,7 +110,9 @@ class LiveRun:
         try:
             scenarios, askings = self.comparison.scenarios, self.askings
             title = f"Compare: {scenarios[0].title}".removesuffix(": ")
-            self._billed = self.workspace.create(title=title, setup=scenarios[0].setup, kind="compare").id
+            self._billed = self.workspace.create(
+                title=title, setup=scenarios[0].setup, kind="compare", of=self.chat_id
+            ).id
             self._notes: dict[tuple[object, ...], Call] = {}
             probes = [[each.probe for each in askings if each.scenario is scenario] for scenario in scenarios]
             real = Comparison(scenarios, probes, self._write)

@@ -1,7 +1,7 @@
 """An Experiment: one conversation, variants of it, the inputs to try, and what replies must do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -102,6 +102,8 @@ class Experiment:
     """The user message of the inputs that have only variables or images."""
     judge: str = ""
     """The model that judges rubrics; empty for the first variant's."""
+    chat_id: str = field(default="", compare=False)
+    """The stored conversation that it was started from. It is erased and deleted with that one."""
 
     def value(self, factor: str, variant: Variant | None = None) -> Any:
         """A factor as a variant has it, or as the experiment itself does."""
@@ -255,4 +257,5 @@ def from_chat(chat: Chat) -> Experiment:
         variants=(Variant("A", system=system), Variant("B", system=system)),
         inputs=(Input(asked.text, images=images),) if asked.text.strip() or images else (),
         repeats=3,
+        chat_id=chat.id,
     )

@@ -85,14 +85,17 @@ class Run:
         if self.workspace.open(self.heading.billed_to) is None:
             # A trial that was under way must not write itself back into an erased workspace.
             raise StoreError("This run's data was deleted while it ran. Start it again.")
-        self.workspace.put(kind, key, value)
+        self.workspace.put(kind, key, value, of=[self.experiment.chat_id])
 
     def prepare(self) -> None:
         """Readies it to be carried on, even if its conversation was deleted or restored under a new id."""
         billed = self.workspace.open(self.heading.billed_to) or self.workspace.create(
-            title=f"Experiment: {self.experiment.name}", setup=self.experiment.setup, kind="experiment"
+            title=f"Experiment: {self.experiment.name}",
+            setup=self.experiment.setup,
+            kind="experiment",
+            of=self.experiment.chat_id,
         )
-        self.workspace.put(_EXPERIMENTS, self.heading.id, self.experiment)
+        self.workspace.put(_EXPERIMENTS, self.heading.id, self.experiment, of=[self.experiment.chat_id])
         self.save_heading(replace(self.heading, billed_to=billed.id, halted=""))
 
     def delete(self) -> None:

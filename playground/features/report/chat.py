@@ -3,7 +3,7 @@
 from functools import partial
 
 from playground.core.billing import dollars, total_cost
-from playground.core.call import Call
+from playground.core.call import Call, Turn
 from playground.features.chat.turn_table import resent_share
 from playground.features.inspect.checks import find_problems
 from playground.features.report.report import (
@@ -16,7 +16,7 @@ from playground.features.report.report import (
     running_cost,
     tokens_by_source,
 )
-from playground.store import Chat
+from playground.store import Chat, Exported
 from playground.text.wording import counted
 
 
@@ -35,7 +35,7 @@ def chat_report(chat: Chat) -> Report:
         for label, live in (("real calls", True), ("the mock (simulated)", False))
     }
     return Report(
-        chat.title,
+        stored.title or chat.title,
         _headline(list(calls.values())),
         [
             f"It is set to {stored.setup.model}, with the memory policy {stored.setup.policy}.",
@@ -46,11 +46,35 @@ def chat_report(chat: Chat) -> Report:
             Findings("Findings", [Advice(each.message, each.why) for each in found]),
             tokens_by_source({number: dict(call.by_source.items()) for number, call in calls.items()}),
             running_cost(costs),
-            Messages("Messages", stored.conversation),
-            Payloads("Requests", payloads, "Text that was deleted since reads [deleted]."),
+            Messages("Messages", stored.conversation, notices=_notices(stored)),
+            Payloads("Requests", payloads, "Text that was deleted, removed or only tried reads [deleted]."),
         ],
         (stored.conversation, stored.setup),
     )
+
+
+def _notices(stored: Exported) -> dict[str, list[str]]:
+    """What guards did in each turn, and what its reply made up, under the turn's last message."""
+    answering = {turn.message_id: turn for turn in stored.turns}
+    by_call = {step.call_id: turn for turn in stored.turns for step in turn.steps if step.call_id}
+    last: dict[str, tuple[str, Turn]] = {}
+    turn, asked = None, ""
+    for message in stored.conversation:
+        if message.role == "user":
+            turn, asked = None, message.id
+        # A question may have been sent more than once, and then the reply that is there decides.
+        if turn := by_call.get(message.call_id) or answering.get(message.id) or turn:
+            last[asked] = message.id, turn
+    notices = {}
+    for id, turn in last.values():
+        fired = (step for step in turn.steps if step.kind == "guard" and step.alert)
+        said = list(dict.fromkeys(f"Guard {step.label}. {step.detail}" for step in fired))
+        if turn.unsent_sources:
+            said.append(
+                f"Cited but never sent: {', '.join(turn.unsent_sources)}. The model may have made it up."
+            )
+        notices[id] = said
+    return notices
 
 
 def _headline(calls: list[Call]) -> str:

@@ -13,9 +13,12 @@ from playground.features.report.report import Report
 from playground.store import Workspace, links
 
 
-def make_link(workspace: Workspace, report: Report, chat_id: str = "") -> None:
-    """Deleting the conversation `chat_id`, or erasing its deleted text, revokes it."""
-    token, masker = links.new_token(), Masker()
+def make_link(workspace: Workspace, report: Report, chat_id: str = "", personal_data: bool = True) -> None:
+    """Deleting the conversation `chat_id`, or erasing its deleted text, revokes it.
+
+    `personal_data` is whether to mask that as well as secrets.
+    """
+    token, masker = links.new_token(), Masker(personal_data)
     page = as_html(report, masker, f"?continue={token}")
     conversation, setup = report.source
     messages = Conversation(_masked(message, masker) for message in conversation)
@@ -34,10 +37,10 @@ def _masked(message: Message, masker: Masker) -> Message:
         if isinstance(part, Media):
             # The page shows only a small copy of an image, so a file's bytes are not the reader's to have.
             return Attachment(part.form, masker.mask(part.name))
-        return part if isinstance(part, Attachment) else None
+        return replace(part, name=masker.mask(part.name)) if isinstance(part, Attachment) else None
 
     parts = tuple(filter(None, map(shown, message.parts))) or (Text(""),)
-    return replace(message, parts=parts, call_id="", extra=None)
+    return replace(message, parts=parts, name=masker.mask(message.name), call_id="", extra=None)
 
 
 def _shared(setup: Setup, masker: Masker) -> Setup:

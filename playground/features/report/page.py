@@ -24,10 +24,11 @@ _POLICY = (
     "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'unsafe-inline'; "
     f"script-src 'sha256-{base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()}'"
 )
-_FOOTER = (
-    "What looked like a key, token or password is masked, and in requests the data of files is cut short. "
-    "Personal data is not masked."
-)
+_FOOTER = "In requests, the data of files is cut short. What looked like a key, token or password is masked."
+_PERSONAL_DATA = {
+    True: "So are e-mail addresses and phone, card, account, id and IP numbers. Names and images are not.",
+    False: "Personal data is not masked.",
+}
 _IMAGE_SIZE = (640, 640)
 
 
@@ -64,6 +65,7 @@ class _Page:
         title, made = self._text(report.title), time.strftime("%d %B %Y, %H:%M UTC", time.gmtime())
         nav = f'<nav>This is a snapshot. <a href="{escape(continue_at)}">Continue in your own copy</a></nav>'
         advice = f"<b>{self._text(report.headline)}</b>{self._note(' '.join(filter(None, report.notes)))}"
+        footer = f"{_FOOTER} {_PERSONAL_DATA[self._masker.personal_data]}"
         page = f"""<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
@@ -71,7 +73,7 @@ class _Page:
 <title>{title}</title><style>{_STYLE}</style></head>
 <body>{nav * bool(continue_at)}<main><p class="quiet">Context Playground report · {made}</p><h1>{title}</h1>
 <div class="advice">{advice}</div>
-{"".join(sections)}<footer class="quiet">{_FOOTER}</footer></main>
+{"".join(sections)}<footer class="quiet">{footer}</footer></main>
 <script type="application/json" id="bodies">{self._bodies.as_json()}</script>
 <script>{_SCRIPT}</script></body></html>
 """
@@ -83,6 +85,9 @@ class _Page:
     def _note(self, text: str) -> str:
         return text and f'<p class="quiet">{self._text(text)}</p>'
 
+    def _notice(self, text: str) -> str:
+        return f'<div class="finding" role="note">{self._text(text)}</div>'
+
     def _block(self, block: Block) -> str:
         if isinstance(block, Chart):
             return chart_html(block)
@@ -92,7 +97,10 @@ class _Page:
         if isinstance(block, Table):
             return heading + self._table(block)
         if isinstance(block, Messages):
-            inner = "\n".join(self._message(*each) for each in enumerate(block.items, 1))
+            inner = "\n".join(
+                self._message(number, message) + "".join(map(self._notice, block.notices.get(message.id, ())))
+                for number, message in enumerate(block.items, 1)
+            )
         else:
             inner = self._payloads(block)
         size = counted(len(block.items), "message" if isinstance(block, Messages) else "request")

@@ -1,7 +1,7 @@
 """A Report and the blocks that it is made of. Their text is neither masked nor escaped yet."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
@@ -55,6 +55,8 @@ class Messages:
     title: str
     items: Sequence[Message]
     folded: bool = False
+    notices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What to say under a message, by its id."""
 
 
 class Payload(NamedTuple):

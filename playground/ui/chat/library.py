@@ -6,7 +6,7 @@ from html import escape
 
 import streamlit as st
 
-from playground.store import Chat
+from playground.store import Chat, Removal
 from playground.tools import offered
 from playground.transcripts import Transcript, is_zip, write_json, write_jsonl, write_markdown
 from playground.ui import state
@@ -16,10 +16,10 @@ from playground.ui.widgets.binding import bound
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.exporter import show_export
 from playground.ui.widgets.importer import pick_import
-from playground.ui.widgets.sharing import draw_sharing
+from playground.ui.widgets.sharing import Sharing, draw_sharing
 from playground.ui.widgets.text import counted, literal, opening
 
-_LISTED = 30
+_LISTED, _NAMED = 30, 3
 
 
 def draw_library() -> None:
@@ -35,7 +35,7 @@ def draw_library() -> None:
         from playground.features.report import chat_report
 
         with sharing:
-            draw_sharing(partial(chat_report, state.chat()), state.chat().id)
+            draw_sharing(Sharing(partial(chat_report, state.chat()), state.chat()))
     else:
         with importing:
             _draw_import()
@@ -77,22 +77,57 @@ def _draw_current(chat: Chat) -> None:
     with st.popover("Erase deleted text", icon=":material/ink_eraser:"):
         st.caption(
             "Text that you deleted or edited away, such as a password, is still in this conversation's "
-            "calls, summaries and undo history. This erases it from those for good. "
+            "calls, summaries and undo history, and in experiments started from it. This erases it from "
+            "those for good, with any removed rules file and the system prompts of discarded tries. "
             "First delete any reply that repeats it. A fork has its own copy."
             + " Links to this conversation are revoked."
             * state.visit().hosting.shared
         )
         if st.button("Erase for good", type="primary"):
             wait_until_idle(chat)
-            chat.erase_deleted()
-            notices.later("Deleted text has been erased from this conversation.", "success")
+            _tell("Deleted text has been erased from this conversation.", chat.erase_deleted())
             dialogs.close()
     with st.popover("Delete", icon=":material/delete:"):
-        st.caption("Its messages and calls go for good. This cannot be undone.")
+        st.caption(
+            "Its messages and calls go for good, and so do its probes and any experiment that was started "
+            "from it, with its results. This cannot be undone."
+        )
         if st.button("Delete for good", type="primary"):
             wait_until_idle(chat)
-            chat.workspace.delete(chat.id)
+            _delete(chat)
             dialogs.close()
+
+
+def _delete(chat: Chat) -> None:
+    workspace, title = chat.workspace, chat.title
+    removal = workspace.delete(chat.id) or Removal()
+    latest = [workspace.open(each.id) for each in workspace.listing(limit=1)]
+    other = next(filter(None, latest), None)
+    now = f"Your latest conversation, {_quoted(other.title)}," if other else "A new conversation"
+    state.open_chat(other or workspace.create())
+    _tell(f"{_quoted(title)} has been deleted. {now} is now open.", removal)
+
+
+def _tell(done: str, removal: Removal) -> None:
+    """What was done, and then each copy that stays."""
+    from playground.ui.experiments.draft import forget_changes
+
+    forget_changes()  # Or Undo in Experiments could bring the text back.
+    revoked = f" That revoked {counted(removal.links, 'link')}." if removal.links else ""
+    notices.later(done + revoked, "success")
+    if titles := removal.also_in:
+        more = f" and {len(titles) - _NAMED:,} more" if len(titles) > _NAMED else ""
+        named = ", ".join(map(_quoted, titles[:_NAMED]))
+        notices.later(
+            f"Some of the same text stays in {named}{more}. Erase or delete it there too.", "warning"
+        )
+    if removal.on_disk:
+        notices.later(removal.on_disk, "warning")
+
+
+def _quoted(title: str) -> str:
+    """Its end is kept, since that is what tells a fork from the original."""
+    return f"“{title}”" if len(title) <= 70 else f"“{title[:55]}…{title[-10:]}”"
 
 
 def _draw_import() -> None:

@@ -43,7 +43,7 @@ class ExperimentDraft(Scratch):
         before = self.latest()
         after = before.varying(factors)
         for factor in set(before.varied()) - set(factors):
-            self.workspace.put(_RECORD[0], factor, Experiment(variants=before.variants))
+            self.workspace.put(_RECORD[0], factor, Experiment(variants=before.variants), of=[before.chat_id])
         for factor in set(factors) - set(before.varied()):
             if earlier := self.workspace.get(_RECORD[0], factor, Experiment):
                 after = after.restoring(factor, earlier.variants)
@@ -58,7 +58,7 @@ def _changes() -> list[tuple[Experiment, Experiment]]:
 
 def _replace_draft(workspace: Workspace, experiment: Experiment) -> None:
     before = workspace.get(*_RECORD, Experiment)
-    workspace.put(*_RECORD, experiment)
+    workspace.put(*_RECORD, experiment, of=[experiment.chat_id])
     if before and before != experiment:
         # Each reading has its own copy of every image, and fifty steps must not hold a hundred.
         known = {each: each for _, after in _changes()[-1:] for each in after.inputs}
@@ -68,6 +68,10 @@ def _replace_draft(workspace: Workspace, experiment: Experiment) -> None:
         )
         _changes().append((before, experiment))
         del _changes()[:-_UNDO_STEPS]
+
+
+def forget_changes() -> None:
+    _changes().clear()
 
 
 def can_undo() -> bool:
@@ -81,7 +85,7 @@ def undo(workspace: Workspace) -> None:
     if workspace.get(*_RECORD, Experiment) != after:
         _changes().clear()
         raise InputError("Nothing was undone, because another tab has changed this experiment since.")
-    workspace.put(*_RECORD, before)
+    workspace.put(*_RECORD, before, of=[before.chat_id])
 
 
 def open_draft(workspace: Workspace) -> ExperimentDraft | None:

@@ -28,7 +28,23 @@ def show_data(workspace: Workspace) -> None:
             on_click=dialogs.open_dialog,
             args=("Delete all your data?", lambda: _confirm(workspace), "small"),
         )
+        _offer_rebuild(workspace)
     notices.show(state.visit().where_data_lives())
+
+
+def _offer_rebuild(workspace: Workspace) -> None:
+    database = workspace.store.database
+    if not database.is_sqlite:
+        st.caption("PostgreSQL keeps deleted rows on its disk until it reuses the space.")
+    elif database.path:
+        st.caption("Deleting rebuilds the file, so that no fragment stays. If that was skipped, do it here.")
+        if st.button("Rebuild the database file", icon=":material/cleaning_services:"):
+            if on_disk := database.scrub(however_long=True):
+                notices.show(on_disk, "warning")
+            else:
+                notices.show(
+                    "The file has been rebuilt, and holds nothing that was deleted for good.", "success"
+                )
 
 
 def _confirm(workspace: Workspace) -> None:
@@ -45,9 +61,11 @@ def _confirm(workspace: Workspace) -> None:
             _stop_work(workspace)
             if is_local:
                 delete_recordings()
-            workspace.erase()
+            on_disk = workspace.erase()
             state.start_afresh()
             notices.later("All your data has been deleted.", "success")
+            if on_disk:
+                notices.later(on_disk, "warning")
             dialogs.close()
         if st.button("Keep it"):
             dialogs.close()
