@@ -11,15 +11,18 @@ from playground.ui.chat import (
     show_watch,
     view_of,
 )
+from playground.ui.widgets import notices
 
 chat = state.chat()
-show_toolbar(chat)
+with notices.shown_here():
+    show_toolbar(chat)
 
 view = view_of(chat)
 left, right = st.columns([1, 1])
 with left, st.container(key="compose", gap="xsmall"):
     show_policy_line(chat)
-    show_messages(view)
+    with notices.shown_here():
+        show_messages(view)
     show_composer(view)
 with right:
     show_watch(view, protocols=True)

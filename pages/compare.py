@@ -19,7 +19,8 @@ st.caption("Replays conversations under each memory policy, to find the cheapest
 
 if question := compare.pick_question(state.chat()):
     view = compare.show_recommendation(question)
-    compare.pick_policies(view)
+    with notices.shown_here():
+        compare.pick_policies(view)
     tabs = st.tabs(list(TABS), key="compare-tab", on_change="rerun")
     for tab, show in zip(tabs, TABS.values(), strict=True):
         if tab.open:

@@ -42,10 +42,10 @@ def main() -> None:
     with message_column:
         selected = inspect.pick_message(view, not (checks.open or debug.open or completions.open))
     if selected is not None:
-        with cost:
+        with cost, notices.shown_here():
             inspect.show_cost(inspection, view, selected)
 
-    with next(tab for tab in tabs if tab.open):
+    with next(tab for tab in tabs if tab.open), notices.shown_here():
         if overview.open:
             inspect.show_three_forms(inspection, view, selected)
         elif templates.open:

@@ -10,13 +10,14 @@ st.caption("What your own app really sent, where the money went, and what to fix
 
 with notices.shown_here():
     view = traces.pick_trace()
-    traces.show_answer(view)
+    with notices.shown_here():
+        traces.show_answer(view)
     overview, calls = st.tabs([traces.OVERVIEW, traces.CALLS], key=traces.TAB, on_change="rerun")
     if overview.open:
         findings, money = overview.columns(2, gap="medium")
-        with findings:
+        with findings, notices.shown_here():
             traces.show_findings(view)
-        with money:
+        with money, notices.shown_here():
             traces.show_money(view)
     if calls.open:
         with calls:

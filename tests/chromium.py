@@ -157,6 +157,22 @@ def open_chat(page, app, messages=(), setup=None):
     return chat
 
 
+def go_to(page, name):
+    page.get_by_role("link", name=name).first.click()
+    settle(page)
+
+
+def restart(app, *pages):
+    """Kills the server and starts it again, and waits until these tabs have reconnected."""
+    app.kill()
+    for page in pages:
+        page.wait_for_selector("[data-testid=stApp]:not([data-test-connection-state=CONNECTED])")
+    app.start()
+    for page in pages:
+        page.wait_for_selector("[data-test-connection-state=CONNECTED]", timeout=90_000)
+        settle(page)
+
+
 def payload_shown(page):
     return page.locator(".cp-bytes").text_content().encode()
 

@@ -17,6 +17,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
 from playground.store import Store
+from playground.ui.reconnecting import REDRAW_EVERY
 
 COOKIE = "playground_visitor"
 
@@ -130,7 +131,7 @@ class Visitor:
                 self._page_hash = message.navigation.page_script_hash
             elif kind == "page_info_changed":
                 self.query = message.page_info_changed.query_string
-            elif kind == "auto_rerun":
+            elif kind == "auto_rerun" and message.auto_rerun.interval < REDRAW_EVERY.total_seconds():
                 every = message.auto_rerun.interval
                 self._timers.setdefault(message.auto_rerun.fragment_id, (time.monotonic() + every, every))
             elif kind == "delta" and message.delta.HasField("new_element"):

@@ -1,7 +1,9 @@
 """`playground experiment`: runs an experiment file, and fails if an expectation does."""
 
+import shutil
 import textwrap
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -112,10 +114,17 @@ def experiment(
 
 
 def _write(path: Path, content: bytes | None) -> None:
-    """With None, only finds out whether it can be written."""
+    """With None, only finds out whether it can be written. A failed write leaves the file as it was."""
     try:
-        with path.open("ab" if content is None else "wb") as file:
-            file.write(content or b"")
+        with path.open("ab") as file:
+            if content is None or not path.is_file():
+                file.write(content or b"")
+                return
+        target = path.resolve()
+        with TemporaryDirectory(dir=target.parent) as folder:
+            (whole := Path(folder, target.name)).write_bytes(content)
+            shutil.copymode(target, whole)
+            whole.replace(target)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 

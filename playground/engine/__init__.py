@@ -1,6 +1,6 @@
 """The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
 
-from playground.engine.access import Access, LentKey, Target, environment_keys
+from playground.engine.access import Access, LentKey, Server, Target, environment_keys
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
 from playground.engine.fingerprint import prefix_break, resent_tokens
 from playground.engine.guarding import guards_on, new_input, rule_on
@@ -19,6 +19,7 @@ __all__ = [
     "LentKey",
     "Preview",
     "Reasoning",
+    "Server",
     "Step",
     "Target",
     "TurnEvent",

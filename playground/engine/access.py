@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import httpx
 
@@ -31,6 +32,14 @@ class LentKey:
     """Runs before every use, and may refuse it. The Loan alone would miss those that are not billed."""
 
 
+class Server(NamedTuple):
+    provider: str
+    base_url: str
+
+    def __str__(self) -> str:
+        return f"{PROVIDERS[self.provider].label} at {self.base_url}"
+
+
 @dataclass(frozen=True, slots=True)
 class Access:
     """Lives in memory only, since it holds keys."""
@@ -55,6 +64,8 @@ class Access:
     """For measuring a model: no turn is routed or answered from the response cache, and no MCP tool runs."""
     confirmed: ToolCall | None = None
     """A waiting call to an MCP tool that the user has just agreed to. The turn begins by running it."""
+    live_at: frozenset[Server] | None = None
+    """The only servers that the user has agreed to call for real; None for any."""
 
     @classmethod
     def from_environment(cls, live: bool, base_url: str = "") -> "Access":
@@ -63,6 +74,9 @@ class Access:
     @property
     def may_embed(self) -> bool:
         return self.may_download or self.offers_embedder
+
+    def may_call(self, server: Server) -> bool:
+        return self.live_at is None or server in self.live_at
 
     def borrows(self, model: Model) -> LentKey | None:
         """The lent key, if that is what a live call to `model` would use."""
@@ -86,6 +100,11 @@ class Access:
     def endpoint(self, target: "Target") -> Endpoint:
         """Where a live call goes, with its key; or a refusal that says what is missing."""
         model, provider = target.model, PROVIDERS[target.model.provider]
+        if self.live and not self.may_call(target.server):
+            raise InputError(
+                f"This would call {model.name}, and real calls to {target.server} are not switched on. "
+                "Allow them under the model button, or choose another model."
+            )
         key = self.keys.get(provider.name, "")
         if lent := self.borrows(model):
             if model.name not in lent.models:
@@ -124,6 +143,10 @@ class Target:
     @property
     def model(self) -> Model:
         return self.facts.model
+
+    @property
+    def server(self) -> Server:
+        return Server(self.model.provider, self.base_url)
 
 
 def environment_keys() -> dict[str, str]:

@@ -39,6 +39,7 @@ def run_turn(
     cancel: threading.Event | None = None,
     *,
     hand_over: bool = False,
+    joins_edit: bool = False,
 ) -> Iterator[TurnEvent]:
     """Adds `text` as a user message, or with None sends the list as it stands.
 
@@ -49,6 +50,7 @@ def run_turn(
 
     `hand_over` is for a caller with tools of its own: a call to any tool that cannot be run here
     ends the turn as waiting, where a wrong name or bad arguments would go back to the model.
+    A turn is one step of Undo. With `joins_edit`, it shares that of the edit just made for it.
     """
     if text is not None:
         message = Message.of("user", text) if isinstance(text, str) else text
@@ -57,7 +59,8 @@ def run_turn(
     if not chat.conversation:
         raise InputError("There is nothing to send. Add a message first.")
     turn = Turn(chat.conversation[-1].id, at=access.clock())
-    return _Run(chat, access, cancel or threading.Event(), turn, hand_over).events()
+    has_undo_step = joins_edit or text is not None
+    return _Run(chat, access, cancel or threading.Event(), turn, hand_over, has_undo_step).events()
 
 
 def finish_turn(
@@ -90,6 +93,7 @@ class _Run:
     cancel: threading.Event
     turn: Turn
     hand_over: bool
+    has_undo_step: bool
 
     def events(self) -> Iterator[TurnEvent]:
         try:
@@ -229,7 +233,7 @@ class _Run:
                 self._log(Step("tool", call.name, "waiting for its result"))
                 self._end("waiting")
                 continue
-            self.chat.append(replace(message, at=self.access.clock()), undoable=False)
+            self._append(replace(message, at=self.access.clock()))
             detail = call.arguments[:200] + (f" → {result.content[:200]}" if result.is_error else "")
             self._log(Step("tool", call.name, detail, result.is_error, time.perf_counter() - started))
 
@@ -245,7 +249,11 @@ class _Run:
 
     def _say(self, reply: Message) -> None:
         self.turn = replace(self.turn, reply=reply.text)
-        self.chat.append(reply, undoable=False)
+        self._append(reply)
+
+    def _append(self, message: Message) -> None:
+        self.chat.append(message, undoable=not self.has_undo_step)
+        self.has_undo_step = True
 
     def _switch_off(self, message: Message) -> None:
         self._amend(message, lambda now: replace(now, enabled=False))
@@ -260,7 +268,9 @@ class _Run:
             at = conversation.position(message.id)
             return conversation if at is None else conversation.replacing(edit(conversation[at]))
 
-        self.chat.change(amended, undoable=False)
+        before = self.chat.conversation
+        self.chat.change(amended, undoable=not self.has_undo_step)
+        self.has_undo_step = self.has_undo_step or self.chat.conversation != before
 
     def _end(self, outcome: TurnOutcome, error: str = "", foreseen: bool = False) -> None:
         self.turn = replace(self.turn, outcome=outcome, error=error, foreseen=foreseen)

@@ -150,7 +150,7 @@ def _start(
     try:
         first_do()
         assert not isinstance(texts[0], Policy)
-        first = run_turn(chat, texts[0], access, worker.cancel)
+        first = run_turn(chat, texts[0], access, worker.cancel, joins_edit=bool(worker._replacing))
     except BaseException:
         worker._release()
         raise

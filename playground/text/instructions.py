@@ -135,7 +135,10 @@ def is_only_instruction(sentence: str) -> bool:
     if standing is None or is_question(plain) or _INNER_QUESTION.search(plain):
         return False
     rule = re.sub(rf"^{_OPENERS}(?:{_CONDITION.pattern}|(?:{_HAN_FROM_NOW})[，,])?", "", plain)
-    first, *others = filter(None, _JOINT.split(rule.rstrip(".!;。！；")))
+    clauses = list(filter(None, _JOINT.split(rule.rstrip(".!;。！；"))))
+    if not clauses or plain.endswith((":", "：")):  # The rule itself follows, on other lines.
+        return False
+    first, *others = clauses
     if _reach(first) is None and not _STANDING.match(plain):
         return False
     if not standing and (not requirements(first) or _names_a_task(first)):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from playground.core.errors import PlaygroundError
 from playground.ui import state
+from playground.ui.reconnecting import carry_over
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.scripts import script
 
@@ -35,7 +35,8 @@ def run(folder: Path) -> None:
     page = st.navigation(pages, position="top")
     st.html(f"<style>{_STYLES}</style>")
     st.html('<div class="cp-name">Context Playground</div>')
-    try:
+    with notices.shown_here():
+        carry_over()
         if state.continue_shared() and page.title != pages[0].title:
             st.switch_page(pages[0])
         state.keep_in_address()
@@ -44,9 +45,7 @@ def run(folder: Path) -> None:
         if visit.passing:
             notices.show(visit.where_data_lives(), "warning")
         page.run()
-        with st.container(key="hidden-scripts"):
-            for name in ("keeping_place", "keeping_work"):
-                script(name)(key=name)
-        dialogs.show_open()
-    except PlaygroundError as error:
-        notices.show(str(error), "error")
+    with st.container(key="hidden-scripts"):
+        for name in ("keeping_place", "keeping_work"):
+            script(name)(key=name)
+    dialogs.show_open()

@@ -1,11 +1,13 @@
 """What all pages share during a visit: the workspace, the open conversation, and who answers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.engine import Access
+from playground.core.model import Model
+from playground.engine import Access, Server
 from playground.store import Chat, Store, Workspace, links
 from playground.tools import mcp
 from playground.ui.server import cookie, uploads
@@ -13,7 +15,7 @@ from playground.ui.server.hosting import hosting
 from playground.ui.visit import Visit
 from playground.ui.widgets import notices
 
-_OUTLASTS_THE_DATA = ("visit", "settings-tab")
+_OUTLASTS_THE_DATA = ("visit", "settings-tab", "tab-note")
 _NOT_HERE = (
     "The conversation in that address is not here: it was deleted, or it is on another computer. "
     "To pass one on, use Conversations, then Share."
@@ -45,7 +47,10 @@ def chat() -> Chat:
     if "c" in st.query_params and "chat_id" not in st.session_state:
         notices.later(_SOMEONE_ELSES if visit().hosting.shared else _NOT_HERE, "warning")
     latest = place.listing(limit=1)
-    return open_chat((latest and place.open(latest[0].id)) or place.create())
+    other = (latest and place.open(latest[0].id)) or place.create()
+    if "chat_id" in st.session_state:
+        notices.later(f"The conversation that was open has been deleted. This is “{other.title}”.", "warning")
+    return open_chat(other)
 
 
 def open_chat(chosen: Chat) -> Chat:
@@ -73,20 +78,56 @@ def keep_in_address() -> None:
         st.query_params["c"] = chat_id
 
 
-def access() -> Access:
+def access(model: str = "") -> Access:
+    """It is live only for a `model` at a server for which the user has switched real calls on."""
+    held = _held_access()
+    return held if held.live and model and held.may_call(server_of(model)) else replace(held, live=False)
+
+
+def _held_access() -> Access:
     """Every visit starts on the mock. Typed keys are held here and nowhere else."""
     if "access" not in st.session_state:
         st.session_state.access = visit().new_access()
-    current: Access = st.session_state.access
-    return current
+    held: Access = st.session_state.access
+    return held
 
 
-def set_live(live: bool) -> None:
-    st.session_state.access = replace(access(), live=live)
+def server_of(model: str) -> Server:
+    """Where a real call to `model` would go."""
+    return replace(_held_access(), live=True).target(Model.parse(model), workspace().settings()).server
+
+
+def allowing(given: Access, models: Iterable[str]) -> Access:
+    """For one run that the user has asked for by these models' names."""
+    if not given.live or given.live_at is None:
+        return given
+    return replace(given, live_at=given.live_at | set(map(server_of, models)))
+
+
+def set_live(model: str, live: bool) -> None:
+    """Switches real calls on or off for the provider and address of `model`, and for no other."""
+    held, server = _held_access(), server_of(model)
+    others = (held.live_at or frozenset()) - {server}
+    servers = others | {server} if live else others
+    st.session_state.access = replace(held, live=bool(servers), live_at=servers)
+
+
+def use_the_mock() -> bool:
+    """Switches all real calls off, and says whether any were on."""
+    held = _held_access()
+    st.session_state.access = replace(held, live=False, live_at=frozenset())
+    return held.live
 
 
 def set_key(provider: str, key: str) -> None:
-    st.session_state.access = replace(access(), keys={**access().keys, provider: key.strip()})
+    held = _held_access()
+    st.session_state.access = replace(held, keys={**held.keys, provider: key.strip()})
+    st.session_state["typed-a-key"] = True
+
+
+def has_own_access() -> bool:
+    """Whether this tab has switched to a real model or been given a key, which a new session would lack."""
+    return _held_access().live or "typed-a-key" in st.session_state
 
 
 def start_afresh() -> None:

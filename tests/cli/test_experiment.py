@@ -124,3 +124,14 @@ def test_ctrl_c_is_status_130(file, monkeypatch):
     result = run("experiment", file, "--json")
     assert result.exit_code == 130
     assert [each["not_run"] for each in json.loads(result.stdout)["variants"]] == [1, 1]
+
+
+def test_a_full_disk_leaves_the_earlier_csv_as_it_was(roomy, saved, monkeypatch):
+    def fill_up(path, content):
+        path.touch()
+        raise OSError(28, "No space left on device")
+
+    earlier = saved("earlier replies", "out.csv")
+    monkeypatch.setattr("pathlib.Path.write_bytes", fill_up)
+    assert "No space left" in run("experiment", roomy, "--csv", earlier).stderr
+    assert earlier.read_text() == "earlier replies"

@@ -19,11 +19,10 @@ from playground.features.chat.facts import edit_facts
 from playground.store import Scratch, Store
 from playground.transcripts import read_transcripts
 from playground.ui.chat import library
-from playground.ui.chat.editor import edit_message
 from playground.ui.chat.extras import turn_html
-from playground.ui.widgets import dialogs, exporter
+from playground.ui.widgets import exporter
 from tests.engine.scenes import Server, configure, new_chat, settings
-from tests.pages import html_of, open_page, rerun
+from tests.pages import html_of, open_page, rerun, row_action
 from tests.store.making import texts
 from tests.talk import user
 from tests.ui.test_chat import press, stored
@@ -85,10 +84,8 @@ def test_undo_in_a_stale_tab_is_refused():
 )
 def test_a_stale_edit_is_refused_with_its_text_kept_until_the_user_agrees(opener, field, typed, button):
     chat = stored(first := Message.of("system", "Old"))
-    if opener:
-        page = press(open_page("chat"), opener)
-    else:
-        page = open_page("chat", dialog=dialogs_entry(lambda: edit_message(chat, first)))
+    page = open_page("chat")
+    page = press(page, opener) if opener else row_action(page, f"edit:{first.id}")
     chat.change(lambda old: old.replacing(first.with_text("Newer")))
     labelled(page.text_area, field).set_value(typed)
     assert "Not saved" in html_of(press(page, button))
@@ -98,17 +95,9 @@ def test_a_stale_edit_is_refused_with_its_text_kept_until_the_user_agrees(opener
     assert texts(chat) == ["Mine"]
 
 
-def dialogs_entry(draw):
-    """What `open_dialog` puts in the session. The list's own buttons can be clicked only in a browser."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(dialogs.st, "session_state", session := type("Session", (dict,), {})())
-        dialogs.open_dialog("Edit", draw)
-    return session.dialog
-
-
 def test_an_edit_is_not_refused_for_a_change_to_another_message():
     chat = stored(first := user("Old"))
-    page = open_page("chat", dialog=dialogs_entry(lambda: edit_message(chat, first)))
+    page = row_action(open_page("chat"), f"edit:{first.id}")
     chat.append(Message.of("assistant", "Newer"))
     labelled(page.text_area, "Text").set_value("Mine")
     press(page, "Save")

@@ -30,9 +30,14 @@ def nothing_held(monkeypatch):
     monkeypatch.setattr(uploads, "_held", {})
 
 
-def on_open_conversation(messages, tab=TABS[0], setup=None, **session):
+def on_open_conversation(messages, tab=TABS[0], setup=None, policies=(), **session):
     Store.default().workspace().create(Conversation(messages), setup=setup or Setup())
-    return open_page("compare", **{"compare-source": "open", "compare-tab": tab}, **session)
+    return open_page(
+        "compare",
+        choices={"compare-source": "open", "compare-own-policies": list(policies)},
+        **{"compare-tab": tab},
+        **session,
+    )
 
 
 def on_tab(page, tab):
@@ -72,7 +77,7 @@ def test_an_empty_conversation_says_what_to_do():
 
 
 def test_a_typed_policy_is_replayed_and_a_wrong_one_is_explained():
-    page = on_open_conversation(talk(4), **{"compare-own-policies": ["window:3", "widow:3"]})
+    page = on_open_conversation(talk(4), policies=["window:3", "widow:3"])
     assert "</i>window:3</span>" in html_of(page)
     assert "Did you mean window?" in html_of(page)
 
@@ -100,7 +105,7 @@ def test_suggested_probes_keep_their_caution_until_they_are_reworded():
     page = on_open_conversation(talk(4), "Probes")
     button(page, "Apply edits").click()
     assert "flatter retrieval" in html_of(on_tab(page, "Probes"))
-    assert page.session_state["compare-probes"]
+    assert button(page, "Restore the first probes")
 
 
 def test_a_search_that_wins_on_suggested_probes_is_called_a_best_case():
@@ -140,14 +145,15 @@ def advice(page):
 
 
 def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another(unswept, monkeypatch):
-    support = {"compare-source": "support", "compare-tab": "Probes"}
+    Store.default().workspace().put("choice", "compare-source", "support")
+    support = {"compare-tab": "Probes"}
     first = open_page("compare", **support)
     usual = advice(first)
     first.file_uploader[0].set_value(("p.csv", b"question,evidence\nMine?,44\n", "text/csv"))
     assert "and 1 probe." in advice(on_tab(first, "Probes"))
 
     workspace = Store.default().workspace()
-    uploads.let_go(workspace.id)
+    workspace.drop("probes", *workspace.keys("probes"))
     settings = workspace.settings()
     workspace.save_settings(replace(settings, overrides={"openai:gpt-6-luna": Override(Rates(D(90), D(90)))}))
     assert advice(open_page("compare", **support)) != usual
@@ -166,7 +172,7 @@ def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unsw
         st.stop()
 
     monkeypatch.setattr(sys.modules["playground.features.compare.sweep"]._Sweeping, "fill", stop)
-    early = advice(open_page("compare", **{"compare-source": "support"}))
+    early = advice(open_page("compare", choices={"compare-source": "support"}))
     assert "a conversation" in early
     assert "The best so far" in early
     assert not shared._sweeps
@@ -175,19 +181,19 @@ def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unsw
 def test_embed_is_refused_where_the_server_has_no_embedder(monkeypatch):
     monkeypatch.setattr(Access, "may_embed", False)
     monkeypatch.setattr("playground.memory.relevance.local_embedder", None)
-    page = on_open_conversation(talk(4), **{"compare-own-policies": ["retrieve:300,embed"]})
+    page = on_open_conversation(talk(4), policies=["retrieve:300,embed"])
     assert "Leave the embed option out" in html_of(page)
 
 
 def test_a_policy_is_told_by_its_number_as_well_as_its_colour():
-    page = on_open_conversation(talk(4), **{"compare-own-policies": ["window:3", "full"]})
+    page = on_open_conversation(talk(4), policies=["window:3", "full"])
     for tab in ("Policies", "Call by call", "Break-even"):
         assert re.search(r">\d</i>full</span>", html_of(on_tab(page, tab)))
         assert '"field": "number"' in page.get("vega_lite_chart")[0].proto.spec
 
 
 def test_the_recommended_policy_is_in_the_table_whatever_else_is_chosen():
-    page = on_open_conversation(talk(25), **{"compare-own-policies": ["window:3"]})
+    page = on_open_conversation(talk(25), policies=["window:3"])
     best = re.search("<code.*?>(.*?)</code>", advice(page))[1]
     assert f">1</i>{best}</span>" in html_of(page)
 
@@ -206,7 +212,7 @@ def test_edited_probes_follow_their_messages_through_changes_in_chat_and_a_reloa
     on_tab(page, "Probes")
     chat = Store.default().workspace().open(page.session_state["chat_id"])
     chat.change(lambda messages: messages.splice(0, 2).append(Message.of("user", "More?")))
-    reloaded = open_page("compare")
+    reloaded = open_page("compare", choices={"compare-source": "open"})
     assert "1 probe whose evidence has been deleted" in html_of(reloaded)
     (work,) = reloaded.session_state["compare-work"].values()
     assert work.comparison.probes == (Probe("Which?", (2,)),)
@@ -217,7 +223,7 @@ def uploaded(*conversations, **keys):
         json.dumps({"messages": [{"role": each.role, "content": each.text} for each in messages], **keys})
         for messages in conversations
     )
-    page = open_page("compare", **{"compare-source": "upload"})
+    page = rerun(open_page("compare").selectbox("compare-source").set_value("upload"))
     page.file_uploader[0].set_value(("runs.jsonl", "\n".join(lines).encode(), "text/plain"))
     return rerun(page)
 

@@ -16,7 +16,7 @@ from playground.store import Store
 from playground.ui.costs.tables import to_csv
 from tests.pages import html_of, open_page, rerun
 
-REPLAYED = {"costs-source": "This conversation"}
+REPLAYED = {"choices": {"costs-source": "This conversation"}}
 SPEND = {"costs-tab": "Spend so far"}
 
 
@@ -51,7 +51,7 @@ def test_it_opens_on_a_forecast_across_models():
 
 def test_every_lever_moves_the_figure(workspace):
     workspace.create(setup=Setup("openai:gpt-4o"))
-    page = open_page("costs", **{"costs-cheaper-picked": "openai:gpt-4o-mini"})
+    page = open_page("costs", choices={"costs-cheaper": "openai:gpt-4o-mini"})
     for lever, daily in [("cached", "$250.00"), ("routed", "$132.50"), ("hits", "$66.25")]:
         page.slider(key=f"costs-{lever}").set_value(50)
         assert figures(rerun(page))[1] == daily

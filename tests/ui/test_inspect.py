@@ -30,14 +30,14 @@ def marks(page):
 @pytest.mark.parametrize("tab", TABS)
 def test_every_tab_draws_text_as_text_even_when_the_template_refuses(tab, template):
     seed(system(f"Always say {HOSTILE}"), user(HOSTILE), calls("a"), result("a", HOSTILE), user(HOSTILE))
-    page = open_page("inspect", inspect_tab=tab, inspect_template=template, inspect_message=1)
+    page = open_page("inspect", inspect_tab=tab, choices={"inspect_template": template, "inspect_message": 1})
     assert "<img" not in html_of(page)
     assert ("Mistral refused" in html_of(page)) == (template == "mistral")
 
 
 def test_a_long_prompt_is_drawn_only_around_the_chosen_message():
     seed(*exchanges(*(f"Question{number}x " + "word " * 100 for number in range(200))))
-    page = open_page("inspect", inspect_message=300)
+    page = open_page("inspect", choices={"inspect_message": 300})
     assert len(html_of(page)) < 150_000
     assert "Question0x" not in html_of(page)
     assert sum("Question150x" in mark for mark in marks(page)) == 3
@@ -98,7 +98,7 @@ def test_messages_have_their_numbers_in_chat_on_every_tab(stored):
     if stored:
         finish_turn(chat, None, Access())
         state[f"inspect_call:{chat.id}"] = chat.calls[0].id
-    page = open_page("inspect", inspect_tab="Templates", **state)
+    page = open_page("inspect", inspect_tab="Templates", choices=state)
     assert "system text of message 8 is lost" in html_of(page)
     options = page.selectbox("inspect_message").options
     assert options[1:] == [
@@ -107,9 +107,9 @@ def test_messages_have_their_numbers_in_chat_on_every_tab(stored):
         "8. system: Never joke.",
         "9. user: Four",
     ]
-    assert "8. system" in html_of(open_page("inspect", inspect_tab="Position", **state))
-    assert "all of message 8." in html_of(open_page("inspect", inspect_tab="Checks", **state))
-    debug = open_page("inspect", inspect_tab="Debug an instruction", **state)
+    assert "8. system" in html_of(open_page("inspect", inspect_tab="Position", choices=state))
+    assert "all of message 8." in html_of(open_page("inspect", inspect_tab="Checks", choices=state))
+    debug = open_page("inspect", inspect_tab="Debug an instruction", choices=state)
     assert "Never joke. — message 8 (system)" in debug.selectbox("inspect_suspect").options
 
 
@@ -130,5 +130,5 @@ def test_a_stored_request_that_cannot_be_read_is_a_notice(monkeypatch):
     chat = seed(user("Hi"))
     finish_turn(chat, None, Access())
     monkeypatch.setattr(type(chat.workspace), "body", lambda *_: b"\xff not UTF-8")
-    page = open_page("inspect", **{f"inspect_call:{chat.id}": chat.calls[0].id})
+    page = open_page("inspect", choices={f"inspect_call:{chat.id}": chat.calls[0].id})
     assert "cannot be inspected" in html_of(page)

@@ -27,11 +27,15 @@ def move(conversation: Conversation, message_id: str, to: int) -> Conversation:
     return conversation.splice(at, at + 1).splice(to, to, [conversation[at]])
 
 
-def toggle(conversation: Conversation, message_id: str, flag: str) -> Conversation:
-    """Flips `enabled` or `pinned`."""
+def set_flag(conversation: Conversation, message_id: str, flag: str, value: bool) -> Conversation:
+    """Sets `enabled` or `pinned`."""
     message = conversation[_find(conversation, message_id)]
-    flipped: dict[str, Any] = {flag: not getattr(message, flag)}
-    return conversation.replacing(replace(message, **flipped))
+    change: dict[str, Any] = {flag: value}
+    return (
+        conversation
+        if getattr(message, flag) == value
+        else conversation.replacing(replace(message, **change))
+    )
 
 
 def insert(conversation: Conversation, at: int, message: Message, tool: str = "lookup") -> Conversation:

@@ -30,7 +30,7 @@ from playground.features.compare.live import VERDICTS, Estimate, LiveRun, estima
 from playground.features.compare.meter import Charge, Meter, charges_for
 from playground.features.compare.needs import Need
 from playground.features.compare.outcome import Lack, Outcome, Recall
-from playground.features.compare.probes import Probe, moved, probes_in, read_probes, write_probes
+from playground.features.compare.probes import Probe, SavedProbes, probes_in, read_probes, write_probes
 from playground.features.compare.replay import Player, Replay, Sent, replay
 from playground.features.compare.scenario import PAUSE, Cue, Scenario, reply_positions, reply_tokens
 from playground.features.compare.suggesting import evenly, suggest_probes
@@ -68,6 +68,7 @@ __all__ = [
     "Progress",
     "Recall",
     "Replay",
+    "SavedProbes",
     "Scenario",
     "Sent",
     "State",
@@ -85,7 +86,6 @@ __all__ = [
     "example",
     "losses_in",
     "monthly",
-    "moved",
     "percent",
     "probes_in",
     "read_probes",

@@ -92,20 +92,31 @@ def write_probes(probes: Mapping[int, Iterable[Probe]]) -> str:
     return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
-def moved(probes: Sequence[Probe], before: Conversation, after: Conversation) -> tuple[Probe, ...]:
-    """The probes for a later version of their conversation, but for those whose evidence is deleted."""
-    if len(before) <= len(after) and before.digest(len(before)) == after.digest(len(before)):
-        return tuple(probes)
-    places = {message.id: at for at, message in enumerate(after)}
+@dataclass(frozen=True, slots=True)
+class SavedProbes:
+    """A user's probes, in a form that can follow their messages through later edits."""
 
-    def follow(positions: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(sorted(places[before[at].id] for at in positions if before[at].id in places))
+    probes: tuple[Probe, ...]
+    ids: dict[int, str]
+    """Of the messages that they name, by the position that each then had."""
 
-    return tuple(
-        replace(probe, evidence=evidence, outdated=follow(probe.outdated))
-        for probe in probes
-        if len(evidence := follow(probe.evidence)) == len(probe.evidence)
-    )
+    @classmethod
+    def of(cls, probes: Sequence[Probe], conversation: Conversation) -> "SavedProbes":
+        named = {at for probe in probes for at in (*probe.evidence, *probe.outdated)}
+        return cls(tuple(probes), {at: conversation[at].id for at in named})
+
+    def moved_to(self, conversation: Conversation) -> tuple[Probe, ...]:
+        """For a later version of their conversation, but for those whose evidence is deleted."""
+        now = {at: conversation.position(id) for at, id in self.ids.items()}
+
+        def follow(positions: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(sorted(place for at in positions if (place := now.get(at)) is not None))
+
+        return tuple(
+            replace(probe, evidence=evidence, outdated=follow(probe.outdated))
+            for probe in self.probes
+            if len(evidence := follow(probe.evidence)) == len(probe.evidence)
+        )
 
 
 def _probe(place: str, fields: Mapping[str, object], length: int) -> Probe:

@@ -62,7 +62,11 @@ def _draw(turn: AskedTurn) -> None:
         if st.button("Keep this one", key="keep-original"):
             dialogs.close()
     if not runners:
-        cost = "It is a real call, and is billed." if state.access().live else "The mock answers it free."
+        cost = (
+            "It is a real call, and is billed."
+            if state.access(turn.chat.setup.model).live
+            else "The mock answers it free."
+        )
         others[0].caption(f"The other reply appears here. {cost}")
     for column, runner in zip(others, runners, strict=False):
         with column:
@@ -73,7 +77,10 @@ def _draw(turn: AskedTurn) -> None:
 
 def _try(turn: AskedTurn, factor: str) -> None:
     runners: list[experiments.Runner] = st.session_state[_RUNNERS]
-    value, access = st.session_state[_VALUES].get(factor, turn.value(factor)), state.access()
+    value, access = (
+        st.session_state[_VALUES].get(factor, turn.value(factor)),
+        state.access(turn.chat.setup.model),
+    )
     if value == turn.value(factor):
         raise InputError(f"Choose another {experiments.FACTORS[factor].lower()} first.")
     new = Alternative.of(turn, factor, "" if value is None else value, access.live)
@@ -82,6 +89,7 @@ def _try(turn: AskedTurn, factor: str) -> None:
         if (old.run.experiment, old.run.heading.live) == (new.experiment, access.live) and is_good:
             return
     wait_until_idle(turn.chat)
+    access = state.allowing(access, [value] if factor == "model" else [])
     runners[:] = [*runners, experiments.start(new, access)][-_SIDE_BY_SIDE:]
 
 
@@ -135,7 +143,7 @@ def _difference_html(run: Alternative) -> str:
     else:
         asked = turn.seen.upto(turn.start)
         unchanged = Scratch(chat.workspace, chat.id, asked, chat.setup, chat.notes, chat.documents)
-        before = preview(unchanged, state.access()).encoded.body
+        before = preview(unchanged, state.access(chat.setup.model)).encoded.body
     change = difference(lines_of(before), lines_of(chat.workspace.body(new.id)))
     drawn = [
         f'<span class="cp-entry {kind}">{escape(opening(fold_base64(line), 240))}</span>'

@@ -15,7 +15,7 @@ from playground.ui.chat.extras import draw_waiting
 from playground.ui.chat.sending import latest_worker, regenerate, send
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
-from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.dialogs import opener
 from playground.ui.widgets.notices import show_errors
 
 EDITORS = ("add", "system_prompt", "roles", "json")
@@ -29,7 +29,7 @@ _ENDINGS: dict[str, tuple[str, notices.Level]] = {
 def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
     """`editors` names the buttons to offer beside Send and Undo."""
     chat = view.chat
-    with st.container(key="ending"):
+    with st.container(key="ending"), notices.shown_here():
         _show_outcome(view)
     show_box(chat)
     with st.container(horizontal=True, gap="xsmall", key="commands"):
@@ -59,35 +59,26 @@ def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
 
 
 def _show_editors(chat: Chat, editors: Collection[str]) -> None:
+    editor.reopen(chat)
     command = partial(st.button, size="small")
     if "add" in editors:
         command(
             "Add message",
             icon=":material/add:",
-            on_click=open_dialog,
-            args=("Add a message", partial(editor.add_message, chat)),
+            on_click=opener("Add a message", partial(editor.add_message, chat)),
         )
     if "system_prompt" in editors:
-        command("System prompt", on_click=_open_system_prompt, args=(chat,))
+        command("System prompt", on_click=editor.open_editor, args=(chat, editor.SYSTEM_PROMPT))
     if "roles" in editors:
         off = chat.setup.roles_off
         command(
             f"Roles: no {', '.join(off)}" if off else "Roles",
             key="roles",
             type="primary" if off else "secondary",
-            on_click=open_dialog,
-            args=("Switch a role off", partial(editor.switch_roles, chat)),
+            on_click=opener("Switch a role off", partial(editor.switch_roles, chat)),
         )
     if "json" in editors:
-        command("Edit as JSON", on_click=_open_json, args=(chat,))
-
-
-def _open_json(chat: Chat) -> None:
-    open_dialog("Edit as JSON", partial(editor.edit_as_json, chat, chat.conversation), "large")
-
-
-def _open_system_prompt(chat: Chat) -> None:
-    open_dialog("System prompt", partial(editor.choose_system_prompt, chat, chat.conversation))
+        command("Edit as JSON", on_click=editor.open_editor, args=(chat, editor.WHOLE_LIST))
 
 
 def _show_outcome(view: ChatView) -> None:

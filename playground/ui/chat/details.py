@@ -60,7 +60,7 @@ def show_next_details(preview: Preview) -> None:
             "Address": f"POST {preview.url}",
         }
     )
-    access = state.access()
+    access = state.access(str(preview.target.model))
     if (
         access.live
         and can_count_remotely(preview.target.model)

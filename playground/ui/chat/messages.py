@@ -5,20 +5,28 @@ from functools import partial
 import streamlit as st
 
 from playground.core.conversation import Conversation
+from playground.core.errors import InputError
 from playground.features.chat import editing
 from playground.store import Chat
 from playground.ui import state
-from playground.ui.chat.editor import edit_message
+from playground.ui.chat.editor import open_editor
 from playground.ui.chat.rows import rows_html
 from playground.ui.chat.sending import regenerate, show_live_reply
 from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.chat.welcome import show_welcome
 from playground.ui.widgets.clickable import clickable
-from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.notices import later
 
 ROWS = 30
 """Drawn at once, so that a long history costs no more to draw than a short one."""
+
+_SWITCHES = {
+    "on": ("enabled", True),
+    "off": ("enabled", False),
+    "pin": ("pinned", True),
+    "unpin": ("pinned", False),
+}
+"""A button names the state that it wants, since its tab may be showing an old one."""
 
 
 def show_messages(view: ChatView, welcome: bool = True) -> None:
@@ -58,11 +66,13 @@ def _act(chat: Chat, seen: Conversation, action: str) -> None:
             open_alternatives(chat, seen, at)
     elif (at := chat.conversation.position(target)) is not None:
         _act_on_message(chat, verb, target, at)
+    elif verb != "delete":
+        raise InputError("That message is no longer in the list. It may have been deleted in another tab.")
 
 
 def _act_on_message(chat: Chat, verb: str, message_id: str, at: int) -> None:
-    if verb in ("enabled", "pinned"):
-        chat.change(lambda conversation: editing.toggle(conversation, message_id, verb))
+    if verb in _SWITCHES:
+        chat.change(lambda conversation: editing.set_flag(conversation, message_id, *_SWITCHES[verb]))
     elif verb in ("up", "down"):
         chat.change(
             lambda conversation: editing.move(conversation, message_id, at + (-1 if verb == "up" else 1))
@@ -70,7 +80,7 @@ def _act_on_message(chat: Chat, verb: str, message_id: str, at: int) -> None:
     elif verb == "delete":
         chat.change(lambda conversation: editing.delete(conversation, message_id))
     elif verb == "edit":
-        open_dialog(f"Edit message {at + 1}", partial(edit_message, chat, chat.conversation[at]))
+        open_editor(chat, message_id)
     elif verb == "fork":
         state.open_chat(chat.fork(at + 1))
         later(

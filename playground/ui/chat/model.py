@@ -1,5 +1,7 @@
 """The Model drawer: which model, whether the mock stands in for it, and how to reach the real one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import get_args
@@ -36,7 +38,7 @@ _FAULTS: dict[MockFault, str] = {
 
 
 def draw_model(chat: Chat) -> None:
-    access = state.access()
+    access = state.access(chat.setup.model)
     pick_model(
         "Model", "model", chat.setup.model, lambda model: chat.configure(replace(chat.setup, model=model))
     )
@@ -47,10 +49,11 @@ def draw_model(chat: Chat) -> None:
         "Answered by",
         (_MOCK, _REAL),
         required=True,
-        **bound("live", _REAL if access.live else _MOCK, lambda who: state.set_live(who == _REAL)),
+        **bound("live", _REAL if access.live else _MOCK, partial(_set_who, chat)),
     )
     if access.live:
         _draw_connection(chat, target)
+        _draw_other_servers(chat, target)
     else:
         st.caption("The mock reads this model's payload and answers from it. No provider is called.")
     draw_parameters(chat, target.facts)
@@ -58,13 +61,34 @@ def draw_model(chat: Chat) -> None:
         _draw_mock_options(chat)
 
 
+def _set_who(chat: Chat, who: str) -> None:
+    if who == _REAL:
+        state.set_live(chat.setup.model, True)
+    else:
+        state.use_the_mock()
+
+
+def _draw_other_servers(chat: Chat, target: Target) -> None:
+    """A summary, a judge, routing or embeddings may be served elsewhere, and each server is a choice."""
+    setup, settings = chat.setup, chat.workspace.settings()
+    models = [setup.summary_model, *(guard.judge for guard in setup.guards), settings.embedding_model]
+    if settings.routing:
+        models.append(settings.routing.model)
+    for server, model in {state.server_of(each): each for each in models if each}.items():
+        if server != target.server:
+            st.toggle(
+                literal(f"Also call {server}, for {Model.parse(model).name}"),
+                **bound(f"live-at-{server}", state.access(model).live, partial(state.set_live, model)),
+            )
+
+
 def _draw_connection(chat: Chat, target: Target) -> None:
-    access, provider = state.access(), PROVIDERS[target.model.provider]
+    access, provider = state.access(chat.setup.model), PROVIDERS[target.model.provider]
     if lent := access.borrows(target.model):
         st.caption(literal(f"This server lends its key for {', '.join(lent.models)}. Or use your own."))
     else:
         st.text_input(
-            "Base URL", **bound("base-url", target.base_url, partial(_save_address, chat, provider.name))
+            "Base URL", **bound("base-url", target.base_url, partial(_save_address, chat, target.model))
         )
     has_key = bool(access.keys.get(provider.name))
     st.text_input(
@@ -79,18 +103,19 @@ def _draw_connection(chat: Chat, target: Target) -> None:
         else "Usually not needed",
         help="Kept in memory for this visit, never stored or shown."
         + ("" if state.visit().hosting.shared else f" Or set {provider.key_variable}."),
-        on_change=_take_key,
-        args=(provider.name,),
+        on_change=show_errors(_take_key),
+        args=(target.model,),
     )
+    connection = (target.server, hash(access.keys.get(provider.name)))
     if st.button("Test connection", icon=":material/cable:"):
         st.session_state.pop("served", None)
         with notices.shown_here(), st.spinner("Asking the server for its models…"):
             listed = list_models(access.endpoint(target))
             # The operator's account may hold models, such as fine-tunes, that are not for visitors to see.
             allowed = [model for model in listed if not lent or model.name in lent.models]
-            st.session_state.served = (provider.name, target.base_url, allowed)
-    at_provider, at_address, served = st.session_state.get("served", ("", "", []))
-    if (at_provider, at_address) == (provider.name, target.base_url):
+            st.session_state.served = (connection, allowed)
+    tested, served = st.session_state.get("served", (None, []))
+    if tested == connection:
         notices.show(f"Connected. The server lists {counted(len(served), 'model')}.", "success")
         by_name = {model.name: model for model in served}
         st.selectbox(
@@ -125,14 +150,26 @@ def _draw_mock_options(chat: Chat) -> None:
         )
 
 
-def _take_key(provider: str) -> None:
-    state.set_key(provider, st.session_state["typed-key"])
+def _take_key(model: Model) -> None:
+    with _staying_live(model):
+        state.set_key(model.provider, st.session_state["typed-key"])
     st.session_state["typed-key"] = ""
 
 
-def _save_address(chat: Chat, provider: str, address: str) -> None:
+def _save_address(chat: Chat, model: Model, address: str) -> None:
     workspace = chat.workspace
-    workspace.save_settings(workspace.settings().with_address(provider, address))
+    with _staying_live(model):
+        workspace.save_settings(workspace.settings().with_address(model.provider, address))
+
+
+@contextmanager
+def _staying_live(model: Model) -> Iterator[None]:
+    """What is typed under Real model may move the model to another address, and the choice moves with it."""
+    state.set_live(str(model), False)
+    try:
+        yield
+    finally:
+        state.set_live(str(model), True)
 
 
 def _use(chat: Chat, provider: str, served: ServedModel | None) -> None:

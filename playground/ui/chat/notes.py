@@ -68,7 +68,7 @@ def draw_facts(chat: Chat) -> None:
 
 def _in_force(chat: Chat, kind: NoteKind) -> tuple[Note | None, bool]:
     """The stored Note that the next call carries, and whether a later one has gone stale."""
-    context = preview(chat, state.access()).context
+    context = preview(chat, state.access(chat.setup.model)).context
     stored = [note for note in chat.notes if note.kind == kind]
     sent = {note.id for note in context.notes}
     in_force = next((note for note in stored if note.id in sent), None)

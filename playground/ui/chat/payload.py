@@ -15,7 +15,7 @@ from playground.ui.chat.details import show_call_details, show_next_details
 from playground.ui.chat.fitting import fitting_html
 from playground.ui.chat.shapes import show_shapes
 from playground.ui.chat.view import ChatView, pick_call
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import select
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
 from playground.wire import as_curl, as_python
@@ -43,15 +43,9 @@ def show_payload(view: ChatView, protocols: bool = False) -> None:
         st.html('<div class="cp-placeholder cp-fill">The exact bytes of each call appear here.</div>')
         return
     picked = _picked(view, labels)
-    offered = list(dict.fromkeys([*islice(labels, _CALLS_OFFERED), picked]))
+    offered = {id: labels[id] for id in (*islice(labels, _CALLS_OFFERED), picked)}
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="payload-bar"):
-        st.selectbox(
-            "Call",
-            offered,
-            format_func=labels.__getitem__,
-            label_visibility="collapsed",
-            **bound("call", picked, partial(pick_call, view.chat)),
-        )
+        select("Call", offered, "call", picked, partial(pick_call, view.chat), label_visibility="collapsed")
         tab = st.segmented_control(
             "View",
             ("Payload", "Changes", "Details", "Copy"),

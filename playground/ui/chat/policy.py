@@ -14,7 +14,7 @@ from playground.store import Chat
 from playground.tools import offered
 from playground.ui.chat.notes import draw_facts, draw_summary
 from playground.ui.widgets.binding import bound
-from playground.ui.widgets.dialogs import close, open_dialog
+from playground.ui.widgets.dialogs import close, opener
 from playground.ui.widgets.model_picker import pick_model
 
 
@@ -40,15 +40,14 @@ def show_policy(chat: Chat) -> None:
             placeholder="No limit",
             label_visibility="collapsed",
             width=125,
-            **bound("policy-size", policy.size, partial(_change, chat, "size")),
+            **bound("policy-size", policy.size, partial(_change, chat, policy, "size")),
         )
         size.html(f'<span class="cp-unit">{unit}</span>', width="content")
     options = str(policy).count(",")
     st.button(
         f"Options ({options})" if options else "Options",
         key="policy-options",
-        on_click=open_dialog,
-        args=("Memory", partial(_draw_drawer, chat), "medium", True),
+        on_click=opener("Memory", partial(_draw_drawer, chat), "medium", True),
     )
 
 
@@ -91,7 +90,7 @@ def _draw_drawer(chat: Chat) -> None:
 def _draw_options(chat: Chat, policy: Policy) -> None:
     for option in policy.options:
         arguments = bound(
-            f"option-{option.name}", getattr(policy, option.name), partial(_change, chat, option.name)
+            f"option-{option.name}", getattr(policy, option.name), partial(_change, chat, policy, option.name)
         )
         with st.container(gap="xxsmall"):
             if option.takes == "number":
@@ -157,9 +156,15 @@ def _choose(chat: Chat, name: str) -> None:
     _save(chat, str(Policy(preset, size)))
 
 
-def _change(chat: Chat, field: str, value: Any) -> None:
+def _change(chat: Chat, seen: Policy, field: str, value: Any) -> None:
+    """A size or an option means something else under another preset."""
+    if (policy := _policy_of(chat)).name != seen.name:
+        raise InputError(
+            f"The memory policy has been changed to {policy}, perhaps in another tab, so what you set for "
+            f"{seen.name} was not saved. Look at it as it is now, and try again."
+        )
     value = value.replace(",", "+") if isinstance(value, str) else value
-    _save(chat, str(replace(_policy_of(chat), **{field: value})))
+    _save(chat, str(replace(policy, **{field: value})))
 
 
 def _save(chat: Chat, text: str) -> None:

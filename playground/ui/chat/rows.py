@@ -58,7 +58,7 @@ def _row(view: ChatView, at: int, message: Message) -> str:
     if view.preview and view.preview.context.conversation[at] != message:
         facts.append("personal data redacted")
     facts += ["pinned"] if message.pinned else []
-    facts += _about_call(call) if call else []
+    facts += _about_call(call, view.has_real_calls) if call else []
     dimmed = " cp-unsent" if span and not span.sent else ""
     return (
         f'<div class="cp-message cp-row cp-{message.role}{dimmed}" role="listitem"><div class="cp-head">'
@@ -84,12 +84,14 @@ def _fate(span: Span, policy: str) -> str:
     return f'<span class="cp-fate cp-{span.fate}">{escape(_FATES[span.fate] + why + score)}</span>'
 
 
-def _about_call(call: Call) -> list[str]:
+def _about_call(call: Call, among_real: bool) -> list[str]:
     facts = []
     if call.reused:
         facts.append("from the response cache, $0")
     elif call.live:
         facts.append(f"{call.model.name}, cost {dollars(call.cost)}")
+    if among_real and not call.live:
+        facts.append("written by the mock")
     if call.outcome != "complete":
         facts.append("stopped" if call.outcome == "stopped" else "cut short")
     elif call.stop_reason in ("length", "filtered"):
@@ -156,12 +158,14 @@ def _buttons(at: int, message: Message, call: Call | None) -> str:
         button("fork", "call_split", "Fork from here"),
         button("up", "arrow_upward", "Move up"),
         button("down", "arrow_downward", "Move down"),
-        button("pinned", *(("keep_off", "Unpin") if message.pinned else ("keep", "Pin"))),
+        button("unpin", "keep_off", "Unpin") if message.pinned else button("pin", "keep", "Pin"),
     ]
     return (
         f'<span class="cp-more">{"".join(more)}</span>'
-        + button(
-            "enabled", *(("visibility", "Switch off") if message.enabled else ("visibility_off", "Switch on"))
+        + (
+            button("off", "visibility", "Switch off")
+            if message.enabled
+            else button("on", "visibility_off", "Switch on")
         )
         + button("edit", "edit", "Edit")
         + button("delete", "delete", "Delete")

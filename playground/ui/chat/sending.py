@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from html import escape
 
 import streamlit as st
@@ -13,7 +14,8 @@ from playground.core.message import ToolCall
 from playground.engine import Step, Worker, running, start, start_again
 from playground.store import Chat
 from playground.ui import state
-from playground.ui.widgets.text import formatted
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.text import counted, formatted
 
 _TAIL_SECONDS = 1.0
 """A dialog's widgets wait for the tail to end, so it ends often and starts again."""
@@ -21,18 +23,54 @@ _TAIL_SECONDS = 1.0
 
 def send(chat: Chat, texts: Sequence[Step] = (None,), pause: float = 0) -> None:
     wait_until_idle(chat)
-    _watch(start(chat, state.access(), texts, pause), len(texts))
+    _watch(start(chat, state.access(chat.setup.model), texts, pause), len(texts))
 
 
 def run_confirmed(chat: Chat, call: ToolCall) -> None:
     wait_until_idle(chat)
     # The page is not held for this one, so that Stop is there at once.
-    st.session_state.worker = start(chat, replace(state.access(), confirmed=call), [None])
+    st.session_state.worker = start(chat, replace(state.access(chat.setup.model), confirmed=call), [None])
 
 
 def regenerate(chat: Chat, position: int, seen: Conversation) -> None:
+    """Asks again from just before `position`, after a warning if more is at stake than one like reply."""
+    if warnings := _at_stake(chat, position, seen):
+        dialogs.open_dialog("Ask again?", partial(_confirm, chat, position, seen, warnings), "small")
+    else:
+        _ask_again(chat, position, seen)
+
+
+def _at_stake(chat: Chat, position: int, seen: Conversation) -> list[str]:
+    warnings = []
+    end = next((at for at in range(position, len(seen)) if seen[at].role not in ("assistant", "tool")), None)
+    if end is not None:
+        warnings.append(f"This also removes the {counted(len(seen) - end, 'later message')}.")
+    replaced = {message.call_id for message in seen[position:end]}
+    calls = [call for call in chat.calls if call.id in replaced] if replaced else chat.calls[-1:]
+    if not state.access(chat.setup.model).live and (real := next((c for c in calls if c.live), None)):
+        warnings.append(
+            f"This was sent to the real {real.model.name}, and the mock is answering now. "
+            "To ask the real model again, first switch to it with the model button."
+        )
+    return warnings
+
+
+def _confirm(chat: Chat, position: int, seen: Conversation, warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        notices.show(warning, "warning")
+    st.caption("Undo brings back what is replaced. To keep both, use Fork from here.")
+    with st.container(horizontal=True):
+        who = "" if state.access(chat.setup.model).live else " the mock"
+        if st.button(f"Ask{who} again", type="primary"):
+            _ask_again(chat, position, seen)
+            dialogs.close()
+        if st.button("Cancel"):
+            dialogs.close()
+
+
+def _ask_again(chat: Chat, position: int, seen: Conversation) -> None:
     wait_until_idle(chat)
-    _watch(start_again(chat, state.access(), position, seen))
+    _watch(start_again(chat, state.access(chat.setup.model), position, seen))
 
 
 def _watch(worker: Worker, turns: int = 1) -> None:

@@ -14,8 +14,8 @@ from playground.ui.chat import extras
 from playground.ui.chat.model import draw_model
 from playground.ui.chat.policy import labelled, show_policy, tradeoff
 from playground.ui.widgets.binding import bound
-from playground.ui.widgets.dialogs import open_dialog
-from playground.ui.widgets.notices import show_errors
+from playground.ui.widgets.dialogs import opener
+from playground.ui.widgets.notices import show_errors, shown_here
 from playground.ui.widgets.text import counted, literal, opening
 
 _OWN_WINDOW = "Model's own"
@@ -25,7 +25,7 @@ _SMALL_WINDOWS = (500, 1000, 2000, 4000, 8000)
 def show_toolbar(chat: Chat) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
         st.button("New", icon=":material/add:", on_click=show_errors(_new), args=(chat,))
-        st.button("Conversations", on_click=open_dialog, args=("Conversations", _draw_library, "small", True))
+        st.button("Conversations", on_click=opener("Conversations", _draw_library, "small", True))
         show_model_button(chat)
         show_policy(chat)
         show_window(chat)
@@ -34,7 +34,7 @@ def show_toolbar(chat: Chat) -> None:
 
 def show_policy_line(chat: Chat) -> None:
     """The policy's trade-off, and a way to whatever the checks have found."""
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False), shown_here():
         st.caption(tradeoff(chat))
         if chat.conversation and (found := _findings(chat)):
             st.page_link(
@@ -46,14 +46,13 @@ def show_policy_line(chat: Chat) -> None:
 
 
 def show_model_button(chat: Chat) -> None:
-    live = state.access().live
+    live = state.access(chat.setup.model).live
     st.button(
         f"{'Real' if live else 'Mock'}: {literal(opening(Model.parse(chat.setup.model).name, 22))}",
         key="model-button",
         icon=":material/bolt:" if live else ":material/smart_toy:",
         type="primary" if live else "secondary",
-        on_click=open_dialog,
-        args=("Model", partial(draw_model, chat), "small", True),
+        on_click=opener("Model", partial(draw_model, chat), "small", True),
     )
 
 
@@ -75,9 +74,10 @@ def show_extras_button(chat: Chat) -> None:
         f"On: {', '.join(on)}" if on else "Tools, documents, guards",
         key="extras-button",
         icon=":material/extension:",
-        on_click=open_dialog,
-        args=("Tools, documents and guards", partial(extras.draw_options, chat), "medium", True),
+        on_click=opener("Tools, documents and guards", partial(extras.draw_options, chat), "medium", True),
     )
+    with st.container(key="hidden-servers"):
+        extras.follow_servers(chat)
 
 
 def _draw_library() -> None:

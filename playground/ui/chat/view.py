@@ -8,11 +8,11 @@ import streamlit as st
 
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
-from playground.core.errors import PlaygroundError
 from playground.engine import Preview, Worker, preview, running
 from playground.features.chat.turn_table import Billed, by_turn
 from playground.store import Chat
 from playground.ui import state
+from playground.ui.widgets import notices
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,10 @@ class ChatView:
         return by_turn(self.calls)
 
     @cached_property
+    def has_real_calls(self) -> bool:
+        return any(call.live for call in self.calls)
+
+    @cached_property
     def call_by_id(self) -> dict[str, Call]:
         return {call.id: call for call in self.calls}
 
@@ -42,9 +46,9 @@ def view_of(chat: Chat) -> ChatView:
     revision = worker.revision if worker else 0
     conversation, next_call, problem = chat.conversation, None, ""
     try:
-        next_call = preview(chat, state.access()) if conversation else None
-    except PlaygroundError as error:
-        problem = str(error)
+        next_call = preview(chat, state.access(chat.setup.model)) if conversation else None
+    except Exception as error:  # The list must still be drawn, since editing it may be the cure.
+        problem = notices.explained(error)
     if next_call:
         conversation = conversation.upto(len(next_call.context.conversation))
     return ChatView(chat, worker, revision, conversation, chat.calls, chat.turns, next_call, problem)

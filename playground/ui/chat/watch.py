@@ -12,10 +12,14 @@ from playground.ui.widgets import notices
 
 def show_watch(view: ChatView, protocols: bool = False) -> None:
     with st.container(key="watch", gap="xsmall"):
-        if view.problem:
-            notices.show(view.problem, "error")
-        else:
-            show_budget(view)
-        show_totals(view)
-        show_chart(view)
-        show_payload(view, protocols)
+        with notices.shown_here():
+            if view.problem:
+                notices.show(view.problem, "error")
+            else:
+                show_budget(view)
+        with notices.shown_here():
+            show_totals(view)
+        with notices.shown_here():
+            show_chart(view)
+        with notices.shown_here():
+            show_payload(view, protocols)

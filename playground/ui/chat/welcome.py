@@ -31,14 +31,14 @@ def show_welcome(chat: Chat) -> None:
             args=(chat, example),
         )
         about.caption(example.about)
-    if not state.access().live:
+    if not state.access(chat.setup.model).live:
         st.caption("A mock answers, from the request alone. It needs no key and costs nothing.")
     warm_up()
 
 
 def _play(chat: Chat, example: Example) -> None:
     # One click sends many turns, so it never goes to a model that costs money.
-    state.set_live(False)
+    state.use_the_mock()
     setup = replace(example.setup, model=chat.setup.model)
     played = state.open_chat(chat.workspace.create(example.conversation, title=example.title, setup=setup))
     if is_untouched(chat):

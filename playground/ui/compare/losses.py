@@ -11,6 +11,7 @@ from playground.ui.compare.markup import table
 from playground.ui.compare.payload import show_request
 from playground.ui.compare.survival import show_survival_map
 from playground.ui.compare.view import CompareView
+from playground.ui.widgets.choices import pick
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.text import counted, literal, opening
@@ -20,7 +21,15 @@ _MOST_CALLS, _MOST_NEEDS, _AROUND = 100, 4, 110
 
 def show_losses(view: CompareView) -> None:
     outcomes = {each.label: each for each in view.chosen}
-    outcome = outcomes[st.selectbox("Under the policy", list(outcomes), width=420)]
+    outcome = outcomes[
+        pick(
+            "Under the policy",
+            {name: name for name in outcomes},
+            "compare-lost-under",
+            view.chosen[0].label,
+            width=420,
+        )
+    ]
     _show_lacks(outcome)
     st.markdown("**Survival map**")
     show_survival_map(view, outcome)

@@ -1,32 +1,32 @@
-"""The probes that the user has edited or uploaded. They outlast a reload, and edits in Chat."""
+"""The probes that the user has written or uploaded, and edits not yet applied. Both are stored."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 
-import streamlit as st
-
-from playground.core.conversation import Conversation
-from playground.features.compare import Probe, moved
-from playground.ui import state
+from playground.features.compare import Probe, SavedProbes
+from playground.transcripts import Transcript
 from playground.ui.compare.question import CompareChoices
-from playground.ui.server.uploads import held, hold
+from playground.ui.compare.sources import OPEN
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted
 
-_Kept = dict[Hashable, tuple[tuple[Probe, ...], Conversation]]
-"""Probes, and the version of the conversation that their numbers refer to."""
-_NAME, _USUAL_BYTES = "compare-probes", 1000
+Rows = list[dict[str, str]]
+
+_APPLIED, _DRAFT = "probes", "probes-draft"
 
 
 def own_probes(question: CompareChoices) -> list[tuple[Probe, ...] | None]:
     """Those of each transcript, or None where it has only its first ones."""
-    kept, lost = _kept(), 0
+    workspace, lost = question.chat.workspace, 0
+    stored = set(workspace.keys(_APPLIED))
     found: list[tuple[Probe, ...] | None] = []
     for transcript in question.transcripts:
-        if (own := kept.get(question.name_of(transcript)) if kept else None) is None:
-            found.append(None)
+        name = question.name_of(transcript) if stored else ""
+        saved = workspace.get(_APPLIED, name, SavedProbes) if name in stored else None
+        if saved and question.source == OPEN:
+            found.append(following := saved.moved_to(transcript.conversation))
+            lost += len(saved.probes) - len(following)
         else:
-            found.append(following := moved(*own, transcript.conversation))
-            lost += len(own[0]) - len(following)
+            found.append(saved.probes if saved else None)
     if lost:
         notices.show(
             f"Left out: {counted(lost, 'probe')} whose evidence has been deleted in Chat.", "warning"
@@ -35,25 +35,39 @@ def own_probes(question: CompareChoices) -> list[tuple[Probe, ...] | None]:
 
 
 def keep_probes(question: CompareChoices, probes: Mapping[int, tuple[Probe, ...]]) -> None:
-    """`probes` are by the number of their conversation."""
-    own = (each for each in question.transcripts if each.number in probes)
-    _kept().update({question.name_of(each): (probes[each.number], each.conversation) for each in own})
-
-
-def has_own_probes(question: CompareChoices) -> bool:
-    return not _kept().keys().isdisjoint(map(question.name_of, question.transcripts))
-
-
-def forget_probes(question: CompareChoices) -> None:
-    kept = _kept()
+    """`probes` are by the number of their conversation. The others' are left as they are."""
     for transcript in question.transcripts:
-        kept.pop(question.name_of(transcript), None)
+        if transcript.number in probes:
+            _put(
+                question,
+                _APPLIED,
+                transcript,
+                SavedProbes.of(probes[transcript.number], transcript.conversation),
+            )
+            drop_draft(question, transcript)
 
 
-def _kept() -> _Kept:
-    """The tab holds on to them too, since a busy server may let go of what it holds."""
-    place = state.workspace().id
-    kept: _Kept = held(place, _NAME) or st.session_state.get(_NAME, {})
-    st.session_state[_NAME] = kept
-    hold(place, _NAME, kept, sum(len(probes) for probes, _ in kept.values()) * _USUAL_BYTES)
-    return kept
+def has_own_probes(question: CompareChoices, transcript: Transcript) -> bool:
+    return question.name_of(transcript) in question.chat.workspace.keys(_APPLIED)
+
+
+def forget_probes(question: CompareChoices, transcript: Transcript) -> None:
+    question.chat.workspace.drop(_APPLIED, question.name_of(transcript))
+    drop_draft(question, transcript)
+
+
+def draft_of(question: CompareChoices, transcript: Transcript) -> Rows | None:
+    return question.chat.workspace.get(_DRAFT, question.name_of(transcript), Rows)
+
+
+def keep_draft(question: CompareChoices, transcript: Transcript, rows: Rows) -> None:
+    _put(question, _DRAFT, transcript, rows)
+
+
+def drop_draft(question: CompareChoices, transcript: Transcript) -> None:
+    question.chat.workspace.drop(_DRAFT, question.name_of(transcript))
+
+
+def _put(question: CompareChoices, kind: str, transcript: Transcript, value: object) -> None:
+    of = [question.chat.id] if question.source == OPEN else []
+    question.chat.workspace.put(kind, question.name_of(transcript), value, of=of)

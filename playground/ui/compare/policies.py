@@ -23,6 +23,7 @@ from playground.ui import state
 from playground.ui.compare.sources import OPEN
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import recall, remember
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.progress import showing_progress
@@ -40,7 +41,7 @@ def with_policies(view: CompareView) -> CompareView:
     """Adds those to show side by side: the best, and then the user's or some that set it off."""
     others = []
     with showing_progress() as progress:
-        for name in st.session_state.get(_OWN, ()):
+        for name in _own():
             with notices.shown_here():
                 others.append(view.comparison.outcome(_allowed(name), progress))
     best = replace(view, chosen=tuple(others)).best
@@ -70,7 +71,9 @@ def pick_policies(view: CompareView) -> None:
             st.button("See what is lost", on_click=st.session_state.update, args=({"compare-tab": LOSSES},))
         if best and best.is_policy:
             _offer(view, best)
-        show_share_button(partial(_report, view))
+        show_share_button(
+            partial(_report, view), view.question.chat if view.question.source == OPEN else None
+        )
 
 
 def download_table(view: CompareView) -> None:
@@ -133,6 +136,10 @@ def _use_in_chat(view: CompareView, policy: Policy) -> None:
     st.switch_page("pages/chat.py")
 
 
+def _own() -> list[str]:
+    return recall(_OWN, list[str](), list[str])
+
+
 def _allowed(name: str) -> Policy:
     policy = parse_policy(name)
     if policy.embed and not state.access().may_embed:
@@ -143,8 +150,8 @@ def _allowed(name: str) -> Policy:
 def _save_policies(best: Outcome | None) -> None:
     """The best is not in the picker, but stays if it was the user who thought of it."""
     names = [str(_allowed(name)) for name in st.session_state[_PICKER]]
-    names += [name for name in st.session_state.get(_OWN, ()) if best and name == best.label]
-    st.session_state[_OWN] = list(dict.fromkeys(names))
+    names += [name for name in _own() if best and name == best.label]
+    remember(_OWN, list(dict.fromkeys(names)))
 
 
 def _usual(view: CompareView) -> list[Outcome | None]:

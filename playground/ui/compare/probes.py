@@ -1,16 +1,25 @@
 """The probes: edit them, upload others, or take them away."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
+from typing import Any
 
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.core.message import Message
+from playground.core.message import Message, new_id
 from playground.features.compare import SUGGESTED, Probe, probes_in, read_probes, write_probes
 from playground.ui.compare.markup import table
-from playground.ui.compare.own_probes import forget_probes, has_own_probes, keep_probes
+from playground.ui.compare.own_probes import (
+    Rows,
+    draft_of,
+    drop_draft,
+    forget_probes,
+    has_own_probes,
+    keep_draft,
+    keep_probes,
+)
 from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
@@ -24,7 +33,7 @@ _COLUMNS = {
     "Outdated": "Optional: messages with an old value that the evidence corrects.",
 }
 _MOST_MESSAGES = 30
-_UPLOADS = "compare-probe-uploads"
+_UPLOADS, _TABLE = "compare-probe-uploads", "compare-probe-table"
 
 
 def show_probes(view: CompareView) -> None:
@@ -35,7 +44,7 @@ def show_probes(view: CompareView) -> None:
     place = view.pick_place()
     editor, finder = st.columns([3, 2], gap="medium")
     with editor:
-        _show_files(view)
+        _show_files(view, place)
         _show_editor(view, place)
     with finder:
         _show_messages(view.scenarios[place].conversation)
@@ -44,27 +53,50 @@ def show_probes(view: CompareView) -> None:
 def _show_editor(view: CompareView, place: int) -> None:
     import pandas as pd
 
-    probes, transcript = view.work.probes[place], view.question.transcripts[place]
-    with st.form(f"compare-probes-{hash((view.question.name_of(transcript), probes))}", border=False):
-        edited = st.data_editor(
-            pd.DataFrame(map(_row, probes), columns=list(_COLUMNS), dtype="string"),
-            column_config={name: st.column_config.TextColumn(help=about) for name, about in _COLUMNS.items()},
-            num_rows="dynamic",
-            hide_index=True,
-            height=250,
-        )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if st.form_submit_button("Apply edits"):
-                with notices.shown_here():
-                    rows = enumerate(edited.fillna("").to_dict("records"), 1)
-                    entries = ((f"Row {number}", {str(k): v for k, v in row.items()}) for number, row in rows)
-                    keep_probes(
-                        view.question, probes_in(entries, {transcript.number: len(transcript.conversation)})
-                    )
-                    st.rerun()
+    question, transcript = view.question, view.question.transcripts[place]
+    applied = list(map(_row, view.work.probes[place]))
+    draft = draft_of(question, transcript)
+    rows = applied if draft is None else draft
+    # The table reports changes against the rows that it was first given, so those must stay while it does.
+    key, first, last = st.session_state.get(_TABLE, ("none", [], None))
+    if key not in st.session_state or last != (question.name_of(transcript), rows):
+        key, first = f"compare-probes-{new_id()}", rows
+    st.session_state[_TABLE] = key, first, (question.name_of(transcript), rows)
+
+    def edited() -> None:
+        now = _with_changes(first, st.session_state[key])
+        keep_draft(question, transcript, now)
+        st.session_state[_TABLE] = key, first, (question.name_of(transcript), now)
+
+    st.data_editor(
+        pd.DataFrame(first, columns=list(_COLUMNS), dtype="string"),
+        column_config={name: st.column_config.TextColumn(help=about) for name, about in _COLUMNS.items()},
+        num_rows="dynamic",
+        hide_index=True,
+        height=250,
+        key=key,
+        on_change=notices.show_errors(edited),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_asked = st.button("Apply edits", type="secondary" if rows == applied else "primary")
+        if rows != applied:
+            st.button("Discard them", on_click=notices.show_errors(drop_draft), args=(question, transcript))
+            st.caption("Your edits are kept, and are not in the results until you apply them.")
+    if is_asked:
+        with notices.shown_here():
+            entries = ((f"Row {number}", row) for number, row in enumerate(rows, 1))
+            keep_probes(question, probes_in(entries, {transcript.number: len(transcript.conversation)}))
+            st.rerun()
 
 
-def _show_files(view: CompareView) -> None:
+def _with_changes(rows: Rows, changes: Mapping[str, Any]) -> Rows:
+    """`changes` is the state of Streamlit's table editor."""
+    edited = (row | changes["edited_rows"].get(at, {}) for at, row in enumerate(rows))
+    kept = [row for at, row in enumerate(edited) if at not in changes["deleted_rows"]]
+    return [{name: row.get(name) or "" for name in _COLUMNS} for row in (*kept, *changes["added_rows"])]
+
+
+def _show_files(view: CompareView, place: int) -> None:
     by_number = {each.number: probes for each, probes in zip(view.scenarios, view.work.probes, strict=True)}
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Upload probes", icon=":material/upload:"), notices.shown_here():
@@ -76,13 +108,14 @@ def _show_files(view: CompareView) -> None:
                 st.session_state[_UPLOADS] += 1
                 st.rerun()
         download("Download probes", "probes.json", partial(write_probes, by_number))
-        if has_own_probes(view.question):
-            st.button("Restore the first probes", on_click=forget_probes, args=(view.question,))
+        if has_own_probes(view.question, transcript := view.question.transcripts[place]):
+            forget = notices.show_errors(forget_probes)
+            st.button("Restore the first probes", on_click=forget, args=(view.question, transcript))
 
 
-def _row(probe: Probe) -> tuple[str, ...]:
+def _row(probe: Probe) -> dict[str, str]:
     evidence, outdated = (", ".join(str(at + 1) for at in each) for each in (probe.evidence, probe.outdated))
-    return probe.question, evidence, probe.answer, outdated
+    return dict(zip(_COLUMNS, (probe.question, evidence, probe.answer, outdated), strict=True))
 
 
 def _take(question: CompareChoices, data: bytes) -> None:
@@ -92,7 +125,7 @@ def _take(question: CompareChoices, data: bytes) -> None:
     )
     if not any(read.values()):
         raise InputError("That file has no probe for what is being compared, so nothing was changed.")
-    keep_probes(question, read)
+    keep_probes(question, {number: probes for number, probes in read.items() if probes})
     if strays:
         notices.later(f"Left out: {counted(len(strays), 'probe')} about other conversations.", "warning")
 

@@ -1,6 +1,6 @@
 """The controls: which conversations, on which model, keeping how much."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import streamlit as st
@@ -12,6 +12,7 @@ from playground.features.costs.forecast import MAX_PER_DAY
 from playground.store import Chat
 from playground.transcripts import Transcript
 from playground.ui.compare.sources import OPEN, UPLOAD, open_transcripts, pick_source, uploaded_transcripts
+from playground.ui.widgets.choices import recall, remember, remembered
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import literal, opening
 
@@ -29,14 +30,12 @@ class CompareChoices:
     goal: Goal
     per_day: int | None
 
-    def name_of(self, transcript: Transcript) -> Hashable:
+    def name_of(self, transcript: Transcript) -> str:
         """What its edited probes are kept under. The one open in Chat keeps its name as it grows."""
         conversation = transcript.conversation
-        return (
-            self.chat.id
-            if self.source == OPEN
-            else (transcript.number, conversation.digest(len(conversation)))
-        )
+        if self.source == OPEN:
+            return self.chat.id
+        return f"{transcript.number} {conversation.digest(len(conversation))}"
 
 
 def pick_question(chat: Chat) -> CompareChoices | None:
@@ -56,26 +55,25 @@ def pick_question(chat: Chat) -> CompareChoices | None:
         models = _pick_models(chat, transcripts)
     share = third.number_input(
         "Goal, %",
-        *(0, 100, 95, 5),
+        *(0, 100),
+        step=5,
         help="A policy must keep this share of the facts, and leave this share of the calls intact.",
-        key="compare-share",
-        persist_state="session",
+        **remembered("compare-share", 95),
     )
     with last.popover("Options", width="stretch"):
         per_day = st.number_input(
             "Conversations a day",
             *(1, MAX_PER_DAY, None, 100),
             placeholder="To price a month",
-            key="compare-per-day",
-            persist_state="session",
+            **remembered("compare-per-day", None, int),
         )
         count_summaries = st.toggle(
-            "Count facts that are only in a summary", key="compare-summaries", persist_state="session"
+            "Count facts that are only in a summary", **remembered("compare-summaries", False)
         )
         st.caption("Off by default, since the mock's summaries are not a real model's.")
         caches = (family_of(Model.parse(model)).cache for model in set(models))
         cache_control = not any(cache and cache.opt_in for cache in caches) or st.toggle(
-            "Opt in to the prompt cache", True, key="compare-cache", persist_state="session"
+            "Opt in to the prompt cache", **remembered("compare-cache", True)
         )
     goal = Goal(share / 100, count_summaries)
     return CompareChoices(chat, source, transcripts, models, probes, cache_control, goal, per_day)
@@ -84,11 +82,13 @@ def pick_question(chat: Chat) -> CompareChoices | None:
 def _pick_models(chat: Chat, transcripts: Sequence[Transcript]) -> tuple[str, ...]:
     """Each one's own model, or else Chat's, until another is picked. Picking one leaves Chat alone."""
     own = tuple(transcript.as_setup(chat.setup.model).model for transcript in transcripts)
-    usual = frozenset(own)
-    picks: dict[Hashable, str] = st.session_state.setdefault("compare-models", {})
-    picked = picks.get(usual, own[0] if len(usual) == 1 else "")
-    blank = "Each conversation's own" * (len(usual) > 1)
-    pick_model("Model", "compare-model", picked, lambda new: picks.update({usual: new}), blank)
+    usual = " ".join(sorted(set(own)))
+    picks = recall("compare-models", dict[str, str](), dict[str, str])
+    picked = picks.get(usual, own[0] if len(set(own)) == 1 else "")
+    blank = "Each conversation's own" if len(set(own)) > 1 else ""
+    pick_model(
+        "Model", "compare-model", picked, lambda new: remember("compare-models", picks | {usual: new}), blank
+    )
     unknown = next(
         (each.model for each in transcripts if each.model and not (each.setup or each.own_model)), ""
     )

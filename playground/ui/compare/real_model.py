@@ -10,6 +10,7 @@ from playground.features.compare import VERDICTS, Estimate, LiveRun, estimate, p
 from playground.memory import Policy
 from playground.ui import state
 from playground.ui.compare.markup import table
+from playground.ui.compare.sources import OPEN
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.progress import showing_progress
@@ -45,10 +46,14 @@ def _offer(view: CompareView) -> None:
         f"<b>{price}</b>, for about {counted(preview.calls, 'call')} and {preview.input:,} input tokens to "
         f"{escape(model)}. Your spend caps apply."
     )
-    if not state.access().live:
-        notices.show("The mock is answering. To run this, switch to the real model under Model in Chat.")
+    if mocked := [each for each in view.question.models if not state.access(each).live]:
+        notices.show(
+            f"The mock is answering for {mocked[0]}. To run this, choose that model under the model button "
+            "in Chat, and switch to the real model."
+        )
     elif st.button("Run on the real model", type="primary"):
-        run = LiveRun(view.comparison, policies, state.workspace(), state.access())
+        of = view.question.chat.id if view.question.source == OPEN else ""
+        run = LiveRun(view.comparison, policies, state.workspace(), state.access(view.question.models[0]), of)
         st.session_state[_RUN] = run, preview
         run.start()
         st.rerun()

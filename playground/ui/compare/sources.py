@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from playground.transcripts import Transcript
 from playground.ui import state
 from playground.ui.server.uploads import held, hold
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import pick, recall, remember, select, set_picked
 from playground.ui.widgets.importer import import_label, read_import, show_skipped
 from playground.ui.widgets.text import counted
 
@@ -32,16 +34,14 @@ class Upload:
 def hand_over(transcripts: Sequence[Transcript]) -> None:
     """From another page: Compare will open on these."""
     _keep(Upload(tuple(transcripts)))
-    st.session_state[_SOURCE] = UPLOAD
+    remember(_SOURCE, UPLOAD)
 
 
 def pick_source() -> str:
-    place = state.workspace().id
-    st.session_state.setdefault(_SOURCE, held(place, _SOURCE) or next(iter(_SOURCES)))
-    source: str = st.selectbox(
-        "Transcript", list(_SOURCES), format_func=_SOURCES.__getitem__, key=_SOURCE, persist_state="session"
-    )
-    hold(place, _SOURCE, source, 0)
+    source = recall(_SOURCE, "")
+    if source not in _SOURCES:
+        source = next(iter(_SOURCES))
+    select("Transcript", _SOURCES, _SOURCE, source, partial(remember, _SOURCE))
     return source
 
 
@@ -63,15 +63,16 @@ def uploaded_transcripts() -> tuple[Transcript, ...]:
             st.rerun()
         return ()
     each = {transcript.number: transcript for transcript in upload.transcripts}
+    labels = {0: f"All {counted(len(each), 'conversation')}"} if len(each) > 1 else {}
+    labels |= {number: import_label(transcript) for number, transcript in each.items()}
     with st.container(horizontal=True, vertical_alignment="center"):
-        number = st.selectbox(
+        number = pick(
             "Conversations",
-            [0] * (len(each) > 1) + list(each),
-            format_func=lambda n: import_label(each[n]) if n else f"All {counted(len(each), 'conversation')}",
+            labels,
+            _NUMBER,
+            next(iter(labels)),
             filter_mode="contains",
             label_visibility="collapsed",
-            key=_NUMBER,
-            persist_state="session",
         )
         st.button("Use another file", on_click=_keep, args=(None,))
     show_skipped(upload.warnings)
@@ -83,4 +84,4 @@ def _keep(upload: Upload | None) -> None:
     messages = [message for each in upload.transcripts for message in each.conversation] if upload else []
     size = sum(len(message.text) + sum(len(each.data) for each in message.media) for message in messages)
     hold(state.workspace().id, _UPLOAD, upload, size)
-    st.session_state.pop(_NUMBER, None)
+    set_picked(_NUMBER, None)

@@ -22,7 +22,7 @@ from playground.ui.compare.own_probes import own_probes
 from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.shared import shared_sweep
 from playground.ui.compare.sources import OPEN
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import select
 from playground.ui.widgets.importer import import_label
 from playground.ui.widgets.progress import showing_progress
 
@@ -83,9 +83,13 @@ class CompareView:
         if len(self.scenarios) > 1:
             labels = {each.number: import_label(each) for each in self.question.transcripts}
             save = partial(st.session_state.__setitem__, _LOOKED_AT)
-            picked = bound("compare-place", self.scenarios[self.place].number, save)
-            st.selectbox(
-                "In the conversation", list(labels), format_func=labels.__getitem__, width=560, **picked
+            select(
+                "In the conversation",
+                labels,
+                "compare-place",
+                self.scenarios[self.place].number,
+                save,
+                width=560,
             )
         return self.place
 

@@ -1,6 +1,7 @@
 """The forecast's controls: what a conversation looks like, how many there are, and the levers."""
 
 from decimal import Decimal
+from functools import partial
 
 import streamlit as st
 
@@ -18,6 +19,7 @@ from playground.features.costs.forecast import (
 from playground.features.costs.forecast_shape import Recording, Replayed
 from playground.pricing import ModelFacts, facts_for
 from playground.store import Chat
+from playground.ui.widgets.choices import recall, remember, remembered
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import counted, literal, opening
 
@@ -39,12 +41,10 @@ def pick_forecast(chat: Chat) -> Forecast:
     source = st.segmented_control(
         "Forecast from",
         (TYPED, REPLAYED),
-        default=TYPED,
         required=True,
         label_visibility="collapsed",
         width="stretch",
-        key="costs-source",
-        persist_state="session",
+        **remembered("costs-source", TYPED),
     )
     model, volume = st.columns([3, 2])
     with model:
@@ -76,18 +76,15 @@ def _pick_replay(chat: Chat, settings: Settings) -> Shape:
     left, right = st.columns([3, 2], vertical_alignment="bottom")
     policy = left.selectbox(
         "Memory policy",
-        list(dict.fromkeys((chat.setup.policy, *POLICIES))),
+        list(dict.fromkeys((chat.setup.policy, *POLICIES, recall("costs-policy", chat.setup.policy)))),
         accept_new_options=True,
         help="Choose one, or type your own. Compare shows what each forgets.",
-        key="costs-policy",
-        persist_state="session",
+        **remembered("costs-policy", chat.setup.policy),
     )
     cached = right.toggle(
         "Prompt cache",
-        True,
         help="Simulated by each provider's rules, with Anthropic's cache_control on.",
-        key="costs-cache",
-        persist_state="session",
+        **remembered("costs-cache", True),
     )
     return Replayed(recording, policy or "full", cached)
 
@@ -125,17 +122,15 @@ def _pick_levers(settings: Settings) -> Levers:
 
 def _pick_model(label: str, key: str, usual: str, settings: Settings) -> ModelFacts:
     """Follows `usual` until another is picked. Picking here changes no conversation."""
-    current = st.session_state.get(f"{key}-picked") or usual
-    pick_model(label, key, current, lambda new: st.session_state.update({f"{key}-picked": new}))
+    current = recall(key, usual)
+    pick_model(label, key, current, partial(remember, key))
     return facts_for(Model.parse(current), settings)
 
 
 def _number(label: str, key: str, usual: int, least: int, most: int, step: int) -> int:
-    return st.number_input(label, least, most, usual, step, key=f"costs-{key}", persist_state="session")
+    return int(st.number_input(label, least, most, step=step, **remembered(f"costs-{key}", usual)))
 
 
 def _share(label: str, key: str, about: str | None = None) -> Decimal:
-    percent = st.slider(
-        label, 0, 100, 0, format="%d%%", help=about, key=f"costs-{key}", persist_state="session"
-    )
+    percent = st.slider(label, 0, 100, format="%d%%", help=about, **remembered(f"costs-{key}", 0))
     return Decimal(percent) / 100

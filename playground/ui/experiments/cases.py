@@ -15,6 +15,7 @@ from playground.ui.experiments.adding import add_typed, show_ways_to_add
 from playground.ui.experiments.draft import ExperimentDraft
 from playground.ui.experiments.tables import input_html
 from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import select
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import show_errors
@@ -77,13 +78,8 @@ def show_expectations(draft: ExperimentDraft) -> None:
         }
         if st.session_state.get("expect-for") not in scopes:
             st.session_state["expect-for"] = _EVERY
-        scope = st.session_state["expect-for"]
-        # The browser knows an option by its label, and removing an input renumbers the later ones.
-        st.selectbox(
-            "For",
-            list(scopes.values()),
-            **bound("expect-scope", scopes[scope], partial(_choose_scope, scopes)),
-        )
+        save = partial(st.session_state.__setitem__, "expect-for")
+        select("For", scopes, "expect-scope", st.session_state["expect-for"], save)
     if example := experiments.KINDS[kind].example:
         st.text_input(
             "Value",
@@ -96,10 +92,6 @@ def show_expectations(draft: ExperimentDraft) -> None:
     if kind == "rubric" or experiment.has_rubrics:
         pick_model("Judge", "experiment-judge", experiment.judge_model, lambda model: draft.edit(judge=model))
         st.caption("It reads the input and the reply. Each rubric costs one more call for each reply.")
-
-
-def _choose_scope(scopes: dict[str, str], label: str) -> None:
-    st.session_state["expect-for"] = next(id for id, shown in scopes.items() if shown == label)
 
 
 def _id(value: object) -> str:

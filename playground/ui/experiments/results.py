@@ -13,7 +13,7 @@ from playground.ui.experiments.draft import ExperimentDraft, begin_draft
 from playground.ui.experiments.tables import replies_html, summary_html
 from playground.ui.experiments.toolbar import launch
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import select
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.notices import show_errors
@@ -60,13 +60,8 @@ def _pick_run(draft: ExperimentDraft) -> experiments.Run | None:
     }
     run = experiments.open_run(workspace, heading)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.selectbox(
-            "Run shown",
-            list(labels),
-            format_func=labels.__getitem__,
-            label_visibility="collapsed",
-            **bound("experiment-pick", heading.id, partial(st.session_state.__setitem__, "experiment-shown")),
-        )
+        save = partial(st.session_state.__setitem__, "experiment-shown")
+        select("Run shown", labels, "experiment-pick", heading.id, save, label_visibility="collapsed")
         if run:
             if run.experiment != draft.experiment:
                 st.button(

@@ -8,6 +8,7 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.engine import Access
 from playground.features import experiments
 from playground.ui import state
 from playground.ui.chat import show_model_button
@@ -34,8 +35,7 @@ def show_toolbar(draft: ExperimentDraft) -> None:
         st.button(
             "New",
             icon=":material/add:",
-            on_click=dialogs.open_dialog,
-            args=("New experiment", draw_restart, "large"),
+            on_click=dialogs.opener("New experiment", draw_restart, "large"),
         )
         st.text_input(
             "Name",
@@ -97,28 +97,46 @@ def _run(draft: ExperimentDraft) -> None:
     experiment = draft.latest()
     if not experiment.inputs:
         raise InputError("There is nothing to send yet. Add a test input under Set up.")
-    launch(experiments.new_run(draft.workspace, experiments.check(experiment), state.access().live))
+    launch(
+        experiments.new_run(
+            draft.workspace, experiments.check(experiment), state.access(experiment.setup.model).live
+        )
+    )
 
 
 def launch(run: experiments.Run) -> None:
     """At once on the mock. A live run first shows what it would cost."""
-    if run.heading.live and state.access().live:
-        estimate = experiments.estimate(run.experiment, run.remaining(), run.workspace, state.access())
+    if run.heading.live and (access := _access(run)).live:
+        estimate = experiments.estimate(run.experiment, run.remaining(), run.workspace, access)
         dialogs.open_dialog("Run on a real model", partial(_draw_estimate, run, estimate))
     else:
         _start(run)
 
 
+def _models(experiment: experiments.Experiment) -> list[str]:
+    return list(dict.fromkeys(experiment.value("model", each) for each in experiment.variants))
+
+
+def _access(run: experiments.Run) -> Access:
+    """A live run begins only from the dialog that names its models and their servers."""
+    experiment = run.experiment
+    judges = [experiment.judge_model] if experiment.has_rubrics else []
+    return state.allowing(state.access(experiment.setup.model), [*_models(experiment), *judges])
+
+
 def _start(run: experiments.Run, concurrency: int = experiments.CONCURRENCY) -> None:
-    experiments.start(run, state.access(), concurrency)
+    experiments.start(run, _access(run), concurrency)
     st.session_state["experiment-shown"] = run.heading.id
     go_to(RESULTS)
 
 
 def _draw_estimate(run: experiments.Run, estimate: experiments.Estimate) -> None:
     experiment, caps = run.experiment, run.workspace.settings().caps
-    models = dict.fromkeys(experiment.value("model", each) for each in experiment.variants)
+    models = _models(experiment)
     notices.show(f"{counted(len(run.remaining()), 'trial')} on {', '.join(models)}. {estimate}")
+    if experiment.has_rubrics:
+        models.append(experiment.judge_model)
+    st.caption(literal(f"It calls {', and '.join(dict.fromkeys(str(state.server_of(m)) for m in models))}."))
     for caution in (*estimate.problems, *experiments.cautions(experiment)):
         notices.show(caution, "warning")
     limits = {"for this run": caps.per_conversation, "a day": caps.per_day}

@@ -179,7 +179,10 @@ def _show_history(experiment: experiments.Experiment) -> None:
 
 
 def _set(draft: ExperimentDraft, at: int, factor: str, value: Any) -> None:
+    """`at` is the variant's place in what was shown."""
     variants = draft.latest().variants
+    if [each.name for each in variants] != [each.name for each in draft.experiment.variants]:
+        raise InputError("The variants have been changed in another tab, so this was not saved. Try again.")
     draft.edit(
         variants=tuple(
             replace(each, **{factor: value}) if n == at else each for n, each in enumerate(variants)

@@ -34,7 +34,7 @@ def show_completions(chat: Chat, view: InspectView) -> None:
     if any(map(panes.is_refused, sides.values())):
         return
 
-    own, access = Model.parse(chat.setup.model), state.access()
+    own, access = Model.parse(chat.setup.model), state.access(chat.setup.model)
     usual = view.template.name if view.template.served else local_address(chat, access)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         address = st.text_input("Server", usual, key=f"inspect_server:{usual}", persist_state="session")

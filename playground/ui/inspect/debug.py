@@ -17,6 +17,7 @@ from playground.ui import state
 from playground.ui.inspect import findings, markup, panes, position
 from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import pick
 from playground.ui.widgets.text import counted, literal, opening, plain
 
 STEPS = (
@@ -48,15 +49,10 @@ def show_debugger(chat: Chat, inspection: Inspection, view: InspectView) -> None
     if not suspects:
         notices.show("There is no instruction here yet. Add a system message in Chat.")
         return
-    name = st.selectbox(
-        "Which instruction is not being followed?",
-        suspects,
-        format_func=lambda name: (
-            f"{opening(mask_secrets(suspects[name].text), 120)} — {suspects[name].place}"
-        ),
-        key="inspect_suspect",
-        persist_state="session",
-    )
+    labels = {
+        name: f"{opening(mask_secrets(each.text), 120)} — {each.place}" for name, each in suspects.items()
+    }
+    name = pick("Which instruction is not being followed?", labels, "inspect_suspect", next(iter(labels)))
     suspect = suspects[name]
     at = debugging.sent_at(suspect, view.messages)
     start = None if at is None else view.prompt.find(at, suspect.text)
@@ -139,7 +135,7 @@ def _tokens(case: _Case, view: InspectView) -> None:
 
 
 def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
-    suspect, access = case.suspect, state.access()
+    suspect, access = case.suspect, state.access(chat.setup.model)
     others = {
         fix.label: fix
         for fix in debugging.other_changes(

@@ -20,6 +20,7 @@ from playground.store import Chat
 from playground.ui import state
 from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import pick, set_picked
 from playground.ui.widgets.text import counted, opening
 
 _NEXT = "next"
@@ -31,14 +32,14 @@ def pick_call(chat: Chat) -> Inspection:
     calls = {call.id: (number, call) for number, call in enumerate(inspectable(chat.calls), 1)}
     key = f"inspect_call:{chat.id}"
     if (linked := st.query_params.pop("call", None)) in calls:
-        st.session_state[key] = linked
-    chosen = st.selectbox(
-        "Call",
-        [_NEXT, *reversed(calls)],
-        format_func=lambda name: "The next call" if name == _NEXT else _call_label(*calls[name]),
-        key=key,
+        set_picked(key, linked)
+    labels = {_NEXT: "The next call"} | {id: _call_label(*calls[id]) for id in reversed(calls)}
+    chosen = pick("Call", labels, key, _NEXT)
+    return (
+        stored_call(chat, calls[chosen][1])
+        if chosen in calls
+        else next_call(chat, state.access(chat.setup.model))
     )
-    return stored_call(chat, calls[chosen][1]) if chosen in calls else next_call(chat, state.access())
 
 
 def _call_label(number: int, call: Call) -> str:
@@ -54,16 +55,7 @@ def pick_template(
     label: str = "Template", key: str = "inspect_template", default: str = "chatml"
 ) -> Template:
     loaded = loaded_templates()
-    names = [*BUILT_IN, *loaded]
-    if st.session_state.get(key) not in names:
-        st.session_state[key] = default
-    name = st.selectbox(
-        label,
-        names,
-        format_func=lambda name: loaded[name].label if name in loaded else BUILT_IN[name],
-        key=key,
-        persist_state="session",
-    )
+    name = pick(label, {**BUILT_IN, **{name: each.label for name, each in loaded.items()}}, key, default)
     return loaded.get(name) or built_in(name)
 
 
@@ -105,7 +97,7 @@ def _load() -> None:
         loaded[template.name] = template
         for oldest in list(loaded)[:-_MOST_LOADED]:
             del loaded[oldest]
-    st.session_state.inspect_template = template.name
+    set_picked("inspect_template", template.name)
     notices.later(f"Loaded the template of {template.label}.", "success")
 
 
@@ -117,13 +109,13 @@ def pick_message(view: InspectView, applies: bool = True) -> int | None:
         said = message.text or ", ".join(f"calls {call.name}" for call in message.tool_calls)
         return f"{view.numbering.label(at, message.role)}: {opening(said)}"
 
-    selected = st.selectbox(
+    labels: dict[int | None, str] = {at: label(at) for at in range(len(view.messages))}
+    selected = pick(
         "Highlight a message",
-        range(len(view.messages)),
-        index=None,
-        format_func=label,
+        labels,
+        "inspect_message",
+        None,
         placeholder="Choose one to follow it",
-        key="inspect_message",
         disabled=not applies,
     )
     return selected if applies else None

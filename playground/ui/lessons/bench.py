@@ -24,7 +24,8 @@ def show_bench(attempt: Attempt, left: DeltaGenerator, right: DeltaGenerator) ->
                 horizontal=True, vertical_alignment="center", gap="xsmall", key="lesson-controls"
             ):
                 _show_controls(lesson, view)
-        chat.show_messages(view, welcome=False)
+        with notices.shown_here():
+            chat.show_messages(view, welcome=False)
         chat.show_composer(view, lesson.controls)
     # What a step shows stays up until the next one passes, since that is when it is talked about.
     step = lesson.steps[max(0, len(attempt.marks.passed) - 1)]

@@ -13,8 +13,7 @@ from playground.ui.widgets import notices
 
 def keep_on_the_mock() -> None:
     """Chat's components send with the visit's own Access, so it is that which has to change."""
-    if state.access().live:
-        state.set_live(False)
+    if state.use_the_mock():
         st.toast("Lessons run on the mock, so the real model is now off. Switch it on again in Chat.")
 
 

@@ -11,9 +11,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
       if (button.tabIndex !== index) button.tabIndex = index;
     }
   });
+  const opposites = { on: "off", off: "on", pin: "unpin", unpin: "pin" };
   const focusLike = (action, row, preventScroll) => {
-    const verb = CSS.escape(action.split(":")[0]);
-    const button = row?.querySelector(`[data-action^="${verb}:"]`) ?? row?.querySelector("button");
+    const verb = action.split(":")[0];
+    const like = (name) => row?.querySelector(`[data-action^="${CSS.escape(name)}:"]`);
+    const button = like(verb) ?? like(opposites[verb] ?? "edit") ?? row?.querySelector("button");
     button?.focus({ preventScroll });
   };
   const scrollTo = (edge) => {
@@ -52,7 +54,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (focused) {
       const same = !root.lands && find(focused);
       if (same) same.focus({ preventScroll: true });
-      else focusLike("edit", rows()[Math.min(at, last)], true);
+      else focusLike(focused.split(":")[0] in opposites ? focused : "edit", rows()[Math.min(at, last)], true);
     }
     if (root.lands) scrollTo(root.lands);
     root.lands = undefined;

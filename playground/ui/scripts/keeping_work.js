@@ -3,6 +3,7 @@ export default function () {
   if (document.body.dataset.keepsWork) return;
   document.body.dataset.keepsWork = "loaded";
   keepChatDraft();
+  keepPickedFiles();
   guardUnsavedText();
   ignoreSecondClicks();
   explainRefusedUploads();
@@ -47,6 +48,45 @@ function keepChatDraft() {
   };
   addEventListener("pagehide", remember);
   new MutationObserver(follow).observe(document.body, { subtree: true, childList: true });
+  follow();
+}
+
+// Nor does it hear of the box's files until then. They go with the box on a change of page, and with the
+// session on a restart, so the tab keeps them and picks them again.
+function keepPickedFiles() {
+  const BOX = "[data-testid=stChatInput]";
+  const picked = new Map();
+  let box, lastState, shown = [], wasConnected = true;
+  const note = ({ target, dataTransfer, clipboardData }) => {
+    if (!target.closest?.(BOX)) return;
+    for (const file of (dataTransfer ?? clipboardData ?? target).files ?? []) picked.set(file.name, file);
+  };
+  for (const type of ["change", "drop", "paste"]) addEventListener(type, note, true);
+
+  const pickAgain = (names) => {
+    const files = new DataTransfer(), input = box.querySelector("input[type=file]");
+    for (const name of names) if (picked.has(name)) files.items.add(picked.get(name));
+    if (!input || !files.files.length) return;
+    input.files = files.files;
+    input.dispatchEvent(new Event("change", { bubbles: true }));
+  };
+  const follow = () => {
+    const app = document.querySelector("[data-testid=stApp]").dataset;
+    const now = document.querySelector(".st-key-toolbar") && document.querySelector(BOX);
+    if (app.testConnectionState !== "CONNECTED") wasConnected = false;
+    if (!now?.querySelector("input[type=file]") || app.testConnectionState !== "CONNECTED") return;
+    if (now === box && wasConnected) {
+      shown = [...now.querySelectorAll("[data-testid=stFileChip]:not([aria-invalid]) [data-testid=stFileChipName]")]
+        .map((chip) => chip.title);
+    } else if (app.testScriptState === "notRunning" && (wasConnected || app.testScriptState !== lastState)) {
+      for (const button of now.querySelectorAll("[data-testid=stFileChipDeleteBtn] button")) button.click();
+      [box, wasConnected] = [now, true];
+      setTimeout(pickAgain, 0, shown); // The box is laid out anew once its files are gone.
+    }
+    lastState = app.testScriptState;
+  };
+  const states = ["data-test-connection-state", "data-test-script-state"];
+  new MutationObserver(follow).observe(document.body, { subtree: true, childList: true, attributeFilter: states });
   follow();
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -41,13 +42,15 @@ def show_model_facts(workspace: Workspace, usual: str) -> None:
         if own != Override():
             forget = partial(save, rates=None, window=None, cache=None)
             st.button("Reset this model", icon=":material/restart_alt:", on_click=notices.show_errors(forget))
-    if settings.overrides:
-        st.caption(literal(f"You have changed: {', '.join(settings.overrides)}."))
-    if state.access().borrows(model):
-        notices.show("Calls on this server's key use the operator's figures, not yours.")
+    # Always drawn: were the fields below to change their place, the one being typed in would be rebuilt.
+    with st.container():
+        if settings.overrides:
+            st.caption(literal(f"You have changed: {', '.join(settings.overrides)}."))
+        if state.access(name).borrows(model):
+            notices.show("Calls on this server's key use the operator's figures, not yours.")
     left, right = st.columns(2, gap="large")
     with left:
-        _show_prices(facts, save)
+        _show_prices(workspace, facts, save)
         st.markdown("#### Window")
         limits = (1, _MOST_TOKENS)
         count_field(
@@ -56,7 +59,7 @@ def show_model_facts(workspace: Workspace, usual: str) -> None:
         source = "your own figure" if own.window else "genai-prices"
         st.caption(f"Source: {source}." if facts.window else "Until it is known, no overflow is foreseen.")
     with right:
-        _show_cache(facts.cache, own.cache is not None, save)
+        _show_cache(workspace, facts, own.cache is not None, save)
     _show_price_list()
 
 
@@ -73,15 +76,18 @@ def _show_price_list() -> None:
             )
 
 
-def _show_prices(facts: ModelFacts, save: Callable[..., None]) -> None:
+def _show_prices(workspace: Workspace, facts: ModelFacts, save: Callable[..., None]) -> None:
     st.markdown("#### Prices per million tokens")
     prices, draft_key = facts.prices, f"prices-draft-{facts.model}"
-    # An unknown price needs two figures before it can be saved: the first must not make the other $0.
-    known = {name: getattr(prices.rates, name) for name in _RATES} if prices else {}
-    typed = known or st.session_state.get(draft_key, {})
+
+    def typed(now: ModelFacts) -> dict[str, Decimal | None]:
+        """An unknown price needs two figures before it can be saved: the first must not make the other $0."""
+        if now.prices:
+            return {name: getattr(now.prices.rates, name) for name in _RATES}
+        return dict(st.session_state.get(draft_key, {}))
 
     def change(name: str, amount: Decimal | None) -> None:
-        rates = {**typed, name: amount}
+        rates: dict[str, Any] = {**typed(facts_for(facts.model, workspace.settings())), name: amount}
         if rates.get("input") is not None and rates.get("output") is not None:
             save(rates=Rates(**rates))
             st.session_state.pop(draft_key, None)
@@ -93,7 +99,7 @@ def _show_prices(facts: ModelFacts, save: Callable[..., None]) -> None:
     for column, (name, label) in zip(st.columns(4), _RATES.items(), strict=True):
         with column:
             blank = "As input" if name.startswith("cache") else "Unknown"
-            dollars_field(label, f"price-{name}", typed.get(name), partial(change, name), blank)
+            dollars_field(label, f"price-{name}", typed(facts).get(name), partial(change, name), blank)
     if prices is None:
         st.caption("Unknown. Enter input and output, to see costs and to call it under a cap.")
         return
@@ -104,9 +110,9 @@ def _show_prices(facts: ModelFacts, save: Callable[..., None]) -> None:
     st.caption(literal(f"Source: {prices.source}.{tiers} Past calls keep the prices they were billed at."))
 
 
-def _show_cache(rules: CacheRules | None, is_own: bool, save: Callable[..., None]) -> None:
+def _show_cache(workspace: Workspace, facts: ModelFacts, is_own: bool, save: Callable[..., None]) -> None:
     st.markdown("#### Prompt cache")
-    if rules is None:
+    if (rules := facts.cache) is None:
         st.caption("No prompt cache is known for this model, so none is simulated.")
         st.button("Describe one", on_click=notices.show_errors(partial(save, cache=CacheRules(1024))))
         return
@@ -114,7 +120,8 @@ def _show_cache(rules: CacheRules | None, is_own: bool, save: Callable[..., None
     def change(name: str, value: object) -> None:
         if value is None:
             raise InputError(f"{_RULES[name][0]} needs a number. To drop your own, press Reset this model.")
-        save(cache=replace(rules, **{name: value}))  # type: ignore[arg-type]
+        latest = facts_for(facts.model, workspace.settings()).cache or rules
+        save(cache=replace(latest, **{name: value}))  # type: ignore[arg-type]
 
     for column, (name, (label, limits)) in zip(st.columns(3), _RULES.items(), strict=True):
         with column:

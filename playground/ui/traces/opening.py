@@ -12,6 +12,7 @@ from playground.ui import state
 from playground.ui.server import uploads
 from playground.ui.traces.view import OpenLog
 from playground.ui.widgets import dialogs
+from playground.ui.widgets.choices import recall, remember
 from playground.ui.widgets.importer import upload_limits
 from playground.ui.widgets.progress import showing_progress
 from playground.ui.widgets.text import opening
@@ -25,14 +26,13 @@ def uploaded() -> OpenLog | None:
     return log
 
 
-def chosen() -> str | None:
-    """The log that was last chosen in this workspace, so that a reload comes back to it."""
-    name: str | None = uploads.held(state.workspace().id, "trace-source")
-    return name
+def chosen() -> str:
+    """The log that was last chosen, so that a reload comes back to it."""
+    return recall("traces-source", "")
 
 
 def choose(source: str) -> None:
-    uploads.hold(state.workspace().id, "trace-source", source, 0)
+    remember("traces-source", source)
 
 
 def recording_sizes() -> dict[Path, int]:

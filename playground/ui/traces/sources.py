@@ -20,14 +20,19 @@ from playground.ui.traces.opening import (
     uploaded,
 )
 from playground.ui.traces.view import OpenLog, TraceView
-from playground.ui.widgets.binding import bound
-from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets import notices
+from playground.ui.widgets.choices import pick, select
+from playground.ui.widgets.dialogs import opener
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.progress import showing_progress
 from playground.ui.widgets.text import counted
 
 EXAMPLE = "example"
 _EXAMPLE_NAME = "Invented example: a support bot"
+_GONE = (
+    "The log that was open is no longer here, so this is the invented example. An uploaded log is never "
+    "stored, and is gone after a restart. Open it again with Open your own."
+)
 _LATELY = 15 * 60
 """Seconds. The page opens on a recording that is as fresh as this."""
 
@@ -38,15 +43,18 @@ def pick_trace() -> TraceView:
     names |= {str(path): recording_name(path) for path in sizes}
     source = _source(names, sizes)
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    row.selectbox("Log", list(names), format_func=names.__getitem__, **bound("traces-source", source, choose))
+    with row:
+        select("Log", names, "traces-source", source, choose)
     narrowing = row.container(horizontal=True, width="stretch")
     row.button(
         "Open your own",
         icon=":material/upload_file:",
-        on_click=open_dialog,
-        args=("Open your app's calls", draw_opener),
+        on_click=opener("Open your app's calls", draw_opener),
     )
     st.session_state["traces-seen"] = sizes, source
+    with st.empty():
+        if chosen() not in (source, ""):
+            notices.show(_GONE, "warning")
     if upload and source == UPLOAD:
         log = upload
     elif source == EXAMPLE:
@@ -74,7 +82,7 @@ def _source(names: dict[str, str], sizes: dict[Path, int]) -> str:
             if time.time() - newest.stat().st_mtime < _LATELY:
                 choose(str(newest))
     source = chosen()
-    return source if source and source in names else EXAMPLE
+    return source if source in names else EXAMPLE
 
 
 def _pick_conversation(view: TraceView) -> int:
@@ -89,16 +97,8 @@ def _pick_conversation(view: TraceView) -> int:
         kind = "Subagent: " * (one.parent is not None)
         return f"{number}. {kind}{excerpt(one.title, 50)} ({counted(len(one.calls), 'call')})"
 
-    key = view.key("conversation")
-    number: int = min(st.session_state.get(f"{key}-chosen", 0), len(conversations))
-    st.selectbox(
-        "Conversation",
-        range(len(conversations) + 1),
-        format_func=label,
-        filter_mode="contains",
-        **bound(key, number, lambda new: st.session_state.update({f"{key}-chosen": new})),
-    )
-    return number
+    labels = {number: label(number) for number in range(len(conversations) + 1)}
+    return pick("Conversation", labels, view.key("conversation"), 0, filter_mode="contains")
 
 
 def watch_recordings() -> None:
@@ -108,7 +108,8 @@ def watch_recordings() -> None:
 
     @st.fragment(run_every=1)
     def watch() -> None:
-        (seen, source), now = st.session_state["traces-seen"], recording_sizes()
+        now = recording_sizes()
+        seen, source = st.session_state.get("traces-seen", (now, ""))
         has_changed = seen.keys() != now.keys() or seen.get(Path(source)) != now.get(Path(source))
         if has_changed and "dialog" not in st.session_state:
             st.rerun()

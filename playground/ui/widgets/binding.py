@@ -14,25 +14,27 @@ from playground.ui.widgets.notices import show_errors
 class _Binding:
     value: object
     """The stored value that the widget was last given."""
+    label: str
     generation: int = 0
     changed_here: bool = False
 
 
-def bound(key: str, value: object, save: Callable[[Any], object]) -> dict[str, Any]:
+def bound(key: str, value: object, save: Callable[[Any], object], label: str = "") -> dict[str, Any]:
     """Arguments for any widget: `st.toggle("On", **bound("on", stored, save))`.
 
     The browser sends every widget's value with every rerun, and an old value that is already on its way
     looks like a new choice. So when anything else changes the stored value, the widget is replaced by
-    one with a new key, and the old one is no longer listened to.
+    one with a new key, and the old one is no longer listened to. So it is when the value's `label` changes.
     """
-    binding: _Binding = st.session_state.setdefault(f"binding:{key}", _Binding(value))
+    binding: _Binding = st.session_state.setdefault(f"binding:{key}", _Binding(value, label))
 
     def current_key() -> str:
         return f"{key}--{binding.generation}" if binding.generation else key
 
-    if value != binding.value and not binding.changed_here and current_key() in st.session_state:
+    is_outdated = (value, label) != (binding.value, binding.label) and not binding.changed_here
+    if is_outdated and current_key() in st.session_state:
         binding.generation += 1
-    binding.value, binding.changed_here = value, False
+    binding.value, binding.label, binding.changed_here = value, label, False
     own = current_key()
     if own not in st.session_state or st.session_state[own] != value:
         st.session_state[own] = value

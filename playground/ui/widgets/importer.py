@@ -8,6 +8,7 @@ import streamlit as st
 from playground.transcripts import LABELS, LIMITS, Imported, Transcript, read_transcripts
 from playground.ui import state
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import pick, set_picked
 from playground.ui.widgets.text import counted, literal, opening
 
 _SKIPPED_SHOWN = 5
@@ -51,6 +52,7 @@ def read_import(key: str) -> tuple[Imported, bytes] | None:
     data = upload.getvalue() if upload else pasted.encode()
     source = upload.file_id if upload else pasted
     if st.session_state.get(f"{key}-imported", (None,))[0] != source:
+        set_picked(f"{key}-number", None)
         with st.spinner("Reading…", show_time=True):
             st.session_state[f"{key}-imported"] = (
                 source,
@@ -89,11 +91,6 @@ def _pick(imported: Imported, key: str) -> Transcript:
     if len(imported.transcripts) == 1:
         return imported.transcripts[0]
     labels = {each.number: import_label(each) for each in imported.transcripts}
-    number = st.selectbox(
-        f"Which of its {len(labels):,} conversations? Type to search.",
-        list(labels),
-        format_func=labels.__getitem__,
-        filter_mode="contains",
-        key=f"{key}-number",
-    )
+    label = f"Which of its {len(labels):,} conversations? Type to search."
+    number = pick(label, labels, f"{key}-number", next(iter(labels)), filter_mode="contains")
     return imported.pick(number)

@@ -1,5 +1,6 @@
 """Errors, warnings and hints. They may quote users and providers, so they are never read as Markdown."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -11,6 +12,11 @@ from playground.core.errors import PlaygroundError
 
 Level = Literal["error", "warning", "info", "success"]
 Arguments = ParamSpec("Arguments")
+UNEXPECTED = (
+    "This part of the page failed unexpectedly. Nothing is lost, and the server's log has the details."
+)
+
+_log = logging.getLogger(__name__)
 _SIGNS = {"error": "✕", "warning": "!", "info": "i", "success": "✓"}
 
 
@@ -28,11 +34,19 @@ def show(text: str, level: Level = "info") -> None:
 
 @contextmanager
 def shown_here() -> Iterator[None]:
-    """Shows a PlaygroundError in place of whatever the block had left to draw."""
+    """Shows a failure in place of whatever the block had left to draw. The rest of the page goes on."""
     try:
         yield
-    except PlaygroundError as error:
-        show(str(error), "error")
+    except Exception as error:
+        show(explained(error), "error")
+
+
+def explained(error: Exception) -> str:
+    """Only a PlaygroundError's own text is fit to show. Any other failure is ours, and is logged."""
+    if isinstance(error, PlaygroundError):
+        return str(error)
+    _log.error("A part of the page failed", exc_info=error)
+    return UNEXPECTED
 
 
 def later(text: str, level: Level = "info") -> None:
@@ -41,13 +55,13 @@ def later(text: str, level: Level = "info") -> None:
 
 
 def show_errors(callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
-    """Wraps a widget's callback so that a PlaygroundError becomes a notice."""
+    """Wraps a widget's callback so that a failure becomes a notice."""
 
     def wrapped(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         try:
             callback(*args, **kwargs)
-        except PlaygroundError as error:
-            later(str(error), "error")
+        except Exception as error:
+            later(explained(error), "error")
 
     return wrapped
 

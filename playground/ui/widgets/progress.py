@@ -21,7 +21,7 @@ def showing_progress() -> Iterator[Progress]:
     def show(doing: str, done: float) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            slot.progress(done, literal(doing))
+            slot.progress(min(1.0, max(0.0, done)), literal(doing))
             due = time.monotonic() + _REDRAW_SECONDS
 
     yield show

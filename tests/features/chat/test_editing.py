@@ -24,7 +24,7 @@ def test_a_message_moves_within_the_list(to, order):
 
 def test_rewriting_keeps_the_id_and_the_flags():
     before = abc()
-    before = editing.toggle(before, before[0].id, "pinned")
+    before = editing.set_flag(before, before[0].id, "pinned", True)
     after = editing.rewrite(before, before[0], "system", "z", 1)
     assert said(after) == [("assistant", "b"), ("system", "z"), ("user", "c")]
     assert (after[1].id, after[1].pinned) == (before[0].id, True)
