@@ -42,11 +42,12 @@ _NOT_SECRET = re.compile(
     r"|eos|bos|pad|proxy|first|second|render|test"
 )
 """As the word before: a cache key opens nothing."""
-_NAME = r"(?<![\w.-])(?P<name>(?P<flag>--)?+[\w.-]{2,80}+)"
+_NAME = r"(?<![\w.-])(?P<name>(?P<flag>--?)?+[\w.-]{2,80}+)"
 _QUOTE = r"\\?[\"'`]"
 _ASSIGNED = re.compile(
     rf"{_NAME}(?:(?:{_QUOTE}\]?|\*\*|: ?str)?[ \t]{{0,20}}(?::=|=>|[:=](?![=:]))(?:\*\*)?[ \t]{{0,20}}"
-    rf"|>\s{{0,20}}(?=[^<>\n]{{1,4096}}+\s{{0,20}}</)"  # An XML element.
+    rf"|(?: [\w:]{{1,40}}={_QUOTE}[^<>\"'\n]{{0,200}}+[\"']){{0,4}}>\s{{0,20}}"
+    rf"(?=[^<>\n]{{1,4096}}+\s{{0,20}}</)"  # An XML element.
     rf"|(?:{_QUOTE})?\s{{1,40}}value(?:=|: )|{_QUOTE}, ?(?:{_QUOTE}value{_QUOTE}: ?)"  # A name and a value.
     rf"|(?<=[A-Z]){_QUOTE}, ?(?={_QUOTE})|\((?={_QUOTE})| {{0,20}}\| {{1,20}}"  # A call, or a table.
     r"|(?(flag)|(?<=[A-Z]))(?P<space> ))",
@@ -57,7 +58,7 @@ _STEMS = re.compile(
 )
 _SCHEME = re.compile(rf"(?:{_QUOTE})?[A-Za-z-]{{3,20}} (?=[\w+/.~-]{{8}})", re.ASCII)
 _VALUE = re.compile(
-    rf"{_QUOTE}(?P<quoted>[^\"'`\\\n]{{1,4096}}+)|(?P<bare>[!#-&*+\--:=?-Z^_a-z|~]{{1,4096}}+)", re.ASCII
+    rf"[br]?{_QUOTE}(?P<quoted>[^\"'`\\\n]{{1,4096}}+)|(?P<bare>[!#-&*+\--:=?-Z^_a-z|~]{{1,4096}}+)", re.ASCII
 )
 _CODE = re.compile(r"[\w.]{1,80}+[(\[]|[a-z_]{2,30}\d?(?:\.[a-z_]{2,40}\d{0,3}){1,5}(?![\w.@!#-])", re.ASCII)
 _NEXT_PARAMETER = re.compile(r"&[\w.-]{1,40}=")
