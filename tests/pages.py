@@ -2,9 +2,13 @@
 
 import json
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from tests.needs import ROOT
+
+# Each AppTest would read the metadata of every installed package to look for components. Ours are inline.
+BidiComponentManager.discover_and_register_components = lambda *_, **__: None
 
 _SCRIPT = """
 import runpy
