@@ -17,7 +17,10 @@ TABS = {
 st.subheader("Compare")
 st.caption("Replays conversations under each memory policy, to find the cheapest that sends what they need.")
 
-if question := compare.pick_question(state.chat()):
+question = None
+with notices.shown_here():
+    question = compare.pick_question(state.chat())
+if question:
     view = compare.show_recommendation(question)
     with notices.shown_here():
         compare.pick_policies(view)
