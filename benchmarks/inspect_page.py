@@ -14,9 +14,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+from playground.analysis.checks import count_findings
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.features.inspect.checks import count_findings
 from playground.tokens import encode
 from tests.chromium import App, launched, new_page, settle
 

@@ -16,7 +16,7 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.importing import WORDS
-from playground.features.traces import analyse
+from playground.features.traces.analysis import analyse
 from playground.tokens import vocabulary
 from playground.transcripts import read_trace
 

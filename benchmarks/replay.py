@@ -22,7 +22,13 @@ from pathlib import Path
 from benchmarks.locomo import DEFAULT_PATH, load
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult
-from playground.features.compare import Comparison, Goal, Scenario, charges_for, replay, suggest_probes, sweep
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.goal import Goal
+from playground.features.compare.meter import charges_for
+from playground.features.compare.replay import replay
+from playground.features.compare.scenario import Scenario
+from playground.features.compare.suggesting import suggest_probes
+from playground.features.compare.sweep import sweep
 from playground.memory import parse_policy
 from playground.tokens import encoding
 from playground.transcripts import Transcript

@@ -12,7 +12,7 @@ import streamlit as st
 from playground.engine import running
 from playground.features import experiments
 from playground.features.chat.starters import examples
-from playground.features.compare import EXAMPLES
+from playground.features.compare.examples import EXAMPLES
 from playground.features.lessons import load_course
 from playground.store import Store
 from tests.needs import ROOT, SAMPLES

@@ -58,8 +58,8 @@ def document(name, data):
 
 def template(source, seconds=CPU_SECONDS):
     """`seconds` keeps the template's own time limit from being the first one reached on a slow machine."""
+    from playground.analysis.templates import load_template, render, sandbox
     from playground.core.message import Message
-    from playground.features.inspect.templates import load_template, render, sandbox
 
     sandbox.CPU_SECONDS = seconds
     Path("template.jinja").write_text(source)

@@ -10,9 +10,9 @@ import typer
 from typer.testing import CliRunner
 
 import playground
+from playground.analysis.templates import BUILT_IN
 from playground.cli import app
 from playground.core.model import PROVIDERS
-from playground.features.inspect.templates import BUILT_IN
 from playground.guards import GUARDS
 from playground.memory import PRESETS
 from playground.tools import BUILTIN

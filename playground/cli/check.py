@@ -21,8 +21,8 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check every conversation in a file for common faults. Status 1 if any is found or skipped."""
-    from playground.features.inspect.checks import find_problems
-    from playground.features.inspect.templates import load_template
+    from playground.analysis.checks import find_problems
+    from playground.analysis.templates import load_template
 
     chosen = None if template is None else load_template(template)
     transcripts, skipped = read_with_skips(file, conversation)

@@ -16,8 +16,8 @@ from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.model import Model
+from playground.core.notice import Notice
 from playground.core.parameters import PARAMETER_NAMES
-from playground.core.remark import Remark
 from playground.core.setup import CustomTool, GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def next_request(choices: Choices, encoded: bool = True) -> "Preview":
     return upcoming
 
 
-def note_remarks(remarks: Iterable[Remark]) -> None:
+def note_remarks(remarks: Iterable[Notice]) -> None:
     for remark in dict.fromkeys(remarks):
         if remark.kind != "routine":
             (warn if remark.kind == "refusal" else note)(remark.text)

@@ -18,7 +18,12 @@ from playground.core.errors import InputError
 from playground.text.wording import counted
 
 if TYPE_CHECKING:
-    from playground.features.compare import Comparison, Goal, LiveRun, Outcome, Probe, Scenario
+    from playground.features.compare.comparison import Comparison
+    from playground.features.compare.goal import Goal
+    from playground.features.compare.live import ProbeJob
+    from playground.features.compare.outcome import Outcome
+    from playground.features.compare.probes import Probe
+    from playground.features.compare.scenario import Scenario
     from playground.memory import Policy
     from playground.store import Workspace
 
@@ -69,15 +74,19 @@ def compare(
     as_json: options.JsonOption = False,
 ) -> None:
     """Replay a transcript under memory policies, and compare what they cost and lose."""
-    from playground.features import compare as comparing
+    from playground.features.compare.advice import best_case, recommend, worth_showing
+    from playground.features.compare.cautions import cautions, warnings
+    from playground.features.compare.comparison import Comparison
+    from playground.features.compare.goal import Goal
+    from playground.features.compare.scenario import Scenario
+    from playground.features.compare.sweep import Sweep, sweep
     from playground.memory import parse_policy
+    from playground.text.wording import evenly
 
     if max_cost != max_cost:
         raise InputError("--max-cost takes a number of dollars.")
     asked = [parse_policy(each) for each in policy or ()]
-    goal = comparing.Goal(
-        comparing.Goal().share if min_recall is None else min_recall, count_summaries, min_intact
-    )
+    goal = Goal(Goal().share if min_recall is None else min_recall, count_summaries, min_intact)
     transcripts, skipped = read_with_skips(file, conversation)
     note_models(transcripts, model)
     note_unused_address(base_url, live)
@@ -86,21 +95,19 @@ def compare(
     settings = workspace.settings() if workspace else None
     scenarios = [
         replace(each, setup=replace(each.setup, **{name: value for name, value in flags.items() if value}))
-        for each in (
-            comparing.Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts
-        )
+        for each in (Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts)
     ]
     questions, strays = _probes(scenarios, probes, whole_file=conversation is None)
-    comparison = comparing.Comparison(scenarios, questions)
+    comparison = Comparison(scenarios, questions)
 
     with progress_line() as progress:
         if asked:
-            found = comparing.Sweep(tuple(comparison.outcome(each, progress) for each in asked))
+            found = Sweep(tuple(comparison.outcome(each, progress) for each in asked))
         else:
-            found = comparing.sweep(comparison, goal, progress)
+            found = sweep(comparison, goal, progress)
     best = None if asked else goal.best(found.outcomes)
     safest = None if asked else goal.lossless.best(found.outcomes)
-    sentence = None if asked else comparing.recommend(found.outcomes, goal, per_day)
+    sentence = None if asked else recommend(found.outcomes, goal, per_day)
     outcomes = found.outcomes if asked else sorted(found.outcomes, key=lambda each: each.expense)
     judged = list(found.outcomes) if asked else [best] if best else []
 
@@ -116,15 +123,15 @@ def compare(
     if (skipped and has_threshold) or (strays and min_recall is not None):
         missed.append("Part of the input was skipped, so the threshold cannot be shown to be met.")
 
-    frontier = comparing.evenly(goal.frontier(outcomes), _FRONTIER_SHOWN)
-    worth = {each.label for each in (*comparing.worth_showing(found.outcomes, goal), *frontier)}
+    frontier = evenly(goal.frontier(outcomes), _FRONTIER_SHOWN)
+    worth = {each.label for each in (*worth_showing(found.outcomes, goal), *frontier)}
     shown = [each for each in outcomes if asked or each.label in worth]
     simulated = [each for each in shown if not (run and each in run.outcomes)]
-    for warning in comparing.warnings(transcripts, scenarios, judged):
+    for warning in warnings(transcripts, scenarios, judged):
         warn(warning)
-    for caution in comparing.cautions(found, simulated, probes is None and bool(comparison.askings)):
+    for caution in cautions(found, simulated, probes is None and bool(comparison.askings)):
         note(caution)
-    if best and probes is None and (doubt := comparing.best_case(found.outcomes, goal)):
+    if best and probes is None and (doubt := best_case(found.outcomes, goal)):
         note(doubt)
     if as_json:
         print_json(
@@ -158,7 +165,8 @@ def _probes(
     scenarios: "Sequence[Scenario]", path: Path | None, whole_file: bool
 ) -> "tuple[list[tuple[Probe, ...]], bool]":
     """Each conversation's probes, and whether any had to be left out."""
-    from playground.features.compare import read_probes, suggest_probes
+    from playground.features.compare.probes import read_probes
+    from playground.features.compare.suggesting import suggest_probes
 
     if path is None:
         return [suggest_probes(each, len(scenarios)) for each in scenarios], False
@@ -177,9 +185,9 @@ def _probes(
 
 def _run_live(
     comparison: "Comparison", policies: "list[Policy]", workspace: "Workspace", base_url: str
-) -> "LiveRun":
+) -> "ProbeJob":
     from playground.engine import Access
-    from playground.features.compare import LiveRun, estimate
+    from playground.features.compare.live import ProbeJob, estimate
 
     policies = list(dict.fromkeys(policies))
     expected = estimate(comparison, policies)
@@ -188,8 +196,8 @@ def _run_live(
         f"cost {dollars(expected.cost)}.",
         "Estimate",
     )
-    run = LiveRun(comparison, policies, workspace, Access.from_environment(True, base_url))
-    run.run()
+    run = ProbeJob(comparison, policies, workspace, Access.from_environment(True, base_url))
+    run.start().wait()
     if run.error:
         raise InputError(
             f"{run.error} Before that, {counted(len(run.calls), 'call')} cost {run.spent_in_words}."
@@ -197,8 +205,8 @@ def _run_live(
     return run
 
 
-def _row(outcome: "Outcome", per_day: int | None, run: "LiveRun | None") -> dict[str, object]:
-    from playground.features.compare import summary_row, worst_rows
+def _row(outcome: "Outcome", per_day: int | None, run: "ProbeJob | None") -> dict[str, object]:
+    from playground.features.compare.tables import summary_row, worst_rows
 
     row = summary_row(outcome, _USUAL_VOLUME if per_day is None else per_day) | {"worst": worst_rows(outcome)}
     if run and outcome.policy in run.policies:

@@ -11,7 +11,10 @@ from playground.core.billing import dollars
 from playground.text.wording import counted
 
 if TYPE_CHECKING:
-    from playground.features.compare import Comparison, LiveRun, Outcome, Progress
+    from playground.core.job import Progress
+    from playground.features.compare.comparison import Comparison
+    from playground.features.compare.live import ProbeJob
+    from playground.features.compare.outcome import Outcome
 
 _HEADER = ("Policy", "Input", "Cached", "Cost", "Calls intact", "Recall", "In summary", "Stale", "Overflows")
 _LACKS_SHOWN = 5
@@ -42,9 +45,10 @@ def models_of(comparison: "Comparison") -> str:
 
 
 def print_table(
-    comparison: "Comparison", outcomes: "Sequence[Outcome]", tried: int, run: "LiveRun | None"
+    comparison: "Comparison", outcomes: "Sequence[Outcome]", tried: int, run: "ProbeJob | None"
 ) -> None:
-    from playground.features.compare import SENT_NOT_SOLVED, percent
+    from playground.features.compare.advice import percent
+    from playground.features.compare.cautions import SENT_NOT_SOLVED
 
     rows = [
         (
@@ -80,7 +84,7 @@ def print_table(
 
 def print_losses(outcome: "Outcome") -> None:
     """The conversations that fare worst, or for a single one its first calls that lack something."""
-    from playground.features.compare import losses_in
+    from playground.features.compare.advice import losses_in
 
     several = len(outcome.replays) > 1
     if not (worst := outcome.worst()) or not (several or outcome.lacks):

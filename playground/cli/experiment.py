@@ -17,7 +17,7 @@ from playground.core.billing import dollars
 from playground.core.errors import InputError, PlaygroundError
 
 if TYPE_CHECKING:
-    from playground.features.experiments import Report, Row, Run
+    from playground.features.experiments import Row, Run, Summary
 
 _FAILURES_SHOWN = 10
 
@@ -129,7 +129,7 @@ def _write(path: Path, content: bytes | None) -> None:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
-def _print_json(run: "Run", report: "Report") -> None:
+def _print_json(run: "Run", report: "Summary") -> None:
     from playground.features.experiments import MOCK_CAUTION, trial_records
 
     variants = [
@@ -168,7 +168,7 @@ def _print_json(run: "Run", report: "Report") -> None:
     )
 
 
-def _print_table(run: "Run", report: "Report") -> None:
+def _print_table(run: "Run", report: "Summary") -> None:
     from playground.features.experiments import MOCK_CAUTION
 
     header = (

@@ -46,7 +46,8 @@ def forecast(
     as_json: JsonOption = False,
 ) -> None:
     """Forecast the cost of a conversation, a day and a month."""
-    from playground.features.costs.forecast import DAYS_IN_MONTH, Averages, Forecast, Levers
+    from playground.core.billing import DAYS_IN_MONTH
+    from playground.features.costs.forecast import Averages, Forecast, Levers
     from playground.pricing import facts_for
 
     if bool(route_to) != bool(routed_share):

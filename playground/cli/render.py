@@ -25,8 +25,8 @@ def render(
 
     What the template added, dropped, merged or moved goes to standard error.
     """
-    from playground.features.inspect import templates
-    from playground.features.inspect.numbering import by_id
+    from playground.analysis import templates
+    from playground.analysis.numbering import by_id
     from playground.features.inspect.sequence import tokens_of_prompt
 
     chosen = templates.load_template(template)

@@ -11,8 +11,8 @@ from playground.cli.files import source, warn_of
 from playground.cli.output import note, print_exact, warn
 
 if TYPE_CHECKING:
-    from playground.features.progress import Progress
-    from playground.features.report import Report
+    from playground.analysis.report.report import Report
+    from playground.core.job import Progress
     from playground.transcripts import Source
 
 
@@ -31,7 +31,8 @@ def report(
     ] = False,
 ) -> None:
     """Write one self-contained HTML page about a log, a transcript or an export."""
-    from playground.features.report import Masker, as_html
+    from playground.analysis.report.masking import Masker
+    from playground.analysis.report.page import as_html
 
     with progress_line() as progress:
         made = (_of_policies if compare else _of_calls)(source(file), conversation, model, progress)
@@ -44,36 +45,43 @@ def report(
 
 
 def _of_calls(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
-    from playground.features import traces
-    from playground.features.report import trace_report
+    from playground.features.traces.analysis import analyse
+    from playground.features.traces.findings import findings_in
+    from playground.features.traces.report import trace_report
     from playground.transcripts import read_trace
 
     trace = read_trace([file], on_progress=lambda done: progress("Reading", done))
     warn_of(trace.skipped)
-    analysis = traces.analyse(trace, model, None, progress)
+    analysis = analyse(trace, model, None, progress)
     analysis = analysis if number is None else analysis.only(number)
     name = file.name if isinstance(file, Path) else file[0]
-    return trace_report(name or "Calls", analysis, traces.findings_in(analysis, progress))
+    return trace_report(name or "Calls", analysis, findings_in(analysis, progress))
 
 
 def _of_policies(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
-    from playground.features import compare
-    from playground.features.report import compare_report
+    from playground.features.compare.advice import best_case, worth_showing
+    from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
+    from playground.features.compare.comparison import Comparison
+    from playground.features.compare.goal import Goal
+    from playground.features.compare.report import compare_report
+    from playground.features.compare.scenario import Scenario
+    from playground.features.compare.suggesting import suggest_probes
+    from playground.features.compare.sweep import sweep
     from playground.transcripts import read_files
 
     imported = read_files([file])
     warn_of(imported.skipped, imported.cautions)
     transcripts = imported.transcripts if number is None else (imported.pick(number),)
-    scenarios = [compare.Scenario.of(each, model, None) for each in transcripts]
-    probes = [compare.suggest_probes(each, len(scenarios)) for each in scenarios]
-    goal = compare.Goal()
-    found = compare.sweep(compare.Comparison(scenarios, probes), goal, progress)
-    shown = compare.worth_showing(found.outcomes, goal)
+    scenarios = [Scenario.of(each, model, None) for each in transcripts]
+    probes = [suggest_probes(each, len(scenarios)) for each in scenarios]
+    goal = Goal()
+    found = sweep(Comparison(scenarios, probes), goal, progress)
+    shown = worth_showing(found.outcomes, goal)
     notes = [
-        compare.best_case(found.outcomes, goal),
-        compare.SENT_NOT_SOLVED,
-        *compare.cautions(found, shown, any(probes)),
-        *compare.warnings(transcripts, scenarios, shown[:1]),
+        best_case(found.outcomes, goal),
+        SENT_NOT_SOLVED,
+        *cautions(found, shown, any(probes)),
+        *warnings(transcripts, scenarios, shown[:1]),
         *imported.skipped_in(number)[:3],
     ]
     return compare_report(found.outcomes, shown, goal, notes)

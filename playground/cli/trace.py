@@ -16,7 +16,8 @@ from playground.core.billing import dollars
 from playground.core.errors import InputError
 
 if TYPE_CHECKING:
-    from playground.features.traces import Analysis, TraceFinding
+    from playground.analysis.finding import Finding
+    from playground.features.traces.analysis import Analysis
 
 _ITEMS_SHOWN = 10
 
@@ -39,7 +40,10 @@ def trace(
     as_json: JsonOption = False,
 ) -> None:
     """Show what an app's recorded calls cost, where the money went, and what to fix."""
-    from playground.features import traces
+    from playground.features.traces.analysis import analyse
+    from playground.features.traces.findings import findings_in
+    from playground.features.traces.payload import PIECED_TOGETHER, body_of
+    from playground.features.traces.search import search as trace_search
     from playground.transcripts import read_trace
 
     if call is not None and search is not None:
@@ -48,15 +52,15 @@ def trace(
     with progress_line() as progress:
         read = read_trace(sources, on_progress=lambda done: progress("Reading", done))
         warn_of(read.skipped)
-        analysis = traces.analyse(read, model, None, progress)
+        analysis = analyse(read, model, None, progress)
         analysis = analysis if conversation is None else analysis.only(conversation)
-        findings = traces.findings_in(analysis, progress) if call is None and search is None else []
+        findings = findings_in(analysis, progress) if call is None and search is None else []
     if call is not None:
         if (chosen := analysis.call(call)).recorded.body is None:
-            note(traces.PIECED_TOGETHER)
-        print_json(json.loads(traces.body_of(chosen)))
+            note(PIECED_TOGETHER)
+        print_json(json.loads(body_of(chosen)))
     elif search is not None:
-        found = traces.search(analysis.calls, search)
+        found = trace_search(analysis.calls, search)
         print_json(asdict(found)) if as_json else say(found.answer)
     else:
         for caution in analysis.cautions:
@@ -68,7 +72,7 @@ def trace(
         print_json(_as_json(analysis, findings)) if as_json else _print_report(analysis, findings)
 
 
-def _as_json(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> dict[str, object]:
+def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, object]:
     usage = analysis.usage
     return {
         "conversations": len(analysis.conversations),
@@ -103,7 +107,7 @@ def _as_json(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> dict[s
                 "message": finding.message,
                 "saving_usd": finding.saving,
                 "cost": finding.cost,
-                "advice": finding.advice,
+                "advice": finding.why,
                 "quotes": [asdict(quote) for quote in finding.quotes],
                 "calls": sorted(finding.calls),
             }
@@ -129,15 +133,15 @@ def _as_json(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> dict[s
     }
 
 
-def _print_report(analysis: "Analysis", findings: "Sequence[TraceFinding]") -> None:
-    from playground.features.traces import headline, share, token_line
+def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
+    from playground.features.traces.wording import headline, share, token_line
 
     say(f"{headline(analysis)}\n{token_line(analysis)}\n")
     for finding in findings:
         say(f"[{finding.rule}] {finding.message}")
         for quote in finding.quotes:
             say(f"  {quote.place}: {quote.text}")
-        say(f"  {finding.cost} {finding.advice}\n" if finding.cost else f"  {finding.advice}\n")
+        say(f"  {finding.cost} {finding.why}\n" if finding.cost else f"  {finding.why}\n")
     if not findings:
         say("No findings.\n")
     say(f"{'Share':>5}{'Cost':>12}{'Tokens':>13}  Source")

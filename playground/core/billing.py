@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Literal
 
+DAYS_IN_MONTH = 30
+
 Standing = Literal["reported", "exact", "estimated", "simulated"]
 """How far a number can be trusted: said by the provider, counted, guessed, or made by the mock."""
 

@@ -12,7 +12,7 @@ from playground.core.errors import Fault
 from playground.core.events import StopReason
 from playground.core.message import Message, new_id
 from playground.core.model import Model
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 
 Purpose = Literal["reply", "summary", "facts", "judge", "probe", "embedding", "completion"]
 Outcome = Literal["running", "complete", "stopped", "failed", "interrupted"]
@@ -44,7 +44,7 @@ class Call:
     """Input tokens that the call before had already sent."""
     prefix_break: str = ""
     """Names the first thing that differs from the call before; empty if this one only adds to it."""
-    remarks: tuple[Remark, ...] = ()
+    remarks: tuple[Notice, ...] = ()
     """What the protocol merged or moved, and why the call was routed or retried."""
     outcome: Outcome = "running"
     reply: Message | None = None

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Literal
 
 from playground.core.conversation import Conversation
-from playground.core.counter import Caveat
 from playground.core.errors import overflow_message
 from playground.core.message import Message
 from playground.core.note import Note, NoteKind
+from playground.core.notice import Notice
 from playground.core.request import Tool
 from playground.core.sources import SOURCES as SOURCES
 from playground.core.sources import Source as Source
@@ -101,7 +101,7 @@ class Context:
     """Says which Note had to be cut to fit the policy's budget."""
     over_budget: str = ""
     """Says by how much, when what may never be cut is more than the policy's budget."""
-    caveats: tuple[Caveat, ...] = ()
+    caveats: tuple[Notice, ...] = ()
     """What had to be guessed at, or could not be counted."""
 
     @property
@@ -110,7 +110,7 @@ class Context:
 
     @property
     def lower_bound(self) -> bool:
-        return any(caveat.lower_bound for caveat in self.caveats)
+        return any(caveat.kind == "uncounted" for caveat in self.caveats)
 
     @property
     def standing(self) -> str:

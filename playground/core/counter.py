@@ -4,22 +4,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from playground.core.message import Message
+from playground.core.notice import Notice
 from playground.core.parameters import Parameters
 from playground.core.request import Tool
 from playground.core.sources import Source
-
-
-class Caveat(NamedTuple):
-    """Something in a request that we had to guess at, or cannot count."""
-
-    text: str
-    """A sentence for the screen."""
-    lower_bound: bool = True
-    """The provider will count more than we did."""
-
-    @property
-    def about_costs(self) -> str:
-        return self.text + " Tokens and costs are lower bounds." * self.lower_bound
 
 
 class ParameterCount(NamedTuple):
@@ -27,7 +15,7 @@ class ParameterCount(NamedTuple):
 
     tokens: int = 0
     exact: bool = True
-    caveats: tuple[Caveat, ...] = ()
+    caveats: tuple[Notice, ...] = ()
 
 
 class Counter(Protocol):
@@ -64,4 +52,4 @@ class Counter(Protocol):
     def is_exact(self, message: Message) -> bool:
         """Whether recordings show such a message counted exactly. A request with tools never is."""
 
-    def caveats(self, message: Message) -> tuple[Caveat, ...]: ...
+    def caveats(self, message: Message) -> tuple[Notice, ...]: ...

@@ -1,6 +1,6 @@
 """The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
 
-from playground.engine.access import Access, LentKey, Server, Target, environment_keys
+from playground.engine.access import Access, Destination, LentKey, Target, environment_keys
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
 from playground.engine.fingerprint import prefix_break, resent_tokens
 from playground.engine.guarding import guards_on, new_input, rule_on
@@ -9,21 +9,21 @@ from playground.engine.notes import make_notes
 from playground.engine.preview import Preview, preview
 from playground.engine.reasoning import Reasoning, reasoning_of, with_room
 from playground.engine.redaction import as_sendable, sendable_notes
+from playground.engine.sending import Step, TurnJob, running, start, start_again
 from playground.engine.side_calls import ask
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
-from playground.engine.worker import Step, Worker, running, start, start_again
 
 __all__ = [
     "COMPLETION_TOKENS",
     "Access",
+    "Destination",
     "LentKey",
     "Preview",
     "Reasoning",
-    "Server",
     "Step",
     "Target",
     "TurnEvent",
-    "Worker",
+    "TurnJob",
     "as_sendable",
     "ask",
     "calls_of",

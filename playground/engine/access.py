@@ -32,7 +32,7 @@ class LentKey:
     """Runs before every use, and may refuse it. The Loan alone would miss those that are not billed."""
 
 
-class Server(NamedTuple):
+class Destination(NamedTuple):
     provider: str
     base_url: str
 
@@ -64,7 +64,7 @@ class Access:
     """For measuring a model: no turn is routed or answered from the response cache, and no MCP tool runs."""
     confirmed: ToolCall | None = None
     """A waiting call to an MCP tool that the user has just agreed to. The turn begins by running it."""
-    live_at: frozenset[Server] | None = None
+    live_at: frozenset[Destination] | None = None
     """The only servers that the user has agreed to call for real; None for any."""
 
     @classmethod
@@ -75,7 +75,7 @@ class Access:
     def may_embed(self) -> bool:
         return self.may_download or self.offers_embedder
 
-    def may_call(self, server: Server) -> bool:
+    def may_call(self, server: Destination) -> bool:
         return self.live_at is None or server in self.live_at
 
     def borrows(self, model: Model) -> LentKey | None:
@@ -145,8 +145,8 @@ class Target:
         return self.facts.model
 
     @property
-    def server(self) -> Server:
-        return Server(self.model.provider, self.base_url)
+    def server(self) -> Destination:
+        return Destination(self.model.provider, self.base_url)
 
 
 def environment_keys() -> dict[str, str]:

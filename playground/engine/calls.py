@@ -14,7 +14,7 @@ from playground.core.context import Source
 from playground.core.errors import InputError, ProviderError
 from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, ProviderState
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.engine.access import Access, Target
 from playground.store import Chat
@@ -201,7 +201,7 @@ class _Progress:
 
     def take(self, event: StreamEvent) -> None:
         if isinstance(event, Retrying):
-            self.call = replace(self.call, remarks=(*self.call.remarks, Remark(f"Retried: {event.why}")))
+            self.call = replace(self.call, remarks=(*self.call.remarks, Notice(f"Retried: {event.why}")))
             self.unsent_until = time.perf_counter() + event.seconds
         elif isinstance(event, UsageSeen):
             self.usage, self.cost = event.usage, event.cost

@@ -9,7 +9,7 @@ from playground.core.counter import Counter
 from playground.core.document import Passage
 from playground.core.errors import OVERFLOW_ADVICE
 from playground.core.model import Model
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.core.setup import Setup
 from playground.engine.access import Access, Target
@@ -41,7 +41,7 @@ class Preview:
     """Those retrieved for this turn without a tool call."""
     fingerprint: RequestFingerprint | None
     live: bool
-    remarks: tuple[Remark, ...] = ()
+    remarks: tuple[Notice, ...] = ()
 
     @property
     def facts(self) -> ModelFacts:
@@ -89,7 +89,7 @@ def prepare(chat: Chat, access: Access, *, may_spend: bool, turn_id: str = "") -
     if routing and reason and (cheaper := Model.parse(routing.model)) != own:
         routed = _prepare(chat, access, cheaper, may_spend, turn_id)
         if not routed.context.overflow:
-            return replace(routed, remarks=(Remark(reason, "routed"), *routed.remarks))
+            return replace(routed, remarks=(Notice(reason, "routed"), *routed.remarks))
     return _prepare(chat, access, own, may_spend, turn_id)
 
 
@@ -109,16 +109,16 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
         documents="" if passages is None else frame_passages(passages),
         embedder=embedder_for(chat, access, may_spend, turn_id) if policy.embed else None,
     )
-    remarks: tuple[Remark, ...] = ()
+    remarks: tuple[Notice, ...] = ()
     if setup is not chosen:
         raised = f"The reply limit is raised to {setup.reply_reserve:,}, to leave room for reasoning."
-        remarks = (Remark(raised, "routine"),)
+        remarks = (Notice(raised, "routine"),)
     try:
         context = assemble(conversation, policy, inputs)
     except NotEmbedded:
         context = assemble(conversation, replace(policy, embed=False), replace(inputs, embedder=None))
         remarks += (
-            Remark("Embeddings are fetched on sending, so the turns retrieved may differ from these."),
+            Notice("Embeddings are fetched on sending, so the turns retrieved may differ from these."),
         )
     if context.by_source["reasoning"]:
         context = _with_reasoning_sent(

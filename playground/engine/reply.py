@@ -7,7 +7,7 @@ from dataclasses import replace
 from playground.core.call import Call
 from playground.core.errors import Unsendable
 from playground.core.message import Message
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent, Outgoing, new_call, send
 from playground.engine.fingerprint import continuing, prefix_break, resent_tokens, trail_of
@@ -41,10 +41,10 @@ def call_for_reply(
     by_source = dict(context.by_source)
     by_source["new message"] += sum(map(preview.counter.message, corrections))
     notes = (context.shortened, *(caveat.text for caveat in context.caveats))
-    remarks = (*preview.remarks, *map(Remark, filter(None, notes)), *encoded.changes)
+    remarks = (*preview.remarks, *map(Notice, filter(None, notes)), *encoded.changes)
     if stored := len(whole.messages) - len(sent.messages):
         remarks += (
-            Remark(f"{stored} stored messages are not in this request, but are billed all the same."),
+            Notice(f"{stored} stored messages are not in this request, but are billed all the same."),
         )
 
     call = replace(

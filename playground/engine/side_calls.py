@@ -10,7 +10,7 @@ from playground.core.context import Source
 from playground.core.errors import ProviderError
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.core.setup import Setup
 from playground.engine.access import Access
 from playground.engine.calls import Outgoing, new_call, send
@@ -56,7 +56,7 @@ def ask(
     def within_window(limit: int) -> int:
         return max(answer, min(limit, window * 9 // 10 - tokens)) if window else limit
 
-    def attempt(limit: int, *remarks: Remark) -> Call:
+    def attempt(limit: int, *remarks: Notice) -> Call:
         request = replace(plain, reply_limit=limit).request(sent, model=target.model)
         encoded = encode(request)
         by_source = {_NOTES.get(purpose, "new message"): tokens}
@@ -82,7 +82,7 @@ def ask(
         higher = within_window(2 * call.reply_reserve + USUAL_REASONING * has_reasoned(call))
         if higher > call.reply_reserve:
             call = attempt(
-                higher, Remark(f"Asked again: the reply was cut at {call.reply_reserve:,} tokens.")
+                higher, Notice(f"Asked again: the reply was cut at {call.reply_reserve:,} tokens.")
             )
     if purpose in _NOTES and call.stop_reason in ("length", "filtered"):
         how = f"at {call.reply_reserve:,} tokens" if call.stop_reason == "length" else "by a content filter"

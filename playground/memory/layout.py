@@ -6,8 +6,8 @@ from copy import copy
 from dataclasses import replace
 
 from playground.core.context import SOURCES, Context, Item, Source, Span, StandIns
-from playground.core.counter import Caveat
 from playground.core.message import Message
+from playground.core.notice import Notice
 from playground.core.sources import source_of
 from playground.memory import joining
 from playground.memory.fates import spans_of
@@ -92,7 +92,7 @@ def _without_earlier_reasoning(plan: Plan, items: list[Item]) -> list[Item]:
     ] + items[turn:]
 
 
-def _caveats(plan: Plan, items: Sequence[Item]) -> Iterator[Caveat]:
+def _caveats(plan: Plan, items: Sequence[Item]) -> Iterator[Notice]:
     for item in items:
         if item.stop > plan.last:
             yield from plan.inputs.counter.caveats(item.message or plan.conversation[item.start])

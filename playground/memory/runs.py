@@ -6,7 +6,7 @@ from functools import partial
 from playground.core.context import Context
 from playground.core.counter import Counter
 from playground.core.message import Message
-from playground.pricing import Run, role_code
+from playground.pricing import Stretch, role_code
 
 
 class _Tally:
@@ -26,17 +26,17 @@ class _Tally:
         self.keys.append((message.digest, tokens))
 
 
-def runs_of(context: Context, counter: Counter) -> list[Run]:
+def runs_of(context: Context, counter: Counter) -> list[Stretch]:
     """The tools and parameters, then the messages by digest. With the priming, they are all of it."""
     tallies: dict[tuple[int, bool], _Tally] = {}
-    runs: list[Run] = []
+    runs: list[Stretch] = []
     if opening := context.by_source["tool definitions"] + context.by_source["parameters"]:
-        runs.append(Run(((context.tools, opening),), (0, opening), 0, 1, bytes([role_code("system")])))
+        runs.append(Stretch(((context.tools, opening),), (0, opening), 0, 1, bytes([role_code("system")])))
     for item in context.items:
         if item.message:
             tokens = sum(item.tokens.values())
             runs.append(
-                Run(
+                Stretch(
                     ((item.message.digest, tokens),), (0, tokens), 0, 1, bytes([role_code(item.message.role)])
                 )
             )
@@ -47,7 +47,7 @@ def runs_of(context: Context, counter: Counter) -> list[Run]:
             tally = source.derive((_Tally, counter.key, forgetting), partial(_Tally, counter, forgetting))
             tallies[id(source), forgetting] = tally
         if runs and runs[-1].keys is tally.keys and runs[-1].stop == item.start:
-            runs[-1] = Run(tally.keys, tally.totals, runs[-1].start, item.stop, tally.roles)
+            runs[-1] = Stretch(tally.keys, tally.totals, runs[-1].start, item.stop, tally.roles)
         else:
-            runs.append(Run(tally.keys, tally.totals, item.start, item.stop, tally.roles))
+            runs.append(Stretch(tally.keys, tally.totals, item.start, item.stop, tally.roles))
     return runs

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from playground.core.context import Source, Span
 from playground.core.conversation import Conversation
-from playground.core.counter import Caveat
 from playground.core.message import Message
+from playground.core.notice import Notice
 from playground.core.sources import TOOL_SOURCES, source_of
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.pairing import calls_in, faults
@@ -41,7 +41,7 @@ class TokenTotals:
         """Running count of the messages that can be sent, system ones aside."""
         self.inexact = [0]
         """Running count of the messages whose tokens are estimated."""
-        self.caveats: dict[Caveat, list[int]] = {}
+        self.caveats: dict[Notice, list[int]] = {}
         """Where the messages stand that each applies to."""
 
         self.turns: list[int] = []
@@ -117,7 +117,7 @@ class TokenTotals:
     def tokens(self, start: int, stop: int) -> dict[Source, int]:
         return {name: n for name, running in self.by_source.items() if (n := running[stop] - running[start])}
 
-    def caveats_in(self, start: int, stop: int) -> list[Caveat]:
+    def caveats_in(self, start: int, stop: int) -> list[Notice]:
         places = list(self.caveats.items())  # Another thread may be adding to it.
         return [caveat for caveat, at in places if bisect_left(at, start) < bisect_left(at, stop)]
 

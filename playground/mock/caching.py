@@ -8,7 +8,7 @@ from playground.core.billing import CacheRules, Usage
 from playground.core.counter import Counter
 from playground.core.extra import Extra
 from playground.core.request import Request
-from playground.pricing import PromptCache, Run
+from playground.pricing import PromptCache, Stretch
 from playground.tokens import shares_as_read
 
 _MARKER = re.compile(r'"(cache_control|prompt_cache_breakpoint)":\s*\{')
@@ -32,7 +32,7 @@ def cache_use(request: Request, counter: Counter, cache: PromptCache, rules: Cac
     only_explicit = isinstance(options, dict) and options.get("mode") == "explicit"
     if _is_marked(parameters.extra) or not (rules.opt_in or only_explicit):
         breakpoints.append(len(keys))
-    run = Run(keys, list(accumulate(sizes, initial=0)), 0, len(keys))
+    run = Stretch(keys, list(accumulate(sizes, initial=0)), 0, len(keys))
     rules = rules.lasting(parameters.cache_lifetime)
     return cache.use(rules, [run], at, parameters.cache_control, breakpoints).usage(rules)
 

@@ -4,7 +4,7 @@ from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, facts_f
 from playground.pricing.price_list import catalogue, coming_change, is_listed
 from playground.pricing.price_source import price_data, update_prices
 from playground.pricing.prompt_cache import CacheUse, PromptCache
-from playground.pricing.runs import Run, our_breakpoints, role_code
+from playground.pricing.runs import Stretch, our_breakpoints, role_code
 
 __all__ = [
     "FAVOURITES",
@@ -12,7 +12,7 @@ __all__ = [
     "CacheUse",
     "ModelFacts",
     "PromptCache",
-    "Run",
+    "Stretch",
     "catalogue",
     "coming_change",
     "facts_for",

@@ -8,14 +8,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from playground.core.billing import CacheRules
-from playground.pricing.runs import Run, same_opening
+from playground.pricing.runs import Stretch, same_opening
 
 
 @dataclass(slots=True)
 class _Prefix:
     """The first `length` messages of `runs`."""
 
-    runs: Sequence[Run]
+    runs: Sequence[Stretch]
     length: int
     last_key: Hashable
     expires: float
@@ -30,7 +30,7 @@ class MarkedPrefixes:
         self._remembered, self._requests, self._now = remembered, 0, 0.0
 
     def use(
-        self, rules: CacheRules, runs: Sequence[Run], breakpoints: Sequence[int], now: float
+        self, rules: CacheRules, runs: Sequence[Stretch], breakpoints: Sequence[int], now: float
     ) -> tuple[int, int]:
         """The tokens of the longest prefix that it finds, and of the longest that it stores."""
         self._requests, self._now = self._requests + 1, now
@@ -49,8 +49,8 @@ class MarkedPrefixes:
     def _search(
         self,
         rules: CacheRules,
-        runs: Sequence[Run],
-        placed: list[tuple[Run, int, int]],
+        runs: Sequence[Stretch],
+        placed: list[tuple[Stretch, int, int]],
         above: int,
         upto: int,
     ) -> int:
@@ -68,7 +68,7 @@ class MarkedPrefixes:
         return 0
 
     def _store(
-        self, rules: CacheRules, runs: Sequence[Run], placed: list[tuple[Run, int, int]], length: int
+        self, rules: CacheRules, runs: Sequence[Stretch], placed: list[tuple[Stretch, int, int]], length: int
     ) -> int:
         for run, before, offset in placed:
             if before < length:
@@ -80,7 +80,9 @@ class MarkedPrefixes:
                 return tokens
         return 0
 
-    def _renew(self, rules: CacheRules, runs: Sequence[Run], length: int, tokens: int, key: Hashable) -> bool:
+    def _renew(
+        self, rules: CacheRules, runs: Sequence[Stretch], length: int, tokens: int, key: Hashable
+    ) -> bool:
         for prefix in self._by_tokens.get(tokens, ()):
             if (
                 prefix.last_key == key
@@ -97,7 +99,7 @@ class MarkedPrefixes:
         return self._now <= prefix.expires and self._requests - prefix.used_by <= self._remembered
 
 
-def _placed(runs: Sequence[Run]) -> list[tuple[Run, int, int]]:
+def _placed(runs: Sequence[Stretch]) -> list[tuple[Stretch, int, int]]:
     """From the last run back: each, the messages before it, and what makes its totals the request's."""
     placed, messages, tokens = [], 0, 0
     for run in runs:

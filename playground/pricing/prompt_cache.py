@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from playground.core.billing import CacheRules, Usage
 from playground.pricing.breakpoint_cache import MarkedPrefixes
-from playground.pricing.runs import Run, length_of
+from playground.pricing.runs import Stretch, length_of
 
 REMEMBERED_REQUESTS = 256
 
@@ -61,7 +61,7 @@ class PromptCache:
     def use(
         self,
         rules: CacheRules,
-        runs: Sequence[Run],
+        runs: Sequence[Stretch],
         at: float,
         marked: bool = False,
         breakpoints: Sequence[int] | None = None,
@@ -83,7 +83,7 @@ class PromptCache:
         cached = _usable(seen, rules)
         return CacheUse(cached, _usable(total, rules) - cached if rules.bills_writes else 0)
 
-    def _follow(self, runs: Sequence[Run], rules: CacheRules) -> int:
+    def _follow(self, runs: Sequence[Stretch], rules: CacheRules) -> int:
         """Walks the request down the tree, renewing what is there and adding the rest; counts the first."""
         self._requests += 1
         if self._requests % REMEMBERED_REQUESTS == 0:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 INSTRUCTION, USER, REPLY, OTHER = b"suat"
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """Messages `start` to `stop` of a list. The lists may grow afterwards, and must not otherwise change."""
 
     keys: Sequence[Hashable]
@@ -25,11 +25,11 @@ def role_code(role: str) -> int:
     )
 
 
-def length_of(runs: Sequence[Run]) -> int:
+def length_of(runs: Sequence[Stretch]) -> int:
     return sum([run.stop - run.start for run in runs])
 
 
-def our_breakpoints(runs: Sequence[Run], on_replies: bool = True) -> list[int]:
+def our_breakpoints(runs: Sequence[Stretch], on_replies: bool = True) -> list[int]:
     """Where `wire/breakpoints.py` marks a request, as numbers of messages, without encoding it.
 
     That is after the system text, before each of the last two user messages, and at the end. Responses
@@ -44,7 +44,7 @@ def our_breakpoints(runs: Sequence[Run], on_replies: bool = True) -> list[int]:
     return sorted(set(marks) - {0})
 
 
-def same_opening(one: Sequence[Run], other: Sequence[Run], length: int) -> bool:
+def same_opening(one: Sequence[Stretch], other: Sequence[Stretch], length: int) -> bool:
     """Whether the first `length` messages are alike. Stretches of one list are matched without being read."""
     ours, theirs = _stretches(one), _stretches(other)
     at = stop = other_at = other_stop = 0
@@ -64,5 +64,5 @@ def same_opening(one: Sequence[Run], other: Sequence[Run], length: int) -> bool:
     return True
 
 
-def _stretches(runs: Sequence[Run]) -> Iterator[tuple[Sequence[Hashable], int, int]]:
+def _stretches(runs: Sequence[Stretch]) -> Iterator[tuple[Sequence[Hashable], int, int]]:
     return ((run.keys, run.start, run.stop) for run in runs if run.start < run.stop)

@@ -8,7 +8,7 @@ import json
 from dataclasses import replace
 
 from playground.core.call import Call, Step, Turn
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.store import chunks, copies, media, schema
 from playground.store.chat import FORK, title_from
 from playground.store.deleted_text import MARK, DeletedText
@@ -148,7 +148,7 @@ def _call(call: Call, text: DeletedText, is_touched: bool, keeps_reply: bool) ->
     if not is_touched:
         return call
     # A reply or its reasoning may put what it read in other words. Only a reply that is in the list stays.
-    remarks = tuple(dict.fromkeys((*call.remarks, Remark(ERASED))))
+    remarks = tuple(dict.fromkeys((*call.remarks, Notice(ERASED))))
     return replace(call, reply=call.reply if keeps_reply else None, reasoning="", remarks=remarks)
 
 

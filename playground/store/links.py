@@ -26,7 +26,7 @@ class Link(NamedTuple):
     updated: float
 
 
-class Copy(NamedTuple):
+class SharedConversation(NamedTuple):
     title: str
     conversation: Conversation
     setup: Setup
@@ -36,7 +36,7 @@ def new_token() -> str:
     return secrets.token_hex(20)
 
 
-def save(workspace: Workspace, token: str, chat_id: str, page: str, copy: Copy) -> None:
+def save(workspace: Workspace, token: str, chat_id: str, page: str, copy: SharedConversation) -> None:
     held = {"page": page.encode(), "copy": write(ExportContents([Exported(*copy)]))}
     if max(map(len, held.values())) > MAX_BYTES:
         raise InputError(f"This is over the {MAX_BYTES // 10**6} MB that a link holds. Save it as a file.")

@@ -13,7 +13,7 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, new_id
 from playground.core.model import PROVIDERS
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.core.settings import Settings
 from playground.store import chunks, codec, copies, lookalikes, spend, versions
 from playground.store.backend import Backend
@@ -182,7 +182,7 @@ def _renamed(one: Exported, calls: Mapping[str, str]) -> Exported:
             id=calls[old.id],
             turn_id=turns.get(old.turn_id, old.turn_id),
             url=url,
-            remarks=old.remarks + tuple(each for each in map(Remark, added) if each not in old.remarks),
+            remarks=old.remarks + tuple(each for each in map(Notice, added) if each not in old.remarks),
             outcome="interrupted" if old.outcome == "running" else old.outcome,
             reply=old.reply and replace(old.reply, call_id=calls.get(old.reply.call_id, "")),
         )

@@ -5,11 +5,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from playground.core.counter import Caveat, Counter, ParameterCount
+from playground.core.counter import Counter, ParameterCount
 from playground.core.extra import kept_for
 from playground.core.media import Media
 from playground.core.message import Attachment, Message, ProviderBlock, ProviderState, Text, ToolCall
 from playground.core.model import Model
+from playground.core.notice import Notice
 from playground.core.parameters import Parameters
 from playground.core.request import Tool
 from playground.core.sources import Source, source_of
@@ -77,9 +78,11 @@ class FamilyCounter:
             tokens += rules.with_forced_call
         others, caveats = kept_for(self.model.protocol, parameters.extra), []
         if any(others.get(name) not in (None, []) for name in _PROVIDERS_TOOLS):
-            caveats.append(Caveat("Tools that the provider defines or runs itself are not counted."))
+            caveats.append(
+                Notice("Tools that the provider defines or runs itself are not counted.", "uncounted")
+            )
         if any(others.get(name) for name in _STORED_CONTEXT):
-            caveats.append(Caveat("Context that the provider has stored is not counted."))
+            caveats.append(Notice("Context that the provider has stored is not counted.", "uncounted"))
         exact = not (tokens or caveats or parameters.output_schema or others.get("response_format"))
         return ParameterCount(self._corrected(round(tokens)), exact, tuple(caveats))
 
@@ -93,13 +96,13 @@ class FamilyCounter:
             and bool(message.text)
         )
 
-    def caveats(self, message: Message) -> tuple[Caveat, ...]:
-        found: list[Caveat | None] = []
+    def caveats(self, message: Message) -> tuple[Notice, ...]:
+        found: list[Notice | None] = []
         for part in message.parts:
             if isinstance(part, Media) and (part.form not in ("image", "pdf") or self._reads(part)):
                 found.append(caveat_for(part, self.family.media_counting))
             elif isinstance(part, ProviderBlock) and part.protocol == self.model.protocol:
-                found.append(Caveat(f"Only the readable text of {part.name[:40]} is counted."))
+                found.append(Notice(f"Only the readable text of {part.name[:40]} is counted.", "uncounted"))
         return tuple(filter(None, found)) if found else ()
 
     def _own(self, message: Message) -> int:

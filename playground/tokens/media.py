@@ -5,8 +5,8 @@ from bisect import bisect_right
 from contextlib import suppress
 from math import ceil, floor, sqrt
 
-from playground.core.counter import Caveat
 from playground.core.media import Media
+from playground.core.notice import Notice
 from playground.families import MediaCounting
 from playground.tokens.vocabulary import count
 
@@ -102,19 +102,23 @@ def _is_text(media: Media) -> bool:
     return bool(media.data) and (media.mime.startswith("text/") or media.mime == "application/json")
 
 
-def caveat_for(media: Media, rules: MediaCounting) -> Caveat | None:
+def caveat_for(media: Media, rules: MediaCounting) -> Notice | None:
     if media.form in ("audio", "video"):
-        return Caveat(f"{media.form.capitalize()} is not counted.")
+        return Notice(f"{media.form.capitalize()} is not counted.", "uncounted")
     if media.form == "file":
         return (
-            None if _is_text(media) else Caveat("A file that is not text, an image or a PDF is not counted.")
+            None
+            if _is_text(media)
+            else Notice("A file that is not text, an image or a PDF is not counted.", "uncounted")
         )
     if media.form == "pdf" and not media.pages:
         which = "given by address" if media.address else "that cannot be read"
-        return Caveat(f"A PDF {which} is counted as one blank page.")
+        return Notice(f"A PDF {which} is counted as one blank page.", "uncounted")
     if media.form == "image" and not media.width:
         which = "given by address is never fetched, so it" if media.address else "of unknown size"
-        return Caveat(f"An image {which} is counted as {ASSUMED_SIDE:,} pixels square.", lower_bound=False)
+        return Notice(f"An image {which} is counted as {ASSUMED_SIDE:,} pixels square.", "estimate")
     if not rules.known:
-        return Caveat("This model's formula for images and PDFs is unknown, so a common one is used.", False)
+        return Notice(
+            "This model's formula for images and PDFs is unknown, so a common one is used.", "estimate"
+        )
     return None

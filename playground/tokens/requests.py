@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from playground.core.counter import Caveat, Counter
+from playground.core.counter import Counter
 from playground.core.message import Message
+from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.core.sources import SOURCES, Source
 
@@ -42,6 +43,6 @@ def is_exact(request: Request, counter: Counter) -> bool:
     )
 
 
-def caveats_in(request: Request, counter: Counter) -> tuple[Caveat, ...]:
+def caveats_in(request: Request, counter: Counter) -> tuple[Notice, ...]:
     found = [caveat for message in request.messages for caveat in counter.caveats(message)]
     return tuple(dict.fromkeys((*found, *counter.parameters(request.parameters, False).caveats)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playground.core.errors import InputError
+from playground.core.notice import Notice
 from playground.transcripts.transcript import Transcript
 
 LINE_LOOKED_AT = 2_000
@@ -27,14 +28,7 @@ class Candidate:
     """Such as "line 7", where the number of the conversation would not lead to it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Caution:
-    """Nothing was left out, but something could be read in two ways. It says which was taken."""
-
-    text: str
-
-
-Found = Candidate | Caution | str
+Found = Candidate | Notice | str
 """A plain sentence is about something that was left out."""
 
 

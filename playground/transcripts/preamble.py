@@ -1,6 +1,7 @@
 """What stands above the first speaker in typed text or Markdown."""
 
-from playground.transcripts.format import Caution, Found
+from playground.core.notice import Notice
+from playground.transcripts.format import Found
 
 _LONGEST_TITLE = 200
 
@@ -17,4 +18,4 @@ def read_preamble(text: str) -> tuple[str, list[Found]]:
         "The text above the first speaker is not a message, so its first line became the title. "
         'If it is a system prompt, put "System:" before it.'
     )
-    return title, [Caution(remark) if len(" ".join(lines)) <= _LONGEST_TITLE else remark]
+    return title, [Notice(remark) if len(" ".join(lines)) <= _LONGEST_TITLE else remark]

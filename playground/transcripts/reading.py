@@ -13,10 +13,11 @@ from typing import Any
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import check_size, well_formed
+from playground.core.notice import Notice
 from playground.core.trace import RecordedConversation, Trace
 from playground.text.decoding import decode_text
 from playground.transcripts.decoding import filled_lines
-from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Caution, Found, NotATranscript
+from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Found, NotATranscript
 from playground.transcripts.formats import TEXT_FORMATS
 from playground.transcripts.limits import check_file_size
 from playground.transcripts.logs.formats.requests import Requests
@@ -65,7 +66,7 @@ def read_files(sources: Sequence[Source], most_unzipped: int | None = None) -> I
     """As `read_transcripts`, for any number of files and folders together."""
     logs, others = _sorted_out(sources, most_unzipped, lambda _: None)
     recorded = (Candidate(logs.format, partial(as_transcript, each)) for each in logs.log.conversations())
-    imported = _collect(chain(recorded, logs.log.skipped, map(Caution, logs.log.cautions), others))
+    imported = _collect(chain(recorded, logs.log.skipped, map(Notice, logs.log.cautions), others))
     stem = _stem(sources) if imported.total == 1 else ""
     titled = (replace(t, title=_title(t.title, stem, t.conversation, t.number)) for t in imported.transcripts)
     return replace(imported, transcripts=tuple(titled))
@@ -147,8 +148,8 @@ def _in_file(file: File) -> Iterator[Found]:
         for found in _in_text(decode_text(file.read())):
             if isinstance(found, Candidate):
                 yield replace(found, place=", ".join(filter(None, (file.name, found.place))))
-            elif isinstance(found, Caution):
-                yield Caution(f"{file.name}: {found.text}")
+            elif isinstance(found, Notice):
+                yield Notice(f"{file.name}: {found.text}")
             else:
                 yield f"{file.name}: {found}"
     except InputError as error:
@@ -186,7 +187,7 @@ def _collect(everything: Iterable[Found]) -> Imported:
     cautions: list[str] = []
     cause = ""
     for found in everything:
-        if isinstance(found, Caution):
+        if isinstance(found, Notice):
             cautions.append(well_formed(found.text))
             continue
         if isinstance(found, str):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from playground.core.notice import Notice
 from playground.transcripts.fields import as_text, find_role
-from playground.transcripts.format import Caution
 from playground.transcripts.sheet import plain
 from playground.transcripts.times import read_times
 
@@ -28,11 +28,11 @@ def fields_of(row: object) -> Fields:
     return dict(zip(plain(list(named)), named.values(), strict=True))
 
 
-def split_rows(rows: Sequence[Fields], roles: Sequence[str]) -> tuple[dict[str, list[int]], list[Caution]]:
+def split_rows(rows: Sequence[Fields], roles: Sequence[str]) -> tuple[dict[str, list[int]], list[Notice]]:
     """The positions of each conversation's rows, by its id. A row with none goes with the row above."""
     names = {name for row in rows for name, value in row.items() if value not in (None, "")}
     name = next((name for name in CONVERSATION_NAMES.split() if name in names), "")
-    cautions: list[Caution] = []
+    cautions: list[Notice] = []
     for other in () if name else (each for each in _PERHAPS_CONVERSATION if each in names):
         said = Counter(
             (as_text(row.get(other)), find_role(role)) for row, role in zip(rows, roles, strict=True)
@@ -45,7 +45,7 @@ def split_rows(rows: Sequence[Fields], roles: Sequence[str]) -> tuple[dict[str, 
             break
         if len(asked) > 1:
             cautions = [
-                Caution(
+                Notice(
                     f'Each "{other}" has one question and its reply, and all were read as one conversation. '
                     'If they are separate conversations, rename it "conversation_id".'
                 )
@@ -58,7 +58,7 @@ def split_rows(rows: Sequence[Fields], roles: Sequence[str]) -> tuple[dict[str, 
     return conversations, cautions
 
 
-def row_times(rows: Sequence[Fields], places: Sequence[str]) -> tuple[list[float | None], list[Caution]]:
+def row_times(rows: Sequence[Fields], places: Sequence[str]) -> tuple[list[float | None], list[Notice]]:
     return read_times([(place, next(_times(row), None)) for place, row in zip(places, rows, strict=True)])
 
 

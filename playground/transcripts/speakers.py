@@ -1,7 +1,7 @@
 """Which of the "Name:" lines in typed text start a message, and in which role.
 
 Each side has one main name. Any other name is a speaker only if it takes a turn: somewhere it stands
-between two messages of the other side. Where that leaves doubt, a Caution names the line.
+between two messages of the other side. Where that leaves doubt, a Notice names the line.
 """
 
 from collections import Counter
@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from playground.core.message import Role
+from playground.core.notice import Notice
 from playground.transcripts.fields import SPEAKERS
-from playground.transcripts.format import Caution
 
 _OTHER: dict[Role, Role] = {"user": "assistant", "assistant": "user"}
 _PEOPLE = ("customer", "client", "agent", "support", "客户", "客戶", "顾客", "客服")
@@ -31,7 +31,7 @@ class Label(NamedTuple):
         return self.name.lower()
 
 
-def find_speakers(labels: list[Label]) -> tuple[list[Label], list[Caution]]:
+def find_speakers(labels: list[Label]) -> tuple[list[Label], list[Notice]]:
     main = {role: name for role in _OTHER if (name := _main_name(labels, role))}
     sure = [
         label
@@ -43,10 +43,10 @@ def find_speakers(labels: list[Label]) -> tuple[list[Label], list[Caution]]:
     others = _turn_takers(labels, gaps, main)
     sure_lines = {label.line for label in sure}
     speakers: list[Label] = []
-    cautions: dict[str, Caution] = {}
+    cautions: dict[str, Notice] = {}
 
     def caution(label: Label, what: str) -> None:
-        cautions.setdefault(label.key, Caution(f'Line {label.line + 1:,}: "{label.name}:" {what}'))
+        cautions.setdefault(label.key, Notice(f'Line {label.line + 1:,}: "{label.name}:" {what}'))
 
     begun = False
     for label in labels:

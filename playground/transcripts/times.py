@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from dateutil import parser
 
+from playground.core.notice import Notice
 from playground.transcripts.fields import read_time
-from playground.transcripts.format import Caution
 
 _DAY = 86_400
 _NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -21,7 +21,7 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]\.?m\.?)?", re.IGNORECASE
 _FIX = "Write times like 2024-01-31 10:00."
 
 
-def read_times(written: Sequence[tuple[str, object]]) -> tuple[list[float | None], list[Caution]]:
+def read_times(written: Sequence[tuple[str, object]]) -> tuple[list[float | None], list[Notice]]:
     """A file's times in any spelling, each given with its place. One date can settle how to read the rest."""
     times = [read_time(value) for _, value in written]
     known = [at for at in times if at]
@@ -37,11 +37,11 @@ def read_times(written: Sequence[tuple[str, object]]) -> tuple[list[float | None
         times[row] = at
     if lost := next((row for row in spelled if times[row] is None), -1) + 1:
         place, text = written[lost - 1][0], spelled[lost - 1][:40]
-        cautions.append(Caution(f"{place} has the time {text!r}, which cannot be read or used. {_FIX}"))
+        cautions.append(Notice(f"{place} has the time {text!r}, which cannot be read or used. {_FIX}"))
     return times, cautions
 
 
-def _in_one_order(spelled: list[tuple[str, str]]) -> tuple[list[float | None], list[Caution]]:
+def _in_one_order(spelled: list[tuple[str, str]]) -> tuple[list[float | None], list[Notice]]:
     dates = [(place, found) for place, text in spelled if (found := _DAY_AND_MONTH.search(text))]
     texts = [text for _, text in spelled]
     if not dates or any(int(number) > 12 for _, found in dates for number in found.groups()):
@@ -52,7 +52,7 @@ def _in_one_order(spelled: list[tuple[str, str]]) -> tuple[list[float | None], l
     first = min(readings, key=lambda order: sum(map(abs, _gaps(readings[order]))))
     place, date = next((each for each in dates if int(each[1][1]) != int(each[1][2])), dates[0])
     return readings[first], [
-        Caution(
+        Notice(
             f"{place} has the date {date[0]}, in which the order of day and month is ambiguous. It was read "
             f"with the {first} first, which keeps the messages closest together. {_FIX}"
         )

@@ -7,7 +7,7 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.model import Model
-from playground.engine import Access, Server
+from playground.engine import Access, Destination
 from playground.store import Chat, Store, Workspace, links
 from playground.tools import mcp
 from playground.ui.server import cookie, uploads
@@ -92,7 +92,7 @@ def _held_access() -> Access:
     return held
 
 
-def server_of(model: str) -> Server:
+def server_of(model: str) -> Destination:
     """Where a real call to `model` would go."""
     return replace(_held_access(), live=True).target(Model.parse(model), workspace().settings()).server
 

@@ -11,7 +11,7 @@ from playground.core.message import Attachment, Message, Part, ProviderBlock, Pr
 from playground.core.model import Model
 from playground.core.request import Request
 from playground.families import family_of
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import spelled
 from playground.wire.fields import Json, json_object
 from playground.wire.media import sendable
@@ -36,15 +36,15 @@ class Rules:
     has_names: bool = False
 
 
-def arrange(request: Request, rules: Rules, changes: Changes) -> list[Message]:
+def arrange(request: Request, rules: Rules, changes: Adjustments) -> list[Message]:
     offered, family = {tool.name for tool in request.tools}, family_of(request.model)
     carried = (_for_model(message, request.model, changes) for message in request.messages)
     messages = [_tidy(message, rules, offered, changes) for message in carried if message]
     in_place = request.model.protocol == "anthropic" and family.system_mid_conversation
     if rules.takes_turns:
         said = [message for message in messages if _says_something(message)]
-        changes.note(Change.BLANK, times=len(messages) - len(said))
-        changes.note(Change.DEVELOPER, times=sum(message.role == "developer" for message in said))
+        changes.note(Adjustment.BLANK, times=len(messages) - len(said))
+        changes.note(Adjustment.DEVELOPER, times=sum(message.role == "developer" for message in said))
         messages = said if in_place else _instructions_first(said, changes)
     answers = _answers_to_stored_calls(request, messages)
     rest = messages[len(answers) :]
@@ -59,7 +59,7 @@ def _says_something(message: Message) -> bool:
     return message.role == "tool" or message.has_content or spelled(message.extra, BLANK_TURN)
 
 
-def _for_model(message: Message, model: Model, changes: Changes) -> Message | None:
+def _for_model(message: Message, model: Model, changes: Adjustments) -> Message | None:
     """Without what only another protocol knows, or this model cannot read. None if nothing is left."""
     first = message.parts[0] if len(message.parts) == 1 else None
     if isinstance(first, Text) and not (first.extra or message.extra):
@@ -67,11 +67,11 @@ def _for_model(message: Message, model: Model, changes: Changes) -> Message | No
     parts: list[Part] = []
     for part in message.parts:
         if isinstance(part, Attachment):
-            changes.note(Change.ATTACHMENT)
+            changes.note(Adjustment.ATTACHMENT)
         elif isinstance(part, Media):
             part = sendable(part, message.role, model, changes)
         if isinstance(part, ProviderBlock) and part.protocol != model.protocol:
-            changes.note(Change.BLOCK_DROPPED, part.name)
+            changes.note(Adjustment.BLOCK_DROPPED, part.name)
         elif isinstance(part, Attachment | ProviderBlock | ProviderState):
             parts.append(part)
         elif part.extra and part.extra.protocol != model.protocol:
@@ -89,34 +89,34 @@ def _for_model(message: Message, model: Model, changes: Changes) -> Message | No
     return kept if kept.has_content or len(parts) == len(message.parts) or kept.role == "tool" else None
 
 
-def _tidy(message: Message, rules: Rules, offered: set[str], changes: Changes) -> Message:
+def _tidy(message: Message, rules: Rules, offered: set[str], changes: Adjustments) -> Message:
     if message.name and (not rules.has_names or message.role == "tool"):
-        changes.note(Change.NAME_DROPPED)
+        changes.note(Adjustment.NAME_DROPPED)
     if len(message.parts) == 1 and isinstance(message.parts[0], Text):
         return message
     if message.tool_calls and message.role != "assistant":
-        changes.note(Change.CALL_AS_TEXT)
+        changes.note(Adjustment.CALL_AS_TEXT)
         calls = (Text(f"[calls {call.name} with {call.arguments}]") for call in message.tool_calls)
         return replace(message, parts=(*(p for p in message.parts if not isinstance(p, ToolCall)), *calls))
     return with_calls(message, [_with_usable_name(call, offered, changes) for call in message.tool_calls])
 
 
-def _with_usable_name(call: ToolCall, offered: set[str], changes: Changes) -> ToolCall:
+def _with_usable_name(call: ToolCall, offered: set[str], changes: Adjustments) -> ToolCall:
     name = _NOT_IN_A_TOOL_NAME.sub("_", call.name)[:64] or "_"
     if name == call.name or call.name in offered:
         return call
-    changes.note(Change.NAME_CHANGED)
+    changes.note(Adjustment.NAME_CHANGED)
     return replace(call, name=name)
 
 
-def _instructions_first(messages: list[Message], changes: Changes) -> list[Message]:
+def _instructions_first(messages: list[Message], changes: Adjustments) -> list[Message]:
     instructions = [message for message in messages if message.is_instruction]
     leading = next((at for at, message in enumerate(messages) if not message.is_instruction), len(messages))
-    changes.note(Change.SYSTEM_MOVED, times=len(instructions) - leading)
+    changes.note(Adjustment.SYSTEM_MOVED, times=len(instructions) - leading)
     return instructions + [message for message in messages if not message.is_instruction]
 
 
-def _instructions_after_the_user(messages: list[Message], changes: Changes) -> list[Message]:
+def _instructions_after_the_user(messages: list[Message], changes: Adjustments) -> list[Message]:
     """In mid-conversation, Claude takes system text only between a user's turn and the reply to it."""
     placed: list[Message] = []
     waiting: list[Message] = []
@@ -127,11 +127,11 @@ def _instructions_after_the_user(messages: list[Message], changes: Changes) -> l
             continue
         if message.role == "assistant" and placed and placed[-1].role != "assistant":
             placed += waiting
-            changes.note(Change.SYSTEM_LATER, times=passed)
+            changes.note(Adjustment.SYSTEM_LATER, times=passed)
             waiting = []
         placed.append(message)
         begun, passed = not message.is_instruction, len(waiting)
-    changes.note(Change.SYSTEM_LATER, times=passed)
+    changes.note(Adjustment.SYSTEM_LATER, times=passed)
     return placed + waiting
 
 
@@ -150,20 +150,20 @@ def _answers_to_stored_calls(request: Request, messages: list[Message]) -> list[
     return answers
 
 
-def _open_and_close(messages: list[Message], takes_prefill: bool, changes: Changes) -> None:
+def _open_and_close(messages: list[Message], takes_prefill: bool, changes: Adjustments) -> None:
     spoken = [at for at, message in enumerate(messages) if not message.is_instruction]
     first = messages[spoken[0]] if spoken else None
     if first is None or (first.role == "assistant" and not spelled(first.extra, OWN_TURN)):
-        changes.note(Change.OPENED, OPENING)
+        changes.note(Adjustment.OPENED, OPENING)
         messages.insert(spoken[0] if spoken else len(messages), Message.of("user", OPENING))
     last = next(message for message in reversed(messages) if not message.is_instruction)
     if last.role == "assistant" and not (takes_prefill and spelled(last.extra, PREFILL)):
-        changes.note(Change.CLOSED, CLOSING)
+        changes.note(Adjustment.CLOSED, CLOSING)
         messages.append(Message.of("user", CLOSING))
 
 
 def turns(
-    messages: Iterable[Message], blocks: Callable[[Message], list[Json]], changes: Changes
+    messages: Iterable[Message], blocks: Callable[[Message], list[Json]], changes: Adjustments
 ) -> list[tuple[str, list[Json], Message]]:
     """Alternating turns, each as its role, its blocks and its first message."""
     found: list[tuple[str, list[Json], Message]] = []
@@ -180,8 +180,8 @@ def turns(
             found[-1][1].extend(blocks(message))
         else:
             found.append((role, blocks(message), message))
-    changes.note(Change.RESULT_AS_USER, times=results)
-    changes.note(Change.MERGED, times=merged)
+    changes.note(Adjustment.RESULT_AS_USER, times=results)
+    changes.note(Adjustment.MERGED, times=merged)
     return found
 
 
@@ -201,10 +201,10 @@ def pieces(message: Message) -> list[Part]:
     return others
 
 
-def arguments_object(call: ToolCall, changes: Changes) -> Json:
+def arguments_object(call: ToolCall, changes: Adjustments) -> Json:
     """For protocols that carry arguments as an object, and so cannot carry broken ones."""
     arguments = json_object(call.arguments.strip() or "{}")
     if arguments is None:
-        changes.note(Change.ARGUMENTS, RAW_ARGUMENTS)
+        changes.note(Adjustment.ARGUMENTS, RAW_ARGUMENTS)
         return {RAW_ARGUMENTS: call.arguments}
     return arguments

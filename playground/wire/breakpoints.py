@@ -13,7 +13,7 @@ from playground.core.model import Model
 from playground.core.parameters import CacheLifetime, Parameters
 from playground.core.request import Request
 from playground.families import family_of
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.fields import Json
 
 CLAUDE, OPENAI = "cache_control", "prompt_cache_breakpoint"
@@ -51,7 +51,7 @@ def with_cache_of(body: Json, parameters: Parameters) -> Parameters:
     return replace(parameters, cache_control=bool(holders), cache_lifetime=lifetime)
 
 
-def place(body: Json, request: Request, changes: Changes) -> None:
+def place(body: Json, request: Request, changes: Adjustments) -> None:
     """Marks a body in place. Markers that it was imported with are kept, and none is added to them."""
     parameters, key = request.parameters, marker_for(request.model)
     own = list(marked(body))
@@ -59,7 +59,7 @@ def place(body: Json, request: Request, changes: Changes) -> None:
         for name in (CLAUDE, OPENAI):
             is_refused = request.model.provider == "openai" and name != key
             if name in holder and (is_refused or not parameters.cache_control):
-                changes.note(Change.KEY_DROPPED, name, times=parameters.cache_control)
+                changes.note(Adjustment.KEY_DROPPED, name, times=parameters.cache_control)
                 del holder[name]
     own = list(marked(body))
     if not (key and parameters.cache_control):
@@ -71,7 +71,7 @@ def place(body: Json, request: Request, changes: Changes) -> None:
     for holder in own or _our_places(body, request.model):
         holder[key] = marker if key == CLAUDE else {"mode": "explicit"}
     for name in (CLAUDE, OPENAI):  # Another protocol's markers have been translated, not lost.
-        changes.withdraw(Change.KEY_DROPPED, name)
+        changes.withdraw(Adjustment.KEY_DROPPED, name)
 
 
 def states_lifetime(body: Json, lifetime: CacheLifetime) -> bool:

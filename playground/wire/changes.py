@@ -4,12 +4,12 @@ from collections import Counter
 from enum import Enum
 
 from playground.core.extra import Extra
-from playground.core.remark import Remark, RemarkKind
+from playground.core.notice import Notice, NoticeKind
 
 _BOOKKEEPING = ("id", "type", "role", "status", "content", "output")
 
 
-class Change(Enum):
+class Adjustment(Enum):
     """Each sentence is given for one and for several; one that takes no count is given once."""
 
     SYSTEM_FIELD = (
@@ -113,37 +113,37 @@ class Change(Enum):
 
 
 _ROUTINE = (
-    Change.SYSTEM_FIELD,
-    Change.MODEL_ROLE,
-    Change.RESULT_AS_USER,
-    Change.RESULT_AS_ITEM,
-    Change.ERROR_FLAG,
-    Change.UNSIGNED,
+    Adjustment.SYSTEM_FIELD,
+    Adjustment.MODEL_ROLE,
+    Adjustment.RESULT_AS_USER,
+    Adjustment.RESULT_AS_ITEM,
+    Adjustment.ERROR_FLAG,
+    Adjustment.UNSIGNED,
 )
 _REFUSALS = (
-    Change.TOOLS_REFUSED,
-    Change.SCHEMA_REFUSED,
-    Change.CHOICE_UNKNOWN,
-    Change.IMAGE_TYPE,
-    Change.IMAGE_SIZE,
+    Adjustment.TOOLS_REFUSED,
+    Adjustment.SCHEMA_REFUSED,
+    Adjustment.CHOICE_UNKNOWN,
+    Adjustment.IMAGE_TYPE,
+    Adjustment.IMAGE_SIZE,
 )
-_KINDS: dict[Change, RemarkKind] = {
+_KINDS: dict[Adjustment, NoticeKind] = {
     **dict.fromkeys(_ROUTINE, "routine"),
     **dict.fromkeys(_REFUSALS, "refusal"),
 }
 
 
-class Changes:
+class Adjustments:
     """A tally, so that 500 merges make one sentence."""
 
     def __init__(self) -> None:
-        self._tally: Counter[tuple[Change, object]] = Counter()
+        self._tally: Counter[tuple[Adjustment, object]] = Counter()
 
-    def note(self, change: Change, detail: object = "", times: int = 1) -> None:
+    def note(self, change: Adjustment, detail: object = "", times: int = 1) -> None:
         if times:
             self._tally[change, detail] += times
 
-    def withdraw(self, change: Change, detail: object) -> None:
+    def withdraw(self, change: Adjustment, detail: object) -> None:
         self._tally.pop((change, detail), None)
 
     def note_dropped(self, extra: Extra) -> None:
@@ -151,11 +151,11 @@ class Changes:
         for key, value in extra.values.items():
             inner = value if key == "function" and isinstance(value, dict) else {key: value}
             for name, each in inner.items():
-                self.note(Change.KEY_DROPPED, name[:60], times=bool(each) and name not in _BOOKKEEPING)
+                self.note(Adjustment.KEY_DROPPED, name[:60], times=bool(each) and name not in _BOOKKEEPING)
 
-    def remarks(self) -> tuple[Remark, ...]:
+    def remarks(self) -> tuple[Notice, ...]:
         return tuple(
-            Remark(
+            Notice(
                 change.value[0 if times == 1 else -1].format(detail, n=f"{times:,}"),
                 _KINDS.get(change, "change"),
             )

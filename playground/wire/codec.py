@@ -9,12 +9,12 @@ from urllib.parse import quote, unquote
 from playground.core.errors import InputError
 from playground.core.message import Message, ProviderState
 from playground.core.model import Model, ProtocolName
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.text.decoding import json_fault
 from playground.wire import anthropic, breakpoints, gemini, openai_chat, openai_responses
 from playground.wire.arrange import arrange
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.fields import Fields, Json, to_bytes
 from playground.wire.fitting import fitted
 from playground.wire.parameters import at, read_parameters, untranslated
@@ -38,7 +38,7 @@ class Encoded:
     path: str
     """Follows the base URL, and starts with a slash."""
     body: bytes
-    changes: tuple[Remark, ...] = ()
+    changes: tuple[Notice, ...] = ()
     """What was merged, moved, renamed, added or left out, and why the request would be refused."""
     most_output: int | None = None
     """The most tokens that the reply can be billed for; None if the request sets no limit."""
@@ -46,10 +46,10 @@ class Encoded:
 
 def encode(request: Request) -> Encoded:
     """The exact bytes of a streaming request. The same request always gives the same bytes."""
-    changes = Changes()
+    changes = Adjustments()
     body = body_of(request, changes)
     path = path_for(PROTOCOLS[request.model.protocol].path, request.model.name)
-    limit = fitted(request, Changes()).parameters.reply_limit
+    limit = fitted(request, Adjustments()).parameters.reply_limit
     replies = body.get("n") or at(body, "generationConfig.candidateCount")
     most = limit and limit * (replies if type(replies) is int and replies > 0 else 1)
     return Encoded(path, to_bytes(body), changes.remarks(), most)
@@ -57,30 +57,32 @@ def encode(request: Request) -> Encoded:
 
 def messages_sent(request: Request) -> list[Message]:
     """The messages as `encode` writes them, without reasoning whose signature no longer fits."""
-    arranged = arrange(request, PROTOCOLS[request.model.protocol].rules, Changes())
-    return without_stale_state(request, arranged, Changes())
+    arranged = arrange(request, PROTOCOLS[request.model.protocol].rules, Adjustments())
+    return without_stale_state(request, arranged, Adjustments())
 
 
-def body_of(request: Request, changes: Changes) -> Json:
+def body_of(request: Request, changes: Adjustments) -> Json:
     parameters, protocol = request.parameters, PROTOCOLS[request.model.protocol]
     parameters.check()
     messages = without_stale_state(request, arrange(request, protocol.rules, changes), changes)
     if (extra := parameters.extra) and extra.protocol != protocol.name:
         keys = PROTOCOLS[extra.protocol].rules.keys(_model(extra.protocol, ""))
         for name in untranslated(parameters, keys, protocol.name):
-            changes.note(Change.KEY_DROPPED, name[:60])
+            changes.note(Adjustment.KEY_DROPPED, name[:60])
     body = protocol.write_request(fitted(request, changes), messages, changes)
     breakpoints.place(body, request, changes)
     has_key = any(key.parameter == "cache_lifetime" for key in protocol.rules.keys(request.model))
     if lifetime := parameters.cache_lifetime:
         is_stated = has_key or breakpoints.states_lifetime(body, lifetime)
-        changes.note(Change.LIFETIME, lifetime, times=not is_stated)
+        changes.note(Adjustment.LIFETIME, lifetime, times=not is_stated)
     return body
 
 
 def unstreamed_body(request: Request) -> Json:
     """For a program that sends it with its own client."""
-    return {key: value for key, value in body_of(request, Changes()).items() if not key.startswith("stream")}
+    return {
+        key: value for key, value in body_of(request, Adjustments()).items() if not key.startswith("stream")
+    }
 
 
 def other_keys(request: Request) -> list[str]:
@@ -120,7 +122,7 @@ def decode_request(
         parameters = replace(parameters, stored_transcript=fields.get("store") is not False)
     request = Request(model, tuple(messages), tuple(tools), parameters, previous)
     if protocol == "anthropic" and any(isinstance(p, ProviderState) for m in messages for p in m.parts):
-        return stamped(request, arrange(request, rules, Changes()))
+        return stamped(request, arrange(request, rules, Adjustments()))
     return request
 
 

@@ -35,7 +35,7 @@ def _client(local: bool) -> httpx.Client:
     return httpx.Client(limits=httpx.Limits(max_keepalive_connections=0), trust_env=not local)
 
 
-class Exchange:
+class HttpExchange:
     def __init__(self, endpoint: Endpoint, path: str, body: bytes | None) -> None:
         self.endpoint = endpoint
         self._hung_up = False

@@ -8,7 +8,7 @@ from playground.core.model import Model
 from playground.core.parameters import DEFAULT_REPLY_LIMIT, EFFORTS, TOOL_MODES, Effort, Parameters
 from playground.core.request import Request, Tool
 from playground.families import Family, family_of
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.fields import compact, json_object
 from playground.wire.schemas import COMBINATORS, objects_in, without_root_combinators
 
@@ -19,7 +19,7 @@ _LEAST_ANTHROPIC_BUDGET = 1024
 _LEAST_RESPONSES_LIMIT = 16
 
 
-def fitted(request: Request, changes: Changes) -> Request:
+def fitted(request: Request, changes: Adjustments) -> Request:
     model, family = request.model, family_of(request.model)
     parameters = _without_reasoning_if_needed(request, family, changes)
     parameters = _fit_reasoning(parameters, model, family, changes)
@@ -33,7 +33,7 @@ def fitted(request: Request, changes: Changes) -> Request:
 
 def reasoning_tokens(request: Request) -> int | None:
     """How many to allow for, once the request is fitted. None if we do not know whether the model reasons."""
-    family, changes = family_of(request.model), Changes()
+    family, changes = family_of(request.model), Adjustments()
     sent = _fit_reasoning(
         _without_reasoning_if_needed(request, family, changes), request.model, family, changes
     )
@@ -46,53 +46,55 @@ def reasoning_tokens(request: Request) -> int | None:
     return None if family.efforts is None else 0
 
 
-def _without_reasoning_if_needed(request: Request, family: Family, changes: Changes) -> Parameters:
+def _without_reasoning_if_needed(request: Request, family: Family, changes: Adjustments) -> Parameters:
     """Tools outrank a chosen effort. A temperature outranks only the model's own default."""
     asked = request.parameters
     can_stop = "none" in (family.efforts or ())
     if asked.effort == "none" and can_stop:
         return asked
     if request.tools and family.chat_tools_need_no_reasoning and request.model.provider == "openai":
-        changes.note(Change.TOOLS_STOP_REASONING if can_stop else Change.TOOLS_REFUSED, request.model.name)
+        changes.note(
+            Adjustment.TOOLS_STOP_REASONING if can_stop else Adjustment.TOOLS_REFUSED, request.model.name
+        )
         return replace(asked, effort="none", thinking_budget=None) if can_stop else asked
     by_default = family.reasons_by_default and asked.effort is None and asked.thinking_budget is None
     samples = asked.top_p is not None or asked.temperature not in (None, 1 if asked.extra else None)
     if samples and by_default and can_stop and family.sampling == "without_reasoning":
-        changes.note(Change.SAMPLING_STOPS_REASONING)
+        changes.note(Adjustment.SAMPLING_STOPS_REASONING)
         return replace(asked, effort="none")
     return asked
 
 
-def _fit_reasoning(asked: Parameters, model: Model, family: Family, changes: Changes) -> Parameters:
+def _fit_reasoning(asked: Parameters, model: Model, family: Family, changes: Adjustments) -> Parameters:
     effort, budget, efforts = asked.effort, asked.thinking_budget, family.efforts
     if efforts == ():
-        changes.note(Change.NO_REASONING, times=effort not in (None, "none") or bool(budget))
+        changes.note(Adjustment.NO_REASONING, times=effort not in (None, "none") or bool(budget))
         return replace(asked, effort=None, thinking_budget=None)
     in_tokens = model.protocol in ("anthropic", "gemini")
     if budget is not None and not _takes_budget(budget, model, family):
         if effort is None:
             effort = next((each for each in EFFORTS if BUDGETS[each] >= budget), "high")
-            changes.note(Change.BUDGET_AS_EFFORT)
+            changes.note(Adjustment.BUDGET_AS_EFFORT)
         else:
-            changes.note(Change.KEY_DROPPED, "thinking_budget")
+            changes.note(Adjustment.KEY_DROPPED, "thinking_budget")
         budget = None
     if effort and efforts and effort not in efforts:
         wanted = EFFORTS.index(effort)
         taken = [each for each in EFFORTS if each in efforts and each != "none"]
         effort = min(taken, key=lambda each: abs(EFFORTS.index(each) - wanted))
-        changes.note(Change.EFFORT_NEAREST, effort)
+        changes.note(Adjustment.EFFORT_NEAREST, effort)
     if effort and in_tokens and (effort == "none" or not family.takes_effort):
         if budget is None and effort != "none":
-            changes.note(Change.EFFORT_AS_BUDGET, f"{BUDGETS[effort]:,}")
+            changes.note(Adjustment.EFFORT_AS_BUDGET, f"{BUDGETS[effort]:,}")
         elif budget is not None:
-            changes.note(Change.KEY_DROPPED, "effort")
+            changes.note(Adjustment.KEY_DROPPED, "effort")
         budget = BUDGETS[effort] if budget is None else budget
         effort = None
     if effort and budget is not None and model.protocol != "anthropic":  # The others refuse both at once.
-        changes.note(Change.KEY_DROPPED, "thinking_budget")
+        changes.note(Adjustment.KEY_DROPPED, "thinking_budget")
         budget = None
     if model.protocol == "anthropic" and budget and budget < _LEAST_ANTHROPIC_BUDGET:
-        changes.note(Change.BUDGET_RAISED, f"{(budget := _LEAST_ANTHROPIC_BUDGET):,}")
+        changes.note(Adjustment.BUDGET_RAISED, f"{(budget := _LEAST_ANTHROPIC_BUDGET):,}")
     return replace(asked, effort=effort, thinking_budget=budget)
 
 
@@ -102,12 +104,12 @@ def _takes_budget(budget: int, model: Model, family: Family) -> bool:
     return family.efforts is None or (family.takes_budget if budget else "none" in family.efforts)
 
 
-def _fit_sampling(asked: Parameters, family: Family, changes: Changes) -> Parameters:
+def _fit_sampling(asked: Parameters, family: Family, changes: Adjustments) -> Parameters:
     budget = asked.thinking_budget
     reasons = family.reasons(asked.effort) if budget is None else budget > 0
     if family.sampling == "always" or (family.sampling == "without_reasoning" and not reasons):
         return asked
-    change = Change.SAMPLING if family.sampling == "never" else Change.SAMPLING_WHILE_REASONING
+    change = Adjustment.SAMPLING if family.sampling == "never" else Adjustment.SAMPLING_WHILE_REASONING
     usual = 1 if family.sampling == "without_reasoning" else None  # The default is always accepted.
     temperature = asked.temperature if asked.temperature == usual else None
     changes.note(change, "temperature", times=temperature != asked.temperature)
@@ -115,46 +117,46 @@ def _fit_sampling(asked: Parameters, family: Family, changes: Changes) -> Parame
     return replace(asked, temperature=temperature, top_p=None)
 
 
-def _fit_limit(asked: Parameters, request: Request, changes: Changes) -> Parameters:
+def _fit_limit(asked: Parameters, request: Request, changes: Adjustments) -> Parameters:
     limit, budget, model = asked.reply_limit, asked.thinking_budget, request.model
     if model.protocol == "anthropic" and limit is None:
         limit = DEFAULT_REPLY_LIMIT + (reasoning_tokens(request) or 0)
-        changes.note(Change.LIMIT_ADDED, f"{limit:,}")
+        changes.note(Adjustment.LIMIT_ADDED, f"{limit:,}")
     if limit and budget and limit <= budget and model.protocol != "gemini":
-        changes.note(Change.LIMIT_ABOVE_BUDGET, f"{(limit := limit + budget):,}")
+        changes.note(Adjustment.LIMIT_ABOVE_BUDGET, f"{(limit := limit + budget):,}")
     if model.protocol == "openai-responses" and limit and limit < _LEAST_RESPONSES_LIMIT:
-        changes.note(Change.LIMIT_RAISED, limit := _LEAST_RESPONSES_LIMIT)
+        changes.note(Adjustment.LIMIT_RAISED, limit := _LEAST_RESPONSES_LIMIT)
     return replace(asked, reply_limit=limit)
 
 
-def _fit_tool_choice(asked: Parameters, request: Request, family: Family, changes: Changes) -> Parameters:
+def _fit_tool_choice(asked: Parameters, request: Request, family: Family, changes: Adjustments) -> Parameters:
     choice, protocol = asked.tool_choice, request.model.protocol
     forced = choice not in ("", "auto", "none")
     others = bool(kept_for(protocol, asked.extra).get("tools"))
     if choice and not (request.tools or others) and (forced or protocol != "openai-responses"):
-        changes.note(Change.CHOICE_WITHOUT_TOOLS)
+        changes.note(Adjustment.CHOICE_WITHOUT_TOOLS)
         return replace(asked, tool_choice="")
     if forced and (not family.forced_tool_choice or (protocol == "anthropic" and asked.thinking_budget)):
-        changes.note(Change.CHOICE_NOT_FORCED)
+        changes.note(Adjustment.CHOICE_NOT_FORCED)
         return replace(asked, tool_choice="auto")
     if forced and not others and choice not in (*TOOL_MODES, *(tool.name for tool in request.tools)):
-        changes.note(Change.CHOICE_UNKNOWN, choice[:64])
+        changes.note(Adjustment.CHOICE_UNKNOWN, choice[:64])
     return asked
 
 
-def _fit_output_schema(asked: Parameters, model: Model, family: Family, changes: Changes) -> Parameters:
+def _fit_output_schema(asked: Parameters, model: Model, family: Family, changes: Adjustments) -> Parameters:
     if not asked.output_schema:
         return asked
-    changes.note(Change.SCHEMA_REFUSED, times=not family.output_schema)
+    changes.note(Adjustment.SCHEMA_REFUSED, times=not family.output_schema)
     schema = json.loads(asked.output_schema)
     for each in objects_in(schema) if model.protocol == "anthropic" else ():
         if "additionalProperties" not in each:
-            changes.note(Change.SCHEMA_CLOSED)
+            changes.note(Adjustment.SCHEMA_CLOSED)
             each["additionalProperties"] = False
     return replace(asked, output_schema=compact(schema))
 
 
-def _fit_tool(tool: Tool, model: Model, family: Family, changes: Changes) -> Tool:
+def _fit_tool(tool: Tool, model: Model, family: Family, changes: Adjustments) -> Tool:
     if tool.extra and tool.extra.protocol != model.protocol:
         changes.note_dropped(tool.extra)
         tool = replace(tool, extra=None)
@@ -163,5 +165,5 @@ def _fit_tool(tool: Tool, model: Model, family: Family, changes: Changes) -> Too
     schema = json_object(tool.parameters) or {}
     if not any(name in schema for name in COMBINATORS):
         return tool
-    changes.note(Change.SCHEMA_FLATTENED, tool.name[:64])
+    changes.note(Adjustment.SCHEMA_FLATTENED, tool.name[:64])
     return replace(tool, parameters=compact(without_root_combinators(schema)), strict=tool.strict and None)

@@ -10,7 +10,7 @@ from playground.core.media import Media, MediaForm
 from playground.core.message import Attachment, Role
 from playground.core.model import Model, ProtocolName
 from playground.families import family_of
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import leftover
 from playground.wire.fields import Fields
 
@@ -90,7 +90,7 @@ def file_name(media: Media) -> str:
     return media.name or ("file.pdf" if media.form == "pdf" else "file")
 
 
-def sendable(media: Media, role: Role, model: Model, changes: Changes) -> Media | Attachment:
+def sendable(media: Media, role: Role, model: Model, changes: Adjustments) -> Media | Attachment:
     """The media itself, or a placeholder where the model or its protocol would refuse it."""
     family, protocol = family_of(model), model.protocol
     native = media.extra is not None and media.extra.protocol == protocol
@@ -98,22 +98,22 @@ def sendable(media: Media, role: Role, model: Model, changes: Changes) -> Media 
     if native and (media.form not in ("image", "pdf") or not unread):
         obstacle = None
     elif unread or media.form not in _CARRIED[protocol]:
-        obstacle = Change.MEDIA_UNREAD
+        obstacle = Adjustment.MEDIA_UNREAD
     elif role not in ("user", "tool") and (protocol, role) != ("gemini", "assistant"):
-        obstacle = Change.MEDIA_ROLE
+        obstacle = Adjustment.MEDIA_ROLE
     elif media.address and not (
         _PUBLIC.match(media.address) and (protocol != "openai-chat" or media.form in ("image", "video"))
     ):
-        obstacle = Change.MEDIA_ADDRESS
+        obstacle = Adjustment.MEDIA_ADDRESS
     else:
         obstacle = None
     if obstacle:
         changes.note(obstacle, media.form.replace("pdf", "PDF"))
         return Attachment(media.form, media.name)
     if media.form == "image" and protocol != "gemini" and media.mime not in _IMAGE_TYPES:
-        changes.note(Change.IMAGE_TYPE, media.mime[:40])
+        changes.note(Adjustment.IMAGE_TYPE, media.mime[:40])
     if (longest := _LONGEST_SIDE.get(family.maker)) and max(media.width, media.height) > longest:
-        changes.note(Change.IMAGE_SIZE, f"{longest:,}")
+        changes.note(Adjustment.IMAGE_SIZE, f"{longest:,}")
     if media.detail not in ("", "auto") and not protocol.startswith("openai"):
-        changes.note(Change.KEY_DROPPED, "detail")
+        changes.note(Adjustment.KEY_DROPPED, "detail")
     return media

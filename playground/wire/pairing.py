@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from playground.core.media import Media
 from playground.core.message import Message, Part, ProviderBlock, Text, ToolCall, ToolResult
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 
 NO_RESULT = "(no result)"
 
@@ -27,7 +27,7 @@ class _Round:
 
 
 def pair(
-    messages: Iterable[Message], changes: Changes, *, valid_id: re.Pattern[str], in_call_order: bool
+    messages: Iterable[Message], changes: Adjustments, *, valid_id: re.Pattern[str], in_call_order: bool
 ) -> list[Message]:
     """Keeps every word: a result with no call becomes user text, and a call with no result gets one."""
     paired: list[Message] = []
@@ -40,7 +40,7 @@ def pair(
         paired.append(with_calls(entry.message, calls))
         order = [*entry.results, *(at for at in range(len(calls)) if at not in entry.results)]
         if in_call_order and order != sorted(order):
-            changes.note(Change.RESULT_SORTED)
+            changes.note(Adjustment.RESULT_SORTED)
             order.sort()
         paired.extend(_answer(calls[at], entry.results.get(at), changes) for at in order)
     return paired
@@ -55,13 +55,13 @@ def with_calls(message: Message, calls: list[ToolCall]) -> Message:
     return replace(message, parts=tuple(parts))
 
 
-def _gather(messages: Iterable[Message], changes: Changes) -> list[Message | _Round]:
+def _gather(messages: Iterable[Message], changes: Adjustments) -> list[Message | _Round]:
     entries: list[Message | _Round] = []
     waiting: dict[str, tuple[_Round, deque[int]]] = {}
     for message in messages:
         if message.role == "tool":
             if not _place(message, entries[-1] if entries else None, waiting, changes):
-                changes.note(Change.RESULT_ORPHANED)
+                changes.note(Adjustment.RESULT_ORPHANED)
                 entries.append(Message("user", (Text(f"[tool result] {message.text}"), *message.media)))
         elif message.role == "assistant" and message.tool_calls:
             entries.append(round_ := _Round(message))
@@ -78,14 +78,14 @@ def _place(
     message: Message,
     last: Message | _Round | None,
     waiting: dict[str, tuple[_Round, deque[int]]],
-    changes: Changes,
+    changes: Adjustments,
 ) -> bool:
     """Files a result under its call, if there is one that it can answer."""
     call_id = result.call_id if (result := message.tool_result) else ""
     if not call_id:
         if not isinstance(last, _Round) or (at := last.next_unanswered()) is None:
             return False
-        changes.note(Change.RESULT_MATCHED)
+        changes.note(Adjustment.RESULT_MATCHED)
         last.results[at] = message
         return True
     if call_id not in waiting:
@@ -96,15 +96,17 @@ def _place(
     if not positions:
         return False
     if round_ is not last:
-        changes.note(Change.RESULT_MOVED)
+        changes.note(Adjustment.RESULT_MOVED)
     round_.results[positions.popleft()] = message
     return True
 
 
-def _with_usable_id(call: ToolCall, valid: re.Pattern[str], taken: set[str], changes: Changes) -> ToolCall:
+def _with_usable_id(
+    call: ToolCall, valid: re.Pattern[str], taken: set[str], changes: Adjustments
+) -> ToolCall:
     """A new id depends only on the calls before it, so a growing conversation keeps its cached prefix."""
     if call.id in taken or not valid.fullmatch(call.id):
-        changes.note(Change.CALL_ID)
+        changes.note(Adjustment.CALL_ID)
         number = len(taken) + 1
         shape = "call_{}" if valid.fullmatch("call_1") else "call{:05}"  # Mistral takes nine, and no "_".
         while shape.format(number) in taken:
@@ -114,9 +116,9 @@ def _with_usable_id(call: ToolCall, valid: re.Pattern[str], taken: set[str], cha
     return call
 
 
-def _answer(call: ToolCall, message: Message | None, changes: Changes) -> Message:
+def _answer(call: ToolCall, message: Message | None, changes: Adjustments) -> Message:
     if message is None:
-        changes.note(Change.RESULT_ADDED, NO_RESULT)
+        changes.note(Adjustment.RESULT_ADDED, NO_RESULT)
         return Message("tool", (ToolResult(call.id, NO_RESULT, call.name),))
     result = message.tool_result or ToolResult("", "")
     inside = (part for part in message.parts if isinstance(part, Media | ProviderBlock))

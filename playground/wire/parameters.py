@@ -14,7 +14,7 @@ from playground.core.model import ProtocolName
 from playground.core.parameters import EFFORTS, Parameters
 from playground.core.ranges import range_fault
 from playground.core.request import Request
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import as_json, merged
 from playground.wire.fields import Json, compact, plain
 
@@ -116,7 +116,7 @@ def read_parameters(
     return Parameters(**values, extra=extra)
 
 
-def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes: Changes) -> Json:
+def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes: Adjustments) -> Json:
     """`body` with the request's parameters and its extra keys."""
     parameters = request.parameters
     ours: Json = {}
@@ -140,9 +140,9 @@ def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes:
                 written = {step: written}
             ours = merged(ours, written)
         elif name == "cache_lifetime":
-            changes.note(Change.LIFETIME, value)
+            changes.note(Adjustment.LIFETIME, value)
         else:
-            changes.note(Change.KEY_DROPPED, name)
+            changes.note(Adjustment.KEY_DROPPED, name)
     if isinstance(others := kept.pop("tools", None), list):
         body = body | {"tools": [*body.get("tools", ()), *others]}
     kept = {key: value for key, value in kept.items() if plain(key) not in OURS or value in ("", [])}

@@ -13,7 +13,7 @@ from playground.core.message import Message
 from playground.core.model import ProtocolName
 from playground.core.request import Request
 from playground.wire.arrange import Rules
-from playground.wire.changes import Changes
+from playground.wire.changes import Adjustments
 from playground.wire.fields import Fields, Json
 from playground.wire.reading import Contents
 from playground.wire.reply import ReplyDecoder
@@ -21,7 +21,7 @@ from playground.wire.served import ServedReply
 
 
 @dataclass(frozen=True, slots=True)
-class Counting:
+class CountEndpoint:
     """A provider's endpoint for counting tokens."""
 
     path: str
@@ -38,7 +38,7 @@ class Protocol:
     key_header: tuple[str, str]
     """The header's name, and what goes before the key."""
     rules: Rules
-    write_request: Callable[[Request, list[Message], Changes], Json]
+    write_request: Callable[[Request, list[Message], Adjustments], Json]
     """Takes messages that already meet the rules."""
     read_request: Callable[[Fields, bool], Contents]
     """From the body, and whether a turn of several texts stays one message."""
@@ -50,4 +50,4 @@ class Protocol:
     """The provider's own wording, from the tokens, the window and the reply limit."""
     headers: tuple[tuple[str, str], ...] = ()
     models_path: str = "/models"
-    counting: Counting | None = None
+    counting: CountEndpoint | None = None

@@ -11,10 +11,10 @@ from playground.core.message import well_formed
 from playground.core.model import PROVIDERS, Model
 from playground.core.request import Request
 from playground.wire import faults
-from playground.wire.changes import Changes
+from playground.wire.changes import Adjustments
 from playground.wire.codec import PROTOCOLS, body_of, path_for
 from playground.wire.endpoint import Endpoint
-from playground.wire.exchange import Exchange
+from playground.wire.exchange import HttpExchange
 from playground.wire.fields import Json, to_bytes
 from playground.wire.key_mask import KeyMask
 from playground.wire.reply import ErrorInReply, tokens
@@ -64,7 +64,7 @@ def count_remotely(endpoint: Endpoint, request: Request) -> int:
     counting, name = PROTOCOLS[request.model.protocol].counting, request.model.name
     if counting is None:
         raise InputError("Chat Completions has no endpoint that counts tokens. Send a call to see its usage.")
-    body = to_bytes(counting.body(body_of(request, Changes()), name))
+    body = to_bytes(counting.body(body_of(request, Adjustments()), name))
     path = path_for(counting.path, name)
     return _fetch(endpoint, path, body, lambda counted: int(counted[counting.field]), "a token count")
 
@@ -94,7 +94,7 @@ def embed(
 
 
 def _fetch(endpoint: Endpoint, path: str, body: bytes | None, read: Callable[[Any], T], wanted: str) -> T:
-    exchange = Exchange(endpoint, path, body)
+    exchange = HttpExchange(endpoint, path, body)
     with exchange.open() as response:
         content = exchange.read(response)
     try:

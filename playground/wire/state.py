@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from playground.core.message import Message, ProviderBlock, ProviderState
 from playground.core.request import Request
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.fields import Json, json_object
 
 SIGNS_THE_PREFIX = ("anthropic", "openrouter")
@@ -41,7 +41,7 @@ def stamp_after(request: Request, messages: Sequence[Message]) -> str:
     return str(stamp)
 
 
-def without_stale_state(request: Request, messages: list[Message], changes: Changes) -> list[Message]:
+def without_stale_state(request: Request, messages: list[Message], changes: Adjustments) -> list[Message]:
     if not any(isinstance(part, ProviderState) for message in messages for part in message.parts):
         return messages
     stamp = _Stamp(request, messages)
@@ -50,10 +50,10 @@ def without_stale_state(request: Request, messages: list[Message], changes: Chan
         states = [part for part in message.parts if isinstance(part, ProviderState)]
         reasoned = any(opened(state).keys() - {"id", "phase"} for state in states)
         if not all(state.is_for(request.model) for state in states):
-            changes.note(Change.STATE_FOREIGN, times=reasoned)
+            changes.note(Adjustment.STATE_FOREIGN, times=reasoned)
             checked.append(_stateless(message))
         elif states and not _still_fits(message, states, str(stamp)):
-            changes.note(Change.STATE_STALE, times=reasoned)
+            changes.note(Adjustment.STATE_STALE, times=reasoned)
             checked.append(_stateless(message))
         else:
             checked.append(message)

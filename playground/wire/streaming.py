@@ -13,11 +13,11 @@ from playground.core.message import MAX_MESSAGE_CHARACTERS, ProviderState, ToolC
 from playground.core.request import Request
 from playground.wire import faults
 from playground.wire.arrange import arrange
-from playground.wire.changes import Changes
+from playground.wire.changes import Adjustments
 from playground.wire.codec import PROTOCOLS, Encoded
 from playground.wire.decoding import MISSHAPEN, NotAReply, read_body
 from playground.wire.endpoint import Endpoint
-from playground.wire.exchange import Exchange
+from playground.wire.exchange import HttpExchange
 from playground.wire.key_mask import KeyMask
 from playground.wire.reply import ErrorInReply, ReplyDecoder
 from playground.wire.state import stamp_after
@@ -32,7 +32,7 @@ def stream(
     cancel = cancel or threading.Event()
     if cancel.is_set():
         return
-    exchange = Exchange(endpoint, encoded.path, encoded.body)
+    exchange = HttpExchange(endpoint, encoded.path, encoded.body)
     queue: SimpleQueue[StreamEvent | BaseException] = SimpleQueue()
 
     def work() -> None:
@@ -61,7 +61,7 @@ def stream(
         exchange.hang_up()
 
 
-def _receive(exchange: Exchange, request: Request, tell: Callable[[StreamEvent], None]) -> Finished:
+def _receive(exchange: HttpExchange, request: Request, tell: Callable[[StreamEvent], None]) -> Finished:
     endpoint = exchange.endpoint
     decoder = PROTOCOLS[request.model.protocol].reply(request.model.provider, bool(request.tools))
     with exchange.open(tell) as response:
@@ -85,7 +85,10 @@ def _receive(exchange: Exchange, request: Request, tell: Callable[[StreamEvent],
 
 
 def _read(
-    exchange: Exchange, response: httpx.Response, decoder: ReplyDecoder, tell: Callable[[StreamEvent], None]
+    exchange: HttpExchange,
+    response: httpx.Response,
+    decoder: ReplyDecoder,
+    tell: Callable[[StreamEvent], None],
 ) -> None:
     try:
         for event in read_body(decoder, exchange.chunks(response), exchange.progress):
@@ -110,6 +113,6 @@ def _finished(decoder: ReplyDecoder, request: Request) -> Finished:
         for part in message.parts
     ]
     if any(isinstance(part, ProviderState) for part in parts):
-        stamp = stamp_after(request, arrange(request, PROTOCOLS[request.model.protocol].rules, Changes()))
+        stamp = stamp_after(request, arrange(request, PROTOCOLS[request.model.protocol].rules, Adjustments()))
         parts = [replace(part, prefix=stamp) if isinstance(part, ProviderState) else part for part in parts]
     return Finished(replace(message, parts=tuple(parts)), decoder.usage, reason, decoder.id, decoder.cost)

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import pytest
 
+from playground.analysis import editing
 from playground.core.errors import InputError
 from playground.core.events import TextDelta
 from playground.core.message import Message
 from playground.engine import Access, finish_turn, preview, run_turn, running, start
-from playground.features.chat import editing
 from tests.engine.scenes import INSTANT, KEY, ONE_OF_EACH, Server, configure, new_chat
 
 

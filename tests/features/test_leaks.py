@@ -9,14 +9,23 @@ from dataclasses import replace
 
 import pytest
 
+from playground.analysis.report.links import make_link
+from playground.analysis.report.page import as_html
 from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.setup import DocumentSetup, GuardSetup
 from playground.engine import Access, finish_turn
-from playground.features import compare, experiments
+from playground.features import experiments
+from playground.features.chat.report import chat_report
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.goal import Goal
+from playground.features.compare.live import ProbeJob
+from playground.features.compare.report import compare_report
+from playground.features.compare.scenario import Scenario
+from playground.features.compare.suggesting import suggest_probes
 from playground.features.experiments.alternatives import Alternative, AskedTurn
-from playground.features.report import as_html, chat_report, compare_report, make_link, trace_report
-from playground.features.traces import analyse
+from playground.features.traces.analysis import analyse
+from playground.features.traces.report import trace_report
 from playground.memory import parse_policy
 from playground.store import Store, database, links, schema
 from playground.transcripts import Transcript, read_trace
@@ -50,13 +59,13 @@ def is_stored(text, workspace):
 
 
 def comparison_of(chat):
-    scenario = compare.Scenario.of(Transcript(chat.title, chat.conversation, setup=chat.setup), None, None)
-    return compare.Comparison([scenario], [compare.suggest_probes(scenario, 1)])
+    scenario = Scenario.of(Transcript(chat.title, chat.conversation, setup=chat.setup), None, None)
+    return Comparison([scenario], [suggest_probes(scenario, 1)])
 
 
 def link_in_compare(chat):
     outcomes = [comparison_of(chat).outcome(FULL)]
-    make_link(chat.workspace, compare_report(outcomes, outcomes, compare.Goal(), []))
+    make_link(chat.workspace, compare_report(outcomes, outcomes, Goal(), []))
 
 
 def link_in_traces(chat):
@@ -70,7 +79,7 @@ def run_experiment(chat):
 
 
 def run_comparison(chat):
-    compare.LiveRun(comparison_of(chat), [FULL], chat.workspace, Access(), chat.id).run()
+    ProbeJob(comparison_of(chat), [FULL], chat.workspace, Access(), chat.id).start().wait()
 
 
 def try_system_prompt(chat, prompt):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.core.billing import CacheRules
-from playground.pricing import PromptCache, Run
+from playground.pricing import PromptCache, Stretch
 from playground.pricing.prompt_cache import REMEMBERED_REQUESTS
 
 OPENAI = CacheRules(1024, block=128, lifetime=300)
@@ -18,7 +18,7 @@ ANTHROPIC = CacheRules(1024, lifetime=300, opt_in=True, bills_writes=True)
 
 def request(*sizes):
     """Messages named by their sizes."""
-    return [Run(sizes, [0, *accumulate(sizes)], 0, len(sizes))]
+    return [Stretch(sizes, [0, *accumulate(sizes)], 0, len(sizes))]
 
 
 def test_a_repeated_opening_is_cached_in_whole_blocks():
@@ -85,7 +85,7 @@ def test_it_agrees_with_a_naive_cache(rules, lists, requests):
     totals = [[0, *accumulate(sizes)] for sizes in lists]
     for stretches, pause, marked in requests:
         at += pause
-        runs = [Run(lists[which], totals[which], start, start + n) for which, start, n in stretches]
+        runs = [Stretch(lists[which], totals[which], start, start + n) for which, start, n in stretches]
         sizes = [size for run in runs for size in run.keys[run.start : run.stop]]
         assert cache.use(rules, runs, at, marked) == naive.use(rules, sizes, at, marked)
 
@@ -137,7 +137,7 @@ def test_breakpoints_agree_with_a_naive_cache(rules, lookback, lists, requests):
     totals = [[0, *accumulate(sizes)] for sizes in lists]
     for stretches, pause, marks in requests:
         at += pause
-        runs = [Run(lists[which], totals[which], start, start + n) for which, start, n in stretches]
+        runs = [Stretch(lists[which], totals[which], start, start + n) for which, start, n in stretches]
         sizes = tuple(size for run in runs for size in run.keys[run.start : run.stop])
         marks = [mark for mark in marks if mark <= len(sizes)]
         tried = (sizes[: max(0, mark - back)] for mark in marks for back in range(lookback))
@@ -167,7 +167,7 @@ def test_a_growing_conversation_is_matched_without_being_read_again(lookback):
         keys.append(turn)
         totals.append(totals[-1] + 10)
         assert (
-            cache.use(CacheRules(1, lookback=lookback), [Run(keys, totals, 0, turn + 1)], turn).cached
+            cache.use(CacheRules(1, lookback=lookback), [Stretch(keys, totals, 0, turn + 1)], turn).cached
             == turn * 10
         )
     assert keys.reads < 2000 * 10
@@ -179,7 +179,9 @@ def test_old_requests_are_let_go(lookback):
     for n in range(4 * REMEMBERED_REQUESTS):
         keys = Watched(["system", n])
         lists.append(weakref.ref(keys))
-        cache.use(CacheRules(1, lifetime=float("inf"), lookback=lookback), [Run(keys, [0, 5, 10], 0, 2)], 0)
+        cache.use(
+            CacheRules(1, lifetime=float("inf"), lookback=lookback), [Stretch(keys, [0, 5, 10], 0, 2)], 0
+        )
     gc.collect()
     assert sum(kept() is not None for kept in lists) <= 2 * REMEMBERED_REQUESTS
 

@@ -19,7 +19,7 @@ from playground.core.document import Document, Passage
 from playground.core.message import Attachment, Message, ProviderState, Text, ToolCall, ToolResult
 from playground.core.model import Model
 from playground.core.note import Note
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.core.request import Tool
 from playground.core.settings import Caps, Loan, Override, Routing, Settings
 from playground.core.setup import CustomTool, DocumentSetup, GuardSetup, MockSetup, Setup, ToolSetup
@@ -89,7 +89,7 @@ CALL = Call(
     reply_reserve=300,
     resent=800,
     prefix_break="message 2",
-    remarks=(Remark("The system message moved to a field."),),
+    remarks=(Notice("The system message moved to a field."),),
     outcome="failed",
     reply=REPLY,
     reasoning="Thinking.",

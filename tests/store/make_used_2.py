@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
+from playground.features.report import chat_report, compare_report, make_link
 
 from playground.core.document import Document
 from playground.core.media import Media
@@ -20,7 +21,6 @@ from playground.core.setup import DocumentSetup, GuardSetup
 from playground.engine import Access, finish_turn
 from playground.features import compare, experiments
 from playground.features.experiments.alternatives import Alternative, AskedTurn
-from playground.features.report import chat_report, compare_report, make_link
 from playground.memory import parse_policy
 from playground.store import Store
 from playground.transcripts import Transcript

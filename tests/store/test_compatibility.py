@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict, replace
 from decimal import Decimal
 
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.features import experiments
 from playground.store import links
 from playground.transcripts import read_trace
@@ -46,7 +46,7 @@ def test_the_first_versions_export_opens(workspace):
     assert turn == replace(made.TURN, id=turn.id, steps=(replace(made.TURN.steps[0], call_id=call.id),))
     remarks = (
         *made.CALL.remarks,
-        Remark("Imported from a file, so it is not part of this workspace's spend."),
+        Notice("Imported from a file, so it is not part of this workspace's spend."),
     )
     assert call == replace(made.CALL, id=call.id, conversation_id=chat.id, turn_id=turn.id, remarks=remarks)
     assert chat.conversation[1].call_id == call.reply.call_id == call.id

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from playground.features.report.masking import Masker
+from playground.analysis.report.masking import Masker
 from playground.text.secrets import mask_secrets
 
 HEX = "5d41402abc4b2a76b9719d911017c592"

@@ -6,7 +6,7 @@ import sys
 import pytest
 import yaml
 
-from playground.features.inspect.checks import find_problems
+from playground.analysis.checks import find_problems
 from playground.guards import check, guard_setup, redact
 from playground.text.secrets import mask_secrets
 from tests.needs import ROOT

@@ -5,12 +5,12 @@ from decimal import Decimal
 
 import pytest
 
+from playground.analysis.checks import find_problems
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.setup import MockSetup, Setup
 from playground.engine import Access, finish_turn, start
 from playground.features import experiments
-from playground.features.inspect.checks import find_problems
 from playground.store import Store
 from playground.ui.server import uploads
 from tests.engine.scenes import Server

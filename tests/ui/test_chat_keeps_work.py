@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from playground.analysis import editing
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.errors import InputError
@@ -14,7 +15,6 @@ from playground.core.request import Tool
 from playground.core.settings import Caps
 from playground.core.setup import CustomTool, GuardSetup, MockSetup, ToolSetup
 from playground.engine import Access, finish_turn, preview, start_again
-from playground.features.chat import editing
 from playground.features.chat.facts import edit_facts
 from playground.store import Scratch, Store
 from playground.transcripts import read_transcripts

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from playground.analysis import editing
 from playground.core.billing import Usage
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
@@ -15,7 +16,6 @@ from playground.core.media import Media
 from playground.core.message import Message, Text, ToolCall
 from playground.core.setup import ToolSetup
 from playground.engine import Access, finish_turn, preview
-from playground.features.chat import editing
 from playground.features.chat.attaching import read_attachment, user_message
 from playground.ui.widgets import text as text_widgets
 from playground.ui.widgets.message_parts import media_html, tool_call_html

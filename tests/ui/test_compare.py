@@ -13,7 +13,9 @@ from playground.core.message import Message
 from playground.core.settings import Override
 from playground.core.setup import Setup
 from playground.engine import Access
-from playground.features.compare import Probe, comparison, example
+from playground.features.compare import comparison
+from playground.features.compare.examples import example
+from playground.features.compare.probes import Probe
 from playground.store import Store
 from playground.text.wording import counted
 from playground.ui.compare import shared
@@ -125,7 +127,7 @@ def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
     assert "Estimated cost: $" in html_of(on_tab(page, "Real model"))
     assert not server.requests
     button(page, "Run on the real model").click()
-    assert on_tab(page, "Real model").session_state["compare-run"][0].ended.wait(60)
+    assert on_tab(page, "Real model").session_state["compare-run"][0].done.wait(60)
     shown = html_of(on_tab(page, "Real model"))
     assert f"{counted(len(server.requests), 'call')} to openai:gpt-6-luna cost" in shown
     assert "<th>Sent but answered wrongly</th><th>Never sent</th>" in shown

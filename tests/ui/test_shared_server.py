@@ -241,7 +241,7 @@ def test_the_first_page_waits_for_neither_the_mocks_rules_nor_the_checks():
     code = "import sys, playground.ui.shell, playground.ui.chat; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
     assert "playground.engine" in loaded
-    later = ["playground.mock.server", "playground.features.inspect.checks", "playground.transcripts"]
+    later = ["playground.mock.server", "playground.analysis.checks", "playground.transcripts"]
     assert not [
         name for name in (*later, "altair", "tiktoken", "mcp") if name in loaded or not find_spec(name)
     ]

@@ -1,12 +1,12 @@
 """The calls that a conversation would have taken under its own Setup, for a chart of turns not made here."""
 
 from playground.core.call import Call
+from playground.core.job import Progress, quietly
 from playground.features.chat.turn_table import Billed, by_turn
 from playground.features.compare.meter import Meter, facts_of
 from playground.features.compare.replay import Player, Sent
 from playground.features.compare.scenario import Scenario
 from playground.features.compare.writers import MockWriter
-from playground.features.progress import Progress, quietly
 from playground.memory import parse_policy, runs_of
 from playground.store import Chat
 from playground.transcripts import Transcript

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
-from playground.core.billing import dollars
+from playground.core.billing import DAYS_IN_MONTH, dollars
 from playground.features.compare.comparison import FULL
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
-from playground.features.costs.forecast import DAYS_IN_MONTH
 from playground.text.wording import counted
 
 

@@ -8,7 +8,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.features.compare.replay import Replay, Sent
 from playground.features.compare.scenario import Scenario
-from playground.features.traces import PricedCall
+from playground.features.traces.calls import PricedCall
 from playground.memory import PRESETS, Policy, assemble, runs_of
 
 AS_RECORDED = "as recorded"

@@ -12,7 +12,7 @@ from itertools import accumulate, groupby
 from playground.core.billing import total_cost
 from playground.features.compare.meter import charges_for, facts_of
 from playground.features.compare.outcome import Outcome
-from playground.features.compare.suggesting import evenly
+from playground.text.wording import evenly
 
 CACHED_PERCENTS = range(0, 101, 5)
 PAUSES = (10, 30, 120, 300, 360, 900, 1800, 2100, 3600, 7200)

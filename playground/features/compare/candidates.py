@@ -8,8 +8,8 @@ from dataclasses import replace
 from playground.features.compare.comparison import FULL
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.scenario import Scenario
-from playground.features.compare.suggesting import evenly
 from playground.memory import PRESETS, Policy
+from playground.text.wording import evenly
 
 AGENT, LATEST = Policy(PRESETS["agent"]), Policy(PRESETS["latest"])
 _RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 8)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from playground.core.billing import Usage
 from playground.core.context import Context
 from playground.core.errors import InputError
+from playground.core.job import Progress, quietly
 from playground.core.note import Note
 from playground.features.compare.as_recorded import RecordedReplay, replay_as_recorded
 from playground.features.compare.goal import Goal
@@ -16,9 +17,8 @@ from playground.features.compare.probes import Probe
 from playground.features.compare.replay import Replay, replay
 from playground.features.compare.scenario import Scenario
 from playground.features.compare.survival import SENT, Asking, State
-from playground.features.compare.wording import Reader
+from playground.features.compare.wording import WordReader
 from playground.features.compare.writers import MockWriter, Writer
-from playground.features.progress import Progress, quietly
 from playground.memory import PRESETS, NoteJob, Policy
 
 FULL = Policy(PRESETS["full"])
@@ -43,7 +43,7 @@ class Comparison:
             for scenario in scenarios
         }
         self._replays: dict[Policy, tuple[list[Replay], list[list[Charge]]]] = {}
-        self._reader = Reader()
+        self._reader = WordReader()
         self.set_probes(probes)
 
     def set_probes(self, probes: Sequence[Sequence[Probe]]) -> None:

@@ -1,15 +1,15 @@
 """A replay in which a real model writes the Notes and answers the probes. The replies stay frozen."""
 
-import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal, get_args
 
 from playground.core.billing import Usage, dollars, total_cost
 from playground.core.call import Call, Purpose
 from playground.core.conversation import Conversation
-from playground.core.errors import PlaygroundError
+from playground.core.job import Job, Progress, quietly
 from playground.core.message import Message
 from playground.core.note import Note
 from playground.engine import Access, ask
@@ -19,7 +19,6 @@ from playground.features.compare.probes import Probe
 from playground.features.compare.scenario import Scenario
 from playground.features.compare.survival import Asking, State
 from playground.features.compare.wording import gives
-from playground.features.progress import Progress, quietly
 from playground.memory import NoteJob, Policy
 from playground.store import Scratch, Workspace
 
@@ -33,13 +32,15 @@ USUAL_ANSWER = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class ProbeEstimate:
     calls: int
     input: int
     cost: Decimal | None
 
 
-def estimate(comparison: Comparison, policies: Sequence[Policy], progress: Progress = quietly) -> Estimate:
+def estimate(
+    comparison: Comparison, policies: Sequence[Policy], progress: Progress = quietly
+) -> ProbeEstimate:
     """Takes Notes to be as long as the mock's, and counts on no cached tokens."""
     usages = []
     for policy in policies:
@@ -51,7 +52,7 @@ def estimate(comparison: Comparison, policies: Sequence[Policy], progress: Progr
             if not (context := comparison.asked(asking, policy)).overflow:
                 usages.append((asking.scenario.facts, Usage(context.tokens, output=USUAL_ANSWER)))
     cost = total_cost(facts.prices.cost(usage) if facts.prices else None for facts, usage in usages)
-    return Estimate(len(usages), sum(usage.input for _, usage in usages), cost)
+    return ProbeEstimate(len(usages), sum(usage.input for _, usage in usages), cost)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,24 +68,24 @@ class _Cancelled(Exception):
     pass
 
 
-@dataclass(eq=False)
-class LiveRun:
-    """Fills itself in as it goes, so another thread can watch it, and a stopped one keeps what it has."""
+class ProbeJob(Job):
+    """Fills itself in as it goes, so that a page can watch it, and a stopped one keeps what it has."""
 
-    comparison: Comparison
-    policies: Sequence[Policy]
-    workspace: Workspace
-    access: Access
-    chat_id: str = ""
-    """The stored conversation that is being compared, if it is one."""
-    outcomes: list[Outcome] = field(default_factory=list)
-    answers: list[ProbeAnswer] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    error: str = ""
-    cancel: threading.Event = field(default_factory=threading.Event)
-    ended: threading.Event = field(default_factory=threading.Event)
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        comparison: Comparison,
+        policies: Sequence[Policy],
+        workspace: Workspace,
+        access: Access,
+        chat_id: str = "",
+    ) -> None:
+        """`chat_id` is the stored conversation that is being compared, if it is one."""
+        super().__init__(id(comparison))
+        self.comparison, self.policies = comparison, policies
+        self.workspace, self.access, self.chat_id = workspace, access, chat_id
+        self.outcomes: list[Outcome] = []
+        self.answers: list[ProbeAnswer] = []
+        self.calls: list[Call] = []
         self.askings = self.comparison.askings
         """The probes as they stood, since the Comparison's may be edited meanwhile."""
 
@@ -102,12 +103,9 @@ class LiveRun:
         verdicts = [answer.verdict for answer in list(self.answers) if answer.policy == policy]
         return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
 
-    def start(self) -> None:
-        threading.Thread(target=self.run, name="compare", daemon=True).start()
-
-    def run(self) -> None:
+    def work(self) -> None:
         """Every call is billed to one stored conversation, so the spend caps hold for the whole run."""
-        try:
+        with suppress(_Cancelled):
             scenarios, askings = self.comparison.scenarios, self.askings
             title = f"Compare: {scenarios[0].title}".removesuffix(": ")
             self._billed = self.workspace.create(
@@ -121,12 +119,6 @@ class LiveRun:
                 self.outcomes.append(outcome)
                 for asking, state in zip(real.askings, outcome.recall.states, strict=True):
                     self.answers.append(self._answer(real, asking, policy, state))
-        except _Cancelled:
-            pass
-        except PlaygroundError as error:
-            self.error = str(error)
-        finally:
-            self.ended.set()
 
     def _write(self, scenario: Scenario, job: NoteJob) -> tuple[Note, Usage]:
         key = (scenario.summariser.model, job.reply_limit, *(message.digest for message in job.messages))

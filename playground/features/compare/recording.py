@@ -7,7 +7,8 @@ from typing import NamedTuple
 from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.trace import RecordedConversation, Trace
-from playground.features.traces import PricedCall, analyse
+from playground.features.traces.analysis import analyse
+from playground.features.traces.calls import PricedCall
 from playground.pricing import CacheUse, ModelFacts
 
 

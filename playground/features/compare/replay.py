@@ -9,14 +9,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from playground.analysis.needs import Need
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.note import Note, NoteKind
-from playground.features.compare.needs import Need
 from playground.features.compare.scenario import Cue, Scenario
 from playground.features.compare.writers import MockWriter, Writer
 from playground.memory import Policy, assemble, next_note, runs_of
-from playground.pricing import Run
+from playground.pricing import Stretch
 
 _CALLS_PER_REPORT = 16
 
@@ -26,7 +26,7 @@ class Sent(NamedTuple):
 
     purpose: NoteKind | Literal["reply"]
     cue: Cue
-    runs: Sequence[Run]
+    runs: Sequence[Stretch]
     input: int
     output: int
     fits: bool = True
@@ -55,7 +55,7 @@ class Player:
             note, usage = self._write(job)
             self.notes.append(note)
             key = tuple(message.digest for message in job.messages)
-            run = Run((key,), (0, usage.input - inputs.counter.priming), 0, 1)
+            run = Stretch((key,), (0, usage.input - inputs.counter.priming), 0, 1)
             calls.append(Sent(job.kind, cue, (run,), usage.input, usage.output))
         return calls, assemble(history, self._policy, inputs)
 

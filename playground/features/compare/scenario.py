@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
+from playground.analysis.needs import Needs
+from playground.analysis.take_home import snippet
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
@@ -20,9 +22,7 @@ from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes, with_room
 from playground.families import family_of
-from playground.features.compare.needs import Needs
 from playground.features.compare.recording import Billing, Recording
-from playground.features.take_home import snippet
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts, facts_for
 from playground.text.framing import frame_passages

@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
-from typing import TypeVar
 
+from playground.core.job import Progress, quietly
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
 from playground.features.compare.scenario import Scenario
 from playground.features.compare.wording import words
-from playground.features.progress import Progress, quietly
 from playground.text.corrections import is_correction
 from playground.text.facts import stated_facts
 from playground.text.identifiers import LONG_LINE, copied_values, is_number
 from playground.text.search import terms
 from playground.text.sentences import is_question, sentences
+from playground.text.wording import evenly
 
 MOST, ENOUGH = 30, 12
 """Facts are thinned to MOST. Fewer than ENOUGH are made up with distinctive sentences."""
@@ -30,8 +30,6 @@ _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,20}(?: [A-Z][a-z]{1,20}){0,2}\b")
 _CLUES, _LONGEST_VALUE, _AROUND_A_GAP = 3, 6, 40
 _TRIED = 4
 """Messages in a stretch, sentences in a message and values in a sentence."""
-
-Item = TypeVar("Item")
 
 
 def suggest_probes(scenario: Scenario, among: int = 1, progress: Progress = quietly) -> tuple[Probe, ...]:
@@ -54,13 +52,6 @@ def suggest_probes(scenario: Scenario, among: int = 1, progress: Progress = quie
     free = [at for at in free if not (outputs and messages[at].role == "assistant")]
     general = _distinctive(messages, sent, free, min(ENOUGH, most) - len(facts))
     return tuple(sorted(_distinct([*facts, *general]), key=lambda probe: probe.evidence))
-
-
-def evenly(items: Sequence[Item], most: int) -> list[Item]:
-    """At most `most` of them, evenly spaced, with the first and the last."""
-    if len(items) <= most:
-        return list(items)
-    return [items[number * (len(items) - 1) // max(1, most - 1)] for number in range(most)]
 
 
 def _distinct(probes: Sequence[Probe]) -> list[Probe]:

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
+from playground.analysis.needs import Finder, text_of
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.features.compare.finding import Finder, text_of
 from playground.features.compare.probes import Probe
 from playground.features.compare.replay import Player, Replay, Sent
 from playground.features.compare.scenario import Cue, Scenario
-from playground.features.compare.suggesting import evenly
-from playground.features.compare.wording import MOST_OF_A_SENTENCE, Phrasing, Reader, key_sentence, words
+from playground.features.compare.wording import MOST_OF_A_SENTENCE, Phrasing, WordReader, key_sentence, words
 from playground.features.compare.writers import Writer
 from playground.text.facts import stated_facts
 from playground.text.framing import quote, unframe
 from playground.text.identifiers import copied_values, identifiers
+from playground.text.wording import evenly
 
 State = Literal["sent whole", "retrieved", "repeated", "present in a summary", "stale", "gone"]
 """`repeated`: its message is left out or shortened, but the request says it elsewhere."""
@@ -34,7 +34,7 @@ class Asking:
 
     probe: Probe
     scenario: Scenario
-    reader: Reader
+    reader: WordReader
 
     @cached_property
     def conversation(self) -> Conversation:

@@ -14,11 +14,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from playground.core.job import Progress, quietly
 from playground.features.compare.candidates import AGENT, Candidates, sparing
 from playground.features.compare.comparison import FULL, Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
-from playground.features.progress import Progress, quietly
 from playground.memory import Policy
 
 SEARCH_WORK, FILLING_WORK = 45_000, 4_000

@@ -55,7 +55,7 @@ class Phrasing(NamedTuple):
         )
 
 
-class Reader:
+class WordReader:
     """Remembers the words of each text, since every probe looks through the same ones."""
 
     def __init__(self) -> None:

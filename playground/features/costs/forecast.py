@@ -9,13 +9,12 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Protocol
 
-from playground.core.billing import Usage
-from playground.core.counter import Caveat
+from playground.core.billing import DAYS_IN_MONTH, Usage
 from playground.core.errors import InputError
+from playground.core.notice import Notice
 from playground.families import retirement
 from playground.pricing import OWN_PRICES, ModelFacts, coming_change
 
-DAYS_IN_MONTH = 30
 MAX_CALLS = 1_000_000
 MAX_TOKENS = 100_000_000
 MAX_PER_DAY = 1_000_000_000
@@ -49,7 +48,7 @@ class Shape(Protocol):
     def steps(self) -> Sequence[tuple[str, "Shape"]]:
         """This shape with its own levers off, then after each one that is on, by that lever's name."""
 
-    def caveats(self, facts: ModelFacts) -> Sequence[Caveat]:
+    def caveats(self, facts: ModelFacts) -> Sequence[Notice]:
         """What its counts guess at or leave out."""
 
 
@@ -92,7 +91,7 @@ class Averages:
         plain = ("No levers", replace(self, cached_share=Decimal(0)))
         return [plain, ("Prompt cache", self)] if self.cached_share else [plain]
 
-    def caveats(self, facts: ModelFacts) -> Sequence[Caveat]:
+    def caveats(self, facts: ModelFacts) -> Sequence[Notice]:
         return ()
 
 

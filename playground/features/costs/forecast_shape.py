@@ -11,24 +11,17 @@ from itertools import count, islice
 
 from playground.core.billing import Usage
 from playground.core.conversation import Conversation
-from playground.core.counter import Caveat
 from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.message import Message, ProviderState, new_id
 from playground.core.model import Model
+from playground.core.notice import Notice
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.features.compare import PAUSE as PAUSE
-from playground.features.compare import (
-    Charge,
-    Cue,
-    Meter,
-    MockWriter,
-    Player,
-    Scenario,
-    reply_positions,
-    reply_tokens,
-)
+from playground.features.compare.meter import Charge, Meter
+from playground.features.compare.replay import Player
+from playground.features.compare.scenario import PAUSE, Cue, Scenario, reply_positions, reply_tokens
+from playground.features.compare.writers import MockWriter
 from playground.features.costs.forecast import Bill, Shape
 from playground.memory import parse_policy
 from playground.pricing import ModelFacts, facts_for
@@ -128,7 +121,7 @@ class Replayed:
             steps.append(("Memory policy", Replayed(self.recording, self.policy)))
         return [*steps, ("Prompt cache", self)] if self.prompt_cache else steps
 
-    def caveats(self, facts: ModelFacts) -> Sequence[Caveat]:
+    def caveats(self, facts: ModelFacts) -> Sequence[Notice]:
         request = self.recording.setup.request(self.recording.messages, model=facts.model)
         return caveats_in(request, counter_for(facts.model))
 

@@ -32,8 +32,8 @@ from playground.features.experiments.inputs import (
 from playground.features.experiments.ready_made import READY_MADE, STARTER, ready_made
 from playground.features.experiments.report import (
     MOCK_CAUTION,
-    Report,
     Row,
+    Summary,
     outcome_of,
     report,
     results_csv,
@@ -41,7 +41,7 @@ from playground.features.experiments.report import (
 )
 from playground.features.experiments.result import Result
 from playground.features.experiments.run import Heading, Run, headings, latest_run, new_run, open_run
-from playground.features.experiments.runner import CONCURRENCY, Runner, running, start
+from playground.features.experiments.runner import CONCURRENCY, ExperimentJob, running, start
 from playground.features.experiments.saving import write_experiment
 from playground.features.experiments.trial import conversation_for
 from playground.features.experiments.variables import braced, names_in
@@ -66,13 +66,13 @@ __all__ = [
     "Estimate",
     "Expectation",
     "Experiment",
+    "ExperimentJob",
     "Heading",
     "Input",
-    "Report",
     "Result",
     "Row",
     "Run",
-    "Runner",
+    "Summary",
     "Trial",
     "Variant",
     "braced",

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from playground.analysis.editing import with_system_prompt
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.features.chat.editing import with_system_prompt
 from playground.features.experiments.experiment import Experiment, Input, Trial, Variant
 from playground.features.experiments.result import Result, measured
 from playground.features.experiments.run import Heading, Run

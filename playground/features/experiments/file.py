@@ -51,7 +51,7 @@ class _Input(_Fields):
     expect: dict[str, Any] = {}
 
 
-class File(_Fields):
+class ExperimentFile(_Fields):
     version: int
     name: str = "Experiment"
     about: str = ""
@@ -181,10 +181,10 @@ def _check_version(raw: Any) -> None:
         )
 
 
-def _validated(raw: dict[str, Any]) -> File:
+def _validated(raw: dict[str, Any]) -> ExperimentFile:
     try:
         # Through JSON text, which mends half a surrogate pair wherever it stands.
-        return File.model_validate(json.loads(well_formed(json.dumps(raw, ensure_ascii=False))))
+        return ExperimentFile.model_validate(json.loads(well_formed(json.dumps(raw, ensure_ascii=False))))
     except RecursionError:
         raise InputError("This file is nested too deeply to be an experiment.") from None
     except ValidationError as error:
@@ -200,7 +200,7 @@ def _validated(raw: dict[str, Any]) -> File:
 def _plainly(kind: str, message: str, path: Sequence[str | int]) -> str:
     if kind in ("extra_forbidden", "unexpected_keyword_argument"):
         known = {"variants": Variant.__slots__, "inputs": _Input.model_fields}.get(str(path[0]), ())
-        names = File.model_fields if len(path) == 1 else known
+        names = ExperimentFile.model_fields if len(path) == 1 else known
         return "there is no such field. " + (f"Choose from {', '.join(names)}." if names else "Remove it.")
     if kind in ("dataclass_type", "model_type", "dict_type"):
         return "it should be fields, each written as `name: value`."
@@ -240,7 +240,7 @@ def _variant(variant: Variant, place: str) -> Variant:
     return replace(variant, **changes)
 
 
-def _setup(file: File) -> Setup:
+def _setup(file: ExperimentFile) -> Setup:
     setup = file.setup
     for name in AT_THE_TOP:
         if getattr(setup, name) != getattr(Setup(), name):

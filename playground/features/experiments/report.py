@@ -53,20 +53,20 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class Summary:
     rows: tuple[Row, ...]
     winner: str | None
     verdict: str
 
 
-def report(run: Run) -> Report:
+def report(run: Run) -> Summary:
     experiment, results = run.experiment, run.results
     rows, first_alike = [], experiment.first_alike()
     for at, variant in enumerate(experiment.variants):
         own = [(first_alike[trial.input], result) for trial, result in results.items() if trial.variant == at]
         planned = len(experiment.inputs) * experiment.repeats
         rows.append(_row(variant.name, experiment.value("model", variant), own, planned))
-    return Report(tuple(rows), *_conclude(rows, run.heading.live, experiment.has_rubrics))
+    return Summary(tuple(rows), *_conclude(rows, run.heading.live, experiment.has_rubrics))
 
 
 def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int) -> Row:

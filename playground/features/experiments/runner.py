@@ -1,12 +1,12 @@
 """Makes a Run's remaining trials on a few threads, which no click, page switch or refresh can stop."""
 
-import logging
 import threading
 from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 
-from playground.core.errors import InputError, PlaygroundError, StoreError
+from playground.core.errors import InputError, StoreError
+from playground.core.job import Job
 from playground.core.model import Model
 from playground.engine import Access
 from playground.features.experiments.checking import check
@@ -23,41 +23,47 @@ _FAILURES_IN_A_ROW = 5
 _WOULD_RECUR = ("key", "model", "quota", "rate", "network")
 """Faults that the next call would meet too. A 429 has been tried again, with waits, before it gets here."""
 
-_log = logging.getLogger(__name__)
-_running: dict[str, "Runner"] = {}
 
+class ExperimentJob(Job):
+    """Its `error` says why it halted with trials left."""
 
-class Runner:
+    BUSY = "An experiment is still running. Wait for it, or cancel it."
+
     def __init__(self, run: Run, access: Access, concurrency: int) -> None:
+        super().__init__(run.lane)
         self.run = run
-        self.cancel = threading.Event()
-        self.done = threading.Event()
         # A mock's prompt cache starts empty and is filled in one order, so that its costs repeat.
         self._access = replace(access, mock_state=MockState())
         self._threads = concurrency if access.live else 1
         self._queue = deque(run.remaining())
-        self._halted = ""
         self._failures = 0
         self._lock = threading.Lock()
         self.total = len(run.experiment.trials())
         self.finished = self.total - len(self._queue)
 
-    def _work(self) -> None:
-        try:
-            while self._step():
-                pass
-        except Exception as error:
-            if not isinstance(error, PlaygroundError):
-                _log.exception("A trial failed unexpectedly")
-                error = PlaygroundError("A trial failed unexpectedly. The server's log has the details.")
-            with self._lock:
-                self._halted = self._halted or str(error)
-                self._retire()
+    def prepare(self) -> None:
+        self.run.prepare()
+
+    def work(self) -> None:
+        def take_trials() -> None:
+            with self.noting_failure():
+                while self._step():
+                    pass
+
+        threads = [threading.Thread(target=take_trials, daemon=True) for _ in range(self._threads)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        if self.cancel.is_set() and self.finished < self.total:
+            self.error = self.error or "It was cancelled."
+        with suppress(StoreError):
+            self.run.save_heading(replace(self.run.heading, halted=self.error))
 
     def _step(self) -> bool:
         """Makes one trial. False once this thread has retired."""
         with self._lock:
-            if self._halted or self.cancel.is_set() or not self._queue:
+            if self.error or self.cancel.is_set() or not self._queue:
                 return self._retire()
             trial, alone = self._queue.popleft(), self._threads == 1
         run = self.run
@@ -73,32 +79,22 @@ class Runner:
 
     def _take(self, trial: Trial, result: Result) -> None:
         if result.refused:
-            self._halted = self._halted or result.error
+            self.error = self.error or result.error
             return
         self.run.save(trial, result)
         self.finished += 1
         self._failures = self._failures + 1 if result.error and result.fault != "overflow" else 0
         if result.fault in _WOULD_RECUR:
-            self._halted = self._halted or result.error
+            self.error = self.error or result.error
         elif self._failures >= _FAILURES_IN_A_ROW and self._queue:
-            self._halted = self._halted or f"{self._failures} trials in a row failed. {result.error}"
+            self.error = self.error or f"{self._failures} trials in a row failed. {result.error}"
 
     def _retire(self) -> bool:
         self._threads -= 1
-        if not self._threads:
-            cancelled = self.cancel.is_set() and self.finished < self.total
-            halted = self._halted or "It was cancelled." * cancelled
-            with suppress(StoreError):
-                self.run.save_heading(replace(self.run.heading, halted=halted))
-            self._release()
         return False
 
-    def _release(self) -> None:
-        del _running[self.run.lane]
-        self.done.set()
 
-
-def start(run: Run, access: Access, concurrency: int = CONCURRENCY) -> Runner:
+def start(run: Run, access: Access, concurrency: int = CONCURRENCY) -> ExperimentJob:
     """Starts a new run, or carries on with an old one. If it raises, nothing was sent."""
     experiment = check(run.experiment)
     if access.live != run.heading.live:
@@ -109,18 +105,8 @@ def start(run: Run, access: Access, concurrency: int = CONCURRENCY) -> Runner:
         own, model = access_for(experiment, name, access), Model.parse(name)
         if not own.borrows(model):  # Asking for a lent key would use up one of the visitor's requests.
             own.endpoint(own.target(model, run.workspace.settings()))
-    runner = Runner(run, access, max(1, min(concurrency, MAX_CONCURRENCY)))
-    if _running.setdefault(run.lane, runner) is not runner:
-        raise InputError("An experiment is still running. Wait for it, or cancel it.")
-    try:
-        run.prepare()
-    except BaseException:
-        runner._release()
-        raise
-    for _ in range(runner._threads):
-        threading.Thread(target=runner._work, daemon=True).start()
-    return runner
+    return ExperimentJob(run, access, max(1, min(concurrency, MAX_CONCURRENCY))).start()
 
 
-def running(workspace: Workspace) -> Runner | None:
-    return _running.get(workspace.id)
+def running(workspace: Workspace) -> ExperimentJob | None:
+    return ExperimentJob.running(workspace.id)

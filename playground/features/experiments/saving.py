@@ -10,7 +10,7 @@ from playground.core.errors import InputError
 from playground.core.setup import Setup
 from playground.features.experiments.expectations import KINDS, Expectation
 from playground.features.experiments.experiment import Experiment, Input
-from playground.features.experiments.file import AT_THE_TOP, VERSION, File
+from playground.features.experiments.file import AT_THE_TOP, VERSION, ExperimentFile
 from playground.features.experiments.images import data_url
 from playground.features.experiments.inputs import MAX_FILE_BYTES
 from playground.text.yaml_reader import write_yaml
@@ -25,7 +25,7 @@ def write_experiment(experiment: Experiment) -> str:
     fields: dict[str, Any] = {
         **{
             name: getattr(setup if name in AT_THE_TOP else experiment, name, None)
-            for name in File.model_fields
+            for name in ExperimentFile.model_fields
         },
         "messages": [
             written | ({"pinned": True} if message.pinned else {})
@@ -41,7 +41,7 @@ def write_experiment(experiment: Experiment) -> str:
         "documents": [asdict(document) for document in experiment.documents],
         "setup": rest or usual,
     } | {"version": VERSION}
-    defaults = {name: field.default for name, field in File.model_fields.items() if name != "model"}
+    defaults = {name: field.default for name, field in ExperimentFile.model_fields.items() if name != "model"}
     text = write_yaml({name: value for name, value in fields.items() if value != defaults.get(name, ...)})
     if len(text.encode()) > MAX_FILE_BYTES:
         raise InputError(

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from playground.analysis.checks import Fix, edits, reading_of
+from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, check_size
 from playground.engine import Access, calls_of, finish_turn
-from playground.features.inspect.checks import Fix, edits, reading_of
 from playground.features.inspect.inspection import Inspection
-from playground.features.inspect.numbering import AS_LISTED, Numbering
 from playground.store import Chat, Scratch
 from playground.text.instructions import folded, is_only_instruction
 from playground.text.requirements import Requirement, requirements

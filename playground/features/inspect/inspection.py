@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
+from playground.analysis.numbering import AS_LISTED, Numbering, by_content, by_id
+from playground.analysis.templates import tag, trace
 from playground.core.billing import Prices
 from playground.core.call import Call
 from playground.core.conversation import Conversation
@@ -18,8 +20,6 @@ from playground.core.note import Note
 from playground.core.request import Request
 from playground.core.setup import CustomTool, DocumentSetup, Setup, ToolSetup
 from playground.engine import Access, preview
-from playground.features.inspect.numbering import AS_LISTED, Numbering, by_content, by_id
-from playground.features.inspect.templates import tag, trace
 from playground.store import Chat
 from playground.tokens import counter_for
 from playground.wire import decode_request, encode

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from playground.analysis.checks import reading_of
+from playground.analysis.templates import Prompt
 from playground.core.message import Message
-from playground.features.inspect.checks import reading_of
 from playground.features.inspect.sequence import Tokens
-from playground.features.inspect.templates import Prompt
 from playground.text.facts import stated_facts
 from playground.text.framing import unframe
 from playground.text.sentences import sentences

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
-from playground.features.inspect.templates import Prompt
-from playground.features.inspect.tokenizers import Tokenizer, shipped
+from playground.analysis.templates import Prompt
+from playground.analysis.templates.tokenizers import Tokenizer, shipped
 
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
 """The bytes of UTF-8 that do not start a character."""

@@ -5,13 +5,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from playground.analysis.templates import BUILT_IN
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.message import MAX_MESSAGE_CHARACTERS
 from playground.core.model import Model
 from playground.core.setup import MockSetup, Setup
-from playground.features.inspect.templates import BUILT_IN
 from playground.features.lessons.vocabulary import (
     FACT,
     FIGURE,

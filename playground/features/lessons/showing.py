@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from playground.analysis.editing import with_system_prompt
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.engine import Access, finish_turn
-from playground.features.chat.editing import with_system_prompt
 from playground.features.lessons.checking import mark
 from playground.features.lessons.evidence import Evidence
 from playground.features.lessons.lesson import Lesson

@@ -9,13 +9,13 @@ from itertools import count
 
 from playground.core.billing import Standing, Usage
 from playground.core.errors import InputError
+from playground.core.job import Progress, quietly
 from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.trace import Trace
-from playground.features.progress import Progress, quietly
 from playground.features.traces.calls import PricedCall
 from playground.features.traces.fit import Fit
-from playground.features.traces.items import Item, Subtotal, subtotal
+from playground.features.traces.items import CostItem, Subtotal, subtotal
 from playground.features.traces.ledger import Ledger
 from playground.features.traces.pieces import Kind
 from playground.features.traces.pricer import Pricer
@@ -96,7 +96,7 @@ class Analysis:
         return Ledger(self.calls)
 
     @cached_property
-    def items(self) -> list[Item]:
+    def items(self) -> list[CostItem]:
         return self.ledger.items()
 
     @cached_property
@@ -111,7 +111,7 @@ class Analysis:
     @cached_property
     def by_tool(self) -> dict[str, dict[Kind, Subtotal]]:
         """Each tool's definition, calls and results. The costliest tool comes first."""
-        grouped: dict[str, list[Item]] = {}
+        grouped: dict[str, list[CostItem]] = {}
         for item in self.items:
             if item.tool:
                 grouped.setdefault(item.tool, []).append(item)

@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import Literal
 
+from playground.analysis.diff import around_difference, shown
 from playground.core.message import Message
 from playground.core.request import Tool
-from playground.features.inspect.differences import around_difference, shown
 from playground.features.traces.calls import PricedCall
 
 Shown = tuple[str, str, str]

@@ -1,4 +1,4 @@
-"""An Item: one thing that was sent or written, with what it came to over all calls."""
+"""A CostItem: one thing that was sent or written, with what it came to over all calls."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _FIXED_LABELS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class CostItem:
     piece: Piece
     answers: ToolCall | None
     """For a tool's result, the call that asked for it."""
@@ -67,7 +67,7 @@ class Subtotal:
     cost: Decimal | None
 
 
-def subtotal(items: Iterable[Item]) -> Subtotal:
+def subtotal(items: Iterable[CostItem]) -> Subtotal:
     some = list(items)
     costs = [item.cost for item in some if item.cost is not None]
     return Subtotal(sum(item.tokens for item in some), sum(costs, Decimal(0)) if costs else None)

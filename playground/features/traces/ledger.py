@@ -14,7 +14,7 @@ from functools import partial
 from typing import NamedTuple
 
 from playground.features.traces.calls import PricedCall
-from playground.features.traces.items import MISSING, UNSEEN_REASONING, UNSEEN_REPLIES, Item
+from playground.features.traces.items import MISSING, UNSEEN_REASONING, UNSEEN_REPLIES, CostItem
 from playground.features.traces.pieces import Piece, Tally, share_money, share_out
 
 
@@ -75,7 +75,7 @@ class Ledger:
         for tally, charges in self._charges.items():
             self._settle(tally, charges)
 
-    def items(self) -> list[Item]:
+    def items(self) -> list[CostItem]:
         """Costliest first. Their tokens and their costs add up to the calls'."""
         entries = [entry for entry in self._entries.values() if entry.tokens]
         costs = [call.cost for call in self._calls if call.cost is not None]
@@ -89,7 +89,9 @@ class Ledger:
             result = entry.piece.message and entry.piece.message.tool_result
             answers = asked.get(result.call_id) if result else None
             items.append(
-                Item(entry.piece, answers, count, cost if is_priced else None, entry.sent, entry.first_call)
+                CostItem(
+                    entry.piece, answers, count, cost if is_priced else None, entry.sent, entry.first_call
+                )
             )
         return sorted(items, key=lambda item: (item.cost or 0, item.tokens), reverse=True)
 

@@ -2,7 +2,7 @@
 
 from playground.core.billing import dollars
 from playground.features.traces.analysis import Analysis
-from playground.features.traces.items import Item, Subtotal
+from playground.features.traces.items import CostItem, Subtotal
 from playground.text.wording import counted
 
 
@@ -43,7 +43,7 @@ def token_line(analysis: Analysis) -> str:
     return f"{said} The cost is {'partly ' * (True in recorded)}from list prices."
 
 
-def share(part: Subtotal | Item, analysis: Analysis) -> float:
+def share(part: Subtotal | CostItem, analysis: Analysis) -> float:
     """Of the cost, or of the tokens where that is unknown."""
     if analysis.cost:
         return float((part.cost or 0) / analysis.cost)

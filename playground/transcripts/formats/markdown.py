@@ -26,10 +26,11 @@ from markdown_it import MarkdownIt
 from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Message, Part, Role, Text, ToolCall, ToolResult
+from playground.core.notice import Notice
 from playground.transcripts.decoding import unix_lines
 from playground.transcripts.fences import fenced_lines
 from playground.transcripts.fields import MODEL_NAME, SPEAKERS, read_role
-from playground.transcripts.format import Candidate, Caution, Found, TextFormat
+from playground.transcripts.format import Candidate, Found, TextFormat
 from playground.transcripts.preamble import read_preamble
 from playground.transcripts.transcript import Transcript
 
@@ -128,7 +129,7 @@ def _section(text: str, ours: bool) -> Iterator[Found]:
         unanswered = not ours and role == "user" and (end not in starts or starts[end][1] == starts[at][1])
         others = (n for n in range(at + 1, end) if marked.get(n, "").startswith(f"{level} "))
         if unanswered and (other := next(others, None)):
-            yield Caution(
+            yield Notice(
                 f"Line {other + 1:,}: {lines[other][:40]!r} was kept as text. "
                 f'If it is the assistant, write "{level} Assistant".'
             )

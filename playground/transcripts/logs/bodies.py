@@ -32,7 +32,7 @@ _SCHEMAS = ("properties", "$defs")
 
 
 @dataclass(frozen=True, slots=True)
-class Body:
+class LoggedBody:
     sent: list[Said]
     tools: tuple[Tool, ...] = ()
     parameters: Parameters = field(default_factory=Parameters)
@@ -50,10 +50,10 @@ def holds_messages(body: Json) -> bool:
     return isinstance(body.get("input"), str) and "model" in body and "embed" not in str(body["model"])
 
 
-def read_body(body: Json, pool: Pool, protocol: ProtocolName | None = None, path: str = "") -> Body:
+def read_body(body: Json, pool: Pool, protocol: ProtocolName | None = None, path: str = "") -> LoggedBody:
     name = next((key for key in _LISTS if body.get(key)), "")
     if not name:
-        return Body([])
+        return LoggedBody([])
     shape = protocol_of(body)
     protocol = (
         protocol if protocol and name == "messages" and protocol in ("anthropic", "openai-chat") else shape
@@ -71,7 +71,7 @@ def read_body(body: Json, pool: Pool, protocol: ProtocolName | None = None, path
     kept = rest | {name: listed.entries if isinstance(given, list) else given}
     sent = [*map(pool.said, head.messages), *listed.said]
     whole = {key: kept[key] for key in body if key in kept}
-    return Body(sent, pool.tools(head.tools), parameters, head.model.name, protocol, whole)
+    return LoggedBody(sent, pool.tools(head.tools), parameters, head.model.name, protocol, whole)
 
 
 def _without_credentials(value: Any) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.trace import RecordedCall
-from playground.transcripts.logs.linking import Exchange, Finder, Link
+from playground.transcripts.logs.linking import Continuation, Exchange, LinkFinder
 from playground.transcripts.logs.pool import Said
 from playground.transcripts.logs.thread import Moment, Thread
 
@@ -34,7 +34,7 @@ class _Node:
 def group(exchanges: list[Exchange]) -> list[Thread]:
     if all(exchange.call.at for exchange in exchanges):
         exchanges = sorted(exchanges, key=lambda exchange: exchange.call.at or 0)
-    finder = Finder()
+    finder = LinkFinder()
     nodes: dict[Exchange, _Node] = {}
     sessions: dict[tuple[str, str], _Group] = {}
     replies: dict[str, Exchange] = {}
@@ -62,7 +62,7 @@ def group(exchanges: list[Exchange]) -> list[Thread]:
     return [each.thread for each in groups]
 
 
-def _stored(new: Exchange, replies: dict[str, Exchange]) -> Link | None:
+def _stored(new: Exchange, replies: dict[str, Exchange]) -> Continuation | None:
     """Where the provider keeps the history, puts it back in front of what is new: the model read it all."""
     instructions = [each for each in new.sent if each.message.is_instruction]
     rest = [each for each in new.sent if not each.message.is_instruction]
@@ -73,7 +73,7 @@ def _stored(new: Exchange, replies: dict[str, Exchange]) -> Link | None:
         return None
     history = [each for each in earlier.sent if not (instructions and each.message.is_instruction)]
     new.sent = [*instructions, *history, earlier.reply, *rest]
-    return Link(earlier, len(instructions) + len(history))
+    return Continuation(earlier, len(instructions) + len(history))
 
 
 def _shared(sent: list[Said], before: list[Said]) -> int:

@@ -61,13 +61,13 @@ class Exchange:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class Continuation:
     earlier: Exchange
     new_from: int
     """The position in `sent` of the first message that the earlier request lacked."""
 
 
-class Finder:
+class LinkFinder:
     def __init__(self) -> None:
         self._endings: dict[tuple[str, int | None, int], dict[Exchange, bool]] = {}
         """Calls by user and by their last one or two messages. True where the last one is the reply."""
@@ -84,7 +84,7 @@ class Finder:
             self._endings.setdefault(ending, {})[exchange] = is_reply
         self._recent.append(exchange)
 
-    def continued(self, new: Exchange) -> Link | None:
+    def continued(self, new: Exchange) -> Continuation | None:
         for at in reversed(range(len(new.spoken) - 1)):
             found = self._endings.get((new.user, new.key(at - 1), new.key(at)))
             is_alone = not found
@@ -97,7 +97,7 @@ class Finder:
             ]
             if fits:
                 _, earlier, after = max(fits, key=lambda fit: fit[0])
-                return Link(earlier, new.spoken[after])
+                return Continuation(earlier, new.spoken[after])
         return None
 
     def quoted(self, new: Exchange) -> Exchange | None:

@@ -8,7 +8,7 @@ from typing import Any
 from playground.core.errors import InputError
 from playground.transcripts.logs.formats import READERS
 from playground.transcripts.logs.formats.requests import Requests, read_exchange
-from playground.transcripts.logs.linking import Finder
+from playground.transcripts.logs.linking import LinkFinder
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.records import records
 from playground.transcripts.sources import File, unpacked
@@ -25,7 +25,7 @@ class _BareRequests:
 
     def __init__(self) -> None:
         self.are_a_log = False
-        self._log, self._finder = Log(), Finder()
+        self._log, self._finder = Log(), LinkFinder()
 
     def look_at(self, found: Iterable[tuple[str, Any]]) -> bool:
         """Whether these records hold any request."""

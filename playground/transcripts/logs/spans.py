@@ -7,7 +7,7 @@ from typing import Any
 from playground.core.conversation import Conversation
 from playground.core.trace import RecordedCall
 from playground.transcripts.fields import as_text
-from playground.transcripts.logs.bodies import Body, holds_messages, read_body
+from playground.transcripts.logs.bodies import LoggedBody, holds_messages, read_body
 from playground.transcripts.logs.linking import Exchange
 from playground.transcripts.logs.log import Log, Place
 from playground.transcripts.logs.messages import is_message, read_instructions, read_tools
@@ -39,7 +39,7 @@ _WRAPPERS = ("message", "message_content", "tool_call", "tool", "json_schema")
 
 
 @dataclass(eq=False)
-class Span:
+class TraceSpan:
     id: str
     parent: str
     trace: str
@@ -91,11 +91,11 @@ def is_model_call(attributes: Json) -> bool:
     return any(key.startswith((*_INPUTS, *_USAGES)) for key in attributes)
 
 
-def add_calls(spans: list[Span], log: Log) -> None:
+def add_calls(spans: list[TraceSpan], log: Log) -> None:
     """Frameworks wrap a call in spans that repeat or sum it, so only the innermost is one."""
     known = {(span.trace, span.id): span for span in spans}
-    inner: dict[Span, list[Exchange]] = defaultdict(list)
-    above: dict[Span, Span | None] = {}
+    inner: dict[TraceSpan, list[Exchange]] = defaultdict(list)
+    above: dict[TraceSpan, TraceSpan | None] = {}
     for span in known.values():
         if span.exchange and (outer := _wrapper(span, known, above)):
             inner[outer].append(span.exchange)
@@ -107,9 +107,11 @@ def add_calls(spans: list[Span], log: Log) -> None:
             log.add(span.exchange)
 
 
-def _wrapper(span: Span, known: dict[tuple[str, str], Span], above: dict[Span, Span | None]) -> Span | None:
+def _wrapper(
+    span: TraceSpan, known: dict[tuple[str, str], TraceSpan], above: dict[TraceSpan, TraceSpan | None]
+) -> TraceSpan | None:
     """The nearest span around it that looks like a call. What a tool calls is a call of its own."""
-    path: dict[Span, None] = {span: None}
+    path: dict[TraceSpan, None] = {span: None}
     outer = known.get((span.trace, span.parent))
     while outer and not (outer.exchange or outer.is_tool or outer in path or outer in above):
         path[outer] = None
@@ -126,7 +128,7 @@ def _fill_in(inner: Exchange, outer: Exchange) -> None:
     inner.call = replace(inner.call, **{name: getattr(outer.call, name) for name in lacking})
 
 
-def _request(attributes: Json, log: Log) -> Body:
+def _request(attributes: Json, log: Log) -> LoggedBody:
     """The body as it was sent is best, then the convention's messages, then whatever was the input."""
     raw = unquoted(first(attributes, *_RAW_INPUTS))
     if isinstance(raw, dict) and "model" in raw and "config" not in raw and holds_messages(raw):
@@ -142,7 +144,7 @@ def _request(attributes: Json, log: Log) -> Body:
     if not any(each.message.is_instruction for each in sent):
         system = first(attributes, *_SYSTEMS) or first(raw, "system", "config/system_instruction")
         sent = [*map(log.pool.said, read_instructions(system)), *sent]
-    return Body(sent, log.pool.tools(read_tools(tools or first(raw, "tools", "config/tools"))))
+    return LoggedBody(sent, log.pool.tools(read_tools(tools or first(raw, "tools", "config/tools"))))
 
 
 def _is_definition(entry: Json) -> bool:

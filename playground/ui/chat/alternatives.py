@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from playground.analysis.payloads import difference, fold_base64, lines_of
 from playground.core.billing import dollars
 from playground.core.call import Call
 from playground.core.conversation import Conversation
@@ -13,7 +14,6 @@ from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.engine import preview
 from playground.features import experiments
-from playground.features.chat.payloads import difference, fold_base64, lines_of
 from playground.features.experiments.alternatives import ALTERNATIVE_FACTORS, Alternative, AskedTurn
 from playground.store import Chat, Scratch
 from playground.ui import state
@@ -36,7 +36,7 @@ def open_alternatives(chat: Chat, seen: Conversation, at: int) -> None:
 
 
 def _draw(turn: AskedTurn) -> None:
-    runners: list[experiments.Runner] = st.session_state[_RUNNERS]
+    runners: list[experiments.ExperimentJob] = st.session_state[_RUNNERS]
     values: dict[str, Any] = st.session_state[_VALUES]
     busy = next((each for each in runners if not each.done.is_set()), None)
     st.html(f'<div class="cp-quiet">“{escape(opening(turn.seen[turn.start - 1].text, 200))}”</div>')
@@ -76,7 +76,7 @@ def _draw(turn: AskedTurn) -> None:
 
 
 def _try(turn: AskedTurn, factor: str) -> None:
-    runners: list[experiments.Runner] = st.session_state[_RUNNERS]
+    runners: list[experiments.ExperimentJob] = st.session_state[_RUNNERS]
     value, access = (
         st.session_state[_VALUES].get(factor, turn.value(factor)),
         state.access(turn.chat.setup.model),
@@ -93,7 +93,7 @@ def _try(turn: AskedTurn, factor: str) -> None:
     runners[:] = [*runners, experiments.start(new, access)][-_SIDE_BY_SIDE:]
 
 
-def _draw_alternative(runner: experiments.Runner) -> None:
+def _draw_alternative(runner: experiments.ExperimentJob) -> None:
     run = runner.run
     assert isinstance(run, Alternative)
     title = f"{experiments.FACTORS[run.factor]}: {opening(str(run.value or 'none'), 60)}"

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from playground.analysis.colours import COLOURS
 from playground.core.context import Context
 from playground.engine import Preview
-from playground.features.colours import COLOURS
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 from playground.ui.widgets.legend import swatch

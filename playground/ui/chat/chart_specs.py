@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from playground.features.colours import ALERT, COLOURS, NEUTRAL, SOURCE_COLOURS
+from playground.analysis.colours import ALERT, COLOURS, NEUTRAL, SOURCE_COLOURS
 
 PICK = "turn"
 _PARTS: dict[str, dict[Any, str]] = {

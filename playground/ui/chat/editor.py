@@ -7,10 +7,10 @@ from functools import partial
 
 import streamlit as st
 
+from playground.analysis import editing
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import ROLES, Message, Role
-from playground.features.chat import editing
 from playground.features.chat.starters import Persona, personas
 from playground.store import Chat
 from playground.ui.widgets import dialogs, notices

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from playground.core.remark import Remark
+from playground.core.notice import Notice
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import with_code
 
 
-def fitting_html(remarks: Sequence[Remark], folded: bool = True) -> str:
+def fitting_html(remarks: Sequence[Notice], folded: bool = True) -> str:
     """Empty if there is nothing to say but how the protocol always packs a request."""
     refusals = (remark.text.replace("`", "") for remark in remarks if remark.kind == "refusal")
     html = "".join(notices.as_html(refusal, "error") for refusal in refusals)

@@ -32,7 +32,7 @@ def draw_library() -> None:
         with current:
             _draw_current(state.chat())
     elif sharing.open:
-        from playground.features.report import chat_report
+        from playground.features.chat.report import chat_report
 
         with sharing:
             draw_sharing(Sharing(partial(chat_report, state.chat()), state.chat()))

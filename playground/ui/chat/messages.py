@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from playground.analysis import editing
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
-from playground.features.chat import editing
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.editor import open_editor

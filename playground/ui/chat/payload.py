@@ -7,10 +7,10 @@ from itertools import islice
 
 import streamlit as st
 
+from playground.analysis.payloads import Line, difference, fold_base64, lines_of, newest, newness
 from playground.core.call import Call
 from playground.core.model import Model
-from playground.core.remark import Remark
-from playground.features.chat.payloads import Line, difference, fold_base64, lines_of, newest, newness
+from playground.core.notice import Notice
 from playground.ui.chat.details import show_call_details, show_next_details
 from playground.ui.chat.fitting import fitting_html
 from playground.ui.chat.shapes import show_shapes
@@ -31,7 +31,7 @@ class _Shown:
     model: Model
     url: str
     body: bytes
-    remarks: tuple[Remark, ...]
+    remarks: tuple[Notice, ...]
     call: Call | None
 
 

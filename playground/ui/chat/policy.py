@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from playground.analysis.take_home import snippet
 from playground.core.errors import InputError
-from playground.features.take_home import snippet
 from playground.memory import PRESETS, SUMMARY_PROMPT, Policy, parse_policy
 from playground.store import Chat
 from playground.tools import offered

@@ -11,7 +11,7 @@ import streamlit as st
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import ToolCall
-from playground.engine import Step, Worker, running, start, start_again
+from playground.engine import Step, TurnJob, running, start, start_again
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.widgets import dialogs, notices
@@ -73,7 +73,7 @@ def _ask_again(chat: Chat, position: int, seen: Conversation) -> None:
     _watch(start_again(chat, state.access(chat.setup.model), position, seen))
 
 
-def _watch(worker: Worker, turns: int = 1) -> None:
+def _watch(worker: TurnJob, turns: int = 1) -> None:
     st.session_state.worker = worker
     if turns == 1 and not worker.access.live and not worker.chat.setup.mock.words_per_second:
         # The reply is about to arrive whole, so the page is drawn once, not twice.
@@ -86,13 +86,13 @@ def wait_until_idle(chat: Chat) -> None:
         raise InputError("A reply is still being written. Wait for it, or press Stop.")
 
 
-def latest_worker(chat: Chat) -> Worker | None:
+def latest_worker(chat: Chat) -> TurnJob | None:
     """The one that this tab started last, if it was for this conversation."""
-    worker: Worker | None = st.session_state.get("worker")
+    worker: TurnJob | None = st.session_state.get("worker")
     return worker if worker and worker.chat.id == chat.id else None
 
 
-def show_live_reply(worker: Worker, revision: int) -> None:
+def show_live_reply(worker: TurnJob, revision: int) -> None:
     first_draw = [True]
 
     @st.fragment(run_every=0.15)
@@ -114,7 +114,7 @@ def show_live_reply(worker: Worker, revision: int) -> None:
     tail()
 
 
-def _as_html(worker: Worker) -> str:
+def _as_html(worker: TurnJob) -> str:
     status = "Stopping…" if worker.cancel.is_set() else worker.status or "writing…"
     return (
         '<div class="cp-live cp-row cp-assistant" aria-busy="true">'

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
+from playground.analysis.payloads import fold_base64
 from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
 from playground.engine import Preview
-from playground.features.chat.payloads import fold_base64
 from playground.pricing import FAVOURITES
 from playground.ui.widgets.text import with_code
 from playground.wire import encode

@@ -87,9 +87,7 @@ def _draw_library() -> None:
 
 
 def _findings(chat: Chat) -> int:
-    from playground.features.inspect.checks import (
-        count_findings,  # Slow to load, and an empty page has no use for it.
-    )
+    from playground.analysis.checks import count_findings
 
     return count_findings(chat.conversation, chat.setup, chat.documents)
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
-from playground.engine import Preview, Worker, preview, running
+from playground.engine import Preview, TurnJob, preview, running
 from playground.features.chat.turn_table import Billed, by_turn
 from playground.store import Chat
 from playground.ui import state
@@ -18,7 +18,7 @@ from playground.ui.widgets import notices
 @dataclass(frozen=True)
 class ChatView:
     chat: Chat
-    worker: Worker | None
+    worker: TurnJob | None
     revision: int
     """The worker's, from before anything else was read, so that no later change goes unnoticed."""
     conversation: Conversation

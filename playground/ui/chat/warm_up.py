@@ -21,5 +21,5 @@ def load_for_a_turn() -> None:
     model = Model.parse(DEFAULT_MODEL)
     counter_for(model).text("warm")
     facts_for(model)
-    for module in ("mock.server", "features.inspect.checks", "ui.widgets.charting"):
+    for module in ("mock.server", "analysis.checks", "ui.widgets.charting"):
         import_module(f"playground.{module}")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.features.compare import Curves, Outcome, by_cached_price, by_length, by_pause
+from playground.features.compare.break_even import Curves, by_cached_price, by_length, by_pause
+from playground.features.compare.outcome import Outcome
 from playground.ui.compare.charts import MONEY, colours_of, legend, line_chart
 from playground.ui.compare.markup import table
 from playground.ui.compare.view import CompareView

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from playground.features.colours import ALERT, NEUTRAL, POLICY_COLOURS
-from playground.features.compare import Outcome
+from playground.analysis.colours import ALERT, NEUTRAL, POLICY_COLOURS
+from playground.features.compare.outcome import Outcome
 
 if TYPE_CHECKING:
     from playground.ui.widgets.charting import alt

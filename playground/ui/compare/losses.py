@@ -6,7 +6,9 @@ from html import escape
 
 import streamlit as st
 
-from playground.features.compare import Lack, Need, Outcome, losses_in, text_of
+from playground.analysis.needs import Need, text_of
+from playground.features.compare.advice import losses_in
+from playground.features.compare.outcome import Lack, Outcome
 from playground.ui.compare.markup import table
 from playground.ui.compare.payload import show_request
 from playground.ui.compare.survival import show_survival_map

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from playground.features.compare import Probe, SavedProbes
+from playground.features.compare.probes import Probe, SavedProbes
 from playground.transcripts import Transcript
 from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.sources import OPEN

@@ -6,11 +6,14 @@ from html import escape
 
 import streamlit as st
 
+from playground.analysis.colours import SOURCE_COLOURS
+from playground.analysis.payloads import lines_of
 from playground.core.billing import dollars
 from playground.core.context import Context
-from playground.features.chat.payloads import lines_of
-from playground.features.colours import SOURCE_COLOURS
-from playground.features.compare import Asking, Comparison, Outcome, Scenario
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.outcome import Outcome
+from playground.features.compare.scenario import Scenario
+from playground.features.compare.survival import Asking
 from playground.memory import Policy
 from playground.ui.widgets import notices
 from playground.ui.widgets.dialogs import open_dialog

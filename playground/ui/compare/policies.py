@@ -6,17 +6,12 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from playground.analysis.colours import POLICY_COLOURS
 from playground.core.errors import InputError
-from playground.features.colours import POLICY_COLOURS
-from playground.features.compare import (
-    SENT_NOT_SOLVED,
-    Outcome,
-    best_case,
-    cautions,
-    summary_row,
-    warnings,
-    worth_showing,
-)
+from playground.features.compare.advice import best_case, worth_showing
+from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
+from playground.features.compare.outcome import Outcome
+from playground.features.compare.tables import summary_row
 from playground.memory import Policy, parse_policy
 from playground.text.spreadsheet import as_csv
 from playground.ui import state
@@ -31,7 +26,7 @@ from playground.ui.widgets.sharing import show_share_button
 from playground.ui.widgets.text import literal
 
 if TYPE_CHECKING:
-    from playground.features.report import Report
+    from playground.analysis.report.report import Report
 
 LOSSES = "What is lost"
 _OWN, _PICKER = "compare-own-policies", "compare-policies"
@@ -87,7 +82,7 @@ def download_table(view: CompareView) -> None:
 
 
 def _report(view: CompareView) -> "Report":
-    from playground.features.report import compare_report
+    from playground.features.compare.report import compare_report
 
     question = view.question
     notes = [

@@ -9,7 +9,8 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import Message, new_id
-from playground.features.compare import SUGGESTED, Probe, probes_in, read_probes, write_probes
+from playground.features.compare.cautions import SUGGESTED
+from playground.features.compare.probes import Probe, probes_in, read_probes, write_probes
 from playground.ui.compare.markup import table
 from playground.ui.compare.own_probes import (
     Rows,

@@ -7,7 +7,9 @@ import streamlit as st
 
 from playground.core.model import Model
 from playground.families import family_of
-from playground.features.compare import EXAMPLES, Goal, Probe, example
+from playground.features.compare.examples import EXAMPLES, example
+from playground.features.compare.goal import Goal
+from playground.features.compare.probes import Probe
 from playground.features.costs.forecast import MAX_PER_DAY
 from playground.store import Chat
 from playground.transcripts import Transcript

@@ -6,7 +6,8 @@ from html import escape
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.features.compare import VERDICTS, Estimate, LiveRun, estimate, percent
+from playground.features.compare.advice import percent
+from playground.features.compare.live import VERDICTS, ProbeEstimate, ProbeJob, estimate
 from playground.memory import Policy
 from playground.ui import state
 from playground.ui.compare.markup import table
@@ -26,7 +27,7 @@ def show_real_model(view: CompareView) -> None:
         "the summaries and answers each probe, under the policies side by side."
     )
     run, preview = st.session_state.get(_RUN, (None, None))
-    if run and not run.ended.is_set():
+    if run and not run.done.is_set():
         _show_progress(run, preview)
         return
     _offer(view)
@@ -53,15 +54,17 @@ def _offer(view: CompareView) -> None:
         )
     elif st.button("Run on the real model", type="primary"):
         of = view.question.chat.id if view.question.source == OPEN else ""
-        run = LiveRun(view.comparison, policies, state.workspace(), state.access(view.question.models[0]), of)
+        run = ProbeJob(
+            view.comparison, policies, state.workspace(), state.access(view.question.models[0]), of
+        )
         st.session_state[_RUN] = run, preview
         run.start()
         st.rerun()
 
 
 @st.fragment(run_every=0.5)
-def _show_progress(run: LiveRun, preview: Estimate) -> None:
-    if run.ended.is_set():
+def _show_progress(run: ProbeJob, preview: ProbeEstimate) -> None:
+    if run.done.is_set():
         st.rerun()
     done = len(run.calls)
     said = f"{done:,} of about {counted(preview.calls, 'call')}, {dollars(run.spent)} so far"
@@ -69,7 +72,7 @@ def _show_progress(run: LiveRun, preview: Estimate) -> None:
     st.button("Cancel", on_click=run.cancel.set, disabled=run.cancel.is_set())
 
 
-def _what_changed(run: LiveRun, view: CompareView) -> str:
+def _what_changed(run: ProbeJob, view: CompareView) -> str:
     if run.comparison is not view.comparison:
         return f"they are for “{opening(run.comparison.scenarios[0].title)}”, and it or the model has changed"
     if [each.probe for each in run.askings] != list(view.comparison.probes):
@@ -81,7 +84,7 @@ def _policies(view: CompareView) -> list[Policy]:
     return [each.policy for each in view.chosen if each.is_policy]
 
 
-def _show_results(run: LiveRun, changed: str) -> None:
+def _show_results(run: ProbeJob, changed: str) -> None:
     scenario = run.comparison.scenarios[0]
     spent = f"{counted(len(run.calls), 'call')} to {scenario.facts.model} cost {run.spent_in_words}."
     if changed:

@@ -6,16 +6,9 @@ from html import escape
 
 import streamlit as st
 
-from playground.features.compare import (
-    SENT_NOT_SOLVED,
-    Outcome,
-    advice,
-    best_case,
-    cautions,
-    losses_in,
-    runner_up,
-    warnings,
-)
+from playground.features.compare.advice import advice, best_case, losses_in, runner_up
+from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
+from playground.features.compare.outcome import Outcome
 from playground.memory import Policy
 from playground.ui.compare.policies import with_policies
 from playground.ui.compare.question import CompareChoices

@@ -5,8 +5,11 @@ from functools import partial
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.features.compare import Outcome, call_rows, evenly, monthly, percent
+from playground.features.compare.advice import monthly, percent
+from playground.features.compare.outcome import Outcome
+from playground.features.compare.tables import call_rows
 from playground.text.spreadsheet import as_csv
+from playground.text.wording import evenly
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
 from playground.ui.compare.markup import table
 from playground.ui.compare.payload import open_call

@@ -8,7 +8,8 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from playground.features.compare import Comparison, Sweep
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.sweep import Sweep
 
 _MOST = 12
 _sweeps: dict[Hashable, Sweep] = {}

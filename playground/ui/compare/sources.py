@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from playground.features.compare import EXAMPLES
+from playground.features.compare.examples import EXAMPLES
 from playground.store import Chat
 from playground.transcripts import Transcript
 from playground.ui import state

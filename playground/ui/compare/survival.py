@@ -5,7 +5,9 @@ from html import escape
 
 import streamlit as st
 
-from playground.features.compare import STATES, Asking, Column, Outcome, State, evenly, survival
+from playground.features.compare.outcome import Outcome
+from playground.features.compare.survival import STATES, Asking, Column, State, survival
+from playground.text.wording import evenly
 from playground.ui.compare.payload import open_call, open_probe
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets.clickable import clickable

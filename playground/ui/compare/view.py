@@ -7,16 +7,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from playground.features.compare import (
-    Comparison,
-    Goal,
-    Outcome,
-    Probe,
-    Scenario,
-    Sweep,
-    suggest_probes,
-    sweep,
-)
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.goal import Goal
+from playground.features.compare.outcome import Outcome
+from playground.features.compare.probes import Probe
+from playground.features.compare.scenario import Scenario
+from playground.features.compare.suggesting import suggest_probes
+from playground.features.compare.sweep import Sweep, sweep
 from playground.transcripts import Transcript
 from playground.ui.compare.own_probes import own_probes
 from playground.ui.compare.question import CompareChoices

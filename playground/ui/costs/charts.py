@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from playground.analysis.colours import NEUTRAL
 from playground.core.billing import dollars
-from playground.features.colours import NEUTRAL
 
 if TYPE_CHECKING:
     from playground.ui.widgets.charting import alt

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import streamlit as st
 
-from playground.core.billing import dollars
+from playground.core.billing import DAYS_IN_MONTH, dollars
 from playground.core.model import Model
 from playground.core.settings import Settings
-from playground.features.costs.forecast import DAYS_IN_MONTH, Averages, Forecast
-from playground.features.costs.forecast_shape import PAUSE
+from playground.features.compare.scenario import PAUSE
+from playground.features.costs.forecast import Averages, Forecast
 from playground.pricing import FAVOURITES, facts_for
 from playground.ui.costs.charts import length_chart
 from playground.ui.costs.tables import offer_csv, show_table

@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
+from playground.analysis.payloads import fold_base64
 from playground.core.billing import dollars
 from playground.features import experiments
-from playground.features.chat.payloads import fold_base64
 from playground.store import Workspace
 from playground.ui.experiments.draft import ExperimentDraft, begin_draft
 from playground.ui.experiments.tables import replies_html, summary_html
@@ -32,7 +32,7 @@ def show_results(draft: ExperimentDraft) -> None:
         notices.show("Nothing has been run yet. Press Run, above: on the mock it is free.")
 
 
-def _show_progress(runner: experiments.Runner) -> None:
+def _show_progress(runner: experiments.ExperimentJob) -> None:
     @st.fragment(run_every=0.7)
     def progress() -> None:
         if runner.done.is_set():

@@ -18,7 +18,7 @@ _VALUES_SHOWN = 6
 _MARKS = {"passed": "✓ passed", "failed": "✕ failed", "error": "! no reply to judge", "unchecked": ""}
 
 
-def summary_html(run: experiments.Run, report: experiments.Report) -> str:
+def summary_html(run: experiments.Run, report: experiments.Summary) -> str:
     differences = run.experiment.differences()
     differs = ", ".join(experiments.FACTORS[factor].lower() for factor in differences) or "nothing"
     header: tuple[str, ...] = (

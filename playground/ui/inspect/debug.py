@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from playground.analysis.checks import Fix
 from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.features.inspect import debugging
-from playground.features.inspect.checks import Fix
 from playground.features.inspect.debugging import Suspect, TrialReply
 from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.position import LONG_CONTEXT, place

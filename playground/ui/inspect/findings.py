@@ -4,12 +4,12 @@ from html import escape
 
 import streamlit as st
 
+from playground.analysis.checks import find_problems
+from playground.analysis.diff import differences
+from playground.analysis.numbering import AS_LISTED, Numbering
+from playground.analysis.templates import Template
 from playground.core.conversation import Conversation
-from playground.features.inspect.checks import find_problems
-from playground.features.inspect.differences import differences
 from playground.features.inspect.inspection import Inspection
-from playground.features.inspect.numbering import AS_LISTED, Numbering
-from playground.features.inspect.templates import Template
 from playground.store import Chat, check_unchanged
 from playground.ui.inspect import markup
 from playground.ui.widgets import notices

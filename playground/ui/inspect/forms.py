@@ -4,9 +4,9 @@ from html import escape
 
 import streamlit as st
 
+from playground.analysis.templates.tokenizers import shipped
 from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.sequence import tokens_of_text
-from playground.features.inspect.tokenizers import shipped
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.pickers import loaded_templates, pick_template
 from playground.ui.inspect.view import InspectView, view_of

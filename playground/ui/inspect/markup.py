@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import groupby
 
+from playground.analysis.templates import Prompt
 from playground.features.inspect.sequence import Cluster
-from playground.features.inspect.templates import Prompt
 
 Range = tuple[int, int]
 _SIGNS = {" ": "·", "\n": "↵", "\t": "→", "\r": "␍"}

@@ -5,12 +5,12 @@ from html import escape
 
 import streamlit as st
 
+from playground.analysis.numbering import by_id
+from playground.analysis.templates import Prompt, Template
 from playground.core.message import Message
 from playground.core.request import Tool
 from playground.features.inspect.inspection import Inspection
-from playground.features.inspect.numbering import by_id
 from playground.features.inspect.sequence import tokens_of_text
-from playground.features.inspect.templates import Prompt, Template
 from playground.ui.inspect import markup
 from playground.ui.inspect.markup import Range
 from playground.ui.inspect.view import InspectView, view_of

@@ -2,20 +2,13 @@
 
 import streamlit as st
 
+from playground.analysis.templates import BUILT_IN, Template, built_in, from_server, is_address, load_template
 from playground.core.billing import dollars
 from playground.core.call import Call
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.engine import local_address, server_at
 from playground.features.inspect.inspection import Inspection, inspectable, next_call, stored_call
-from playground.features.inspect.templates import (
-    BUILT_IN,
-    Template,
-    built_in,
-    from_server,
-    is_address,
-    load_template,
-)
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.inspect.view import InspectView

@@ -5,11 +5,11 @@ from html import escape
 
 import streamlit as st
 
+from playground.analysis.colours import SOURCE_COLOURS
+from playground.analysis.numbering import by_id
+from playground.analysis.templates import Template
 from playground.core.message import Message
-from playground.features.colours import SOURCE_COLOURS
-from playground.features.inspect.numbering import by_id
 from playground.features.inspect.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
-from playground.features.inspect.templates import Template
 from playground.text.secrets import mask_secrets
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.view import InspectView, view_of

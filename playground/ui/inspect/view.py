@@ -6,12 +6,12 @@ from functools import cached_property
 
 import streamlit as st
 
+from playground.analysis.numbering import AS_LISTED, Numbering
+from playground.analysis.templates import Prompt, Template, built_in, render
 from playground.core.message import Message
 from playground.core.request import Tool
-from playground.features.inspect.numbering import AS_LISTED, Numbering
 from playground.features.inspect.position import Landmark, landmarks
 from playground.features.inspect.sequence import Tokens, tokens_of_prompt
-from playground.features.inspect.templates import Prompt, Template, built_in, render
 
 _KEPT = 3
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from playground.features.inspect.templates import built_in
+from playground.analysis.templates import built_in
 from playground.features.lessons import Attempt, Lesson, LessonStep
 from playground.ui import chat, inspect
 from playground.ui.widgets import notices

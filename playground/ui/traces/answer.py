@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from playground.features.traces import headline, token_line
+from playground.features.traces.wording import headline, token_line
 from playground.transcripts import as_transcript
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.importer import show_skipped
 from playground.ui.widgets.sharing import show_share_button
 
 if TYPE_CHECKING:
-    from playground.features.report import Report
+    from playground.analysis.report.report import Report
 
 
 def show_answer(view: TraceView) -> None:
@@ -36,7 +36,7 @@ def show_answer(view: TraceView) -> None:
 
 
 def _report(view: TraceView) -> "Report":
-    from playground.features.report import trace_report
+    from playground.features.traces.report import trace_report
 
     return trace_report(view.log.name, view.analysis, view.findings)
 

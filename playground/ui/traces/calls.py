@@ -7,7 +7,9 @@ from itertools import accumulate
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.features.traces import EXAMPLE_SEARCH, PricedCall, Sighting, search
+from playground.features.traces.calls import PricedCall
+from playground.features.traces.example import EXAMPLE_SEARCH
+from playground.features.traces.search import Sighting, search
 from playground.ui.chat.charts import Mark, draw_chart
 from playground.ui.traces.one_call import show_call
 from playground.ui.traces.sources import EXAMPLE

@@ -4,9 +4,12 @@ from html import escape
 
 import streamlit as st
 
+from playground.analysis.colours import COLOURS
+from playground.analysis.finding import Finding
 from playground.core.billing import dollars
-from playground.features.colours import COLOURS
-from playground.features.traces import Analysis, Item, TraceFinding, share
+from playground.features.traces.analysis import Analysis
+from playground.features.traces.items import CostItem
+from playground.features.traces.wording import share
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.legend import swatch
@@ -25,7 +28,7 @@ def show_findings(view: TraceView) -> None:
     clickable(html, "traces-findings", lambda number: view.go_to_call(int(number)))
 
 
-def _finding_html(finding: TraceFinding) -> str:
+def _finding_html(finding: Finding) -> str:
     quotes = "".join(
         f'<div><span class="cp-quiet">{escape(quote.place)}:</span> {escape(quote.text)}</div>'
         for quote in finding.quotes
@@ -33,7 +36,7 @@ def _finding_html(finding: TraceFinding) -> str:
     number = finding.calls[0]
     return (
         f'<div class="cp-traced"><b>{escape(finding.message)}</b><div>{escape(finding.cost)}</div>'
-        f"<blockquote>{quotes}</blockquote><div>{with_code(finding.advice)} "
+        f"<blockquote>{quotes}</blockquote><div>{with_code(finding.why)} "
         f'<button class="cp-link" data-action="{number}">See call {number:,}</button></div></div>'
     )
 
@@ -62,7 +65,7 @@ def _percent(size: float) -> str:
     return f"{size:.0%}" if size >= 0.005 else "under 1%"
 
 
-def _item_html(item: Item, analysis: Analysis) -> str:
+def _item_html(item: CostItem, analysis: Analysis) -> str:
     label = escape(item.label)
     return (
         f'<tr><td><button class="cp-key" data-action="{item.first_call}" '

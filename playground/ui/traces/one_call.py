@@ -5,10 +5,13 @@ from html import escape
 
 import streamlit as st
 
+from playground.analysis.diff import shown
+from playground.analysis.payloads import lines_of
 from playground.core.billing import dollars
-from playground.features.chat.payloads import lines_of
-from playground.features.inspect.differences import shown
-from playground.features.traces import PIECED_TOGETHER, Change, PricedCall, as_chat, body_of, changes_in, gist
+from playground.features.traces.calls import PricedCall
+from playground.features.traces.changes import Change, changes_in
+from playground.features.traces.items import gist
+from playground.features.traces.payload import PIECED_TOGETHER, as_chat, body_of
 from playground.store import Scratch
 from playground.ui import state
 from playground.ui.chat.budget import bar_html

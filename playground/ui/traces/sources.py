@@ -6,7 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from playground.features.traces import example_trace, excerpt
+from playground.features.traces.example import example_trace
+from playground.features.traces.items import excerpt
 from playground.ui import state
 from playground.ui.server import uploads
 from playground.ui.traces.opening import (

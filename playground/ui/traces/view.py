@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from playground.analysis.finding import Finding
+from playground.core.job import Progress
 from playground.core.message import new_id
 from playground.core.settings import Settings
 from playground.core.trace import Trace
-from playground.features.progress import Progress
-from playground.features.traces import Analysis, TraceFinding, analyse, findings_in
+from playground.features.traces.analysis import Analysis, analyse
+from playground.features.traces.findings import findings_in
 
 TAB, OVERVIEW, CALLS = "traces-tab", "Findings and costs", "Call by call"
 
@@ -43,7 +45,7 @@ class OpenLog:
 class TraceView:
     log: OpenLog
     analysis: Analysis
-    findings: list[TraceFinding]
+    findings: list[Finding]
 
     def key(self, name: str) -> str:
         """For a choice that belongs to this log."""

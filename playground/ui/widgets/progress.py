@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from playground.features.progress import Progress
+from playground.core.job import Progress
 from playground.ui.widgets.text import literal
 
 _QUIET_SECONDS, _REDRAW_SECONDS = 0.3, 0.15

@@ -15,7 +15,8 @@ from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import literal, opening
 
 if TYPE_CHECKING:
-    from playground.features.report import Masker, Report
+    from playground.analysis.report.masking import Masker
+    from playground.analysis.report.report import Report
 
 _DOUBLE_CLICK_SECONDS = 2
 
@@ -29,13 +30,14 @@ class Sharing:
         self._chat, self._seen = chat, chat.conversation if chat else None
 
     def _write(self, personal_data: bool) -> "tuple[str, Masker]":
-        from playground.features.report import Masker, as_html
+        from playground.analysis.report.masking import Masker
+        from playground.analysis.report.page import as_html
 
         masker = Masker(personal_data)
         return as_html(self.report(), masker), masker
 
     def make_link(self, workspace: Workspace, personal_data: bool) -> None:
-        from playground.features.report import make_link
+        from playground.analysis.report.links import make_link
 
         if self._chat:  # Another tab may have erased some of what the report holds.
             check_unchanged(self._chat.conversation, self._seen)

@@ -1,7 +1,7 @@
 """Anthropic Messages: system text at the top, then user and assistant turns made of blocks."""
 
 from playground.wire.anthropic import reply, request, serving
-from playground.wire.protocol import Counting, Protocol
+from playground.wire.protocol import CountEndpoint, Protocol
 
 PROTOCOL = Protocol(
     name="anthropic",
@@ -17,5 +17,5 @@ PROTOCOL = Protocol(
     write_overflow=serving.write_overflow,
     headers=(("anthropic-version", "2026-10-21"),),
     models_path="/models?limit=1000",
-    counting=Counting("/messages/count_tokens", request.for_counting, "input_tokens"),
+    counting=CountEndpoint("/messages/count_tokens", request.for_counting, "input_tokens"),
 )

@@ -14,7 +14,7 @@ from playground.core.model import Model
 from playground.core.request import Request, Tool
 from playground.families import family_of
 from playground.wire.arrange import Rules, arguments_object, pieces, turns
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import DOCUMENT, content_part, content_parts, result_content, result_parts
 from playground.wire.extras import leftover, spelled, with_extra
 from playground.wire.fields import Fields, Json, numbered, present
@@ -95,10 +95,10 @@ def _keys(model: Model) -> tuple[Key, ...]:
 RULES = Rules(call_id=re.compile(r"[A-Za-z0-9_-]{1,64}"), keys=_keys, takes_turns=True)
 
 
-def write(request: Request, messages: list[Message], changes: Changes) -> Json:
+def write(request: Request, messages: list[Message], changes: Adjustments) -> Json:
     parameters = request.parameters
     leading = list(takewhile(lambda message: message.is_instruction, messages))
-    changes.note(Change.SYSTEM_FIELD, "system", times=len(leading))
+    changes.note(Adjustment.SYSTEM_FIELD, "system", times=len(leading))
     system = [block for message in leading for block in _blocks(message, changes)]
     said = turns(messages[len(leading) :], lambda message: _blocks(message, changes), changes)
     body = present(
@@ -116,7 +116,7 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
     if parameters.effort and not is_meant_alone and not family_of(request.model).reasons_by_default:
         body.setdefault("thinking", {"type": "adaptive"})
     if family_of(request.model).sampling == "never" and body.pop("top_k", None) is not None:
-        changes.note(Change.SAMPLING, "top_k")
+        changes.note(Adjustment.SAMPLING, "top_k")
     return body | {"stream": True}
 
 
@@ -126,7 +126,7 @@ def _shortest(blocks: list[Json], first: Message) -> Any:
     return blocks[0]["text"] if is_plain and not was_listed else blocks
 
 
-def _blocks(message: Message, changes: Changes) -> list[Json]:
+def _blocks(message: Message, changes: Adjustments) -> list[Json]:
     if message.role == "tool" and (result := message.tool_result):
         content = result_content(message, "content", lambda part: _block(part, changes))
         block = present(
@@ -136,7 +136,7 @@ def _blocks(message: Message, changes: Changes) -> list[Json]:
     return [_block(part, changes) for part in pieces(message)]
 
 
-def _block(part: Part, changes: Changes) -> Json:
+def _block(part: Part, changes: Adjustments) -> Json:
     if isinstance(part, ProviderState | ProviderBlock):
         return opened(part)
     if isinstance(part, ToolCall):

@@ -1,7 +1,7 @@
 """Gemini: a system instruction, then `user` and `model` turns made of parts. The model is in the path."""
 
 from playground.wire.gemini import reply, request, serving
-from playground.wire.protocol import Counting, Protocol
+from playground.wire.protocol import CountEndpoint, Protocol
 
 PROTOCOL = Protocol(
     name="gemini",
@@ -16,5 +16,5 @@ PROTOCOL = Protocol(
     write_stream_error=serving.write_stream_error,
     write_overflow=serving.write_overflow,
     models_path="/models?pageSize=1000",
-    counting=Counting("/models/{model}:countTokens", request.for_counting, "totalTokens"),
+    counting=CountEndpoint("/models/{model}:countTokens", request.for_counting, "totalTokens"),
 )

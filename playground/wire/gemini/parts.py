@@ -17,7 +17,7 @@ from playground.core.message import (
     ToolResult,
 )
 from playground.wire.arrange import arguments_object, pieces
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import BLOCK, block_of, state_of
 from playground.wire.extras import leftover, spelled, with_extra
 from playground.wire.fields import Fields, Json, json_object, numbered, present
@@ -30,7 +30,7 @@ NO_SIGNATURE = "skip_thought_signature_validator"
 _NO_ID, _OBJECT, _SNAKE_CASE = "no id", "object", "snake case"
 
 
-def write_parts(message: Message, signs: bool, changes: Changes) -> list[Json]:
+def write_parts(message: Message, signs: bool, changes: Adjustments) -> list[Json]:
     if message.role == "tool" and (result := message.tool_result):
         return [_write_result(message, result, changes)]
     parts: list[Json] = []
@@ -41,14 +41,14 @@ def write_parts(message: Message, signs: bool, changes: Changes) -> list[Json]:
             continue
         # Of parallel calls, only the first is signed.
         if signs and not signature and message.tool_calls and piece is message.tool_calls[0]:
-            changes.note(Change.UNSIGNED, SIGNATURE)
+            changes.note(Adjustment.UNSIGNED, SIGNATURE)
             signature = NO_SIGNATURE
         parts.append(_write_part(piece, changes) | present(**{SIGNATURE: signature}))
         signature = None
     return parts
 
 
-def _write_part(part: Part, changes: Changes) -> Json:
+def _write_part(part: Part, changes: Adjustments) -> Json:
     if isinstance(part, ProviderState | ProviderBlock):
         return opened(part)
     if isinstance(part, ToolCall):
@@ -72,7 +72,7 @@ def _write_media(media: Media) -> Json:
     return {"inline_data" if snake else "inlineData": about | {"data": as_base64(media)}}
 
 
-def _write_result(message: Message, result: ToolResult, changes: Changes) -> Json:
+def _write_result(message: Message, result: ToolResult, changes: Adjustments) -> Json:
     response = json_object(message.text) if spelled(result.extra, _OBJECT) else None
     written = present(
         id=None if spelled(result.extra, _NO_ID) else result.call_id,

@@ -11,7 +11,7 @@ from playground.core.message import Message, Text
 from playground.core.request import Request, Tool
 from playground.families import family_of
 from playground.wire.arrange import Rules, turns
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import leftover, merged, spelled, with_extra
 from playground.wire.fields import Fields, Json, compact, numbered, plain, present
 from playground.wire.gemini.parts import SIGNATURE as SIGNATURE
@@ -65,14 +65,14 @@ _KEYS = (
 RULES = Rules(call_id=re.compile(r".{1,64}"), keys=lambda model: _KEYS, takes_turns=True)
 
 
-def write(request: Request, messages: list[Message], changes: Changes) -> Json:
+def write(request: Request, messages: list[Message], changes: Adjustments) -> Json:
     signs = family_of(request.model).signs_calls
     leading = [message for message in messages if message.is_instruction]
     system = [part for message in leading for part in write_parts(message, signs, changes)]
-    changes.note(Change.SYSTEM_FIELD, "systemInstruction", times=len(leading))
+    changes.note(Adjustment.SYSTEM_FIELD, "systemInstruction", times=len(leading))
     said = turns(messages[len(leading) :], lambda message: write_parts(message, signs, changes), changes)
-    changes.note(Change.MODEL_ROLE, times=len(said) > 1)
-    changes.note(Change.STRICT, times=any(tool.strict for tool in request.tools))
+    changes.note(Adjustment.MODEL_ROLE, times=len(said) > 1)
+    changes.note(Adjustment.STRICT, times=any(tool.strict for tool in request.tools))
     body = present(
         systemInstruction=with_extra({"parts": system}, leading[0].extra) if system else None,
         contents=[

@@ -8,7 +8,7 @@ from playground.core.media import Media
 from playground.core.message import Message, Part, Text
 from playground.core.request import Request
 from playground.wire.arrange import Rules
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import LOG_KEYS, leftover
 from playground.wire.fields import Fields, Json, numbered, present
 from playground.wire.openai_chat.keys import chat_keys
@@ -27,7 +27,7 @@ NO_CONTENT = "no content"
 _NOT_IN_A_NAME = re.compile(r"[\s<|\\/>]")
 
 
-def write(request: Request, messages: list[Message], changes: Changes) -> Json:
+def write(request: Request, messages: list[Message], changes: Adjustments) -> Json:
     provider = request.model.provider
     body = present(
         model=request.model.name,
@@ -40,7 +40,7 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
     return body | {"stream": True, "stream_options": {"include_usage": True}}
 
 
-def _media_after_results(messages: list[Message], changes: Changes) -> Iterator[Message]:
+def _media_after_results(messages: list[Message], changes: Adjustments) -> Iterator[Message]:
     """A tool message holds only text, so its media follow the last result, in a user message."""
     moved: list[Part] = []
     for message in messages:
@@ -49,7 +49,7 @@ def _media_after_results(messages: list[Message], changes: Changes) -> Iterator[
             moved = []
         result = message.tool_result
         if result and any(media.extra is None for media in message.media):
-            changes.note(Change.MEDIA_MOVED)
+            changes.note(Adjustment.MEDIA_MOVED)
             moved += [Text(f"[attached to the result of {result.call_id}]"), *message.media]
             message = replace(message, parts=tuple(p for p in message.parts if not isinstance(p, Media)))
         yield message
@@ -57,17 +57,17 @@ def _media_after_results(messages: list[Message], changes: Changes) -> Iterator[
         yield Message("user", tuple(moved))
 
 
-def _write_message(message: Message, provider: str, changes: Changes) -> Json:
+def _write_message(message: Message, provider: str, changes: Adjustments) -> Json:
     written = write_message(message, as_sent=True)
     if provider == "openai":
         if message.name and "name" in written and _NOT_IN_A_NAME.search(message.name):
-            changes.note(Change.NAME_CHANGED)
+            changes.note(Adjustment.NAME_CHANGED)
             written["name"] = _NOT_IN_A_NAME.sub("_", message.name)
     elif message.role == "developer":
-        changes.note(Change.DEVELOPER)
+        changes.note(Adjustment.DEVELOPER)
         written["role"] = "system"
     if message.role == "tool" and message.tool_result and message.tool_result.is_error:
-        changes.note(Change.ERROR_FLAG)
+        changes.note(Adjustment.ERROR_FLAG)
     if message.extra and NO_CONTENT in message.extra.spelling and written["content"] is None:
         del written["content"]
     if provider == "deepseek" and message.tool_calls:

@@ -2,7 +2,7 @@
 
 from playground.wire.openai_chat.serving import write_error, write_overflow
 from playground.wire.openai_responses import reply, request, serving
-from playground.wire.protocol import Counting, Protocol
+from playground.wire.protocol import CountEndpoint, Protocol
 
 PROTOCOL = Protocol(
     name="openai-responses",
@@ -16,5 +16,5 @@ PROTOCOL = Protocol(
     write_error=write_error,
     write_stream_error=serving.write_stream_error,
     write_overflow=write_overflow,
-    counting=Counting("/responses/input_tokens", request.for_counting, "input_tokens"),
+    counting=CountEndpoint("/responses/input_tokens", request.for_counting, "input_tokens"),
 )

@@ -10,7 +10,7 @@ from playground.core.message import Message, Part, ProviderBlock, ProviderState,
 from playground.core.request import Request, Tool
 from playground.families import family_of
 from playground.wire.arrange import Rules, pieces
-from playground.wire.changes import Change, Changes
+from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import REFUSAL, block_of, content_parts, result_content, result_parts, state_of
 from playground.wire.extras import LOG_KEYS, leftover, spelled, with_extra
 from playground.wire.fields import Fields, Json, numbered, present
@@ -27,7 +27,7 @@ _TIED_TO_REASONING = ("id", "phase")
 """An item's id is refused without the reasoning that led to it, so both are kept, or dropped, as state."""
 
 
-def write(request: Request, messages: list[Message], changes: Changes) -> Json:
+def write(request: Request, messages: list[Message], changes: Adjustments) -> Json:
     apart = messages[0].is_instruction and spelled(messages[0].extra, _INSTRUCTIONS)
     body = present(
         model=request.model.name,
@@ -37,7 +37,7 @@ def write(request: Request, messages: list[Message], changes: Changes) -> Json:
         tools=list(map(_write_tool, request.tools)) or None,
     )
     body = write_parameters(body, request, RESPONSES_KEYS, changes)
-    changes.note(Change.STORED, times=bool(body.get("previous_response_id") or body.get("conversation")))
+    changes.note(Adjustment.STORED, times=bool(body.get("previous_response_id") or body.get("conversation")))
     if family_of(request.model).efforts:
         body.setdefault("include", ["reasoning.encrypted_content"])
     if (body.get("background") or body.get("conversation")) and not body["store"]:
@@ -51,10 +51,10 @@ def _write_tool(tool: Tool) -> Json:
     return with_extra({"type": "function", **write_function(tool), **strict}, tool.extra)
 
 
-def _items(message: Message, changes: Changes) -> Iterator[Json]:
+def _items(message: Message, changes: Adjustments) -> Iterator[Json]:
     if message.role == "tool" and (result := message.tool_result):
-        changes.note(Change.RESULT_AS_ITEM)
-        changes.note(Change.ERROR_FLAG, times=result.is_error)
+        changes.note(Adjustment.RESULT_AS_ITEM)
+        changes.note(Adjustment.ERROR_FLAG, times=result.is_error)
         kind = "custom_tool_call_output" if spelled(result.extra, CUSTOM) else "function_call_output"
         output = result_content(message, "output", lambda part: _content(part, "input_text"))
         yield with_extra({"type": kind, "call_id": result.call_id, "output": output}, result.extra)

@@ -5,7 +5,8 @@ import json
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult, new_id
 from playground.core.setup import Setup
-from playground.features.compare import Comparison, Scenario
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.scenario import Scenario
 from playground.transcripts import Transcript
 
 

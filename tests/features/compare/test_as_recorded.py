@@ -5,9 +5,13 @@ import json
 import pytest
 
 from playground.core.billing import Usage
-from playground.features.compare import Comparison, Goal, Scenario, suggest_probes, sweep
 from playground.features.compare.advice import recommend
-from playground.features.traces import analyse
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.goal import Goal
+from playground.features.compare.scenario import Scenario
+from playground.features.compare.suggesting import suggest_probes
+from playground.features.compare.sweep import sweep
+from playground.features.traces.analysis import analyse
 from playground.transcripts import as_transcript, read_trace
 
 LONG_RUNS = [

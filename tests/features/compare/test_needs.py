@@ -4,11 +4,16 @@ import re
 
 import pytest
 
+from playground.analysis.needs import text_of
 from playground.core.message import Message
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, ToolSetup
-from playground.features.compare import Comparison, Goal, Scenario, recommend, suggest_probes, sweep
-from playground.features.compare.finding import text_of
+from playground.features.compare.advice import recommend
+from playground.features.compare.comparison import Comparison
+from playground.features.compare.goal import Goal
+from playground.features.compare.scenario import Scenario
+from playground.features.compare.suggesting import suggest_probes
+from playground.features.compare.sweep import sweep
 from playground.memory import parse_policy
 from playground.transcripts import read_transcripts
 from playground.wire import encode

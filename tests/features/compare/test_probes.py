@@ -2,7 +2,9 @@ import pytest
 
 from playground.core.errors import InputError
 from playground.core.message import Message, ToolCall, ToolResult
-from playground.features.compare import Probe, read_probes, suggest_probes, survival, write_probes
+from playground.features.compare.probes import Probe, read_probes, write_probes
+from playground.features.compare.suggesting import suggest_probes
+from playground.features.compare.survival import survival
 from playground.memory import parse_policy
 from tests.features.compare.talks import comparing, round_of, scenario, talk, words
 

@@ -10,7 +10,9 @@ from playground.core.note import Note
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, DocumentSetup, GuardSetup, MockSetup, Setup, ToolSetup
 from playground.engine import Access, finish_turn
-from playground.features.compare import Scenario, charges_for, replay
+from playground.features.compare.meter import charges_for
+from playground.features.compare.replay import replay
+from playground.features.compare.scenario import Scenario
 from playground.memory import OPTIONS, PRESETS, Policy, parse_policy
 from playground.store import Store
 from playground.tools import sample_documents

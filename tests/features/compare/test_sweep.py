@@ -4,19 +4,13 @@ from decimal import Decimal as D
 import pytest
 
 from playground.core.message import Message
-from playground.features.compare import (
-    EXAMPLES,
-    FULL,
-    Goal,
-    Probe,
-    by_cached_price,
-    by_length,
-    by_pause,
-    example,
-    recommend,
-    runner_up,
-    sweep,
-)
+from playground.features.compare.advice import recommend, runner_up
+from playground.features.compare.break_even import by_cached_price, by_length, by_pause
+from playground.features.compare.comparison import FULL
+from playground.features.compare.examples import EXAMPLES, example
+from playground.features.compare.goal import Goal
+from playground.features.compare.probes import Probe
+from playground.features.compare.sweep import sweep
 from playground.features.compare.wording import gives
 from playground.memory import parse_policy
 from playground.text.search import terms

@@ -4,7 +4,8 @@ from decimal import Decimal
 
 from playground.core.billing import Rates
 from playground.core.settings import Override, Settings
-from playground.features.traces import analyse, findings_in
+from playground.features.traces.analysis import analyse
+from playground.features.traces.findings import findings_in
 from playground.transcripts import trace_of
 
 GPT, CLAUDE = "gpt-4o", "claude-sonnet-4-5"

@@ -1,6 +1,8 @@
 import pytest
 
-from playground.features.traces import analyse, example_trace, findings_in
+from playground.features.traces.analysis import analyse
+from playground.features.traces.example import example_trace
+from playground.features.traces.findings import findings_in
 from tests.features.traces.logs import bot, claude, found, record, said, tool, tool_round, words
 
 MARKED = {"cache_control": {"type": "ephemeral"}}

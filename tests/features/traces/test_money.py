@@ -4,7 +4,8 @@ from decimal import Decimal as D
 
 import pytest
 
-from playground.features.traces import analyse, headline
+from playground.features.traces.analysis import analyse
+from playground.features.traces.wording import headline
 from playground.tokens import vocabulary
 from playground.transcripts import read_trace, trace_of
 from tests.features.traces.logs import analysed, bot, record, said, tool, tool_round, words

@@ -3,15 +3,15 @@
 A rule is a function from an Analysis to findings: one function, and one line in RULES.
 """
 
-from playground.features.progress import Progress, quietly
+from playground.analysis.finding import Finding
+from playground.core.job import Progress, quietly
 from playground.features.traces.analysis import Analysis
 from playground.features.traces.findings.caching import cache_misses, cache_off
-from playground.features.traces.findings.finding import TraceFinding
 from playground.features.traces.findings.history import latest_only, replies_not_appended, truncated
 from playground.features.traces.findings.inspected import inspected
 from playground.features.traces.findings.waste import repeated_outputs, unused_tools
 
-__all__ = ["TraceFinding", "findings_in"]
+__all__ = ["Finding", "findings_in"]
 
 RULES = [
     latest_only,
@@ -25,7 +25,7 @@ RULES = [
 _FORGETS = ("latest-only", "replies-not-appended", "truncated")
 
 
-def findings_in(analysis: Analysis, progress: Progress = quietly) -> list[TraceFinding]:
+def findings_in(analysis: Analysis, progress: Progress = quietly) -> list[Finding]:
     """Lost history comes first, then the largest savings, then what Inspect's checks add."""
     progress("Looking for faults", 0)
     found = [finding for rule in RULES for finding in rule(analysis)]

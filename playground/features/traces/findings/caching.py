@@ -6,14 +6,14 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from playground.analysis.finding import Finding, Quote
 from playground.core.billing import CacheRules, dollars
 from playground.core.model import Model
-from playground.features.inspect.checks import Quote
 from playground.features.traces.analysis import Analysis
 from playground.features.traces.calls import PricedCall
 from playground.features.traces.changes import Change, changes_in
-from playground.features.traces.findings.finding import TraceFinding, as_money, wasted
-from playground.pricing import PromptCache, Run
+from playground.features.traces.findings.finding import as_money, wasted
+from playground.pricing import PromptCache, Stretch
 from playground.text.wording import counted, opening
 
 _QUOTED = 3
@@ -27,7 +27,7 @@ class _Miss(NamedTuple):
     cost: float
 
 
-def cache_off(analysis: Analysis) -> Iterator[TraceFinding]:
+def cache_off(analysis: Analysis) -> Iterator[Finding]:
     uses_cache = {call.conversation for call in analysis.calls if call.uses_cache}
     calls = [call for call in analysis.calls if call.conversation not in uses_cache and _is_known_off(call)]
     caches, saving, cached, clock = defaultdict[Model, PromptCache](PromptCache), Decimal(0), 0, 0.0
@@ -35,9 +35,9 @@ def cache_off(analysis: Analysis) -> Iterator[TraceFinding]:
         facts, tally = call.facts, call.tally
         assert facts.cache
         clock = call.recorded.at or clock
-        front = Run((call.recorded.tools,), (0, call.opening_tokens), 0, 1)
+        front = Stretch((call.recorded.tools,), (0, call.opening_tokens), 0, 1)
         use = caches[facts.model].use(
-            facts.cache, [front, Run(tally.digests, tally.totals, 0, call.length)], clock, True
+            facts.cache, [front, Stretch(tally.digests, tally.totals, 0, call.length)], clock, True
         )
         usage = replace(
             call.usage, cached=int(use.cached * call.scale), cache_write=int(use.written * call.scale)
@@ -47,15 +47,15 @@ def cache_off(analysis: Analysis) -> Iterator[TraceFinding]:
             saving += facts.prices.cost(call.usage) - facts.prices.cost(usage)
     if saving > 0:
         last = calls[-1]
-        yield TraceFinding(
+        yield Finding(
             "cache-off",
             f"Caching is not switched on: {last.facts.model.name} caches only when it is asked to.",
             "Mark the end of each request with `cache_control`. What is sent again is then read at the "
             "cached price.",
             (Quote(f"call {last.number:,}", f"{last.usage.input:,} tokens in, none cached or written"),),
-            tuple(call.number for call in reversed(calls)),
-            f"About {cached:,} tokens could have been read from the cache, to save about {dollars(saving)}.",
-            saving,
+            calls=tuple(call.number for call in reversed(calls)),
+            cost=f"About {cached:,} tokens could have come from the cache, to save about {dollars(saving)}.",
+            saving=saving,
         )
 
 
@@ -65,7 +65,7 @@ def _is_known_off(call: PricedCall) -> bool:
     return rules is not None and rules.opt_in and call.recorded.body is not None and bool(call.usage.input)
 
 
-def cache_misses(analysis: Analysis) -> Iterator[TraceFinding]:
+def cache_misses(analysis: Analysis) -> Iterator[Finding]:
     broken: list[tuple[_Miss, Change]] = []
     expired: list[_Miss] = []
     unexplained: list[_Miss] = []
@@ -121,7 +121,7 @@ def _small_change(call: PricedCall, before: PricedCall) -> Change | None:
     return None if first.old and first.old.role == "tool" else first
 
 
-def _broken(found: Sequence[tuple[_Miss, Change]]) -> TraceFinding:
+def _broken(found: Sequence[tuple[_Miss, Change]]) -> Finding:
     misses, (first, change) = [miss for miss, _ in found], found[0]
     sides = [first.before] * bool(change.old) + [first.call] * bool(change.new)
     quotes = tuple(
@@ -138,7 +138,7 @@ def _broken(found: Sequence[tuple[_Miss, Change]]) -> TraceFinding:
     )
 
 
-def _expired(misses: Sequence[_Miss]) -> TraceFinding:
+def _expired(misses: Sequence[_Miss]) -> Finding:
     dearest = _dearest_first(misses)
     quotes = tuple(
         Quote(
@@ -158,7 +158,7 @@ def _expired(misses: Sequence[_Miss]) -> TraceFinding:
     )
 
 
-def _unexplained(misses: Sequence[_Miss]) -> TraceFinding:
+def _unexplained(misses: Sequence[_Miss]) -> Finding:
     dearest = _dearest_first(misses)
     quotes = tuple(
         Quote(
@@ -186,9 +186,15 @@ def _dearest_first(misses: Sequence[_Miss]) -> list[_Miss]:
 
 def _finding(
     rule: str, message: str, advice: str, quotes: tuple[Quote, ...], misses: Sequence[_Miss]
-) -> TraceFinding:
+) -> Finding:
     saving = as_money(sum(miss.cost for miss in misses))
     cost = wasted(sum(miss.tokens for miss in misses), "were billed as new again", saving)
-    return TraceFinding(
-        rule, message, advice, quotes, tuple(miss.call.number for miss in misses), cost, saving
+    return Finding(
+        rule,
+        message,
+        advice,
+        quotes,
+        calls=tuple(miss.call.number for miss in misses),
+        cost=cost,
+        saving=saving,
     )

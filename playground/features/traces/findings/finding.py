@@ -1,25 +1,8 @@
-"""A TraceFinding: something wrong with how an app calls its model, with the evidence and what it cost."""
+"""A Finding: something wrong with how an app calls its model, with the evidence and what it cost."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 from playground.core.billing import dollars
-from playground.features.inspect.checks import Quote
-
-
-@dataclass(frozen=True, slots=True)
-class TraceFinding:
-    rule: str
-    """A name that scripts can rely on."""
-    message: str
-    advice: str
-    quotes: tuple[Quote, ...]
-    calls: tuple[int, ...]
-    """The numbers of those that show it."""
-    cost: str = ""
-    """What it cost, as a sentence."""
-    saving: Decimal | None = None
-    """An estimate of the dollars that a fix would have saved. None if that is unknown, or not its point."""
 
 
 def as_money(amount: float) -> Decimal | None:

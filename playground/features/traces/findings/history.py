@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
+from playground.analysis.finding import Finding, Quote
 from playground.core.billing import dollars
 from playground.core.message import Message
-from playground.features.inspect.checks import Quote
 from playground.features.traces.analysis import Analysis, cost_of
 from playground.features.traces.calls import PricedCall
-from playground.features.traces.findings.finding import TraceFinding
 from playground.features.traces.items import gist
 from playground.text.follow_ups import is_follow_up
 from playground.text.wording import counted
@@ -19,7 +18,7 @@ _TEMPLATE_CHARACTERS = 40
 _LONGEST_LONE_REQUEST = 8
 
 
-def latest_only(analysis: Analysis) -> Iterator[TraceFinding]:
+def latest_only(analysis: Analysis) -> Iterator[Finding]:
     """Such calls share no text, so a log without session ids gives each a conversation of its own."""
     by_prompt: dict[str, list[PricedCall]] = {}
     for call in analysis.calls:
@@ -35,7 +34,7 @@ def latest_only(analysis: Analysis) -> Iterator[TraceFinding]:
         doubt = "The model" if one_session else "If they are turns of one conversation, the model"
         shown = next((call for call in asked[1:] if is_follow_up(_question(call))), asked[-1])
         earlier = asked[asked.index(shown) - 1]
-        yield TraceFinding(
+        yield Finding(
             "latest-only",
             f"Only the latest message is sent: each of {len(asked):,} calls holds one user message and "
             "no history.",
@@ -44,8 +43,8 @@ def latest_only(analysis: Analysis) -> Iterator[TraceFinding]:
                 Quote(f"call {call.number:,} sent only", gist(call.recorded.messages[-1], 160))
                 for call in (earlier, shown)
             ),
-            (shown.number, *(call.number for call in asked[1:] if call is not shown)),
-            _made_without(asked[1:], "what was said before"),
+            calls=(shown.number, *(call.number for call in asked[1:] if call is not shown)),
+            cost=_made_without(asked[1:], "what was said before"),
         )
 
 
@@ -80,7 +79,7 @@ def _has_unseen_history(pair: tuple[PricedCall, PricedCall]) -> bool:
     return later.continues_stored or later.missing > earlier.missing + earlier.usage.output // 2
 
 
-def replies_not_appended(analysis: Analysis) -> Iterator[TraceFinding]:
+def replies_not_appended(analysis: Analysis) -> Iterator[Finding]:
     lost: list[tuple[PricedCall, PricedCall]] = []
     for calls in analysis.conversations.values():
         pairs = [(call.before, call) for call in calls if call.before and _goes_on(call.before, call)]
@@ -94,14 +93,14 @@ def replies_not_appended(analysis: Analysis) -> Iterator[TraceFinding]:
     roles = ", ".join(message.role for message in lost[-1][1].recorded.messages[-8:])
     reply = before.recorded.reply
     quotes = [Quote(f"call {before.number:,} was answered", gist(reply, 160))] if reply else []
-    yield TraceFinding(
+    yield Finding(
         "replies-not-appended",
         f"Replies are never appended: {counted(len(lost), 'call')} went on without the model's last reply.",
         "A model knows what it said only if that is sent back. Append each reply to your list of messages "
         "before you add the next one.",
         (*quotes, Quote(f"call {lost[-1][1].number:,} ends with the roles", roles)),
-        tuple(call.number for _, call in lost),
-        _made_without([call for _, call in lost], "the reply before"),
+        calls=tuple(call.number for _, call in lost),
+        cost=_made_without([call for _, call in lost], "the reply before"),
     )
 
 
@@ -130,18 +129,18 @@ def _carries_reply(before: PricedCall, call: PricedCall) -> bool:
     )
 
 
-def truncated(analysis: Analysis) -> Iterator[TraceFinding]:
+def truncated(analysis: Analysis) -> Iterator[Finding]:
     billed = [call for call in analysis.calls if call.recorded.body and call.standing == "reported"]
     # Media and sealed reasoning are counted too loosely to show that anything was dropped.
     plain = [call for call in billed if not {"media", "reasoning"} & call.tally.by_kind(call.length).keys()]
     if calls := [call for call in plain if truncation_warning(call.counted, call.usage.input)]:
         last = calls[-1]
-        yield TraceFinding(
+        yield Finding(
             "truncated",
             f"The server reported far less input than it was sent, in {counted(len(calls), 'call')}.",
             truncation_warning(last.counted, last.usage.input),
             (Quote(f"call {last.number:,}", f"{last.usage.input:,} of about {last.counted:,} tokens"),),
-            tuple(call.number for call in reversed(calls)),
+            calls=tuple(call.number for call in reversed(calls)),
         )
 
 

@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
+from playground.analysis.checks.cache_breaker import cache_breaker
+from playground.analysis.checks.competing import competing_instructions
+from playground.analysis.checks.instruction_in_data import instruction_in_data
+from playground.analysis.checks.secret import secret
+from playground.analysis.checks.subject import Subject
+from playground.analysis.checks.tool_pairs import tool_pairs
+from playground.analysis.finding import Finding, Quote
+from playground.core.job import Progress
 from playground.core.setup import CustomTool, Setup, ToolSetup
-from playground.features.inspect.checks import Quote
-from playground.features.inspect.checks.cache_breaker import cache_breaker
-from playground.features.inspect.checks.competing import competing_instructions
-from playground.features.inspect.checks.instruction_in_data import instruction_in_data
-from playground.features.inspect.checks.secret import secret
-from playground.features.inspect.checks.subject import Subject
-from playground.features.inspect.checks.tool_pairs import tool_pairs
-from playground.features.progress import Progress
 from playground.features.traces.analysis import Analysis
 from playground.features.traces.calls import PricedCall
-from playground.features.traces.findings.finding import TraceFinding
 
 _ON_ANY_LOG = (secret, instruction_in_data)
 _ON_WHOLE_REQUESTS = (*_ON_ANY_LOG, tool_pairs, competing_instructions, cache_breaker)
 """A request that was pieced together may have faults of order that are only the log's."""
 
 
-def inspected(analysis: Analysis, progress: Progress) -> Iterator[TraceFinding]:
+def inspected(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
     """The first finding of each rule."""
     seen: set[str] = set()
     chosen = [call for calls in analysis.conversations.values() for call in _fullest(calls)]
@@ -36,7 +35,7 @@ def inspected(analysis: Analysis, progress: Progress) -> Iterator[TraceFinding]:
                     seen.add(found.rule)
                     place = f"call {call.number:,}, "
                     quotes = tuple(Quote(place + each.place, each.text) for each in found.quotes)
-                    yield TraceFinding(found.rule, found.message, found.why, quotes, (call.number,))
+                    yield Finding(found.rule, found.message, found.why, quotes, calls=(call.number,))
 
 
 def _fullest(calls: Sequence[PricedCall]) -> list[PricedCall]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from playground.analysis.finding import Finding, Quote
 from playground.core.message import Message
-from playground.features.inspect.checks import Quote
 from playground.features.traces.analysis import Analysis
 from playground.features.traces.calls import PricedCall
-from playground.features.traces.findings.finding import TraceFinding, as_money, wasted
+from playground.features.traces.findings.finding import as_money, wasted
 from playground.features.traces.items import gist, subtotal
 from playground.text.wording import counted, opening
 
@@ -17,7 +17,7 @@ _SHORTEST_OUTPUT = 200
 """Characters. Short results, such as "OK", are bound to repeat."""
 
 
-def unused_tools(analysis: Analysis) -> Iterator[TraceFinding]:
+def unused_tools(analysis: Analysis) -> Iterator[Finding]:
     used = {item.tool for item in analysis.items if item.source != "tool definitions"}
     used |= {piece.call.name for call in analysis.calls for piece in call.reply if piece.call}
     unused = [
@@ -30,7 +30,7 @@ def unused_tools(analysis: Analysis) -> Iterator[TraceFinding]:
     total, names = subtotal(unused), [opening(item.tool, 40) for item in unused[:_QUOTED]]
     more = f" and {len(unused) - _QUOTED:,} more" * (len(unused) > _QUOTED)
     which = f"{len(unused):,} tools are" if unused[1:] else "A tool is"
-    yield TraceFinding(
+    yield Finding(
         "unused-tool",
         f"{which} defined and never called: {', '.join(names)}{more}.",
         "A definition is billed with every call that offers it. Offer only the tools that the task can need.",
@@ -38,13 +38,13 @@ def unused_tools(analysis: Analysis) -> Iterator[TraceFinding]:
             Quote(name, f"about {item.tokens // item.sent:,} tokens, sent {item.sent:,} times")
             for name, item in zip(names, unused, strict=False)
         ),
-        (unused[0].first_call,),
-        wasted(total.tokens, "went on unused definitions", total.cost),
-        total.cost,
+        calls=(unused[0].first_call,),
+        cost=wasted(total.tokens, "went on unused definitions", total.cost),
+        saving=total.cost,
     )
 
 
-def repeated_outputs(analysis: Analysis) -> Iterator[TraceFinding]:
+def repeated_outputs(analysis: Analysis) -> Iterator[Finding]:
     found: dict[str, tuple[PricedCall, int, int]] = {}
     sizes: dict[str, float] = {}
     cost = 0.0
@@ -61,7 +61,7 @@ def repeated_outputs(analysis: Analysis) -> Iterator[TraceFinding]:
         return
     largest = [found[text] for text in sorted(sizes, key=sizes.__getitem__, reverse=True)]
     saving = as_money(cost)
-    yield TraceFinding(
+    yield Finding(
         "repeated-output",
         f"The same output is sent twice in one request ({counted(len(found), 'case')}).",
         "The model already has the first copy. Send a short note that nothing has changed in place of the "
@@ -72,9 +72,9 @@ def repeated_outputs(analysis: Analysis) -> Iterator[TraceFinding]:
             )
             for call, first, at in largest[:_QUOTED]
         ),
-        tuple(dict.fromkeys(call.number for call, _, _ in largest)),
-        wasted(sum(sizes.values()), "went on the later copies", saving),
-        saving,
+        calls=tuple(dict.fromkeys(call.number for call, _, _ in largest)),
+        cost=wasted(sum(sizes.values()), "went on the later copies", saving),
+        saving=saving,
     )
 
 

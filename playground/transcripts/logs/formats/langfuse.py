@@ -5,7 +5,7 @@ from dataclasses import replace
 from playground.core.errors import InputError
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
-from playground.transcripts.logs.spans import Span, add_calls
+from playground.transcripts.logs.spans import TraceSpan, add_calls
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, as_object, first, label, money, objects_in
 
@@ -19,7 +19,7 @@ class Langfuse(Reader):
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
-        self._spans: list[Span] = []
+        self._spans: list[TraceSpan] = []
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -31,7 +31,9 @@ class Langfuse(Reader):
         for raw in observations:
             kind, own = label(raw, "type").upper(), label(raw, "id")
             spot = place.within(f"observation {own[:40]}")
-            span = Span(own, label(raw, "parentObservationId"), label(raw, "traceId"), spot, kind == "TOOL")
+            span = TraceSpan(
+                own, label(raw, "parentObservationId"), label(raw, "traceId"), spot, kind == "TOOL"
+            )
             self._spans.append(span)
             if kind == "GENERATION":
                 with self.log.skipping(spot):
@@ -39,7 +41,7 @@ class Langfuse(Reader):
                         raw, span, label(raw, "sessionId") or label(record, "trace/sessionId", "sessionId")
                     )
 
-    def _read(self, raw: Json, span: Span, session: str) -> None:
+    def _read(self, raw: Json, span: TraceSpan, session: str) -> None:
         """An observation that came by OpenTelemetry keeps its attributes, which say more than its input."""
         attributes = as_object(first(raw, "metadata/attributes")) | {
             "input.value": first(raw, "input"),

@@ -6,7 +6,7 @@ from typing import Any
 from playground.core.errors import InputError
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
-from playground.transcripts.logs.spans import Span, add_calls, is_model_call
+from playground.transcripts.logs.spans import TraceSpan, add_calls, is_model_call
 from playground.transcripts.logs.values import Json, as_object, first, label, objects_in
 
 _RESOURCES = ("resourceSpans", "batches", "trace/resourceSpans", "result/resourceSpans")
@@ -20,7 +20,7 @@ class Otlp(Reader):
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
-        self._spans: list[Span] = []
+        self._spans: list[TraceSpan] = []
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -32,7 +32,7 @@ class Otlp(Reader):
         for raw in _spans(record):
             attributes, span_id = _attributes(raw), label(raw, "spanId", "context/span_id")
             failed = label(raw, "status/code", "status/status_code") in _ERROR
-            span = Span(
+            span = TraceSpan(
                 span_id,
                 label(raw, "parentSpanId", "parent_id"),
                 label(raw, "traceId", "context/trace_id"),

@@ -2,9 +2,9 @@
 
 from html import escape
 
+from playground.analysis.colours import ALERT, NEUTRAL, SOURCE_COLOURS
 from playground.core.call import Step, Turn
 from playground.core.document import Passage
-from playground.features.colours import ALERT, NEUTRAL, SOURCE_COLOURS
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, plain
 

@@ -1,0 +1,77 @@
+"""`role-order`: an order of roles that the chosen provider or template refuses, moves or drops."""
+
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, pairwise
+
+from playground.analysis.checks import edits
+from playground.analysis.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
+from playground.analysis.finding import Finding, Fix
+from playground.analysis.numbering import numbered
+from playground.analysis.templates import render
+from playground.core.model import PROVIDERS
+from playground.text.secrets import mask_secrets
+
+
+def provider_order(subject: Subject) -> Iterator[Finding]:
+    protocol, label = subject.model.protocol, PROVIDERS[subject.model.provider].label
+    if protocol not in ("anthropic", "gemini"):
+        return
+    turns = list(dropwhile(lambda entry: entry.message.is_instruction, subject.sent))
+    if late := [entry for entry in turns if entry.role in ("system", "developer")]:
+        yield _finding(
+            f"{label} takes system text only before the conversation, not in {numbered(positions(late))}.",
+            "It has to be moved or given another role before it is sent, so the model does not read it "
+            "as it is written here.",
+            late,
+            _gather(subject, late),
+        )
+    if protocol == "gemini":
+        spoken = [entry for entry in turns if entry.role not in ("system", "developer")]
+        if spoken and spoken[0].message.tool_calls:
+            yield _finding(
+                f"{label} refuses a tool call before any user turn: {numbered(positions(spoken[:1]))}.",
+                "A call must follow a user turn or a tool result. Put the question that led to it first.",
+                spoken[:1],
+            )
+
+
+def template_order(subject: Subject) -> Iterator[Finding]:
+    if not subject.template or not subject.sent:
+        return
+    prompt = render(subject.template, [entry.message for entry in subject.sent])
+    stray = [
+        entry
+        for index, entry in enumerate(subject.sent)
+        if entry.role == "developer" or (index and entry.role == "system")
+    ]
+    if prompt.refusal:
+        repeated = [
+            entry for pair in pairwise(subject.sent) if pair[0].role == pair[1].role for entry in pair
+        ]
+        yield _finding(
+            mask_secrets(prompt.refusal),
+            "A server that uses this template answers with an error, and the model is never called.",
+            stray or repeated,
+            _gather(subject, stray),
+        )
+        return
+    lost = [subject.sent[at] for change in prompt.changes if change.lost for at in change.messages]
+    if lost:
+        yield _finding(
+            f"The {subject.template.label} template drops some or all of {numbered(positions(lost))}.",
+            "Nothing reports it: the request succeeds, and the model never reads that text.",
+            lost,
+            _gather(subject, [entry for entry in lost if entry.message.is_instruction and entry in stray]),
+        )
+
+
+def _finding(message: str, why: str, entries: Sequence[CheckedText], fix: Fix | None = None) -> Finding:
+    quotes = tuple(dict.fromkeys(entry.quote() for entry in entries[:MOST_QUOTES]))
+    return Finding("role-order", message, why, quotes, positions(entries), fix)
+
+
+def _gather(subject: Subject, entries: Sequence[CheckedText]) -> Fix | None:
+    whole = [edits.Excerpt(each.message, 0, len(each.message.text)) for each in entries]
+    if not whole or not subject.sends_system:
+        return None
+    return edits.to_system(whole, "Move it into the opening system message")

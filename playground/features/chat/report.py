@@ -1,0 +1,101 @@
+"""The report of a conversation: its messages, and each call's tokens, cost and bytes."""
+
+from functools import partial
+
+from playground.analysis.checks import find_problems
+from playground.analysis.report.report import (
+    Findings,
+    Messages,
+    Payload,
+    Payloads,
+    Report,
+    running_cost,
+    tokens_by_source,
+)
+from playground.core.billing import dollars, total_cost
+from playground.core.call import Call, Turn
+from playground.features.chat.turn_table import resent_share
+from playground.store import Chat, Exported
+from playground.text.wording import counted
+
+
+def chat_report(chat: Chat) -> Report:
+    """As in an export, text that was deleted or edited away is not in its requests."""
+    stored = chat.workspace.snapshot(chat.id)
+    calls = {number: call for number, call in enumerate(stored.calls, 1) if call.outcome != "running"}
+    payloads = [
+        Payload(f"Call {number}: {call.purpose}", _about(call), partial(stored.body, call.id))
+        for number, call in calls.items()
+    ]
+    found = find_problems(stored.conversation, stored.setup, stored.documents)
+    share = resent_share(stored.calls)
+    costs = {
+        label: [(number, call.cost) for number, call in calls.items() if call.live == live]
+        for label, live in (("real calls", True), ("the mock (simulated)", False))
+    }
+    return Report(
+        stored.title or chat.title,
+        _headline(list(calls.values())),
+        [
+            f"It is set to {stored.setup.model}, with the memory policy {stored.setup.policy}.",
+            f"{share:.0%} of the input had been sent before." if share else "",
+            "Tokens by source are estimates." * any(not call.exact for call in calls.values()),
+        ],
+        [
+            Findings("Findings", found),
+            tokens_by_source({number: dict(call.by_source.items()) for number, call in calls.items()}),
+            running_cost(costs),
+            Messages("Messages", stored.conversation, notices=_notices(stored)),
+            Payloads("Requests", payloads, "Text that was deleted, removed or only tried reads [deleted]."),
+        ],
+        (stored.conversation, stored.setup),
+    )
+
+
+def _notices(stored: Exported) -> dict[str, list[str]]:
+    """What guards did in each turn, and what its reply made up, under the turn's last message."""
+    answering = {turn.message_id: turn for turn in stored.turns}
+    by_call = {step.call_id: turn for turn in stored.turns for step in turn.steps if step.call_id}
+    last: dict[str, tuple[str, Turn]] = {}
+    turn, asked = None, ""
+    for message in stored.conversation:
+        if message.role == "user":
+            turn, asked = None, message.id
+        # A question may have been sent more than once, and then the reply that is there decides.
+        if turn := by_call.get(message.call_id) or answering.get(message.id) or turn:
+            last[asked] = message.id, turn
+    notices = {}
+    for id, turn in last.values():
+        fired = (step for step in turn.steps if step.kind == "guard" and step.alert)
+        said = list(dict.fromkeys(f"Guard {step.label}. {step.detail}" for step in fired))
+        if turn.unsent_sources:
+            said.append(
+                f"Cited but never sent: {', '.join(turn.unsent_sources)}. The model may have made it up."
+            )
+        notices[id] = said
+    return notices
+
+
+def _headline(calls: list[Call]) -> str:
+    said = []
+    if real := [call for call in calls if call.live]:
+        about = "about " * any(call.standing == "estimated" for call in real)
+        said.append(f"{counted(len(real), 'real call')}: {_total(real, about)}.")
+    if mock := [call for call in calls if not call.live]:
+        said.append(f"{counted(len(mock), 'call')} to the mock: {_total(mock, '')} (simulated).")
+    return " ".join(said) or "No call has been made from this conversation here."
+
+
+def _total(calls: list[Call], about: str) -> str:
+    cost = total_cost(call.cost for call in calls)
+    price = "an unknown cost" if cost is None else f"a cost of {about}{dollars(cost)}"
+    return f"{about}{sum(call.usage.input for call in calls):,} tokens in, at {price}"
+
+
+def _about(call: Call) -> str:
+    usage = call.usage
+    ending = f", {call.outcome}" * (call.outcome != "complete")
+    return (
+        f"{call.model}{ending}: {usage.input:,} in ({usage.cached:,} cached), {usage.output:,} out "
+        f"({call.standing}), cost {dollars(call.cost)}"
+    )
