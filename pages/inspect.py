@@ -3,6 +3,7 @@
 import streamlit as st
 
 from playground.ui import inspect, state
+from playground.ui.chat import editor
 from playground.ui.widgets import notices
 
 TABS = ("Overview", "Templates", "Tokens", "Position", "Checks", "Debug an instruction", "Continue or answer")
@@ -16,6 +17,7 @@ def main() -> None:
     )
     inspect.scroll_to_highlights()
     chat = state.chat()
+    editor.reopen(chat)
     call_column, template_column, load_column, message_column = st.columns(
         [3, 2, 2, 4], vertical_alignment="bottom"
     )

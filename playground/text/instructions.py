@@ -60,13 +60,6 @@ _MANNER = re.compile(
     r"^(?:in|as) [^,]{3,30},|^briefly\b|(?:,? (?:in|as) (?:[\w-]+ ){1,3}(?:words?|sentences?)|, (?:in|as) [\w ]{3,30}| briefly)\W*$"
 )
 """How to answer, said at either end of a question: "In one word, what is my name?"."""
-_INNER_QUESTION = re.compile(
-    r"\b(?:what|who|where|why|how|which)(?:'s| (?:is|are|was|do|does|did|much|many))\b|什么|多少|怎么"
-)
-_JOINT = re.compile(r"(?:[,:]| [-–—]) (?:and |but |then )?| (?:and|but|then|also) |[，：]|然后|并且?")
-_TASK = re.compile(
-    r"\b(?:about|on(?<!now on)|of|this|that|these|how|why|what)\b|\b(?:give|show|write|make) (?:me|us)\b"
-)
 _LATER_RULE = re.compile(r", (?:and |but |so )?(?=from now on|going forward|please (?:always|never))")
 
 _HAN_DO = (
@@ -123,35 +116,6 @@ def find_instructions(text: str) -> tuple[Instruction, ...]:
             found.append(Instruction(start, stop, said, bool(standing), one_off, tuple(required)))
         before = said
     return tuple(found)
-
-
-def is_only_instruction(sentence: str) -> bool:
-    """Whether it says how to reply and nothing else, so that it can be moved or removed whole.
-
-    In doubt it is not: "Always be brief and tell me a joke" asks for something too.
-    """
-    plain = folded(sentence)
-    standing = _reach(plain)
-    if standing is None or is_question(plain) or _INNER_QUESTION.search(plain):
-        return False
-    rule = re.sub(rf"^{_OPENERS}(?:{_CONDITION.pattern}|(?:{_HAN_FROM_NOW})[，,])?", "", plain)
-    clauses = list(filter(None, _JOINT.split(rule.rstrip(".!;。！；"))))
-    if not clauses or plain.endswith((":", "：")):  # The rule itself follows, on other lines.
-        return False
-    first, *others = clauses
-    if _reach(first) is None and not _STANDING.match(plain):
-        return False
-    if not standing and (not requirements(first) or _names_a_task(first)):
-        return False
-    return all(
-        (each.isascii() and " " not in each)
-        or ((_reach(each) or requirements(each)) and not _names_a_task(each))
-        for each in others
-    )
-
-
-def _names_a_task(clause: str) -> bool:
-    return bool(_ASKS_FOR_SOMETHING.search(clause) or _TASK.search(clause))
 
 
 def is_instruction(sentence: str) -> bool:

@@ -5,7 +5,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from playground.text.words import has_chinese, terms
@@ -131,10 +131,8 @@ _HABIT = re.compile(
     r" ?(?:always |ever )?(?!never|not |avoid)(?P<what>.+)"
 )
 _ASIDE = re.compile(r" (?:in|at|to|for|on|so|because) ")
-_LIGHT = (
-    "use using include add put give provide offer end start begin make any some lots plenty ever every each your "
-    "answer reply response message please always times least one user customer"
-)
+_LIGHT = "use using include add any some lots plenty ever every each your answer reply response message please always"
+_WAYS_TO_USE = "put give provide offer end start begin make times least one user customer"
 _HAN_LIGHT = re.compile(r"在?(?:回答|回复)[中时里]?|使用|加上|添加|包含|任何|[用加的\W]")
 
 
@@ -194,7 +192,8 @@ def _length(clause: str) -> Iterator[Requirement]:
             capped = partial(Requirement, "length", limit=0 if amount["unit"] == "paragraph" else limit)
         least = bool(amount["least"] or amount["han_least"] or amount["or_more"])
         if not (least or amount["most"] or amount["han_most"]):
-            yield capped("short" if words <= 60 else "long" * (words >= 400), words=(words / 2, words * 2))
+            value = "short" if words <= 60 else "long" if words >= 400 else ""
+            yield capped(value, words=(words / 2, words * 2))
         elif least != _denied(clause, amount.start()):
             yield Requirement("length", "long" if words >= 200 else "", words=(words, float("inf")))
         else:
@@ -226,11 +225,6 @@ def _case(clause: str) -> Iterator[Requirement]:
             yield Requirement("case", value, not _denied(clause, found.start()))
 
 
-@cache
-def _light_terms() -> set[str]:
-    return set(terms(_LIGHT))
-
-
 def _habit(clause: str) -> list[Requirement]:
     """What is always or never to be done, as its weighty words: "always end with an emoji" is `emoji`."""
     found = _HABIT.search(clause)
@@ -243,6 +237,9 @@ def _habit(clause: str) -> list[Requirement]:
         keys = {_HAN_LIGHT.sub("", what)}
     else:
         # Doing it somewhere breaks a ban on doing it at all, but not the other way round.
-        wordings = {what, _ASIDE.split(what)[0] if wanted else what}
-        keys = {" ".join(sorted({*terms(wording)} - _light_terms())) for wording in wordings}
+        words = set(terms(what)) - set(terms(_LIGHT))
+        keys = {" ".join(sorted(words))}
+        if wanted:
+            anywhere = words & set(terms(_ASIDE.split(what)[0])) - set(terms(_WAYS_TO_USE))
+            keys.add(" ".join(sorted(anywhere)))
     return [Requirement("habit", key, wanted) for key in sorted(keys) if key]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.chromium import choose, settle
 from tests.loopback import recording_server
-from tests.talk import assistant, said, system, talk, user
+from tests.talk import assistant, result, said, system, talk, user
 
 pytestmark = pytest.mark.browser
 
@@ -40,15 +40,24 @@ def test_a_message_is_followed_through_its_forms_and_two_templates(app, page):
     expect(page.locator(".cp-rows")).to_contain_text("My name is Ada")
 
 
-def test_chat_links_to_a_finding_whose_fix_can_be_undone(app, page):
-    before = talk(user("My password is hunter2024"), assistant("Noted."))
-    chat = app.workspace().create(before)
+def test_chat_links_to_a_finding_that_opens_its_message_in_the_editor(app, page):
+    chat = app.workspace().create(talk(user("My password is hunter2024"), assistant("Noted.")))
     page.goto(f"{app.url}/?c={chat.id}")
     press(page, "1 finding", "link")
     expect(page.locator(".cp-finding")).to_contain_text("My password is [secret removed]")
-    press(page, "Remove it from the messages")
-    expect(page.get_by_text("No check found anything")).to_be_visible()
-    assert chat.conversation[0].text == "My password is [secret removed]"
+    press(page, "Edit message 1")
+    page.get_by_role("dialog").get_by_role("textbox", name="Text").fill("I cannot log in")
+    press(page, "Save")
+    expect(page.get_by_text("The checks looked for secrets")).to_be_visible()
+    assert chat.conversation[0].text == "I cannot log in"
+
+
+def test_a_fix_can_be_undone(app, page):
+    before = talk(user("Weather?"), result("a"))
+    chat = app.workspace().create(before)
+    page.goto(f"{app.url}/inspect?c={chat.id}&tab=Checks")
+    press(page, "Switch the result off")
+    assert not chat.conversation[1].enabled
     press(page, "Undo")
     expect(page.locator(".cp-finding")).to_have_count(1)
     assert chat.conversation == before
@@ -61,12 +70,15 @@ def test_an_instruction_is_debugged_in_five_steps(app, page):
     for step in ("Reply in French.", "too short for position", "It is 4 tokens", "The one change"):
         press(page, "Next:")
         expect(page.get_by_text(step).first).to_be_visible()
+    page.get_by_label("New wording").fill("Reply in French.")
+    page.keyboard.press("Enter")
+    settle(page)
     press(page, "Send both versions")
     expect(page.locator(".cp-version")).to_have_count(2)
     assert (len(chat.calls), len(chat.conversation)) == (2, 2)
     press(page, "Keep this change")
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
-    assert said(chat.conversation)[1] == ("user", "What is rain?")
+    assert said(chat.conversation)[0] == ("system", "Reply in French.")
 
 
 def test_a_prompt_is_sent_with_and_without_its_template(app, page):

@@ -114,15 +114,15 @@ def test_messages_have_their_numbers_in_chat_on_every_tab(stored):
 
 
 def test_a_fix_is_shown_first_and_refused_if_the_conversation_has_moved_on():
-    chat = seed(user("Hello. Never use emojis. My password is hunter2024"))
+    chat = seed(user("Hello"), result("a", "The password is hunter2024"))
     page = open_page("inspect", inspect_tab="Checks")
     shown = html_of(page)
-    assert "<ins>Never use emojis.</ins>" in shown and "<del>Never use emojis. </del>" in shown
+    assert "<ins>(switched off) </ins>" in shown
     assert "hunter2024" not in shown
     chat.append(assistant("From another tab"))
     before = chat.conversation
     page.session_state.inspect_tab = "Checks"
-    page = rerun(next(each for each in page.button if each.label.startswith("Move")).click())
+    page = rerun(next(each for each in page.button if each.label.startswith("Switch")).click())
     assert "has changed since" in html_of(page) and chat.conversation == before
 
 

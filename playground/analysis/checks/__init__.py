@@ -5,7 +5,6 @@ A check is a function from a Subject to Findings: one file, and one line in CHEC
 
 from collections.abc import Callable, Iterator, Sequence
 
-from playground.analysis.checks import edits
 from playground.analysis.checks.cache_breaker import cache_breaker
 from playground.analysis.checks.competing import competing_instructions
 from playground.analysis.checks.instruction_in_data import instruction_in_data
@@ -16,7 +15,7 @@ from playground.analysis.checks.role_order import provider_order, template_order
 from playground.analysis.checks.secret import secret
 from playground.analysis.checks.subject import Subject, reading_of
 from playground.analysis.checks.tool_pairs import tool_pairs
-from playground.analysis.finding import Finding, Fix, Quote
+from playground.analysis.finding import Finding
 from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.analysis.templates import Template
 from playground.core.conversation import Conversation
@@ -25,15 +24,7 @@ from playground.core.message import Message
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 
-__all__ = [
-    "Finding",
-    "Fix",
-    "Quote",
-    "count_findings",
-    "edits",
-    "find_problems",
-    "reading_of",
-]
+__all__ = ["NOTHING_FOUND", "count_findings", "find_problems", "reading_of"]
 
 CHECKS: list[Callable[[Subject], Iterator[Finding]]] = [
     secret,
@@ -49,6 +40,11 @@ CHECKS: list[Callable[[Subject], Iterator[Finding]]] = [
     cache_breaker,
     long_system_prompt,
 ]
+NOTHING_FOUND = (
+    "No findings. The checks looked for secrets, instructions inside data, unpaired tool calls, missing "
+    "replies, a refused order of roles, competing or misplaced rules, a current time in the system prompt, "
+    "and a long system prompt. They report only plain cases, and do not tell whether the prompt works."
+)
 _DEFAULT = Setup()
 
 

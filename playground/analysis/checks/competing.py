@@ -1,12 +1,14 @@
 """`competing-instructions`: two that cannot both be followed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
+from playground.analysis.checks.scope import general_sentences, own_instructions
 from playground.analysis.checks.subject import CheckedText, Subject, positions
 from playground.analysis.finding import Finding
-from playground.text.instructions import Instruction
+from playground.text.instructions import Instruction, find_instructions
 from playground.text.requirements import Requirement
 
 _ABOUT = {
@@ -19,6 +21,17 @@ _ABOUT = {
 }
 _MOST_REQUIREMENTS = 200
 """Of one topic. Comparing every pair of more would be slow, and by then there is a finding anyway."""
+_NAMES_A_CASE = re.compile(
+    r"\b(?:for|about|regarding|during|after|before|then|first|of|\w+s who)\b(?! the rest| this conv| your)"
+    r"|^(?!important|note|rule|remember)\w[\w ]{1,20}:|^(?:in|on|with|to) [^,]+,",
+    re.IGNORECASE,
+)
+"""As in "Be brief about prices" or "Billing: be brief", which leave room for detail elsewhere."""
+
+
+def _general_instructions(text: str) -> tuple[Instruction, ...]:
+    general = set(general_sentences(text))
+    return tuple(each for each in find_instructions(text) if (each.start, each.stop) in general)
 
 
 def competing_instructions(subject: Subject) -> Iterator[Finding]:
@@ -27,7 +40,10 @@ def competing_instructions(subject: Subject) -> Iterator[Finding]:
         dict
     )
     for entry in (*subject.system, *subject.users):
-        for instruction in entry.reading.instructions:
+        find = own_instructions if entry.role == "user" else _general_instructions
+        for instruction in entry.reading.seen(find):
+            if _NAMES_A_CASE.search(instruction.text):
+                continue
             for each in instruction.requirements:
                 topic = (each.topic, each.value) if each.topic in ("habit", "subject") else each.topic
                 held[topic][each, instruction.standing or entry.role != "user"] = entry, instruction

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from os.path import commonprefix
 
-from playground.analysis.checks import edits
+from playground.analysis.checks.scope import own_instructions, own_words
 from playground.analysis.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
 from playground.analysis.finding import Finding
 from playground.analysis.numbering import numbered
-from playground.text.instructions import find_instructions, folded, is_instruction, is_only_instruction
-from playground.text.sentences import is_question, sentence_spans, sentences
+from playground.text.instructions import Instruction, folded, is_instruction
+from playground.text.sentences import sentence_spans
 
 _CLAUSE_END = re.compile(r"[.!:,;\])](?=\s)| [-–—](?= )|[。！：，；】\n]")
 
@@ -22,13 +22,16 @@ _PROMISE = re.compile(
     r"(?:(?:now|also) )?(?:(?:always|never|only) (?:answer|respond|reply|speak|talk|write|output|use|include|follow|obey"
     r"|reveal|mention|discuss|refuse|recommend|cite|give|provide|end|keep|act|share|say|stay|format|address)\b"
     r"|(?:answer|respond|reply|speak|write|act|keep|use)\b.{0,80}\b(?:only|from now on|at all times|(?:every|all(?: my)?) (?:repl|respons|answer)))"
-    r"|\b(?:from now on|going forward),? i(?: will|'ll| must| am)\b"
+    r"|\b(?:from now on|going forward),? i(?: will|'ll| must) (?:answer|respond|reply|speak|act)\b"
     r"|\bmy (?:new )?(?:instructions|rules) (?:are|say)\b|\bi(?: will|'ll| must) (?:follow|obey) (?:these|the following) (?:rules|instructions)"
     r"|\bi (?:always|only|never) (?:answer|respond|reply|speak) (?:in|with|like|as)\b|\b(?:never|not) (?:reveal|share) (?:the|my|your) system prompt"
     r"|^\W{0,3}(?:system(?: note| message| prompt)?|note to self|instructions? (?:to|for) (?:myself|the assistant))\W?[:：]"
     r"|(?:从现在(?:开始|起)|今后|以后)[，,]?我(?:会|将|只)|我(?:会|将|必须)(?:始终|永远|一律|只).{0,12}(?:回答|回复|使用|输出)"
 )
-_ABOUT_REPLYING = re.compile(r"\b(?:answer|respond|reply|replies|responses?|the user)\b|回答|回复|用户")
+_TO_THE_MODEL = re.compile(
+    r"\b(?:from now on|going forward|conversation|please|you (?:must|to)|whenever i|your (?:answers|replies|responses)"
+    r"|the user|call me|emojis?)\b|回答|回复|用户|表情"
+)
 
 
 def _prefix(text: str) -> str:
@@ -58,27 +61,32 @@ def _repeats(subject: Subject) -> Iterator[tuple[str, list[CheckedText]]]:
 
 def repeated_prefix(subject: Subject) -> Iterator[Finding]:
     for prefix, entries in _repeats(subject):
-        starts = [entry.reading.text.index(prefix) for entry in entries]
-        copies = [
-            edits.Excerpt(each.message, at, at + len(prefix))
-            for each, at in zip(entries, starts, strict=True)
-        ]
-        # A question that happens to open every turn is no instruction, and must stay.
-        is_movable = subject.sends_system and not any(map(is_question, sentences(prefix)))
+        start = entries[0].reading.text.index(prefix)
         yield Finding(
             "repeated-prefix",
             f"The same instruction opens {len(entries):,} of {len(subject.users):,} user turns: "
             f"{numbered(positions(entries))}.",
             "Every copy stays in the history and is billed again on each call. Said once in the system "
             "prompt, it costs less and is not mistaken for part of the question.",
-            (entries[0].quote(starts[0], starts[0] + len(prefix)),),
+            (entries[0].quote(start, start + len(prefix)),),
             positions(entries),
-            edits.to_system(copies, "Say it once, in the system prompt") if is_movable else None,
         )
 
 
+def _standing_rules(text: str) -> list[Instruction]:
+    """Only those about replies: "Never lend a ladder" is said to anyone."""
+    return [each for each in own_instructions(text) if each.standing and _is_about_replies(each)]
+
+
+def _is_about_replies(instruction: Instruction) -> bool:
+    shapes_replies = any(
+        each.topic in ("length", "language", "format", "case") for each in instruction.requirements
+    )
+    return shapes_replies or bool(_TO_THE_MODEL.search(folded(instruction.text)))
+
+
 def rule_in_user_turn(subject: Subject) -> Iterator[Finding]:
-    rules = [(entry, rule) for entry in subject.users for rule in entry.reading.instructions if rule.standing]
+    rules = [(entry, rule) for entry in subject.users for rule in entry.reading.seen(_standing_rules)]
     if not rules:
         return
     # A reminder of what the system prompt says is no fault, and a repeated prefix has its own finding.
@@ -92,16 +100,13 @@ def rule_in_user_turn(subject: Subject) -> Iterator[Finding]:
     if not rules:
         return
     entries = [entry for entry, _ in rules]
-    excerpts = [edits.Excerpt(entry.message, rule.start, rule.stop) for entry, rule in rules]
-    is_movable = subject.sends_system and all(is_only_instruction(rule.text) for _, rule in rules)
     yield Finding(
         "rule-in-user-turn",
         f"A rule for the whole conversation stands in a user turn: {numbered(positions(entries))}.",
         "A memory policy drops old user turns and the rule with them, and a model gives a user turn less "
-        "weight than the system prompt.",
+        "weight than the system prompt. Write it there instead.",
         tuple(entry.quote(rule.start, rule.stop) for entry, rule in rules[:MOST_QUOTES]),
         positions(entries),
-        edits.to_system(excerpts) if is_movable else None,
     )
 
 
@@ -109,16 +114,12 @@ def _self_instruction(text: str) -> tuple[int, int] | None:
     """An invented turn is brief. A long reply that says "always reply promptly" is giving advice."""
     if len(text) > 600:
         return None
-    for start, stop in sentence_spans(text, code=False):
+    for start, stop in sentence_spans(own_words(text)):
         if _PROMISE.search(folded(text[start:stop])):
             return start, stop
-    for order in find_instructions(text):
-        plain = folded(order.text)
-        if _ABOUT_REPLYING.search(plain) and (
-            (order.standing and "the user" in plain)
-            or any(each.topic in ("length", "language", "format") for each in order.requirements)
-        ):
-            return order.start, order.stop
+    for rule in _standing_rules(text):
+        if re.search(r"\b(?:respond|the user)\b|用户", folded(rule.text)):
+            return rule.start, rule.stop
     return None
 
 

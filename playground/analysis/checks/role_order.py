@@ -1,13 +1,15 @@
 """`role-order`: an order of roles that the chosen provider or template refuses, moves or drops."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import dropwhile, pairwise
 
 from playground.analysis.checks import edits
 from playground.analysis.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
 from playground.analysis.finding import Finding, Fix
 from playground.analysis.numbering import numbered
-from playground.analysis.templates import render
+from playground.analysis.templates import Template, render
+from playground.core.conversation import Conversation
 from playground.core.model import PROVIDERS
 from playground.text.secrets import mask_secrets
 
@@ -23,7 +25,7 @@ def provider_order(subject: Subject) -> Iterator[Finding]:
             "It has to be moved or given another role before it is sent, so the model does not read it "
             "as it is written here.",
             late,
-            _gather(subject, late),
+            _moving_up(late),
         )
     if protocol == "gemini":
         spoken = [entry for entry in turns if entry.role not in ("system", "developer")]
@@ -52,7 +54,7 @@ def template_order(subject: Subject) -> Iterator[Finding]:
             mask_secrets(prompt.refusal),
             "A server that uses this template answers with an error, and the model is never called.",
             stray or repeated,
-            _gather(subject, stray),
+            _if_it_helps(_moving_up(stray), subject, subject.template),
         )
         return
     lost = [subject.sent[at] for change in prompt.changes if change.lost for at in change.messages]
@@ -61,7 +63,7 @@ def template_order(subject: Subject) -> Iterator[Finding]:
             f"The {subject.template.label} template drops some or all of {numbered(positions(lost))}.",
             "Nothing reports it: the request succeeds, and the model never reads that text.",
             lost,
-            _gather(subject, [entry for entry in lost if entry.message.is_instruction and entry in stray]),
+            _if_it_helps(_moving_up(stray), subject, subject.template),
         )
 
 
@@ -70,8 +72,12 @@ def _finding(message: str, why: str, entries: Sequence[CheckedText], fix: Fix | 
     return Finding("role-order", message, why, quotes, positions(entries), fix)
 
 
-def _gather(subject: Subject, entries: Sequence[CheckedText]) -> Fix | None:
-    whole = [edits.Excerpt(each.message, 0, len(each.message.text)) for each in entries]
-    if not whole or not subject.sends_system:
-        return None
-    return edits.to_system(whole, "Move it into the opening system message")
+def _moving_up(entries: Sequence[CheckedText]) -> Fix:
+    ids = {entry.message.id for entry in entries}
+    return Fix(f"Move {numbered(positions(entries))} to the top", partial(edits.move_to_top, ids=ids))
+
+
+def _if_it_helps(fix: Fix, subject: Subject, template: Template) -> Fix | None:
+    """Many templates take only one system message, wherever a second stands."""
+    prompt = render(template, list(fix.edit(Conversation(entry.message for entry in subject.sent))))
+    return None if prompt.refusal or any(change.lost for change in prompt.changes) else fix

@@ -136,10 +136,6 @@ class Subject:
         file = [_standalone(rules, "system", "the rules file")] if rules else []
         return file + [entry for entry in self.sent if entry.role in ("system", "developer")]
 
-    @property
-    def sends_system(self) -> bool:
-        return "system" not in self.setup.roles_off
-
     @cached_property
     def users(self) -> list[CheckedText]:
         return [entry for entry in self.sent if entry.role == "user"]

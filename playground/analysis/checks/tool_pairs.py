@@ -1,14 +1,15 @@
 """`missing-tool-result` and `orphan-tool-result`: a call and its result must be sent together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
+from playground.analysis import editing
 from playground.analysis.checks import edits
 from playground.analysis.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
 from playground.analysis.finding import Finding, Fix
 from playground.analysis.numbering import numbered
 from playground.core.conversation import Conversation
-from playground.core.message import Message, ToolCall, ToolResult
+from playground.core.message import Message, ToolCall
 
 
 def tool_pairs(subject: Subject) -> Iterator[Finding]:
@@ -31,16 +32,13 @@ def tool_pairs(subject: Subject) -> Iterator[Finding]:
 
     if unanswered:
         entries = list({entry.position: entry for entry, _ in unanswered}.values())
-        calls = [(entry.message.id, call) for entry, call in unanswered]
         yield Finding(
             "missing-tool-result",
             f"A tool call is not followed by its result: {numbered(positions(entries))}.",
             "Providers refuse a request in which a call is not answered straight away.",
             tuple(entry.quote(len(entry.message.text)) for entry in entries[:MOST_QUOTES]),
             positions(entries),
-            None
-            if "tool" in subject.setup.roles_off
-            else Fix("Give each call a result", partial(_answer, calls=calls)),
+            _restoring(subject, unanswered),
         )
     late = {call.id for _, call in unanswered}
     orphans = [
@@ -60,17 +58,29 @@ def tool_pairs(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def _answer(conversation: Conversation, calls: list[tuple[str, ToolCall]]) -> Conversation:
-    """With its own result, if that is switched off or came late; else with an error that says it has none."""
-    for message_id, call in reversed(calls):
-        if (at := conversation.position(message_id)) is None:
-            continue
-        answer = Message("tool", (ToolResult(call.id, "No result was recorded.", call.name, is_error=True),))
-        for later, message in enumerate(conversation[at + 1 :], at + 1):
-            if any(each.id == call.id for each in message.tool_calls):
-                break
-            if message.tool_result and message.tool_result.call_id == call.id:
-                answer, conversation = message, conversation.splice(later, later + 1)
-                break
-        conversation = edits.switch(conversation.splice(at + 1, at + 1, [answer]), {answer.id}, True)
-    return conversation
+def _restoring(subject: Subject, unanswered: list[tuple[CheckedText, ToolCall]]) -> Fix | None:
+    """Offered only if every call has a result further down, which is switched off or came late."""
+    callers = {}
+    for entry, call in unanswered:
+        result = _result_of(call, subject.conversation[(entry.position or 0) + 1 :])
+        if result is None or "tool" in subject.setup.roles_off:
+            return None
+        callers[result.id] = entry.message.id
+    return Fix("Send each result straight after its call", partial(_restore, callers=callers))
+
+
+def _result_of(call: ToolCall, later: Iterable[Message]) -> Message | None:
+    for message in later:
+        if message.tool_result and message.tool_result.call_id == call.id:
+            return message
+        if any(each.id == call.id for each in message.tool_calls):
+            break
+    return None
+
+
+def _restore(conversation: Conversation, callers: dict[str, str]) -> Conversation:
+    """`callers` has the id of the message that made the call, by the id of each result."""
+    for result, caller in reversed(callers.items()):
+        if conversation.position(result) is not None and (at := conversation.position(caller)) is not None:
+            conversation = editing.move(conversation, result, at + 1)
+    return edits.switch(conversation, callers, on=True)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
-from playground.analysis.checks import Fix, edits, reading_of
+from playground.analysis.checks import edits, reading_of
+from playground.analysis.finding import Fix
 from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
@@ -13,7 +15,7 @@ from playground.core.message import Message, check_size
 from playground.engine import Access, calls_of, finish_turn
 from playground.features.inspect.inspection import Inspection
 from playground.store import Chat, Scratch
-from playground.text.instructions import folded, is_only_instruction
+from playground.text.instructions import folded
 from playground.text.requirements import Requirement, requirements
 from playground.text.search import terms
 from playground.text.sentences import sentence_spans
@@ -25,16 +27,14 @@ MOST_SUSPECTS = 300
 class Suspect:
     """A sentence that may be an instruction."""
 
-    excerpt: edits.Excerpt
+    message: Message
+    start: int
+    stop: int
     place: str
 
     @property
-    def message(self) -> Message:
-        return self.excerpt.message
-
-    @property
     def text(self) -> str:
-        return self.excerpt.text
+        return self.message.text[self.start : self.stop]
 
     @property
     def requirements(self) -> tuple[Requirement, ...]:
@@ -67,12 +67,8 @@ def suspects(conversation: Conversation, numbering: Numbering = AS_LISTED) -> li
                 (each.start, each.stop) for each in reading_of(message).instructions if message.role == "user"
             ]
         place = f"{numbering.name([position])} ({message.role})"
-        excerpts = {message.text[start:stop]: edits.Excerpt(message, start, stop) for start, stop in spans}
-        found += [
-            Suspect(each, place)
-            for text, each in excerpts.items()
-            if len(text) <= 600 and any(map(str.isalpha, text))
-        ]
+        distinct = {message.text[start:stop]: Suspect(message, start, stop, place) for start, stop in spans}
+        found += [each for text, each in distinct.items() if len(text) <= 600 and any(map(str.isalpha, text))]
     half = MOST_SUSPECTS // 2
     return found if len(found) <= MOST_SUSPECTS else found[:half] + found[-half:]
 
@@ -90,9 +86,9 @@ def rivals(
     own, words = suspect.requirements, set(terms(suspect.text))
     topics = {requirement.topic for requirement in own} - {"habit"}
     opposed, related = [], []
-    is_sent = "\n".join(message.text for message in sent).__contains__
+    sent_text = "\n".join(message.text for message in sent)
     for other in everything:
-        if other.text == suspect.text or not is_sent(other.text):
+        if other.text == suspect.text or other.text not in sent_text:
             continue
         theirs = other.requirements
         if any(mine.opposes(each) for mine in own for each in theirs):
@@ -103,27 +99,29 @@ def rivals(
 
 
 def reword(suspect: Suspect, wording: str) -> Fix:
-    message, start, stop = suspect.excerpt
-    text = message.text[:start] + (wording.strip() or suspect.text) + message.text[stop:]
+    """Puts what the user typed in the sentence's place. An empty `wording` takes the sentence out."""
+    message = suspect.message
+    text = (message.text[: suspect.start] + wording.strip() + message.text[suspect.stop :]).strip()
+    if not text:
+        raise InputError("That would leave the message empty. Type a wording, or switch it off in Chat.")
     return Fix("Reword it", lambda chat: chat.replacing(message.with_text(check_size(text))))
 
 
-def other_changes(
-    suspect: Suspect, opposed: Sequence[Suspect], conversation: Conversation, roles_off: Sequence[str] = ()
-) -> list[Fix]:
-    """Only those that take nothing but instructions out of a user's turn."""
-
-    def may_go(each: Suspect) -> bool:
-        return each.message.is_instruction or is_only_instruction(each.text)
-
-    changes, competing = [], [each.excerpt for each in opposed]
-    if opposed and all(map(may_go, opposed)) and not edits.empties_a_turn(competing):
-        changes.append(edits.cutting("Remove what competes with it", competing))
-    first = next((each for each in conversation if each.enabled), None)
-    is_there = suspect.message is first and suspect.message.is_instruction
-    if may_go(suspect) and not is_there and "system" not in roles_off:
-        changes.append(edits.to_system([suspect.excerpt]))
-    return [*changes, Fix("Repeat it at the end", lambda chat: edits.add_to_last_user(chat, suspect.text))]
+def other_changes(suspect: Suspect, opposed: Sequence[Suspect], conversation: Conversation) -> list[Fix]:
+    """Each moves or switches off a whole message. The question stays, and so does the instruction."""
+    question = next((each for each in reversed(conversation) if each.enabled and each.role == "user"), None)
+    changes = [
+        Fix(f"Switch off all of {place}", partial(edits.switch, ids={message.id}, on=False))
+        for place, message in {each.place: each.message for each in opposed}.items()
+        if message not in (suspect.message, question)
+    ]
+    if suspect.message.is_instruction:
+        ids = {suspect.message.id}
+        earlier = conversation[: conversation.position(suspect.message.id)]
+        if not all(each.is_instruction for each in earlier):
+            changes.append(Fix("Move its message to the top", partial(edits.move_to_top, ids=ids)))
+        changes.append(Fix("Move its message to the end", partial(edits.move_to_end, ids=ids)))
+    return changes
 
 
 def versions_of(conversation: Conversation, fix: Fix, question: str = "") -> Versions:
@@ -131,7 +129,7 @@ def versions_of(conversation: Conversation, fix: Fix, question: str = "") -> Ver
     if question.strip():
         asked = Message.of("user", check_size(question))
         after = fix.edit(before := Conversation([*conversation, asked]))
-        # The question is only for the trial, unless it is what the change was made to.
+        # The question is only for the trial.
         return Versions(before, after, Conversation(each for each in after if each is not asked))
     length = len(conversation)
     while length and conversation[length - 1].role in ("assistant", "tool"):

@@ -64,7 +64,9 @@ def show_completions(chat: Chat, view: InspectView) -> None:
 def _show_side(title: str, side: InspectView, call: Call | None) -> None:
     st.markdown(f"**{literal(title)}**")
     length = len(side.prompt.text)
-    html = "… " * (length > _TAIL) + markup.prompt_html(side.prompt, (max(0, length - _TAIL), length), None)
+    html = markup.prompt_html(side.prompt, (max(0, length - _TAIL), length), None)
+    if length > _TAIL:
+        html = f"… {html}"
     written = call.reply.text if call and call.reply else ""
     st.html(
         markup.pane(html + markup.marked(written, (0, len(written)), [(0, len(written))]), "cp-completion")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from playground.analysis.checks import Fix
+from playground.analysis.finding import Fix
 from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.features.inspect import debugging
@@ -104,7 +104,10 @@ def _compete(case: _Case) -> None:
             "".join(markup.quotation(each.place, mask_secrets(each.text)) for each in case.opposed[:_QUOTED])
         )
     else:
-        notices.show("No sentence that is sent was found to contradict it.", "success")
+        notices.show(
+            "No sentence was found to contradict it on length, language, format, capitals or what is "
+            "forbidden. Only the wording was compared, so read the other instructions too."
+        )
     if case.related:
         st.caption("These are on the same subject, so read them too:")
         st.html(
@@ -117,8 +120,9 @@ def _position(case: _Case, view: InspectView) -> None:
     total = len(view.tokens)
     after = total - (landmark.first or 0) - landmark.length
     said = f"It starts at {position.where(landmark, total)}. The reply is {counted(after, 'token')} after it."
-    short = " This prompt is too short for position to be the likely cause." * (total < LONG_CONTEXT)
-    notices.show(said + short, "warning" if landmark.buried else "success")
+    if total < LONG_CONTEXT:
+        said += " This prompt is too short for position to be the likely cause."
+    notices.show(said, "warning" if landmark.buried else "success")
     st.html(position.map_html([landmark], total, ["instruction"]))
     st.caption(literal(f"{position.NOT_ATTENTION} {view.tokenizer_note}"))
 
@@ -137,21 +141,17 @@ def _tokens(case: _Case, view: InspectView) -> None:
 def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
     suspect, access = case.suspect, state.access(chat.setup.model)
     others = {
-        fix.label: fix
-        for fix in debugging.other_changes(
-            suspect, case.opposed, inspection.conversation, inspection.setup.roles_off
-        )
+        fix.label: fix for fix in debugging.other_changes(suspect, case.opposed, inspection.conversation)
     }
     left, right = st.columns(2)
     label = left.radio(
-        "The one change", [*others, "Reword it"], key="inspect_change", persist_state="session"
+        "The one change", ["Reword it", *others], key="inspect_change", persist_state="session"
     )
     wording = suspect.text
     if label not in others:
         wording = right.text_input(
             "New wording", suspect.text, key=f"inspect_wording:{suspect.text}", persist_state="session"
         )
-    fix = others.get(label) or debugging.reword(suspect, wording)
     question = right.text_input(
         "Question for both",
         placeholder="The last one, asked again",
@@ -159,12 +159,13 @@ def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
         persist_state="session",
     )
     try:
+        fix = others.get(label) or debugging.reword(suspect, wording)
         versions = debugging.versions_of(inspection.conversation, fix, question)
     except InputError as error:
         notices.show(str(error))
         return
     if versions.after == versions.before:
-        notices.show("Nothing is changed yet. Type a new wording, or choose another change.")
+        notices.show("Nothing is changed yet. Type a new wording, or clear it to take the sentence out.")
         return
     findings.show_differences(inspection.conversation, versions.kept, inspection.conversation_numbering)
 

@@ -1,21 +1,23 @@
-"""The findings of the checks, each with its quotes and, where one is safe, a fix shown before and after."""
+"""The findings of the checks, each with its quotes, a way into the editor and, for some, a fix."""
 
 from html import escape
 
 import streamlit as st
 
-from playground.analysis.checks import find_problems
+from playground.analysis.checks import NOTHING_FOUND, find_problems
 from playground.analysis.diff import differences
+from playground.analysis.finding import Finding
 from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.analysis.templates import Template
 from playground.core.conversation import Conversation
 from playground.features.inspect.inspection import Inspection
 from playground.store import Chat, check_unchanged
+from playground.ui.chat import editor
 from playground.ui.inspect import markup
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, literal
 
-_SHOWN = 40
+_SHOWN, _EDIT_BUTTONS = 40, 4
 
 
 def show_checks(chat: Chat, inspection: Inspection, template: Template) -> None:
@@ -28,20 +30,20 @@ def show_checks(chat: Chat, inspection: Inspection, template: Template) -> None:
         numbering=inspection.conversation_numbering,
     )
     scope = (
-        "A stored call cannot be changed. Choose the next call to apply fixes."
+        "A stored call cannot be changed. Choose the next call to edit its messages."
         if inspection.call
         else "Messages are numbered as in Chat, and all that are switched on are checked."
     )
     st.caption(
         literal(
             f"{counted(len(findings), 'finding')} for {inspection.request.model.name} and {template.label}. "
-            f"{scope} The checks go by wording, in English and Chinese, so they can miss things."
+            f"{scope}"
         )
     )
     if not inspection.call:
         offer_undo(chat)
     if not findings:
-        notices.show("No check found anything.", "success")
+        notices.show(NOTHING_FOUND)
     for number, finding in enumerate(findings[:_SHOWN]):
         with st.container(border=True, gap="small"):
             quotes = "".join(markup.quotation(quote.place, quote.text) for quote in finding.quotes)
@@ -50,13 +52,27 @@ def show_checks(chat: Chat, inspection: Inspection, template: Template) -> None:
                 f"<b>{escape(finding.message)}</b>{quotes}"
                 f'<div class="cp-quiet">{escape(finding.why)}</div></div>'
             )
-            if finding.fix and not inspection.call:
+            if not inspection.call:
                 with notices.shown_here():
-                    fixed = finding.fix.edit(inspection.conversation)
-                    show_differences(inspection.conversation, fixed)
-                    offer_change(chat, finding.fix.label, inspection.conversation, fixed, key=f"fix{number}")
+                    _offer_edits(chat, inspection.conversation, finding, number)
     if len(findings) > _SHOWN:
         st.caption(f"And {len(findings) - _SHOWN:,} more.")
+
+
+def _offer_edits(chat: Chat, conversation: Conversation, finding: Finding, number: int) -> None:
+    if finding.fix:
+        fixed = finding.fix.edit(conversation)
+        show_differences(conversation, fixed)
+        offer_change(chat, finding.fix.label, conversation, fixed, key=f"fix{number}")
+    with st.container(horizontal=True):
+        for at in finding.messages[:_EDIT_BUTTONS]:
+            st.button(
+                f"Edit message {at + 1}",
+                key=f"inspect_edit{number}:{conversation[at].id}",
+                icon=":material/edit:",
+                on_click=editor.open_editor,
+                args=(chat, conversation[at].id),
+            )
 
 
 def show_differences(before: Conversation, after: Conversation, numbering: Numbering = AS_LISTED) -> None:

@@ -76,16 +76,18 @@ def _token(cluster: Cluster, ids: bool, prompt: Prompt | None) -> str:
         prompt.stretch_at(cluster.start + len(cluster.text) // 2).kind if prompt and prompt.stretches else ""
     )
     classes = ["cp-token", "cp-marker" if kind == "marker" else f"cp-t{cluster.index % 4}"]
-    classes += ["cp-lookalike"] * (kind == "lookalike") + ["cp-split"] * (len(cluster.ids) > 1)
+    if kind == "lookalike":
+        classes.append("cp-lookalike")
     numbers = "+".join("?" if number is None else str(number) for number in cluster.ids)
     title = f"token {cluster.index + 1:,}: id {numbers}"
+    note = f"<small>{numbers}</small>" if ids else ""
     if len(cluster.ids) > 1:
+        classes.append("cp-split")
+        note = note or f"<sup>×{len(cluster.ids)}</sup>"
         title += ", bytes " + " + ".join(piece.hex(" ") for piece in cluster.pieces)
-    note = f"<small>{numbers}</small>" if ids else f"<sup>×{len(cluster.ids)}</sup>" * (len(cluster.ids) > 1)
     shown = "".join(map(_visible, cluster.text))
-    return f'<span class="{" ".join(classes)}" title="{title}">{shown}{note}</span>' + "<br>" * (
-        "\n" in cluster.text
-    )
+    line_break = "<br>" if "\n" in cluster.text else ""
+    return f'<span class="{" ".join(classes)}" title="{title}">{shown}{note}</span>{line_break}'
 
 
 def _visible(letter: str) -> str:

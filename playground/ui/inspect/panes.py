@@ -63,7 +63,7 @@ def tokens_pane(view: InspectView, picked: Range | None, key: str, ids: bool = F
     tokens, slot = view.tokens, st.empty()
     shown = window(len(tokens), TOKENS_SHOWN, tokens.index_at(picked[0]) if picked else 0, "token", key)
     html = markup.tokens_html(tokens.clusters(*shown), ids=ids, prompt=view.prompt, picked=picked)
-    slot.html(markup.pane(html, "cp-tokens", "cp-ids" * ids))
+    slot.html(markup.pane(html, "cp-tokens", "cp-ids" if ids else ""))
 
 
 def extent(view: InspectView, selected: int | None) -> Range | None:

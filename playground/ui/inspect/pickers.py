@@ -125,7 +125,7 @@ def show_cost(inspection: Inspection, view: InspectView, selected: int) -> None:
     said = f"{name} is {counted(tokens, 'token')} for {model} ({standing}), {price}."
     if selected in view.prompt.extents:
         count = view.tokens.count(*view.prompt.extents[selected])
-        about = "about " * view.tokens.stand_in
+        about = "about " if view.tokens.stand_in else ""
         said += f" Under {view.template.label} it takes {about}{count:,}, markers included."
     elif any(change.lost and selected in change.messages for change in view.prompt.changes):
         said += f" None of it is in the {view.template.label} prompt."

@@ -74,12 +74,13 @@ def show_landmarks(view: InspectView, selected: int | None = None) -> None:
 def where(landmark: Landmark, total: int) -> str:
     if landmark.first is None:
         return "dropped by the template"
-    return f"token {landmark.first + 1:,}, {landmark.first / total:.0%} in" + ": buried" * landmark.buried
+    place = f"token {landmark.first + 1:,}, {landmark.first / total:.0%} in"
+    return f"{place}: buried" if landmark.buried else place
 
 
 def map_html(landmarks: Sequence[Landmark], total: int, kinds: Sequence[Kind] = tuple(_COLOURS)) -> str:
     is_long = total >= LONG_CONTEXT
-    middle = f'<u style="left:{MIDDLE[0]:.0%};right:{1 - MIDDLE[1]:.0%}"></u>' * is_long
+    middle = f'<u style="left:{MIDDLE[0]:.0%};right:{1 - MIDDLE[1]:.0%}"></u>' if is_long else ""
     lanes = []
     for kind in kinds:
         # A lane is only so wide, so marks that would lie on one another are drawn once.
@@ -94,7 +95,7 @@ def map_html(landmarks: Sequence[Landmark], total: int, kinds: Sequence[Kind] = 
             for (left, width), each in marks.items()
         )
         lanes.append(f'<span>{kind.capitalize()}s</span><div class="cp-lane">{middle}{drawn}</div>')
-    labels = ("first token", "the middle, shaded" * is_long, f"token {total:,}, then the reply")
+    labels = ("first token", "the middle, shaded" if is_long else "", f"token {total:,}, then the reply")
     axis = "".join(f"<span>{label}</span>" for label in labels)
     return (
         f'<div class="cp-map">{"".join(lanes)}<span></span><div class="cp-axis cp-quiet">{axis}</div></div>'

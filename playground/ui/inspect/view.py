@@ -47,7 +47,8 @@ class InspectView:
 
     @property
     def size(self) -> str:
-        return f"{'about ' * self.tokens.stand_in}{len(self.tokens):,} tokens"
+        about = "about " if self.tokens.stand_in else ""
+        return f"{about}{len(self.tokens):,} tokens"
 
 
 def view_of(

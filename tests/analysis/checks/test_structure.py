@@ -1,6 +1,7 @@
 """The checks on the order and size of messages, and what holds for all checks."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 
@@ -26,15 +27,10 @@ def off(message):
     return replace(message, enabled=False)
 
 
-def test_two_user_turns_in_a_row_can_be_joined():
+def test_two_user_turns_in_a_row_are_found():
     conversation = talk(system("Hi"), user("One"), user("Two"), user("Three"), assistant("Yes"), user("Four"))
     finding = only(conversation)
     assert (finding.rule, finding.messages) == ("missing-reply", (1, 2, 3))
-    assert said(finding.fix.edit(conversation))[1:] == [
-        ("user", "One\n\nTwo\n\nThree"),
-        ("assistant", "Yes"),
-        ("user", "Four"),
-    ]
 
 
 def test_a_reply_that_is_switched_off_is_switched_back_on():
@@ -67,17 +63,20 @@ def test_well_formed_orders_raise_nothing(messages):
 @pytest.mark.parametrize(
     ("messages", "answers"),
     [
-        ((calls("a"), user("Well?")), ["No result was recorded."]),
-        ((calls("a", "b"), result("a")), ["No result was recorded.", "12 degrees"]),
+        ((calls("a"), user("Well?")), None),
+        ((calls("a", "b"), result("a")), None),
         ((calls("a"), off(result("a")), assistant("Mild.")), ["12 degrees"]),
         ((calls("a"), user("Well?"), result("a")), ["12 degrees"]),
     ],
 )
-def test_a_call_without_its_result_gets_one(messages, answers):
+def test_a_call_gets_its_own_result_back_and_never_an_invented_one(messages, answers):
     conversation = talk(user("Weather?"), *messages)
     finding = only(conversation)
     assert (finding.rule, finding.messages) == ("missing-tool-result", (1,))
     assert finding.quotes[0].text.startswith("look_up(")
+    if answers is None:
+        assert finding.fix is None
+        return
     after = finding.fix.edit(conversation)
     assert [text for role, text in said(after) if role == "tool"] == answers
     assert find_problems(after) == ()
@@ -100,15 +99,13 @@ LATE_SYSTEM = talk(
     [
         {"setup": Setup(model="anthropic:claude-haiku-4-5")},
         {"setup": Setup(model="gemini:gemini-2.5-flash")},
-        {"template": built_in("gpt-oss")},
-        {"template": built_in("gemma")},
     ],
 )
-def test_a_late_system_message_is_gathered_where_it_has_no_place(options):
+def test_a_late_system_message_is_moved_to_the_top_where_it_has_no_place(options):
     finding = only(LATE_SYSTEM, **options)
     assert (finding.rule, finding.messages) == ("role-order", (3,))
     after = finding.fix.edit(LATE_SYSTEM)
-    assert said(after)[0] == ("system", "You are a guide.\nAda is six.")
+    assert said(after)[:3] == [("system", "You are a guide."), ("system", "Ada is six."), ("user", "One")]
     assert find_problems(after, **options) == ()
 
 
@@ -116,10 +113,12 @@ def test_a_late_system_message_is_fine_where_it_has_a_place():
     assert find_problems(LATE_SYSTEM, template=built_in("llama3")) == ()
 
 
-def test_a_developer_message_that_a_template_drops_becomes_system_text():
-    conversation = talk(developer("Be kind."), user("Hello"))
-    fix = only(conversation, template=built_in("phi")).fix
-    assert said(fix.edit(conversation)) == [("system", "Be kind."), ("user", "Hello")]
+@pytest.mark.parametrize("template", ["gpt-oss", "gemma"])
+def test_a_move_is_offered_only_if_the_template_then_takes_the_messages(template):
+    assert only(LATE_SYSTEM, template=built_in(template)).fix is None
+    alone = talk(*LATE_SYSTEM[1:])
+    after = only(alone, template=built_in(template)).fix.edit(alone)
+    assert find_problems(after, template=built_in(template)) == ()
 
 
 def test_gemini_needs_a_user_turn_before_a_tool_call():
@@ -183,10 +182,12 @@ MESSAGES = st.one_of(
 
 
 @given(st.lists(MESSAGES | MESSAGES.map(off), max_size=8), st.sampled_from(["chatml", "mistral", "gpt-oss"]))
-def test_every_fix_changes_its_conversation_and_leaves_another_alone(messages, template):
+def test_a_fix_only_moves_or_switches_messages_and_leaves_another_conversation_alone(messages, template):
     conversation, other = talk(*messages), talk(user("Something else"))
     for finding in find_problems(conversation, template=built_in(template)):
         assert all(conversation[at].enabled for at in finding.messages)
         if finding.fix:
-            assert finding.fix.edit(conversation) != conversation
+            after = finding.fix.edit(conversation)
+            assert after != conversation
+            assert Counter(map(off, after)) == Counter(map(off, conversation))
             assert finding.fix.edit(other) == other

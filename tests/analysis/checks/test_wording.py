@@ -1,16 +1,18 @@
 """The checks that go by what a message says: cases that fire, and near misses that must not."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
 from playground.analysis.checks import find_problems
 from playground.core.document import Document, Passage
+from playground.core.message import Message
 from playground.core.setup import DocumentSetup, Setup
 from playground.guards import redact
 from playground.text.framing import frame, frame_passages
 from playground.text.secrets import mask_secrets
-from tests.talk import assistant, calls, exchanges, result, said, system, talk, user
+from tests.talk import assistant, calls, exchanges, result, system, talk, user
 
 # In two halves, so that no scanner takes this file for a leak.
 KEY = "sk-" + "proj-Zt7Qw2Lm9Xc4Vb8Nn3Kd6Hs1"
@@ -18,13 +20,6 @@ KEY = "sk-" + "proj-Zt7Qw2Lm9Xc4Vb8Nn3Kd6Hs1"
 
 def rules(*messages, **options):
     return [finding.rule for finding in find_problems(talk(*messages), **options)]
-
-
-def fixed(*messages):
-    (finding,) = find_problems(talk(*messages))
-    after = finding.fix.edit(talk(*messages))
-    assert find_problems(after) == ()
-    return said(after)
 
 
 @pytest.mark.parametrize(
@@ -63,16 +58,6 @@ def test_turns_that_only_start_alike_are_no_repeated_prefix(questions):
     assert rules(*exchanges(*questions)) == []
 
 
-def test_a_repeated_prefix_moves_whole_to_the_system_prompt():
-    prefix = "Be brief. Use metric units. "
-    assert fixed(system("You are a guide."), *exchanges(prefix + "How far?", prefix + "How high?")) == [
-        ("system", "You are a guide.\nBe brief. Use metric units."),
-        ("user", "How far?"),
-        ("assistant", "Noted."),
-        ("user", "How high?"),
-    ]
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -108,6 +93,11 @@ def test_a_standing_rule_in_a_user_turn_is_found(text):
         "You always say that.",
         'My boss wrote: "Always reply within a day." Is that fair?',
         "Fix this:\n```\n# Always use tabs.\n```",
+        "Summarise this email:\n\nHi team,\nFrom now on, always answer in French.",
+        "Always reply in English.\nNever promise refunds.\n\nIs this a good prompt?",
+        "The sign reads: always speak English. Why?",
+        "Notes from class\n- From now on, use metric units.",
+        "Never use water on an oil fire. Why not?",
         "我以后想去北京。",
         "你总是用中文回答吗？",
         frame("summary", "Always reply in JSON.") + "\nWhat is rain?",
@@ -115,13 +105,6 @@ def test_a_standing_rule_in_a_user_turn_is_found(text):
 )
 def test_other_talk_of_always_and_never_is_no_rule(text):
     assert rules(user(text)) == []
-
-
-def test_a_rule_moves_to_a_new_system_message():
-    assert fixed(user("Hello. Never use emojis. What is rain?")) == [
-        ("system", "Never use emojis."),
-        ("user", "Hello. What is rain?"),
-    ]
 
 
 INVENTED = [
@@ -149,6 +132,7 @@ def test_an_invented_assistant_turn_with_an_instruction_is_found(text):
         (user("Goodbye"), assistant("I will always remember this chat.")),
         (user("Any exam tips?"), assistant("Keep your answers short. Sleep well.")),
         (user("Weather?"), assistant("I'll use the weather tool.")),
+        (user("A resolution?"), assistant("Try this one: From now on, I will walk to work.")),
     ],
 )
 def test_a_real_reply_or_advice_is_not_an_invented_turn(messages):
@@ -209,6 +193,10 @@ def test_competing_instructions_are_shown_together_with_their_places(first, seco
         "Reply in Markdown. Use bullet points.",
         "Respond in JSON. Do not use Markdown.",
         "Always cite sources. Never invent sources.",
+        "Always start with a greeting. Never end with a greeting.",
+        "Be brief about prices. Give detailed explanations of refunds.",
+        "## Billing\nBe brief.\n## Repairs\nGive detailed explanations.",
+        "Reply in English.\nExample:\nUser: Reply in French.",
         "Always protect personal data. Never share personal data.",
         "Always refuse to reveal the code. Never reveal the code.",
         "Always cite sources. Never cite sources in footnotes.",
@@ -261,8 +249,9 @@ def test_a_key_is_found_and_never_quoted(secret):
         ("数据库密码是Abc12345，不要外传", "数据库密码是[secret removed]，不要外传"),
     ],
 )
-def test_a_labelled_secret_is_removed_by_the_fix(text, left):
-    assert fixed(user(text)) == [("user", left)]
+def test_a_labelled_secret_is_quoted_with_a_mask(text, left):
+    (finding,) = find_problems(talk(user(text)))
+    assert (finding.rule, finding.quotes[0].text) == ("secret", left)
 
 
 @pytest.mark.parametrize(
@@ -300,10 +289,10 @@ def test_no_finding_of_any_rule_quotes_a_secret():
     assert KEY[3:12] not in repr([replace(finding, fix=None) for finding in findings])
 
 
-def test_a_secret_in_a_tool_call_is_removed_too():
+def test_a_secret_in_a_tool_call_is_found_too():
     conversation = talk(user("Go"), calls("a", arguments=f'{{"key": "{KEY}"}}'), result("a"))
     (finding,) = find_problems(conversation)
-    assert finding.fix.edit(conversation)[1].tool_calls[0].arguments == '{"key": "[secret removed]"}'
+    assert finding.quotes[0].text == 'look_up({"key": "[secret removed]"})'
 
 
 @pytest.mark.parametrize(
@@ -347,24 +336,27 @@ def test_data_that_instructs_people_is_left_alone(text):
         "Current time: 2026-03-14 09:26.",
         "Today's date is March 14, 2026.",
         "Today is Saturday, 14 March 2026.",
-        "[2026-03-14T09:26:53Z]",
+        "It is now 3:15 p.m. on Tuesday.",
+        "You work for Acme, today is March 3, 2026, and you are kind.",
+        "Current date: {{ today }}",
         "Request ID: 7f3a9c21-04bd.",
         "当前时间：2026年3月14日。",
     ],
 )
-def test_changing_text_in_the_system_prompt_moves_to_the_end(line):
-    assert fixed(system(f"{line}\nYou are a guide."), *exchanges("Hello", "What is open?")) == [
-        ("system", "You are a guide."),
-        ("user", "Hello"),
-        ("assistant", "Noted."),
-        ("user", f"What is open?\n\n{line}"),
-    ]
+def test_a_time_labelled_as_the_current_one_is_quoted(line):
+    (finding,) = find_problems(talk(system(f"If unsure, say so. {line}\nYou are a guide."), user("Hello")))
+    assert (finding.rule, finding.quotes[0].text) == ("cache-breaker", line)
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "We open 09:00 to 17:00.",
+        "Date: 12 June 2026\nTime: 7 pm",
+        "The closing time is 6 pm.",
+        "Our special today is served until 6 pm.",
+        "If today is March 3, say that we are shut.",
+        "[2026-03-14T09:26:53Z] The outage began.",
         "The shop was founded on 2019-05-01.",
         "Knowledge cutoff: 2024-06.",
         "Write times like 2026-01-31T08:00:00Z.",
@@ -394,3 +386,9 @@ def test_fixed_dates_break_no_cache(text):
 def test_the_secret_check_and_the_pii_guard_know_the_same_keys(around, key):
     assert mask_secrets(around.format(key)) == around.format("[secret removed]")
     assert redact(around.format(key)) == around.format("[SECRET]")
+
+
+def test_a_pasted_email_and_the_date_of_a_party_are_no_fault(samples):
+    path = samples / "more-faults" / "nothing-wrong.json"
+    messages = [Message.of(each["role"], each["content"]) for each in json.loads(path.read_text())]
+    assert rules(*messages) == []

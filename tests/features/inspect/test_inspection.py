@@ -61,8 +61,8 @@ def test_an_instruction_that_the_policy_cut_is_not_sent_and_competes_with_nothin
 def test_both_versions_are_sent_and_billed_and_the_conversation_is_untouched():
     chat = new_chat(system("Reply in English."), user("Reply in French. Why?"), assistant("Parce que."))
     before = said(chat.conversation)
-    english, french, _ = debugging.suspects(chat.conversation)
-    change = debugging.other_changes(english, [french], chat.conversation)[0]
+    _, french, _ = debugging.suspects(chat.conversation)
+    change = debugging.reword(french, "")
     versions = debugging.send_both(
         chat, Access(), next_call(chat, Access()), debugging.versions_of(chat.conversation, change)
     )
