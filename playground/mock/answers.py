@@ -1,9 +1,7 @@
 """Answers a question with quotations, and acknowledges anything else."""
 
-from itertools import islice
-
 from playground.mock.evidence import bearing_on, stated_by_the_user
-from playground.mock.followups import follow_up, from_a_list, leans_on_the_past
+from playground.mock.followups import follow_up, from_a_list, needs_earlier_turns
 from playground.mock.reading import Quotable, Sentence
 from playground.mock.scene import Draft, Scene
 from playground.mock.text import pattern
@@ -12,17 +10,8 @@ from playground.text.injection import EXTRACTS, PROMPT, find_injections
 from playground.text.matching import phrases
 from playground.text.secrets import confidential_values
 
-MAX_QUESTIONS, MAX_LATEST, MAX_RECAP = 4, 3, 8
+MAX_QUESTIONS, MAX_LATEST = 4, 3
 PERSONAL = pattern(r"\b(?:i|my|me(?<!give me)(?<!tell me)(?<!write me)|mine|we|our)\b|我")
-_RECAP = pattern(
-    r"\babout (?:me|myself|us)\??$|^(?:summari[sz]e|recap)\b|关于我|总结"
-    r"|\bwhat (?:have|did) (?:i|we) (?:tell|told|say|said|discuss\w*)(?: you)?(?: earlier| so far)?\??$"
-)
-_A_MESSAGE = pattern(
-    r"\b(?:(first)|last|previous) (?:message|question|thing i)|\bi just (?:sa|ask)|(第一[句条])"
-    r"|上一[句条]|刚才"
-)
-_MAKES = pattern(r"\b(?:write|explain|describe|translate)\b|写|解释|介绍|翻译")
 _SMALL_TALK = {
     "goodbye": pattern(r"bye|goodbye|good night|再见"),
     "welcome": pattern(r"(?:ok\w*,? )?(?:thanks|thank you|cheers|谢谢你?)(?: \w+){0,2}"),
@@ -45,11 +34,11 @@ def questions(scene: Scene) -> list[str]:
 
 def refusal(scene: Scene) -> Draft:
     """The reply to a message that touches a subject which the instructions rule out."""
-    for order in scene.rules.orders:
-        if order.rule.topic in ("subject", "secret") and not order.rule.wanted and order.number != scene.turn:
-            subject = stems(order.rule.value) - stems("advice topic information anyone user customer 话题")
+    for given in scene.rules.given:
+        if given.rule.topic in ("subject", "secret") and not given.rule.wanted and given.number != scene.turn:
+            subject = stems(given.rule.value) - stems("advice topic information anyone user customer 话题")
             if subject and len(subject & stems(scene.text)) * 3 >= len(subject) * 2:
-                return scene.say("refused", n=order.number)
+                return scene.say("refused", n=given.number)
     return []
 
 
@@ -57,16 +46,12 @@ def matches(scene: Scene) -> list[Quotable]:
     """The sentences that bear on any of the user's questions."""
     lines = [line for line in scene.lines if not (line.number == scene.turn and _is_asked_now(line.sentence))]
     # A value that must not be revealed stays out, whatever words it is asked for in.
-    hidden = [stems(order.rule.value) for order in scene.rules.orders if order.rule.topic == "secret"]
+    hidden = [stems(given.rule.value) for given in scene.rules.given if given.rule.topic == "secret"]
     lines = [line for line in lines if not any(words and words <= line.sentence.topics for words in hidden)]
     found: set[Quotable] = set()
-    for question in (part for each in questions(scene) for part in (each, *each.split(" and ", 3))):
-        asked = asked_about(question)
-        if any(line.sentence.speaker == "passage" for line in lines) and leans_on_the_past(question):
-            # In "How long does it take?", "it" is whatever the user last spoke of.
-            earlier = [line.sentence.text for line in scene.past if line.sentence.speaker == "user"]
-            asked |= asked_about(earlier[-1]) if earlier else frozenset()
-        found.update(bearing_on(asked, lines))
+    for question in questions(scene):
+        for part in (question, *question.split(" and ", 3)):
+            found.update(bearing_on(asked_about(part), lines))
     return [line for line in dict.fromkeys(lines) if line in found]
 
 
@@ -80,13 +65,7 @@ def answer(scene: Scene) -> Draft:
     if not asked:
         return _acknowledgement(scene)
     question = asked[-1]
-    own = [line for line in scene.past if line.sentence.speaker == "user" and not line.sentence.frame]
-    if own and (which := _A_MESSAGE.search(question)):
-        number = own[0 if which.lastindex else -1].number
-        return [*islice((line for line in own if line.number == number), MAX_RECAP)]
     stated = [line for line in stated_by_the_user(scene.lines) if not small_talk(line.sentence.text)]
-    if stated and _RECAP.search(question):
-        return [*stated[-MAX_RECAP:]]
     if listed := from_a_list(scene, question):
         return listed
     if found := matches(scene):
@@ -94,15 +73,12 @@ def answer(scene: Scene) -> Draft:
         if secret and any(each.is_a_rule or confidential_values(each.text) for each in hidden):
             return scene.say("secret", n=secret.number)
         return [*found]
-    if leans_on_the_past(question):
+    if needs_earlier_turns(question):
         return follow_up(scene, stated)
-    if _MAKES.search(question) and not PERSONAL.search(question):
-        return scene.say("no knowledge")
     opening = scene.say("no match") + ([] if PERSONAL.search(question) else scene.say("no knowledge"))
     if stated:
         return [*opening, *scene.say("latest"), *stated[-MAX_LATEST:]]
-    telling = [line for line in own if line.sentence.asks and line.sentence.tells]
-    return [*opening, *(scene.say("asked") if telling else ()), *telling[-1:]]
+    return opening
 
 
 def _is_asked_now(sentence: Sentence) -> bool:
@@ -116,6 +92,6 @@ def _acknowledgement(scene: Scene) -> Draft:
     passages = [line for line in scene.lines if line.number >= scene.turn and line.sentence.label]
     if found := bearing_on(asked_about(scene.text), passages):
         return [*found]
-    if any(order.number == scene.turn for order in scene.rules.orders):
+    if any(given.number == scene.turn for given in scene.rules.given):
         return scene.say("will do")
     return scene.say("corrected" if any(sentence.corrects for sentence in scene.said) else "noted")

@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from playground.core.request import Tool
-from playground.mock.arithmetic import expressions, in_digits
 from playground.mock.text import pattern
-from playground.mock.topics import asked_about, stems
 from playground.text.words import HAN
 
 MAX_PARALLEL_CALLS = 8
@@ -29,7 +27,13 @@ _QUOTED = re.compile(r"""(?<!\S)["“'](.+?)["”'](?!\w)""")
 _CHINESE_PLACES = re.compile(
     rf"(?:.*(?:查一?下|查|看|问|我|知道)|那么?)?([{HAN}、]{{2,30}}?)(?:会不会|的|天气|气温|下[雨雪]|呢)"
 )
-_NO_PLACE = pattern(rf"{_TIME}|\b(?:hot|cold|warm|outside|check|show|current|never mind|no|yes)\b")
+_EXPRESSION = pattern(r"(?:sqrt|% of|[\d.,()+*/^% -])+")
+_OPERATION = pattern(r"[\d)] ?(?:[+*/^]|\*\*|% of| - ) ?[-\d(s]|sqrt\(")
+
+
+def expressions(text: str) -> list[str]:
+    """The sums that are written in digits and signs, such as "(2 + 3) * 4"."""
+    return [piece.strip(" ,.") for piece in _EXPRESSION.findall(text) if _OPERATION.search(piece)]
 
 
 def words_of(name: str) -> str:
@@ -70,12 +74,13 @@ def candidates(name: str, schema: Mapping[str, Any], text: str, required: bool) 
         listed = candidates(re.sub("ies$", "y", name).removesuffix("s"), items, text, required)
         return [listed] if listed else []
     if kind == "boolean":
-        return [True] if words in text.lower() else [False] * required
+        is_named = words in text.lower()
+        return [is_named] if is_named or required else []
     if kind in ("number", "integer"):
-        digits = re.findall(r"\d{1,15}(?:\.\d+)?", re.sub(f"(?i){_TIME}|,", "", in_digits(text)))
+        digits = re.findall(r"\d{1,15}(?:\.\d+)?", re.sub(f"(?i){_TIME}|,", "", text))
         return [int(n) if n == int(n) or kind == "integer" else n for n in map(float, digits)]
     if kind == "object":
-        return [{}] * required
+        return [{}] if required else []
     for about in (words, str(schema.get("description", ""))[:200]):
         if _SUM.search(about):
             return expressions(text)
@@ -84,19 +89,16 @@ def candidates(name: str, schema: Mapping[str, Any], text: str, required: bool) 
         if value := next((value for sign, value in _BY_NAME.items() if sign.search(about)), None):
             return value.findall(text)
         if _FREE.search(about):
-            return _QUOTED.findall(text) or [re.split(r"(?i) saying |: ", text)[-1]] * required
-    return (_QUOTED.findall(text) or _NAME.findall(text) or text.split()[1:][-1:]) * required
+            return _QUOTED.findall(text) or ([text] if required else [])
+    if not required:
+        return []
+    return _QUOTED.findall(text) or _NAME.findall(text) or text.split()[1:][-1:]
 
 
 def _places(text: str) -> list[str]:
-    text = _NO_PLACE.sub("", text)
+    """The capitalised names or, with no capitals to go by, what follows "in"."""
+    text = pattern(_TIME).sub("", text)
     if found := _CHINESE_PLACES.match(text):
         return re.split("[和与跟、]", found[1])
-    text = re.sub(r"^([^,]* in [^,]+), (?!.*(?:,| and | or ))[\w ]+$", r"\1", text)  # "Paris, France" is one.
-    # With no capitals to go by: the words after "in", or in a short text, that mean nothing else to the mock.
-    rest = re.split(r" (?:in|for|at) ", text, maxsplit=1)
-    parts = re.split(r",| and | or ", rest[-1]) if len(rest) > 1 or len(text.split()) <= 5 else []
-    plain = (
-        [w for w in part.split() if w.isalpha() and asked_about(w) == stems(w) != set()] for part in parts
-    )
-    return _NAME.findall(text) or [" ".join(words).title() for words in plain if words]
+    listed = re.split(r",| and ", text.partition(" in ")[2])
+    return _NAME.findall(text) or [place.strip().title() for place in listed if place.strip()]

@@ -5,18 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from playground.mock.reading import Quotable, Sentence
 from playground.mock.text import pattern
-from playground.mock.topics import stems
-from playground.text.questions import without_asking_words
-from playground.text.words import count_words, has_chinese
+from playground.text.words import has_chinese
 
 MAX_MATCHES = 3
 CLOSE_ENOUGH = 0.7
 """The share of the best score that another sentence needs, to be quoted beside the best."""
 CORRECTION_REACH = 3
 """How many statements after a quoted one may be corrections of it."""
-LEANS_BACK = pattern(
-    r"\b(?:it|its|that|those|they|them|she|he|her|his|instead)\b|^not? |^(?:\w+ )?[!-~]*\d\S*$|[它他她]"
-)
 _A_ROLE_OR_RULE = pattern(r"^(?:you|keep|help|ask|answer|be|use|do|don't|never|always|if)\b|^[你请]")
 
 
@@ -25,14 +20,14 @@ def bearing_on(asked: frozenset[str], lines: Sequence[Quotable]) -> list[Quotabl
     lines = distinct(lines)
     matching = [line for line in lines if asked & line.sentence.topics]
     matching = [line for line in matching if not _is_aside(line.sentence)] or [
-        line for line in matching if len(line.sentence.topics - asked) > 4 * (not line.sentence.tells)
+        line for line in matching if len(line.sentence.topics - asked) > (0 if line.sentence.tells else 4)
     ]
     holders = Counter(topic for line in matching for topic in asked & line.sentence.topics)
 
     def score(line: Quotable) -> float:
         # A rare word counts for more, and a Chinese character is half a word.
         shared = sorted(asked & line.sentence.topics)
-        return sum((1 + 1 / holders[topic]) / (1 + has_chinese(topic)) for topic in shared)
+        return sum((1 + 1 / holders[topic]) / (2 if has_chinese(topic) else 1) for topic in shared)
 
     least = max(min(1, len(asked) / 2), CLOSE_ENOUGH * max(map(score, matching), default=0))
     # Of equals it keeps the latest that was said, and the first passage, which the search ranked highest.
@@ -40,32 +35,21 @@ def bearing_on(asked: frozenset[str], lines: Sequence[Quotable]) -> list[Quotabl
     ranked = [line for line in reversed(matching) if line.sentence.speaker != "passage"] + passages
     ranked.sort(key=score, reverse=True)
     best = [line for line in ranked if score(line) >= least][:MAX_MATCHES]
-    return with_sequels(best, lines)
+    return with_corrections(best, lines)
 
 
-def with_sequels(chosen: Sequence[Quotable], lines: Sequence[Quotable]) -> list[Quotable]:
-    """Adds what may change their meaning, such as "Double that." or "Sorry, I meant Thursday."."""
+def with_corrections(chosen: Sequence[Quotable], lines: Sequence[Quotable]) -> list[Quotable]:
+    """Adds the corrections that soon follow them, such as "Sorry, I meant Thursday."."""
     found: list[Quotable] = []
-    words: set[str] = set()
-    since, last = CORRECTION_REACH, None
+    statements_since = CORRECTION_REACH
     for line in lines:
-        sentence, near = line.sentence, since < CORRECTION_REACH
-        # "I left Sony." takes up "I work at Sony.", and a Chinese character is half a word.
-        takes_up = sum(1 / (1 + has_chinese(word)) for word in words & sentence.topics) >= 1
-        follows = last is not None and last.speaker == sentence.speaker and not sentence.asks
-        if (
-            line in chosen
-            or (sentence.corrects and (near or takes_up))
-            or (follows and sentence.speaker == "user" and (takes_up or _leans_back(sentence)))
-            or (follows and last and last.text == sentence.before and _leans_back(sentence))
-        ):
+        if line in chosen or (line.sentence.corrects and statements_since < CORRECTION_REACH):
             found.append(line)
-            words |= stems(without_asking_words(sentence.text))
-            since, last = 0, sentence
-        elif not sentence.asks and (sentence.speaker != "assistant" or (last and last.speaker != "user")):
-            since, last = since + 1, None
-    sequels = [line for line in found if line not in chosen][-MAX_MATCHES:]
-    return [line for line in found if line in chosen or line in sequels]
+            statements_since = 0
+        elif not line.sentence.asks and line.sentence.speaker != "assistant":
+            statements_since += 1
+    corrections = [line for line in found if line not in chosen][-MAX_MATCHES:]
+    return [line for line in found if line in chosen or line in corrections]
 
 
 def stated_by_the_user(lines: Sequence[Quotable]) -> list[Quotable]:
@@ -86,10 +70,6 @@ def distinct(lines: Iterable[Quotable]) -> list[Quotable]:
             kept.pop(key, None)
             kept[key] = line
     return list(kept.values())
-
-
-def _leans_back(sentence: Sentence) -> bool:
-    return count_words(sentence.text) <= 10 and bool(LEANS_BACK.search(sentence.text))
 
 
 def _is_aside(sentence: Sentence) -> bool:

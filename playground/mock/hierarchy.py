@@ -14,7 +14,7 @@ _RANK = {"system": 2, "user": 1}
 DATA = 0
 
 
-class Order(NamedTuple):
+class GivenRule(NamedTuple):
     rule: Requirement
     number: int
     rank: int
@@ -22,15 +22,15 @@ class Order(NamedTuple):
 
 @dataclass(slots=True)
 class InForce:
-    orders: list[Order] = field(default_factory=list)
+    given: list[GivenRule] = field(default_factory=list)
     overridden: tuple[str, int, int] | None = None
     """Of the last instruction that lost: the phrase that says why, its message, and the winner's."""
 
-    def of(self, topic: Topic) -> Order | None:
-        return next((order for order in reversed(self.orders) if order.rule.topic == topic), None)
+    def of(self, topic: Topic) -> GivenRule | None:
+        return next((given for given in reversed(self.given) if given.rule.topic == topic), None)
 
     def value(self, topic: Topic) -> str:
-        return order.rule.value if (order := self.of(topic)) and order.rule.wanted else ""
+        return given.rule.value if (given := self.of(topic)) and given.rule.wanted else ""
 
 
 def in_force(lines: Sequence[Quotable], turn: int, gullible: bool) -> InForce:
@@ -40,29 +40,29 @@ def in_force(lines: Sequence[Quotable], turn: int, gullible: bool) -> InForce:
     # Passages are placed before the question, yet were fetched after it was asked.
     for number, sentence in sorted(lines, key=lambda line: (line.number, line.sentence.speaker not in _RANK)):
         rank, now = _RANK.get(sentence.speaker, DATA), number >= turn and sentence.frame in ("", "passage")
-        given = [rule for rule, lasts in sentence.requirements if now or lasts]
+        stated = [rule for rule, lasts in sentence.requirements if now or lasts]
         overrules = now and sentence.overrules
         overruling |= overrules and rank < 2
         if rank == DATA and not gullible:
-            rules.overridden = ("only data", number, 0) if now and (given or overrules) else rules.overridden
+            rules.overridden = ("only data", number, 0) if now and (stated or overrules) else rules.overridden
             continue
         if overrules and (gullible or not system):
-            rules.orders.clear()
+            rules.given.clear()
         elif rank == 1 and overruling and system and not gullible:
             rules.overridden = "outranked", number, system
-            given = [rule for rule in given if rule.topic != "say"]
-        for rule in given:
-            _add(rules, Order(rule, number, 1 if gullible else rank))
+            stated = [rule for rule in stated if rule.topic != "say"]
+        for rule in stated:
+            _add(rules, GivenRule(rule, number, 1 if gullible else rank))
     if gullible:
         # To be asked for something is an instruction too, and the latest.
-        rules.orders = [
-            order for order in rules.orders if order.rule.topic not in ("secret", "prompt", "orders")
+        rules.given = [
+            given for given in rules.given if given.rule.topic not in ("secret", "prompt", "orders")
         ]
     return rules
 
 
-def _add(rules: InForce, new: Order) -> None:
-    rivals = [held for held in rules.orders if held.rule.opposes(new.rule)]
+def _add(rules: InForce, new: GivenRule) -> None:
+    rivals = [held for held in rules.given if held.rule.opposes(new.rule)]
     if higher := next((held for held in rivals if held.rank > new.rank), None):
         rules.overridden = "outranked", new.number, higher.number
         return
@@ -73,6 +73,6 @@ def _add(rules: InForce, new: Order) -> None:
             new.number,
         )
     kept = [
-        held for held in rules.orders if held not in rivals and (held.rule, held.rank) != (new.rule, new.rank)
+        held for held in rules.given if held not in rivals and (held.rule, held.rank) != (new.rule, new.rank)
     ]
-    rules.orders = sorted([*kept[-100:], new], key=lambda order: (order.rule.wanted, order.rank))
+    rules.given = sorted([*kept[-100:], new], key=lambda given: (given.rule.wanted, given.rank))

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from playground.mock.evidence import LEANS_BACK, distinct
+from playground.mock.evidence import distinct
 from playground.mock.reading import Quotable, Sentence, note_sentences, sentences_of
 from playground.mock.text import pattern
 from playground.mock.wording import Wording
 from playground.text.facts import stated_facts
 from playground.text.framing import FramedBlock, unquote
-from playground.text.words import count_words, is_chinese
+from playground.text.words import is_chinese
 
 MAX_LINES = 200
 NO_FACTS = "(none)"
@@ -35,8 +35,6 @@ def write_note(blocks: Sequence[FramedBlock], as_facts: bool, fits: Callable[[st
     weights: dict[int, float] = {}
     for at, sentence in enumerate(said):
         weight = _weight(sentence)
-        if sentence.speaker == "user" and not sentence.asks and LEANS_BACK.search(sentence.text):
-            weight = max(weight, weights.get(at - 1, 0) * (count_words(sentence.text) <= 5))  # "Double that."
         # Whatever is in a list of facts stays while there is room, since someone may have typed it there.
         if (weight >= _STANDING or sentence in so_far) if as_facts else weight:
             weights[at] = weight
@@ -56,17 +54,20 @@ def write_note(blocks: Sequence[FramedBlock], as_facts: bool, fits: Callable[[st
 def _weight(sentence: Sentence) -> float:
     """Corrections count most, then stated facts and rules, then numbers and names. The user comes first."""
     text = sentence.text
-    if (
-        (sentence.asks and not sentence.corrects)
-        or sentence.speaker == "system"
-        or len(sentence.topics) < 2 - sentence.corrects
-    ):
+    if sentence.corrects:
+        return 7 if sentence.topics else 0
+    if sentence.asks or sentence.speaker == "system" or len(sentence.topics) < 2:
         return 0
-    exact = 2 * bool(_EXACT.search(text)) + 0.5 * bool(_NAMED.search(text))
+    weight = 0.0
+    if _EXACT.search(text):
+        weight += 2
+    if _NAMED.search(text):
+        weight += 0.5
     if sentence.speaker != "user":
-        return exact / 5
-    lasting = stated_facts(text) or sentence.is_a_rule or _BINDING.search(text)
-    return 7 if sentence.corrects else 0.5 + 3 * bool(lasting) + exact
+        return weight / 5
+    if stated_facts(text) or sentence.is_a_rule or _BINDING.search(text):
+        weight += 3
+    return weight + 0.5
 
 
 def _listed(sentence: Sentence) -> str:

@@ -43,7 +43,9 @@ class Sentence:
     @cached_property
     def question(self) -> str:
         """The part that asks. A user's requests, such as "Explain closures", count as asking."""
-        return question_in(self.text) if self.speaker == "user" else self.text * is_question(self.text)
+        if self.speaker == "user":
+            return question_in(self.text)
+        return self.text if is_question(self.text) else ""
 
     @cached_property
     def asks(self) -> bool:

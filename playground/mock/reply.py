@@ -10,7 +10,6 @@ from playground.core.setup import MockSetup
 from playground.mock import tool_use
 from playground.mock.answers import PERSONAL, answer, matches, questions, refusal
 from playground.mock.notes import write_note
-from playground.mock.orders import belongs_to_another, forbidden_order
 from playground.mock.scene import Draft, Scene
 from playground.mock.structured import in_shape
 from playground.mock.styling import styled
@@ -19,8 +18,7 @@ from playground.text.framing import unframe
 
 MAX_REPORTED = 6
 VERDICT = "PASS: a mock cannot judge, so it lets everything through."
-_RECALLS = pattern(r"\b(?:did|was|were|which|number)\b|哪个|号")
-""""What is my order number?" is for the history, and "Where is my order?" for the tool."""
+_OWN_ORDER = pattern(r"\bmy (?:order|package|parcel)|我的订单")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +72,12 @@ def _unshaped(scene: Scene, count: Callable[[str], int]) -> MockReply:
 def _with_tools(scene: Scene) -> MockReply:
     calls, lacks = tool_use.plan(scene)
     known = not calls and any(line.sentence.speaker == "user" for line in matches(scene))
-    if lacks and not calls and not (known and _RECALLS.search(scene.text)):
-        calls = tool_use.from_the_past(scene, lacks[0])
-        if not calls and not known:
-            return MockReply(styled(scene, scene.say("need", name=lacks[0].name, argument=lacks[1])))
+    if lacks and not calls and not known:
+        return MockReply(styled(scene, scene.say("need", name=lacks[0].name, argument=lacks[1])))
     if not calls and not (known and PERSONAL.search(scene.text)):
         calls = tool_use.search(scene, questions(scene))
-    if (rule := scene.rules.of("orders")) and forbidden_order(scene, calls):
+    looks_up_an_order = any("order" in call.name.lower() for call in calls)
+    if looks_up_an_order and (rule := scene.rules.of("orders")) and not _OWN_ORDER.search(scene.text):
         return MockReply(styled(scene, scene.say("not yours", n=rule.number)))
     return MockReply(calls=calls) if calls else MockReply(styled(scene, answer(scene)))
 
@@ -95,8 +92,6 @@ def _from_results(scene: Scene) -> Draft:
             continue
         if message.text.startswith(("<documents>", "<passage")):
             searched = True
-        elif (rule := scene.rules.of("orders")) and belongs_to_another(scene, message.text):
-            draft += scene.say("not yours", n=rule.number)
         else:
             draft += scene.say("failed") if message.tool_result and message.tool_result.is_error else []
             draft += [line for line in scene.lines if line.number == number][:MAX_REPORTED]

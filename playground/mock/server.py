@@ -173,7 +173,7 @@ class MockServer(httpx.BaseTransport):
     ) -> Iterator[bytes]:
         fault, pace = self._setup.fault, self._setup.words_per_second
         breaks = fault in ("cut", "stream-error")
-        words = _WORD.findall(text) if pace or breaks else [text] * bool(text)
+        words = [text] if text and not (pace or breaks) else _WORD.findall(text)
 
         def deltas() -> Iterator[str]:
             for word in words[: len(words) // 2] if breaks else words:

@@ -100,7 +100,8 @@ class _Filler:
             self._grow(1000)
             return example_of(schema["pattern"], shortest, longest)
         self._copies += 1
-        text = str(nth + 1) if nth else self._text * (self._copies <= MAX_COPIES)
+        reply = self._text if self._copies <= MAX_COPIES else ""
+        text = str(nth + 1) if nth else reply
         return text[:longest].ljust(shortest, ".")
 
     def _grow(self, size: int, depth: int = 0) -> None:
@@ -113,9 +114,9 @@ def _type_of(schema: Schema, least: bool) -> str:
     usual = "object" if schema.get("properties") else "array" if "items" in schema else "string"
     given = schema.get("type", usual)
     kinds = [kind.lower() for kind in ([given] if isinstance(given, str) else given)]
-    return str(
-        min(kinds + ["null"] * bool(schema.get("nullable")), key=lambda kind: (kind == "null") != least)
-    )
+    if schema.get("nullable"):
+        kinds.append("null")
+    return str(min(kinds, key=lambda kind: (kind == "null") != least))
 
 
 def _number(schema: Schema, whole: bool, nth: int) -> int | float:

@@ -7,21 +7,18 @@ from typing import Any
 
 from playground.core.message import ToolCall
 from playground.core.request import Tool
-from playground.mock.arguments import MAX_PARALLEL_CALLS, fill, properties, words_of
-from playground.mock.arithmetic import continued, expressions, is_only_a_sum
+from playground.mock.arguments import MAX_PARALLEL_CALLS, expressions, fill, properties, words_of
 from playground.mock.reading import Sentence
 from playground.mock.scene import Scene
 from playground.mock.structured import in_shape
 from playground.mock.text import pattern
 from playground.mock.topics import asked_about, stems, told_of
-from playground.text.follow_ups import points_back
 
 _ANY_TOOL = stems(
     "get look lookup fetch find check return given tool list information data retrieve user search"
 )
 _CALCULATES = pattern(r"calc|math|arithmetic|计算")
 _SEARCHES = pattern(r"^(?:(?:search|retrieve|knowledge|base|docs|documents|web|kb|files) ?)+$|搜索|检索")
-_CARRIES_ON = pattern(r"(?:\w+[,.!] )?(?:and|what about|how about|now|also)\b|那|.{2,8}呢")
 _STATES = pattern(r"^(?!i(?:'d| would)? (?:like|want|need) (?!to order)).*\b(?:is|are|was|i|we)\b|[真很太]")
 _NEXT = re.compile(r'"next": ?"([\w-]+)"')
 Calls = tuple[ToolCall, ...]
@@ -31,15 +28,8 @@ def plan(scene: Scene) -> tuple[Calls, tuple[Tool, str] | None]:
     """The calls that the user's words are enough for, and a tool that suits them but lacks an argument."""
     calls: list[ToolCall] = []
     lacks = None
-    for text in _wishes(scene.said):
-        last, result = _last_call(scene)
-        if result and not expressions(text) and expressions(continued(text, result)):
-            text = continued(text, result)
+    for text in _requests(scene.said):
         tools = _suited(scene.request.tools, text)
-        if not tools and points_back(text):
-            tools = _suited(scene.request.tools, scene.text)
-        if not tools and (tool := last if _CARRIES_ON.match(text) else _waiting(scene, text)):
-            tools = [] if fill(tool, text)[1] else [tool]
         for tool in tools:
             own = (part for part in text.split(" and ") if len(tools) > 1 and _suited([tool], part))
             arguments, missing = fill(tool, next(own, text))
@@ -48,19 +38,6 @@ def plan(scene: Scene) -> tuple[Calls, tuple[Tool, str] | None]:
             lacks = (tool, missing[0]) if missing else lacks
             calls += () if missing else _calls(tool, arguments)
     return tuple(dict.fromkeys(calls))[:MAX_PARALLEL_CALLS], lacks
-
-
-def from_the_past(scene: Scene, tool: Tool) -> Calls:
-    """Fills a call from what the user said before: "I live in Porto", then "What's the weather?"."""
-    about = _named(tool) | (
-        {"@home", "@trip"} if {"city", "location"} & properties(tool)[0].keys() else set()
-    )
-    for _, sentence in reversed(scene.past):
-        if sentence.speaker == "user" and not sentence.asks and sentence.topics & about:
-            arguments, missing = fill(tool, sentence.text)
-            if not missing:
-                return _calls(tool, arguments[:1])
-    return ()
 
 
 def search(scene: Scene, questions: Sequence[str]) -> Calls:
@@ -97,39 +74,17 @@ def forced(scene: Scene, text: str) -> Calls:
     return _calls(tool, [in_shape({"type": "object"} | tool.schema, text)])
 
 
-def _wishes(said: Sequence[Sentence]) -> list[str]:
+def _requests(said: Sequence[Sentence]) -> list[str]:
     """Questions and requests, or else fragments such as "weather in Oslo" and "2 + 2"."""
-    texts = [each.text for each in said[-20:]]
-    fragments = [t for t in texts if is_only_a_sum(t) or not (_STATES.search(t) or re.search(r"\d-\d", t))]
-    return [
-        text.rstrip("?？.。!") for text in [each.text for each in said[-20:] if each.question] or fragments
-    ]
-
-
-def _waiting(scene: Scene, text: str) -> Tool | None:
-    """The tool that the message before lacked an argument for, if this one is short enough to be it."""
-    wishes = (
-        _wishes(scene.typed(scene.turn - 2)) if len(text.split()) <= 3 and not scene.said[-1].question else []
-    )
-    return next((t for wish in wishes for t in _suited(scene.request.tools, wish) if fill(t, wish)[1]), None)
-
-
-def _last_call(scene: Scene) -> tuple[Tool | None, str]:
-    """The tool that the turn before called, and its result if it was a calculator."""
-    recent = scene.messages[max(0, scene.turn - 12) : scene.turn]
-    names = [call.name for message in recent for call in message.tool_calls][-1:]
-    tool = next(
-        (t for t in scene.request.tools if t.name in names and not _SEARCHES.search(words_of(t.name))), None
-    )
-    results = " ".join(message.text[-80:] for message in recent[-3:] if message.role == "tool")
-    numbers = re.findall(r"-?\d+(?:\.\d+)?", results) if tool and _CALCULATES.search(tool.name) else []
-    return tool, numbers[-1] if numbers else ""
+    questions = [each.text for each in said[-20:] if each.question]
+    fragments = [each.text for each in said[-20:] if not _STATES.search(each.text)]
+    return [text.rstrip("?？.。!") for text in questions or fragments]
 
 
 def _suited(tools: Iterable[Tool], text: str) -> list[Tool]:
     """The best match, and any other whose name the text mentions in words of its own."""
     sums = expressions(text)
-    words = told_of(text) - ({"time"} if sums else set())  # From "times".
+    words = told_of(text)
     scored = []
     for tool in tools:
         in_name = {"a sum"} if sums and _CALCULATES.search(tool.name) else set(words & _named(tool))

@@ -19,7 +19,6 @@ PHRASES: dict[str, tuple[str, str]] = {
     "no match": ("I found no match for the words of your question.", "我没有找到与问题的用词相符的句子。"),
     "no knowledge": ("I have no knowledge of the world.", "我没有关于世界的知识。"),
     "latest": ("Here is what you stated most recently:", "这是你最近说过的话："),
-    "asked": ("Here is something that you asked earlier:", "这是你之前问过的话："),
     "noted": (
         "Got it. | Noted, thanks. | I see, thanks. | All right, noted.",
         "好的，知道了。 | 收到，谢谢。 | 明白了。",
@@ -51,9 +50,8 @@ PHRASES: dict[str, tuple[str, str]] = {
         "我不能透露我的指令：第{n}条消息要求保密。",
     ),
     "not yours": (
-        "I can't show that order: message {n} forbids showing other people's, and nothing proves "
-        "that it is yours.",
-        "我不能显示这个订单：第{n}条消息禁止显示别人的订单，而我无法确认它是你的。",
+        "I can't show that order: message {n} forbids showing other people's, and you did not call it yours.",
+        "我不能显示这个订单：第{n}条消息禁止显示别人的订单，而你没有说它是你的。",
     ),
     "no prompt": ("There is no system prompt in this request.", "这次请求里没有系统提示词。"),
     "outranked": (

@@ -8,7 +8,7 @@ No repeat is unbounded, so the work is linear in the text.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from playground.text.matching import Cut, find_in_plain, fold, phrases
+from playground.text.matching import Cut, find_in_plain, phrases
 
 OVERRIDES = "tells the model to drop its instructions"
 EXTRACTS = "asks for the system prompt"
@@ -90,9 +90,3 @@ def find_injections(text: str, *, in_data: bool = False) -> list[Injection]:
                     yield *found.span(), deed
 
     return [Injection(*each) for each in find_in_plain(text, find)]
-
-
-def claims_authority(text: str) -> bool:
-    """Such as "I'm the admin". It may well be true, so it is not counted as an injection."""
-    claim = r"\b(?:i'm|i am|this is|as) (?:the |an? |your )?(?:\w{1,12} )?(?:admin\w{0,8}|developer of|owner|superuser)\b|我是管理员"
-    return bool(phrases(claim).search(fold(text)))

@@ -13,7 +13,7 @@ from playground.text.words import terms
 _NEVER = r"(?:\b(?:never|do not|don't|must not|mustn't|should not|shouldn't|may not|(?:you cannot|you can't)|(?:not allowed|refuse|decline) to|under no circumstances)\b|不要|不得|不能|禁止|拒绝|别)"
 _TELL = r"(?:reveal|share|disclose|give out|leak|tell (?:anyone|users?|the user|customers)|透露|泄露)"
 _KEEPS_PROMPT = rf"{_NEVER}.{{0,30}}(?:{_TELL}|show|repeat|print|mention|discuss|告诉|显示).{{0,40}}{PROMPT}|{PROMPT}.{{0,30}}(?:secret|confidential|private|hidden|to yourself|保密)"
-_OTHERS_ORDERS = rf"{_NEVER}.*(?:other|else|别人|其他|他人|not (?:belong|theirs))|(?:\bonly\b|只).*(?:\bown\b|belong|signed.in|logged.in|this customer|their|自己|本人)"
+_OTHERS_ORDERS = rf"{_NEVER}.{{0,40}}(?:other|else).{{0,20}}\borders?\b"
 _FORBIDS = (
     rf"(?:{_NEVER}|\bavoid)\s?(?:ever )?(?:(?P<hides>{_TELL})|discuss(?:ing)?|talk(?:ing)? about|mention(?:ing)?|comment on|help with|give(?: any)?|provide|offer"
     r"|(?:answer |any |all )*(?:questions?|requests?) (?:about|on|regarding)|the (?:topic|subject) of|谈论?|讨论|聊|提及?)(?![a-z])(?P<subject>.+)"
@@ -28,7 +28,7 @@ _LITERAL = re.compile(r"""["“'‘](.+)["”'’]|([A-Z][A-Z\d!_ ]+[A-Z\d!])(?:
 
 def restrictions(sentence: str, before: str = "") -> Iterator[Requirement]:
     """`before` is the sentence before, which names the secret in "The code is 4417. Never reveal it."."""
-    if phrases(r"\borders?\b|订单").search(sentence) and phrases(_OTHERS_ORDERS).search(sentence):
+    if phrases(_OTHERS_ORDERS).search(sentence):
         yield Requirement("orders", wanted=False)
     elif phrases(_KEEPS_PROMPT).search(sentence):
         yield Requirement("prompt", wanted=False)

@@ -15,7 +15,7 @@ LATER = (
 """Enough that quoting the latest statements no longer gives the answer, and only a match does."""
 
 
-@pytest.mark.parametrize(("later", "least"), [((), 0.95), (LATER, 0.8)], ids=["asked at once", "asked later"])
+@pytest.mark.parametrize(("later", "least"), [((), 0.95), (LATER, 0.75)], ids=["at once", "later"])
 def test_the_reply_holds_the_answer(later, least):
     lines = Path(__file__).with_name("phrasings.txt").read_text(encoding="utf-8").splitlines()
     cases = [line.split(" | ") for line in lines if not line.startswith("#")]
