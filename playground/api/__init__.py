@@ -4,10 +4,11 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from playground.api.application import COUNTED_FOR, Application
+from playground.api.application import Application
 from playground.api.arguments import check_function
 from playground.api.result import Applied, Fate, Json
 from playground.core.errors import InputError, PlaygroundError
+from playground.core.model import DEFAULT_MODEL
 from playground.wire import write_messages
 
 __all__ = ["Applied", "Fate", "InputError", "PlaygroundError", "apply_policy", "apply_policy_async"]
@@ -17,7 +18,7 @@ def apply_policy(
     messages: Iterable[Any],
     policy: str,
     *,
-    model: str = COUNTED_FOR,
+    model: str = DEFAULT_MODEL,
     system: Any = None,
     tools: Iterable[Mapping[str, Any]] | None = None,
     pinned: Iterable[int] = (),
@@ -35,7 +36,8 @@ def apply_policy(
         messages: The whole conversation, ending with the new message: Chat Completions or Anthropic
             messages, Responses items, or LangChain messages.
         policy: Such as `window:20`, `tokens:4000,step=1000` or `hybrid:4000`.
-        model: `PROVIDER:NAME`, which decides how tokens are counted.
+        model: `PROVIDER:NAME`, which decides how tokens are counted. The default is the app's, and may
+            change between releases.
         system: Anthropic's `system` or Responses' `instructions`, which counts against the budget.
         tools: The definitions that will be sent, which count against the budget.
         pinned: Indexes into `messages` of those that must stay.

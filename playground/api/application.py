@@ -23,9 +23,6 @@ from playground.text.search import EndpointEmbedder
 from playground.tokens import counter_for
 from playground.wire import unstreamed_body
 
-COUNTED_FOR = "openai:gpt-4o"
-"""Programs rely on this default, so it does not follow the app's."""
-
 
 class Application:
     def __init__(
@@ -33,7 +30,7 @@ class Application:
         messages: Iterable[Any],
         policy: str,
         *,
-        model: str = COUNTED_FOR,
+        model: str = DEFAULT_MODEL,
         system: Any = None,
         tools: Iterable[Mapping[str, Any]] | None = None,
         pinned: Iterable[int] = (),

@@ -40,7 +40,8 @@ def _with_facts(notes: list[Note], facts: list[Any]) -> list[Note]:
     text = "\n".join(fact_lines(well_formed("\n".join(facts))))
     if text == next((note.text for note in notes if note.kind == "facts" and note.upto == 0), ""):
         return notes
-    return [note for note in notes if note.kind != "facts"] + [Note("facts", text)] * bool(text)
+    others = [note for note in notes if note.kind != "facts"]
+    return [*others, Note("facts", text)] if text else others
 
 
 def _worth_keeping(notes: list[Note], context: Context) -> list[Note]:

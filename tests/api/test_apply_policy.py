@@ -8,6 +8,7 @@ import pytest
 
 import playground
 from playground import InputError, apply_policy, apply_policy_async
+from playground.core.setup import Setup
 
 
 def chat(turns):
@@ -40,10 +41,14 @@ def test_messages_sent_whole_are_the_callers_own_and_each_has_a_fate():
 
 def test_tokens_are_counted_as_openai_counts_them():
     # Three for the message's markers, one for its role, one for "Hello" and three to open the reply.
-    result = apply_policy([{"role": "user", "content": "Hello"}], "full")
+    result = apply_policy([{"role": "user", "content": "Hello"}], "full", model="openai:gpt-4o")
     assert (result.tokens, result.exact) == (8, True)
     tools = [{"type": "function", "function": {"name": "look"}}]
     assert apply_policy([{"role": "user", "content": "Hello"}], "full", tools=tools).by_source["tools"] > 0
+
+
+def test_the_default_model_is_the_apps():
+    assert f"openai:{apply_policy(chat(1), 'full').request['model']}" == Setup().model
 
 
 def test_notes_survive_json_are_not_made_twice_and_do_not_pile_up():
@@ -109,7 +114,7 @@ def test_your_own_embedding_function_is_used():
 
 def test_a_request_over_budget_is_sent_whole_with_a_warning():
     with pytest.warns(UserWarning, match="3 over the 5 budget"):
-        result = apply_policy([{"role": "user", "content": "Hello"}], "tokens:5")
+        result = apply_policy([{"role": "user", "content": "Hello"}], "tokens:5", model="openai:gpt-4o")
     assert len(result.messages) == 1
     assert result.over_budget
 
