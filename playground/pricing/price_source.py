@@ -118,16 +118,17 @@ def _download(url: str) -> bytes:
 
 
 def _read(content: bytes, dated: date) -> PriceData:
-    # The package's public updater keeps a list only in memory, so its reader is called directly.
+    # The package has no public way to read a saved list: UpdatePrices.fetch takes only an HTTP address, and
+    # does not return the bytes. So its private reader is used, and requirements.txt pins its minor version.
     from genai_prices.types import _providers_from_raw
-    from genai_prices.units import UnitRegistry, _get_registry
+    from genai_prices.units import UnitRegistry
 
     try:
         raw = json.loads(content)
         if isinstance(raw, dict):
             providers = _providers_from_raw(raw["providers"], UnitRegistry(raw["units"]))
         else:
-            providers = _providers_from_raw(raw, _get_registry())
+            providers = _providers_from_raw(raw)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise _not_updated("The download is not a price list that genai-prices can read.") from None
     sellers = {seller.id: seller for seller in providers}

@@ -39,15 +39,16 @@ export default function () {
   showNewest();
 
   // Streamlit adds to the history whenever the address is told the open conversation (`c`), which is on
-  // every change of page. Back would then need two presses.
-  const push = history.pushState.bind(history);
+  // every change of page. Back would then need two presses, as it does in a browser with no Navigation API.
   const place = (address) => {
     const url = new URL(address, location.href);
     url.searchParams.delete("c");
     return url.href;
   };
-  history.pushState = (state, title, address) =>
-    place(address) === place(location.href)
-      ? history.replaceState(state, title, address)
-      : push(state, title, address);
+  window.navigation?.addEventListener("navigate", (event) => {
+    const { url, sameDocument } = event.destination;
+    if (event.navigationType !== "push" || !sameDocument || place(url) !== place(location.href)) return;
+    event.preventDefault();
+    history.replaceState({}, "", url);
+  });
 }

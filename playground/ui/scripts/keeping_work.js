@@ -9,19 +9,16 @@ export default function () {
   explainRefusedUploads();
 }
 
-// Streamlit shows only the status of an upload that the server refused. See server/upload_limit.py.
+// Streamlit shows only the status of an upload that the server refused, so server/upload_limit.py also
+// leaves the reason in a cookie.
 function explainRefusedUploads() {
-  const send = XMLHttpRequest.prototype.send;
-  let dismissedAt = -Infinity;
-  XMLHttpRequest.prototype.send = function (body) {
-    this.addEventListener("load", () => {
-      const isRefusal = this.status === 413 && this.responseText.startsWith("This server");
-      if (!isRefusal || performance.now() - dismissedAt < 2000) return; // Once for a batch of files.
-      alert(this.responseText);
-      dismissedAt = performance.now();
-    });
-    send.call(this, body);
-  };
+  new PerformanceObserver((requests) => {
+    if (!requests.getEntries().some(({ name }) => name.includes("/_stcore/upload_file/"))) return;
+    const reason = document.cookie.match(/playground_refusal=([^;]+)/)?.[1];
+    if (!reason) return;
+    alert(decodeURIComponent(reason));
+    document.cookie = "playground_refusal=; Path=/; Max-Age=0"; // After the alert: once for a batch of files.
+  }).observe({ type: "resource" });
 }
 
 // Streamlit hears of the chat box's text only when it is sent, so the tab has to remember it.

@@ -1,6 +1,7 @@
 """Bounds the memory that uploads hold on a shared server. Streamlit limits each file, but not their sum."""
 
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
@@ -36,7 +37,10 @@ class UploadLimit:
         if upload is None:
             await self.app(scope, receive, send)
         elif refusal := self._refusal(upload):
-            await PlainTextResponse(refusal, 413)(scope, receive, send)
+            response = PlainTextResponse(refusal, 413)
+            # Streamlit's page discards the body, so keeping_work.js reads the reason from here.
+            response.set_cookie("playground_refusal", quote(refusal), max_age=10)
+            await response(scope, receive, send)
         else:
             self._uploads.append(upload)
             try:
@@ -61,6 +65,7 @@ class UploadLimit:
         return self._why_full(upload)
 
     def _why_full(self, upload: _Upload) -> str:
+        # Streamlit documents no way to ask which uploads it still holds, or to free them.
         held = runtime.get_instance().uploaded_file_mgr
         self._uploads = [
             one for one in self._uploads if one.is_arriving or held.get_files(one.session, [one.file])
