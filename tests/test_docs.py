@@ -2,6 +2,7 @@
 
 Each page runs in an empty folder. A block opened with ```json title="chat.json" is saved there under
 that name. `python` blocks run top to bottom, and then each `$ playground …` line of the `console` blocks.
+Each command must end with the status, and print the output, that `EXPECTED` lists for it.
 """
 
 import re
@@ -19,6 +20,40 @@ from tests.needs import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 PARSER = MarkdownIt("commonmark").enable("table")
+DOLLARS = r"\$\d[\d.,]*"
+EXPECTED = {
+    r"payload chat.txt --policy latest": (
+        0,
+        r'travel agent\."},{"role":"user","content":"What is my name\?"}]',
+    ),
+    r"count chat.txt .*--json": (0, r'"input_tokens": [1-9].*"model": "anthropic:'),
+    r"send chat.txt": (0, r"^Message 2 says “My name is Ada\.”$"),
+    r"send chat.txt --message .*--json": (0, r'"name": "get_weather".*"city": "Tokyo".*"calls": 2'),
+    r"convert chat.txt": (0, r'"role": "assistant",\s+"content": "Hello, Ada\. Where to\?"'),
+    r"compare \S+agent.json": (0, rf"Policy.*Cost.*\nagent .*{DOLLARS}"),
+    r"compare \S+coding.json .*--json": (
+        0,
+        r'"policy": "full".*"cost_usd": \d.*"policy": "tokens:2000,step=500"',
+    ),
+    # Its calls have no Needs, so --min-intact cannot be shown to be met.
+    r"compare \S+planning.json .*": (1, rf"retrieve:1000 [^\n]*{DOLLARS}[^\n]* 100%"),
+    r"experiment names.yaml --csv \S+": (1, r"Everything +100%.*Last turn +0%"),
+    r"experiment names.yaml --estimate": (0, rf"^4 trials\. Estimated cost: {DOLLARS}"),
+    r"convert support.csv --to markdown": (0, r"## User\s+My order is late\.\s+## Assistant"),
+    r"count support.md": (0, r"^[1-9]\d* input tokens"),
+    r"render chat.json --template gpt-oss": (
+        0,
+        r"<\|start\|>user<\|message\|>Hello<\|end\|><\|start\|>assistant$",
+    ),
+    r"check chat.json --template gpt-oss --json": (1, r'"rule": "role-order".*"text": "Be brief\."'),
+    r"report chat.txt": (0, r"^<!doctype html>.*<title>chat\.txt</title>"),
+    r"report chat.txt --compare": (0, rf"<title>Memory policies.*{DOLLARS}"),
+    r"send weather.json .*": (0, r'get_weather\({"city": "Tokyo"}\).*"temperature_c"'),
+    r"payload weather.json .*": (0, r'<passage label=\\"\w+\.md#\d'),
+    r"trace calls.jsonl": (0, rf"1 call.*{DOLLARS}.*I am Ada\."),
+    r"trace calls.jsonl --call 1": (0, r'"model": "gpt-4o".*"content": "I am Ada\."'),
+}
+"""By a pattern of the whole command: its status, and a pattern that its output holds."""
 
 
 def tokens_of(page):
@@ -46,6 +81,15 @@ def commands_of(page):
                 words = shlex.split(found[1], comments=True)
                 end = next((at for at, word in enumerate(words) if word in ("|", ">", "&&")), len(words))
                 yield words[:end], words[end + 1] if words[end : end + 1] == [">"] else None
+
+
+def expected_of(command):
+    if command.endswith("--help"):
+        return 0, "Usage: playground"
+    for pattern, expected in EXPECTED.items():
+        if re.fullmatch(pattern, command):
+            return expected
+    pytest.fail(f"Add what `playground {command}` prints to EXPECTED.")
 
 
 def links_of(page):
@@ -83,9 +127,13 @@ def test_examples_run_as_written(page, tmp_path, monkeypatch):
 
     for words, target in commands_of(page):
         opens_the_app = not words or words[0].startswith("-")
-        # Asking for help still refuses an unknown option, and starts and spends nothing.
-        result = run(*words, *["--help"] * (opens_the_app or "--live" in words))
-        assert result.exit_code in (0, 1), f"playground {shlex.join(words)}\n{result.stderr}"
+        if opens_the_app or "--live" in words:
+            # Asking for help still refuses an unknown option, and starts and spends nothing.
+            words.append("--help")
+        command, result = " ".join(words), run(*words)
+        status, output = expected_of(command)
+        assert result.exit_code == status, f"playground {command}\n{result.stderr}"
+        assert re.search(output, result.stdout, re.DOTALL), f"playground {command}\n{result.stdout}"
         if target:
             Path(target).write_bytes(result.stdout_bytes)
 
