@@ -21,7 +21,7 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.memory import AssemblyInputs, assemble, parse_policy
 from playground.tokens import counter_for
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 
 POLICIES = ("full", "window:21", "full,keep=3", "full,keep=3,batch=20", "agent", "agent:16000")
 READ, WRITE = 0.1, 1.25
@@ -77,9 +77,10 @@ def measure(runs, policy):
 
 def load(path):
     """A log's first conversation, up to its first compaction."""
-    calls = read_trace([path]).conversations[0].calls
-    last = next((a for a, b in pairwise(calls) if len(b.messages) < len(a.messages)), calls[-1])
-    return [*last.messages, last.reply]
+    calls = read_files([path]).transcripts[0].calls
+    cuts = (a for a, b in pairwise(calls) if len(b.request.messages) < len(a.request.messages))
+    last = next(cuts, calls[-1])
+    return [*last.request.messages, last.reply]
 
 
 def main():

@@ -18,7 +18,7 @@ from unittest.mock import patch
 from benchmarks.importing import WORDS
 from playground.features.traces.analysis import analyse
 from playground.tokens import vocabulary
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 
 Json = dict[str, Any]
 TURNS = 30
@@ -96,13 +96,13 @@ LOGS: dict[str, Callable[[int], Iterator[Json]]] = {
 def seconds(path: Path) -> float:
     gc.collect()
     started = time.process_time()
-    read_trace([path])
+    read_files([path])
     return time.process_time() - started
 
 
 def peak_bytes(path: Path) -> int:
     tracemalloc.start()
-    read_trace([path])
+    read_files([path])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
@@ -137,7 +137,7 @@ def counting(window: int) -> tuple[int, int]:
         patch.object(vocabulary, "_counts", {}),
         patch.object(vocabulary, "encode", wraps=vocabulary.encode) as encode,
     ):
-        analyse(read_trace([("log.jsonl", log)]))
+        analyse(read_files([("log.jsonl", log)]))
     return len(log), sum(len(call.args[0]) for call in encode.call_args_list)
 
 

@@ -20,13 +20,11 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.locomo import DEFAULT_PATH, load
+from playground.analysis.replay import Replayer
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
-from playground.features.compare.meter import charges_for
-from playground.features.compare.replay import replay
-from playground.features.compare.scenario import Scenario
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.compare.sweep import sweep
 from playground.memory import parse_policy
@@ -44,7 +42,7 @@ def unseen(source: Conversation, length: int) -> list[Message]:
 
 
 def ours(policy: str, messages: list[Message]) -> object:
-    return charges_for(replay(Scenario.of(Transcript("", Conversation(messages))), parse_policy(policy)))
+    return Replayer(Transcript("", Conversation(messages))).replay(parse_policy(policy)).ledger.cost
 
 
 def langchain(memoised: bool, messages: list[Message]) -> None:
@@ -96,8 +94,8 @@ def _peak_bytes(policy: str, messages: list[Message]) -> int:
 
 
 def recommend(messages: list[Message]) -> None:
-    scenario = Scenario.of(Transcript("", Conversation(messages)))
-    sweep(Comparison([scenario], [suggest_probes(scenario)]), Goal())
+    replayer = Replayer(Transcript("", Conversation(messages)))
+    sweep(Comparison([replayer], [suggest_probes(replayer)]), Goal())
 
 
 def as_rounds(work: Work, messages: list[Message]) -> object:

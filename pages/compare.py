@@ -9,7 +9,6 @@ TABS = {
     "Policies": compare.show_policies,
     compare.LOSSES: compare.show_losses,
     "Call by call": compare.show_calls,
-    "Break-even": compare.show_break_even,
     "Probes": compare.show_probes,
     "Real model": compare.show_real_model,
 }

@@ -98,7 +98,7 @@ def settle(page):
     """Waits until the script has finished, and no reply is being written."""
     idle = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
         && document.querySelector('[data-testid=stElementContainer]')
-        && !document.querySelector('.cp-live')
+        && !document.querySelector('.cp-live, [data-testid=stSkeleton]')
         && !(performance.now() - window.askedAt < 10_000)"""
     for _ in range(2):
         page.wait_for_timeout(200)

@@ -1,8 +1,8 @@
 """One colour for each source of tokens, on every page and in reports. They hold in both themes."""
 
-from playground.core.context import Source
+from typing import Any
 
-SOURCE_COLOURS: dict[Source, str] = {
+SOURCE_COLOURS: dict[Any, str] = {
     "system": "#8a6fd1",
     "tools": "#d55e00",
     "tool definitions": "#9c4a1a",
@@ -16,14 +16,11 @@ SOURCE_COLOURS: dict[Source, str] = {
     "documents": "#e69f00",
     "history": "#3573b9",
     "new message": "#1aa67d",
-}
-COLOURS: dict[str, str] = {
-    **{str(source): colour for source, colour in SOURCE_COLOURS.items()},
+    "user messages": "#1aa67d",
+    "replies": "#3573b9",
     "not in the log": "#b9bfc8",
-    "user messages": SOURCE_COLOURS["new message"],
-    "replies": SOURCE_COLOURS["history"],
 }
-"""With those of the sources that only a trace has."""
+
 NEUTRAL = "#8892a0"
 ALERT = "#d9453d"
 POLICY_COLOURS = ("#1aa67d", "#5b93d6", "#e8772e", "#e6a700", "#cc79a7", "#a08ae0", "#7fd0ee", "#b39572")

@@ -1,56 +1,143 @@
-"""What a fix would change, message by message, for showing before it is applied."""
+"""The one diff of two requests: what was added, dropped or rewritten."""
 
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from os.path import commonprefix
+from typing import Literal
 
-from playground.analysis.checks import reading_of
-from playground.analysis.numbering import AS_LISTED, Numbering
-from playground.core.conversation import Conversation
+from playground.analysis.checks.subject import reading_of
+from playground.core.call import Call, HeldRequest
+from playground.core.errors import InputError
 from playground.core.message import Message
+from playground.core.parameters import PARAMETER_NAMES, Parameters
+from playground.core.request import Request, Tool
 from playground.text.matching import cut_out
+from playground.wire import decode_request
+
+Excerpt = tuple[str, str, str]
+"""The text ahead of what differs, what differs, and the text behind it."""
 
 _AROUND = 80
 """Characters of unchanged text that are shown on each side of a change."""
 
 
 @dataclass(frozen=True, slots=True)
-class MessageChange:
+class Change:
+    about: Literal["message", "tool", "parameter"]
     place: str
-    before: tuple[str, str, str] | None
-    """The text ahead of what differs, what differs, and the text behind it. None if there is no message."""
-    after: tuple[str, str, str] | None
+    """Such as "message 3 (user)". A dropped message has the number that it had before."""
+    old: Message | None
+    new: Message | None
+    """A tool's definition, or a parameter's value, stands here as a system message."""
+
+    @property
+    def kind(self) -> Literal["added", "dropped", "rewritten"]:
+        return "rewritten" if self.old and self.new else "added" if self.new else "dropped"
+
+    @property
+    def texts(self) -> list[Excerpt]:
+        """Before and after, or the one that there is. Secrets are masked."""
+        if self.old and self.new:
+            return _around_difference(shown(self.old), shown(self.new))
+        return [("", shown(message), "") for message in (self.old, self.new) if message]
 
 
-def differences(
-    before: Conversation, after: Conversation, numbering: Numbering = AS_LISTED
-) -> list[MessageChange]:
-    """A message that moves is shown as taken from one place and added at another."""
-    old, new = [each.id for each in before], [each.id for each in after]
-    found = []
-    for kind, start, stop, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+def diff(before: Request | HeldRequest | None, after: Request | HeldRequest, shared: int = 0) -> list[Change]:
+    """In the order of the request. The first `shared` messages are known to be alike."""
+    earlier = before.messages if before else ()
+    if isinstance(after, Request) and after.previous_response_id:  # The provider holds all that came before.
+        earlier = ()
+    return [
+        *_tool_changes(before.tools if before else (), after.tools),
+        *message_changes(earlier, after.messages, shared),
+        *_parameter_changes(before.parameters if before else after.parameters, after.parameters),
+    ]
+
+
+def message_changes(
+    before: Sequence[Message],
+    after: Sequence[Message],
+    shared: int = 0,
+    name: Callable[[int], str] = lambda at: f"message {at + 1}",
+) -> Iterator[Change]:
+    """A message that moves is dropped in one place and added in another."""
+    old, new = before[shared:], after[shared:]
+
+    def change(at: int, gone: Message | None, come: Message | None) -> Change:
+        role = come.role if come else gone and gone.role
+        return Change("message", f"{name(shared + at)} ({role})", gone, come)
+
+    was, now = ([(each.digest, each.enabled) for each in side] for side in (old, new))
+    for kind, start, stop, first, last in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
         if kind == "equal":
-            for at, edited in enumerate(after[first:last], start):
-                if edited != before[at]:
-                    texts = around_difference(shown(before[at]), shown(edited))
-                    found.append(MessageChange(f"{numbering.name([at])} ({edited.role})", *texts))
             continue
-        for at, gone in enumerate(before[start:stop], start):
-            found.append(MessageChange(f"{numbering.name([at])} ({gone.role})", ("", shown(gone), ""), None))
-        where = f"after {numbering.name([start - 1])}" if start else "at the top"
-        for added in after[first:last]:
-            found.append(MessageChange(f"{where} ({added.role})", None, ("", shown(added), "")))
-    return found
+        for at in range(start, stop):
+            if first < last and _is_rewrite(old[at], new[first]):
+                yield change(first, old[at], new[first])
+                first += 1
+            else:
+                yield change(at, old[at], None)
+        yield from (change(at, None, new[at]) for at in range(first, last))
+
+
+def _is_rewrite(old: Message, new: Message) -> bool:
+    """Whether one is a version of the other, and not just another message in the same place."""
+    if old.id == new.id:
+        return True
+    if old.role != new.role:
+        return False
+    if old.tool_result and new.tool_result:
+        return old.tool_result.call_id == new.tool_result.call_id
+    if old.tool_calls or new.tool_calls:
+        return [each.id for each in old.tool_calls] == [each.id for each in new.tool_calls]
+    if old.is_instruction or old.text == new.text:
+        return True
+    ahead = commonprefix([old.text, new.text])  # noqa: RUF071
+    behind = commonprefix([old.text[::-1], new.text[::-1]])  # noqa: RUF071
+    return len(ahead) + len(behind) >= max(40, min(len(old.text), len(new.text)) // 2)
+
+
+def _tool_changes(before: tuple[Tool, ...], after: tuple[Tool, ...]) -> Iterator[Change]:
+    old, new = ({tool.name: tool for tool in tools} for tools in (before, after))
+    for name in old | new:
+        if old.get(name) != new.get(name):
+            yield Change(
+                "tool", f"the definition of {name}", _definition(old.get(name)), _definition(new.get(name))
+            )
+    was, now = [name for name in old if name in new], [name for name in new if name in old]
+    if was != now:
+        orders = [Message.of("system", ", ".join(names)) for names in (was, now)]
+        yield Change("tool", "the order of the tools", orders[0], orders[1])
+
+
+def _definition(tool: Tool | None) -> Message | None:
+    return None if tool is None else Message.of("system", f"{tool.description} {tool.parameters}".strip())
+
+
+def _parameter_changes(before: Parameters, after: Parameters) -> Iterator[Change]:
+    def value(parameters: Parameters, name: str) -> Message | None:
+        own = getattr(parameters, name)
+        return (
+            None
+            if own == getattr(Parameters(), name)
+            else Message.of("system", str(getattr(own, "data", own)))
+        )
+
+    for name in PARAMETER_NAMES:
+        if getattr(before, name) != getattr(after, name):
+            yield Change("parameter", name.replace("_", " "), value(before, name), value(after, name))
 
 
 def shown(message: Message) -> str:
     """Its text and tool calls, with secrets masked."""
     reading = reading_of(message)
     text = cut_out(reading.text, ((start, stop, "••••••") for start, stop, _ in reading.secrets))
-    return "(switched off) " * (not message.enabled) + text
+    return text if message.enabled else f"(switched off) {text}"
 
 
-def around_difference(one: str, other: str) -> list[tuple[str, str, str]]:
+def _around_difference(one: str, other: str) -> list[Excerpt]:
     """Each text as what stands ahead of the difference, the difference, and what stands behind it."""
     ahead = commonprefix([one, other])  # noqa: RUF071
     if ahead not in (one, other) and " " in ahead:
@@ -60,3 +147,11 @@ def around_difference(one: str, other: str) -> list[tuple[str, str, str]]:
     head = "…" * (len(ahead) > _AROUND) + ahead[-_AROUND:]
     tail = behind[:_AROUND] + "…" * (len(behind) > _AROUND)
     return [(head, rest[: len(rest) - len(behind)], tail) for rest in rests]
+
+
+def stored_request(call: Call, body: bytes) -> Request:
+    """Reads back the bytes that a Call sent."""
+    try:
+        return decode_request(call.model.protocol, json.loads(body), call.url)
+    except (ValueError, RecursionError):
+        raise InputError("This request cannot be read as messages. Its bytes are under Payload.") from None

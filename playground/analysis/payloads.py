@@ -1,4 +1,4 @@
-"""Lays a request body out in lines without changing a byte, and compares two bodies."""
+"""Lays a request body out in lines without changing a byte, and marks those that are new."""
 
 import collections
 import json
@@ -18,15 +18,6 @@ class Line:
     """The JSON of the message, tool or field on this line, without the punctuation around it."""
     in_list: str = ""
     """The name of the list that the entry belongs to, if any."""
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    added: tuple[str, ...]
-    removed: tuple[str, ...]
-    kept: int
-    """Messages and tools that both bodies hold."""
-    reordered: bool
 
 
 def lines_of(body: bytes) -> list[Line]:
@@ -90,13 +81,3 @@ def newness(lines: list[Line], before: list[Line]) -> list[bool]:
         flags.append(is_addition or (bool(line.entry) and seen[line.entry] <= 0))
         seen[line.entry] -= 1
     return flags
-
-
-def difference(before: list[Line], after: list[Line]) -> Difference:
-    def sort(lines: list[Line], other: list[Line]) -> tuple[tuple[str, ...], list[str]]:
-        marked = list(zip(lines, newness(lines, other), strict=True))
-        only_here = tuple(line.entry for line, new in marked if new)
-        return only_here, [line.entry for line, new in marked if line.in_list and not new]
-
-    (added, kept), (removed, was) = sort(after, before), sort(before, after)
-    return Difference(added, removed, len(kept), reordered=not (added or removed) and kept != was)

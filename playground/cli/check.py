@@ -21,7 +21,7 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check every conversation in a file for common faults. Status 1 if any is found or skipped."""
-    from playground.analysis.checks import find_problems
+    from playground.analysis.checks import NOTHING_FOUND, find_problems
     from playground.analysis.templates import load_template
 
     chosen = None if template is None else load_template(template)
@@ -54,10 +54,9 @@ def check(
                 say(f"  {quote.place}: {quote.text}")
             say(f"  {finding.why}\n")
         verdict = counted(len(found), "finding") if found else "No findings"
-        say(
-            f"{verdict} in what could be read, but part of the file was skipped."
-            if skipped
-            else f"{verdict}."
-        )
+        if skipped:
+            say(f"{verdict} in what could be read, but part of the file was skipped.")
+        else:
+            say(f"{verdict}." if found else NOTHING_FOUND)
     if found or skipped:
         raise typer.Exit(FINDINGS)

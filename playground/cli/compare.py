@@ -18,12 +18,12 @@ from playground.core.errors import InputError
 from playground.text.wording import counted
 
 if TYPE_CHECKING:
+    from playground.analysis.replay import Replayer
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.goal import Goal
     from playground.features.compare.live import ProbeJob
     from playground.features.compare.outcome import Outcome
     from playground.features.compare.probes import Probe
-    from playground.features.compare.scenario import Scenario
     from playground.memory import Policy
     from playground.store import Workspace
 
@@ -46,9 +46,7 @@ def compare(
     model: options.ModelOption = None,
     window: options.WindowOption = None,
     reply_limit: options.ReplyLimitOption = None,
-    cache_control: Annotated[
-        bool, Option("--cache-control/--no-cache-control", help="Opt in to Anthropic's prompt cache.")
-    ] = True,
+    cache_control: options.AssumedCacheOption = None,
     min_recall: Annotated[
         float | None,
         Option("--min-recall", metavar="0..1", min=0, max=1, help="Status 1 below this recall."),
@@ -74,11 +72,12 @@ def compare(
     as_json: options.JsonOption = False,
 ) -> None:
     """Replay a transcript under memory policies, and compare what they cost and lose."""
+    from playground.analysis.assumptions import Assumptions
+    from playground.analysis.replay import FULL, Replayer
     from playground.features.compare.advice import best_case, recommend, worth_showing
     from playground.features.compare.cautions import cautions, warnings
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.goal import Goal
-    from playground.features.compare.scenario import Scenario
     from playground.features.compare.sweep import Sweep, sweep
     from playground.memory import parse_policy
     from playground.text.wording import evenly
@@ -93,12 +92,14 @@ def compare(
     workspace = open_workspace(live) if live else None
     flags: dict[str, Any] = {"window": window, "reply_limit": reply_limit}
     settings = workspace.settings() if workspace else None
-    scenarios = [
-        replace(each, setup=replace(each.setup, **{name: value for name, value in flags.items() if value}))
-        for each in (Scenario.of(one, model, settings, cache_control=cache_control) for one in transcripts)
+    replayers = [
+        Replayer(each, Assumptions(cache=cache_control, settings=settings), model or "")
+        for each in transcripts
     ]
-    questions, strays = _probes(scenarios, probes, whole_file=conversation is None)
-    comparison = Comparison(scenarios, questions)
+    for replayer in replayers:
+        replayer.setup = replace(replayer.setup, **{name: value for name, value in flags.items() if value})
+    questions, strays = _probes(replayers, probes, whole_file=conversation is None)
+    comparison = Comparison(replayers, questions)
 
     with progress_line() as progress:
         if asked:
@@ -113,7 +114,7 @@ def compare(
 
     run = None
     if workspace and judged:
-        run = _run_live(comparison, [each.policy for each in judged], workspace, base_url or "")
+        run = _run_live(comparison, [each.policy or FULL for each in judged], workspace, base_url or "")
         real = {each.label: each for each in run.outcomes}
         outcomes, judged = ([real.get(each.label, each) for each in some] for some in (outcomes, judged))
     missed = [why for each in judged for why in _missed(each, goal, min_recall, max_cost)]
@@ -127,7 +128,7 @@ def compare(
     worth = {each.label for each in (*worth_showing(found.outcomes, goal), *frontier)}
     shown = [each for each in outcomes if asked or each.label in worth]
     simulated = [each for each in shown if not (run and each in run.outcomes)]
-    for warning in warnings(transcripts, scenarios, judged):
+    for warning in warnings(replayers, judged):
         warn(warning)
     for caution in cautions(found, simulated, probes is None and bool(comparison.askings)):
         note(caution)
@@ -141,7 +142,7 @@ def compare(
                 "lossless": safest.label if safest else None,
                 "recommendation": sentence,
                 "model": models_of(comparison),
-                "conversations": len(scenarios),
+                "conversations": len(replayers),
                 "probes": len(comparison.askings),
                 "probes_suggested": probes is None,
                 "missed": missed,
@@ -162,15 +163,15 @@ def compare(
 
 
 def _probes(
-    scenarios: "Sequence[Scenario]", path: Path | None, whole_file: bool
+    replayers: "Sequence[Replayer]", path: Path | None, whole_file: bool
 ) -> "tuple[list[tuple[Probe, ...]], bool]":
     """Each conversation's probes, and whether any had to be left out."""
     from playground.features.compare.probes import read_probes
     from playground.features.compare.suggesting import suggest_probes
 
     if path is None:
-        return [suggest_probes(each, len(scenarios)) for each in scenarios], False
-    lengths = {each.number: len(each.conversation) for each in scenarios}
+        return [suggest_probes(each, len(replayers)) for each in replayers], False
+    lengths = {each.number: len(each.conversation) for each in replayers}
     strays: list[int] = []
     read = read_probes(read_bytes(path), lengths, strays.append)
     if strays and whole_file:
@@ -209,7 +210,7 @@ def _row(outcome: "Outcome", per_day: int | None, run: "ProbeJob | None") -> dic
     from playground.features.compare.tables import summary_row, worst_rows
 
     row = summary_row(outcome, _USUAL_VOLUME if per_day is None else per_day) | {"worst": worst_rows(outcome)}
-    if run and outcome.policy in run.policies:
+    if run and outcome.policy and outcome.policy in run.policies:
         row["answers"] = {name.replace(" ", "_"): count for name, count in run.tally(outcome.policy).items()}
     return row
 

@@ -41,7 +41,7 @@ def progress_line() -> Iterator["Progress"]:
 
 def models_of(comparison: "Comparison") -> str:
     """Each conversation of a file may name its own."""
-    return ", ".join(dict.fromkeys(str(scenario.facts.model) for scenario in comparison.scenarios))
+    return ", ".join(dict.fromkeys(str(replayer.facts.model) for replayer in comparison.replayers))
 
 
 def print_table(
@@ -64,10 +64,10 @@ def print_table(
     widths = [max(map(len, column)) for column in zip(_HEADER, *rows, strict=True)]
     for name, *cells in (_HEADER, *rows):
         say("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
-    scenarios = comparison.scenarios
+    replayers = comparison.replayers
     counts = {
-        "conversation": len(scenarios),
-        "call": sum(len(each.cues) for each in scenarios),
+        "conversation": len(replayers),
+        "call": sum(len(each.pauses) + len(each.aside) for each in replayers),
         "probe": len(comparison.askings),
     }
     sizes = ", ".join(counted(number, noun) for noun, number in counts.items())
@@ -92,7 +92,7 @@ def print_losses(outcome: "Outcome") -> None:
     say(f"\n{'Worst' if several else 'Lacking'} under {outcome.label}:")
     for part in worst:
         if several:
-            say(f"  Conversation {part.replays[0].scenario.number}: {losses_in(part)}.")
-        for _, number, call in part.lacks[: 1 if several else _LACKS_SHOWN]:
-            need, indent = call.lacks[0], " " * (4 if several else 2)
+            say(f"  Conversation {part.replays[0].replayer.number}: {losses_in(part)}.")
+        for _, number, _, needs in part.lacks[: 1 if several else _LACKS_SHOWN]:
+            need, indent = needs[0], " " * (4 if several else 2)
             say(f"{indent}Call {number} used {need.value[:80]!r}, from message {need.source + 1}.")

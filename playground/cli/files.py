@@ -59,7 +59,7 @@ def read_with_skips(path: Path, number: int | None) -> "tuple[tuple[Transcript, 
 def read_one(path: Path, number: int | None = None) -> "Transcript":
     """The conversation that `--conversation` names, or else the first readable one."""
     imported = _imported(path, number)
-    transcript = imported.pick(number)
+    transcript = imported.pick(number).sendable()
     if number is None and imported.total > 1:
         note(
             f"This file holds {imported.total:,} conversations, and this is number {transcript.number}. "

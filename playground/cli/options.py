@@ -119,3 +119,10 @@ DocumentsOption = Annotated[
 GuardOption = Annotated[
     list[str] | None, Option("--guard", metavar="NAME[:ACTION]", help="Switch on a guard. Repeatable.")
 ]
+AssumedCacheOption = Annotated[
+    bool | None,
+    Option(
+        "--cache-control/--no-cache-control",
+        help="Whether to simulate Claude's prompt cache. Default: on, unless the file shows it off.",
+    ),
+]

@@ -45,26 +45,27 @@ def report(
 
 
 def _of_calls(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
+    from playground.analysis.assumptions import Assumptions
     from playground.features.traces.analysis import analyse
     from playground.features.traces.findings import findings_in
     from playground.features.traces.report import trace_report
-    from playground.transcripts import read_trace
+    from playground.transcripts import read_files
 
-    trace = read_trace([file], on_progress=lambda done: progress("Reading", done))
+    trace = read_files([file], progress=progress)
     warn_of(trace.skipped)
-    analysis = analyse(trace, model, None, progress)
+    analysis = analyse(trace, Assumptions(model or ""), progress)
     analysis = analysis if number is None else analysis.only(number)
     name = file.name if isinstance(file, Path) else file[0]
     return trace_report(name or "Calls", analysis, findings_in(analysis, progress))
 
 
 def _of_policies(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
+    from playground.analysis.replay import Replayer
     from playground.features.compare.advice import best_case, worth_showing
     from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.goal import Goal
     from playground.features.compare.report import compare_report
-    from playground.features.compare.scenario import Scenario
     from playground.features.compare.suggesting import suggest_probes
     from playground.features.compare.sweep import sweep
     from playground.transcripts import read_files
@@ -72,16 +73,16 @@ def _of_policies(file: "Source", number: int | None, model: str | None, progress
     imported = read_files([file])
     warn_of(imported.skipped, imported.cautions)
     transcripts = imported.transcripts if number is None else (imported.pick(number),)
-    scenarios = [Scenario.of(each, model, None) for each in transcripts]
-    probes = [suggest_probes(each, len(scenarios)) for each in scenarios]
+    replayers = [Replayer(each, model=model or "") for each in transcripts]
+    probes = [suggest_probes(each, len(replayers)) for each in replayers]
     goal = Goal()
-    found = sweep(Comparison(scenarios, probes), goal, progress)
+    found = sweep(Comparison(replayers, probes), goal, progress)
     shown = worth_showing(found.outcomes, goal)
     notes = [
         best_case(found.outcomes, goal),
         SENT_NOT_SOLVED,
         *cautions(found, shown, any(probes)),
-        *warnings(transcripts, scenarios, shown[:1]),
+        *warnings(replayers, shown[:1]),
         *imported.skipped_in(number)[:3],
     ]
     return compare_report(found.outcomes, shown, goal, notes)

@@ -10,10 +10,11 @@ from typer import Argument, Option
 
 from playground.cli.compare_output import progress_line
 from playground.cli.files import source, warn_of
-from playground.cli.options import ConversationOption, JsonOption
+from playground.cli.options import AssumedCacheOption, ConversationOption, JsonOption
 from playground.cli.output import note, print_json, say
 from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.core.model import Model
 
 if TYPE_CHECKING:
     from playground.analysis.finding import Finding
@@ -37,55 +38,57 @@ def trace(
     search: Annotated[
         str | None, Option("--search", metavar="TEXT", help="Say when the model stopped seeing this.")
     ] = None,
+    cache_control: AssumedCacheOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show what an app's recorded calls cost, where the money went, and what to fix."""
+    from playground.analysis.assumptions import Assumptions
     from playground.features.traces.analysis import analyse
     from playground.features.traces.findings import findings_in
     from playground.features.traces.payload import PIECED_TOGETHER, body_of
-    from playground.features.traces.search import search as trace_search
-    from playground.transcripts import read_trace
+    from playground.features.traces.search import search as search_calls
+    from playground.transcripts import read_files
 
     if call is not None and search is not None:
         raise InputError("Give --call or --search, not both.")
     sources = list(map(source, files))
     with progress_line() as progress:
-        read = read_trace(sources, on_progress=lambda done: progress("Reading", done))
-        warn_of(read.skipped)
-        analysis = analyse(read, model, None, progress)
+        read = read_files(sources, progress=progress)
+        warn_of(read.skipped, read.cautions)
+        analysis = analyse(read, Assumptions(model or "", cache=cache_control), progress)
         analysis = analysis if conversation is None else analysis.only(conversation)
         findings = findings_in(analysis, progress) if call is None and search is None else []
     if call is not None:
-        if (chosen := analysis.call(call)).recorded.body is None:
+        if (chosen := analysis.call(call)).request.body is None:
             note(PIECED_TOGETHER)
         print_json(json.loads(body_of(chosen)))
     elif search is not None:
-        found = trace_search(analysis.calls, search)
+        found = search_calls(analysis.calls, search)
         print_json(asdict(found)) if as_json else say(found.answer)
     else:
-        for caution in analysis.cautions:
+        for caution in analysis.notices:
             note(caution)
-        if analysis.unpriced and not model:
+        if analysis.ledger.unpriced and not model:
             note("Price them with --model PROVIDER:NAME.")
-        elif model and all(each.facts.model == each.recorded.model for each in analysis.calls):
+        elif model and all(each.call.model != Model.parse(model) for each in analysis.calls):
             note("--model changes nothing here. To price the run on another model, use `playground compare`.")
         print_json(_as_json(analysis, findings)) if as_json else _print_report(analysis, findings)
 
 
 def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, object]:
-    usage = analysis.usage
+    usage = analysis.ledger.usage
     return {
         "conversations": len(analysis.conversations),
         "calls": len(analysis.calls),
-        "failed_calls": len(analysis.failed),
-        "models": sorted({call.recorded.model_name for call in analysis.calls} - {""}),
+        "failed_calls": len(analysis.ledger.failed),
+        "models": sorted({call.request.model_name for call in analysis.calls} - {""}),
         "input_tokens": usage.input,
         "cached_tokens": usage.cached,
         "cache_write_tokens": usage.cache_write,
         "output_tokens": usage.output,
-        "cost_usd": analysis.cost,
-        "unpriced_calls": len(analysis.unpriced),
-        "standing": analysis.standing,
+        "cost_usd": analysis.ledger.known_cost,
+        "unpriced_calls": len(analysis.ledger.unpriced),
+        "standing": analysis.ledger.standing,
         "by_source": {
             name: {"tokens": part.tokens, "cost_usd": part.cost} for name, part in analysis.by_source.items()
         },
@@ -117,23 +120,24 @@ def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, o
             {
                 "call": call.number,
                 "conversation": call.conversation,
-                "model": call.recorded.model_name or None,
+                "model": call.request.model_name or None,
                 "input_tokens": call.usage.input,
                 "cached_tokens": call.usage.cached,
                 "output_tokens": call.usage.output,
                 "not_in_log_tokens": call.missing,
-                "cost_usd": call.cost,
-                "standing": call.standing,
-                "error": call.recorded.error or None,
+                "cost_usd": call.call.cost,
+                "standing": call.call.standing,
+                "error": call.call.error or None,
             }
             for call in analysis.calls
         ],
-        "notices": analysis.cautions,
-        "skipped": analysis.trace.skipped,
+        "notices": analysis.notices,
+        "skipped": analysis.imported.skipped,
     }
 
 
 def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
+    from playground.features.traces.findings import NOTHING_FOUND
     from playground.features.traces.wording import headline, share, token_line
 
     say(f"{headline(analysis)}\n{token_line(analysis)}\n")
@@ -143,7 +147,7 @@ def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
             say(f"  {quote.place}: {quote.text}")
         say(f"  {finding.cost} {finding.why}\n" if finding.cost else f"  {finding.why}\n")
     if not findings:
-        say("No findings.\n")
+        say(f"{NOTHING_FOUND}\n")
     say(f"{'Share':>5}{'Cost':>12}{'Tokens':>13}  Source")
     for name, part in analysis.by_source.items():
         say(f"{share(part, analysis):>5.0%}{dollars(part.cost):>12}{part.tokens:>13,}  {name}")

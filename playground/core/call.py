@@ -1,27 +1,59 @@
-"""A Call: one request, kept for good. And a Turn: one user message with all that it caused."""
+"""A Call: one request and its reply, made here, recorded elsewhere or replayed. And a Turn, of Calls."""
 
 import time
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 from playground.core.billing import Prices, Standing, Usage
 from playground.core.context import Source
+from playground.core.conversation import Conversation
 from playground.core.document import Passage
 from playground.core.errors import Fault
 from playground.core.events import StopReason
 from playground.core.message import Message, new_id
-from playground.core.model import Model
+from playground.core.model import Model, ProtocolName
 from playground.core.notice import Notice
+from playground.core.parameters import Parameters
+from playground.core.request import Tool
 
 Purpose = Literal["reply", "summary", "facts", "judge", "probe", "embedding", "completion"]
 Outcome = Literal["running", "complete", "stopped", "failed", "interrupted"]
 """`interrupted`: the process that was making it died."""
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class HeldRequest:
+    """The request of a recorded or replayed Call. What a log does not say is empty, and never our guess."""
+
+    messages: Conversation = field(default_factory=Conversation)
+    """As far as the log shows them. A message that is resent is the very same object."""
+    tools: tuple[Tool, ...] = ()
+    parameters: Parameters = field(default_factory=Parameters)
+    model_name: str = ""
+    """As the reply gave it, or else as it was asked for."""
+    protocol: ProtocolName | None = None
+    body: dict[str, Any] | None = None
+    """Its JSON, where the log holds it whole. The values are shared with other calls, so only read them.
+
+    Without it, the messages were pieced together, and the system prompt and tools may be missing.
+    """
+    place: str = ""
+    """Where the log has it, such as "run.jsonl, line 7"."""
+    session: str = ""
+    """The log's own name for its user or session."""
+    follows: str = ""
+    """The id of the Call that it goes on from. That is not the one before after a retry or a side call."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> Any:
+        """It is never written down, so no row or export can supply one."""
+        return {"type": "is-instance", "cls": cls}
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
-    """Its exact bytes are stored apart, since most of them repeat the call before."""
+    """One that is made here is stored for good, with its bytes apart, since most repeat the call before."""
 
     conversation_id: str
     turn_id: str
@@ -31,7 +63,7 @@ class Call:
     """False if the mock answered, and so no money was spent."""
     url: str
     by_source: dict[Source, int]
-    """Our own count of the input."""
+    """Our own count of the input. For a recorded Call, that is fitted to what was billed."""
     exact: bool
     correction: float = 1
     """The factor, learned from earlier usage, that is already in `by_source`."""
@@ -67,7 +99,10 @@ class Call:
     first_token_seconds: float | None = None
     seconds: float | None = None
     at: float = field(default_factory=time.time)
+    """In Unix seconds; 0 where a log has no time."""
     id: str = field(default_factory=new_id)
+    request: HeldRequest = field(default=HeldRequest(), compare=False, repr=False, metadata={"exclude": True})
+    """Empty for a Call whose bytes are in the database."""
 
     @property
     def estimate(self) -> int:

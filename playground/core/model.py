@@ -75,3 +75,7 @@ class Model:
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"
+
+
+UNKNOWN_MODEL = Model("compatible", "unknown")
+"""Of a recorded call whose log names no model, or none that we can place."""

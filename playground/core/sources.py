@@ -19,10 +19,18 @@ Source = Literal[
     "reasoning",
     "media",
     "new message",
+    "user messages",
+    "replies",
+    "not in the log",
 ]
 """`tools` stands for the three TOOL_SOURCES together, in published figures and in older Calls."""
+LOG_SOURCES: tuple[Source, ...] = ("user messages", "replies", "not in the log")
+"""A log's history is told apart by who wrote it, and some of its billed input may not be shown."""
+
 TOOL_SOURCES: tuple[Source, ...] = ("tool definitions", "tool calls", "tool results")
-SOURCES: tuple[Source, ...] = tuple(source for source in get_args(Source) if source != "tools")
+SOURCES: tuple[Source, ...] = tuple(
+    source for source in get_args(Source) if source not in ("tools", *LOG_SOURCES)
+)
 
 
 def source_of(message: Message) -> Source:
@@ -36,7 +44,9 @@ def source_of(message: Message) -> Source:
 
 def with_tools_together(by_source: Mapping[Source, int]) -> dict[Source, int]:
     """Every source, with `tools` in place of its three parts."""
-    together: dict[Source, int] = {source: 0 for source in get_args(Source) if source not in TOOL_SOURCES}
+    together: dict[Source, int] = {
+        each: 0 for each in get_args(Source) if each not in (*TOOL_SOURCES, *LOG_SOURCES)
+    }
     for source, tokens in by_source.items():
         together["tools" if source in TOOL_SOURCES else source] += tokens
     return together

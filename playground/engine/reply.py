@@ -8,6 +8,7 @@ from playground.core.call import Call
 from playground.core.errors import Unsendable
 from playground.core.message import Message
 from playground.core.notice import Notice
+from playground.core.request import Request
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent, Outgoing, new_call, send
 from playground.engine.fingerprint import continuing, prefix_break, resent_tokens, trail_of
@@ -16,7 +17,7 @@ from playground.engine.preview import Preview
 from playground.engine.redaction import is_redacting
 from playground.guards import redact_message
 from playground.store import Chat
-from playground.wire import encode
+from playground.wire import Encoded, encode
 
 
 def call_for_reply(
@@ -38,28 +39,10 @@ def call_for_reply(
     whole = replace(preview.request, messages=preview.request.messages + corrections)
     sent = continuing(whole, preview.fingerprint, access.live)
     encoded = encode(sent) if corrections else preview.encoded
-    by_source = dict(context.by_source)
-    by_source["new message"] += sum(map(preview.counter.message, corrections))
-    notes = (context.shortened, *(caveat.text for caveat in context.caveats))
-    remarks = (*preview.remarks, *map(Notice, filter(None, notes)), *encoded.changes)
+    call = reply_call(chat, access, preview, turn_id, whole, encoded)
     if stored := len(whole.messages) - len(sent.messages):
-        remarks += (
-            Notice(f"{stored} stored messages are not in this request, but are billed all the same."),
-        )
-
-    call = replace(
-        new_call(chat, access, preview.target, "reply", preview.url, by_source, turn_id),
-        exact=context.exact and all(map(preview.counter.is_exact, corrections)),
-        lower_bound=context.lower_bound,
-        correction=preview.correction,
-        policy=str(preview.policy),
-        window=context.window,
-        reply_reserve=context.reply_reserve,
-        resent=resent_tokens(whole, preview.fingerprint, preview.counter),
-        prefix_break=prefix_break(whole, preview.fingerprint),
-        remarks=remarks,
-        warning=context.over_budget,
-    )
+        said = Notice(f"{stored} stored messages are not in this request, but are billed all the same.")
+        call = replace(call, remarks=(*call.remarks, said))
     outgoing = Outgoing(call, sent, encoded, preview.target, holds_stream(preview.setup))
     call, response_id = yield from send(chat, access, outgoing, cancel)
     if call.reply:
@@ -71,3 +54,26 @@ def call_for_reply(
         preview = replace(preview, fingerprint=forgotten)
         return (yield from call_for_reply(chat, access, preview, turn_id, cancel, corrections))
     return call
+
+
+def reply_call(
+    chat: Chat, access: Access, preview: Preview, turn_id: str, whole: Request, encoded: Encoded
+) -> Call:
+    """The Call as it stands before it is sent. `whole` is the preview's request with any corrections."""
+    context, corrections = preview.context, whole.messages[len(preview.request.messages) :]
+    by_source = dict(context.by_source)
+    by_source["new message"] += sum(map(preview.counter.message, corrections))
+    notes = (context.shortened, *(caveat.text for caveat in context.caveats))
+    return replace(
+        new_call(chat, access, preview.target, "reply", preview.url, by_source, turn_id),
+        exact=context.exact and all(map(preview.counter.is_exact, corrections)),
+        lower_bound=context.lower_bound,
+        correction=preview.correction,
+        policy=str(preview.policy),
+        window=context.window,
+        reply_reserve=context.reply_reserve,
+        resent=resent_tokens(whole, preview.fingerprint, preview.counter),
+        prefix_break=prefix_break(whole, preview.fingerprint),
+        remarks=(*preview.remarks, *map(Notice, filter(None, notes)), *encoded.changes),
+        warning=context.over_budget,
+    )

@@ -160,7 +160,7 @@ def _check_numbers(value: object, place: str) -> None:
         for key, item in value.items():
             _check_numbers(item, f"{place}.{key[:60]}")
     elif is_dataclass(value):
-        for field in fields(value):
+        for field in (each for each in fields(value) if not each.metadata.get("exclude")):
             _check_numbers(getattr(value, field.name), f"{place}.{field.name}")
 
 

@@ -28,8 +28,7 @@ class Candidate:
     """Such as "line 7", where the number of the conversation would not lead to it."""
 
 
-Found = Candidate | Notice | str
-"""A plain sentence is about something that was left out."""
+Found = Candidate | Notice
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,4 +18,4 @@ def read_preamble(text: str) -> tuple[str, list[Found]]:
         "The text above the first speaker is not a message, so its first line became the title. "
         'If it is a system prompt, put "System:" before it.'
     )
-    return title, [Notice(remark) if len(" ".join(lines)) <= _LONGEST_TITLE else remark]
+    return title, [Notice(remark, "note" if len(" ".join(lines)) <= _LONGEST_TITLE else "skipped")]

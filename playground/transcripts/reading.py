@@ -1,31 +1,42 @@
-"""From files to their Transcripts or their Trace: find the format, and read each conversation apart."""
+"""The one reader: from files to their Transcripts.
 
-import gc
+Each file is read as JSON records. If a log's reader knows one of the first, it takes them all, and the logs
+of all the files are joined. Other sound JSON goes to the JSON formats as it was parsed. Only what is left is
+read as text.
+"""
+
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import Any
 
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
-from playground.core.message import check_size, well_formed
+from playground.core.job import Progress, quietly
+from playground.core.message import well_formed
 from playground.core.notice import Notice
-from playground.core.trace import RecordedConversation, Trace
 from playground.text.decoding import decode_text
 from playground.transcripts.decoding import filled_lines
 from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Found, NotATranscript
-from playground.transcripts.formats import TEXT_FORMATS
+from playground.transcripts.formats import JSON_FORMATS, LOG_FORMATS, TEXT_FORMATS, export
+from playground.transcripts.formats.requests import Requests, read_exchange
 from playground.transcripts.limits import check_file_size
-from playground.transcripts.logs.formats.requests import Requests
-from playground.transcripts.logs.reading import LogReading, Progress
-from playground.transcripts.recorded import as_recorded, as_transcript
+from playground.transcripts.logs.builder import Linker
+from playground.transcripts.logs.linking import LinkFinder
+from playground.transcripts.logs.log import Log, Place, Reader
+from playground.transcripts.logs.records import records
+from playground.transcripts.records import conversations_in
 from playground.transcripts.sources import File, Source, listed, unpacked
 from playground.transcripts.transcript import Imported, Transcript
 
+Record = tuple[str, Any]
+"""A JSON value, or the InputError that stands for a broken one, with its place in its file."""
+
+_LOOKED_AT = 50
+"""A log may open with records that say nothing of its format."""
 _OPENING_LINES = 200
 _TITLE_LENGTH = 60
 _FENCE = re.compile(r"\s*```[\w-]*(?=\r?\n)")
@@ -39,122 +50,164 @@ _EXPECTED = (
 
 
 def read_transcripts(data: bytes | str, name: str = "", most_unzipped: int | None = None) -> Imported:
-    """Every conversation in a file or a paste, or InputError if none can be read.
-
-    The format is told from the content. `name`, the file's, only titles a lone untitled conversation.
-    `most_unzipped` lowers the limit on the bytes that a zip may hold.
-    """
+    """As `read_files`, for one file or a paste. Its `name` only titles a lone untitled conversation."""
     if isinstance(data, str):
         check_file_size(len(data), b"")
         data = well_formed(data).encode()
     return read_files([(name, data)], most_unzipped)
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Nearly all that a read makes is kept, and the garbage collector would walk it again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+def read_files(
+    sources: Sequence[Source], most_unzipped: int | None = None, progress: Progress = quietly
+) -> Imported:
+    """Every conversation in any number of files and folders, or InputError if none can be read.
 
-
-def read_files(sources: Sequence[Source], most_unzipped: int | None = None) -> Imported:
-    """As `read_transcripts`, for any number of files and folders together."""
-    logs, others = _sorted_out(sources, most_unzipped, lambda _: None)
-    recorded = (Candidate(logs.format, partial(as_transcript, each)) for each in logs.log.conversations())
-    imported = _collect(chain(recorded, logs.log.skipped, map(Notice, logs.log.cautions), others))
-    stem = _stem(sources) if imported.total == 1 else ""
-    titled = (replace(t, title=_title(t.title, stem, t.conversation, t.number)) for t in imported.transcripts)
-    return replace(imported, transcripts=tuple(titled))
-
-
-@_without_collecting()
-def read_trace(
-    sources: Sequence[Source], most_unzipped: int | None = None, on_progress: Progress | None = None
-) -> Trace:
-    """The calls in any number of files and folders, or InputError if there are none.
-
-    In a transcript that is not a log, each reply is taken as a call that was sent all that came before it.
+    The format is told from the content. `most_unzipped` lowers the limit on the bytes that a zip may hold.
     """
-    logs, others = _sorted_out(sources, most_unzipped, on_progress or (lambda _: None))
-    name, conversations, skipped = logs.format, logs.log.conversations(), logs.log.skipped
-    found = list(others)
-    if conversations and not any(isinstance(each, Candidate) for each in found):
-        skipped += (each for each in found if isinstance(each, str))
-    else:
-        try:
-            imported = _collect(chain(skipped, found))
-        except InputError as error:
-            if not conversations:
-                raise
-            skipped.append(str(error))
+    logs, others = _Logs(), list[tuple[File, list[Record] | None, bool]]()
+    for file, found in _with_progress(listed(sources), most_unzipped, progress):
+        opening = list(islice(found, _LOOKED_AT))
+        if kind := _log_format(opening):
+            logs.read(kind, file.name, chain(opening, found))
+        elif not any(isinstance(record, dict | list) for _, record in opening):
+            others.append((file, None, False))
         else:
-            name, skipped = name or imported.format, list(imported.skipped)
-            conversations += filter(None, map(as_recorded, imported.transcripts))
-    return _trace(name, conversations, skipped, _stem(sources))
-
-
-def trace_of(records: Iterable[dict[str, Any]]) -> Trace:
-    """The calls in the lines of a request log that are already parsed."""
-    logs = LogReading()
-    logs.read(Requests, "", ((f"line {line:,}", record) for line, record in enumerate(records, 1)))
-    return _trace(Requests.NAME, logs.log.conversations(), logs.log.skipped, "")
-
-
-def _trace(name: str, conversations: list[RecordedConversation], skipped: list[str], stem: str) -> Trace:
-    if not conversations:
-        raise InputError(" ".join([_NO_CALLS, *skipped[:3]]))
-    titled = (
-        replace(each, title=_title(each.title, stem * (len(conversations) == 1), each.messages, number))
-        for number, each in enumerate(conversations, 1)
-    )
-    return Trace(name, tuple(titled), tuple(skipped))
-
-
-def _sorted_out(
-    sources: Sequence[Source], most_unzipped: int | None, on_progress: Progress
-) -> tuple[LogReading, Iterator[Found]]:
-    """The logs, which are read together, and what the other files hold."""
-    files, logs = listed(sources), LogReading()
-    logs.read_files(files, most_unzipped, on_progress)
-
-    def others() -> Iterator[Found]:
-        nothing = not (logs.log.exchanges or any(thread.calls for thread in logs.log.threads))
-        for position, outer in enumerate(files):
-            for inner, file in enumerate(unpacked(outer, most_unzipped)):
-                for found in () if (position, inner) in logs.taken else _in_file(file):
-                    nothing = False
-                    yield found
-        if nothing and logs.taken:
-            raise InputError(" ".join([_NO_CALLS, *logs.log.skipped[:3]]))
-        if nothing:
-            kind = "folder" if any(isinstance(each, Path) and each.is_dir() for each in sources) else "zip"
-            raise InputError(
-                f"This {kind} holds no conversations.json, nor any other transcript. {_EXPECTED}"
-            )
-
-    return logs, others()
-
-
-def _in_file(file: File) -> Iterator[Found]:
-    if not file.name:
-        yield from _in_text(decode_text(file.read()))
-        return
-    try:
-        for found in _in_text(decode_text(file.read())):
-            if isinstance(found, Candidate):
-                yield replace(found, place=", ".join(filter(None, (file.name, found.place))))
-            elif isinstance(found, Notice):
-                yield Notice(f"{file.name}: {found.text}")
+            seen: list[Record] = []
+            has_requests = (len(opening) > 1 or bool(file.name)) and logs.look_at(chain(opening, found), seen)
+            if has_requests and logs.requests_go_on:
+                logs.read(Requests, file.name, chain(seen, opening[len(seen) :], found))
             else:
-                yield f"{file.name}: {found}"
-    except InputError as error:
-        if file.was_chosen or not isinstance(error, NotATranscript):
-            yield f"{file.name} was skipped. {error}"
+                others.append((file, seen or opening, has_requests))
+    for file, seen_before, has_requests in others:
+        if has_requests and logs.requests_go_on:
+            logs.read(Requests, file.name, seen_before or ())
+    rest = [(file, seen) for file, seen, has_requests in others if not (has_requests and logs.requests_go_on)]
+    others.clear()
+    imported = _collect(chain(logs.found(), _in_files(rest)), _emptiness(sources, logs))
+    return _titled(imported, _stem(sources))
+
+
+def read_requests(lines: Iterable[dict[str, Any]]) -> Imported:
+    """The calls in the lines of a request log that are already parsed."""
+    logs = _Logs()
+    logs.read(Requests, "", ((f"line {number:,}", line) for number, line in enumerate(lines, 1)))
+    return _titled(_collect(logs.found(), _NO_CALLS), "")
+
+
+class _Logs:
+    """All the files that are logs, read together, since one may go on from another."""
+
+    def __init__(self) -> None:
+        self.readers: dict[type[Reader], Reader] = {}
+        self.requests_go_on = False
+        """Requests with no replies are a log if one goes on from another, and else are conversations."""
+        self._log, self._trial, self._finder = Log(), Log(), LinkFinder()
+
+    def read(self, kind: type[Reader], name: str, found: Iterable[Record]) -> None:
+        if kind not in self.readers:
+            self.readers[kind] = kind(self._log)
+        for spot, record in found:
+            with self._log.skipping(place := Place(name, spot)):
+                if isinstance(record, InputError):
+                    raise record
+                if not isinstance(record, dict):
+                    raise InputError("It is not a JSON object.")
+                self.readers[kind].add(record, place)
+
+    def look_at(self, found: Iterable[Record], seen: list[Record]) -> bool:
+        """Whether these records hold any request. It stops once they are known to be a log."""
+        has_requests = False
+        for spot, record in found:
+            seen.append((spot, record))
+            with suppress(InputError, RecursionError):
+                read_exchange(record if isinstance(record, dict) else {}, Place(""), self._trial)
+            while self._trial.exchanges:
+                has_requests, exchange = True, self._trial.exchanges.pop()
+                self.requests_go_on = self.requests_go_on or bool(self._finder.continued(exchange))
+                self._finder.add(exchange, None)
+            if has_requests and self.requests_go_on:
+                break
+        return has_requests
+
+    def found(self) -> Iterator[Found]:
+        for reader in self.readers.values():
+            reader.finish()
+        name = next((kind.NAME for kind in self.readers), "")
+        for transcript in self._log.transcripts():
+            yield Candidate(name, _just(transcript))
+        yield from self._log.notices
+
+
+def _just(transcript: Transcript) -> Callable[[], Transcript]:
+    return lambda: transcript
+
+
+def _log_format(opening: Sequence[Record]) -> type[Reader] | None:
+    for _, record in opening:
+        with suppress(RecursionError):
+            for kind in LOG_FORMATS if isinstance(record, dict) else ():
+                if kind.recognises(record):
+                    return kind
+    return None
+
+
+def _with_progress(
+    files: list[File], most_unzipped: int | None, progress: Progress
+) -> Iterator[tuple[File, Iterator[Record]]]:
+    """Each file with its records. Progress is told at most a hundred times, and never goes back."""
+    sizes = [file.size for file in files]
+    total, done, told = max(1, sum(sizes)), 0, 0
+
+    def read(file: File, weight: int) -> Iterator[Record]:
+        nonlocal told
+        size = file.size
+        with file.open() as stream:
+            for record in records(stream):
+                yield record
+                share = min(1, stream.tell() / max(1, size))  # A file that is being written may have grown.
+                if (percent := int(100 * (done + share * weight) / total)) > told:
+                    progress("Reading", (told := percent) / 100)
+
+    for outer, weight in zip(files, sizes, strict=True):
+        for file in unpacked(outer, most_unzipped):
+            yield file, read(file, weight)
+        done += weight
+
+
+def _in_files(files: list[tuple[File, list[Record] | None]]) -> Iterator[Found]:
+    """Each file's records are let go of once they have been read."""
+    files.reverse()
+    while files:
+        file, parsed = files.pop()
+        try:
+            for found in _in_json(parsed) or _in_text(decode_text(file.read())):
+                if not file.name:
+                    yield found
+                elif isinstance(found, Candidate):
+                    yield replace(found, place=", ".join(filter(None, (file.name, found.place))))
+                else:
+                    yield replace(found, text=f"{file.name}: {found.text}")
+        except InputError as error:
+            if not file.name:
+                raise
+            if file.was_chosen or not isinstance(error, NotATranscript):
+                yield Notice(f"{file.name} was skipped. {error}", "skipped")
+
+
+def _in_json(parsed: list[Record] | None) -> list[Found]:
+    """Empty unless these are one list's entries, or one value to a line, and all of them sound."""
+    if not parsed or not all(isinstance(value, dict | list) for _, value in parsed):
+        return []
+    if all(spot.startswith("entry") for spot, _ in parsed):
+        values: list[tuple[int, Any]] = [(1, [value for _, value in parsed])]
+    elif any("entry" in spot for spot, _ in parsed):
+        return []
+    else:
+        values = [(int(re.sub(r"\D", "", spot) or 1), value) for spot, value in parsed]
+    try:
+        return conversations_in(values, JSON_FORMATS, export.entries)
+    except NotATranscript:  # Such as Markdown in which every message is JSON.
+        return []
 
 
 def _in_text(text: str) -> Iterable[Found]:
@@ -179,51 +232,55 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _collect(everything: Iterable[Found]) -> Imported:
+def _emptiness(sources: Sequence[Source], logs: _Logs) -> str:
+    """What to say if nothing at all is found."""
+    if logs.readers:
+        return _NO_CALLS
+    kind = "folder" if any(isinstance(each, Path) and each.is_dir() for each in sources) else "zip"
+    return f"This {kind} holds no conversations.json, nor any other transcript. {_EXPECTED}"
+
+
+def _collect(everything: Iterable[Found], if_empty: str) -> Imported:
     formats: list[str] = []
     transcripts: list[Transcript] = []
-    skipped: list[str] = []
+    notices: list[Notice] = []
     unreadable: dict[int, str] = {}
-    cautions: list[str] = []
     cause = ""
     for found in everything:
         if isinstance(found, Notice):
-            cautions.append(well_formed(found.text))
-            continue
-        if isinstance(found, str):
-            skipped.append(found)
+            notices.append(replace(found, text=well_formed(found.text)))
             continue
         number = len(transcripts) + len(unreadable) + 1
         try:
-            transcript = _checked(found.read())
+            transcript = found.read()
+            if not transcript.calls:
+                transcript = _paired(transcript.sendable())
         except InputError as error:
             cause = str(error)
             title = well_formed(found.title[:_TITLE_LENGTH])
             about = ", ".join(filter(None, (title and f'"{title}"', found.place)))
             unreadable[number] = f"Conversation {number}{about and f' ({about})'} was skipped. {cause}"
-            skipped.append(unreadable[number])
+            notices.append(Notice(unreadable[number], "skipped"))
         else:
             formats.append(found.format)
             transcripts.append(replace(transcript, title=transcript.title or found.title, number=number))
     if transcripts:
-        return Imported(formats[0], tuple(transcripts), tuple(skipped), unreadable, tuple(cautions))
+        return Imported(formats[0], tuple(transcripts), tuple(notices), unreadable)
+    skipped = [notice.text for notice in notices if notice.kind == "skipped"]
     if len(unreadable) == len(skipped) == 1:
         raise InputError(cause)
-    raise InputError(" ".join(["No conversation could be read.", *skipped[:3]]))
+    opening = if_empty if if_empty == _NO_CALLS or not skipped else "No conversation could be read."
+    raise InputError(" ".join([opening, *skipped[:3]]))
 
 
-def _checked(transcript: Transcript) -> Transcript:
-    # Our own export of a conversation not yet begun still has a setup to offer.
-    if transcript.setup is None and not any(
-        message.text.strip() or message.tool_calls for message in transcript.conversation
-    ):
-        raise InputError("The conversation has no messages, or only blank ones.")
-    for number, message in enumerate(transcript.conversation, 1):
-        try:
-            check_size(message.text)
-        except InputError as error:
-            raise InputError(f"Message {number}: {error}") from None
-    return transcript
+def _paired(transcript: Transcript) -> Transcript:
+    """Gives a result with no id that of the call which it answers, as a log's are given on the way."""
+    results = (message.tool_result for message in transcript.conversation)
+    if transcript.setup or all(result.call_id for result in results if result):
+        return transcript
+    linker = Linker()
+    messages = (replace(each, parts=linker.parts_of(each)) for each in transcript.conversation)
+    return replace(transcript, conversation=Conversation(messages))
 
 
 def _stem(sources: Sequence[Source]) -> str:
@@ -231,9 +288,13 @@ def _stem(sources: Sequence[Source]) -> str:
     return PurePath(names[0]).stem if len(names) == 1 else ""
 
 
-def _title(given: str, stem: str, conversation: Conversation, number: int) -> str:
-    """Agents open with tagged context in the user's name, which says nothing of the task."""
-    asked = [message.text for message in conversation[:_OPENING_LINES] if message.role == "user"]
-    text = next((text for text in asked if not text.startswith("<")), asked[0] if asked else "")
-    opening = " ".join(text[: 4 * _TITLE_LENGTH].split())[:_TITLE_LENGTH]
-    return well_formed(given.strip() or stem or opening or f"Conversation {number}")
+def _titled(imported: Imported, stem: str) -> Imported:
+    def title(transcript: Transcript) -> str:
+        """Agents open with tagged context in the user's name, which says nothing of the task."""
+        asked = [each.text for each in transcript.conversation[:_OPENING_LINES] if each.role == "user"]
+        text = next((text for text in asked if not text.startswith("<")), asked[0] if asked else "")
+        opening = " ".join(text[: 4 * _TITLE_LENGTH].split())[:_TITLE_LENGTH]
+        own = transcript.title.strip() or (stem if imported.total == 1 else "")
+        return well_formed(own or opening or f"Conversation {transcript.number}")
+
+    return replace(imported, transcripts=tuple(replace(t, title=title(t)) for t in imported.transcripts))

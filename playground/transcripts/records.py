@@ -30,21 +30,27 @@ _EXPECTED = (
 
 
 def json_text(formats: Sequence[JsonFormat], whole_file: WholeFile) -> TextFormat:
-    def read(text: str) -> Iterator[Found]:
-        values = _values(text)
-        if len(values) > 1 and any(_is_message(value) for _, value in values):
-            values = [(1, [_sound(value) for _, value in values])]
-        entries = [
-            entry
-            for line, value in values
-            for entry in whole_file(value) or _entries(value, f"line {line:,}" * (len(values) > 1), formats)
-        ]
-        if not any(isinstance(entry, Candidate) and entry.format for entry in entries):
-            first = next((value for _, value in values if isinstance(value, InputError)), None)
-            raise first or NotATranscript(_unknown(values[0][1]))
-        return iter(entries)
+    """For JSON that could not be read record by record. This finds the fault, or reads round it."""
+
+    def read(text: str) -> list[Found]:
+        return conversations_in(_values(text), formats, whole_file)
 
     return TextFormat("json", "JSON", lambda line: bool(_OPENING.match(line)), read)
+
+
+def conversations_in(
+    values: list[tuple[int, Any]], formats: Sequence[JsonFormat], whole_file: WholeFile
+) -> list[Found]:
+    """`values` are a file's, each with its line."""
+    if len(values) > 1 and any(_is_message(value) for _, value in values):
+        values = [(1, [_sound(value) for _, value in values])]
+    entries: list[Found] = []
+    for line, value in values:
+        entries += whole_file(value) or _entries(value, f"line {line:,}" if len(values) > 1 else "", formats)
+    if not any(isinstance(entry, Candidate) and entry.format for entry in entries):
+        first = next((value for _, value in values if isinstance(value, InputError)), None)
+        raise first or NotATranscript(_unknown(values[0][1]))
+    return entries
 
 
 def is_plain_transcript(record: dict[str, Any]) -> bool:

@@ -1,17 +1,22 @@
-"""A Transcript: one conversation read from a file. And Imported: all that the file held."""
+"""A Transcript: a conversation with all that shapes its requests. And Imported: all that the file held."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
+from playground.core.billing import Usage
+from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.document import Document
 from playground.core.errors import InputError
+from playground.core.message import check_size
 from playground.core.model import DEFAULT_MODEL, Model, ProtocolName
 from playground.core.note import Note
+from playground.core.notice import Notice
 from playground.core.parameters import Parameters
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, Setup, ToolSetup
-from playground.core.trace import RecordedConversation
+from playground.store import Chat
 from playground.transcripts.own_model import own_model
 
 
@@ -33,8 +38,31 @@ class Transcript:
     unused: tuple[str, ...] = ()
     """Its fields that are not kept, since they hold a secret or a placeholder such as `$MAX_TOKENS`."""
     protocol: ProtocolName | None = None
-    recorded: RecordedConversation | None = None
-    """From a log: each call as it was really made, with its usage."""
+    calls: tuple[Call, ...] = field(default=(), compare=False)
+    """From a log, in order. Its `conversation` then holds all that was said, once, even if that was later
+    trimmed away. Abandoned branches and side calls, such as a title's, are only here."""
+    parent: int | None = None
+    """For a subagent, the number of the conversation that started it."""
+    stated_usage: Usage | None = None
+    """This and `stated_cost` are totals, from a log that has none for each call."""
+    stated_cost: Decimal | None = None
+
+    @classmethod
+    def of_chat(cls, chat: Chat) -> "Transcript":
+        notes, documents = tuple(chat.notes), tuple(chat.documents)
+        return cls(chat.title, chat.conversation, setup=chat.setup, notes=notes, documents=documents)
+
+    def sendable(self) -> "Transcript":
+        """Itself, if its messages can be sent. A log may hold calls whose messages cannot."""
+        # Our own export of a conversation not yet begun still has a setup to offer.
+        if self.setup is None and not any(each.text.strip() or each.tool_calls for each in self.conversation):
+            raise InputError("The conversation has no messages, or only blank ones.")
+        for number, message in enumerate(self.conversation, 1):
+            try:
+                check_size(message.text)
+            except InputError as error:
+                raise InputError(f"Message {number}: {error}") from None
+        return self
 
     @property
     def own_model(self) -> Model | None:
@@ -59,12 +87,23 @@ class Imported:
     format: str
     transcripts: tuple[Transcript, ...]
     """Never empty."""
-    skipped: tuple[str, ...] = ()
-    """A sentence for each thing that was left out."""
+    notices: tuple[Notice, ...] = ()
+    """What was left out, and what could be read in two ways."""
     unreadable: Mapping[int, str] = field(default_factory=dict)
-    """Those sentences that are about a conversation, by its number."""
-    cautions: tuple[str, ...] = ()
-    """A sentence for each thing that could be read in two ways."""
+    """Why a conversation was left out, by its number."""
+
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        return tuple(notice.text for notice in self.notices if notice.kind == "skipped")
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return tuple(notice.text for notice in self.notices if notice.kind != "skipped")
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        """Those that were recorded, one conversation after another."""
+        return tuple(call for transcript in self.transcripts for call in transcript.calls)
 
     @property
     def total(self) -> int:

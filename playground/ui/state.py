@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.model import Model
+from playground.core.settings import Settings
 from playground.engine import Access, Destination
 from playground.store import Chat, Store, Workspace, links
 from playground.tools import mcp
@@ -14,6 +16,9 @@ from playground.ui.server import cookie, uploads
 from playground.ui.server.hosting import hosting
 from playground.ui.visit import Visit
 from playground.ui.widgets import notices
+
+if TYPE_CHECKING:
+    from playground.analysis.assumptions import Assumptions
 
 _OUTLASTS_THE_DATA = ("visit", "settings-tab", "tab-note")
 _NOT_HERE = (
@@ -138,3 +143,11 @@ def start_afresh() -> None:
     for key in list(st.session_state):
         if key not in _OUTLASTS_THE_DATA:
             del st.session_state[key]
+
+
+def assumptions(cache: bool | None = None) -> "Assumptions":
+    """For a file that names no model, every page assumes that of the open conversation."""
+    from playground.analysis.assumptions import Assumptions  # It loads every file format.
+
+    prices = Settings(overrides=workspace().settings().overrides)
+    return Assumptions(usual_model=chat().setup.model, cache=cache, settings=prices)

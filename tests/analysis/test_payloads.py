@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.analysis.payloads import difference, fold_base64, lines_of
+from playground.analysis.diff import diff
+from playground.analysis.payloads import fold_base64, lines_of, newness
 from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.parameters import Parameters
@@ -27,16 +28,21 @@ def test_the_lines_are_the_body_byte_for_byte(texts, model, with_tool):
     assert "".join(line.text for line in lines_of(sent)).encode() == sent
 
 
-def test_a_sliding_window_shows_what_left_what_came_and_what_was_sent_again():
-    change = difference(lines_of(body("a", "ok", "b")), lines_of(body("ok", "b", "ok")))
-    assert change.removed == ('{"role":"user","content":"a"}',)
-    assert change.added == ('{"role":"user","content":"ok"}',)
-    assert change.kept == 2
+def changes(before, after):
+    requests = (
+        Request(Model.parse("openai:gpt-4o"), tuple(Message.of("user", t) for t in each))
+        for each in (before, after)
+    )
+    return [(change.kind, change.texts[0][1]) for change in diff(*requests)]
+
+
+def test_a_sliding_window_shows_what_left_and_what_came():
+    assert changes(["a", "ok", "b"], ["ok", "b", "ok"]) == [("dropped", "a"), ("added", "ok")]
 
 
 def test_a_reordering_is_a_change():
-    assert difference(lines_of(body("a", "b")), lines_of(body("b", "a"))).reordered
-    assert not difference(lines_of(body("a", "b")), lines_of(body("a", "b"))).reordered
+    assert sorted(kind for kind, _ in changes("ab", "ba")) == ["added", "dropped"]
+    assert changes("ab", "ab") == []
 
 
 def test_a_message_repeated_after_a_stored_transcript_is_new_while_tools_are_sent_again():
@@ -51,9 +57,10 @@ def test_a_message_repeated_after_a_stored_transcript_is_new_while_tools_are_sen
         )
         for last in ("resp_1", "resp_2")
     )
-    change = difference(first, second)
-    assert any("Thanks" in entry for entry in change.added)
-    assert change.kept == 1
+    new = {
+        line.text: is_new for line, is_new in zip(second, newness(second, first), strict=True) if line.in_list
+    }
+    assert {"Thanks" in text: is_new for text, is_new in new.items()} == {True: True, False: False}
 
 
 @given(

@@ -7,6 +7,7 @@ import httpx
 import pytest
 from pydantic import TypeAdapter
 
+from playground.analysis.replay import Replayer
 from playground.analysis.take_home import built_in, snippet
 from playground.core.conversation import Conversation
 from playground.core.model import Model
@@ -14,8 +15,6 @@ from playground.core.note import Note
 from playground.core.request import Tool
 from playground.core.setup import Setup
 from playground.features.compare.examples import EXAMPLES, example
-from playground.features.compare.replay import replay
-from playground.features.compare.scenario import Scenario
 from playground.memory import PRESETS, parse_policy
 from playground.wire import encode, write_messages
 
@@ -52,17 +51,20 @@ def test_the_snippet_makes_the_requests_that_compare_showed(name, model, policy,
         notes=(Note("facts", "- We use Vue 3."),),
         setup=replace(setup, temperature=0.5, reply_limit=700),
     )
-    scenario = Scenario.of(transcript, model)
-    played = replay(scenario, parse_policy(policy))
+    replayer = Replayer(transcript, model=model)
+    played = replayer.replay(parse_policy(policy))
     answer_with(monkeypatch, (note.text for note in played.notes[1:]))
 
-    start, each_call = scenario.snippet(played.policy).split("# Before each call:")
+    code = snippet(
+        played.policy, replayer.setup, replayer.inputs(()).tools, replayer.conversation, replayer.notes
+    )
+    start, each_call = code.split("# Before each call:")
     names = {"print": lambda *_: None}
     exec(start, names)
-    for call in played.replies:
-        names["messages"] = write_messages(messages[: call.cue.length])
+    for position in played.replies:
+        names["messages"] = write_messages(messages[:position])
         exec(each_call, names)
-        shown = json.loads(encode(scenario.request(played.context(call))).body)
+        shown = json.loads(encode(replayer.request(played.context(position))).body)
         assert shown["tools"]
         assert names["request"] == {key: value for key, value in shown.items() if "stream" not in key}
     assert ("cache_control" in json.dumps(shown)) == model.startswith("anthropic")

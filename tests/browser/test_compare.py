@@ -24,7 +24,10 @@ def test_a_real_export_goes_from_upload_to_recommendation_to_a_payload(page, app
     settle(page)
     page.get_by_role("tab", name="What is lost").click()
     page.locator(".cp-survival [data-action^=call]").last.click()
-    assert json.loads(page.locator(".cp-replayed").text_content())["messages"][-1]["role"] in ("user", "tool")
+    assert json.loads(page.locator(".st-key-replayed .cp-bytes").text_content())["messages"][-1]["role"] in (
+        "user",
+        "tool",
+    )
     close_dialog(page)
     click(page, "Use this policy in Chat")
     expect(page.get_by_text("This conversation now uses")).to_be_visible()
@@ -47,7 +50,7 @@ def test_a_click_shows_the_call_the_missing_value_and_the_message_that_had_it(pa
     value = page.locator(".cp-lacks code").first.inner_text()
     page.locator(".cp-lacks button").first.click()
     expect(page.locator(".cp-need").first.locator("mark")).to_have_text([value, value])
-    assert value not in page.locator(".cp-replayed").text_content()
+    assert value not in page.locator(".st-key-replayed .cp-bytes").text_content()
 
 
 def test_a_whole_file_outlasts_a_page_switch_and_a_reload(page, app, samples):

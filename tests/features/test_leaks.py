@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+from playground.analysis.replay import Replayer
 from playground.analysis.report.links import make_link
 from playground.analysis.report.page import as_html
 from playground.core.document import Document
@@ -21,14 +22,13 @@ from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.live import ProbeJob
 from playground.features.compare.report import compare_report
-from playground.features.compare.scenario import Scenario
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.experiments.alternatives import Alternative, AskedTurn
 from playground.features.traces.analysis import analyse
 from playground.features.traces.report import trace_report
 from playground.memory import parse_policy
 from playground.store import Store, database, links, schema
-from playground.transcripts import Transcript, read_trace
+from playground.transcripts import Transcript, read_files
 from tests.cli.running import run
 from tests.engine.scenes import ONE_OF_EACH, Server, configure, new_chat
 from tests.store import make_used_2 as used
@@ -59,8 +59,8 @@ def is_stored(text, workspace):
 
 
 def comparison_of(chat):
-    scenario = Scenario.of(Transcript(chat.title, chat.conversation, setup=chat.setup), None, None)
-    return Comparison([scenario], [suggest_probes(scenario, 1)])
+    replayer = Replayer(Transcript(chat.title, chat.conversation, setup=chat.setup))
+    return Comparison([replayer], [suggest_probes(replayer, 1)])
 
 
 def link_in_compare(chat):
@@ -69,7 +69,7 @@ def link_in_compare(chat):
 
 
 def link_in_traces(chat):
-    trace = read_trace([("export.json", chat.workspace.export([chat.id]))])
+    trace = read_files([("export.json", chat.workspace.export([chat.id]))])
     make_link(chat.workspace, trace_report("export.json", analyse(trace, None, None), []))
 
 

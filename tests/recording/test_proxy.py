@@ -14,7 +14,7 @@ from playground.core.errors import InputError
 from playground.core.message import ToolCall
 from playground.recording import capture, delete_recordings, recordings
 from playground.recording.routes import Route, routes_for, variables_for
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 from tests.loopback import free_port, recording_server, send_events
 from tests.recording.proxying import HELLO, KEY, proxy_to
 
@@ -76,7 +76,7 @@ def test_a_piece_arrives_before_the_next_is_written_and_a_call_is_recorded_as_it
         for _ in range(1000):
             if proxy.recorder.written[proxy.recorder.own] or threading.Event().wait(0.01):
                 break
-        assert read_trace(recordings()).calls[0].reply.text == "One two"
+        assert read_files(recordings()).calls[0].reply.text == "One two"
 
 
 @pytest.mark.parametrize("begun", [True, False])
@@ -94,7 +94,7 @@ def test_a_program_that_hangs_up_closes_the_call_to_a_silent_server(begun):
         with pytest.raises(httpx.ReadTimeout):
             proxy.client.post(CHAT, json=HELLO, timeout=0.5)
         assert closed.wait(10)
-    [call] = read_trace(recordings()).calls
+    [call] = read_files(recordings()).calls
     assert "hung up" in call.error
     assert (call.reply.text if call.reply else "") == "Half" * begun
 
@@ -118,7 +118,7 @@ def test_a_server_that_is_down_gives_an_error_that_names_it():
     for said in (
         reply.json()["error"]["message"],
         proxy.problems[0],
-        read_trace(recordings()).calls[0].error,
+        read_files(recordings()).calls[0].error,
     ):
         assert address in said
 
@@ -134,7 +134,7 @@ def test_compressed_bodies_pass_as_they_are_and_are_recorded_as_text(name, pack)
         proxy.client.stream("POST", CHAT, content=sent, headers={"content-encoding": name}) as reply,
     ):
         assert b"".join(reply.iter_raw()) == packed
-    [call] = read_trace(recordings()).calls
+    [call] = read_files(recordings()).calls
     assert (server.bodies, call.messages[0].text, call.reply.text) == ([sent], "Hello", "Hi")
 
 
@@ -202,7 +202,7 @@ def test_a_failure_to_record_is_reported_once_and_breaks_no_call(tmp_path, monke
             assert proxy.client.post(CHAT, json=body).json()["choices"][0]["message"]["content"]
     unwritable, too_large = proxy.problems
     assert ("run.jsonl" in unwritable, "over the limit" in too_large) == (True, True)
-    assert len(read_trace(recordings()).calls) == 2
+    assert len(read_files(recordings()).calls) == 2
     delete_recordings()
     assert recordings() == []
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from playground.recording.capture import Body, Capture
 from playground.recording.recorder import Recorder
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 
 
 def call(text):
@@ -24,7 +24,7 @@ def wait_for(condition):
 
 
 def held(path):
-    found = read_trace([path])
+    found = read_files([path])
     return [each.messages[0].text for each in found.calls], found.skipped
 
 

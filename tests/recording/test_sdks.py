@@ -5,7 +5,7 @@ import pytest
 from playground import wire
 from playground.core.billing import Usage
 from playground.core.message import ToolCall
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 from tests.local_model import MODEL_NAME
 from tests.loopback import recording_server
 from tests.recording import sdks
@@ -26,9 +26,9 @@ def use(monkeypatch, variables):
 
 
 def only_conversation(path):
-    trace = read_trace([path])
+    trace = read_files([path])
     assert not trace.skipped
-    [conversation] = trace.conversations
+    [conversation] = trace.transcripts
     assert [message.role for message in conversation.messages] == ["user", "assistant", "tool", "assistant"]
     return conversation
 
@@ -115,5 +115,5 @@ def test_llama_cpp_holds_a_tool_conversation_through_the_proxy(monkeypatch, mode
                     {"role": "tool", "tool_call_id": "c1", "content": sdks.RESULT},
                 ]
     assert [line["request"].encode() for line in proxy.lines] == model_proxy.bodies
-    assert [(each.reply.text, each.usage.input) for each in read_trace([proxy.recorder.own]).calls] == replies
+    assert [(each.reply.text, each.usage.input) for each in read_files([proxy.recorder.own]).calls] == replies
     assert KEY.encode() not in proxy.recorder.own.read_bytes()

@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
-from playground.features.report import chat_report, compare_report, make_link
 
 from playground.core.document import Document
 from playground.core.media import Media
@@ -43,6 +42,8 @@ for text in ("My name is Ada.", "What is my name?"):
 
 
 def fill(workspace):
+    from playground.features.report import chat_report, compare_report, make_link
+
     chat = new_chat(
         system("Be brief."),
         workspace=workspace,

@@ -8,7 +8,7 @@ from decimal import Decimal
 from playground.core.notice import Notice
 from playground.features import experiments
 from playground.store import links
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 from tests.store import make_fixtures as made
 from tests.store import make_used_2 as used
 from tests.store.making import texts, whole_turn
@@ -87,7 +87,7 @@ def test_the_second_versions_export_opens(workspace):
 
 
 def test_the_first_versions_recording_opens():
-    trace = read_trace([made.FOLDER / "recording-1.jsonl"])
-    [conversation] = trace.conversations
+    trace = read_files([made.FOLDER / "recording-1.jsonl"])
+    [conversation] = trace.transcripts
     assert (len(conversation.calls), list(trace.skipped)) == (2, [])
     assert [one.text for one in conversation.messages][::2] == ["My name is Ada.", "What is my name?"]

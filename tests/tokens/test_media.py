@@ -45,7 +45,7 @@ def test_an_image_is_counted_by_its_providers_formula(model, width, height, deta
 def test_an_image_by_address_is_a_stated_estimate():
     image = Media("image", address="https://example.com/a.png")
     (caveat,) = caveats("openai:gpt-4o", image)
-    assert (tokens("openai:gpt-4o", image), caveat.lower_bound) == (765, False)
+    assert (tokens("openai:gpt-4o", image), (caveat.kind == "uncounted")) == (765, False)
     assert "never fetched" in caveat.text
 
 
@@ -69,7 +69,7 @@ def test_a_pdf_costs_its_pages_and_where_it_is_billed_their_text():
     ],
 )
 def test_what_cannot_be_measured_makes_a_lower_bound(media):
-    assert [caveat.lower_bound for caveat in caveats("gemini:gemini-3.8-flash", media)] == [True]
+    assert [(caveat.kind == "uncounted") for caveat in caveats("gemini:gemini-3.8-flash", media)] == [True]
     assert tokens("gemini:gemini-3.8-flash", media) <= 520
 
 

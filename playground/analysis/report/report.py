@@ -6,9 +6,10 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-from playground.analysis.colours import COLOURS, POLICY_COLOURS
+from playground.analysis.colours import POLICY_COLOURS, SOURCE_COLOURS
 from playground.analysis.finding import Finding
 from playground.core.billing import dollars
+from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.setup import Setup
@@ -56,8 +57,17 @@ class Messages:
 
 class Payload(NamedTuple):
     label: str
-    about: str
+    call: Call
     body: Callable[[], bytes]
+
+    @property
+    def about(self) -> str:
+        call, usage = self.call, self.call.usage
+        ending = "" if call.outcome == "complete" else f", {call.outcome}"
+        return (
+            f"{call.model}{ending}: {usage.input:,} in ({usage.cached:,} cached), {usage.output:,} out "
+            f"({call.standing}), cost {dollars(call.cost)}"
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +111,7 @@ def tokens_by_source(calls: Mapping[int, Mapping[Any, int]]) -> Chart:
     """`calls` holds each call's input, by its number."""
     series = [
         Series(source, colour, [(number, counts.get(source, 0)) for number, counts in calls.items()])
-        for source, colour in COLOURS.items()
+        for source, colour in SOURCE_COLOURS.items()
         if any(counts.get(source) for counts in calls.values())
     ]
     return Chart("Input tokens of each call", series, "bars")

@@ -3,6 +3,7 @@
 from functools import partial
 
 from playground.analysis.checks import find_problems
+from playground.analysis.ledger import Ledger
 from playground.analysis.report.report import (
     Findings,
     Messages,
@@ -12,9 +13,8 @@ from playground.analysis.report.report import (
     running_cost,
     tokens_by_source,
 )
-from playground.core.billing import dollars, total_cost
+from playground.core.billing import dollars
 from playground.core.call import Call, Turn
-from playground.features.chat.turn_table import resent_share
 from playground.store import Chat, Exported
 from playground.text.wording import counted
 
@@ -24,11 +24,11 @@ def chat_report(chat: Chat) -> Report:
     stored = chat.workspace.snapshot(chat.id)
     calls = {number: call for number, call in enumerate(stored.calls, 1) if call.outcome != "running"}
     payloads = [
-        Payload(f"Call {number}: {call.purpose}", _about(call), partial(stored.body, call.id))
+        Payload(f"Call {number}: {call.purpose}", call, partial(stored.body, call.id))
         for number, call in calls.items()
     ]
     found = find_problems(stored.conversation, stored.setup, stored.documents)
-    share = resent_share(stored.calls)
+    share = Ledger(stored.calls).resent_share
     costs = {
         label: [(number, call.cost) for number, call in calls.items() if call.live == live]
         for label, live in (("real calls", True), ("the mock (simulated)", False))
@@ -78,24 +78,14 @@ def _notices(stored: Exported) -> dict[str, list[str]]:
 
 def _headline(calls: list[Call]) -> str:
     said = []
-    if real := [call for call in calls if call.live]:
-        about = "about " * any(call.standing == "estimated" for call in real)
-        said.append(f"{counted(len(real), 'real call')}: {_total(real, about)}.")
-    if mock := [call for call in calls if not call.live]:
-        said.append(f"{counted(len(mock), 'call')} to the mock: {_total(mock, '')} (simulated).")
+    if (real := Ledger([call for call in calls if call.live])).calls:
+        about = "about " if real.standing == "estimated" else ""
+        said.append(f"{counted(len(real.calls), 'real call')}: {_total(real, about)}.")
+    if (mock := Ledger([call for call in calls if not call.live])).calls:
+        said.append(f"{counted(len(mock.calls), 'call')} to the mock: {_total(mock, '')} (simulated).")
     return " ".join(said) or "No call has been made from this conversation here."
 
 
-def _total(calls: list[Call], about: str) -> str:
-    cost = total_cost(call.cost for call in calls)
-    price = "an unknown cost" if cost is None else f"a cost of {about}{dollars(cost)}"
-    return f"{about}{sum(call.usage.input for call in calls):,} tokens in, at {price}"
-
-
-def _about(call: Call) -> str:
-    usage = call.usage
-    ending = f", {call.outcome}" * (call.outcome != "complete")
-    return (
-        f"{call.model}{ending}: {usage.input:,} in ({usage.cached:,} cached), {usage.output:,} out "
-        f"({call.standing}), cost {dollars(call.cost)}"
-    )
+def _total(ledger: Ledger, about: str) -> str:
+    price = "an unknown cost" if ledger.cost is None else f"a cost of {about}{dollars(ledger.cost)}"
+    return f"{about}{ledger.usage.input:,} tokens in, at {price}"

@@ -1,5 +1,5 @@
 """Which policy to ship: a transcript replayed under each, with its cost held against what it keeps.
 
-Start at `replay.py`. `meter.py` prices a replay, `needs.py` checks each call with hindsight,
+The replay is `analysis/replay.py`, and `analysis/needs.py` checks each call with hindsight. Here
 `survival.py` asks the probes, and `sweep.py` looks for the cheapest policy that keeps enough.
 """

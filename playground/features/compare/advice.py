@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
+from playground.analysis.replay import AS_RECORDED, FULL, SAME_REQUESTS
 from playground.core.billing import DAYS_IN_MONTH, dollars
-from playground.features.compare.comparison import FULL
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
 from playground.text.wording import counted
@@ -62,11 +62,11 @@ def runner_up(outcomes: Sequence[Outcome], goal: Goal) -> str:
 def best_case(outcomes: Sequence[Outcome], goal: Goal) -> str:
     """For suggested probes: a warning if the winner searches by words, which they make easy. Else empty."""
     best = goal.best(outcomes)
-    if not (best and best.policy.preset.rank):
+    if not (best and _searches(best)):
         return ""
     warning = f"Its recall is a best case, as {best.policy} finds old messages by their words."
-    if plain := goal.best([each for each in outcomes if not each.policy.preset.rank]):
-        warning += f" The cheapest that qualifies without searching is {plain.label}."
+    if plain := goal.best([each for each in outcomes if not _searches(each)]):
+        warning += f" The cheapest that qualifies without searching is {_name(plain)}."
     return f"{warning} Reword the probes as your users would ask before you ship it."
 
 
@@ -86,9 +86,9 @@ def losses_in(part: Outcome) -> str:
 def _price(outcome: Outcome) -> str:
     if outcome.cost is not None:
         return f"costs {dollars(outcome.cost_each)} a conversation"
-    scenarios = [replay.scenario for replay in outcome.replays]
-    unpriced = next(f for each in scenarios for f in (each.facts, each.summariser) if not f.prices)
-    tokens = outcome.usage.input // len(scenarios)
+    replayers = [replay.replayer for replay in outcome.replays]
+    unpriced = outcome.ledger.unpriced[0]
+    tokens = outcome.usage.input // len(replayers)
     return f"sends {tokens:,} tokens a conversation (the price of {unpriced.model} is unknown)"
 
 
@@ -116,12 +116,21 @@ def _safest(outcomes: Sequence[Outcome], goal: Goal) -> str:
     return f"The cheapest that loses nothing is {safest.label}, {_against(safest, outcomes[0])}."
 
 
+def _searches(outcome: Outcome) -> bool:
+    return bool(outcome.policy and outcome.policy.preset.rank)
+
+
 def _is_full(outcome: Outcome) -> bool:
     return outcome.label == str(FULL)
 
 
 def _name(baseline: Outcome) -> str:
-    return "full history" if _is_full(baseline) else f"the run {baseline.label}"
+    names = {
+        str(FULL): "full history",
+        AS_RECORDED: "the run as recorded",
+        SAME_REQUESTS: "the run's own requests",
+    }
+    return names.get(baseline.label, baseline.label)
 
 
 def _against(outcome: Outcome, baseline: Outcome) -> str:

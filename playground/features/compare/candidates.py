@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from playground.features.compare.comparison import FULL
+from playground.analysis.replay import FULL, Replayer
 from playground.features.compare.outcome import Outcome
-from playground.features.compare.scenario import Scenario
 from playground.memory import PRESETS, Policy
 from playground.text.wording import evenly
 
@@ -22,11 +21,11 @@ _TOOL_NAME = re.compile(r"[\w.-]+")
 
 
 class Candidates:
-    def __init__(self, scenarios: Sequence[Scenario]) -> None:
-        self._scenarios = scenarios
-        self._budgets = _ladder(scenarios)
-        self._results = max(sum(each.role == "tool" for each in one.conversation) for one in scenarios)
-        self._first = max(len(scenario.needs.opening) for scenario in scenarios)
+    def __init__(self, replayers: Sequence[Replayer]) -> None:
+        self._replayers = replayers
+        self._budgets = _ladder(replayers)
+        self._results = max(sum(each.role == "tool" for each in one.conversation) for one in replayers)
+        self._first = max(len(replayer.needs.opening) for replayer in replayers)
         """The opening turns that hold the task of an agent without tool calls."""
 
     def unsized(self) -> Iterator[Policy]:
@@ -38,7 +37,7 @@ class Candidates:
         for keep, batch in _KEEP_AND_BATCH:
             if keep + batch < self._results:
                 yield replace(FULL, mask=True, keep=keep, batch=batch)
-        messages = [(each.counter, message) for each in self._scenarios for message in each.conversation]
+        messages = [(each.counter, message) for each in self._replayers for message in each.conversation]
         if any(each.role == "tool" and counter.text(each.text) > 2 * _CAP for counter, each in messages):
             yield from (replace(FULL, cap=_CAP), replace(AGENT, cap=_CAP))
         if any(each.media for _, each in messages):
@@ -53,7 +52,7 @@ class Candidates:
         if self._results:
             kinds += [self._kind(name, stepped=True, mask=True) for name in ("tokens", "retrieve")]
         # A search brings back earlier turns, and a run that is one long turn has none.
-        has_turns = any(each.cues and each.cues[-1].turn > 1 for each in self._scenarios)
+        has_turns = any(each.turn_at(max(each.pauses, default=0)) > 1 for each in self._replayers)
         return [kind for kind in kinds if kind and (has_turns or not kind[0].preset.rank)]
 
     def noted(self) -> list[list[Policy]]:
@@ -67,7 +66,7 @@ class Candidates:
             yield from (kind[min(usual, len(budgets) // 2 + 1)] for kind in (*trims, self._kind("summary")))
         yield replace(LATEST, first=self._first)
         yield from (policy for kind in trims for policy in evenly(kind, 4))
-        longest = max(len(scenario.conversation) for scenario in self._scenarios)
+        longest = max(len(replayer.conversation) for replayer in self._replayers)
         yield from (Policy(PRESETS["window"], size, first=self._first) for size in _WINDOWS if size < longest)
         yield from (policy for kind in (*self.plain(), *self.noted()) for policy in evenly(kind, 5)[1:-1])
 
@@ -76,22 +75,22 @@ class Candidates:
         return [Policy(preset, size, size // 4 * stepped, self._first, mask) for size in self._budgets]
 
 
-def sparing(outcome: Outcome) -> Iterator[Policy]:
-    """Its policy, sparing more and more of the tools whose output its calls lacked."""
+def sparing(policy: Policy, outcome: Outcome) -> Iterator[Policy]:
+    """The policy, sparing more and more of the tools whose output the calls of its outcome lacked."""
     lacked = Counter(
         name
         for lack in outcome.lacks
-        for name in sorted({lack.replay.scenario.tool_at(need.source) for need in lack.call.lacks})
+        for name in sorted({lack.replay.replayer.tool_at(need.source) for need in lack.needs})
         if _TOOL_NAME.fullmatch(name)
     )
     names = [name for name, _ in lacked.most_common(_MOST_SPARED)]
-    return (replace(outcome.policy, spare="+".join(names[: n + 1])) for n in range(len(names)))
+    return (replace(policy, spare="+".join(names[: n + 1])) for n in range(len(names)))
 
 
-def _ladder(scenarios: Sequence[Scenario]) -> list[int]:
+def _ladder(replayers: Sequence[Replayer]) -> list[int]:
     """Round budgets that cut something, leave room for more than the system prompt, and fit the window."""
-    longest = max(scenarios, key=lambda scenario: scenario.tokens)
-    rooms = [each.window - each.setup.reply_reserve for each in scenarios if each.window]
+    longest = max(replayers, key=lambda replayer: replayer.tokens)
+    rooms = [each.window - each.setup.reply_reserve for each in replayers if each.window]
     top = min([longest.tokens - 1, *rooms])
     system = (message for message in longest.conversation if message.enabled and message.is_instruction)
     standing = sum(map(longest.counter.message, system)) + longest.counter.tools(

@@ -4,24 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
+from playground.analysis.replay import AS_RECORDED, Replay, Replayer
+from playground.analysis.writers import MockWriter, Writer
 from playground.core.billing import Usage
 from playground.core.context import Context
 from playground.core.errors import InputError
 from playground.core.job import Progress, quietly
 from playground.core.note import Note
-from playground.features.compare.as_recorded import RecordedReplay, replay_as_recorded
 from playground.features.compare.goal import Goal
-from playground.features.compare.meter import Charge, charges_for
 from playground.features.compare.outcome import Outcome, Recall
 from playground.features.compare.probes import Probe
-from playground.features.compare.replay import Replay, replay
-from playground.features.compare.scenario import Scenario
 from playground.features.compare.survival import SENT, Asking, State
 from playground.features.compare.wording import WordReader
-from playground.features.compare.writers import MockWriter, Writer
-from playground.memory import PRESETS, NoteJob, Policy
-
-FULL = Policy(PRESETS["full"])
+from playground.memory import NoteJob, Policy, parse_policy
 
 
 class Comparison:
@@ -29,27 +24,27 @@ class Comparison:
 
     def __init__(
         self,
-        scenarios: Sequence[Scenario],
+        replayers: Sequence[Replayer],
         probes: Sequence[Sequence[Probe]],
-        write: Callable[[Scenario, NoteJob], tuple[Note, Usage]] | None = None,
+        write: Callable[[Replayer, NoteJob], tuple[Note, Usage]] | None = None,
     ) -> None:
-        """`probes` has an entry for each scenario. Notes are the mock's unless `write` is given."""
-        if not any(scenario.cues for scenario in scenarios):
+        """`probes` has an entry for each replayer. Notes are the mock's unless `write` is given."""
+        if not any(replayer.pauses for replayer in replayers):
             raise InputError("There is nothing to replay: this conversation has no user message.")
-        self.scenarios = tuple(scenarios)
-        mocks = {facts: MockWriter(facts) for facts in {scenario.summariser for scenario in scenarios}}
-        self._writers: dict[Scenario, Writer] = {
-            scenario: partial(write, scenario) if write else mocks[scenario.summariser]
-            for scenario in scenarios
+        self.replayers = tuple(replayers)
+        mocks = {facts: MockWriter(facts) for facts in {replayer.summariser for replayer in replayers}}
+        self._writers: dict[Replayer, Writer] = {
+            replayer: partial(write, replayer) if write else mocks[replayer.summariser]
+            for replayer in replayers
         }
-        self._replays: dict[Policy, tuple[list[Replay], list[list[Charge]]]] = {}
+        self._replays: dict[Policy, list[Replay]] = {}
         self._reader = WordReader()
         self.set_probes(probes)
 
     def set_probes(self, probes: Sequence[Sequence[Probe]]) -> None:
-        pairs = zip(self.scenarios, probes, strict=True)
+        pairs = zip(self.replayers, probes, strict=True)
         self.askings = tuple(
-            Asking(probe, scenario, self._reader) for scenario, each in pairs for probe in each
+            Asking(probe, replayer, self._reader) for replayer, each in pairs for probe in each
         )
         self._probe_counts = [len(each) for each in probes]
         self._states: dict[Policy, dict[int, State]] = {}
@@ -65,34 +60,40 @@ class Comparison:
     def outcome(self, policy: Policy, progress: Progress = quietly) -> Outcome:
         if policy not in self._outcomes:
             self._outcomes[policy] = Outcome(
-                policy, *self._replayed(policy, progress), self.recall(policy, progress), self._probe_counts
+                str(policy),
+                policy,
+                self._replayed(policy, progress),
+                self.recall(policy, progress),
+                self._probe_counts,
             )
         return self._outcomes[policy]
 
     def baseline(self, progress: Progress = quietly) -> Outcome:
-        """What savings are measured against: a log's own requests, or else full history."""
-        if not all(scenario.recording for scenario in self.scenarios):
-            return self.outcome(FULL, progress)
+        """What savings are measured against: the bill that every other page shows."""
+        own = {None if each.recorded else parse_policy(each.setup.policy) for each in self.replayers}
+        if len(own) == 1 and (policy := next(iter(own))):
+            return self.outcome(policy, progress)
         if self._as_recorded is None:
-            replays: dict[Scenario, RecordedReplay] = {}
-            for scenario in self.scenarios:
-                progress("Replaying the run as recorded", len(replays) / len(self.scenarios))
-                replays[scenario] = replay_as_recorded(scenario)
-            states = (
-                each.state(replays[each.scenario].continued(each.conversation)) for each in self.askings
+            replays: dict[Replayer, Replay] = {}
+            for replayer in self.replayers:
+                progress("Replaying the run as recorded", len(replays) / len(self.replayers))
+                replays[replayer] = replayer.baseline()
+            states = tuple(
+                each.state(self.asked_after(each, replays[each.replayer])) for each in self.askings
             )
-            played = list(replays.values())
-            charges = [charges_for(each) for each in played]
-            self._as_recorded = Outcome(FULL, played, charges, Recall(tuple(states)), self._probe_counts)
+            label = next((each.label for each in replays.values() if each.policy is None), AS_RECORDED)
+            self._as_recorded = Outcome(
+                label, None, list(replays.values()), Recall(states), self._probe_counts
+            )
         return self._as_recorded
 
     def adopt(self, outcomes: Iterable[Outcome]) -> tuple[Outcome, ...]:
-        """Takes on what another Comparison found with equal scenarios and probes, and leaves it untouched."""
+        """Takes on what another Comparison found with equal replayers and probes, and leaves it untouched."""
         adopted = []
         for each in outcomes:
-            pairs = zip(each.replays, self.scenarios, strict=True)
-            replays = [replace(played, scenario=scenario) for played, scenario in pairs]
-            self._replays.setdefault(each.policy, (replays, [list(charges) for charges in each.charges]))
+            assert each.policy
+            pairs = zip(each.replays, self.replayers, strict=True)
+            self._replays.setdefault(each.policy, [replace(played, replayer=own) for played, own in pairs])
             self._states[each.policy] = dict(enumerate(each.recall.states))
             adopted.append(self.outcome(each.policy))
         return tuple(adopted)
@@ -120,25 +121,28 @@ class Comparison:
 
     def asked(self, asking: Asking, policy: Policy, progress: Progress = quietly) -> Context:
         """The request that puts a probe after the last message."""
-        scenario = asking.scenario
+        replayer = asking.replayer
         if policy.summarises or policy.keeps_facts:
-            played = self._replayed(policy, progress)[0][self._places[scenario]]
+            played = self._replayed(policy, progress)[self._places[replayer]]
         else:
-            played = Replay(scenario, policy, (), scenario.notes)
-        return asking.context(played, self._writers[scenario])
+            played = Replay(replayer, policy, notes=list(replayer.notes))
+        return self.asked_after(asking, played)
+
+    def asked_after(self, asking: Asking, replay: Replay) -> Context:
+        return asking.replayer.continued(replay, asking.conversation, self._writers[asking.replayer])
 
     @cached_property
-    def _places(self) -> dict[Scenario, int]:
-        return {scenario: place for place, scenario in enumerate(self.scenarios)}
+    def _places(self) -> dict[Replayer, int]:
+        return {replayer: place for place, replayer in enumerate(self.replayers)}
 
-    def _replayed(self, policy: Policy, progress: Progress) -> tuple[list[Replay], list[list[Charge]]]:
+    def _replayed(self, policy: Policy, progress: Progress) -> list[Replay]:
         if policy not in self._replays:
             replays: list[Replay] = []
 
             def report(done: float) -> None:
-                progress(f"Replaying {policy}", (len(replays) + done) / len(self.scenarios))
+                progress(f"Replaying {policy}", (len(replays) + done) / len(self.replayers))
 
-            for scenario in self.scenarios:
-                replays.append(replay(scenario, policy, self._writers[scenario], report))
-            self._replays[policy] = replays, [charges_for(each) for each in replays]
+            for replayer in self.replayers:
+                replays.append(replayer.replay(policy, self._writers[replayer], report, check=True))
+            self._replays[policy] = replays
         return self._replays[policy]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal, get_args
 
+from playground.analysis.ledger import Ledger
+from playground.analysis.replay import Replayer
 from playground.core.billing import Usage, dollars, total_cost
 from playground.core.call import Call, Purpose
 from playground.core.conversation import Conversation
@@ -16,7 +18,6 @@ from playground.engine import Access, ask
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.probes import Probe
-from playground.features.compare.scenario import Scenario
 from playground.features.compare.survival import Asking, State
 from playground.features.compare.wording import gives
 from playground.memory import NoteJob, Policy
@@ -47,10 +48,13 @@ def estimate(
         outcome = comparison.outcome(policy, progress)
         for replay in outcome.replays:
             notes = (call for call in replay.calls if call.purpose != "reply")
-            usages += [(replay.scenario.summariser, Usage(call.input, output=call.output)) for call in notes]
+            usages += [
+                (replay.replayer.summariser, Usage(call.usage.input, output=call.usage.output))
+                for call in notes
+            ]
         for asking in comparison.askings:
             if not (context := comparison.asked(asking, policy)).overflow:
-                usages.append((asking.scenario.facts, Usage(context.tokens, output=USUAL_ANSWER)))
+                usages.append((asking.replayer.facts, Usage(context.tokens, output=USUAL_ANSWER)))
     cost = total_cost(facts.prices.cost(usage) if facts.prices else None for facts, usage in usages)
     return ProbeEstimate(len(usages), sum(usage.input for _, usage in usages), cost)
 
@@ -97,7 +101,7 @@ class ProbeJob(Job):
 
     @property
     def spent(self) -> Decimal | None:
-        return total_cost(call.cost for call in list(self.calls))
+        return Ledger(list(self.calls)).cost
 
     def tally(self, policy: Policy) -> dict[Verdict, int]:
         verdicts = [answer.verdict for answer in list(self.answers) if answer.policy == policy]
@@ -106,24 +110,24 @@ class ProbeJob(Job):
     def work(self) -> None:
         """Every call is billed to one stored conversation, so the spend caps hold for the whole run."""
         with suppress(_Cancelled):
-            scenarios, askings = self.comparison.scenarios, self.askings
-            title = f"Compare: {scenarios[0].title}".removesuffix(": ")
+            replayers, askings = self.comparison.replayers, self.askings
+            title = f"Compare: {replayers[0].title}".removesuffix(": ")
             self._billed = self.workspace.create(
-                title=title, setup=scenarios[0].setup, kind="compare", of=self.chat_id
+                title=title, setup=replayers[0].setup, kind="compare", of=self.chat_id
             ).id
             self._notes: dict[tuple[object, ...], Call] = {}
-            probes = [[each.probe for each in askings if each.scenario is scenario] for scenario in scenarios]
-            real = Comparison(scenarios, probes, self._write)
+            probes = [[each.probe for each in askings if each.replayer is replayer] for replayer in replayers]
+            real = Comparison(replayers, probes, self._write)
             for policy in self.policies:
                 outcome = real.outcome(policy)
                 self.outcomes.append(outcome)
                 for asking, state in zip(real.askings, outcome.recall.states, strict=True):
                     self.answers.append(self._answer(real, asking, policy, state))
 
-    def _write(self, scenario: Scenario, job: NoteJob) -> tuple[Note, Usage]:
-        key = (scenario.summariser.model, job.reply_limit, *(message.digest for message in job.messages))
+    def _write(self, replayer: Replayer, job: NoteJob) -> tuple[Note, Usage]:
+        key = (replayer.summariser.model, job.reply_limit, *(message.digest for message in job.messages))
         if key not in self._notes:
-            self._notes[key] = self._ask(scenario, job.messages, job.kind, job.reply_limit)
+            self._notes[key] = self._ask(replayer, job.messages, job.kind, job.reply_limit)
         call = self._notes[key]
         return job.note(
             call.reply.text if call.reply else "", by_mock=not call.live, call_id=call.id
@@ -133,7 +137,7 @@ class ProbeJob(Job):
         context, probe = real.asked(asking, policy), asking.probe
         if context.overflow:
             return ProbeAnswer(policy, probe, state, "", "too long to ask")
-        call = self._ask(asking.scenario, context.messages(), "probe", None)
+        call = self._ask(asking.replayer, context.messages(), "probe", None)
         reply = call.reply.text if call.reply else ""
         is_right = bool(probe.answer) and gives(reply, probe.answer)
         verdict: Verdict = "answered rightly" if is_right else "sent but answered wrongly"
@@ -144,19 +148,19 @@ class ProbeJob(Job):
         return ProbeAnswer(policy, probe, state, reply, verdict)
 
     def _ask(
-        self, scenario: Scenario, messages: Sequence[Message], purpose: Purpose, limit: int | None
+        self, replayer: Replayer, messages: Sequence[Message], purpose: Purpose, limit: int | None
     ) -> Call:
         if self.cancel.is_set():
             raise _Cancelled
-        model = (scenario.facts if purpose == "probe" else scenario.summariser).model
+        model = replayer.setup.model if purpose == "probe" else replayer.setup.summary_model
         access = replace(self.access, direct=True)
-        chat = Scratch(self.workspace, self._billed, Conversation(), scenario.setup)
+        chat = Scratch(self.workspace, self._billed, Conversation(), replayer.setup)
         call = ask(
             chat,
             access,
             messages,
             purpose,
-            model=str(model),
+            model=model or None,
             reply_limit=limit,
             cancel=self.cancel,
             on_call=self.calls.append,

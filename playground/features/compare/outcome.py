@@ -1,15 +1,16 @@
 """An Outcome: what one policy cost on some conversations, and what it kept of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from playground.core.billing import Usage, total_cost
-from playground.features.compare.meter import Charge
-from playground.features.compare.replay import Replay, Sent
+from playground.analysis.ledger import Ledger
+from playground.analysis.needs import Need
+from playground.analysis.replay import Replay
+from playground.core.billing import Usage
 from playground.features.compare.survival import SENT, State
 from playground.memory import Policy
 
@@ -44,40 +45,33 @@ class Lack(NamedTuple):
     replay: Replay
     number: int
     """Among its conversation's calls, from 1."""
-    call: Sent
+    position: int
+    """Of its reply."""
+    needs: tuple[Need, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Its totals are over all the conversations, and include the calls that made Notes."""
-
-    policy: Policy
+    label: str
+    policy: Policy | None
+    """None for a log's own requests, which cannot be taken to Chat or put to a model."""
     replays: Sequence[Replay]
-    charges: Sequence[Sequence[Charge]]
-    """Those of each replay."""
     recall: Recall
     probe_counts: Sequence[int]
     """How many of the probes belong to each replay."""
 
-    @property
-    def label(self) -> str:
-        return self.replays[0].label
-
-    @property
-    def is_policy(self) -> bool:
-        """False for what a log recorded, which cannot be taken to Chat or put to a model."""
-        return self.label == str(self.policy)
-
-    def _all(self) -> Iterable[Charge]:
-        return (charge for charges in self.charges for charge in charges)
-
     @cached_property
+    def ledger(self) -> Ledger:
+        """Of all the conversations, with the calls that made Notes."""
+        return Ledger.joining(replay.ledger for replay in self.replays)
+
+    @property
     def usage(self) -> Usage:
-        return sum((charge.usage for charge in self._all()), Usage())
+        return self.ledger.usage
 
-    @cached_property
+    @property
     def cost(self) -> Decimal | None:
-        return total_cost(charge.cost for charge in self._all())
+        return self.ledger.cost
 
     @property
     def cost_each(self) -> Decimal | None:
@@ -85,12 +79,8 @@ class Outcome:
         return None if self.cost is None else self.cost / len(self.replays)
 
     @cached_property
-    def notes(self) -> list[Charge]:
-        return [charge for charge in self._all() if charge.call.purpose != "reply"]
-
-    @property
-    def notes_cost(self) -> Decimal | None:
-        return None if self.cost is None else total_cost(charge.cost for charge in self.notes)
+    def notes(self) -> Ledger:
+        return Ledger([call for call in self.ledger.calls if call.purpose != "reply"])
 
     @property
     def cached_share(self) -> float:
@@ -99,14 +89,15 @@ class Outcome:
     @cached_property
     def largest(self) -> int:
         """Tokens in the longest request for a reply."""
-        return max(
-            (charge.usage.input for charge in self._all() if charge.call.purpose == "reply"), default=0
-        )
+        return max((call.usage.input for call in self.ledger.calls if call.purpose == "reply"), default=0)
 
     @cached_property
     def first_overflow(self) -> int | None:
         """The earliest turn with a request that does not fit the window."""
-        return min((charge.call.cue.turn for charge in self._all() if not charge.call.fits), default=None)
+        return min(
+            (each.replayer.turn_at(each.overflows[0]) for each in self.replays if each.overflows),
+            default=None,
+        )
 
     @property
     def expense(self) -> Decimal:
@@ -115,15 +106,15 @@ class Outcome:
 
     @cached_property
     def calls_with_needs(self) -> int:
-        return sum(len(replay.scenario.needs.by_reply) for replay in self.replays)
+        return sum(len(replay.replayer.needs.by_reply) for replay in self.replays)
 
     @cached_property
     def lacks(self) -> list[Lack]:
         return [
-            Lack(replay, number, call)
+            Lack(replay, number, position, replay.lacks[position])
             for replay in self.replays
-            for number, call in enumerate(replay.replies, 1)
-            if call.lacks
+            for number, position in enumerate(replay.replies, 1)
+            if position in replay.lacks
         ]
 
     @property
@@ -132,17 +123,17 @@ class Outcome:
         checked = self.calls_with_needs
         return (checked - len(self.lacks)) / checked if checked else None
 
-    @cached_property
+    @property
     def drops_task(self) -> bool:
-        return any(charge.call.drops_task for charge in self._all())
+        return any(replay.drops_task for replay in self.replays)
 
     @cached_property
     def parts(self) -> list["Outcome"]:
         """One for each conversation."""
         bounds = pairwise(accumulate(self.probe_counts, initial=0))
         return [
-            Outcome(self.policy, [replay], [charges], Recall(self.recall.states[start:stop]), [stop - start])
-            for replay, charges, (start, stop) in zip(self.replays, self.charges, bounds, strict=True)
+            Outcome(self.label, self.policy, [replay], Recall(self.recall.states[start:stop]), [stop - start])
+            for replay, (start, stop) in zip(self.replays, bounds, strict=True)
         ]
 
     @property

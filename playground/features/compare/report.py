@@ -5,13 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from playground.analysis.colours import NEUTRAL, POLICY_COLOURS
+from playground.analysis.replay import FULL, Replay
 from playground.analysis.report.report import Chart, Messages, Payload, Payloads, Report, Series, Table, money
 from playground.core.billing import dollars
 from playground.features.compare.advice import percent, recommend
 from playground.features.compare.goal import Goal
-from playground.features.compare.meter import Charge
 from playground.features.compare.outcome import Outcome
-from playground.features.compare.replay import Replay
 from playground.features.compare.tables import call_rows
 from playground.wire import encode
 
@@ -28,8 +27,8 @@ def compare_report(
 ) -> Report:
     """`tried` begins with the baseline, and `chosen` with the best. `place` is the conversation to show."""
     coloured = list(zip(chosen, POLICY_COLOURS, strict=False))
-    best, scenarios = chosen[0], [replay.scenario for replay in chosen[0].replays]
-    scenario, whose = scenarios[place], f" of conversation {scenarios[place].number}" * (len(scenarios) > 1)
+    best, replayers = chosen[0], [replay.replayer for replay in chosen[0].replays]
+    replayer, whose = replayers[place], f" of conversation {replayers[place].number}" * (len(replayers) > 1)
     sizes = [
         Series(each.label, colour, [(row["call"], row["request_tokens"]) for row in rows])
         for each, colour in coloured
@@ -37,31 +36,33 @@ def compare_report(
     ]
     lacks = [
         {
-            "It used": lack.call.lacks[0].value[:200],
-            "Conversation": str(lack.replay.scenario.number),
+            "It used": lack.needs[0].value[:200],
+            "Conversation": str(lack.replay.replayer.number),
             "Call": str(lack.number),
-            "From message": str(lack.call.lacks[0].source + 1),
+            "From message": str(lack.needs[0].source + 1),
         }
         for lack in best.lacks[:_LACKS]
     ]
-    part = best.parts[place]
-    replies = (charge for charge in part.charges[0] if charge.call.purpose == "reply")
-    payloads = [_payload(number, charge, part.replays[0]) for number, charge in enumerate(replies, 1)]
+    replay = best.replays[place]
+    payloads = [
+        Payload(f"Call {number:,}", call, partial(body_of, replay, position))
+        for number, (position, call) in enumerate(replay.replies.items(), 1)
+    ]
     return Report(
-        f"Memory policies: {scenario.title or 'one conversation'}"
-        if len(scenarios) == 1
-        else f"Memory policies: {len(scenarios):,} conversations",
+        f"Memory policies: {replayer.title or 'one conversation'}"
+        if len(replayers) == 1
+        else f"Memory policies: {len(replayers):,} conversations",
         recommend(tried, goal, per_day),
-        [f"Simulated on {', '.join(dict.fromkeys(str(each.facts.model) for each in scenarios))}.", *notes],
+        [f"Simulated on {', '.join(dict.fromkeys(str(each.facts.model) for each in replayers))}.", *notes],
         [
             Table("Policies", list(map(_row, chosen)), "Cost and tokens are those of one conversation."),
             _frontier(tried, coloured, goal),
             Chart(f"Tokens in each request{whose}", sizes, "lines"),
             Table(f"What calls lack under {best.label}", lacks, f"Up to {_LACKS} are listed."),
-            Messages(f"Messages{whose}", scenario.conversation, folded=True),
+            Messages(f"Messages{whose}", replayer.conversation, folded=True),
             Payloads(f"Requests{whose} under {best.label}", payloads, folded=True),
         ],
-        (scenario.conversation, replace(scenario.setup, policy=str(best.policy))),
+        (replayer.conversation, replace(replayer.setup, policy=str(best.policy or FULL))),
     )
 
 
@@ -88,10 +89,5 @@ def _frontier(tried: Sequence[Outcome], coloured: Sequence[tuple[Outcome, str]],
     return Chart("Share kept against cost", drawn, "dots", "Cost of a conversation", money, "{:.0%}".format)
 
 
-def _payload(number: int, charge: Charge, replay: Replay) -> Payload:
-    about = f"{charge.usage.input:,} in ({charge.usage.cached:,} cached), cost {dollars(charge.cost)}"
-    return Payload(f"Call {number:,}", about, partial(_body, replay, charge))
-
-
-def _body(replay: Replay, charge: Charge) -> bytes:
-    return encode(replay.scenario.request(replay.context(charge.call))).body
+def body_of(replay: Replay, position: int) -> bytes:
+    return encode(replay.replayer.request(replay.context(position))).body

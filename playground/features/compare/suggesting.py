@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
 
+from playground.analysis.replay import Replayer
 from playground.core.job import Progress, quietly
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
-from playground.features.compare.scenario import Scenario
 from playground.features.compare.wording import words
 from playground.text.corrections import is_correction
 from playground.text.facts import stated_facts
@@ -32,19 +32,19 @@ _TRIED = 4
 """Messages in a stretch, sentences in a message and values in a sentence."""
 
 
-def suggest_probes(scenario: Scenario, among: int = 1, progress: Progress = quietly) -> tuple[Probe, ...]:
+def suggest_probes(replayer: Replayer, among: int = 1, progress: Progress = quietly) -> tuple[Probe, ...]:
     """`among` is the number of conversations that are compared together."""
-    messages, most = scenario.conversation, max(1, min(MOST, MOST_IN_A_FILE // among))
+    messages, most = replayer.conversation, max(1, min(MOST, MOST_IN_A_FILE // among))
     sent = [
         at
-        for span in scenario.everything.spans
+        for span in replayer.everything.spans
         for at in range(span.start, min(span.stop, len(messages)))
         if span.sent and not messages[at].is_instruction and not messages[at].tool_calls
     ]
-    outputs = {at for at in sent if scenario.needs.is_output(at, messages[at])}
+    outputs = {at for at in sent if replayer.needs.is_output(at, messages[at])}
     own = [at for at in sent if messages[at].role == "user" and at not in outputs]
 
-    used = evenly(_used(scenario, outputs), max(1, most // 3))
+    used = evenly(_used(replayer, outputs), max(1, most // 3))
     facts = _distinct([*evenly(list(_stated(messages, own, progress)), most - len(used)), *used])
     taken = {at for probe in facts for at in (*probe.evidence, *probe.outdated)}
     free = [at for at in sent if at not in taken and (at not in outputs or not used)]
@@ -86,13 +86,13 @@ def _corrects(text: str) -> bool:
     return any(map(is_correction, sentences(text[:_OPENING])))
 
 
-def _used(scenario: Scenario, outputs: set[int]) -> list[Probe]:
+def _used(replayer: Replayer, outputs: set[int]) -> list[Probe]:
     """For each output, the first value that it brought up and a reply went on to use."""
     found: dict[int, Probe] = {}
-    for needs in scenario.needs.by_reply.values():
+    for needs in replayer.needs.by_reply.values():
         for value, _, at in needs:
             is_fit = at in outputs and at not in found and len(value) < LONG_LINE and not is_number(value)
-            if is_fit and (gap := _with_gap(scenario.conversation[at].text, value)):
+            if is_fit and (gap := _with_gap(replayer.conversation[at].text, value)):
                 found[at] = Probe(f"What fills the gap in this tool output: “{gap}”?", (at,), value)
     return [found[at] for at in sorted(found)]
 

@@ -7,14 +7,12 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from playground.analysis.needs import Finder, text_of
+from playground.analysis.replay import Replay, Replayer
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
-from playground.features.compare.replay import Player, Replay, Sent
-from playground.features.compare.scenario import Cue, Scenario
 from playground.features.compare.wording import MOST_OF_A_SENTENCE, Phrasing, WordReader, key_sentence, words
-from playground.features.compare.writers import Writer
 from playground.text.facts import stated_facts
 from playground.text.framing import quote, unframe
 from playground.text.identifiers import copied_values, identifiers
@@ -33,17 +31,12 @@ class Asking:
     """A probe put to a conversation. One serves every policy."""
 
     probe: Probe
-    scenario: Scenario
+    replayer: Replayer
     reader: WordReader
 
     @cached_property
     def conversation(self) -> Conversation:
-        return self.scenario.conversation.append(Message.of("user", self.probe.question))
-
-    def context(self, replay: Replay, write: Writer) -> Context:
-        """The request that asks it after the replay. Any Notes made for it are its alone, and unbilled."""
-        player = Player(self.scenario, replay.policy, write, replay.notes)
-        return player.prepare(self.conversation, Cue(len(self.conversation), 0, 0, 0))[1]
+        return self.replayer.conversation.append(Message.of("user", self.probe.question))
 
     def state(self, context: Context) -> State:
         evidence = self.probe.evidence
@@ -123,7 +116,7 @@ class Asking:
         return found
 
     def _said(self, position: int) -> str:
-        return text_of(self.scenario.conversation[position])
+        return text_of(self.replayer.conversation[position])
 
 
 def _is_sent(context: Context, position: int) -> bool:
@@ -155,11 +148,9 @@ class Column:
 def survival(replay: Replay, askings: Sequence[Asking], most: int = MOST_COLUMNS) -> list[Column]:
     """A column for each call, or for `most` evenly spaced ones."""
 
-    def column(number: int, call: Sent) -> Column:
-        context = replay.context(call)
-        states = (
-            each.state(context) if max(each.probe.evidence) < call.cue.length else None for each in askings
-        )
+    def column(number: int, position: int) -> Column:
+        context = replay.context(position)
+        states = (each.state(context) if max(each.probe.evidence) < position else None for each in askings)
         return Column(number, tuple(states))
 
     return [column(*each) for each in evenly(list(enumerate(replay.replies, 1)), most)]

@@ -14,9 +14,10 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from playground.analysis.replay import FULL
 from playground.core.job import Progress, quietly
 from playground.features.compare.candidates import AGENT, Candidates, sparing
-from playground.features.compare.comparison import FULL, Comparison
+from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
 from playground.memory import Policy
@@ -40,7 +41,7 @@ def sweep(
     searched: Callable[[Sequence[Outcome]], object] | None = None,
 ) -> Sweep:
     """`searched` is given the outcomes so far once the search is over. The filling seldom beats them."""
-    baseline, candidates = comparison.baseline(progress), Candidates(comparison.scenarios)
+    baseline, candidates = comparison.baseline(progress), Candidates(comparison.replayers)
     run = _Sweeping(comparison, progress)
 
     def outcomes() -> tuple[Outcome, ...]:
@@ -50,7 +51,7 @@ def sweep(
     run.try_all(candidates.unsized())
     for policy in (AGENT, replace(FULL, mask=True)):
         if policy in run.outcomes and run.outcomes[policy].expense < full.expense:
-            run.try_all(sparing(run.outcomes[policy]))
+            run.try_all(sparing(policy, run.outcomes[policy]))
     for each in dict.fromkeys((goal, goal.lossless)) if goal.score(full) is not None else ():
         for policies in candidates.plain():
             run.search(policies, each)
@@ -118,7 +119,7 @@ class _Sweeping:
     def _is_beaten(self, policy: Policy, goal: Goal) -> bool:
         """Whether it costs so much more than the best that no larger budget of its kind is worth trying."""
         best = goal.best(list(self.outcomes.values()))
-        caches = self.comparison.scenarios[0].facts.cache is not None
+        caches = self.comparison.replayers[0].facts.cache is not None
         may_get_cheaper = caches and bool(policy.step or policy.summarises or policy.preset.clears)
         return bool(best and self.outcome(policy).expense > best.expense * (1 + may_get_cheaper))
 
@@ -133,13 +134,13 @@ class _Sweeping:
     def _work(self, policy: Policy) -> float:
         """Roughly in proportion to the time that a replay takes."""
         work, budget = 0.0, policy.budget or 0
-        for scenario in self.comparison.scenarios:
-            calls, cut = len(scenario.cues), max(0, scenario.tokens - budget)
+        for replayer in self.comparison.replayers:
+            calls, cut = len(replayer.pauses), max(0, replayer.tokens - budget)
             work += calls
             if policy.preset.rank:
-                turns_sent = min(calls, calls * budget / scenario.tokens)
+                turns_sent = min(calls, calls * budget / replayer.tokens)
                 each = 8 + calls / 400 + turns_sent / (1.5 if policy.step else 4)
-                work += calls * cut / scenario.tokens * each
+                work += calls * cut / replayer.tokens * each
             if policy.summarises:
                 passes = min(calls, cut / (policy.step or budget / 4))
                 work += passes * (60 + min(budget, 10_000) / 20) * (1 + policy.keeps_facts)

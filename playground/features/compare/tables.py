@@ -1,9 +1,10 @@
 """Outcomes as rows, under the names that JSON and CSV both use."""
 
 from decimal import Decimal
-from itertools import groupby
+from itertools import takewhile
 from typing import Any
 
+from playground.analysis.ledger import Ledger
 from playground.core.billing import total_cost
 from playground.features.compare.advice import monthly
 from playground.features.compare.outcome import Outcome
@@ -22,12 +23,12 @@ def summary_row(outcome: Outcome, per_day: int | None) -> dict[str, Any]:
         "in_summary": recall.in_summary,
         "stale": recall.stale,
         "cost_per_month_usd": monthly(outcome, per_day),
-        "calls": sum(map(len, outcome.charges)),
+        "calls": len(outcome.ledger.calls),
         "calls_with_needs": outcome.calls_with_needs,
         "calls_lacking": len(outcome.lacks),
         "drops_task": outcome.drops_task,
-        "note_calls": len(outcome.notes),
-        "note_cost_usd": outcome.notes_cost,
+        "note_calls": len(outcome.notes.calls),
+        "note_cost_usd": None if outcome.cost is None else outcome.notes.cost,
         "largest_request_tokens": outcome.largest,
         "first_overflow_turn": outcome.first_overflow,
     }
@@ -37,15 +38,15 @@ def worst_rows(outcome: Outcome) -> list[dict[str, Any]]:
     """The conversations that fare worst, each with the first thing that a call of its lacked."""
     return [
         {
-            "conversation": part.replays[0].scenario.number,
-            "title": part.replays[0].scenario.title,
+            "conversation": part.replays[0].replayer.number,
+            "title": part.replays[0].replayer.title,
             "recall": part.recall.sent,
             "calls_intact": part.calls_intact,
             "first_lack": next(
                 (
                     {"call": lack.number, "value": need.value, "message": need.source + 1}
                     for lack in part.lacks
-                    for need in lack.call.lacks
+                    for need in lack.needs
                 ),
                 None,
             ),
@@ -58,23 +59,24 @@ def call_rows(outcome: Outcome) -> list[dict[str, Any]]:
     """For the first conversation: each call for a reply, together with those that made its Notes."""
     rows: list[dict[str, Any]] = []
     running: Decimal | None = Decimal(0)
-    for _, group in groupby(outcome.charges[0], lambda charge: charge.call.cue.length):
-        charges = list(group)
-        cost = total_cost(charge.cost for charge in charges)
-        running = total_cost((running, cost))
+    replay = outcome.replays[0]
+    calls, overflows = iter(replay.calls), set(replay.overflows)
+    for position, reply in replay.replies.items():
+        ledger = Ledger([*takewhile(lambda call: call.purpose != "reply", calls), reply])
+        running = total_cost((running, ledger.cost))
         rows.append(
             {
                 "policy": outcome.label,
                 "call": len(rows) + 1,
-                "turn": charges[-1].call.cue.turn,
-                "request_tokens": charges[-1].usage.input,
-                "input_tokens": sum(charge.usage.input for charge in charges),
-                "cached_tokens": sum(charge.usage.cached for charge in charges),
-                "output_tokens": sum(charge.usage.output for charge in charges),
-                "cost_usd": cost,
+                "turn": replay.replayer.turn_at(position),
+                "request_tokens": reply.usage.input,
+                "input_tokens": ledger.usage.input,
+                "cached_tokens": ledger.usage.cached,
+                "output_tokens": ledger.usage.output,
+                "cost_usd": ledger.cost,
                 "running_cost_usd": running,
-                "fits": all(charge.call.fits for charge in charges),
-                "needs_lacking": len(charges[-1].call.lacks),
+                "fits": position not in overflows,
+                "needs_lacking": len(replay.lacks.get(position, ())),
             }
         )
     return rows

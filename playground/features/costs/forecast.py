@@ -23,8 +23,8 @@ POINTS = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Bill:
-    """For one conversation, up to some length."""
+class Projection:
+    """What one conversation would come to, up to some length."""
 
     cost: Decimal | None
     """None where a price is unknown."""
@@ -32,9 +32,9 @@ class Bill:
     fits: bool
     """False if a call is too long for the window, and so would be refused."""
 
-    def __add__(self, other: "Bill") -> "Bill":
+    def __add__(self, other: "Projection") -> "Projection":
         cost = None if self.cost is None or other.cost is None else self.cost + other.cost
-        return Bill(cost, self.usage + other.usage, self.fits and other.fits)
+        return Projection(cost, self.usage + other.usage, self.fits and other.fits)
 
 
 class Shape(Protocol):
@@ -42,7 +42,7 @@ class Shape(Protocol):
     def calls(self) -> int:
         """Replies in one conversation."""
 
-    def bill(self, facts: ModelFacts, calls: int) -> Bill:
+    def projection(self, facts: ModelFacts, calls: int) -> Projection:
         """For a conversation of this shape that ends after `calls` replies."""
 
     def steps(self) -> Sequence[tuple[str, "Shape"]]:
@@ -79,9 +79,9 @@ class Averages:
             self.input, cached, self.output, self.input - cached if rules and rules.bills_writes else 0
         )
 
-    def bill(self, facts: ModelFacts, calls: int) -> Bill:
+    def projection(self, facts: ModelFacts, calls: int) -> Projection:
         one = self.usage(facts)
-        return Bill(
+        return Projection(
             facts.prices.cost(one) * calls if facts.prices else None,
             Usage(one.input * calls, one.cached * calls, one.output * calls, one.cache_write * calls),
             facts.window is None or self.input + self.output <= facts.window,
@@ -125,20 +125,22 @@ class Forecast:
     def __post_init__(self) -> None:
         _check("Conversations a day", self.per_day, 0, MAX_PER_DAY)
 
-    def bill(self, calls: int | None = None) -> Bill:
+    def projection(self, calls: int | None = None) -> Projection:
         """For one conversation with every lever applied. Its usage is that of one not routed."""
         calls, levers = calls or self.shape.calls, self.levers
-        own = self.shape.bill(self.facts, calls)
+        own = self.shape.projection(self.facts, calls)
         parts = [(1 - levers.routed_share, own)] if levers.routed_share < 1 else []
         if levers.routed_share and levers.cheaper:
-            parts.append((levers.routed_share, self.shape.bill(levers.cheaper, calls)))
-        costs = [share * bill.cost for share, bill in parts if bill.cost is not None]
+            parts.append((levers.routed_share, self.shape.projection(levers.cheaper, calls)))
+        costs = [share * each.cost for share, each in parts if each.cost is not None]
         cost = sum(costs) * (1 - levers.hit_rate) * (1 - levers.batch_discount)
-        return Bill(cost if len(costs) == len(parts) else None, own.usage, all(b.fits for _, b in parts))
+        return Projection(
+            cost if len(costs) == len(parts) else None, own.usage, all(b.fits for _, b in parts)
+        )
 
     @property
     def cost(self) -> Decimal | None:
-        return self.bill().cost
+        return self.projection().cost
 
     @property
     def daily(self) -> Decimal | None:
@@ -161,12 +163,12 @@ class Forecast:
                 steps.append((name, replace(self, levers=levers)))
         return steps
 
-    def by_length(self) -> list[tuple[int, Bill]]:
+    def by_length(self) -> list[tuple[int, Projection]]:
         """From one reply to beyond the shape's own length."""
         own = self.shape.calls
-        longest = max(40, own + min(own, 200))
+        longest = longest_shown(own)
         lengths = {1, own, *(max(1, longest * point // POINTS) for point in range(POINTS + 1))}
-        return [(calls, self.bill(calls)) for calls in sorted(lengths)]
+        return [(calls, self.projection(calls)) for calls in sorted(lengths)]
 
     def on_model(self, facts: ModelFacts) -> "Forecast":
         return replace(self, facts=facts)
@@ -182,7 +184,7 @@ class Forecast:
                 found += [f"{change} This forecast uses today's price throughout."] if change else []
             found += filter(None, [retirement.retirement_notice(facts.model, DAYS_IN_MONTH)])
             found += [caveat.about_costs for caveat in self.shape.caveats(facts)]
-            if not self.shape.bill(facts, self.shape.calls).fits:
+            if not self.shape.projection(facts, self.shape.calls).fits:
                 found.append(f"Some calls do not fit the window of {facts.model}, and would be refused.")
         if isinstance(self.shape, Averages) and self.shape.cached_share:
             rules = self.facts.cache
@@ -192,6 +194,10 @@ class Forecast:
                 )
                 found.append(f"The cached share saves nothing: {self.facts.model} {why}.")
         return list(dict.fromkeys(found))
+
+
+def longest_shown(calls: int) -> int:
+    return max(40, calls + min(calls, 200))
 
 
 def _check(what: str, value: int | Decimal, least: int, most: int) -> None:

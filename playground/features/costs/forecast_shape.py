@@ -1,130 +1,99 @@
-"""A real conversation as a forecast's Shape: each of its replies asked for again, and billed.
+"""A real conversation as a forecast's Shape. To look past its end, its turns are repeated."""
 
-The replay is Compare's. To look past the conversation's end, its turns are repeated.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import accumulate
 
+from cachetools import LRUCache
+
+from playground.analysis.assumptions import Assumptions, implied_calls, reply_positions
+from playground.analysis.replay import FULL, Replayer
 from playground.core.billing import Usage
+from playground.core.call import Call
 from playground.core.conversation import Conversation
-from playground.core.document import Document
 from playground.core.errors import InputError
-from playground.core.message import Message, ProviderState, new_id
-from playground.core.model import Model
+from playground.core.message import ProviderState, new_id
 from playground.core.notice import Notice
 from playground.core.settings import Settings
-from playground.core.setup import Setup
-from playground.features.compare.meter import Charge, Meter
-from playground.features.compare.replay import Player
-from playground.features.compare.scenario import PAUSE, Cue, Scenario, reply_positions, reply_tokens
-from playground.features.compare.writers import MockWriter
-from playground.features.costs.forecast import Bill, Shape
+from playground.features.costs.forecast import Projection, Shape, longest_shown
 from playground.memory import parse_policy
-from playground.pricing import ModelFacts, facts_for
+from playground.pricing import ModelFacts
 from playground.tokens import caveats_in, counter_for
+from playground.transcripts import Transcript
 
-KEPT_REPLAYS = 64
-
-_Totals = tuple[Bill, Bill]
-"""A running bill without the prompt cache, and with it."""
+_KEPT_REPLAYS = 64
 
 
-class Recording:
-    """A conversation and its replays. Keep it between forecasts, so that no call is worked out twice."""
-
-    def __init__(
-        self,
-        conversation: Conversation,
-        setup: Setup,
-        documents: Sequence[Document] = (),
-        settings: Settings | None = None,
-    ) -> None:
-        self.messages = [message for message in conversation if message.enabled]
-        self.setup = setup
-        self.documents = documents
-        self.settings = Settings(overrides=settings.overrides if settings else {})
-        self._replays: dict[tuple[ModelFacts, str], tuple[list[_Totals], Iterator[_Totals]]] = {}
-
-    @cached_property
-    def replies(self) -> list[int]:
-        """The positions of the messages that took a call. An opening greeting did not."""
-        return reply_positions(self.messages)
-
-    def totals(self, facts: ModelFacts, policy: str, calls: int) -> _Totals:
-        if not self.replies:
-            raise InputError("This conversation has no reply yet. Send a message in Chat, or type averages.")
-        # Taken out while it is extended, so that a replay that fails halfway is not kept.
-        done, rest = self._replays.pop((facts, policy), ([], self._replay(facts, policy)))
-        done += islice(rest, max(0, calls - len(done)))
-        self._replays[facts, policy] = done, rest
-        if len(self._replays) > KEPT_REPLAYS:
-            del self._replays[next(iter(self._replays))]
-        return done[calls - 1]
-
-    def _endless(self) -> Iterator[tuple[Message, bool]]:
-        """Each message and whether it took a call; then the turns again, less what is only said once."""
-        replies = set(self.replies)
-        marked = [(message, at in replies) for at, message in enumerate(self.messages[: max(replies) + 1])]
-        yield from marked
-        first = next(at for at, (message, _) in enumerate(marked) if message.role in ("user", "tool"))
-        for lap in count():
-            # A part that has no tokens, so that the prompt cache does not take a repeat for the first.
-            mark = ProviderState("", str(lap))
-            for message, is_reply in marked[first:]:
-                if not message.is_instruction:
-                    yield replace(message, parts=(*message.parts, mark), id=new_id(), pinned=False), is_reply
-
-    def _replay(self, facts: ModelFacts, policy: str) -> Iterator[_Totals]:
-        setup = replace(self.setup, model=str(facts.model), window=None, cache_control=True)
-        summariser = (
-            facts_for(Model.parse(setup.summary_model), self.settings) if setup.summary_model else facts
-        )
-        history = Conversation()
-        scenario = Scenario(history, setup, facts, summariser, documents=tuple(self.documents))
-        # A forecast loads no embedding model: retrieval by words fills the same budget.
-        player = Player(scenario, replace(parse_policy(policy), embed=False), MockWriter(summariser))
-        uncached, caching = Meter(scenario, caching=False), Meter(scenario)
-        plain = cached = Bill(Decimal(0), Usage(), True)
-        for message, is_reply in self._endless():
-            if is_reply:
-                for call in player.play(
-                    history, Cue(len(history), 0, PAUSE, reply_tokens(message, scenario.facts.model))
-                ):
-                    plain += _bill(uncached.charge(call))
-                    cached += _bill(caching.charge(call))
-                yield plain, cached
-            history = history.append(message)
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Replayed:
-    """The Shape of a Recording under a memory policy."""
-
-    recording: Recording
+    transcript: Transcript
+    settings: Settings = field(default_factory=Settings)
     policy: str = "full"
     prompt_cache: bool = False
+    kept: LRUCache[object, list[Projection]] = field(default_factory=lambda: LRUCache(_KEPT_REPLAYS))
+    """Running totals. Copies made with `replace` share them, so that no call is worked out twice."""
 
-    @property
+    @cached_property
     def calls(self) -> int:
-        return len(self.recording.replies)
+        return len(implied_calls(self.transcript.conversation))
 
-    def bill(self, facts: ModelFacts, calls: int) -> Bill:
-        return self.recording.totals(facts, self.policy, calls)[self.prompt_cache]
+    def projection(self, facts: ModelFacts, calls: int) -> Projection:
+        length = self.calls if calls <= self.calls else max(calls, longest_shown(self.calls))
+        if (key := (facts, self.policy, self.prompt_cache, length)) not in self.kept:
+            self.kept[key] = self._running_totals(facts, length)
+        return self.kept[key][calls - 1]
 
     def steps(self) -> Sequence[tuple[str, Shape]]:
-        steps: list[tuple[str, Shape]] = [("No levers", Replayed(self.recording))]
-        if parse_policy(self.policy) != parse_policy("full"):
-            steps.append(("Memory policy", Replayed(self.recording, self.policy)))
+        steps: list[tuple[str, Shape]] = [("No levers", replace(self, policy="full", prompt_cache=False))]
+        if parse_policy(self.policy) != FULL:
+            steps.append(("Memory policy", replace(self, prompt_cache=False)))
         return [*steps, ("Prompt cache", self)] if self.prompt_cache else steps
 
     def caveats(self, facts: ModelFacts) -> Sequence[Notice]:
-        request = self.recording.setup.request(self.recording.messages, model=facts.model)
-        return caveats_in(request, counter_for(facts.model))
+        sent = (message for message in self.transcript.conversation if message.enabled)
+        return caveats_in(
+            self.transcript.as_setup().request(sent, model=facts.model), counter_for(facts.model)
+        )
+
+    def _running_totals(self, facts: ModelFacts, calls: int) -> list[Projection]:
+        transcript = self.transcript
+        if not reply_positions(transcript.conversation):
+            raise InputError("This conversation has no reply yet. Send a message in Chat, or type averages.")
+        # A window that was set small for a demonstration is no part of a forecast.
+        setup = replace(transcript.as_setup(), model=str(facts.model), window=None)
+        messages = (
+            transcript.conversation if calls == self.calls else _repeated(transcript.conversation, calls)
+        )
+        cache = True if self.prompt_cache else None
+        replayer = Replayer(
+            replace(transcript, conversation=messages, setup=setup),
+            Assumptions(cache=cache, settings=self.settings),
+        )
+        replayer.facts = facts
+        # A forecast loads no embedding model: retrieval by words fills the same budget.
+        replay = replayer.replay(replace(parse_policy(self.policy), embed=False))
+        overflowing = {replay.replies[position].id for position in replay.overflows}
+        totals = accumulate(self._projected(call, call.id not in overflowing) for call in replay.calls)
+        return [total for call, total in zip(replay.calls, totals, strict=True) if call.purpose == "reply"]
+
+    def _projected(self, call: Call, fits: bool) -> Projection:
+        if self.prompt_cache:
+            return Projection(call.cost, call.usage, fits)
+        usage = Usage(call.usage.input, output=call.usage.output)
+        return Projection(call.prices.cost(usage) if call.prices else None, usage, fits)
 
 
-def _bill(charge: Charge) -> Bill:
-    return Bill(charge.cost, charge.usage, charge.call.fits)
+def _repeated(conversation: Conversation, calls: int) -> Conversation:
+    """Its turns again and again, less what is only said once, until they take so many calls."""
+    replies = reply_positions(conversation)
+    messages = conversation[: replies[-1] + 1]
+    first = next(at for at, message in enumerate(messages) if message.role in ("user", "tool"))
+    turns = [message for message in messages[first:] if not message.is_instruction]
+    for lap in range(calls // len(replies)):
+        # A part that has no tokens, so that the prompt cache does not take a repeat for the first.
+        mark = ProviderState("", str(lap))
+        messages += [
+            replace(each, parts=(*each.parts, mark), id=new_id(), pinned=False, at=None) for each in turns
+        ]
+    return Conversation(messages[: reply_positions(messages)[calls - 1] + 1])

@@ -1,43 +1,45 @@
-"""An Analysis: a trace's calls with their tokens and cost, and the items that the cost is made of."""
+"""An Analysis: a file's calls with their Ledger, and the items that the cost is made of."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from functools import cached_property
-from itertools import count
+from functools import cached_property, reduce
 
-from playground.core.billing import Standing, Usage
+from playground.analysis.assumptions import Assumptions
+from playground.analysis.breakdown import Breakdown, break_down
+from playground.analysis.diff import Change, diff
+from playground.analysis.ledger import Ledger
+from playground.analysis.replay import Replay, Replayer
+from playground.core.billing import Usage
+from playground.core.call import Call, HeldRequest
+from playground.core.context import Context
+from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.job import Progress, quietly
-from playground.core.model import Model
-from playground.core.settings import Settings
-from playground.core.trace import Trace
-from playground.features.traces.calls import PricedCall
-from playground.features.traces.fit import Fit
-from playground.features.traces.items import CostItem, Subtotal, subtotal
-from playground.features.traces.ledger import Ledger
-from playground.features.traces.pieces import Kind
-from playground.features.traces.pricer import Pricer
+from playground.core.notice import Notice
+from playground.core.sources import Source
+from playground.features.traces.items import CostItem, Itemiser, Subtotal, subtotal
+from playground.pricing import ModelFacts
 from playground.text.wording import counted, opening
+from playground.transcripts import Imported, Transcript
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    trace: Trace
-    calls: Sequence[PricedCall]
-    """Numbered over the whole trace, in the order that they were made."""
-    fits: Sequence[Fit]
-    """One for each of the trace's conversations."""
+    imported: Imported
+    calls: Sequence[Breakdown]
+    """Numbered over the whole file, in the order that they were made."""
+    assumed: Mapping[int, Sequence[Notice]]
+    """For each conversation, by its number."""
 
     def only(self, conversation: int) -> "Analysis":
         """Of one conversation, whose calls keep their numbers."""
-        if not (calls := [call for call in self.calls if call.conversation == conversation]):
-            total = len(self.trace.conversations)
-            raise InputError(f"There is no conversation {conversation}: this log holds {total:,}.")
-        return replace(self, calls=calls)
+        self.imported.pick(conversation)
+        if conversation not in self.conversations:
+            raise InputError(f"Conversation {conversation} holds no call to a model.")
+        return replace(self, calls=self.conversations[conversation])
 
-    def call(self, number: int) -> PricedCall:
+    def call(self, number: int) -> Breakdown:
         for call in self.calls:
             if call.number == number:
                 return call
@@ -45,62 +47,36 @@ class Analysis:
         raise InputError(f"There is no call {number} here: the calls run from {first:,} to {last:,}.")
 
     @cached_property
-    def conversations(self) -> dict[int, list[PricedCall]]:
-        grouped: dict[int, list[PricedCall]] = {}
+    def conversations(self) -> dict[int, list[Breakdown]]:
+        grouped: dict[int, list[Breakdown]] = {}
         for call in self.calls:
             grouped.setdefault(call.conversation, []).append(call)
         return dict(sorted(grouped.items()))
 
-    @cached_property
-    def usage(self) -> Usage:
-        return sum((call.usage for call in self.calls), Usage())
-
-    @cached_property
-    def cost(self) -> Decimal | None:
-        """Of the calls that have a price. It is a lower bound if any is `unpriced`."""
-        return cost_of(self.calls)
-
-    @cached_property
-    def unpriced(self) -> list[PricedCall]:
-        return [call for call in self.calls if call.cost is None]
-
-    @cached_property
-    def failed(self) -> list[PricedCall]:
-        return [call for call in self.calls if call.recorded.error]
-
-    @cached_property
-    def uncounted(self) -> list[PricedCall]:
-        """The failed calls that count as nothing, though they may have been billed."""
-        return [call for call in self.failed if call.standing == "estimated" and call.usage == Usage()]
-
-    @cached_property
-    def estimated(self) -> list[PricedCall]:
-        """The calls whose tokens are in no total that the log gives."""
-        stated = [conversation.stated_usage for conversation in self.trace.conversations]
-        uncounted = set(self.uncounted)
-        return [
-            call
-            for call in self.calls
-            if call.standing == "estimated" and not stated[call.conversation - 1] and call not in uncounted
-        ]
-
     @property
-    def standing(self) -> Standing:
-        """Of `usage`: that of its least certain part."""
-        if any(call.standing == "simulated" for call in self.calls):
-            return "simulated"
-        return "estimated" if self.estimated else "reported"
+    def transcripts(self) -> list[Transcript]:
+        return [each for each in self.imported.transcripts if each.number in self.conversations]
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.calls)
+        notices = dict.fromkeys(notice for number in self.conversations for notice in self.assumed[number])
+        return Ledger([each.call for each in self.calls], tuple(notices))
+
+    @cached_property
+    def uncounted(self) -> list[Call]:
+        """The failed calls that count as nothing, though they may have been billed."""
+        return [call for call in self.ledger.failed if call.standing == "estimated" and call.usage == Usage()]
+
+    @cached_property
+    def itemiser(self) -> Itemiser:
+        return Itemiser(self.calls)
 
     @cached_property
     def items(self) -> list[CostItem]:
-        return self.ledger.items()
+        return self.itemiser.items()
 
     @cached_property
-    def by_source(self) -> dict[Kind, Subtotal]:
+    def by_source(self) -> dict[Source, Subtotal]:
         """Costliest first."""
         sources = {item.source for item in self.items}
         totals = {
@@ -109,7 +85,7 @@ class Analysis:
         return dict(sorted(totals.items(), key=lambda pair: (-(pair[1].cost or 0), -pair[1].tokens, pair[0])))
 
     @cached_property
-    def by_tool(self) -> dict[str, dict[Kind, Subtotal]]:
+    def by_tool(self) -> dict[str, dict[Source, Subtotal]]:
         """Each tool's definition, calls and results. The costliest tool comes first."""
         grouped: dict[str, list[CostItem]] = {}
         for item in self.items:
@@ -125,22 +101,21 @@ class Analysis:
         }
 
     @cached_property
-    def cautions(self) -> list[str]:
+    def notices(self) -> list[str]:
         """What a reader must know of how the figures were made."""
-        said = [self._failures()] if self.failed else []
-        if self.standing == "simulated":
+        ledger = self.ledger
+        said = [self._failures()] if ledger.failed else []
+        if ledger.standing == "simulated":
             said.append("The mock answered, so tokens and cost are simulated and nothing was spent on it.")
-        if self.estimated:
-            said.append(
-                f"The log has no usage for {self._some(self.estimated)}, so those tokens are our own count, "
-                "with none taken as cached."
+        said += map(str, ledger.notices)
+        if ledger.unpriced:
+            names = sorted({opening(call.model.name, 40) for call in ledger.unpriced})
+            some = (
+                "these calls"
+                if len(ledger.unpriced) == len(self.calls) > 1
+                else counted(len(ledger.unpriced), "call")
             )
-        if self.unpriced:
-            names = sorted({opening(call.recorded.model_name, 40) for call in self.unpriced} - {""})
-            why = f"{', '.join(names[:3])} has no known price" if names else "the log names no model"
-            said.append(f"The cost of {self._some(self.unpriced)} is unknown, as {why}.")
-        if any(call.cost and not call.facts.prices for call in self.calls):
-            said.append("With no list price for the model, its recorded cost is shared out by tokens alone.")
+            said.append(f"The cost of {some} is unknown, as {', '.join(names[:3])} has no known price.")
         if "not in the log" in self.by_source:
             said.append(
                 "“Not in the log” is billed input that the log does not show, such as an agent's own system "
@@ -149,10 +124,11 @@ class Analysis:
         return said
 
     def _failures(self) -> str:
-        causes = Counter(opening(call.recorded.error, 100).rstrip(".") for call in self.failed)
+        failed = self.ledger.failed
+        causes = Counter(opening(call.error, 100).rstrip(".") for call in failed)
         commonest = ", ".join(f"“{cause}” ({times:,})" for cause, times in causes.most_common(3))
         others = ", among other causes" if len(causes) > 3 else ""
-        said = f"{counted(len(self.failed), 'call')} failed: {commonest}{others}."
+        said = f"{counted(len(failed), 'call')} failed: {commonest}{others}."
         if self.uncounted:
             said += (
                 f" The cost of {counted(len(self.uncounted), 'call')} with no answer is unknown and is left "
@@ -160,30 +136,66 @@ class Analysis:
             )
         return said
 
-    def _some(self, calls: Sequence[PricedCall]) -> str:
-        return "these calls" if len(calls) == len(self.calls) > 1 else counted(len(calls), "call")
-
-
-def cost_of(calls: Sequence[PricedCall]) -> Decimal | None:
-    """Of those that have a price. None if the others are all that could have cost anything."""
-    known = sum((call.cost for call in calls if call.cost), Decimal(0))
-    return known if known or all(call.cost is not None for call in calls) else None
-
 
 def analyse(
-    trace: Trace, model: str | None = None, settings: Settings | None = None, progress: Progress = quietly
+    imported: Imported,
+    assumptions: Assumptions = Assumptions(),  # noqa: B008 (frozen)
+    progress: Progress = quietly,
 ) -> Analysis:
-    """`model` counts and prices the calls whose own model is not named or has no price."""
-    pricer, done, total = Pricer(Model.parse(model) if model else None, settings), count(1), len(trace.calls)
-    calls, fits = [], []
-    for number, conversation in enumerate(trace.conversations, 1):
-        priced, fitted = pricer.price_calls(
-            conversation, number, lambda: progress("Counting tokens", next(done) / total)
+    calls: list[Breakdown] = []
+    assumed = {}
+    for done, transcript in enumerate(imported.transcripts):
+
+        def report(doing: str, share: float, done: int = done) -> None:
+            progress(doing, (done + share) / len(imported.transcripts))
+
+        replayer = Replayer(transcript, assumptions, progress=report)
+        calls += replayer.recorded or _implied(
+            replayer.baseline(lambda share: report("Counting tokens", share))
         )
-        calls += priced
-        fits.append(fitted)
-    if all(call.recorded.at is not None for call in calls):
-        calls.sort(key=lambda call: call.recorded.at or 0)
+        assumed[transcript.number] = replayer.notices
+    if not calls:
+        raise InputError(" ".join(["This log holds no call to a model.", *imported.skipped[:3]]))
+    if all(each.call.at for each in calls):
+        calls.sort(key=lambda each: each.call.at)
     for number, call in enumerate(calls, 1):
         call.number = number
-    return Analysis(trace, calls, fits)
+    return Analysis(imported, calls, assumed)
+
+
+def changes_in(call: Breakdown) -> list[Change]:
+    """Since the call that it goes on from."""
+    return diff(call.before.request if call.before else None, call.request, call.shared)
+
+
+def _implied(replay: Replay) -> Iterator[Breakdown]:
+    """The calls of a transcript that is no log, each with the request that it would have sent."""
+    for each in break_down(_with_requests(replay), replay.replayer.number):
+        missing = 0 if each.length else each.usage.input
+        each.call = replace(each.call, by_source=each.by_source(each.usage.input, missing))
+        yield each
+
+
+def _with_requests(replay: Replay) -> Iterator[tuple[Call, ModelFacts]]:
+    replayer, positions = replay.replayer, {call.id: position for position, call in replay.replies.items()}
+    request, follows = HeldRequest(), ""
+    for call in replay.calls:
+        if (position := positions.get(call.id)) is None:
+            yield call, replayer.summariser
+            continue
+        context = replay.context(position)
+        messages = _extended(request.messages, context)
+        request = HeldRequest(
+            messages, context.tools, replayer.setup.parameters, replayer.transcript.model, follows=follows
+        )
+        reply = replayer.conversation[position] if position < len(replayer.conversation) else None
+        yield replace(call, reply=reply, request=request), replayer.facts
+        follows = call.id
+
+
+def _extended(before: Conversation, context: Context) -> Conversation:
+    """The messages of `context`. They share a log with those sent `before`, so that none is counted again."""
+    messages = context.messages()
+    if tuple(before) != messages[: len(before)]:
+        return Conversation(messages)
+    return reduce(Conversation.append, messages[len(before) :], before)

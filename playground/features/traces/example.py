@@ -5,8 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from playground.core.model import DEFAULT_MODEL, Model
-from playground.core.trace import Trace
-from playground.transcripts import read_transcripts, trace_of
+from playground.transcripts import Imported, read_requests, read_transcripts
 
 EXAMPLE_SEARCH = "LC-58214"
 """The order number, which the bot's window drops."""
@@ -19,7 +18,7 @@ _TOOLS = {
 
 
 @cache
-def example_trace() -> Trace:
+def example_trace() -> Imported:
     system, *said = (
         read_transcripts(files("playground").joinpath("data/examples/support.json").read_bytes())
         .pick()
@@ -46,4 +45,4 @@ def example_trace() -> Trace:
         }
         response = {"choices": [{"message": messages[at]}]}
         records.append({"timestamp": now.timestamp(), "request": request, "response": response})
-    return trace_of(records)
+    return read_requests(records)

@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
+from playground.analysis.breakdown import Breakdown, PieceIndex
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.request import Tool
-from playground.features.traces.calls import PricedCall
-from playground.features.traces.changes import changes_in
-from playground.features.traces.pieces import Tally
+from playground.features.traces.analysis import changes_in
 from playground.text.matching import fold
 
 _MOST_RANGES = 6
@@ -26,7 +25,7 @@ class Sighting:
     answer: str
 
 
-def search(calls: Sequence[PricedCall], text: str) -> Sighting:
+def search(calls: Sequence[Breakdown], text: str) -> Sighting:
     """Letter case and spacing do not count."""
     if not (sought := _plain(text)):
         raise InputError("Give some text to search for.")
@@ -37,18 +36,18 @@ def search(calls: Sequence[PricedCall], text: str) -> Sighting:
         return any(sought in _plain(each) for each in (message.text, message.reasoning, *arguments))
 
     @cache
-    def first_in(tally: Tally) -> int:
-        return next((at for at, each in enumerate(tally.messages) if holds(each)), len(tally.messages))
+    def first_in(index: PieceIndex) -> int:
+        return next((at for at, each in enumerate(index.messages) if holds(each)), len(index.messages))
 
     @cache
     def defines(tools: tuple[Tool, ...]) -> bool:
         return any(sought in _plain(f"{tool.name} {tool.description} {tool.parameters}") for tool in tools)
 
-    def was_sent(call: PricedCall) -> bool:
-        return first_in(call.tally) < call.length or defines(call.recorded.tools)
+    def was_sent(call: Breakdown) -> bool:
+        return first_in(call.index) < call.length or defines(call.request.tools)
 
-    def wrote(call: PricedCall) -> bool:
-        return call.recorded.reply is not None and holds(call.recorded.reply)
+    def wrote(call: Breakdown) -> bool:
+        return call.call.reply is not None and holds(call.call.reply)
 
     sent = tuple(call.number for call in calls if was_sent(call))
     writer = next((call for call in calls if wrote(call)), None)

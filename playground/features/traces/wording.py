@@ -7,19 +7,18 @@ from playground.text.wording import counted
 
 
 def headline(analysis: Analysis) -> str:
-    calls, cost = counted(len(analysis.calls), "call"), analysis.cost
-    failed = f", and {len(analysis.failed):,} failed" if analysis.failed else ""
+    calls, cost = counted(len(analysis.calls), "call"), analysis.ledger.known_cost
+    failed = f", and {len(analysis.ledger.failed):,} failed" if analysis.ledger.failed else ""
     if cost is None:
-        about = "about " * (analysis.standing == "estimated")
-        total = f"{calls} sent {about}{analysis.usage.input:,} tokens{failed}."
+        about = "about " * (analysis.ledger.standing == "estimated")
+        total = f"{calls} sent {about}{analysis.ledger.usage.input:,} tokens{failed}."
     else:
-        verb = "would have cost" if analysis.standing == "simulated" else "cost"
-        bound = (
-            "at least "
-            if analysis.unpriced or analysis.uncounted
-            else "about " * (analysis.standing == "estimated")
-        )
-        total = f"{calls} {verb} {bound}{dollars(cost)}{failed}."
+        verb = "would have cost" if analysis.ledger.standing == "simulated" else "cost"
+        if analysis.ledger.unpriced or analysis.uncounted:
+            verb += " at least"
+        elif analysis.ledger.standing == "estimated" or _is_priced_as_assumed(analysis):
+            verb += " about"
+        total = f"{calls} {verb} {dollars(cost)}{failed}."
     if not analysis.by_source:
         return total
     source, part = next(iter(analysis.by_source.items()))
@@ -27,17 +26,18 @@ def headline(analysis: Analysis) -> str:
     return f"{total} The largest part, {share(part, analysis):.0%}, went on {what}."
 
 
+def _is_priced_as_assumed(analysis: Analysis) -> bool:
+    return bool(analysis.ledger.notices) and not all(call.cost_reported for call in analysis.ledger.calls)
+
+
 def token_line(analysis: Analysis) -> str:
-    usage = analysis.usage
+    usage = analysis.ledger.usage
     cached = f", {usage.cached / usage.input:.0%} of them cached" if usage.cached else ""
-    standing = {"reported": "as recorded"}.get(analysis.standing, analysis.standing)
+    standing = {"reported": "as recorded"}.get(analysis.ledger.standing, analysis.ledger.standing)
     said = f"{usage.input:,} tokens in{cached}, and {usage.output:,} out ({standing})."
-    if analysis.cost is None:
+    if analysis.ledger.known_cost is None:
         return said
-    stated = [each.stated_cost for each in analysis.trace.conversations]
-    recorded = {
-        call.recorded.cost is not None or bool(stated[call.conversation - 1]) for call in analysis.calls
-    }
+    recorded = {call.cost_reported for call in analysis.ledger.calls}
     if recorded == {True}:
         return f"{said} The cost is as recorded."
     return f"{said} The cost is {'partly ' * (True in recorded)}from list prices."
@@ -45,6 +45,6 @@ def token_line(analysis: Analysis) -> str:
 
 def share(part: Subtotal | CostItem, analysis: Analysis) -> float:
     """Of the cost, or of the tokens where that is unknown."""
-    if analysis.cost:
-        return float((part.cost or 0) / analysis.cost)
-    return part.tokens / max(1, analysis.usage.input + analysis.usage.output)
+    if analysis.ledger.known_cost:
+        return float((part.cost or 0) / analysis.ledger.known_cost)
+    return part.tokens / max(1, analysis.ledger.usage.input + analysis.ledger.usage.output)

@@ -12,7 +12,18 @@ from playground.transcripts.formats import (
     table,
     typed,
 )
+from playground.transcripts.formats.atif import Atif
+from playground.transcripts.formats.claude_code import ClaudeCode
+from playground.transcripts.formats.codex import Codex
+from playground.transcripts.formats.har import Har
+from playground.transcripts.formats.langfuse import Langfuse
+from playground.transcripts.formats.otlp import Otlp
+from playground.transcripts.formats.requests import Requests
+from playground.transcripts.formats.runs import Runs
+from playground.transcripts.logs.log import Reader
 from playground.transcripts.records import FINE_TUNING, json_text
+
+LOG_FORMATS: tuple[type[Reader], ...] = (ClaudeCode, Codex, Atif, Har, Otlp, Langfuse, Runs, Requests)
 
 JSON_FORMATS = (
     chatgpt.FORMAT,
@@ -33,6 +44,8 @@ TEXT_FORMATS = (
 LABELS = {
     FINE_TUNING: "Fine-tuning JSONL",
     export.NAME: export.LABEL,
+    **{each.NAME: each.LABEL for each in LOG_FORMATS},
     **{each.name: each.label for each in JSON_FORMATS},
     **{each.name: each.label for each in TEXT_FORMATS},
 }
+"""What to call an `Imported.format` on screen."""

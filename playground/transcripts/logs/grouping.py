@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.core.trace import RecordedCall
+from playground.transcripts.logs.builder import Moment, TranscriptBuilder
 from playground.transcripts.logs.linking import Continuation, Exchange, LinkFinder
 from playground.transcripts.logs.pool import Said
-from playground.transcripts.logs.thread import Moment, Thread
 
 
 @dataclass(eq=False)
 class _Group:
-    thread: Thread = field(default_factory=Thread)
+    builder: TranscriptBuilder = field(default_factory=TranscriptBuilder)
     placed: dict[Said, Message] = field(default_factory=dict)
     latest: "dict[str, _Node]" = field(default_factory=dict)
     """Each agent's latest call."""
@@ -24,16 +24,16 @@ class _Group:
 @dataclass(eq=False)
 class _Node:
     exchange: Exchange
-    call: RecordedCall
+    call: Call
     group: _Group
     parent: "_Node | None"
     new_from: int
     depth: int
 
 
-def group(exchanges: list[Exchange]) -> list[Thread]:
+def group(exchanges: list[Exchange]) -> list[TranscriptBuilder]:
     if all(exchange.call.at for exchange in exchanges):
-        exchanges = sorted(exchanges, key=lambda exchange: exchange.call.at or 0)
+        exchanges = sorted(exchanges, key=lambda exchange: exchange.call.at)
     finder = LinkFinder()
     nodes: dict[Exchange, _Node] = {}
     sessions: dict[tuple[str, str], _Group] = {}
@@ -58,15 +58,17 @@ def group(exchanges: list[Exchange]) -> list[Thread]:
             replies |= dict.fromkeys((new.reply_id, *(c.id for c in new.reply.message.tool_calls)), new)
     groups = list(dict.fromkeys(node.group for node in nodes.values()))
     for each in groups:
-        each.thread.now = Moment(messages=_transcript(each.deepest))
-    return [each.thread for each in groups]
+        each.builder.now = Moment(messages=_transcript(each.deepest))
+    return [each.builder for each in groups]
 
 
 def _stored(new: Exchange, replies: dict[str, Exchange]) -> Continuation | None:
     """Where the provider keeps the history, puts it back in front of what is new: the model read it all."""
     instructions = [each for each in new.sent if each.message.is_instruction]
     rest = [each for each in new.sent if not each.message.is_instruction]
-    is_only_results = rest and new.call.body is None and all(each.message.role == "tool" for each in rest)
+    is_only_results = (
+        rest and new.call.request.body is None and all(each.message.role == "tool" for each in rest)
+    )
     answer = rest[0].message.tool_result if is_only_results else None
     key = new.previous_reply_id or (answer.call_id if answer else "")
     if not key or not (earlier := replies.get(key)) or not earlier.reply:
@@ -83,9 +85,9 @@ def _shared(sent: list[Said], before: list[Said]) -> int:
 
 def _place(new: Exchange, home: _Group, parent: _Node | None, new_from: int) -> _Node:
     """Makes the call, reusing the Message of everything that was sent before."""
-    at, linker = new.call.at, home.thread.linker
+    at, linker = new.call.at or None, home.builder.linker
     kept = _shared(new.sent[:new_from], parent.exchange.sent) if parent else 0
-    messages = parent.call.messages.upto(kept) if parent else Conversation()
+    messages = parent.call.request.messages.upto(kept) if parent else Conversation()
     for message in _resent(new.sent[kept:new_from], home, parent, kept, at):
         messages = messages.append(message)
     for position, said in enumerate(new.sent[new_from:], new_from):
@@ -99,8 +101,10 @@ def _place(new: Exchange, home: _Group, parent: _Node | None, new_from: int) -> 
         home.placed.setdefault(said, message)
         messages = messages.append(message)
     answer = replace(linker.place(new.reply.message, at), call_id=new.call.id) if new.reply else None
-    call = replace(new.call, messages=messages, reply=answer, follows=parent.call.id if parent else "")
-    home.thread.calls.append(call)
+    follows, session = parent.call.id if parent else "", f"{new.user} {new.session}".strip()
+    request = replace(new.call.request, messages=messages, follows=follows, session=session)
+    call = replace(new.call, reply=answer, request=request)
+    home.builder.calls.append(call)
     node = home.latest[new.role] = _Node(new, call, home, parent, new_from, parent.depth + 1 if parent else 0)
     if not home.deepest or node.depth >= home.deepest.depth:
         home.deepest = node
@@ -114,8 +118,10 @@ def _resent(
     before: dict[Said, list[Message]] = defaultdict(list)
     used: set[str] = set()
     if parent and sent:
-        used = {message.id for message in parent.call.messages}
-        for said, message in zip(parent.exchange.sent[kept:], parent.call.messages[kept:], strict=True):
+        used = {message.id for message in parent.call.request.messages}
+        for said, message in zip(
+            parent.exchange.sent[kept:], parent.call.request.messages[kept:], strict=True
+        ):
             before[said].append(message)
     found: list[Message] = []
     for said in reversed(sent):
@@ -124,7 +130,7 @@ def _resent(
         elif said in home.placed and home.placed[said].id not in used:
             message = home.placed[said]
         else:
-            message = home.placed[said] = home.thread.linker.place(said.message, at)
+            message = home.placed[said] = home.builder.linker.place(said.message, at)
         used.add(message.id)
         found.append(message)
     return found[::-1]
@@ -145,7 +151,7 @@ def _transcript(last: _Node | None) -> Conversation:
         last = last.parent
     messages: dict[str, Message] = {}
     for node in reversed(line):
-        new: Iterable[Message] = node.call.messages[node.new_from :]
+        new: Iterable[Message] = node.call.request.messages[node.new_from :]
         if node.parent and node.new_from == 0:
             new = (message for message in new if not message.is_instruction)
         messages |= {message.id: message for message in (*new, node.call.reply) if message}

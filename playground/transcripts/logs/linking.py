@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from playground.core.trace import RecordedCall
+from playground.core.call import Call
 from playground.transcripts.logs.pool import Said
 
 _DISTINCTIVE = 40
@@ -28,7 +28,7 @@ class Exchange:
 
     sent: list[Said]
     reply: Said | None
-    call: RecordedCall
+    call: Call
     """Everything but its messages and reply."""
     session: str = ""
     """Calls with the same session or trace are one conversation."""

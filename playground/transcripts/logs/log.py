@@ -4,26 +4,23 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import ClassVar
 
 from playground.core.errors import InputError
 from playground.core.message import well_formed
-from playground.core.trace import RecordedCall, RecordedConversation
+from playground.core.notice import Notice
 from playground.text.secrets import mask_secrets
 from playground.transcripts.limits import TOO_DEEP
+from playground.transcripts.logs.builder import TranscriptBuilder
 from playground.transcripts.logs.grouping import group
 from playground.transcripts.logs.linking import Exchange
 from playground.transcripts.logs.pool import Pool
-from playground.transcripts.logs.thread import Thread
 from playground.transcripts.logs.values import Json
-from playground.transcripts.own_model import own_model
+from playground.transcripts.transcript import Transcript
 
 NO_CAUSE = "The log gives no cause."
 """The error of a call that is only marked as failed."""
-_LONGEST_ERROR = 500
-_own_model = lru_cache(maxsize=256)(own_model)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +39,9 @@ class Place:
 class Log:
     def __init__(self) -> None:
         self.pool = Pool()
-        self.threads: list[Thread] = []
+        self.builders: list[TranscriptBuilder] = []
         self.exchanges: list[Exchange] = []
-        self.skipped: list[str] = []
-        self.cautions: list[str] = []
+        self.notices: list[Notice] = []
         self._seen: set[Hashable] = set()
 
     def is_new(self, *identity: Hashable) -> bool:
@@ -59,14 +55,14 @@ class Log:
         call, sent = exchange.call, exchange.sent
         reply_id = "" if exchange.is_captured else exchange.reply_id
         mark = reply_id or (call.at and (call.at, call.seconds, call.error, exchange.user))
-        tokens = call.usage and (call.usage.input, call.usage.output)
+        tokens = (call.usage.input, call.usage.output)
         ending = (len(sent), (sent and sent[-1].key) or 0, exchange.reply and exchange.reply.key)
         if not mark or self.is_new(mark, tokens, ending):
             self.exchanges.append(exchange)
 
     def skip(self, place: Place, cause: str) -> None:
         where = str(place) if place.file else place.spot.capitalize() or "Part of the log"
-        self.skipped.append(well_formed(f"{where} was skipped. {mask_secrets(cause)}"))
+        self.notices.append(Notice(well_formed(f"{where} was skipped. {mask_secrets(cause)}"), "skipped"))
 
     @contextmanager
     def skipping(self, place: Place) -> Iterator[None]:
@@ -80,31 +76,24 @@ class Log:
         while self.pool.faults:
             self.skip(place.within("a part of the request"), self.pool.faults.pop(0))
 
-    def conversations(self) -> list[RecordedConversation]:
-        threads = [thread for thread in (*self.threads, *group(self.exchanges)) if thread.calls]
-        keyed = {thread.key: thread for thread in reversed(threads) if thread.key}
-        children: dict[Thread | None, list[Thread]] = defaultdict(list)
-        for thread in threads:
-            children[keyed.get(thread.parent)].append(thread)
-        positions: dict[Thread, int] = {}
-        found: list[RecordedConversation] = []
-        waiting = [*children[None], *threads][::-1]  # Threads that name each other as parent come last.
+    def transcripts(self) -> list[Transcript]:
+        """Subagents come right after their parent."""
+        builders = [builder for builder in (*self.builders, *group(self.exchanges)) if builder.calls]
+        keyed = {builder.key: builder for builder in reversed(builders) if builder.key}
+        children: dict[TranscriptBuilder | None, list[TranscriptBuilder]] = defaultdict(list)
+        for builder in builders:
+            children[keyed.get(builder.parent)].append(builder)
+        positions: dict[TranscriptBuilder, int] = {}
+        found: list[Transcript] = []
+        waiting = [*children[None], *builders][::-1]  # Those that name each other as parent come last.
         while waiting:
-            if (thread := waiting.pop()) in positions:
+            if (builder := waiting.pop()) in positions:
                 continue
-            parent = positions.get(keyed[thread.parent]) if thread.parent in keyed else None
-            positions[thread] = len(found)
-            calls = tuple(map(_finished, thread.calls))
-            totals = (thread.stated_usage, thread.stated_cost)
-            found.append(RecordedConversation(thread.title, calls, thread.now.messages, parent, *totals))
-            waiting += sorted(children[thread], key=lambda child: child.calls[0].at or 0)[::-1]
+            parent = positions.get(keyed[builder.parent]) if builder.parent in keyed else None
+            found.append(builder.built(parent))
+            positions[builder] = len(found)
+            waiting += sorted(children[builder], key=lambda child: child.calls[0].at)[::-1]
         return found
-
-
-def _finished(call: RecordedCall) -> RecordedCall:
-    """A provider's error may quote the key that it refused."""
-    error = call.error and mask_secrets(well_formed(call.error[: 10 * _LONGEST_ERROR]))[:_LONGEST_ERROR]
-    return replace(call, model=call.model or _own_model(call.model_name, call.protocol), error=error)
 
 
 class Reader(ABC):

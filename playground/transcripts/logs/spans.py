@@ -1,13 +1,12 @@
 """Model calls as traced spans, whose attributes follow one of several conventions."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from playground.core.conversation import Conversation
-from playground.core.trace import RecordedCall
 from playground.transcripts.fields import as_text
 from playground.transcripts.logs.bodies import LoggedBody, holds_messages, read_body
+from playground.transcripts.logs.builder import recorded_call
 from playground.transcripts.logs.linking import Exchange
 from playground.transcripts.logs.log import Log, Place
 from playground.transcripts.logs.messages import is_message, read_instructions, read_tools
@@ -46,6 +45,8 @@ class TraceSpan:
     place: Place
     is_tool: bool = False
     exchange: Exchange | None = None
+    facts: dict[str, Any] = field(default_factory=dict)
+    """What is known of its call so far, for `recorded_call`."""
 
     def read(self, attributes: Json, log: Log, start: float | None, end: float | None, error: str) -> None:
         request = _request(attributes, log)
@@ -56,24 +57,23 @@ class TraceSpan:
         tools = _first_tree(attributes, _TOOLS) or first(
             attributes, "model_request_parameters/function_tools", "llm.invocation_parameters/tools"
         )
-        call = RecordedCall(
-            Conversation(),
-            tools=request.tools or log.pool.tools(read_tools(tools)),
-            parameters=request.parameters,
-            model_name=raw.model or label(attributes, *_MODELS) or request.model,
-            protocol=request.protocol if request.body else None,
-            body=request.body,
-            usage=raw.usage or read_usage(counts, cache_apart=False) or listed.usage,
-            cost=money(first(attributes, *_COSTS)),
-            at=start,
-            seconds=end - start if start and end else None,
-            error=error or label(attributes, "error.type"),
-            place=str(self.place),
-        )
+        self.facts = {
+            "tools": request.tools or log.pool.tools(read_tools(tools)),
+            "parameters": request.parameters,
+            "model_name": raw.model or label(attributes, *_MODELS) or request.model,
+            "protocol": request.protocol if request.body else None,
+            "body": request.body,
+            "usage": raw.usage or read_usage(counts, cache_apart=False) or listed.usage,
+            "cost": money(first(attributes, *_COSTS)),
+            "at": start,
+            "seconds": end - start if start and end else None,
+            "error": error or label(attributes, "error.type"),
+            "place": str(self.place),
+        }
         self.exchange = Exchange(
             request.sent,
             log.pool.said(message) if message else None,
-            call,
+            recorded_call(),
             session=label(attributes, "session.id") or self.trace,
             reply_id=label(attributes, "gen_ai.response.id", "ai.response.id") or raw.id,
             previous_reply_id=label(attributes, "input.value/previous_response_id"),
@@ -94,16 +94,17 @@ def is_model_call(attributes: Json) -> bool:
 def add_calls(spans: list[TraceSpan], log: Log) -> None:
     """Frameworks wrap a call in spans that repeat or sum it, so only the innermost is one."""
     known = {(span.trace, span.id): span for span in spans}
-    inner: dict[TraceSpan, list[Exchange]] = defaultdict(list)
+    inner: dict[TraceSpan, list[TraceSpan]] = defaultdict(list)
     above: dict[TraceSpan, TraceSpan | None] = {}
     for span in known.values():
         if span.exchange and (outer := _wrapper(span, known, above)):
-            inner[outer].append(span.exchange)
+            inner[outer].append(span)
     for outer, wrapped in inner.items():
-        if len(wrapped) == 1 and outer.exchange:
-            _fill_in(wrapped[0], outer.exchange)
+        if len(wrapped) == 1:
+            _fill_in(wrapped[0], outer)
     for span in known.values():
         if span.exchange and span not in inner:
+            span.exchange.call = recorded_call(**span.facts)
             log.add(span.exchange)
 
 
@@ -122,10 +123,12 @@ def _wrapper(
     return None if outer is span else outer
 
 
-def _fill_in(inner: Exchange, outer: Exchange) -> None:
-    inner.sent, inner.reply = inner.sent or outer.sent, inner.reply or outer.reply
-    lacking = (name for name in ("usage", "cost", "model_name", "tools") if not getattr(inner.call, name))
-    inner.call = replace(inner.call, **{name: getattr(outer.call, name) for name in lacking})
+def _fill_in(inner: TraceSpan, outer: TraceSpan) -> None:
+    assert inner.exchange and outer.exchange
+    inner.exchange.sent = inner.exchange.sent or outer.exchange.sent
+    inner.exchange.reply = inner.exchange.reply or outer.exchange.reply
+    for name in ("usage", "cost", "model_name", "tools"):
+        inner.facts[name] = inner.facts[name] or outer.facts[name]
 
 
 def _request(attributes: Json, log: Log) -> LoggedBody:

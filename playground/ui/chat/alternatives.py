@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from playground.analysis.payloads import difference, fold_base64, lines_of
+from playground.analysis.diff import diff, stored_request
 from playground.core.billing import dollars
 from playground.core.call import Call
 from playground.core.conversation import Conversation
@@ -20,10 +20,11 @@ from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
 from playground.ui.experiments.variants import show_field
 from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.call import changes_html
 from playground.ui.widgets.message_parts import tool_call_html
-from playground.ui.widgets.text import counted, formatted, opening
+from playground.ui.widgets.text import formatted, opening
 
-_SIDE_BY_SIDE, _CHARACTERS, _LINES = 2, 6000, 6
+_SIDE_BY_SIDE, _CHARACTERS = 2, 6000
 _RUNNERS, _VALUES = "alternatives", "alternative-values"
 
 
@@ -139,22 +140,13 @@ def _difference_html(run: Alternative) -> str:
     if not (new := _first_reply(run.scratch.calls)):
         return ""
     if old := _first_reply(turn.calls):
-        before = chat.workspace.body(old.id)
+        before = stored_request(old, chat.workspace.body(old.id))
     else:
         asked = turn.seen.upto(turn.start)
         unchanged = Scratch(chat.workspace, chat.id, asked, chat.setup, chat.notes, chat.documents)
-        before = preview(unchanged, state.access(chat.setup.model)).encoded.body
-    change = difference(lines_of(before), lines_of(chat.workspace.body(new.id)))
-    drawn = [
-        f'<span class="cp-entry {kind}">{escape(opening(fold_base64(line), 240))}</span>'
-        for kind, lines in (("cp-gone-line", change.removed), ("cp-fresh", change.added))
-        for line in (*lines[:_LINES], *[f"… {len(lines) - _LINES:,} more"] * (len(lines) > _LINES))
-    ]
-    summary = f"In the payload: {counted(len(change.added), 'line')} added, {len(change.removed):,} removed."
-    return (
-        f'<div class="cp-quiet">{summary if drawn else "The payload is the same."}</div>'
-        f'<div class="cp-alternative cp-diff cp-mono" tabindex="0">{"".join(drawn)}</div>'
-    )
+        before = preview(unchanged, state.access(chat.setup.model)).request
+    changes = diff(before, stored_request(new, chat.workspace.body(new.id)))
+    return f'<div class="cp-alternative" tabindex="0">{changes_html(changes, "In the request")}</div>'
 
 
 def _first_reply(calls: Sequence[Call]) -> Call | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from playground.analysis.colours import COLOURS
+from playground.analysis.colours import SOURCE_COLOURS
 from playground.core.context import Context
 from playground.engine import Preview
 from playground.ui.chat.view import ChatView
@@ -44,7 +44,7 @@ def bar_html(
     hint: str = "",
 ) -> str:
     """`title` is HTML."""
-    parts = [(source, tokens, COLOURS[source]) for source, tokens in sources if tokens]
+    parts = [(source, tokens, SOURCE_COLOURS[source]) for source, tokens in sources if tokens]
     parts += [("reply limit", reserve, _RESERVE)] * bool(reserve)
     used = sum(tokens for _, tokens, _ in parts)
     # With no window to measure against, the bar has no end, and must not look full.

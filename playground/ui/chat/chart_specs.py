@@ -3,11 +3,11 @@
 from functools import cache
 from typing import Any
 
-from playground.analysis.colours import ALERT, COLOURS, NEUTRAL, SOURCE_COLOURS
+from playground.analysis.colours import ALERT, NEUTRAL, SOURCE_COLOURS
 
 PICK = "turn"
 _PARTS: dict[str, dict[Any, str]] = {
-    "Tokens": COLOURS,
+    "Tokens": SOURCE_COLOURS,
     "Resent": {
         "resent, cached": NEUTRAL,
         "resent": SOURCE_COLOURS["history"],

@@ -1,18 +1,21 @@
 """The chart that is always in view, and the table behind it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from playground.analysis.ledger import Ledger
 from playground.core.billing import dollars
-from playground.features.chat.turn_table import Billed, table
+from playground.features.chat.turn_table import table
 from playground.ui.chat.chart_specs import CHARTS, PICK, spec
 from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.widgets.dialogs import close, open_dialog
 from playground.ui.widgets.downloads import download_csv
 from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.text import literal
 
 _TURNS_SHOWN = 30
 _WINDOW_IN_VIEW = 12
@@ -21,8 +24,8 @@ Mark = tuple[str, str, float, str]
 
 
 def show_chart(view: ChatView) -> None:
-    billed = view.billed or _simulated(view)
-    turns = billed[-_TURNS_SHOWN:]
+    ledger = view.ledger if view.ledger.turns else _simulated(view)
+    turns = ledger.turns[-_TURNS_SHOWN:]
     if not turns:
         st.html('<div class="cp-placeholder">Tokens and cost per turn are charted here.</div>')
         return
@@ -37,15 +40,18 @@ def show_chart(view: ChatView) -> None:
             size="small",
         )
         tallest = max(turn.reply.estimate for turn in turns)
-        st.caption(_caption(chart, view, tallest))
+        st.caption(_caption(chart, view, tallest), help=literal(" ".join(map(str, ledger.notices))) or None)
         st.button(
             "Table",
             size="small",
             on_click=open_dialog,
-            args=("Every turn", partial(_show_table, view, billed), "large"),
+            args=("Every turn", partial(_show_table, view, ledger), "large"),
         )
-    marks = {turn.number: _marks(chart, turn, tallest) for turn in turns}
-    draw_chart(chart, marks, f"chart-{chart}", partial(_pick, view) if view.billed else None)
+    first = len(ledger.turns) - len(turns)
+    marks = {
+        at + 1: _marks(chart, turn, ledger.running_costs[at], tallest) for at, turn in enumerate(turns, first)
+    }
+    draw_chart(chart, marks, f"chart-{chart}", partial(_pick, view) if view.ledger.turns else None)
 
 
 def draw_chart(
@@ -86,7 +92,7 @@ def draw_chart(
     )
 
 
-def _marks(chart: str, turn: Billed, tallest: int) -> Iterator[Mark]:
+def _marks(chart: str, turn: Ledger, total: Decimal | None, tallest: int) -> Iterator[Mark]:
     reply = turn.reply
     if chart == "Tokens":
         yield from (("bar", source, tokens, f"{tokens:,}") for source, tokens in reply.by_source.items())
@@ -99,7 +105,7 @@ def _marks(chart: str, turn: Billed, tallest: int) -> Iterator[Mark]:
         for part, tokens in shares.items():
             yield "bar", part, tokens, f"{tokens:,} ({tokens / max(1, reply.estimate):.0%})"
     elif chart == "Cost":
-        for mark, part, cost in (("bar", "this turn", turn.cost), ("line", "running total", turn.total)):
+        for mark, part, cost in (("bar", "this turn", turn.cost), ("line", "running total", total)):
             if cost is not None:
                 yield (
                     mark,
@@ -114,41 +120,45 @@ def _marks(chart: str, turn: Billed, tallest: int) -> Iterator[Mark]:
 
 
 def _caption(chart: str, view: ChatView, tallest: int) -> str:
-    if not view.billed:
+    if not view.ledger.turns:
         return "Simulated: none of these turns was sent from here."
-    reply = view.billed[-1].reply
+    reply = view.ledger.turns[-1].reply
     if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
         return f"The {reply.window:,} window is far above."
     if chart == "Time" and not reply.live:
         return "These are the mock's times."
     return (
         f"The last {_TURNS_SHOWN} turns."
-        if len(view.billed) > _TURNS_SHOWN
+        if len(view.ledger.turns) > _TURNS_SHOWN
         else "Click a bar for its payload."
     )
 
 
 def _pick(view: ChatView, number: int) -> None:
-    pick_call(view.chat, view.billed[number - 1].reply.id)
+    pick_call(view.chat, view.ledger.turns[number - 1].reply.id)
 
 
-def _simulated(view: ChatView) -> list[Billed]:
+def _simulated(view: ChatView) -> Ledger:
     """For a conversation that has replies but made no call here, such as an import."""
     conversation, chat = view.conversation, view.chat
     if view.worker or not view.preview or not any(message.role == "assistant" for message in conversation):
-        return []
-    from playground.features.chat.simulated import simulated_turns
+        return Ledger(())
+    from playground.analysis.assumptions import Assumptions  # These load every file format.
+    from playground.analysis.replay import Replayer
+    from playground.transcripts import Transcript
 
-    version = (chat.id, conversation.digest(len(conversation)), chat.setup, view.preview.facts)
+    version = (chat.id, conversation.digest(len(conversation)), chat.setup, chat.notes, view.preview.facts)
     if st.session_state.get("simulated-turns", (None,))[0] != version:
         with showing_progress() as progress:
-            st.session_state["simulated-turns"] = version, simulated_turns(chat, progress)
-    turns: list[Billed] = st.session_state["simulated-turns"][1]
-    return turns
+            replayer = Replayer(Transcript.of_chat(chat), Assumptions(settings=chat.workspace.settings()))
+            baseline = replayer.baseline(partial(progress, "Simulating the turns"))
+        st.session_state["simulated-turns"] = version, baseline.ledger
+    ledger: Ledger = st.session_state["simulated-turns"][1]
+    return ledger
 
 
-def _show_table(view: ChatView, billed: list[Billed]) -> None:
-    turns = table(billed)
+def _show_table(view: ChatView, ledger: Ledger) -> None:
+    turns = table(ledger)
     money = st.column_config.NumberColumn(format="$%.6f")
     chosen = st.dataframe(
         turns,
@@ -157,11 +167,11 @@ def _show_table(view: ChatView, billed: list[Billed]) -> None:
         on_select="rerun",
         selection_mode="single-row",
     )
-    for row in chosen.selection.rows if view.billed else ():
-        pick_call(view.chat, view.billed[row].reply.id)
+    for row in chosen.selection.rows if view.ledger.turns else ():
+        pick_call(view.chat, view.ledger.turns[row].reply.id)
         close()
     st.caption(
-        f"{'Tick a turn for its payload.' if view.billed else 'These turns are simulated.'} "
+        f"{'Tick a turn for its payload.' if view.ledger.turns else 'These turns are simulated.'} "
         "Tokens by source are our count of its reply call; input, output and cost cover all its calls."
     )
     download_csv("turns.csv", lambda: turns)

@@ -14,10 +14,10 @@ from playground.core.setup import MockFault
 from playground.engine import Target
 from playground.store import Chat
 from playground.ui import state
-from playground.ui.chat.details import describe_prices
 from playground.ui.chat.parameters import draw_parameters
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound, bound_setup
+from playground.ui.widgets.call import describe_prices
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import show_errors
 from playground.ui.widgets.text import counted, literal

@@ -19,9 +19,9 @@ from playground.pricing import ModelFacts
 from playground.store import Chat
 from playground.text.decoding import json_fault
 from playground.tools import offered
-from playground.ui.chat.fitting import fitting_html
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound, bound_setup
+from playground.ui.widgets.call import fitting_html
 from playground.wire import encode, takes_breakpoints, with_values
 
 _DEFAULT = "Default"

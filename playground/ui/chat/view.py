@@ -6,10 +6,10 @@ from functools import cached_property
 
 import streamlit as st
 
+from playground.analysis.ledger import Ledger
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
 from playground.engine import Preview, TurnJob, preview, running
-from playground.features.chat.turn_table import Billed, by_turn
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.widgets import notices
@@ -29,8 +29,8 @@ class ChatView:
     problem: str = ""
 
     @cached_property
-    def billed(self) -> list[Billed]:
-        return by_turn(self.calls)
+    def ledger(self) -> Ledger:
+        return Ledger(self.calls)
 
     @cached_property
     def has_real_calls(self) -> bool:

@@ -1,6 +1,5 @@
 """The parts of the Compare page."""
 
-from playground.ui.compare.break_even import show_break_even
 from playground.ui.compare.losses import show_losses
 from playground.ui.compare.policies import LOSSES, pick_policies
 from playground.ui.compare.probes import show_probes
@@ -15,7 +14,6 @@ __all__ = [
     "hand_over",
     "pick_policies",
     "pick_question",
-    "show_break_even",
     "show_calls",
     "show_losses",
     "show_policies",

@@ -56,18 +56,11 @@ def line_chart(
     titles: tuple[str, str],
     form: str,
     limit: int | None = None,
-    steps: Sequence[str] = (),
 ) -> "alt.LayerChart":
-    """For rows of `Policy`, `x`, `y` and `shown`. `limit` is a line. `steps` order an x in words."""
+    """For rows of `Policy`, `x`, `y` and `shown`. `limit` is a line."""
     from playground.ui.widgets.charting import alt
 
-    x = (
-        alt.X("x:O", title=titles[0], sort=list(steps), axis=alt.Axis(labelAngle=0))
-        if steps
-        else alt.X(
-            "x:Q", title=titles[0], axis=alt.Axis(tickMinStep=1, format=",d"), scale=alt.Scale(nice=False)
-        )
-    )
+    x = alt.X("x:Q", title=titles[0], axis=alt.Axis(tickMinStep=1, format=",d"), scale=alt.Scale(nice=False))
     base = alt.Chart(alt.Data(values=list(rows))).encode(  # type: ignore[no-untyped-call]
         x,
         alt.Y("y:Q", title=titles[1], axis=alt.Axis(format=form, tickCount=5)),

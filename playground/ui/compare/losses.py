@@ -10,7 +10,7 @@ from playground.analysis.needs import Need, text_of
 from playground.features.compare.advice import losses_in
 from playground.features.compare.outcome import Lack, Outcome
 from playground.ui.compare.markup import table
-from playground.ui.compare.payload import show_request
+from playground.ui.compare.payload import show_replayed
 from playground.ui.compare.survival import show_survival_map
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets.choices import pick
@@ -61,12 +61,12 @@ def _show_lacks(outcome: Outcome) -> None:
 
 
 def _place(part: Outcome) -> str:
-    scenario = part.replays[0].scenario
-    return f"{scenario.number}. {escape(opening(scenario.title, 40))}<small>{losses_in(part)}</small>"
+    replayer = part.replays[0].replayer
+    return f"{replayer.number}. {escape(opening(replayer.title, 40))}<small>{losses_in(part)}</small>"
 
 
 def _cells(lack: Lack, row: int) -> list[str]:
-    need, more = lack.call.lacks[0], len(lack.call.lacks) - 1
+    need, more = lack.needs[0], len(lack.needs) - 1
     return [
         f'<button data-action="{row}">Call {lack.number:,}</button>',
         f"<code>{escape(opening(need.value, 70))}</code>" + f" and {more:,} more" * bool(more),
@@ -75,8 +75,8 @@ def _cells(lack: Lack, row: int) -> list[str]:
 
 
 def _source(lack: Lack, need: Need) -> str:
-    scenario = lack.replay.scenario
-    tool, role = scenario.tool_at(need.source), scenario.conversation[need.source].role
+    replayer = lack.replay.replayer
+    tool, role = replayer.tool_at(need.source), replayer.conversation[need.source].role
     return f"message {need.source + 1:,}, " + (
         f"the result of {opening(tool)}" if tool else f"from the {role}"
     )
@@ -90,21 +90,21 @@ def _open(lacks: Sequence[Lack], row: str) -> None:
 
 
 def _show(lack: Lack) -> None:
-    scenario, needs = lack.replay.scenario, lack.call.lacks
-    context, reply = lack.replay.context(lack.call), lack.call.cue.length
+    replayer, needs = lack.replay.replayer, lack.needs
+    context, reply = lack.replay.context(lack.position), lack.position
     for need in needs[:_MOST_NEEDS]:
         span = context.span_of(need.source)
         st.html(
             f'<div class="cp-need">The reply, message {reply + 1:,}, used this:'
-            f"{_excerpt(text_of(scenario.conversation[reply]), need)}"
+            f"{_excerpt(text_of(replayer.conversation[reply]), need)}"
             f"It was last in {escape(_source(lack, need))}:"
-            f"{_excerpt(text_of(scenario.conversation[need.source]), need)}"
+            f"{_excerpt(text_of(replayer.conversation[need.source]), need)}"
             f"That message was <b>{span.fate}</b> in this request: {escape(span.why)}.</div>"
         )
     if len(needs) > _MOST_NEEDS:
         st.text("Also lacking: " + opening("; ".join(need.value for need in needs[_MOST_NEEDS:]), 600))
     with st.expander("The request"):
-        show_request(scenario, context, f"{context.tokens:,} tokens.")
+        show_replayed(lack.replay, lack.position)
 
 
 def _excerpt(text: str, need: Need) -> str:

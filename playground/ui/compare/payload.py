@@ -7,21 +7,22 @@ from html import escape
 import streamlit as st
 
 from playground.analysis.colours import SOURCE_COLOURS
+from playground.analysis.diff import Change, diff
 from playground.analysis.payloads import lines_of
+from playground.analysis.replay import Replay
 from playground.core.billing import dollars
 from playground.core.context import Context
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.outcome import Outcome
-from playground.features.compare.scenario import Scenario
+from playground.features.compare.report import body_of
 from playground.features.compare.survival import Asking
-from playground.memory import Policy
 from playground.ui.widgets import notices
+from playground.ui.widgets.call import payload_html, pick_view, show_call
 from playground.ui.widgets.dialogs import open_dialog
-from playground.ui.widgets.downloads import download
 from playground.ui.widgets.legend import swatch
 from playground.wire import encode
 
-_LINES_AT_EACH_END, _LINE_CHARACTERS, _MOST_RANGES = 150, 4000, 30
+_MOST_RANGES = 30
 
 
 def open_call(parts: Sequence[Outcome], shown: Outcome, number: int) -> None:
@@ -31,10 +32,11 @@ def open_call(parts: Sequence[Outcome], shown: Outcome, number: int) -> None:
     open_dialog("What the model was sent", partial(_show_call, parts), "large")
 
 
-def open_probe(comparison: Comparison, asking: Asking, policy: Policy) -> None:
+def open_probe(comparison: Comparison, asking: Asking, outcome: Outcome) -> None:
     def draw() -> None:
-        context = comparison.asked(asking, policy)
-        show_request(asking.scenario, context, f"The probe under {policy}: {context.tokens:,} tokens.")
+        context = comparison.asked_after(asking, outcome.replays[0])
+        _show_context(context, f"The probe under {outcome.label}: {context.tokens:,} tokens.")
+        st.html(payload_html(lines_of(encode(asking.replayer.request(context)).body), []))
 
     open_dialog("What the model would be sent", draw, "large")
 
@@ -43,32 +45,33 @@ def _show_call(parts: Sequence[Outcome]) -> None:
     outcomes = {each.label: each for each in parts}
     left, right = st.columns([3, 1])
     outcome = outcomes[left.selectbox("Policy", list(outcomes), key="compare-payload-policy")]
-    replies = [each for each in outcome.charges[0] if each.call.purpose == "reply"]
-    call, usage, cost = replies[right.number_input("Call", 1, len(replies), key="compare-payload-call") - 1]
-    about = (
-        f"In turn {call.cue.turn:,}: {usage.input:,} tokens, {usage.cached:,} of them cached. "
-        f"Cost with its reply: {dollars(cost)}."
+    positions = list(outcome.replays[0].replies)
+    number = right.number_input("Call", 1, len(positions), key="compare-payload-call")
+    show_replayed(outcome.replays[0], positions[number - 1])
+
+
+def show_replayed(replay: Replay, position: int) -> None:
+    call, replayer, context = replay.replies[position], replay.replayer, replay.context(position)
+    earlier = max((each for each in replay.replies if each < position), default=None)
+
+    def changes() -> list[Change]:
+        return diff(replayer.request(replay.context(earlier or 0)), replayer.request(context))
+
+    _show_context(
+        context,
+        f"In turn {replayer.turn_at(position):,}: {call.usage.input:,} tokens, {call.usage.cached:,} of them "
+        f"cached. Cost with its reply: {dollars(call.cost)}.",
     )
-    show_request(outcome.replays[0].scenario, outcome.replays[0].context(call), about)
+    view, before = pick_view("compare-view"), None if earlier is None else partial(body_of, replay, earlier)
+    with st.container(key="replayed"):
+        show_call(view, call, partial(body_of, replay, position), before, changes)
 
 
-def show_request(scenario: Scenario, context: Context, about: str) -> None:
-    body = encode(scenario.request(context)).body
+def _show_context(context: Context, about: str) -> None:
     sources = (swatch(SOURCE_COLOURS[name], f"{name} {n:,}") for name, n in context.by_source.items() if n)
     st.html(f'<div>{escape(about)}</div>{"".join(sources)}<div class="cp-quiet">{_left_out(context)}</div>')
     for warning in filter(None, (context.overflow, context.over_budget, context.shortened)):
         notices.show(warning, "warning")
-    lines = [_line(line.text) for line in lines_of(body)]
-    if (hidden := len(lines) - 2 * _LINES_AT_EACH_END) > 0:
-        lines[_LINES_AT_EACH_END:-_LINES_AT_EACH_END] = [f"<em>… {hidden:,} more lines in the download.</em>"]
-    st.html(f'<div class="cp-replayed cp-mono" tabindex="0" aria-label="Request body">{"".join(lines)}</div>')
-    download("Download", "request.json", lambda: body, key="compare-request")
-
-
-def _line(text: str) -> str:
-    over = len(text) - _LINE_CHARACTERS
-    rest = f"<em>… {over:,} more characters in the download.</em>" if over > 0 else ""
-    return f"<span>{escape(text[:_LINE_CHARACTERS])}{rest}</span>"
 
 
 def _left_out(context: Context) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from playground.analysis.colours import POLICY_COLOURS
+from playground.analysis.take_home import snippet
 from playground.core.errors import InputError
 from playground.features.compare.advice import best_case, worth_showing
 from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
@@ -40,7 +41,7 @@ def with_policies(view: CompareView) -> CompareView:
             with notices.shown_here():
                 others.append(view.comparison.outcome(_allowed(name), progress))
     best = replace(view, chosen=tuple(others)).best
-    recorded = (each for each in view.found.outcomes if not each.is_policy)
+    recorded = (each for each in view.found.outcomes if each.policy is None)
     chosen = dict.fromkeys(filter(None, (best, *recorded, *(others or _usual(view)))))
     return replace(view, chosen=tuple(chosen)[: len(POLICY_COLOURS)])
 
@@ -48,7 +49,7 @@ def with_policies(view: CompareView) -> CompareView:
 def pick_policies(view: CompareView) -> None:
     best = view.best
     shown, tried = (
-        [each.label for each in some if each.is_policy and each is not best]
+        [each.label for each in some if each.policy and each is not best]
         for some in (view.chosen, view.found.outcomes)
     )
     st.session_state[_PICKER] = shown
@@ -64,8 +65,8 @@ def pick_policies(view: CompareView) -> None:
         )
         if best and best.lacks:
             st.button("See what is lost", on_click=st.session_state.update, args=({"compare-tab": LOSSES},))
-        if best and best.is_policy:
-            _offer(view, best)
+        if best and best.policy:
+            _offer(view, best.policy)
         show_share_button(
             partial(_report, view), view.question.chat if view.question.source == OPEN else None
         )
@@ -89,33 +90,38 @@ def _report(view: CompareView) -> "Report":
         best_case(view.outcomes, question.goal) * view.suggested,
         SENT_NOT_SOLVED,
         *cautions(view.found, view.chosen, view.suggested),
-        *warnings(question.transcripts, view.scenarios, view.chosen[:1]),
+        *warnings(view.replayers, view.chosen[:1]),
     ]
     return compare_report(view.outcomes, view.chosen, question.goal, notes, question.per_day, view.place)
 
 
-def _offer(view: CompareView, best: Outcome) -> None:
-    policy, place = best.policy, view.place
-    code = view.kept(("snippet", policy, place), partial(view.scenarios[place].snippet, policy))
+def _offer(view: CompareView, policy: Policy) -> None:
+    place, replayer = view.place, view.replayers[view.place]
+    code = view.kept(
+        ("snippet", policy, place),
+        lambda: snippet(
+            policy, replayer.setup, replayer.inputs(()).tools, replayer.conversation, replayer.notes
+        ),
+    )
     st.button(
         "Python",
         icon=":material/code:",
         on_click=open_dialog,
         args=(f"{policy.preset.label}, in your own code", partial(st.code, code, "python"), "large"),
     )
-    which = f"conversation {view.scenarios[place].number}" if len(view.scenarios) > 1 else "the conversation"
+    which = f"conversation {view.replayers[place].number}" if len(view.replayers) > 1 else "the conversation"
     if st.button("Use this policy in Chat", type="primary", help=literal(f"Opens {which} under {policy}.")):
         _use_in_chat(view, policy)
 
 
 def _use_in_chat(view: CompareView, policy: Policy) -> None:
-    chat, scenario = view.question.chat, view.scenarios[view.place]
+    chat, replayer = view.question.chat, view.replayers[view.place]
     # The replay's cost may have counted on a cache that Chat must then ask for too.
-    setup = replace(scenario.setup, policy=str(policy))
+    setup = replace(replayer.setup, policy=str(policy))
     if view.question.source == OPEN:
         chat.configure(replace(chat.setup, policy=setup.policy, cache_control=setup.cache_control))
     else:
-        transcript = view.question.transcripts[view.place]
+        transcript = replayer.transcript.sendable()
         if (chat.conversation, chat.setup) != (transcript.conversation, setup):  # Or it is a second click.
             chat = state.open_chat(
                 chat.workspace.create(
@@ -152,6 +158,8 @@ def _save_policies(best: Outcome | None) -> None:
 def _usual(view: CompareView) -> list[Outcome | None]:
     """Those that the advice names, the nearest miss, and a plain trim, which is what people try first."""
     outcomes, goal = view.found.outcomes, view.question.goal
-    trims = [each for each in outcomes if each.policy.name == "tokens" and not each.policy.step]
-    trims.sort(key=lambda each: each.policy.size or 0)
+    sizes = {
+        each: p.size or 0 for each in outcomes if (p := each.policy) and p.name == "tokens" and not p.step
+    }
+    trims = sorted(sizes, key=sizes.__getitem__)
     return [*worth_showing(outcomes, goal), goal.nearest_miss(outcomes), *trims[len(trims) // 2 :][:1]]

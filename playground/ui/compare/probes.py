@@ -48,7 +48,7 @@ def show_probes(view: CompareView) -> None:
         _show_files(view, place)
         _show_editor(view, place)
     with finder:
-        _show_messages(view.scenarios[place].conversation)
+        _show_messages(view.replayers[place].conversation)
 
 
 def _show_editor(view: CompareView, place: int) -> None:
@@ -98,7 +98,7 @@ def _with_changes(rows: Rows, changes: Mapping[str, Any]) -> Rows:
 
 
 def _show_files(view: CompareView, place: int) -> None:
-    by_number = {each.number: probes for each, probes in zip(view.scenarios, view.work.probes, strict=True)}
+    by_number = {each.number: probes for each, probes in zip(view.replayers, view.work.probes, strict=True)}
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Upload probes", icon=":material/upload:"), notices.shown_here():
             st.code('[{"question": "Where do I live?", "evidence": [3, 17]}]', "json")

@@ -1,10 +1,11 @@
 """The controls: which conversations, on which model, keeping how much."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
+from playground.analysis.assumptions import Assumptions
 from playground.core.model import Model
 from playground.families import family_of
 from playground.features.compare.examples import EXAMPLES, example
@@ -13,10 +14,17 @@ from playground.features.compare.probes import Probe
 from playground.features.costs.forecast import MAX_PER_DAY
 from playground.store import Chat
 from playground.transcripts import Transcript
-from playground.ui.compare.sources import OPEN, UPLOAD, open_transcripts, pick_source, uploaded_transcripts
+from playground.ui import state
+from playground.ui.compare.sources import (
+    OPEN,
+    UPLOAD,
+    open_transcripts,
+    pick_source,
+    stand_in,
+    uploaded_transcripts,
+)
 from playground.ui.widgets.choices import recall, remember, remembered
 from playground.ui.widgets.model_picker import pick_model
-from playground.ui.widgets.text import literal, opening
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +32,11 @@ class CompareChoices:
     chat: Chat
     source: str
     transcripts: tuple[Transcript, ...]
-    models: tuple[str, ...]
-    """One for each transcript."""
+    model: str
+    """Empty for each conversation's own."""
     probes: tuple[Probe, ...] | None
     """Those that come with an example."""
-    cache_control: bool
+    assumptions: Assumptions
     goal: Goal
     per_day: int | None
 
@@ -54,7 +62,7 @@ def pick_question(chat: Chat) -> CompareChoices | None:
     if not transcripts:
         return None
     with second:
-        models = _pick_models(chat, transcripts)
+        model, models = _pick_model(chat, transcripts)
     share = third.number_input(
         "Goal, %",
         *(0, 100),
@@ -74,26 +82,28 @@ def pick_question(chat: Chat) -> CompareChoices | None:
         )
         st.caption("Off by default, since the mock's summaries are not a real model's.")
         caches = (family_of(Model.parse(model)).cache for model in set(models))
-        cache_control = not any(cache and cache.opt_in for cache in caches) or st.toggle(
-            "Opt in to the prompt cache", **remembered("compare-cache", True)
-        )
+        cache = None
+        if any(rules and rules.opt_in for rules in caches):
+            usual = all(each.setup is None or each.setup.cache_control for each in transcripts)
+            if (
+                is_on := st.toggle("Opt in to the prompt cache", **remembered("compare-cache", usual))
+            ) != usual:
+                cache = is_on
+    assumptions = replace(state.assumptions(cache), stand_in=stand_in() if source == UPLOAD else "")
     goal = Goal(share / 100, count_summaries)
-    return CompareChoices(chat, source, transcripts, models, probes, cache_control, goal, per_day)
+    return CompareChoices(chat, source, transcripts, model, probes, assumptions, goal, per_day)
 
 
-def _pick_models(chat: Chat, transcripts: Sequence[Transcript]) -> tuple[str, ...]:
-    """Each one's own model, or else Chat's, until another is picked. Picking one leaves Chat alone."""
-    own = tuple(transcript.as_setup(chat.setup.model).model for transcript in transcripts)
-    usual = " ".join(sorted(set(own)))
-    picks = recall("compare-models", dict[str, str](), dict[str, str])
-    picked = picks.get(usual, own[0] if len(set(own)) == 1 else "")
-    blank = "Each conversation's own" if len(set(own)) > 1 else ""
-    pick_model(
-        "Model", "compare-model", picked, lambda new: remember("compare-models", picks | {usual: new}), blank
-    )
-    unknown = next(
-        (each.model for each in transcripts if each.model and not (each.setup or each.own_model)), ""
-    )
-    if unknown and usual not in picks:
-        st.caption(literal(f"The file's model, {opening(unknown)}, is not known."))
-    return (picked,) * len(own) if picked else own
+def _pick_model(chat: Chat, transcripts: Sequence[Transcript]) -> tuple[str, list[str]]:
+    """The one that was picked, if any, and all that are in use. Picking one leaves Chat alone."""
+    own = sorted({transcript.as_setup(chat.setup.model).model for transcript in transcripts})
+    usual, picks = " ".join(own), recall("compare-models", dict[str, str](), dict[str, str])
+    is_named = len(own) == 1 and all(each.setup or each.own_model or not each.calls for each in transcripts)
+    picked = picks.get(usual, "")
+    blank = "" if is_named else "Each conversation's own"
+
+    def save(model: str) -> None:
+        remember("compare-models", picks | {usual: model})
+
+    pick_model("Model", "compare-model", picked or (own[0] if is_named else ""), save, blank)
+    return picked, [picked] if picked else own

@@ -36,7 +36,7 @@ def show_real_model(view: CompareView) -> None:
 
 
 def _offer(view: CompareView) -> None:
-    policies, model = _policies(view), ", ".join(dict.fromkeys(view.question.models))
+    policies, model = _policies(view), ", ".join(dict.fromkeys(_models(view)))
     with showing_progress() as progress:
         preview = view.kept(("estimate", view.chosen), partial(estimate, view.comparison, policies, progress))
     if not preview.calls:
@@ -47,16 +47,14 @@ def _offer(view: CompareView) -> None:
         f"<b>{price}</b>, for about {counted(preview.calls, 'call')} and {preview.input:,} input tokens to "
         f"{escape(model)}. Your spend caps apply."
     )
-    if mocked := [each for each in view.question.models if not state.access(each).live]:
+    if mocked := [each for each in _models(view) if not state.access(each).live]:
         notices.show(
             f"The mock is answering for {mocked[0]}. To run this, choose that model under the model button "
             "in Chat, and switch to the real model."
         )
     elif st.button("Run on the real model", type="primary"):
         of = view.question.chat.id if view.question.source == OPEN else ""
-        run = ProbeJob(
-            view.comparison, policies, state.workspace(), state.access(view.question.models[0]), of
-        )
+        run = ProbeJob(view.comparison, policies, state.workspace(), state.access(_models(view)[0]), of)
         st.session_state[_RUN] = run, preview
         run.start()
         st.rerun()
@@ -74,19 +72,23 @@ def _show_progress(run: ProbeJob, preview: ProbeEstimate) -> None:
 
 def _what_changed(run: ProbeJob, view: CompareView) -> str:
     if run.comparison is not view.comparison:
-        return f"they are for “{opening(run.comparison.scenarios[0].title)}”, and it or the model has changed"
+        return f"they are for “{opening(run.comparison.replayers[0].title)}”, and it or the model has changed"
     if [each.probe for each in run.askings] != list(view.comparison.probes):
         return "the probes have changed"
     return "" if set(run.policies) == set(_policies(view)) else "other policies have been chosen"
 
 
+def _models(view: CompareView) -> list[str]:
+    return [each.setup.model for each in view.replayers]
+
+
 def _policies(view: CompareView) -> list[Policy]:
-    return [each.policy for each in view.chosen if each.is_policy]
+    return [each.policy for each in view.chosen if each.policy]
 
 
 def _show_results(run: ProbeJob, changed: str) -> None:
-    scenario = run.comparison.scenarios[0]
-    spent = f"{counted(len(run.calls), 'call')} to {scenario.facts.model} cost {run.spent_in_words}."
+    replayer = run.comparison.replayers[0]
+    spent = f"{counted(len(run.calls), 'call')} to {replayer.facts.model} cost {run.spent_in_words}."
     if changed:
         notices.show(f"These results are out of date: {changed} since. Run it again.", "warning")
     if run.error:
@@ -95,7 +97,7 @@ def _show_results(run: ProbeJob, changed: str) -> None:
         notices.show(f"Cancelled. {spent}" if run.cancel.is_set() else spent, "info")
     if not run.outcomes:
         return
-    tallies = [run.tally(each.policy) for each in run.outcomes]
+    tallies = [run.tally(policy) for policy in run.policies[: len(run.outcomes)]]
     verdicts = [each for at, each in enumerate(VERDICTS) if at < 3 or any(tally[each] for tally in tallies)]
     rows = (
         [

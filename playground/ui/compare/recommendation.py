@@ -33,9 +33,7 @@ def show_recommendation(question: CompareChoices) -> CompareView:
     slot().html(_html(question, view.outcomes, _remarks(view), doubt))
     with st.container():
         shown = [view.best] if view.best else []
-        show_skipped(
-            view.kept(("warnings", *shown), partial(warnings, question.transcripts, view.scenarios, shown))
-        )
+        show_skipped(view.kept(("warnings", *shown), partial(warnings, view.replayers, shown)))
     return view
 
 
@@ -43,12 +41,12 @@ def _remarks(view: CompareView) -> list[str]:
     best, remarks = view.best, []
     if best is view.outcomes[0]:
         remarks.append(runner_up(view.outcomes, view.question.goal))
-    elif best:
+    elif best and best.policy:
         remarks.append(_explained(best.policy))
     if best and len(best.replays) > 1 and (worst := best.worst(_WORST_NAMED)):
-        named = "; ".join(f"{part.replays[0].scenario.number} ({losses_in(part)})" for part in worst)
+        named = "; ".join(f"{part.replays[0].replayer.number} ({losses_in(part)})" for part in worst)
         remarks.append(f"The conversations that fare worst: {named}.")
-    messages = sum(len(scenario.conversation) for scenario in view.scenarios)
+    messages = sum(len(replayer.conversation) for replayer in view.replayers)
     basis = (
         f"Simulated from {counted(messages, 'message')} and {counted(len(view.comparison.askings), 'probe')}."
     )

@@ -28,7 +28,7 @@ def show_policies(view: CompareView) -> None:
     rows = [
         {
             "Policy": each.label,
-            "x": float(each.expense if priced else each.usage.input) / len(view.scenarios),
+            "x": float(each.expense if priced else each.usage.input) / len(view.replayers),
             "kept": goal.score(each),
             "frontier": each in frontier,
             "fits": each.first_overflow is None and not each.drops_task,
@@ -63,9 +63,9 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
     chosen, per_day = view.chosen, view.question.per_day
 
     def cost(each: Outcome) -> str:
-        if not each.notes or each.notes_cost is None:
+        if not each.notes.calls or each.notes.cost is None:
             return dollars(each.cost_each)
-        notes = each.notes_cost / len(each.replays)
+        notes = each.notes.cost / len(each.replays)
         return f"{dollars(each.cost_each)}<small>{dollars(notes)} to summarise</small>"
 
     columns = {
@@ -92,8 +92,8 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
 
 def show_calls(view: CompareView) -> None:
     colours, place = colours_of(view.chosen), view.pick_place()
-    scenario, parts = view.scenarios[place], [each.parts[place] for each in view.chosen]
-    if not scenario.cues:
+    replayer, parts = view.replayers[place], [each.parts[place] for each in view.chosen]
+    if not replayer.pauses:
         st.caption("This conversation has no user message, so it made no call.")
         return
     calls = [view.kept(("calls", each), partial(call_rows, each)) for each in parts]
@@ -112,15 +112,15 @@ def show_calls(view: CompareView) -> None:
         for row in drawn
         if (cost := row["running_cost_usd"]) is not None
     ]
-    overflows = scenario.window and any(each.first_overflow for each in parts)
-    room = scenario.window - scenario.setup.reply_reserve if scenario.window and overflows else None
+    overflows = replayer.window and any(each.first_overflow for each in parts)
+    room = replayer.window - replayer.setup.reply_reserve if replayer.window and overflows else None
     st.html(legend(colours))
     left, right = st.columns(2, gap="medium")
     left.altair_chart(line_chart(tokens, colours, ("Call", "Tokens in the request"), COUNT, room))
     if costs:
         right.altair_chart(line_chart(costs, colours, ("Call", "Cost so far"), MONEY))
     else:
-        right.caption(literal(f"The price of {scenario.facts.model} is unknown. Enter it in Settings."))
+        right.caption(literal(f"The price of {replayer.facts.model} is unknown. Enter it in Settings."))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Open a request", on_click=open_call, args=(parts, parts[0], len(calls[0])))
         rows = [list(row.values()) for each in calls for row in each]

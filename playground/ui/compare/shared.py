@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
+from playground.analysis.assumptions import Assumptions
+from playground.analysis.replay import Replayer
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.sweep import Sweep
 
@@ -16,15 +18,17 @@ _sweeps: dict[Hashable, Sweep] = {}
 _lock = threading.Lock()
 
 
-def shared_sweep(comparison: Comparison, make: Callable[[Comparison], Sweep]) -> Sweep:
+def shared_sweep(
+    comparison: Comparison, chosen: tuple[Assumptions, str], make: Callable[[Comparison], Sweep]
+) -> Sweep:
     """For a bundled example with its own probes, the usual goal and the published prices."""
-    scenario, probes = comparison.scenarios[0], comparison.probes
-    key = (scenario.title, probes, scenario.setup, scenario.facts, scenario.summariser)
+    replayer, probes = comparison.replayers[0], comparison.probes
+    key = (replayer.title, probes, replayer.setup, replayer.facts, replayer.summariser)
     with _lock:
         found = _sweeps.get(key)
     if found is None:
         # Outside the lock: no visit waits for another, whose work a click may interrupt.
-        found = make(Comparison([scenario.afresh()], [probes]))
+        found = make(Comparison([Replayer(replayer.transcript, *chosen)], [probes]))
     with _lock:
         _sweeps.pop(key, None)
         _sweeps[key] = found

@@ -14,7 +14,7 @@ from playground.ui.server.uploads import held, hold
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick, recall, remember, select, set_picked
 from playground.ui.widgets.importer import import_label, read_import, show_skipped
-from playground.ui.widgets.text import counted
+from playground.ui.widgets.text import counted, opening
 
 OPEN, UPLOAD = "open", "upload"
 _SOURCES = {
@@ -23,17 +23,20 @@ _SOURCES = {
     UPLOAD: "Upload or paste your own…",
 }
 _SOURCE, _UPLOAD, _NUMBER = "compare-source", "compare-file-held", "compare-number"
+_WAS_OPEN = "compare-had-a-file"
 
 
 @dataclass(frozen=True, slots=True)
 class Upload:
+    name: str
     transcripts: tuple[Transcript, ...]
     warnings: tuple[str, ...] = ()
+    stand_in: str = ""
 
 
-def hand_over(transcripts: Sequence[Transcript]) -> None:
+def hand_over(transcripts: Sequence[Transcript], name: str, stand_in: str = "") -> None:
     """From another page: Compare will open on these."""
-    _keep(Upload(tuple(transcripts)))
+    _keep(Upload(name, tuple(transcripts), stand_in=stand_in))
     remember(_SOURCE, UPLOAD)
 
 
@@ -41,7 +44,8 @@ def pick_source() -> str:
     source = recall(_SOURCE, "")
     if source not in _SOURCES:
         source = next(iter(_SOURCES))
-    select("Transcript", _SOURCES, _SOURCE, source, partial(remember, _SOURCE))
+    labels = _SOURCES | ({UPLOAD: upload.name} if (upload := _upload()) else {})
+    select("Transcript", labels, _SOURCE, source, partial(remember, _SOURCE))
     return source
 
 
@@ -49,16 +53,37 @@ def open_transcripts(chat: Chat) -> tuple[Transcript, ...]:
     if not any(message.role == "user" and message.enabled for message in chat.conversation):
         notices.show("The open conversation has no user message yet. Send one in Chat, or choose an example.")
         return ()
-    notes, documents = tuple(chat.notes), tuple(chat.documents)
-    return (Transcript(chat.title, chat.conversation, setup=chat.setup, notes=notes, documents=documents),)
+    return (Transcript.of_chat(chat),)
+
+
+def stand_in() -> str:
+    """The model that was chosen in Traces for the calls that have no price."""
+    return upload.stand_in if (upload := _upload()) else ""
+
+
+def _upload() -> Upload | None:
+    """Each tab keeps its own file."""
+    upload: Upload | None = st.session_state.setdefault(_UPLOAD, held(state.workspace().id, _UPLOAD))
+    return upload
 
 
 def uploaded_transcripts() -> tuple[Transcript, ...]:
-    """All of the file's conversations, or the one that is picked. Each tab keeps its own file."""
-    upload: Upload | None = st.session_state.setdefault(_UPLOAD, held(state.workspace().id, _UPLOAD))
-    if upload is None:
+    """All of the file's conversations, or the one that is picked."""
+    if (upload := _upload()) is None:
+        if recall(_WAS_OPEN, False):
+            notices.show(
+                "The file that was open is gone, since an upload is never stored and the app has restarted. "
+                "Open it again, and your probes come back with it.",
+                "warning",
+            )
         if read := read_import("compare-file"):
-            _keep(Upload(read[0].transcripts, (*read[0].skipped, *read[0].cautions)))
+            _keep(
+                Upload(
+                    f"Your file: {opening(read[0].transcripts[0].title, 40)}",
+                    read[0].transcripts,
+                    tuple(map(str, read[0].notices)),
+                )
+            )
             st.session_state.pop("compare-file-imported")
             st.rerun()
         return ()
@@ -85,3 +110,4 @@ def _keep(upload: Upload | None) -> None:
     size = sum(len(message.text) + sum(len(each.data) for each in message.media) for message in messages)
     hold(state.workspace().id, _UPLOAD, upload, size)
     set_picked(_NUMBER, None)
+    remember(_WAS_OPEN, upload is not None)

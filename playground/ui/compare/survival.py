@@ -22,7 +22,7 @@ _SIGNS = dict(zip(STATES, ("", "r", "=", "s", "!", "·"), strict=True))
 def show_survival_map(view: CompareView, outcome: Outcome) -> None:
     place = view.pick_place()
     part = outcome.parts[place]
-    askings = [each for each in view.comparison.askings if each.scenario is view.scenarios[place]]
+    askings = [each for each in view.comparison.askings if each.replayer is view.replayers[place]]
     if not askings:
         st.caption("The map follows the probes' facts, and there are none. Add some under Probes.")
         return
@@ -35,7 +35,7 @@ def show_survival_map(view: CompareView, outcome: Outcome) -> None:
         if kind == "call":
             open_call([each.parts[place] for each in view.chosen], part, int(number))
         else:
-            open_probe(view.comparison, rows[int(number)][0], part.policy)
+            open_probe(view.comparison, rows[int(number)][0], part)
 
     clickable(_map(rows, columns), "compare-map", show)
     about = "Click a square to open that request. Stale: the old value was sent without its correction."

@@ -1,17 +1,18 @@
 """All that the page shows. The work behind it is kept for the visit, so that a click redoes none."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from playground.analysis.replay import Replayer
+from playground.core.settings import Settings
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.probes import Probe
-from playground.features.compare.scenario import Scenario
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.compare.sweep import Sweep, sweep
 from playground.transcripts import Transcript
@@ -55,8 +56,8 @@ class CompareView:
         return self.work.comparison
 
     @property
-    def scenarios(self) -> Sequence[Scenario]:
-        return self.comparison.scenarios
+    def replayers(self) -> Sequence[Replayer]:
+        return self.comparison.replayers
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -70,21 +71,21 @@ class CompareView:
     @property
     def place(self) -> int:
         """Of the conversation that is looked at closely: the one picked, or else the one that fares worst."""
-        shown = [scenario.number for scenario in self.scenarios]
-        worst = (part.replays[0].scenario.number for part in self.chosen[0].worst(1))
+        shown = [replayer.number for replayer in self.replayers]
+        worst = (part.replays[0].replayer.number for part in self.chosen[0].worst(1))
         wanted = (st.session_state.get(_LOOKED_AT), *worst, shown[0])
         return shown.index(next(number for number in wanted if number in shown))
 
     def pick_place(self) -> int:
         """Offers a choice of `place`, if there is one to make."""
-        if len(self.scenarios) > 1:
+        if len(self.replayers) > 1:
             labels = {each.number: import_label(each) for each in self.question.transcripts}
             save = partial(st.session_state.__setitem__, _LOOKED_AT)
             select(
                 "In the conversation",
                 labels,
                 "compare-place",
-                self.scenarios[self.place].number,
+                self.replayers[self.place].number,
                 save,
                 width=560,
             )
@@ -96,25 +97,23 @@ class CompareView:
 
 def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], object]) -> CompareView:
     """`searched` is given the first outcomes, if a sweep has to be made."""
-    transcripts, goal, settings = question.transcripts, question.goal, question.chat.workspace.settings()
+    transcripts, goal, assumptions = question.transcripts, question.goal, question.assumptions
     version = (
         tuple(map(_version if question.source == OPEN else id, transcripts)),
-        (question.models, question.cache_control, tuple(settings.overrides.items())),
+        question.model,
+        repr(assumptions),
     )
 
     def start() -> Work:
-        scenarios = [
-            Scenario.of(transcript, model, settings, cache_control=question.cache_control)
-            for transcript, model in zip(transcripts, question.models, strict=True)
-        ]
-        return Work(transcripts, Comparison(scenarios, [()] * len(scenarios)))
+        replayers = [Replayer(each, assumptions, question.model) for each in transcripts]
+        return Work(transcripts, Comparison(replayers, [()] * len(replayers)))
 
     with st.container():
         own = own_probes(question)
     with showing_progress() as progress:
         work = _kept(st.session_state.setdefault("compare-work", {}), version, start, _KEPT_COMPARISONS)
-        for scenario in work.comparison.scenarios[len(work.suggestions) :]:
-            work.suggestions.append(() if question.probes else suggest_probes(scenario, len(own), progress))
+        for replayer in work.comparison.replayers[len(work.suggestions) :]:
+            work.suggestions.append(() if question.probes else suggest_probes(replayer, len(own), progress))
         probes = [
             (question.probes or offered) if edited is None else edited
             for edited, offered in zip(own, work.suggestions, strict=True)
@@ -126,11 +125,15 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
         def search(comparison: Comparison) -> Sweep:
             return sweep(comparison, goal, progress, searched)
 
-        is_bundled = probes == [question.probes] and goal == Goal() and not settings.overrides
+        is_bundled = probes == [question.probes] and goal == Goal() and assumptions.settings == Settings()
         found = _kept(
             work.results,
             goal,
-            lambda: shared_sweep(work.comparison, search) if is_bundled else search(work.comparison),
+            lambda: (
+                shared_sweep(work.comparison, (assumptions, question.model), search)
+                if is_bundled
+                else search(work.comparison)
+            ),
             _KEPT_RESULTS,
         )
     offered = {probe.question for each in work.suggestions for probe in each}
@@ -145,7 +148,7 @@ def _version(transcript: Transcript) -> Hashable:
     return (
         messages.digest(len(messages)),
         tuple((message.pinned, message.at) for message in messages),
-        replace(transcript.as_setup(), policy=""),
+        transcript.setup,
         (transcript.documents, tuple(note for note in transcript.notes if not note.upto)),
     )
 

@@ -9,7 +9,7 @@ from playground.core.billing import dollars
 if TYPE_CHECKING:
     from playground.ui.widgets.charting import alt
 
-COLOURS = {"No levers": NEUTRAL, "With levers": "#3573b9"}
+SOURCE_COLOURS = {"No levers": NEUTRAL, "With levers": "#3573b9"}
 _DASHES = {"No levers": [2, 3], "With levers": [1, 0]}
 
 
@@ -35,7 +35,7 @@ def length_chart(rows: Sequence[dict[str, Any]], calls: int) -> "alt.LayerChart"
             alt.Y("A conversation:Q", title="Cost of the conversation", axis=alt.Axis(format="$,~r")),
             alt.Color(
                 "Levers:N",
-                scale=alt.Scale(domain=names, range=[COLOURS[name] for name in names]),
+                scale=alt.Scale(domain=names, range=[SOURCE_COLOURS[name] for name in names]),
                 legend=legend,
             ),
             alt.StrokeDash(

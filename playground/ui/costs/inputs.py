@@ -1,5 +1,6 @@
 """The forecast's controls: what a conversation looks like, how many there are, and the levers."""
 
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
@@ -16,9 +17,10 @@ from playground.features.costs.forecast import (
     Levers,
     Shape,
 )
-from playground.features.costs.forecast_shape import Recording, Replayed
+from playground.features.costs.forecast_shape import Replayed
 from playground.pricing import ModelFacts, facts_for
 from playground.store import Chat
+from playground.transcripts import Transcript
 from playground.ui.widgets.choices import recall, remember, remembered
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import counted, literal, opening
@@ -51,7 +53,7 @@ def pick_forecast(chat: Chat) -> Forecast:
         facts = _pick_model("Model", "costs-model", chat.setup.model, settings)
     with volume:
         per_day = _number("Conversations a day", "per-day", 1000, 0, MAX_PER_DAY, 100)
-    shape = _pick_averages() if source == TYPED else _pick_replay(chat, settings)
+    shape = _pick_averages() if source == TYPED else _pick_replay(chat, settings, facts)
     return Forecast(shape, facts, per_day, _pick_levers(settings))
 
 
@@ -69,9 +71,9 @@ def _pick_averages() -> Shape:
     return Averages(calls, input_tokens, output_tokens, cached)
 
 
-def _pick_replay(chat: Chat, settings: Settings) -> Shape:
-    recording = _recording(chat, settings)
-    st.caption(literal(f"“{opening(chat.title, 40)}”: {counted(len(recording.replies), 'call')}, replayed."))
+def _pick_replay(chat: Chat, settings: Settings, facts: ModelFacts) -> Shape:
+    shape = _replayed(chat, settings)
+    st.caption(literal(f"“{opening(chat.title, 40)}”: {counted(shape.calls, 'call')}, replayed."))
     st.markdown("**What if**")
     left, right = st.columns([3, 2], vertical_alignment="bottom")
     policy = left.selectbox(
@@ -84,12 +86,12 @@ def _pick_replay(chat: Chat, settings: Settings) -> Shape:
     cached = right.toggle(
         "Prompt cache",
         help="Simulated by each provider's rules, with Anthropic's cache_control on.",
-        **remembered("costs-cache", True),
+        **remembered("costs-cache", chat.setup.cache_control or not (facts.cache and facts.cache.opt_in)),
     )
-    return Replayed(recording, policy or "full", cached)
+    return replace(shape, policy=policy or "full", prompt_cache=cached)
 
 
-def _recording(chat: Chat, settings: Settings) -> Recording:
+def _replayed(chat: Chat, settings: Settings) -> Replayed:
     conversation = chat.conversation
     version = (
         chat.id,
@@ -97,13 +99,14 @@ def _recording(chat: Chat, settings: Settings) -> Recording:
         [m.pinned for m in conversation],
         chat.setup,
         chat.documents,
+        chat.notes,
         settings.overrides,
     )
     if st.session_state.get("costs-version") != version:
-        st.session_state["costs-recording"] = Recording(conversation, chat.setup, chat.documents, settings)
+        st.session_state["costs-replayed"] = Replayed(Transcript.of_chat(chat), settings)
         st.session_state["costs-version"] = version
-    recording: Recording = st.session_state["costs-recording"]
-    return recording
+    shape: Replayed = st.session_state["costs-replayed"]
+    return shape
 
 
 def _pick_levers(settings: Settings) -> Levers:

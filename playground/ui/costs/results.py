@@ -4,10 +4,10 @@ from decimal import Decimal
 
 import streamlit as st
 
+from playground.analysis.assumptions import PAUSE
 from playground.core.billing import DAYS_IN_MONTH, dollars
 from playground.core.model import Model
 from playground.core.settings import Settings
-from playground.features.compare.scenario import PAUSE
 from playground.features.costs.forecast import Averages, Forecast
 from playground.pricing import FAVOURITES, facts_for
 from playground.ui.costs.charts import length_chart
@@ -56,7 +56,10 @@ def _show_figures(forecast: Forecast, cost: Decimal | None, plain: Decimal | Non
         )
     basis = "An estimate."
     if not isinstance(forecast.shape, Averages):
-        basis = f"An estimate, with calls {PAUSE} seconds apart, mock summaries and no hidden reasoning."
+        basis = (
+            f"An estimate, with mock summaries, {PAUSE} seconds between calls that have no time, "
+            "and no hidden reasoning."
+        )
     if prices := forecast.facts.prices:
         rates = prices.rates
         basis += f" A million tokens cost {dollars(rates.input)} in and {dollars(rates.output)} out"
@@ -79,7 +82,7 @@ def _show_models(forecast: Forecast, settings: Settings) -> None:
     others.sort(key=lambda other: (other.cost is None, other.cost))
     rows = [{"Model": str(forecast.facts.model), **_figures(forecast), "Change": "chosen"}]
     for other in others:
-        change = _change(forecast.cost, other.cost) if other.bill().fits else "overflows"
+        change = _change(forecast.cost, other.cost) if other.projection().fits else "overflows"
         rows.append({"Model": str(other.facts.model), **_figures(other), "Change": change})
     show_table("forecast-by-model", rows, MONEY)
 
@@ -89,7 +92,7 @@ def _replay_each(forecasts: list[Forecast]) -> None:
     progress = st.empty()
     for done, forecast in enumerate(forecasts):
         progress.progress(done / len(forecasts), literal(f"Replaying on {forecast.facts.model}"))
-        forecast.bill()
+        forecast.projection()
     progress.empty()
 
 
@@ -105,10 +108,10 @@ def _show_length(forecast: Forecast, plain: Forecast | None) -> None:
     lines = {"With levers": forecast, "No levers": plain} if plain else {"No levers": forecast}
     curves = {name: line.by_length() for name, line in lines.items()}
     rows = [
-        {"Calls": calls, "Levers": name, "A conversation": bill.cost}
+        {"Calls": calls, "Levers": name, "A conversation": each.cost}
         for name, curve in curves.items()
-        for calls, bill in curve
-        if bill.fits and bill.cost is not None
+        for calls, each in curve
+        if each.fits and each.cost is not None
     ]
     if not rows:
         notices.show("There is no curve without a known price and calls that fit the window.")
@@ -120,7 +123,7 @@ def _show_length(forecast: Forecast, plain: Forecast | None) -> None:
         about = (
             f"Past the dashed line, this conversation's {counted(forecast.shape.calls, 'call')} are repeated."
         )
-    if not all(bill.fits for curve in curves.values() for _, bill in curve):
+    if not all(each.fits for curve in curves.values() for _, each in curve):
         about += " A line ends where it overflows the window."
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_csv("forecast-by-length", rows, MONEY)

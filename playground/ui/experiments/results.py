@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from playground.analysis.payloads import fold_base64
 from playground.core.billing import dollars
 from playground.features import experiments
 from playground.store import Workspace
@@ -13,6 +12,7 @@ from playground.ui.experiments.draft import ExperimentDraft, begin_draft
 from playground.ui.experiments.tables import replies_html, summary_html
 from playground.ui.experiments.toolbar import launch
 from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.call import fitting_html, pick_view, show_call
 from playground.ui.widgets.choices import select
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.downloads import download
@@ -20,7 +20,6 @@ from playground.ui.widgets.notices import show_errors
 from playground.ui.widgets.text import counted, literal, opening, plain
 
 _REPLIES_ON_A_PAGE = 120
-_PAYLOAD_CHARACTERS = 200_000
 
 
 def show_results(draft: ExperimentDraft) -> None:
@@ -134,15 +133,7 @@ def _open_payload(workspace: Workspace, call_id: str) -> None:
 
 def _draw_payload(workspace: Workspace, call_id: str) -> None:
     body, call = workspace.body(call_id), workspace.call(call_id)
-    text = fold_base64(body.decode(errors="replace"))
-    st.code(
-        text[:_PAYLOAD_CHARACTERS], "json", wrap_lines=True, height=320 if len(text) > 1500 else "content"
-    )
-    download("Download the request", "request.json", lambda: body)
-    for remark in map(str, call.remarks if call else ()):
-        notices.show(remark)
-    if call:
-        tokens = f"{call.usage.input:,} tokens in and {call.usage.output:,} out ({call.standing})"
-        st.caption(literal(f"The {call.purpose} call to {call.model}: {tokens}, cost {dollars(call.cost)}."))
-    if call and call.reply:
-        st.html(plain(call.reply.text))
+    assert call
+    st.html(fitting_html(call.remarks) + plain(call.reply.text if call.reply else "There was no reply."))
+    view = pick_view("experiment-view", views=("Payload", "Details", "Copy"))
+    show_call(view, call, lambda: body, None, list)

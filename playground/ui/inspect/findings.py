@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from playground.analysis.checks import NOTHING_FOUND, find_problems
-from playground.analysis.diff import differences
+from playground.analysis.diff import message_changes
 from playground.analysis.finding import Finding
 from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.analysis.templates import Template
@@ -15,6 +15,7 @@ from playground.store import Chat, check_unchanged
 from playground.ui.chat import editor
 from playground.ui.inspect import markup
 from playground.ui.widgets import notices
+from playground.ui.widgets.call import changes_html
 from playground.ui.widgets.text import counted, literal
 
 _SHOWN, _EDIT_BUTTONS = 40, 4
@@ -76,17 +77,8 @@ def _offer_edits(chat: Chat, conversation: Conversation, finding: Finding, numbe
 
 
 def show_differences(before: Conversation, after: Conversation, numbering: Numbering = AS_LISTED) -> None:
-    def cell(text: tuple[str, str, str] | None, tag: str) -> str:
-        if text is None:
-            return '<span class="cp-quiet">no message</span>'
-        ahead, changed, behind = map(escape, text)
-        return f"{ahead}<{tag}>{changed}</{tag}>{behind}"
-
-    rows = (
-        (escape(each.place), cell(each.before, "del"), cell(each.after, "ins"))
-        for each in differences(before, after, numbering)
-    )
-    st.html(f'<div class="cp-fix" tabindex="0">{markup.rows(("Changes", "Before", "After"), rows)}</div>')
+    changes = list(message_changes(before, after, name=lambda at: numbering.name([at])))
+    st.html(f'<div class="cp-fix" tabindex="0">{changes_html(changes, "What changes")}</div>')
 
 
 def offer_change(

@@ -1,13 +1,11 @@
 """The answer at the top of the page, and the way on to Compare."""
 
-from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from playground.features.traces.wording import headline, token_line
-from playground.transcripts import as_transcript
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.importer import show_skipped
 from playground.ui.widgets.sharing import show_share_button
@@ -18,8 +16,8 @@ if TYPE_CHECKING:
 
 def show_answer(view: TraceView) -> None:
     analysis = view.analysis
-    show_skipped(analysis.trace.skipped)
-    said = " ".join([token_line(analysis), *analysis.cautions])
+    show_skipped(analysis.imported.skipped)
+    said = " ".join([token_line(analysis), *analysis.notices])
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.html(
             f'<div class="cp-advice{" cp-advice-wary" * bool(view.findings)}">'
@@ -44,14 +42,5 @@ def _report(view: TraceView) -> "Report":
 def _compare(view: TraceView) -> None:
     from playground.ui.compare import hand_over
 
-    transcripts = []
-    for number in view.analysis.conversations:
-        transcript = replace(as_transcript(view.log.trace.conversations[number - 1]), number=number)
-        is_unpriced = any(
-            call.facts.model != call.recorded.model for call in view.analysis.conversations[number]
-        )
-        transcripts.append(
-            replace(transcript, model=view.log.model) if view.log.model and is_unpriced else transcript
-        )
-    hand_over(transcripts)
+    hand_over(view.analysis.transcripts, view.log.name, view.log.model)
     st.switch_page("pages/compare.py")

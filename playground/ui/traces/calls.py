@@ -6,12 +6,12 @@ from itertools import accumulate
 
 import streamlit as st
 
+from playground.analysis.breakdown import Breakdown
 from playground.core.billing import dollars
-from playground.features.traces.calls import PricedCall
 from playground.features.traces.example import EXAMPLE_SEARCH
 from playground.features.traces.search import Sighting, search
 from playground.ui.chat.charts import Mark, draw_chart
-from playground.ui.traces.one_call import show_call
+from playground.ui.traces.one_call import show_one_call
 from playground.ui.traces.sources import EXAMPLE
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets import notices
@@ -31,7 +31,7 @@ def show_calls(view: TraceView) -> None:
         at = next((at for at, call in enumerate(calls) if call.number == picked), len(calls) - 1)
         _show_chart(view, at)
     with right:
-        show_call(view, at)
+        show_one_call(view, at)
 
 
 def _show_search(view: TraceView) -> None:
@@ -77,21 +77,26 @@ def _show_chart(view: TraceView, at: int) -> None:
             on_click=open_dialog,
             args=("Every call", lambda: _show_table(view), "large"),
         )
-    totals = list(accumulate(call.cost or Decimal(0) for call in calls))[start:]
+    totals = list(accumulate(call.call.cost or Decimal(0) for call in calls))[start:]
     marks = {call.number: _marks(chart, call, total) for call, total in zip(shown, totals, strict=False)}
     with st.container(key="traces-chart-box"):
         draw_chart(chart, marks, view.key(f"chart-{chart}"), view.pick_call, "call")
 
 
-def _marks(chart: str, call: PricedCall, total: Decimal) -> Iterator[Mark]:
+def _marks(chart: str, call: Breakdown, total: Decimal) -> Iterator[Mark]:
     usage = call.usage
     if chart == "Tokens":
-        yield from (("bar", kind, tokens, f"{tokens:,}") for kind, tokens in call.by_kind.items())
+        yield from (("bar", kind, tokens, f"{tokens:,}") for kind, tokens in call.call.by_source.items())
     elif chart == "Resent":
         for part, tokens in (("resent, cached", usage.cached), ("not cached", usage.input - usage.cached)):
             yield "bar", part, tokens, f"{tokens:,} ({tokens / max(1, usage.input):.0%})"
-    elif call.cost is not None:
-        yield "bar", "this call", float(call.cost), f"{dollars(call.cost)} ({dollars(total)} so far)"
+    elif call.call.cost is not None:
+        yield (
+            "bar",
+            "this call",
+            float(call.call.cost),
+            f"{dollars(call.call.cost)} ({dollars(total)} so far)",
+        )
 
 
 def _show_table(view: TraceView) -> None:
@@ -102,13 +107,13 @@ def _show_table(view: TraceView) -> None:
         {
             "call": call.number,
             "conversation": call.conversation,
-            "model": call.recorded.model_name,
+            "model": call.request.model_name,
             "input": call.usage.input,
             "cached": call.usage.cached,
             "not in the log": call.missing,
             "output": call.usage.output,
-            "usage": call.standing,
-            "cost (USD)": None if call.cost is None else float(call.cost),
+            "usage": call.call.standing,
+            "cost (USD)": None if call.call.cost is None else float(call.call.cost),
         }
         for call in calls
     )

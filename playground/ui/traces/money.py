@@ -4,10 +4,11 @@ from html import escape
 
 import streamlit as st
 
-from playground.analysis.colours import COLOURS
+from playground.analysis.colours import SOURCE_COLOURS
 from playground.analysis.finding import Finding
 from playground.core.billing import dollars
 from playground.features.traces.analysis import Analysis
+from playground.features.traces.findings import NOTHING_FOUND
 from playground.features.traces.items import CostItem
 from playground.features.traces.wording import share
 from playground.ui.traces.view import TraceView
@@ -20,10 +21,7 @@ _OF_A_TOOL = {"tool definitions": "Definition", "tool calls": "Calls", "tool res
 
 
 def show_findings(view: TraceView) -> None:
-    cards = "".join(map(_finding_html, view.findings)) or (
-        '<div class="cp-quiet">Nothing was found: no lost history, broken cache, unused tool or repeated '
-        "output shows in this log.</div>"
-    )
+    cards = "".join(map(_finding_html, view.findings)) or f'<div class="cp-quiet">{NOTHING_FOUND}</div>'
     html = f'<div class="cp-heading">Findings</div>{cards}'
     clickable(html, "traces-findings", lambda number: view.go_to_call(int(number)))
 
@@ -44,15 +42,17 @@ def _finding_html(finding: Finding) -> str:
 def show_money(view: TraceView) -> None:
     analysis = view.analysis
     parts = [(source, share(part, analysis)) for source, part in analysis.by_source.items()]
-    bar = "".join(f'<i style="width:{size:.2%};background:{COLOURS[name]}"></i>' for name, size in parts)
-    keys = "".join(swatch(COLOURS[name], f"{name} {_percent(size)}") for name, size in parts)
+    bar = "".join(
+        f'<i style="width:{size:.2%};background:{SOURCE_COLOURS[name]}"></i>' for name, size in parts
+    )
+    keys = "".join(swatch(SOURCE_COLOURS[name], f"{name} {_percent(size)}") for name, size in parts)
     rows = "".join(_item_html(item, analysis) for item in analysis.items[:_ITEMS_SHOWN])
-    spent, superlative = ("money", "Costliest") if analysis.cost else ("tokens", "Largest")
+    spent, superlative = ("money", "Costliest") if analysis.ledger.known_cost else ("tokens", "Largest")
     clickable(
         f'<div class="cp-heading">Where the {spent} went</div>'
         f'<div class="cp-bar" aria-hidden="true">{bar}</div>{keys}<table class="cp-items"><tr>'
         f"<th>{superlative} items</th><th>Times sent</th><th>Tokens</th>"
-        f"{'<th>Cost</th>' * bool(analysis.cost)}</tr>{rows}</table>",
+        f"{'<th>Cost</th>' * bool(analysis.ledger.known_cost)}</tr>{rows}</table>",
         "traces-items",
         lambda number: view.go_to_call(int(number)),
     )
@@ -70,8 +70,8 @@ def _item_html(item: CostItem, analysis: Analysis) -> str:
     return (
         f'<tr><td><button class="cp-key" data-action="{item.first_call}" '
         f'title="{label} ({item.source}). Click for call {item.first_call:,}, where it first appears.">'
-        f'<i style="background:{COLOURS[item.source]}"></i>{label}</button></td><td>{item.sent:,}</td>'
-        f"<td>{item.tokens:,}</td>{f'<td>{dollars(item.cost)}</td>' * bool(analysis.cost)}</tr>"
+        f'<i style="background:{SOURCE_COLOURS[item.source]}"></i>{label}</button></td><td>{item.sent:,}</td>'
+        f"<td>{item.tokens:,}</td>{f'<td>{dollars(item.cost)}</td>' * bool(analysis.ledger.known_cost)}</tr>"
     )
 
 
@@ -79,7 +79,7 @@ def _tools_html(analysis: Analysis) -> str:
     rows = []
     for tool, parts in list(analysis.by_tool.items())[:_TOOLS_SHOWN]:
         shown = {
-            str(source): dollars(part.cost) if analysis.cost else f"{part.tokens:,}"
+            str(source): dollars(part.cost) if analysis.ledger.known_cost else f"{part.tokens:,}"
             for source, part in parts.items()
         }
         cells = "".join(f"<td>{shown.get(source, '–')}</td>" for source in _OF_A_TOOL)

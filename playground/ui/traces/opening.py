@@ -7,7 +7,7 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.recording import recordings
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 from playground.ui import state
 from playground.ui.server import uploads
 from playground.ui.traces.view import OpenLog
@@ -56,7 +56,7 @@ def open_recording(path: Path, size: int) -> OpenLog:
     version, log = uploads.held(workspace, "recording") or (None, None)
     if version != (path, size):
         with showing_progress() as progress:
-            trace = read_trace([path], on_progress=lambda done: progress("Reading", done))
+            trace = read_files([path], progress=progress)
         model = log.model if log and log.id == path.stem else ""
         log = OpenLog(recording_name(path), trace, path.stem, model)
         uploads.hold(workspace, "recording", ((path, size), log), size)
@@ -89,7 +89,7 @@ def draw_opener() -> None:
 
 def _open(files: Sequence[tuple[str, bytes]]) -> None:
     with showing_progress() as progress:
-        trace = read_trace(files, upload_limits()[1], lambda done: progress("Reading", done))
+        trace = read_files(files, upload_limits()[1], progress)
     more = f" and {len(files) - 1:,} more" * (len(files) > 1)
     log = OpenLog(f"{opening(files[0][0], 50) or 'Pasted text'}{more}", trace)
     uploads.hold(state.workspace().id, "trace", log, sum(len(data) for _, data in files))

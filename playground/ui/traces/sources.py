@@ -62,15 +62,21 @@ def pick_trace() -> TraceView:
         log = st.session_state.setdefault("traces-example", OpenLog(_EXAMPLE_NAME, example_trace(), EXAMPLE))
     else:
         log = open_recording(Path(source), sizes[Path(source)])
-    settings = state.workspace().settings()
+    assumptions = state.assumptions()
     with showing_progress() as progress:
-        view = log.view(0, settings, progress)
+        view = log.view(0, assumptions, progress)
         with narrowing:
             conversation = _pick_conversation(view)
-            if log.model or view.analysis.unpriced:
+            if (
+                log.model
+                or any(not each.own_model for each in view.analysis.transcripts)
+                or view.analysis.ledger.unpriced
+            ):
                 save = lambda model: setattr(log, "model", model)  # noqa: E731
-                pick_model("Price unknown calls as", view.key("model"), log.model, save, "No model")
-        return log.view(conversation, settings, progress)
+                pick_model(
+                    "Price unknown calls as", view.key("model"), log.model, save, "As in Chat, if not named"
+                )
+        return log.view(conversation, assumptions, progress)
 
 
 def _source(names: dict[str, str], sizes: dict[Path, int]) -> str:
@@ -87,18 +93,14 @@ def _source(names: dict[str, str], sizes: dict[Path, int]) -> str:
 
 
 def _pick_conversation(view: TraceView) -> int:
-    conversations = view.log.trace.conversations
-    if len(conversations) == 1:
+    calls = view.analysis.conversations
+    if len(calls) == 1:
         return 0
-
-    def label(number: int) -> str:
-        if not number:
-            return f"All {len(conversations):,}"
-        one = conversations[number - 1]
-        kind = "Subagent: " * (one.parent is not None)
-        return f"{number}. {kind}{excerpt(one.title, 50)} ({counted(len(one.calls), 'call')})"
-
-    labels = {number: label(number) for number in range(len(conversations) + 1)}
+    labels = {0: f"All {len(calls):,}"}
+    for each in view.analysis.transcripts:
+        kind = "" if each.parent is None else "Subagent: "
+        size = counted(len(calls[each.number]), "call")
+        labels[each.number] = f"{each.number}. {kind}{excerpt(each.title, 50)} ({size})"
     return pick("Conversation", labels, view.key("conversation"), 0, filter_mode="contains")
 
 

@@ -1,17 +1,16 @@
 """A log that is open, and what has been worked out from it. Both are kept, so that a click redoes nothing."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
+from playground.analysis.assumptions import Assumptions
 from playground.analysis.finding import Finding
 from playground.core.job import Progress
 from playground.core.message import new_id
-from playground.core.settings import Settings
-from playground.core.trace import Trace
 from playground.features.traces.analysis import Analysis, analyse
 from playground.features.traces.findings import findings_in
+from playground.transcripts import Imported
 
 TAB, OVERVIEW, CALLS = "traces-tab", "Findings and costs", "Call by call"
 
@@ -19,24 +18,24 @@ TAB, OVERVIEW, CALLS = "traces-tab", "Findings and costs", "Call by call"
 @dataclass(eq=False)
 class OpenLog:
     name: str
-    trace: Trace
+    imported: Imported
     id: str = field(default_factory=new_id)
     """A recording keeps its id as it grows."""
     model: str = ""
     """Prices the calls whose own model has no price."""
-    _version: Hashable = None
+    _version: Assumptions | None = None
     _views: dict[int, "TraceView"] = field(default_factory=dict)
 
-    def view(self, conversation: int, settings: Settings, progress: Progress) -> "TraceView":
+    def view(self, conversation: int, assumptions: Assumptions, progress: Progress) -> "TraceView":
         """Of one conversation, or of all for 0."""
-        if (version := (self.model, tuple(settings.overrides.items()))) != self._version:
+        if (version := replace(assumptions, stand_in=self.model)) != self._version:
             self._views, self._version = {}, version
         views = self._views
         if conversation not in views:
             if conversation:
-                analysis = self.view(0, settings, progress).analysis.only(conversation)
+                analysis = self.view(0, assumptions, progress).analysis.only(conversation)
             else:
-                analysis = analyse(self.trace, self.model or None, settings, progress)
+                analysis = analyse(self.imported, version, progress)
             views[conversation] = TraceView(self, analysis, findings_in(analysis, progress))
         return views[conversation]
 

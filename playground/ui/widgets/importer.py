@@ -67,7 +67,7 @@ def pick_import(key: str) -> Chosen | None:
         return None
     imported, data = read
     show_skipped((*imported.skipped, *imported.cautions))
-    transcript = _pick(imported, key)
+    transcript = _pick(imported, key).sendable()
     st.caption(
         literal(f"{counted(len(transcript.conversation), 'message')}. Format: {LABELS[imported.format]}.")
     )

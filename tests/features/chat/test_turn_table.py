@@ -3,9 +3,10 @@ from decimal import Decimal
 
 import pytest
 
+from playground.analysis.ledger import Ledger
 from playground.engine import Access, finish_turn, start
 from playground.features.chat.starters import examples
-from playground.features.chat.turn_table import by_turn, table
+from playground.features.chat.turn_table import table
 from tests.engine.scenes import Server, configure, new_chat
 
 
@@ -13,9 +14,9 @@ def test_real_and_mock_costs_have_running_totals_of_their_own():
     chat = new_chat()
     for access in (Server().access(), Access(), Server().access()):
         finish_turn(chat, "Hello", access)
-    turns = by_turn(chat.calls)
-    assert [turn.total for turn in turns] == [Decimal("0.0035"), chat.calls[1].cost, Decimal("0.007")]
-    assert table(turns)["total per 1,000 conversations (USD)"].iloc[-1] == 7
+    ledger = Ledger(chat.calls)
+    assert ledger.running_costs == [Decimal("0.0035"), chat.calls[1].cost, Decimal("0.007")]
+    assert table(ledger)["total per 1,000 conversations (USD)"].iloc[-1] == 7
 
 
 def test_one_unknown_price_makes_the_total_unknown():
@@ -23,7 +24,11 @@ def test_one_unknown_price_makes_the_total_unknown():
     finish_turn(chat, "Hello", Access())
     configure(chat, model="openai:gpt-4o")
     finish_turn(chat, "Hello", Access())
-    assert [(turn.cost is None, turn.total) for turn in by_turn(chat.calls)] == [(True, None), (False, None)]
+    ledger = Ledger(chat.calls)
+    assert ([turn.cost is None for turn in ledger.turns], ledger.running_costs) == (
+        [True, False],
+        [None, None],
+    )
 
 
 @pytest.mark.parametrize(("number", "ending"), [(0, "knows"), (1, "forgot"), (2, "refused")])
@@ -45,7 +50,7 @@ def test_the_tool_loop_grows_and_is_then_tamed():
     chat = new_chat(*example.conversation)
     chat.configure(replace(example.setup, mock=replace(example.setup.mock, words_per_second=0)))
     assert start(chat, Access(), example.says).done.wait(60)
-    turns = by_turn(chat.calls)
+    turns = Ledger(chat.calls).turns
     assert [(len(turn.calls), turn.reply.policy) for turn in turns] == [(6, "full")] * 4 + [(6, "agent")] * 2
     sizes = [turn.reply.usage.input for turn in turns]
     assert sizes[0] * 3 < sizes[3] > max(sizes[4:]) * 1.5

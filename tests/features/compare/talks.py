@@ -2,11 +2,11 @@
 
 import json
 
+from playground.analysis.replay import Replayer
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult, new_id
 from playground.core.setup import Setup
 from playground.features.compare.comparison import Comparison
-from playground.features.compare.scenario import Scenario
 from playground.transcripts import Transcript
 
 
@@ -28,11 +28,11 @@ def round_of(tool, output, **arguments):
     return [Message("assistant", (call,)), Message("tool", (ToolResult(call.id, output),))]
 
 
-def scenario(messages, **setup):
-    return Scenario.of(
+def replayer(messages, **setup):
+    return Replayer(
         Transcript("", Conversation(messages), setup=Setup(**{"model": "openai:gpt-4o", **setup}))
     )
 
 
 def comparing(messages, probes=(), **setup):
-    return Comparison([scenario(messages, **setup)], [probes])
+    return Comparison([replayer(messages, **setup)], [probes])

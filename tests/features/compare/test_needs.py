@@ -5,19 +5,19 @@ import re
 import pytest
 
 from playground.analysis.needs import text_of
+from playground.analysis.replay import Replayer
 from playground.core.message import Message
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, ToolSetup
 from playground.features.compare.advice import recommend
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
-from playground.features.compare.scenario import Scenario
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.compare.sweep import sweep
 from playground.memory import parse_policy
 from playground.transcripts import read_transcripts
 from playground.wire import encode
-from tests.features.compare.talks import comparing, round_of, scenario, words
+from tests.features.compare.talks import comparing, replayer, round_of, words
 
 LINE = 'raise ValueError("the total is out of range")'
 PADDING = "\nNothing else of note." * 60
@@ -28,7 +28,7 @@ def needs(earlier, reply, **setup):
         Message.of("user", earlier),
         Message.of("assistant", reply) if isinstance(reply, str) else reply,
     ]
-    return {need.value for need in scenario(messages, **setup).needs.by_reply.get(1, ())}
+    return {need.value for need in replayer(messages, **setup).needs.by_reply.get(1, ())}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_what_a_tool_definition_says_is_no_need():
 
 def test_a_sentence_that_the_model_says_again_is_no_need():
     closing = Message.of("assistant", "Is there anything else that I can do for you?")
-    assert scenario([words("user", 3), closing, words("user", 3), closing]).needs.by_reply == {}
+    assert replayer([words("user", 3), closing, words("user", 3), closing]).needs.by_reply == {}
 
 
 def booking():
@@ -154,7 +154,7 @@ def intact_independently(outcome, runs):
             used = [each for each in re.findall(r"[\w-]{5,}|\d{3,}", reply) if re.search(r"\d|_", each)]
             if needed := [each for each in used if each in earlier]:
                 sent = text(
-                    json.loads(encode(played.scenario.request(played.context(call))).body)["messages"]
+                    json.loads(encode(played.replayer.request(played.context(call))).body)["messages"]
                 )
                 verdicts.append(all(each in sent for each in needed))
     return sum(verdicts) / len(verdicts)
@@ -163,8 +163,8 @@ def intact_independently(outcome, runs):
 def test_on_real_support_runs_it_agrees_with_needs_worked_out_independently(samples):
     data = (samples / "runs/tau-bench/airline-0-24.json").read_bytes()
     runs = [each["traj"] for each in json.loads(data)]
-    scenarios = [Scenario.of(each) for each in read_transcripts(data).transcripts]
-    comparison = Comparison(scenarios, [suggest_probes(each, len(runs)) for each in scenarios])
+    replayers = [Replayer(each) for each in read_transcripts(data).transcripts]
+    comparison = Comparison(replayers, [suggest_probes(each, len(runs)) for each in replayers])
     best = Goal().best(sweep(comparison, Goal()).outcomes)
     assert intact_independently(best, runs) >= 0.95
     assert comparison.baseline().recall.sent == 1

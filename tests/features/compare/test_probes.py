@@ -6,7 +6,7 @@ from playground.features.compare.probes import Probe, read_probes, write_probes
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.compare.survival import survival
 from playground.memory import parse_policy
-from tests.features.compare.talks import comparing, round_of, scenario, talk, words
+from tests.features.compare.talks import comparing, replayer, round_of, talk, words
 
 WHERE = Probe("Where, exactly?", (2, 16))
 
@@ -62,14 +62,14 @@ def test_written_probes_read_back():
 
 def test_a_corrected_fact_is_suggested_with_its_old_message():
     said = ("My name is Ada.", "I live in Oslo.", "Actually, I live in Bergen.")
-    probes = suggest_probes(scenario([Message.of("user", text) for text in said]))
+    probes = suggest_probes(replayer([Message.of("user", text) for text in said]))
     assert Probe("What is my name?", (0,), "Ada") in probes
     assert Probe("Where do I live?", (2,), "Bergen", (1,)) in probes
 
 
 def test_a_transcript_without_plain_facts_still_gets_probes():
     (probe,) = suggest_probes(
-        scenario([Message.of("user", "Explain how glaciers carve fjords over millennia.")])
+        replayer([Message.of("user", "Explain how glaciers carve fjords over millennia.")])
     )
     assert probe.evidence == (0,)
     assert "glaciers" in probe.question
@@ -146,7 +146,7 @@ def test_suggestions_cover_used_tool_output_once_and_full_history_keeps_them_all
     listing = round_of("find", 'Found {"booking": "QX7731", "seat": "aisle"}')
     unanswered = round_of("cancel", "", booking="QX7731", note="Cancelled for the customer in Lisbon")[0]
     messages = [Message.of("user", "Cancel it."), *listing, *round_of("find", listing[1].text), unanswered]
-    probes = suggest_probes(scenario(messages))
+    probes = suggest_probes(replayer(messages))
     assert [(each.evidence, each.answer) for each in probes] == [((2,), "QX7731")]
     assert "QX7731" not in probes[0].question
     assert comparing(messages, probes).recall(parse_policy("full")).sent == 1

@@ -1,12 +1,10 @@
 import sys
-from decimal import Decimal as D
 
 import pytest
 
+from playground.analysis.replay import FULL
 from playground.core.message import Message
 from playground.features.compare.advice import recommend, runner_up
-from playground.features.compare.break_even import by_cached_price, by_length, by_pause
-from playground.features.compare.comparison import FULL
 from playground.features.compare.examples import EXAMPLES, example
 from playground.features.compare.goal import Goal
 from playground.features.compare.probes import Probe
@@ -14,7 +12,7 @@ from playground.features.compare.sweep import sweep
 from playground.features.compare.wording import gives
 from playground.memory import parse_policy
 from playground.text.search import terms
-from tests.features.compare.talks import comparing, talk, words
+from tests.features.compare.talks import comparing, talk
 
 NAME = Probe("What is my name?", (0,), "Ada")
 
@@ -108,19 +106,6 @@ def test_past_its_allowance_it_still_tries_retrieval_and_names_what_it_left(monk
     found = sweep(comparing(talk(12), [NAME]), Goal())
     assert [each.policy.name for each in found.outcomes] == ["full", "retrieve"]
     assert "lru" in {policy.name for policy in found.untried}
-
-
-def test_break_even_prices_the_same_calls_again():
-    full = comparing([words("user", 1993), words("assistant", 6), words("user", 6)]).outcome(FULL)
-    first, uncached = 2000 * D("2.5") + 6 * 10, 2020 * D("2.5")
-
-    def millionths(curves):
-        return dict(zip(curves.points, (cost * 10**6 for cost in curves.costs["full"]), strict=True))
-
-    prices, pauses = millionths(by_cached_price([full])), millionths(by_pause([full]))
-    assert (prices[0], prices[100]) == (first + 100 * D("2.5"), first + uncached)
-    assert (pauses[300], pauses[360]) == (prices[50], prices[100])
-    assert millionths(by_length([full])) == {1: first, 2: full.cost * 10**6}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

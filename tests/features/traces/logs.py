@@ -6,7 +6,7 @@ from playground.core.billing import Rates
 from playground.core.settings import Override, Settings
 from playground.features.traces.analysis import analyse
 from playground.features.traces.findings import findings_in
-from playground.transcripts import trace_of
+from playground.transcripts import read_requests
 
 GPT, CLAUDE = "gpt-4o", "claude-sonnet-4-5"
 # Dollars a million: input, output, cached, written.
@@ -96,7 +96,7 @@ def claude(usages, pause=10, system=lambda turn: words(3000), **request):
 
 
 def analysed(records):
-    return analyse(trace_of(records), settings=PRICED)
+    return analyse(read_requests(records), settings=PRICED)
 
 
 def found(records):

@@ -1,6 +1,6 @@
 import pytest
 
-from playground.features.traces.changes import changes_in
+from playground.features.traces.analysis import changes_in
 from playground.features.traces.search import numbered_calls, search
 from tests.features.traces.logs import analysed, bot, record, said, tool, tool_round, words
 

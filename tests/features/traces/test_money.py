@@ -7,7 +7,7 @@ import pytest
 from playground.features.traces.analysis import analyse
 from playground.features.traces.wording import headline
 from playground.tokens import vocabulary
-from playground.transcripts import read_trace, trace_of
+from playground.transcripts import read_files, read_requests
 from tests.features.traces.logs import analysed, bot, record, said, tool, tool_round, words
 
 
@@ -78,7 +78,7 @@ def agent_log(scale, hidden):
         response = {"model": "my-own-model", "usage": usage}
         messages.append(said("assistant", words(96, "car")) | {"extra": {"response": response}})
         logged += 100
-    return read_trace([("run.json", json.dumps({"messages": messages}).encode())])
+    return read_files([("run.json", json.dumps({"messages": messages}).encode())])
 
 
 def test_the_fit_tells_another_tokenizer_from_text_that_is_not_in_the_log():
@@ -110,7 +110,7 @@ def test_rates_are_read_from_recorded_costs():
             "response"
         ]
         line["response"]["usage"]["cost"] = ((billed - cached) * 7 + cached * 2 + output * 30) / 1e6
-    rates = analyse(trace_of(records)).calls[0].facts.prices.rates
+    rates = analyse(read_requests(records)).calls[0].facts.prices.rates
     assert (rates.input, rates.cached, rates.output) == (7, 2, 30)
 
 
@@ -134,7 +134,7 @@ def test_every_sample_gives_its_stated_totals(samples):
     for entry in json.loads((samples / "runs" / "index.json").read_text())["files"]:
         if entry["format"] in ("mcp-tools", "langsmith"):
             continue
-        analysis = analyse(read_trace([samples / "runs" / entry["file"]]))
+        analysis = analyse(read_files([samples / "runs" / entry["file"]]))
         usage = analysis.usage
         ours = {"input_tokens": usage.input, "cached_tokens": usage.cached, "output_tokens": usage.output}
         ours |= {"calls": len(analysis.calls), "cost_usd": float(analysis.cost or 0)}

@@ -2,7 +2,7 @@
 
 import json
 
-from playground.transcripts import read_trace
+from playground.transcripts import read_files
 
 
 def lines(*records):
@@ -10,7 +10,7 @@ def lines(*records):
 
 
 def trace(*records):
-    return read_trace([("log", lines(*records))])
+    return read_files([("log", lines(*records))])
 
 
 def say(role, text):
@@ -35,4 +35,4 @@ def sent(found):
 
 
 def sizes(found):
-    return [len(conversation.calls) for conversation in found.conversations]
+    return [len(conversation.calls) for conversation in found.transcripts]

@@ -8,7 +8,7 @@ import pytest
 
 from playground.core.billing import Usage
 from playground.core.errors import InputError
-from playground.transcripts import from_langchain, read_trace, read_transcripts
+from playground.transcripts import from_langchain, read_files, read_transcripts
 from tests.transcripts.logs.logged import lines, say, sent, sizes, texts, trace
 
 BILLED = {"input_tokens": 3, "cache_read_input_tokens": 100, "cache_creation_input_tokens": 20}
@@ -65,7 +65,7 @@ def test_a_reply_over_several_lines_is_one_call_with_its_last_usage():
 def test_after_a_rewind_the_abandoned_call_is_billed_but_no_longer_sent(parent, history):
     found = trace(*OPENING, prompt("5", parent, "Stop"), answer("6", "5", "Stopped"))
     assert sent(found)[1:] == [["Hi", "Hello", "Go"], [*history, "Stop"]]
-    assert texts(found.conversations[0].messages) == [*history, "Stop", "Stopped"]
+    assert texts(found.transcripts[0].conversation) == [*history, "Stop", "Stopped"]
 
 
 @pytest.mark.parametrize(
@@ -82,25 +82,33 @@ def test_a_compaction_replaces_what_is_sent_but_not_the_transcript(preserved, ke
         answer("8", "7", "Sure"),
     )
     assert sent(found)[2] == ["Summary", *kept, "More"]
-    assert texts(found.conversations[0].messages) == ["Hi", "Hello", "Go", "Done", "Summary", "More", "Sure"]
+    assert texts(found.transcripts[0].conversation) == [
+        "Hi",
+        "Hello",
+        "Go",
+        "Done",
+        "Summary",
+        "More",
+        "Sure",
+    ]
 
 
 def test_a_subagent_follows_its_parent_from_its_own_file_or_from_the_same_one():
     inner = (prompt("a", None, "Search", isSidechain=True), answer("b", "a", "Found", isSidechain=True))
-    apart = read_trace([("agent.jsonl", lines(*inner)), ("main.jsonl", lines(*OPENING))])
+    apart = read_files([("agent.jsonl", lines(*inner)), ("main.jsonl", lines(*OPENING))])
     for found in (apart, trace(*OPENING[:2], *inner, *OPENING[2:])):
-        assert [(each.parent, len(each.calls)) for each in found.conversations] == [(None, 2), (0, 1)]
+        assert [(each.parent, len(each.calls)) for each in found.transcripts] == [(None, 2), (0, 1)]
         assert sent(found) == [["Hi"], ["Hi", "Hello", "Go"], ["Search"]]
 
 
 def test_the_lines_that_a_resumed_session_copies_are_not_billed_again():
-    found = read_trace([("a.jsonl", lines(*OPENING[:2])), ("b.jsonl", lines(*OPENING))])
+    found = read_files([("a.jsonl", lines(*OPENING[:2])), ("b.jsonl", lines(*OPENING))])
     assert sent(found) == [["Hi"], ["Hi", "Hello", "Go"]]
 
 
 def test_broken_and_unknown_lines_are_named_and_the_rest_is_read():
     log = lines(*OPENING[:2]) + b'{"type": "user", "mess\n\xff\xfe\n' + lines({"type": "novel"}, *OPENING[2:])
-    found = read_trace([("log", log)])
+    found = read_files([("log", log)])
     assert sizes(found) == [2]
     assert [each.split(" was skipped")[0] for each in found.skipped] == ["Line 3", "Line 4", "Line 5"]
     assert read_transcripts(log).skipped == found.skipped
@@ -163,8 +171,8 @@ def test_a_codex_fork_is_billed_only_for_its_own_calls():
     source = {"subagent": {"thread_spawn": {"parent_thread_id": "one"}}}
     own = {"type": "session_meta", "payload": {"id": "two", "source": source}}
     fork = lines(own, *CODEX, spoken("user", "Next"), spoken("assistant", "OK"), counted(35, 5))
-    found = read_trace([("a-fork", fork), ("parent", lines(*CODEX))])
-    assert [(each.parent, each.usage.input) for each in found.conversations] == [(None, 30), (0, 5)]
+    found = read_files([("a-fork", fork), ("parent", lines(*CODEX))])
+    assert [(each.parent, each.usage.input) for each in found.transcripts] == [(None, 30), (0, 5)]
 
 
 ATIF = {
@@ -201,7 +209,7 @@ def test_an_atif_step_is_a_call_unless_it_was_copied():
 )
 def test_messages_are_found_under_any_key(wrap):
     runs = [wrap([say("user", name), say("assistant", "Hello")]) for name in ("Ada", "Bo")]
-    found = read_trace([("runs.json", json.dumps(runs, indent=1).encode())])
+    found = read_files([("runs.json", json.dumps(runs, indent=1).encode())])
     assert (sent(found), found.usage) == ([["Ada"], ["Bo"]], None)
 
 
@@ -210,7 +218,7 @@ def test_totals_stand_in_only_where_no_call_has_its_own():
     info = {"model_stats": {"tokens_sent": 9, "tokens_received": 2, "instance_cost": 0.5}}
     found = trace({"history": history, "info": info})
     assert (found.usage, found.cost, found.calls[0].usage) == (Usage(9, 0, 2), Decimal("0.5"), None)
-    assert texts(found.conversations[0].messages) == ["Hi", "Hello"]
+    assert texts(found.transcripts[0].conversation) == ["Hi", "Hello"]
     history[1]["extra"] = {"response": {"usage": {"prompt_tokens": 7, "completion_tokens": 1}}}
     assert trace({"messages": history, "info": info}).usage == Usage(7, 0, 1)
 
@@ -263,8 +271,8 @@ def test_what_is_not_a_langchain_message_is_named():
 
 
 def test_a_plain_transcript_gives_a_call_for_each_reply():
-    found = read_trace([("chat.txt", b"User: Hi\nAssistant: Hello\nUser: Bye\nAssistant: Bye")])
-    assert (sent(found), found.usage, found.conversations[0].title) == (
+    found = read_files([("chat.txt", b"User: Hi\nAssistant: Hello\nUser: Bye\nAssistant: Bye")])
+    assert (sent(found), found.usage, found.transcripts[0].title) == (
         [["Hi"], ["Hi", "Hello", "Bye"]],
         None,
         "chat",

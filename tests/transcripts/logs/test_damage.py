@@ -8,7 +8,7 @@ import tracemalloc
 import pytest
 
 from playground.core.errors import InputError
-from playground.transcripts import limits, read_trace, read_transcripts
+from playground.transcripts import limits, read_files, read_transcripts
 from tests.transcripts.logs.logged import exchange, lines, say, sizes
 from tests.transcripts.logs.test_agents import ATIF, CLAUDE_CODE, CODEX, FORMS, LANGCHAIN
 from tests.transcripts.logs.test_traffic import CONVENTIONS, HAR, LANGFUSE, LITELLM, entry, otlp, span
@@ -40,7 +40,7 @@ def test_any_value_of_the_wrong_type_is_skipped_or_refused(name):
         for holder, key in chance.sample(list(places(records)), 2):
             holder[key] = chance.choice(WRONG)
         try:
-            found = read_trace([("log", lines(*records))])
+            found = read_files([("log", lines(*records))])
         except InputError:
             continue
         said = [(call.model_name, call.error, [each.text for each in call.messages]) for call in found.calls]
@@ -49,7 +49,7 @@ def test_any_value_of_the_wrong_type_is_skipped_or_refused(name):
 
 def test_a_list_that_was_cut_short_keeps_its_whole_entries():
     text = json.dumps([exchange([say("user", name)], "Hello") for name in ("Ada", "Bo")], indent=1)
-    found = read_trace([("log", text[:-30].encode())])
+    found = read_files([("log", text[:-30].encode())])
     assert sizes(found) == [1]
     assert "The rest was skipped. The JSON is broken at line" in found.skipped[0]
 
@@ -62,7 +62,7 @@ def test_a_large_list_is_read_without_being_held_whole(wrap, tmp_path):
     path = tmp_path / "log.json"
     path.write_text(json.dumps(wrap([record] * 200), ensure_ascii=False), encoding="utf-8")
     tracemalloc.start()
-    found = read_trace([path])
+    found = read_files([path])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (found.usage.input, found.skipped) == (2000, ())
@@ -70,12 +70,12 @@ def test_a_large_list_is_read_without_being_held_whole(wrap, tmp_path):
 
 
 def test_extreme_nesting_costs_only_its_line():
-    found = read_trace([("log", lines(LITELLM) + b'{"a":' * 100_000 + b"\n")])
+    found = read_files([("log", lines(LITELLM) + b'{"a":' * 100_000 + b"\n")])
     assert (sizes(found), found.skipped) == ([1], (f"Line 2 was skipped. {limits.TOO_DEEP}",))
 
 
 def test_a_log_with_no_calls_says_so():
-    for read in (lambda data: read_trace([("log", data)]), read_transcripts):
+    for read in (lambda data: read_files([("log", data)]), read_transcripts):
         with pytest.raises(InputError, match="holds no call"):
             read(json.dumps(otlp(span("1"))).encode())
 
@@ -85,12 +85,12 @@ def test_files_that_are_too_large_together_are_refused_before_any_is_read(tmp_pa
     for name in "abc":
         (tmp_path / f"{name}.jsonl").write_bytes(lines(LITELLM))
     with pytest.raises(InputError, match="Open fewer"):
-        read_trace([tmp_path])
+        read_files([tmp_path])
 
 
 def test_progress_rises_to_the_end():
     told = []
-    read_trace([("a", lines(*CLAUDE_CODE)), ("b", lines(*CODEX))], on_progress=told.append)
+    read_files([("a", lines(*CLAUDE_CODE)), ("b", lines(*CODEX))], on_progress=told.append)
     assert (told == sorted(set(told)), len(told) > 1, told[-1]) == (True, True, 1)
 
 
@@ -105,7 +105,7 @@ def test_progress_stops_at_the_end_of_a_file_that_grows_while_it_is_read(tmp_pat
                 file.write(lines(*calls[5:]))
         told.append(share)
 
-    found = read_trace([path], on_progress=grow)
+    found = read_files([path], on_progress=grow)
     assert (max(told), len(found.calls), found.skipped) == (1, 20, ())
 
 
@@ -120,7 +120,7 @@ def test_half_a_last_line_is_named_once_though_the_rest_arrives_meanwhile(tmp_pa
             with path.open("ab") as file:
                 file.write(last[half:])
 
-    found = read_trace([path], on_progress=finish)
+    found = read_files([path], on_progress=finish)
     (skipped,) = found.skipped
     assert (len(found.calls), "still being written" in skipped) == (1, True)
-    assert len(read_trace([path]).calls) == 2
+    assert len(read_files([path]).calls) == 2

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from playground.core.billing import Usage
-from playground.transcripts import read_trace, read_transcripts
+from playground.transcripts import read_files, read_transcripts
 from tests.transcripts.logs.logged import exchange, lines, say, sent, sizes, texts, trace
 
 SYSTEM = say("system", "You answer questions about orders.")
@@ -54,7 +54,7 @@ def interleaved(app, seed, users=4, turns=5):
 def test_interleaved_users_are_told_apart_whatever_the_app_does_to_the_history(app, seed):
     records, histories = interleaved(app, seed)
     found = trace(*records)
-    assert sorted([call.usage.input for call in each.calls] for each in found.conversations) == [
+    assert sorted([call.usage.input for call in each.calls] for each in found.transcripts) == [
         [100 * user + turn for turn in range(5)] for user in (1, 2, 3, 4)
     ]
     asked = {r["response"]["usage"]["prompt_tokens"]: r["request"] for r in records}
@@ -62,7 +62,7 @@ def test_interleaved_users_are_told_apart_whatever_the_app_does_to_the_history(a
         assert call.body == asked[call.usage.input]
         assert texts(call.messages) == [each["content"] for each in call.body["messages"]]
         assert len({message.id for message in call.messages}) == len(call.messages)
-    for each in found.conversations:
+    for each in found.transcripts:
         history = [message["content"] for message in histories[each.calls[0].usage.input // 100 - 1]]
         step = 2 if app in ("retrieval", "flattened") else 1
         assert texts(each.messages)[-10:][::-step] == history[::-step]
@@ -106,7 +106,7 @@ def test_calls_that_share_nothing_are_one_conversation_only_if_the_log_says_so()
         )
 
     assert sizes(log()) == [1, 1]
-    (together,) = log(session_id="s1").conversations
+    (together,) = log(session_id="s1").transcripts
     assert texts(together.messages)[1:] == ["I am Ada", "OK", "Who am I?", "OK"]
 
 
@@ -117,7 +117,7 @@ def test_two_users_who_say_the_same_are_told_apart_by_their_ids():
         exchange(first, "Hello", 2, user="bo"),
         exchange(second, "Bye", 3, user="ada"),
     )
-    assert [[call.usage.input for call in each.calls] for each in found.conversations] == [[1, 3], [2]]
+    assert [[call.usage.input for call in each.calls] for each in found.transcripts] == [[1, 3], [2]]
 
 
 def test_a_compaction_joins_the_calls_before_and_after_it():
@@ -129,7 +129,7 @@ def test_a_compaction_joins_the_calls_before_and_after_it():
         exchange([say("system", "Summarise."), say("user", json.dumps(history))], summary),
         exchange([SYSTEM, say("user", f"Earlier: {summary}"), say("user", "Is it blue?")], "Yes"),
     )
-    (conversation,) = found.conversations
+    (conversation,) = found.transcripts
     assert texts(conversation.messages)[-4:] == [
         "You are welcome",
         f"Earlier: {summary}",
@@ -146,7 +146,7 @@ def test_a_retry_and_a_regenerated_reply_are_calls_but_not_turns():
     found = trace(failed, exchange(opening, "Hello"), exchange(later, "No"), exchange(later, "Knock knock"))
     assert sizes(found) == [4]
     assert (found.calls[0].error, found.calls[0].usage) == ("The server answered 429. Slow down", Usage())
-    assert texts(found.conversations[0].messages) == ["Hi", "Hello", "A joke?", "Knock knock"]
+    assert texts(found.transcripts[0].conversation) == ["Hi", "Hello", "A joke?", "Knock knock"]
 
 
 def test_a_history_that_the_provider_keeps_is_part_of_the_call():
@@ -177,7 +177,7 @@ def test_a_moving_cache_breakpoint_does_not_make_a_message_another():
 
 def test_calls_are_put_in_order_of_time_and_a_repeated_line_counts_once():
     records = [record | {"timestamp": 1.7e9 + at} for at, record in enumerate(interleaved("full", 0, 1)[0])]
-    found = read_trace([("new.jsonl", lines(*records[2:])), ("old.jsonl", lines(*records[:3]))])
+    found = read_files([("new.jsonl", lines(*records[2:])), ("old.jsonl", lines(*records[:3]))])
     assert [call.usage.input for call in found.calls] == [100, 101, 102, 103, 104]
     assert found.calls[0].place == "old.jsonl, line 1"
 
@@ -186,5 +186,5 @@ def test_a_folder_with_one_request_to_a_file_is_one_log(tmp_path):
     for at, record in enumerate(interleaved("full", 0, 1)[0]):
         (tmp_path / f"{at}.json").write_text(json.dumps(record["request"], indent=2))
     (tmp_path / "README.md").write_text("What the bot sent.")
-    found = read_trace([tmp_path])
+    found = read_files([tmp_path])
     assert (sizes(found), found.skipped) == ([5], ())

@@ -6,7 +6,7 @@ import pytest
 
 from playground.core.billing import Usage
 from playground.core.errors import InputError
-from playground.transcripts import read_trace, read_transcripts
+from playground.transcripts import read_files, read_transcripts
 from tests.needs import SAMPLES
 
 INDEX = SAMPLES / "runs" / "index.json"
@@ -23,7 +23,7 @@ def each(entries):
 
 def check(found, expected):
     usage = found.usage or Usage()
-    assert (len(found.conversations), len(found.calls)) == (expected["conversations"], expected["calls"])
+    assert (len(found.transcripts), len(found.calls)) == (expected["conversations"], expected["calls"])
     assert [usage.input, usage.cached, usage.cache_write, usage.output] == [
         expected[key] or 0 for key in TOKENS
     ]
@@ -35,7 +35,7 @@ def check(found, expected):
 
 @each(LOGS)
 def test_a_log_gives_its_stated_calls_and_tokens(entry):
-    found = read_trace([INDEX.parent / entry["file"]])
+    found = read_files([INDEX.parent / entry["file"]])
     check(found, entry["expected"])
     assert all(call.messages and call.reply for call in found.calls)
     if "compactions" in entry["expected"]:
@@ -55,7 +55,7 @@ def test_a_log_is_read_alike_as_windows_or_a_formatter_saves_it(entry):
         "\n".join(json.dumps(value, indent=2, sort_keys=True) for value in values).encode(),
         json.dumps(values if len(values) > 1 else values[0]).encode(),
     ):
-        check(read_trace([("log", saved)]), entry["expected"])
+        check(read_files([("log", saved)]), entry["expected"])
 
 
 @each(SMALL)
@@ -65,22 +65,22 @@ def test_a_log_is_also_a_transcript(entry):
 
 
 def test_subagents_sit_beside_their_parent_and_a_summary_was_sent_its_history(samples):
-    found = read_trace([samples / "runs" / "claude-code"])
-    assert [(each.parent, len(each.calls)) for each in found.conversations] == [
+    found = read_files([samples / "runs" / "claude-code"])
+    assert [(each.parent, len(each.calls)) for each in found.transcripts] == [
         *((None, 152), (0, 1), (0, 3)),
         *((None, 217), (3, 3), (3, 1)),
     ]
     assert found.usage.input == sum(
         e["expected"]["input_tokens"] for e in LOGS if e["format"] == "claude-code"
     )
-    assert found.conversations[1].calls[0].messages[0] is found.calls[0].messages[0]
+    assert found.transcripts[1].calls[0].messages[0] is found.calls[0].messages[0]
 
 
 def test_a_continued_trajectory_is_one_conversation(samples):
-    found = read_trace([samples / "runs" / "atif" / "terminus"])
-    assert (len(found.conversations), len(found.calls), found.usage.input) == (1, 7, 2252 + 4250)
+    found = read_files([samples / "runs" / "atif" / "terminus"])
+    assert (len(found.transcripts), len(found.calls), found.usage.input) == (1, 7, 2252 + 4250)
 
 
 def test_a_list_of_tools_is_not_a_log(samples):
     with pytest.raises(InputError, match="not a conversation"):
-        read_trace([samples / "runs" / "mcp" / "memory.json"])
+        read_files([samples / "runs" / "mcp" / "memory.json"])

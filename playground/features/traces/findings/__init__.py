@@ -7,28 +7,48 @@ from playground.analysis.finding import Finding
 from playground.core.job import Progress, quietly
 from playground.features.traces.analysis import Analysis
 from playground.features.traces.findings.caching import cache_misses, cache_off
-from playground.features.traces.findings.history import latest_only, replies_not_appended, truncated
+from playground.features.traces.findings.history import (
+    dropped,
+    latest_only,
+    replies_not_appended,
+    reset,
+    truncated,
+)
 from playground.features.traces.findings.inspected import inspected
 from playground.features.traces.findings.waste import repeated_outputs, unused_tools
 
-__all__ = ["Finding", "findings_in"]
+NOTHING_FOUND = (
+    "Nothing was found. The requests were checked for dropped messages, cache misses, unused tools, repeated "
+    "outputs, secrets, and instructions in tool results."
+)
 
 RULES = [
     latest_only,
     replies_not_appended,
+    dropped,
+    reset,
     truncated,
     cache_off,
     cache_misses,
     unused_tools,
     repeated_outputs,
 ]
-_FORGETS = ("latest-only", "replies-not-appended", "truncated")
+_FORGETS = (
+    "latest-only",
+    "replies-not-appended",
+    "system-prompt-dropped",
+    "history-dropped",
+    "history-reset",
+    "truncated",
+)
 
 
 def findings_in(analysis: Analysis, progress: Progress = quietly) -> list[Finding]:
     """Lost history comes first, then the largest savings, then what Inspect's checks add."""
     progress("Looking for faults", 0)
     found = [finding for rule in RULES for finding in rule(analysis)]
+    if any(finding.rule == "latest-only" for finding in found):  # Which says all that these would.
+        found = [finding for finding in found if finding.rule not in ("history-dropped", "history-reset")]
     found.sort(key=lambda finding: (finding.rule in _FORGETS, finding.saving or 0), reverse=True)
     named = {finding.rule for finding in found}
     return found + [finding for finding in inspected(analysis, progress) if finding.rule not in named]

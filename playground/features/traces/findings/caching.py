@@ -1,27 +1,24 @@
 """Why a prompt cache did not serve what was resent, and what that cost."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from playground.analysis.assumptions import SimulatedCache
+from playground.analysis.breakdown import Breakdown
+from playground.analysis.diff import Change
 from playground.analysis.finding import Finding, Quote
 from playground.core.billing import CacheRules, dollars
-from playground.core.model import Model
-from playground.features.traces.analysis import Analysis
-from playground.features.traces.calls import PricedCall
-from playground.features.traces.changes import Change, changes_in
-from playground.features.traces.findings.finding import as_money, wasted
-from playground.pricing import PromptCache, Stretch
+from playground.features.traces.analysis import Analysis, changes_in
+from playground.features.traces.findings.waste import as_money, wasted
 from playground.text.wording import counted, opening
 
 _QUOTED = 3
 
 
 class _Miss(NamedTuple):
-    call: PricedCall
-    before: PricedCall
+    call: Breakdown
+    before: Breakdown
     tokens: int
     """Those that the call before had sent, and that were billed again as new."""
     cost: float
@@ -30,21 +27,13 @@ class _Miss(NamedTuple):
 def cache_off(analysis: Analysis) -> Iterator[Finding]:
     uses_cache = {call.conversation for call in analysis.calls if call.uses_cache}
     calls = [call for call in analysis.calls if call.conversation not in uses_cache and _is_known_off(call)]
-    caches, saving, cached, clock = defaultdict[Model, PromptCache](PromptCache), Decimal(0), 0, 0.0
+    cache, saving, cached = SimulatedCache(), Decimal(0), 0
     for call in calls:
-        facts, tally = call.facts, call.tally
-        assert facts.cache
-        clock = call.recorded.at or clock
-        front = Stretch((call.recorded.tools,), (0, call.opening_tokens), 0, 1)
-        use = caches[facts.model].use(
-            facts.cache, [front, Stretch(tally.digests, tally.totals, 0, call.length)], clock, True
-        )
-        usage = replace(
-            call.usage, cached=int(use.cached * call.scale), cache_write=int(use.written * call.scale)
-        )
+        cache.now = call.call.at or cache.now
+        usage = cache.usage(call.facts, call.stretches, call.usage, marked=True, scale=call.scale)
         cached += usage.cached
-        if facts.prices:
-            saving += facts.prices.cost(call.usage) - facts.prices.cost(usage)
+        if prices := call.call.prices:
+            saving += prices.cost(call.usage) - prices.cost(usage)
     if saving > 0:
         last = calls[-1]
         yield Finding(
@@ -59,10 +48,10 @@ def cache_off(analysis: Analysis) -> Iterator[Finding]:
         )
 
 
-def _is_known_off(call: PricedCall) -> bool:
+def _is_known_off(call: Breakdown) -> bool:
     """Only a whole request shows it. A log of usage may just have left out the cached tokens."""
     rules = call.facts.cache
-    return rules is not None and rules.opt_in and call.recorded.body is not None and bool(call.usage.input)
+    return rules is not None and rules.opt_in and call.request.body is not None and bool(call.usage.input)
 
 
 def cache_misses(analysis: Analysis) -> Iterator[Finding]:
@@ -74,7 +63,7 @@ def cache_misses(analysis: Analysis) -> Iterator[Finding]:
         if not (before and rules and before.facts.model == call.facts.model and _could_hit(call, rules)):
             continue
         if call.only_adds:
-            if call.standing == "estimated" or not (miss := _miss(call, before, rules)):
+            if call.call.standing == "estimated" or not (miss := _miss(call, before, rules)):
                 continue
             if _pause(miss) > rules.lifetime:
                 expired.append(miss)
@@ -91,31 +80,33 @@ def cache_misses(analysis: Analysis) -> Iterator[Finding]:
         yield _unexplained(unexplained)
 
 
-def _could_hit(call: PricedCall, rules: CacheRules) -> bool:
+def _could_hit(call: Breakdown, rules: CacheRules) -> bool:
     return not rules.opt_in or call.uses_cache
 
 
-def _miss(call: PricedCall, before: PricedCall, rules: CacheRules) -> _Miss | None:
+def _miss(call: Breakdown, before: Breakdown, rules: CacheRules) -> _Miss | None:
     usable = min(before.usage.input, call.usage.input)
     usable -= usable % rules.block
     lost = usable - call.usage.cached
     if usable < rules.minimum or lost < max(rules.block + 1, usable // 10):
         return None
     paid = call.cost_upto(usable) - call.cost_upto(call.usage.cached)
-    return _Miss(call, before, lost, paid - lost * call.prices.cached)
+    return _Miss(call, before, lost, paid - lost * call.rates[1])
 
 
 def _pause(miss: _Miss) -> float:
-    now, then = miss.call.recorded.at, miss.before.recorded.at
-    return 0 if now is None or then is None else now - then
+    now, then = miss.call.call.at, miss.before.call.at
+    return now - then if now and then else 0
 
 
-def _small_change(call: PricedCall, before: PricedCall) -> Change | None:
+def _small_change(call: Breakdown, before: Breakdown) -> Change | None:
     """The first difference, if the request is otherwise as before. Trimming breaks a cache on purpose."""
-    changes = [each for each in changes_in(call) if each.old or each.position is None]
+    changes = [
+        each for each in changes_in(call) if each.about == "tool" or (each.about == "message" and each.old)
+    ]
     if not changes or call.counted < before.counted * 0.95:
         return None
-    if any(each.kind == "dropped" and each.place.startswith("message") for each in changes):
+    if any(each.kind == "dropped" and each.about == "message" for each in changes):
         return None
     first = changes[0]
     return None if first.old and first.old.role == "tool" else first

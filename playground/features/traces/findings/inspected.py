@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from playground.analysis.breakdown import Breakdown
 from playground.analysis.checks.cache_breaker import cache_breaker
 from playground.analysis.checks.competing import competing_instructions
 from playground.analysis.checks.instruction_in_data import instruction_in_data
@@ -12,7 +13,6 @@ from playground.analysis.finding import Finding, Quote
 from playground.core.job import Progress
 from playground.core.setup import CustomTool, Setup, ToolSetup
 from playground.features.traces.analysis import Analysis
-from playground.features.traces.calls import PricedCall
 
 _ON_ANY_LOG = (secret, instruction_in_data)
 _ON_WHOLE_REQUESTS = (*_ON_ANY_LOG, tool_pairs, competing_instructions, cache_breaker)
@@ -24,7 +24,7 @@ def inspected(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
     seen: set[str] = set()
     chosen = [call for calls in analysis.conversations.values() for call in _fullest(calls)]
     for done, call in enumerate(chosen):
-        recorded = call.recorded
+        recorded = call.request
         setup = Setup(str(call.facts.model), tools=ToolSetup(custom=tuple(map(CustomTool, recorded.tools))))
         subject = Subject(recorded.messages, setup)
         is_whole = recorded.body is not None and not call.continues_stored
@@ -38,13 +38,13 @@ def inspected(analysis: Analysis, progress: Progress) -> Iterator[Finding]:
                     yield Finding(found.rule, found.message, found.why, quotes, calls=(call.number,))
 
 
-def _fullest(calls: Sequence[PricedCall]) -> list[PricedCall]:
+def _fullest(calls: Sequence[Breakdown]) -> list[Breakdown]:
     """Enough of them to hold every message that was sent, the latest first."""
     covered: set[object] = set()
     extended = {call.before for call in calls if call.only_adds}
     chosen = []
     for call in reversed(calls):
-        if call not in extended and not covered.issuperset(digests := call.tally.digests[: call.length]):
+        if call not in extended and not covered.issuperset(digests := call.index.digests[: call.length]):
             covered.update(digests)
             chosen.append(call)
     return chosen

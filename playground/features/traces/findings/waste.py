@@ -1,14 +1,26 @@
 """`unused-tool` and `repeated-output`: tokens that were paid for and told the model nothing."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
+from playground.analysis.breakdown import Breakdown
 from playground.analysis.finding import Finding, Quote
+from playground.core.billing import dollars
 from playground.core.message import Message
 from playground.features.traces.analysis import Analysis
-from playground.features.traces.calls import PricedCall
-from playground.features.traces.findings.finding import as_money, wasted
 from playground.features.traces.items import gist, subtotal
 from playground.text.wording import counted, opening
+
+
+def as_money(amount: float) -> Decimal | None:
+    """None for nothing, which is what tokens with no known price add up to."""
+    return round(Decimal(amount), 12) if amount > 0 else None
+
+
+def wasted(tokens: float, what: str, saving: Decimal | None) -> str:
+    price = f", which cost about {dollars(saving)}" if saving else ""
+    return f"About {round(tokens):,} tokens {what}{price}."
+
 
 _QUOTED = 3
 _FEWEST_OFFERS = 3
@@ -25,7 +37,7 @@ def unused_tools(analysis: Analysis) -> Iterator[Finding]:
         for item in analysis.items
         if item.source == "tool definitions" and item.tool not in used and item.sent >= _FEWEST_OFFERS
     ]
-    if not unused or not any(call.recorded.reply or call.before for call in analysis.calls):
+    if not unused or not any(call.call.reply or call.before for call in analysis.calls):
         return
     total, names = subtotal(unused), [opening(item.tool, 40) for item in unused[:_QUOTED]]
     more = f" and {len(unused) - _QUOTED:,} more" * (len(unused) > _QUOTED)
@@ -45,13 +57,13 @@ def unused_tools(analysis: Analysis) -> Iterator[Finding]:
 
 
 def repeated_outputs(analysis: Analysis) -> Iterator[Finding]:
-    found: dict[str, tuple[PricedCall, int, int]] = {}
+    found: dict[str, tuple[Breakdown, int, int]] = {}
     sizes: dict[str, float] = {}
     cost = 0.0
-    for tally, resent in analysis.ledger.resending.items():
+    for index, resent in analysis.itemiser.resending.items():
         firsts: dict[str, int] = {}
         for at, each in enumerate(resent):
-            message = tally.messages[at]
+            message = index.messages[at]
             if not _is_output(message) or (first := firsts.setdefault(message.text, at)) == at:
                 continue
             cost += each.cost
@@ -68,7 +80,7 @@ def repeated_outputs(analysis: Analysis) -> Iterator[Finding]:
         "second.",
         tuple(
             Quote(
-                f"call {call.number:,}, messages {first + 1} and {at + 1}", gist(call.tally.messages[at], 120)
+                f"call {call.number:,}, messages {first + 1} and {at + 1}", gist(call.index.messages[at], 120)
             )
             for call, first, at in largest[:_QUOTED]
         ),

@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 from playground.core.message import Message, ToolResult
 from playground.core.request import Tool
 from playground.transcripts.fields import as_text, read_time, text_of_blocks
+from playground.transcripts.logs.builder import TranscriptBuilder
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import read_tools, read_turn
-from playground.transcripts.logs.thread import Thread
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, as_object, first, label, money, objects_in
 
@@ -37,36 +37,36 @@ class Atif(Reader):
         """A run that was summarised goes on in another file, which may have been opened before it."""
         continuations = {_beside(place, label(run, "continued_trajectory_ref")) for run, place in self._runs}
         waiting = {str(place): (run, place) for run, place in self._runs}
-        threads: list[Thread] = []
+        builders: list[TranscriptBuilder] = []
         for key in sorted(waiting, key=lambda key: key in continuations):
-            thread = Thread(key=key)
+            builder = TranscriptBuilder(key=key)
             while key in waiting:
                 run, place = waiting.pop(key)
-                self._read(run, place, thread)
+                self._read(run, place, builder)
                 key = _beside(place, label(run, "continued_trajectory_ref"))
-            threads.append(thread)
-        for thread in threads:
-            thread.parent = self._parents.get(thread.key, "")
-        self.log.threads += threads
+            builders.append(builder)
+        for builder in builders:
+            builder.parent = self._parents.get(builder.key, "")
+        self.log.builders += builders
 
-    def _read(self, run: Json, place: Place, thread: Thread) -> None:
-        known = {message.digest: message for message in thread.now.messages}
-        thread.compact([])
+    def _read(self, run: Json, place: Place, builder: TranscriptBuilder) -> None:
+        known = {message.digest: message for message in builder.now.messages}
+        builder.compact([])
         tools: tuple[Tool, ...] = ()
         with self.log.skipping(place.within("the tool definitions")):
             tools = read_tools(first(run, "agent/tool_definitions"))
         for number, step in enumerate(objects_in(first(run, "steps")), 1):
             spot, at = place.within(f"step {number}"), read_time(first(step, "timestamp"))
             with self.log.skipping(spot):
-                message = _message(step, opens=not thread.now.context)
+                message = _message(step, opens=not builder.now.context)
                 if label(step, "extra/context_management/boundary") == "replace":
-                    thread.compact([each for each in thread.now.context[:1] if each.is_instruction])
+                    builder.compact([each for each in builder.now.context[:1] if each.is_instruction])
                 elif (
                     message.role == "assistant"
                     and not step.get("is_copied_context")
                     and step.get("llm_call_count") != 0
                 ):
-                    thread.call(
+                    builder.call(
                         message,
                         at,
                         tools=tools,
@@ -76,21 +76,23 @@ class Atif(Reader):
                         place=str(spot),
                     )
                 else:
-                    thread.add_or_keep(message, known, at)
-                self._observe(step, message, thread, place, at)
-        _state_totals(run, thread)
+                    builder.add_or_keep(message, known, at)
+                self._observe(step, message, builder, place, at)
+        _state_totals(run, builder)
 
-    def _observe(self, step: Json, asked: Message, thread: Thread, place: Place, at: float | None) -> None:
+    def _observe(
+        self, step: Json, asked: Message, builder: TranscriptBuilder, place: Place, at: float | None
+    ) -> None:
         unanswered = len(asked.tool_calls)
         for result in objects_in(first(step, "observation/results")):
             for reference in objects_in(result.get("subagent_trajectory_ref")):
-                self._parents[_beside(place, label(reference, "trajectory_path"))] = thread.key
+                self._parents[_beside(place, label(reference, "trajectory_path"))] = builder.key
             text, call_id = text_of_blocks(result.get("content")), label(result, "source_call_id")
             if call_id or (unanswered > 0 and text):
                 unanswered -= 1
-                thread.add(Message("tool", (ToolResult(call_id, text),)), at)
+                builder.add(Message("tool", (ToolResult(call_id, text),)), at)
             elif text:
-                thread.add(Message.of("user", text), at)
+                builder.add(Message.of("user", text), at)
 
 
 def _message(step: Json, opens: bool) -> Message:
@@ -105,12 +107,10 @@ def _message(step: Json, opens: bool) -> Message:
     return read_turn([said])[0]
 
 
-def _state_totals(run: Json, thread: Thread) -> None:
+def _state_totals(run: Json, builder: TranscriptBuilder) -> None:
     """The totals may cover subagents and earlier files, so they stand in only where no step has any."""
     totals = {key.removeprefix("total_"): value for key, value in as_object(run.get("final_metrics")).items()}
-    has_usage, has_cost = any(c.usage for c in thread.calls), any(c.cost for c in thread.calls)
-    thread.stated_usage = None if has_usage else read_usage(totals, cache_apart=False)
-    thread.stated_cost = None if has_cost else money(totals.get("cost_usd"))
+    builder.state_totals(read_usage(totals, cache_apart=False), money(totals.get("cost_usd")))
 
 
 def _beside(place: Place, name: str) -> str:

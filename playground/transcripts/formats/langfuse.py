@@ -1,7 +1,5 @@
 """Langfuse's traces and observations, as its page downloads them or its API and exports list them."""
 
-from dataclasses import replace
-
 from playground.core.errors import InputError
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
@@ -51,14 +49,13 @@ class Langfuse(Reader):
         failed = label(raw, "level") == "ERROR"
         start, end = read_time(first(raw, "startTime")), read_time(first(raw, "endTime"))
         span.read(attributes, self.log, start, end, (label(raw, "statusMessage") or NO_CAUSE) * failed)
-        if exchange := span.exchange:
-            usages = (read_usage(first(raw, key), cache_apart=True) for key in _USAGES)
-            exchange.call = replace(
-                exchange.call,
-                model_name=label(raw, "model", "providedModelName") or exchange.call.model_name,
-                usage=next(filter(None, usages), None) or exchange.call.usage,
-                cost=money(first(raw, *_COSTS)) or exchange.call.cost,
-            )
+        usages = (read_usage(first(raw, key), cache_apart=True) for key in _USAGES)
+        own = {
+            "model_name": label(raw, "model", "providedModelName"),
+            "usage": next(filter(None, usages), None),
+            "cost": money(first(raw, *_COSTS)),
+        }
+        span.facts |= {name: value for name, value in own.items() if value}
 
     def finish(self) -> None:
         add_calls(self._spans, self.log)

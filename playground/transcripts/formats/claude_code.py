@@ -14,8 +14,8 @@ from playground.core.errors import InputError
 from playground.core.message import Message, Text
 from playground.core.parameters import Parameters
 from playground.transcripts.fields import read_time, text_of_blocks
+from playground.transcripts.logs.builder import Moment, TranscriptBuilder
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
-from playground.transcripts.logs.thread import Moment, Thread
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, as_object, first, label, money
 
@@ -49,7 +49,7 @@ class _Event:
 
 @dataclass(eq=False)
 class _Session:
-    thread: Thread
+    builder: TranscriptBuilder
     events: list[_Event] = field(default_factory=list)
     replies: dict[str, _Event] = field(default_factory=dict)
     is_linked: bool = False
@@ -118,53 +118,57 @@ class ClaudeCode(Reader):
         session, after = self._lines.get((place.file, before), (None, before))
         own, agent = label(record, "sessionId"), label(record, "agentId", "parent_tool_use_id")
         is_subagent = bool(agent or record.get("isSidechain"))
-        if session and bool(session.thread.parent) == is_subagent:
+        if session and bool(session.builder.parent) == is_subagent:
             return session, after
         key = (place.file, own, (agent or label(record, "uuid")) * is_subagent)
         if key not in self._sessions:
             title = "Compaction" if agent.startswith("acompact") else f"Subagent {agent}".strip()
-            thread = Thread(title, parent=own or place.file) if is_subagent else Thread(key=own or place.file)
-            self._sessions[key] = _Session(thread)
+            builder = (
+                TranscriptBuilder(title, parent=own or place.file)
+                if is_subagent
+                else TranscriptBuilder(key=own or place.file)
+            )
+            self._sessions[key] = _Session(builder)
         return self._sessions[key], after
 
     def finish(self) -> None:
         lines = {line: event for (_, line), (_, event) in self._lines.items() if isinstance(event, _Event)}
-        for session in sorted(self._sessions.values(), key=lambda each: bool(each.thread.parent)):
-            thread = session.thread
+        for session in sorted(self._sessions.values(), key=lambda each: bool(each.builder.parent)):
+            builder = session.builder
             preserved: list[Message] = []
             for event in session.events:
                 after = lines.get(event.after) if isinstance(event.after, str) else event.after
-                if after and after.moment and _branches(event, after.moment, thread):
-                    thread.now = after.moment
-                self._apply(event, thread)
+                if after and after.moment and _branches(event, after.moment, builder):
+                    builder.now = after.moment
+                self._apply(event, builder)
                 for message in preserved:  # They come after the summary.
-                    thread.keep(message)
-                event.moment = thread.now
+                    builder.keep(message)
+                event.moment = builder.now
                 preserved = _between(*(lines.get(line) for line in event.preserved))
-            self.log.threads.append(thread)
+            self.log.builders.append(builder)
         for (_, kind), places in self._unknown.items():
             more = f" So were {len(places) - 1:,} more of that type." * (len(places) > 1)
             self.log.skip(places[0], f"Its type, {kind!r}, is not one that we know.{more}")
 
-    def _apply(self, event: _Event, thread: Thread) -> None:
+    def _apply(self, event: _Event, builder: TranscriptBuilder) -> None:
         if event.error:
             if self.log.is_new(self.NAME, event.reply_id):
-                model = thread.calls[-1].model_name if thread.calls else ""
-                thread.call(None, event.at, model_name=model, error=event.error, place=str(event.place))
+                model = builder.calls[-1].request.model_name if builder.calls else ""
+                builder.call(None, event.at, model_name=model, error=event.error, place=str(event.place))
         elif not event.messages:
-            thread.compact([])
+            builder.compact([])
         elif not event.reply_id:
             for message in event.messages:
-                thread.add(message, event.at)
+                builder.add(message, event.at)
         else:
             parts = tuple(part for message in event.messages for part in message.parts)
             said = tuple(part for part in parts if not isinstance(part, Text) or part.text.strip())
             reply = replace(event.messages[0], parts=said or parts)
             if not self.log.is_new(self.NAME, event.reply_id):  # A resumed session copies earlier lines.
-                thread.add(reply, event.at)
+                builder.add(reply, event.at)
                 return
             for_an_hour = event.usage and event.usage.cache_write_1h
-            thread.call(
+            builder.call(
                 reply,
                 event.at,
                 parameters=Parameters(cache_control=True, cache_lifetime="1h" if for_an_hour else None),
@@ -185,10 +189,10 @@ def _failure(record: Json) -> str:
     return label(record.get("error"), *causes) or NO_CAUSE
 
 
-def _branches(event: _Event, moment: Moment, thread: Thread) -> bool:
+def _branches(event: _Event, moment: Moment, builder: TranscriptBuilder) -> bool:
     """A prompt that names an older reply was typed after a rewind, or opens a fork of the parent."""
     is_prompt = bool(event.messages) and all(message.role == "user" for message in event.messages)
-    return is_prompt and moment.last_call != thread.now.last_call and not (thread.parent and thread.calls)
+    return is_prompt and moment.last_call != builder.now.last_call and not (builder.parent and builder.calls)
 
 
 def _between(head: _Event | None, tail: _Event | None) -> list[Message]:

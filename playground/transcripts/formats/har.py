@@ -6,9 +6,9 @@ from typing import Any
 
 from playground import wire
 from playground.core.errors import InputError
+from playground.transcripts.formats.requests import read_exchange
 from playground.transcripts.limits import MAX_REPLY_BYTES
 from playground.transcripts.logs.bodies import holds_messages
-from playground.transcripts.logs.formats.requests import read_exchange
 from playground.transcripts.logs.log import Place, Reader
 from playground.transcripts.logs.values import Json, as_list, as_object, first, label, number
 

@@ -7,9 +7,9 @@ from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.transcripts.fields import as_text, read_time
+from playground.transcripts.logs.builder import Moment, TranscriptBuilder
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import is_output_item, read_instructions, read_turn, turns
-from playground.transcripts.logs.thread import Moment, Thread
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, as_object, first, label, number, objects_in
 from playground.transcripts.own_model import own_model
@@ -35,7 +35,7 @@ class _Step:
 
 @dataclass(eq=False)
 class _Session:
-    thread: Thread = field(default_factory=Thread)
+    builder: TranscriptBuilder = field(default_factory=TranscriptBuilder)
     instructions: list[Message] = field(default_factory=list)
     steps: list[_Step] = field(default_factory=list)
     model: str = ""
@@ -65,10 +65,10 @@ class Codex(Reader):
             self._file = place.file
             self._sessions.append(_Session())
         session, at = self._sessions[-1], read_time(record.get("timestamp"))
-        if kind == "session_meta" and not session.thread.key:
+        if kind == "session_meta" and not session.builder.key:
             parent = label(payload, "source/subagent/thread_spawn/parent_thread_id")
             title = f"Subagent {label(payload, 'agent_nickname')}".strip() if parent else ""
-            session.thread = Thread(title, label(payload, "id"), parent)
+            session.builder = TranscriptBuilder(title, label(payload, "id"), parent)
             session.instructions = read_instructions(first(payload, "base_instructions/text"))
         elif kind == "turn_context":
             session.model = label(payload, "model") or session.model
@@ -95,34 +95,36 @@ class Codex(Reader):
 
     def _is_another(self, meta: Json) -> bool:
         """A fork opens with its own line and then its parent's, so only a later one is a new session."""
-        return bool(self._sessions[-1].steps) and label(meta, "id") != self._sessions[-1].thread.key
+        return bool(self._sessions[-1].steps) and label(meta, "id") != self._sessions[-1].builder.key
 
     def finish(self) -> None:
-        for session in sorted(self._sessions, key=lambda each: bool(each.thread.parent)):
+        for session in sorted(self._sessions, key=lambda each: bool(each.builder.parent)):
             for message in session.instructions:
-                session.thread.add(message)
+                session.builder.add(message)
             prompts: list[Moment] = []
             for step in session.steps:
                 with self.log.skipping(step.place):
-                    self._apply(step, session.thread, len(session.instructions), prompts)
-            self.log.threads.append(session.thread)
+                    self._apply(step, session.builder, len(session.instructions), prompts)
+            self.log.builders.append(session.builder)
 
-    def _apply(self, step: _Step, thread: Thread, instructions: int, prompts: list[Moment]) -> None:
+    def _apply(
+        self, step: _Step, builder: TranscriptBuilder, instructions: int, prompts: list[Moment]
+    ) -> None:
         if step.kind == "rollback":
-            thread.now = prompts.pop() if prompts else thread.now
+            builder.now = prompts.pop() if prompts else builder.now
             return
         messages = [message for turn in turns(step.items) for message in read_turn(turn, "openai-responses")]
         if step.kind == "compaction":
-            known = {message.digest: message for message in thread.now.context}
-            thread.compact(thread.now.context[:instructions])
+            known = {message.digest: message for message in builder.now.context}
+            builder.compact(builder.now.context[:instructions])
             for message in messages:
-                thread.add_or_keep(message, known, step.at)
+                builder.add_or_keep(message, known, step.at)
             return
         reply = messages[0] if messages else None
         # A fork copies its parent's lines, usage and all.
         if step.kind != "input" and (not step.total or self.log.is_new(step.total, reply and reply.digest)):
             model = own_model(step.model, "openai-responses")
-            thread.call(
+            builder.call(
                 reply,
                 step.at,
                 model_name=step.model,
@@ -134,8 +136,8 @@ class Codex(Reader):
             return
         for message in messages:
             if message.role == "user" and not message.text.startswith(_CONTEXT):
-                prompts.append(thread.now)
-            thread.add(message, step.at)
+                prompts.append(builder.now)
+            builder.add(message, step.at)
 
 
 def _failure(event: Json) -> str:

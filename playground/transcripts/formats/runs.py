@@ -9,8 +9,9 @@ from playground import store
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.transcripts.fields import as_text
-from playground.transcripts.formats import JSON_FORMATS, request
-from playground.transcripts.logs.formats.requests import Requests
+from playground.transcripts.formats import chatgpt, claude, open_webui, sharegpt
+from playground.transcripts.formats.requests import Requests
+from playground.transcripts.logs.builder import TranscriptBuilder
 from playground.transcripts.logs.langchain import langchain_fields
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import (
@@ -23,7 +24,6 @@ from playground.transcripts.logs.messages import (
     turns,
 )
 from playground.transcripts.logs.replies import facts_of
-from playground.transcripts.logs.thread import Thread
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.logs.values import Json, first, label, money
 from playground.transcripts.records import is_plain_transcript
@@ -50,7 +50,7 @@ class Runs(Reader):
         """Plain messages in a place where a transcript has them are a transcript."""
         if is_message(record):
             return _is_recorded(record)
-        exports = (each for each in JSON_FORMATS if each not in request.FORMATS)
+        exports = (chatgpt.FORMAT, claude.FORMAT, open_webui.FORMAT, sharegpt.FORMAT)
         if store.is_export(record) or any(each.recognises(record) for each in exports):
             return False
         if not (rows := _messages_in(record)) or Requests.recognises(record):
@@ -75,26 +75,24 @@ class Runs(Reader):
         fields = [fields_of(row) | _extra_time(row) for row in rows]
         conversations, cautions = split_rows(fields, [as_text(row.get("role")) for row in fields])
         times, untimed = row_times(fields, [f"Message {at + 1:,}" for at in range(len(rows))])
-        self.log.cautions += (caution.text for caution in (*cautions, *untimed))
+        self.log.notices += (*cautions, *untimed)
         for name, positions in conversations.items():
             task = label(run, "task_id")
-            thread = Thread(
+            builder = TranscriptBuilder(
                 name if len(conversations) > 1 else label(run, *_TITLES) or (task and f"Task {task}")
             )
-            self._follow(run, [(at, rows[at], times[at]) for at in positions], place, thread)
-            if len(conversations) == 1 and not any(call.usage for call in thread.calls):
-                thread.stated_usage = read_usage(first(run, *_TOTALS))
-            if len(conversations) == 1 and not any(call.cost for call in thread.calls):
-                thread.stated_cost = money(first(run, *_COSTS))
-            self.log.threads.append(thread)
+            self._follow(run, [(at, rows[at], times[at]) for at in positions], place, builder)
+            if len(conversations) == 1:
+                builder.state_totals(read_usage(first(run, *_TOTALS)), money(first(run, *_COSTS)))
+            self.log.builders.append(builder)
 
     def _follow(
-        self, run: Json, rows: list[tuple[int, Any, float | None]], place: Place, thread: Thread
+        self, run: Json, rows: list[tuple[int, Any, float | None]], place: Place, builder: TranscriptBuilder
     ) -> None:
         tools, model = read_tools(first(run, "tools")), label(run, *_MODELS)
         if label(rows[0][1], "role") != "system":
             for message in read_instructions(first(run, "system", "system_prompt", "instructions")):
-                thread.add(message)
+                builder.add(message)
         done = 0
         for turn in turns(row for _, row, _ in rows):
             position, raw, at = rows[done]
@@ -108,7 +106,7 @@ class Runs(Reader):
                     )
                     if facts and (not facts.id or self.log.is_new(facts.id, facts.usage, message.digest)):
                         name = facts.model or model
-                        thread.call(
+                        builder.call(
                             message,
                             at,
                             tools=tools,
@@ -119,7 +117,7 @@ class Runs(Reader):
                             place=str(spot),
                         )
                     else:
-                        thread.add(message, at)
+                        builder.add(message, at)
 
 
 def _read_turn(turn: list[Any], number: int) -> list[Message]:

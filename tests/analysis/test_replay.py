@@ -2,6 +2,8 @@ from decimal import Decimal as D
 
 import pytest
 
+from playground.analysis.assumptions import Assumptions
+from playground.analysis.replay import Replayer
 from playground.core.billing import Usage
 from playground.core.conversation import Conversation
 from playground.core.document import Document
@@ -10,15 +12,12 @@ from playground.core.note import Note
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, DocumentSetup, GuardSetup, MockSetup, Setup, ToolSetup
 from playground.engine import Access, finish_turn
-from playground.features.compare.meter import charges_for
-from playground.features.compare.replay import replay
-from playground.features.compare.scenario import Scenario
 from playground.memory import OPTIONS, PRESETS, Policy, parse_policy
 from playground.store import Store
 from playground.tools import sample_documents
 from playground.transcripts import Transcript
 from playground.wire import encode
-from tests.features.compare.talks import scenario, words
+from tests.features.compare.talks import replayer, words
 from tests.text.search.letters import LetterEmbedder
 
 SIZES = {"tokens": 1700, "messages": 5, None: None}
@@ -64,7 +63,7 @@ def sent_one_by_one(model, policy, documents=()):
             == "complete"
         )
     transcript = Transcript("", chat.conversation, setup=setup, documents=documents)
-    return chat, replay(Scenario.of(transcript), parse_policy(policy))
+    return chat, Replayer(transcript).replay(parse_policy(policy))
 
 
 @pytest.mark.parametrize(("model", "policy"), CASES)
@@ -72,26 +71,26 @@ def test_a_replay_equals_sending_the_turns_one_by_one(model, policy, monkeypatch
     for module in ("engine.embeddings", "memory.relevance"):
         monkeypatch.setattr(f"playground.{module}.local_embedder", LetterEmbedder)
     chat, replayed = sent_one_by_one(model, policy)
-    charged = [(each.call.purpose, each.usage, each.cost) for each in charges_for(replayed)]
+    charged = [(call.purpose, call.usage, call.cost) for call in replayed.calls]
     assert charged == [(call.purpose, call.usage, call.cost) for call in chat.calls]
     assert any(message.role == "tool" for message in chat.conversation)
     assert any(call.usage.cached for call in chat.calls)
     makes_notes = replayed.policy.summarises or replayed.policy.keeps_facts
     assert any(call.purpose != "reply" for call in chat.calls) == makes_notes
-    bodies = [encode(replayed.scenario.request(replayed.context(call))).body for call in replayed.replies]
+    bodies = [encode(replayed.replayer.request(replayed.context(call))).body for call in replayed.replies]
     assert bodies == [chat.workspace.body(call.id) for call in chat.calls if call.purpose == "reply"]
 
 
 def test_documents_are_searched_again_on_each_turn():
     chat, replayed = sent_one_by_one("openai:gpt-4o", "full", sample_documents())
     assert any(call.by_source["documents"] for call in chat.calls)
-    assert [each.usage for each in charges_for(replayed)] == [call.usage for call in chat.calls]
+    assert [each.usage for each in replayed.calls] == [call.usage for call in chat.calls]
 
 
 @pytest.mark.parametrize("model", MARKING)
 def test_our_breakpoints_hit_although_documents_change_the_last_message(model):
     chat, replayed = sent_one_by_one(model, "full", sample_documents())
-    assert [each.usage for each in charges_for(replayed)] == [call.usage for call in chat.calls]
+    assert [each.usage for each in replayed.calls] == [call.usage for call in chat.calls]
     # The last turn comes seconds after the one before, and more than the system prompt is read back.
     assert (
         chat.calls[-1].usage.cached
@@ -104,8 +103,10 @@ def test_with_only_its_own_breakpoint_openai_never_hits_behind_documents():
     for _ in range(4):
         messages += [Message.of("user", "How long do refunds take?"), words("assistant", 20)]
     transcript = Transcript("", Conversation(messages), documents=sample_documents())
-    replayed = replay(Scenario.of(transcript, "openai:gpt-6-luna", cache_control=False), parse_policy("full"))
-    usages = [each.usage for each in charges_for(replayed)]
+    replayed = Replayer(transcript, Assumptions(cache=False), "openai:gpt-6-luna").replay(
+        parse_policy("full")
+    )
+    usages = [each.usage for each in replayed.calls]
     assert [usage.cached for usage in usages] == [0] * 4
     assert all(usage.cache_write > 1200 for usage in usages)
 
@@ -126,12 +127,12 @@ def test_a_replay_redacts_all_that_chat_does():
     assert (sent.count(b"[EMAIL]"), mail.encode() in sent) == (5, False)
 
     transcript = Transcript("", chat.conversation, setup=setup, notes=(typed,), documents=documents)
-    replayed = replay(Scenario.of(transcript), parse_policy("full"))
-    assert encode(replayed.scenario.request(replayed.context(replayed.replies[0]))).body == sent
+    replayed = Replayer(transcript).replay(parse_policy("full"))
+    assert encode(replayed.replayer.request(replayed.context(min(replayed.replies)))).body == sent
 
 
 def usages(messages, **setup):
-    return [each.usage for each in charges_for(replay(scenario(messages, **setup), parse_policy("full")))]
+    return [each.usage for each in replayer(messages, **setup).replay(parse_policy("full")).calls]
 
 
 def test_each_reply_is_a_call_and_so_is_an_unanswered_ending():
@@ -149,20 +150,20 @@ def test_the_cache_ages_by_the_transcripts_own_times(times, cached):
 
 def test_anthropics_cache_is_on_unless_turned_off():
     transcript = Transcript("", Conversation([words("user", 2000), words("assistant", 5), words("user", 5)]))
-    for options, caches in (({}, True), ({"cache_control": False}, False)):
-        on_claude = Scenario.of(transcript, "anthropic:claude-sonnet-5-5", **options)
-        assert bool(charges_for(replay(on_claude, parse_policy("full")))[1].usage.cached) == caches
+    for cache, caches in ((None, True), (False, False)):
+        on_claude = Replayer(transcript, Assumptions(cache=cache), "anthropic:claude-sonnet-5-5")
+        assert bool(on_claude.replay(parse_policy("full")).calls[1].usage.cached) == caches
 
 
 def test_a_request_that_overflows_is_marked_and_still_billed():
     messages = [words("user", 6), words("assistant", 86), words("user", 6)]
-    charges = charges_for(replay(scenario(messages, window=150, reply_limit=100), parse_policy("full")))
-    assert [each.call.fits for each in charges] == [True, False]
-    assert charges[1].cost == 113 * D("2.5") / 10**6
+    replayed = replayer(messages, window=150, reply_limit=100).replay(parse_policy("full"))
+    assert replayed.overflows == [3]
+    assert replayed.calls[1].cost == 113 * D("2.5") / 10**6
 
 
 @pytest.mark.parametrize("policy", ["full", "tokens:300"])
-def test_a_call_is_kept_as_a_few_ranges_however_long_the_history(policy):
+def test_a_replayed_request_is_a_few_ranges_however_long_the_history(policy):
     messages = [Message.of(role, f"Line {n}") for n in range(200) for role in ("user", "assistant")]
-    played = replay(scenario([words("system", 5), *messages]), parse_policy(policy))
-    assert max(len(call.runs) for call in played.calls) <= 2
+    played = replayer([words("system", 5), *messages]).replay(parse_policy(policy))
+    assert len(played.context(max(played.replies)).items) <= 3

@@ -5,12 +5,11 @@ from http import HTTPStatus
 
 from playground import wire
 from playground.core.billing import Usage
-from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.model import PROVIDERS, Model
-from playground.core.trace import RecordedCall
 from playground.transcripts.fields import as_text, read_time
 from playground.transcripts.logs.bodies import BODY_KEYS, holds_messages, read_body
+from playground.transcripts.logs.builder import recorded_call
 from playground.transcripts.logs.linking import Exchange
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.messages import is_message
@@ -94,8 +93,7 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
     latency = number(first(record, "latency_ms", "duration_ms"))
     status = number(first(record, *_STATUSES)) or 0
     was_refused = not answer and HTTPStatus.BAD_REQUEST <= status < HTTPStatus.INTERNAL_SERVER_ERROR
-    call = RecordedCall(
-        Conversation(),
+    call = recorded_call(
         tools=request.tools,
         parameters=request.parameters,
         model_name=name,

@@ -1,0 +1,457 @@
+"""A replay: each call of a Transcript made again under a policy, with the replies as they were.
+
+It runs the same `next_note` and `assemble` as a turn in Chat, and gives Calls. They hold no request, since
+any one of them can be assembled again.
+
+A log is replayed as its run was billed: with its prices, its fit between our counts and its own, and its
+cache misses. Until a policy first changes a request, the Calls are the recorded ones themselves.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, groupby
+
+from playground.analysis.assumptions import (
+    Assumptions,
+    SimulatedCache,
+    implied_calls,
+    model_notice,
+    pause_between,
+    reply_positions,
+    reply_tokens,
+    usage_notice,
+)
+from playground.analysis.breakdown import Breakdown
+from playground.analysis.ledger import Ledger
+from playground.analysis.needs import Need, Needs
+from playground.analysis.recorded import Fit, price_recorded
+from playground.analysis.writers import MockWriter, Writer
+from playground.core.billing import Usage, dollars
+from playground.core.call import Call, Purpose
+from playground.core.context import Context, Item, Span
+from playground.core.conversation import Conversation
+from playground.core.counter import Counter
+from playground.core.job import Progress, quietly
+from playground.core.message import Message
+from playground.core.model import Model
+from playground.core.note import Note
+from playground.core.notice import Notice
+from playground.core.request import Request
+from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes, with_room
+from playground.memory import PRESETS, AssemblyInputs, Policy, assemble, next_note, parse_policy, runs_of
+from playground.pricing import ModelFacts, Stretch, facts_for
+from playground.text.framing import frame_passages
+from playground.text.wording import counted
+from playground.tokens import counter_for
+from playground.transcripts import Transcript
+from playground.wire import takes_breakpoints
+
+FULL = Policy(PRESETS["full"])
+AS_RECORDED, SAME_REQUESTS = "as recorded", "same requests"
+
+_CALLS_PER_REPORT = 16
+
+
+@dataclass(eq=False)
+class Replay:
+    """The Calls that a replay gave, and what their requests left out."""
+
+    replayer: "Replayer"
+    policy: Policy | None
+    """None for a log's own requests."""
+    calls: list[Call] = field(default_factory=list)
+    """In order, with those that made Notes."""
+    replies: dict[int, Call] = field(default_factory=dict)
+    """By the number of messages that came before each. So are the next three."""
+    lacks: dict[int, tuple[Need, ...]] = field(default_factory=dict)
+    """What a reply used and its request does not hold."""
+    overflows: list[int] = field(default_factory=list)
+    notes_made: dict[int, int] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    drops_task: bool = False
+    over_budget: int = 0
+
+    @property
+    def label(self) -> str:
+        if self.policy:
+            return str(self.policy)
+        return SAME_REQUESTS if self.replayer.changes_model else AS_RECORDED
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger([*self.calls, *self.replayer.aside], self.replayer.notices)
+
+    def context(self, position: int) -> Context:
+        """The request that the reply at `position` was asked for with."""
+        history = self.replayer.conversation.upto(position)
+        if self.policy is None:
+            return self.replayer.as_recorded(history)
+        return self.replayer.assemble(history, self.policy, self.notes[: self.notes_made[position]])
+
+
+class Replayer:
+    """One Transcript, with all that its replays share. `model` replays it on another than its own."""
+
+    def __init__(
+        self,
+        transcript: Transcript,
+        assumptions: Assumptions = Assumptions(),  # noqa: B008 (frozen)
+        model: str = "",
+        progress: Progress = quietly,
+    ) -> None:
+        self.transcript, self.number, self.title = transcript, transcript.number, transcript.title
+        self.recorded: list[Breakdown] = []
+        """Each of a log's calls, priced."""
+        self._fit, self._notices = Fit(), list[Notice]()
+        assumptions = replace(assumptions, stand_in=assumptions.stand_in or model)
+        if transcript.calls:
+            self.recorded, self._fit, self._notices = price_recorded(transcript, assumptions, progress)
+        self.placed = _placed(transcript, self.recorded)
+        """Those that have a place in the conversation, by the number of messages before them."""
+
+        own, chosen = self._own_facts(assumptions), Model.parse(model) if model else None
+        is_billed_unnamed = (
+            any(each.call.cost_reported for each in self.recorded) and not transcript.own_model
+        )
+        self.changes_model = chosen is not None and (chosen != own.model or is_billed_unnamed)
+        self.facts = facts_for(chosen, assumptions.settings) if chosen and self.changes_model else own
+        self.setup = assumptions.setup(transcript, self.facts.model)
+        """Its policy is the baseline's, and of its guards only redaction plays a part."""
+        summariser = self.setup.summary_model
+        self.summariser = (
+            facts_for(Model.parse(summariser), assumptions.settings) if summariser else self.facts
+        )
+        # A log of its own, so that asking probes after it leaves the original's alone.
+        self.conversation = Conversation(as_sendable(transcript.conversation, self.setup))
+        self.notes = sendable_notes((note for note in transcript.notes if note.upto == 0), self.setup)
+        """Facts that someone typed. All other Notes are made afresh."""
+
+    def _own_facts(self, assumptions: Assumptions) -> ModelFacts:
+        transcript = self.transcript
+        if calls := list(self.placed.values()) or self.recorded:
+            last = next((c for c in reversed(calls) if c.facts.model == transcript.own_model), calls[-1])
+            fits = all(each.call.window for each in calls if each.facts.model == last.facts.model)
+            return replace(last.facts, prices=last.call.prices, window=last.facts.window if fits else None)
+        named = Model.parse(transcript.setup.model) if transcript.setup else transcript.own_model
+        facts = assumptions.facts(named)
+        if facts.model != named:
+            self._notices.append(model_notice(transcript.model, facts.model))
+        return facts
+
+    def replay(
+        self,
+        policy: Policy | None,
+        write: Writer | None = None,
+        report: Callable[[float], object] | None = None,
+        check: bool = False,
+    ) -> Replay:
+        """Under a policy, or with None the requests of a log as they were sent.
+
+        `report` is told the share done now and then, and may raise. `check` holds each request against
+        what its reply needed.
+        """
+        made = Replay(self, policy, notes=list(self.notes))
+        write, inputs, cache = write or MockWriter(self.summariser), self.inputs(made.notes), SimulatedCache()
+        marked = self._was_marked if policy is None else self.marks_cache
+        is_as_recorded, previous = self._follows_the_log and marked == self._was_marked, 0
+        for done, (position, pause) in enumerate(self.pauses.items()):
+            cache.now += pause
+            history, turn, count = self.conversation.upto(position), self.turn_at(position), len(made.calls)
+            if policy is None:
+                context = self._assembled(self.placed[position])
+            else:
+                made.calls += self._make_notes(history, policy, inputs, made.notes, write, cache)
+                context = assemble(history, policy, self._with_documents(inputs, history))
+            facts, hit, warm = self._billing.get(position) or (self.facts, 1, 0)
+            request = runs_of(context, inputs.counter)
+            usage = Usage(context.tokens, output=self._outputs[position])
+            usage = cache.usage(facts, request, usage, marked, self.setup.cache_lifetime, hit=hit, warm=warm)
+            is_as_recorded = is_as_recorded and self._sends_as_recorded(context, position)
+            if is_as_recorded:
+                call = self.placed[position].call
+            else:
+                resent = max(0, usage.input - self._new_tokens(previous, position)) if previous else 0
+                call = _replayed("reply", facts, turn, usage, context, made.label, resent)
+            made.calls.append(call)
+            made.replies[position], made.notes_made[position], previous = call, len(made.notes), position
+            made.over_budget += bool(context.over_budget)
+            if context.overflow and policy:
+                made.overflows.append(position)
+            if check and policy:
+                made.drops_task = made.drops_task or self.needs.drops_task(context)
+                if lacking := self.needs.lacking(context):
+                    made.lacks[position] = lacking
+            if report and (len(made.calls) > count + 1 or done % _CALLS_PER_REPORT == 0):
+                report(done / len(self.pauses))
+        return made
+
+    def baseline(self, report: Callable[[float], object] | None = None) -> Replay:
+        """The bill that every page shows: a log's own, or else a replay under the transcript's Setup."""
+        if not self.recorded:
+            return self.replay(parse_policy(self.setup.policy), report=report)
+        if self.changes_model:
+            return self.replay(None, report=report)
+        replies = {position: each.call for position, each in self.placed.items()}
+        return Replay(self, None, list(replies.values()), replies)
+
+    def assemble(self, history: Conversation, policy: Policy, notes: Sequence[Note]) -> Context:
+        return assemble(history, policy, self._with_documents(self.inputs(notes), history))
+
+    def continued(self, replay: Replay, history: Conversation, write: Writer) -> Context:
+        """The request for a longer history. Any Notes that are made for it are its alone, and unbilled."""
+        if replay.policy is None:
+            return self.as_recorded(history)
+        notes = list(replay.notes)
+        inputs = self.inputs(notes)
+        list(self._make_notes(history, replay.policy, inputs, notes, write, SimulatedCache()))
+        return assemble(history, replay.policy, self._with_documents(inputs, history))
+
+    def as_recorded(self, history: Conversation) -> Context:
+        """The log's latest request within `history`, followed by all that was said after it."""
+        position = max((each for each in self.placed if each <= len(history)), default=None)
+        if position is None:
+            return self.assemble(history, FULL, self.notes)
+        recorded = self.placed[position]
+        sent = [*recorded.request.messages, *history[position:]]
+        context = self._assembled(recorded, Conversation(sent) if history[position:] else None)
+        items = _pointing_into(history, sent, self.counter)
+        return replace(context, conversation=history, items=items, stretches=_fates(items, len(history)))
+
+    def request(self, context: Context) -> Request:
+        return with_room(self.setup, self.facts, context.tools).request(context.messages(), context.tools)
+
+    def inputs(self, notes: Sequence[Note]) -> AssemblyInputs:
+        has_documents = bool(self.transcript.documents)
+        inputs = inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, has_documents)
+        if not self.overhead:
+            return inputs
+        # Like an output schema, it stands before the messages, and no policy can cut it.
+        parameters = inputs.parameters._replace(tokens=inputs.parameters.tokens + self.overhead, exact=False)
+        return replace(inputs, parameters=parameters)
+
+    def turn_at(self, position: int) -> int:
+        return max(1, self._turns[position])
+
+    def tool_at(self, position: int) -> str:
+        """The name of the tool whose result stands there; empty for any other message."""
+        if not (result := self.conversation[position].tool_result):
+            return ""
+        earlier = (self.conversation[at] for at in reversed(range(position)))
+        calls = next((each.tool_calls for each in earlier if each.role == "assistant"), ())
+        return next((call.name for call in calls if call.id == result.call_id), "")
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        if self.recorded and not self.changes_model:
+            return tuple(self._notices)
+        if not self.recorded:
+            own = [] if self.changes_model else self._notices
+            return (*own, usage_notice("these calls", self.facts, self.marks_cache))
+        bill = dollars(Ledger([each.call for each in self.recorded]).known_cost)
+        said = f"The run's own requests are counted and priced again on {self.facts.model}."
+        if left_out := len(self.recorded) - len(self.placed):
+            said += f" That leaves out {counted(left_out, 'call')} outside the conversation."
+        return (Notice(f"{said} As recorded, conversation {self.number} cost {bill}.", "estimate"),)
+
+    @cached_property
+    def aside(self) -> list[Call]:
+        """A log's calls outside the conversation, such as a title's. Every policy pays for them."""
+        placed = set(self.placed.values())
+        return [] if self.changes_model else [each.call for each in self.recorded if each not in placed]
+
+    @cached_property
+    def pauses(self) -> dict[int, float]:
+        """Seconds before each call, by the number of messages that came before it."""
+        times = implied_calls(self.conversation)
+        if self.recorded:
+            times = {position: each.call.at or None for position, each in self.placed.items()}
+        pauses, before = {}, None
+        for position, now in times.items():
+            pauses[position], before = pause_between(before, now), now
+            each = self.placed.get(position)
+            was_kept = (
+                each and each.before and each.only_adds and 2 * each.usage.cached > each.before.usage.input
+            )
+            if each and was_kept and each.facts.cache and self._follows_the_log:
+                # The log shows that the cache outlasted its promise.
+                pauses[position] = min(pauses[position], each.facts.cache.lifetime)
+        return pauses
+
+    @cached_property
+    def counter(self) -> Counter:
+        return counter_for(self.facts.model, round(self._fit.scale, 3) if self._follows_the_log else 1)
+
+    @cached_property
+    def overhead(self) -> int:
+        """Tokens of each request that are not in the log."""
+        fit = self._fit
+        return fit.overhead if self._follows_the_log else round(fit.overhead / fit.scale) if fit.scale else 0
+
+    @property
+    def window(self) -> int | None:
+        return self.setup.window or self.facts.window
+
+    @property
+    def marks_cache(self) -> bool:
+        """Whether its requests mark cache breakpoints."""
+        return self.setup.cache_control and takes_breakpoints(self.facts.model)
+
+    @cached_property
+    def everything(self) -> Context:
+        """The whole conversation as full history would send it with one more question."""
+        return assemble(self.conversation.append(Message.of("user", "?")), FULL, self.inputs(self.notes))
+
+    @cached_property
+    def needs(self) -> Needs:
+        return Needs(self.everything, [at for at in reply_positions(self.conversation) if at in self.pauses])
+
+    @cached_property
+    def tokens(self) -> int:
+        """Of the whole conversation, with its tool definitions."""
+        counter, on = self.counter, (message for message in self.conversation if message.enabled)
+        opening = counter.tools(self.inputs(()).tools, True) + self.overhead
+        return opening + sum(map(counter.message, on)) + counter.priming
+
+    @property
+    def _follows_the_log(self) -> bool:
+        return bool(self.recorded) and not self.changes_model
+
+    @cached_property
+    def _was_marked(self) -> bool:
+        if self._follows_the_log and self.facts.cache and self.facts.cache.opt_in:
+            return any(each.uses_cache for each in self.placed.values())
+        return self.marks_cache
+
+    @cached_property
+    def _turns(self) -> list[int]:
+        return [0, *accumulate(message.role == "user" for message in self.conversation)]
+
+    @cached_property
+    def _outputs(self) -> dict[int, int]:
+        if self.recorded:
+            return {position: each.usage.output for position, each in self.placed.items()}
+        messages, model = self.conversation, self.facts.model
+        return {at: reply_tokens(messages[at], model) if at < len(messages) else 0 for at in self.pauses}
+
+    @cached_property
+    def _billing(self) -> dict[int, tuple[ModelFacts, float, int]]:
+        """Each recorded call's prices, `hit` and `warm`: cache misses in the log apply to every policy."""
+        found: dict[int, tuple[ModelFacts, float, int]] = {}
+        used_cache = any(each.uses_cache for each in self.placed.values())
+        for position, each in self.placed.items() if self._follows_the_log else ():
+            facts, rules, usage = replace(each.facts, prices=each.call.prices), each.facts.cache, each.usage
+            if not rules or each.call.standing == "estimated" or (rules.opt_in and not used_cache):
+                found[position] = facts, 1, 0
+                continue
+            system = each.index.totals[1] if each.length and each.index.messages[0].is_instruction else 0
+            warm = min(usage.cached, self.overhead + round(self._fit.scale * (each.opening_tokens + system)))
+            promised = each.before.usage.input if each.before and each.only_adds else 0
+            promised -= promised % rules.block
+            could_hit = promised >= max(1, rules.minimum) and self.pauses[position] <= rules.lifetime
+            found[position] = facts, usage.cached / promised if could_hit else float(used_cache), warm
+        return found
+
+    def _make_notes(
+        self,
+        history: Conversation,
+        policy: Policy,
+        inputs: AssemblyInputs,
+        notes: list[Note],
+        write: Writer,
+        cache: SimulatedCache,
+    ) -> Iterator[Call]:
+        """Adds to `notes`, which `inputs` holds, those that the next request needs."""
+        if not (policy.summarises or policy.keeps_facts):
+            return
+        inputs = self._with_documents(inputs, history)
+        while job := next_note(history, policy, inputs):
+            note, usage = write(job)
+            notes.append(note)
+            key = tuple(message.digest for message in job.messages)
+            request = Stretch((key,), (0, usage.input - inputs.counter.priming), 0, 1)
+            usage = cache.usage(self.summariser, [request], Usage(usage.input, output=usage.output))
+            yield _replayed(
+                job.kind, self.summariser, self._turns[min(len(history), len(self.conversation))], usage
+            )
+
+    def _with_documents(self, inputs: AssemblyInputs, history: Conversation) -> AssemblyInputs:
+        passages = passages_for(history, self.transcript.documents, self.setup, inputs.counter)
+        return inputs if passages is None else replace(inputs, documents=frame_passages(passages))
+
+    def _assembled(self, recorded: Breakdown, messages: Conversation | None = None) -> Context:
+        inputs = replace(self.inputs(()), tools=recorded.request.tools)
+        return assemble(messages or recorded.request.messages, FULL, inputs)
+
+    def _sends_as_recorded(self, context: Context, position: int) -> bool:
+        request = self.placed[position].request
+        sent = sum(item.stop - item.start for item in context.items if not (item.message or item.stand_ins))
+        return (
+            sent == position == len(request.messages)
+            and request.tools == context.tools
+            and request.messages.digest(position) == self.conversation.digest(position)
+        )
+
+    def _new_tokens(self, start: int, stop: int) -> int:
+        return sum(map(self.counter.message, self.conversation[start:stop])) + self.counter.priming
+
+
+def _replayed(
+    purpose: Purpose,
+    facts: ModelFacts,
+    turn: int,
+    usage: Usage,
+    context: Context | None = None,
+    policy: str = "",
+    resent: int = 0,
+) -> Call:
+    return Call(
+        "",
+        str(max(1, turn)),
+        purpose,
+        facts.model,
+        False,
+        "",
+        dict(context.by_source) if context else {"history": usage.input},
+        exact=bool(context and context.exact),
+        policy=policy,
+        window=context.window if context else None,
+        resent=resent,
+        outcome="complete",
+        usage=usage,
+        prices=facts.prices,
+        cost=facts.prices.cost(usage) if facts.prices else None,
+        at=0,
+    )
+
+
+def _placed(transcript: Transcript, calls: Sequence[Breakdown]) -> dict[int, Breakdown]:
+    messages = transcript.conversation if calls else ()
+    replies = {message.call_id: at for at, message in enumerate(messages) if message.call_id}
+    placed = {replies[each.call.id]: each for each in calls if each.call.id in replies}
+    positions = {message.id: at for at, message in enumerate(messages)}
+    for each in calls:
+        is_unanswered = each.call.reply is None and each.usage.input and each.length
+        if is_unanswered and (last := positions.get(each.request.messages[-1].id)) is not None:
+            placed.setdefault(last + 1, each)
+    return dict(sorted(placed.items()))
+
+
+def _pointing_into(history: Conversation, sent: list[Message], counter: Counter) -> tuple[Item, ...]:
+    """A message that the app rewrote, moved or made up stands between the others, in place of none."""
+    positions, items, reached = {message.id: at for at, message in enumerate(history)}, [], 0
+    for message in sent:
+        at, tokens = positions.get(message.id, -1), counter.shares(message)
+        if at >= reached and history[at].digest == message.digest:
+            items.append(Item(at, reached := at + 1, tokens))
+        else:
+            items.append(Item(reached, reached, tokens, message))
+    return tuple(items)
+
+
+def _fates(items: tuple[Item, ...], length: int) -> tuple[Span, ...]:
+    whole, spans = {item.start for item in items if not item.message}, []
+    for is_sent, group in groupby(range(length), whole.__contains__):
+        first, *rest = group
+        spans.append(Span(first, first + 1 + len(rest), "whole" if is_sent else "dropped", AS_RECORDED))
+    return tuple(spans)
