@@ -3,14 +3,11 @@
 import streamlit as st
 
 from playground.ui import state
-from playground.ui.chat import (
-    show_composer,
-    show_messages,
-    show_policy_line,
-    show_toolbar,
-    show_watch,
-    view_of,
-)
+from playground.ui.chat.composer import show_composer
+from playground.ui.chat.messages import show_messages
+from playground.ui.chat.toolbar import show_policy_line, show_toolbar
+from playground.ui.chat.view import view_of
+from playground.ui.chat.watch import show_watch
 from playground.ui.widgets import notices
 
 chat = state.chat()

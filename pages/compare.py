@@ -2,15 +2,22 @@
 
 import streamlit as st
 
-from playground.ui import compare, state
+from playground.ui import state
+from playground.ui.compare.losses import show_losses
+from playground.ui.compare.policies import LOSSES, pick_policies
+from playground.ui.compare.probes import show_probes
+from playground.ui.compare.question import pick_question
+from playground.ui.compare.real_model import show_real_model
+from playground.ui.compare.recommendation import show_recommendation
+from playground.ui.compare.results import show_calls, show_policies
 from playground.ui.widgets import notices
 
 TABS = {
-    "Policies": compare.show_policies,
-    compare.LOSSES: compare.show_losses,
-    "Call by call": compare.show_calls,
-    "Probes": compare.show_probes,
-    "Real model": compare.show_real_model,
+    "Policies": show_policies,
+    LOSSES: show_losses,
+    "Call by call": show_calls,
+    "Probes": show_probes,
+    "Real model": show_real_model,
 }
 
 st.subheader("Compare")
@@ -18,11 +25,11 @@ st.caption("Replays conversations under each memory policy, to find the cheapest
 
 question = None
 with notices.shown_here():
-    question = compare.pick_question(state.chat())
+    question = pick_question(state.chat())
 if question:
-    view = compare.show_recommendation(question)
+    view = show_recommendation(question)
     with notices.shown_here():
-        compare.pick_policies(view)
+        pick_policies(view)
     tabs = st.tabs(list(TABS), key="compare-tab", on_change="rerun")
     for tab, show in zip(tabs, TABS.values(), strict=True):
         if tab.open:

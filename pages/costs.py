@@ -3,7 +3,9 @@
 import streamlit as st
 
 from playground.ui import state
-from playground.ui.costs import pick_forecast, show_forecast, show_spend
+from playground.ui.costs.inputs import pick_forecast
+from playground.ui.costs.results import show_forecast
+from playground.ui.costs.spend import show_spend
 from playground.ui.widgets import notices
 
 st.subheader("Costs")

@@ -2,26 +2,32 @@
 
 import streamlit as st
 
-from playground.ui import experiments, state
+from playground.ui import state
+from playground.ui.experiments.cases import show_expectations, show_inputs
+from playground.ui.experiments.draft import open_draft
+from playground.ui.experiments.results import show_results
+from playground.ui.experiments.starts import show_starts
+from playground.ui.experiments.toolbar import show_toolbar, tabs
+from playground.ui.experiments.variants import show_variants
 from playground.ui.widgets import notices
 
 st.subheader("Experiments")
 st.caption("Did a change help? Send the same test inputs to each variant, and count the replies that pass.")
 
-draft = experiments.open_draft(state.workspace())
+draft = open_draft(state.workspace())
 if draft is None:
-    experiments.show_starts()
+    show_starts()
 else:
-    experiments.show_toolbar(draft)
-    setup_tab, results_tab = experiments.tabs(draft)
+    show_toolbar(draft)
+    setup_tab, results_tab = tabs(draft)
     if setup_tab.open:
         with setup_tab:
-            experiments.show_variants(draft)
+            show_variants(draft)
             inputs, expectations = st.columns([1, 1], gap="large")
             with inputs:
-                experiments.show_inputs(draft)
+                show_inputs(draft)
             with expectations:
-                experiments.show_expectations(draft)
+                show_expectations(draft)
     else:
         with results_tab, notices.shown_here():
-            experiments.show_results(draft)
+            show_results(draft)

@@ -2,8 +2,23 @@
 
 import streamlit as st
 
-from playground.ui import inspect, state
+from playground.ui import state
 from playground.ui.chat import editor
+from playground.ui.inspect.completions import show_completions
+from playground.ui.inspect.debug import show_debugger
+from playground.ui.inspect.findings import show_checks
+from playground.ui.inspect.forms import show_three_forms, show_token_tools, show_two_templates
+from playground.ui.inspect.panes import scroll_to_highlights
+from playground.ui.inspect.pickers import (
+    offer_real_template,
+    pick_call,
+    pick_message,
+    pick_template,
+    show_cost,
+)
+from playground.ui.inspect.position import show_landmarks
+from playground.ui.inspect.start import offer_example
+from playground.ui.inspect.view import view_of
 from playground.ui.widgets import notices
 
 TABS = ("Overview", "Templates", "Tokens", "Position", "Checks", "Debug an instruction", "Continue or answer")
@@ -15,7 +30,7 @@ def main() -> None:
         "A model never sees a message list: a chat template flattens it into one sequence of tokens. "
         "The templates of hosted models (GPT, Claude, Gemini) are not public, so these are from open ones."
     )
-    inspect.scroll_to_highlights()
+    scroll_to_highlights()
     chat = state.chat()
     editor.reopen(chat)
     call_column, template_column, load_column, message_column = st.columns(
@@ -23,18 +38,18 @@ def main() -> None:
     )
     inspection = None
     with notices.shown_here(), call_column:
-        inspection = inspect.pick_call(chat)
+        inspection = pick_call(chat)
     if inspection is None:
         return
     request = inspection.request
     if not request.messages:
-        inspect.offer_example()
+        offer_example()
         return
     with template_column:
-        template = inspect.pick_template()
+        template = pick_template()
     with load_column:
-        inspect.offer_real_template(chat)
-    view = inspect.view_of(template, request.messages, request.tools, inspection.numbering)
+        offer_real_template(chat)
+    view = view_of(template, request.messages, request.tools, inspection.numbering)
 
     cost = st.container()
     if (linked := st.query_params.pop("tab", None)) in TABS:
@@ -42,26 +57,26 @@ def main() -> None:
     tabs = st.tabs(TABS, key="inspect_tab", on_change="rerun")
     overview, templates, tokens, position, checks, debug, completions = tabs
     with message_column:
-        selected = inspect.pick_message(view, not (checks.open or debug.open or completions.open))
+        selected = pick_message(view, not (checks.open or debug.open or completions.open))
     if selected is not None:
         with cost, notices.shown_here():
-            inspect.show_cost(inspection, view, selected)
+            show_cost(inspection, view, selected)
 
     with next(tab for tab in tabs if tab.open), notices.shown_here():
         if overview.open:
-            inspect.show_three_forms(inspection, view, selected)
+            show_three_forms(inspection, view, selected)
         elif templates.open:
-            inspect.show_two_templates(view, selected)
+            show_two_templates(view, selected)
         elif tokens.open:
-            inspect.show_token_tools(view, selected)
+            show_token_tools(view, selected)
         elif position.open:
-            inspect.show_landmarks(view, selected)
+            show_landmarks(view, selected)
         elif checks.open:
-            inspect.show_checks(chat, inspection, template)
+            show_checks(chat, inspection, template)
         elif debug.open:
-            inspect.show_debugger(chat, inspection, view)
+            show_debugger(chat, inspection, view)
         else:
-            inspect.show_completions(chat, view)
+            show_completions(chat, view)
 
 
 main()

@@ -2,23 +2,30 @@
 
 import streamlit as st
 
-from playground.features.lessons import load_course, open_attempt
-from playground.ui import lessons, state
+from playground.features.lessons.loading import load_course
+from playground.features.lessons.progress import open_attempt
+from playground.ui import state
+from playground.ui.lessons.bench import show_bench
+from playground.ui.lessons.guide import show_guide
+from playground.ui.lessons.header import keep_on_the_mock, show_header
+from playground.ui.lessons.listing import show_listing
+from playground.ui.lessons.place import current_place
+from playground.ui.lessons.presenter import show_slide
 
 course = load_course()
-place = lessons.current_place(course)
+place = current_place(course)
 
 if place is None:
-    lessons.show_listing(course)
+    show_listing(course)
 else:
-    lessons.keep_on_the_mock()
+    keep_on_the_mock()
     attempt = open_attempt(state.workspace(), place.lesson)
-    lessons.show_header(course, attempt, place)
+    show_header(course, attempt, place)
 
     guide, compose, watch = st.columns([8, 10, 13] if place.slide else [7, 11, 13], gap="small")
     with guide:
         if place.slide:
-            lessons.show_slide(course, attempt, place.slide)
+            show_slide(course, attempt, place.slide)
         else:
-            lessons.show_guide(course, attempt)
-    lessons.show_bench(attempt, compose, watch)
+            show_guide(course, attempt)
+    show_bench(attempt, compose, watch)

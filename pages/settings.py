@@ -3,7 +3,10 @@
 import streamlit as st
 
 from playground.ui import state
-from playground.ui.settings import show_connections, show_data, show_model_facts, show_spending
+from playground.ui.settings.connections import show_connections
+from playground.ui.settings.data import show_data
+from playground.ui.settings.models import show_model_facts
+from playground.ui.settings.spending import show_spending
 
 st.subheader("Settings")
 st.caption("These hold for all your conversations, and are saved as you change them.")

@@ -2,24 +2,28 @@
 
 import streamlit as st
 
-from playground.ui import traces
+from playground.ui.traces.answer import show_answer
+from playground.ui.traces.calls import show_calls
+from playground.ui.traces.money import show_findings, show_money
+from playground.ui.traces.sources import pick_trace, watch_recordings
+from playground.ui.traces.view import CALLS, OVERVIEW, TAB
 from playground.ui.widgets import notices
 
 st.subheader("Traces")
 st.caption("What your own app really sent, where the money went, and what to fix.")
 
 with notices.shown_here():
-    view = traces.pick_trace()
+    view = pick_trace()
     with notices.shown_here():
-        traces.show_answer(view)
-    overview, calls = st.tabs([traces.OVERVIEW, traces.CALLS], key=traces.TAB, on_change="rerun")
+        show_answer(view)
+    overview, calls = st.tabs([OVERVIEW, CALLS], key=TAB, on_change="rerun")
     if overview.open:
         findings, money = overview.columns(2, gap="medium")
         with findings, notices.shown_here():
-            traces.show_findings(view)
+            show_findings(view)
         with money, notices.shown_here():
-            traces.show_money(view)
+            show_money(view)
     if calls.open:
         with calls:
-            traces.show_calls(view)
-traces.watch_recordings()
+            show_calls(view)
+watch_recordings()

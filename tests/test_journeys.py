@@ -10,10 +10,11 @@ import pytest
 import streamlit as st
 
 from playground.engine import running
-from playground.features import experiments
 from playground.features.chat.starters import examples
 from playground.features.compare.examples import EXAMPLES
-from playground.features.lessons import load_course
+from playground.features.experiments.ready_made import READY_MADE
+from playground.features.experiments.runner import running as experiment_running
+from playground.features.lessons.loading import load_course
 from playground.store import Store
 from tests.needs import ROOT, SAMPLES
 from tests.pages import html_of, open_page, rerun
@@ -121,7 +122,7 @@ class Journey:
         self.press("Save as file")
         self.page.text_area("experiment-typed").set_value("What did I say first?")
         assert self.press("Run")
-        if runner := experiments.running(self.chat.workspace):
+        if runner := experiment_running(self.chat.workspace):
             assert runner.done.wait(120)
         self.run(**{"experiment-tab": "Results"})
 
@@ -211,7 +212,7 @@ def test_the_example_of_inspect_goes_through_every_page(journey):
     journey.through_chat()
 
 
-@pytest.mark.parametrize("number", range(1 + len(experiments.READY_MADE)))
+@pytest.mark.parametrize("number", range(1 + len(READY_MADE)))
 def test_a_ready_made_experiment_runs(number, journey):
     journey.go("experiments").page.button(f"experiment-start-{number}").click()
     journey.run()

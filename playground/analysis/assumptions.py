@@ -2,7 +2,7 @@
 
 | Left out | Assumed |
 |---|---|
-| The calls | Each reply was one, and so is an ending that has no reply yet |
+| The calls | Each reply was one. An ending with no reply is one only in a request body, or if alone |
 | The model | The one that the user names, or else the usual one |
 | Usage | Our own count. Hidden reasoning is left out |
 | Caching | The provider's rules, from an empty cache. Claude's is on unless the file or the user says not |
@@ -37,22 +37,22 @@ class Assumptions:
     """The user's choice of a model for calls whose own is not named or has no price."""
     usual_model: str = DEFAULT_MODEL
     cache: bool | None = None
-    """Whether requests opt in to a cache that must be asked for. None follows a Setup, or else is on."""
+    """Whether requests opt in to a cache that must be asked for. None is on, but for our own Setups."""
     settings: Settings | None = None
 
-    def facts(self, model: Model | None, at: float | None = None, has_cost: bool = False) -> ModelFacts:
-        """For a call to `model`. One whose cost is recorded needs no model to be assumed."""
+    def facts(self, model: Model | None, at: float | None = None, is_known: bool = False) -> ModelFacts:
+        """For a call to `model`. `is_known` says that a log gives a name or a cost: none is assumed."""
         own = facts_for(model or UNKNOWN_MODEL, self.settings, at)
         if self.stand_in and not own.prices:
             return facts_for(Model.parse(self.stand_in), self.settings, at)
-        if own.model == UNKNOWN_MODEL and not has_cost:
+        if own.model == UNKNOWN_MODEL and not is_known:
             return facts_for(Model.parse(self.usual_model), self.settings, at)
         return own
 
     def setup(self, transcript: Transcript, model: Model) -> Setup:
         """What the transcript's requests are made with on `model`."""
         setup, rules = transcript.as_setup(), family_of(model).cache
-        if self.cache is None and transcript.setup:
+        if self.cache is None and transcript.setup and Model.parse(setup.model) == model:
             marks = setup.cache_control
         elif rules and rules.opt_in:
             marks = self.cache is not False
@@ -88,8 +88,9 @@ def reply_positions(messages: Sequence[Message]) -> list[int]:
     return [at for at in answers if messages[at].role == "assistant"]
 
 
-def implied_calls(messages: Sequence[Message]) -> dict[int, float | None]:
+def implied_calls(transcript: Transcript) -> dict[int, float | None]:
     """The time of each call, if it has one, by the number of messages that came before it."""
+    messages = transcript.conversation
     replies, times = set(reply_positions(messages)), dict[int, float | None]()
     asked: Message | None = None
     for position, message in enumerate(messages):
@@ -97,7 +98,7 @@ def implied_calls(messages: Sequence[Message]) -> dict[int, float | None]:
             times[position], asked = asked.at if asked and asked.at is not None else message.at, None
         elif message.enabled and message.role in ("user", "tool"):
             asked = message
-    if asked:
+    if asked and (transcript.parameters is not None or not times):
         times[len(messages)] = asked.at
     return times
 

@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import Literal
 
-from playground.analysis.checks.subject import reading_of
 from playground.core.call import Call, HeldRequest
 from playground.core.errors import InputError
 from playground.core.message import Message
@@ -132,6 +131,8 @@ def _parameter_changes(before: Parameters, after: Parameters) -> Iterator[Change
 
 def shown(message: Message) -> str:
     """Its text and tool calls, with secrets masked."""
+    from playground.analysis.checks.subject import reading_of  # Chat's first screen does not wait for it.
+
     reading = reading_of(message)
     text = cut_out(reading.text, ((start, stop, "••••••") for start, stop, _ in reading.secrets))
     return text if message.enabled else f"(switched off) {text}"
@@ -144,8 +145,8 @@ def _around_difference(one: str, other: str) -> list[Excerpt]:
         ahead = ahead[: ahead.rindex(" ") + 1]
     rests = one[len(ahead) :], other[len(ahead) :]
     behind = commonprefix([rest[::-1] for rest in rests])[::-1]  # noqa: RUF071
-    head = "…" * (len(ahead) > _AROUND) + ahead[-_AROUND:]
-    tail = behind[:_AROUND] + "…" * (len(behind) > _AROUND)
+    head = ("…" if len(ahead) > _AROUND else "") + ahead[-_AROUND:]
+    tail = behind[:_AROUND] + ("…" if len(behind) > _AROUND else "")
     return [(head, rest[: len(rest) - len(behind)], tail) for rest in rests]
 
 

@@ -181,7 +181,7 @@ def _automaton(values: Iterable[str]) -> ahocorasick.Automaton:
     meanings: dict[str, list[tuple[str, int]]] = {}
     for value in values:
         for spelling in _spellings(value):
-            meanings.setdefault(spelling, []).append((value, len(spelling) * is_number(value)))
+            meanings.setdefault(spelling, []).append((value, len(spelling) if is_number(value) else 0))
     automaton = ahocorasick.Automaton()
     for spelling, meant in meanings.items():
         automaton.add_word(spelling, meant)

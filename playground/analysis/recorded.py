@@ -86,9 +86,8 @@ def price_recorded(
     """Each of the transcript's calls, whose `prices` are those that give its cost."""
 
     def facts(call: Call) -> ModelFacts:
-        return assumptions.facts(
-            call.model, call.at or None, call.cost_reported or bool(transcript.stated_cost)
-        )
+        is_known = call.cost_reported or bool(transcript.stated_cost or call.request.model_name)
+        return assumptions.facts(call.model, call.at or None, is_known)
 
     calls: list[Breakdown] = []
     for each in break_down(((call, facts(call)) for call in transcript.calls), transcript.number):

@@ -184,6 +184,8 @@ class Replayer:
                     made.lacks[position] = lacking
             if report and (len(made.calls) > count + 1 or done % _CALLS_PER_REPORT == 0):
                 report(done / len(self.pauses))
+        if check and policy and self._is_waiting and self.continued(made, self.conversation, write).overflow:
+            made.overflows.append(len(self.conversation))
         return made
 
     def baseline(self, report: Callable[[float], object] | None = None) -> Replay:
@@ -247,6 +249,11 @@ class Replayer:
             return tuple(self._notices)
         if not self.recorded:
             own = [] if self.changes_model else self._notices
+            if self._is_waiting:
+                own = [
+                    *own,
+                    Notice("The last message has no reply, so no call is counted for it.", "estimate"),
+                ]
             return (*own, usage_notice("these calls", self.facts, self.marks_cache))
         bill = dollars(Ledger([each.call for each in self.recorded]).known_cost)
         said = f"The run's own requests are counted and priced again on {self.facts.model}."
@@ -263,7 +270,7 @@ class Replayer:
     @cached_property
     def pauses(self) -> dict[int, float]:
         """Seconds before each call, by the number of messages that came before it."""
-        times = implied_calls(self.conversation)
+        times = implied_calls(self.transcript)
         if self.recorded:
             times = {position: each.call.at or None for position, each in self.placed.items()}
         pauses, before = {}, None
@@ -312,6 +319,14 @@ class Replayer:
         counter, on = self.counter, (message for message in self.conversation if message.enabled)
         opening = counter.tools(self.inputs(()).tools, True) + self.overhead
         return opening + sum(map(counter.message, on)) + counter.priming
+
+    @property
+    def _is_waiting(self) -> bool:
+        """Whether it ends with a message that took no call. That is not billed, but it still has to fit."""
+        last = self.conversation[-1] if self.conversation and not self.recorded else None
+        return bool(
+            last and last.enabled and last.role == "user" and len(self.conversation) not in self.pauses
+        )
 
     @property
     def _follows_the_log(self) -> bool:

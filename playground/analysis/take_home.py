@@ -58,7 +58,7 @@ def snippet(
         "tools": write_tools(tuple(tools)),
         "pinned": [at for at, message in enumerate(sent) if message.pinned],
         "facts": [line for text in typed[-1:] for line in fact_lines(text)],
-        "summary_prompt": setup.summary_prompt * makes_notes,
+        "summary_prompt": setup.summary_prompt if makes_notes else "",
     }
     arguments = {"model": _literal(str(model))} | {name: name for name, value in values.items() if value}
     if values["pinned"]:
@@ -72,14 +72,14 @@ def snippet(
     lines = [
         _summariser(Model.parse(setup.summary_model or setup.model)) if makes_notes else _IMPORT,
         *(f"{name} = {_python(value)}" for name, value in values.items() if value),
-        *["notes = []"] * makes_notes,
+        *(["notes = []"] if makes_notes else []),
         _MESSAGES,
         "",
         "# Before each call:",
         f"result = apply_policy(\n    messages,\n    {_literal(str(policy))},",
         *(f"    {name}={value}," for name, value in arguments.items()),
         ")",
-        *["notes = result.notes  # so that no summary is paid for twice"] * makes_notes,
+        *(["notes = result.notes  # so that no summary is paid for twice"] if makes_notes else []),
         "request = result.request" + (f" | {_python(others)}" if others else ""),
         "print(result.tokens, request)  # send this, and go on adding to your own full list",
     ]

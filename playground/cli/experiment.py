@@ -17,7 +17,8 @@ from playground.core.billing import dollars
 from playground.core.errors import InputError, PlaygroundError
 
 if TYPE_CHECKING:
-    from playground.features.experiments import Row, Run, Summary
+    from playground.features.experiments.report import Row, Summary
+    from playground.features.experiments.run import Run
 
 _FAILURES_SHOWN = 10
 
@@ -44,7 +45,13 @@ def experiment(
 ) -> None:
     """Run an experiment's variants on its inputs. Status 1 if an expectation fails."""
     from playground.engine import Access
-    from playground.features import experiments
+    from playground.features.experiments.cautions import cautions
+    from playground.features.experiments.estimate import estimate
+    from playground.features.experiments.file import read_experiment
+    from playground.features.experiments.report import report as experiment_report
+    from playground.features.experiments.report import results_csv
+    from playground.features.experiments.run import latest_run, new_run
+    from playground.features.experiments.runner import start
 
     def read(path: Path) -> bytes:
         content = read_bytes(path)
@@ -54,27 +61,23 @@ def experiment(
             )
         return content
 
-    plan, remark = experiments.read_experiment(read(file), lambda name: read(file.parent / name))
+    plan, remark = read_experiment(read(file), lambda name: read(file.parent / name))
     note_unused_address(base_url, live or only_estimate)
     if model is not None:
         plan = plan.with_model(model)
         if all(variant.model for variant in plan.variants) and not base_url:
             warn("Every variant names its own model, so --model changes nothing.")
-    for caution in filter(None, (remark, *experiments.cautions(plan))):
+    for caution in filter(None, (remark, *cautions(plan))):
         warn(caution)
 
     workspace, access = open_workspace(live or only_estimate), Access.from_environment(live, base_url or "")
-    run = (
-        experiments.latest_run(workspace, plan, live=True)
-        if resume
-        else experiments.new_run(workspace, plan, live)
-    )
+    run = latest_run(workspace, plan, live=True) if resume else new_run(workspace, plan, live)
     if run is None:
         raise InputError(
             "There is no run to resume. It takes --live, and the same file and --model as before."
         )
     if live or only_estimate:
-        expected = experiments.estimate(plan, run.remaining(), workspace, access)
+        expected = estimate(plan, run.remaining(), workspace, access)
         for problem in expected.problems:
             warn(problem)
         summary = f"{len(run.remaining()):,} trials. {expected}"
@@ -86,7 +89,7 @@ def experiment(
 
     if csv:
         _write(csv, None)  # Before anything is paid for.
-    runner = experiments.start(run, access, concurrency)
+    runner = start(run, access, concurrency)
     interrupted = False
     try:
         while not runner.done.wait(10):
@@ -96,13 +99,13 @@ def experiment(
         runner.cancel.set()
         runner.done.wait()
 
-    report = experiments.report(run)
+    report = experiment_report(run)
     (_print_json if as_json else _print_table)(run, report)
     if csv:
-        _write(csv, experiments.results_csv(run))
+        _write(csv, results_csv(run))
     if left := run.remaining():
         why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
-        again = " The finished ones are kept: add --resume to make only the rest." * live
+        again = " The finished ones are kept: add --resume to make only the rest." if live else ""
         problem = f"{len(left):,} of {runner.total:,} trials gave no reply to judge. {why}{again}"
         if not interrupted:
             raise PlaygroundError(problem)
@@ -130,7 +133,7 @@ def _write(path: Path, content: bytes | None) -> None:
 
 
 def _print_json(run: "Run", report: "Summary") -> None:
-    from playground.features.experiments import MOCK_CAUTION, trial_records
+    from playground.features.experiments.report import MOCK_CAUTION, trial_records
 
     variants = [
         {
@@ -169,7 +172,7 @@ def _print_json(run: "Run", report: "Summary") -> None:
 
 
 def _print_table(run: "Run", report: "Summary") -> None:
-    from playground.features.experiments import MOCK_CAUTION
+    from playground.features.experiments.report import MOCK_CAUTION
 
     header = (
         "Variant",
@@ -203,7 +206,7 @@ def _print_table(run: "Run", report: "Summary") -> None:
 
 
 def _cells(row: "Row") -> tuple[str, ...]:
-    about = "~" * row.estimated
+    about = "~" if row.estimated else ""
     return (
         " ".join(row.name.split()),
         "-" if row.rate is None else f"{row.rate:.0%}",
@@ -213,7 +216,7 @@ def _cells(row: "Row") -> tuple[str, ...]:
         f"{about}{row.usage.input:,}",
         f"{row.usage.cached:,}",
         f"{about}{row.usage.output:,}",
-        about * (row.cost is not None) + dollars(row.cost),
+        (about if row.cost is not None else "") + dollars(row.cost),
         *(
             "-" if seconds is None else f"{seconds:.2f} s"
             for seconds in (row.first_token_seconds, row.seconds)

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from playground.core.model import DEFAULT_MODEL
-from playground.core.parameters import CACHE_LIFETIMES, EFFORTS
-from playground.core.ranges import RANGES
+from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, Parameters
+from playground.core.ranges import range_of
 from playground.core.settings import Settings
 
 
 def _within(name: str) -> dict[str, Any]:
-    return dict(zip(("min", "max"), RANGES[name], strict=True))
+    valid = range_of(Parameters, name)
+    return {"min": valid.low, "max": valid.high}
 
 
 def _checked_address(address: str | None) -> str | None:

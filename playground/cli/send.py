@@ -100,7 +100,7 @@ def _bad_ending(call: Call) -> str:
         return f"The provider's content filter ended the {call.purpose} call."
     if call.stop_reason == "length":
         if call.purpose == "reply":
-            spent = ", and reasoning used part of its limit" * bool(_reasoning_tokens([call]))
+            spent = ", and reasoning used part of its limit" if _reasoning_tokens([call]) else ""
             return f"The reply was cut short{spent}. Raise --reply-limit."
         return f"The {call.purpose} call was cut short at its limit of {call.reply_reserve:,} tokens."
     if call.purpose == "reply" and call.reply and not (call.reply.text.strip() or call.reply.tool_calls):

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
+
+from playground.core.ranges import MOST_TOKENS, Range
 
 DAYS_IN_MONTH = 30
 
@@ -91,7 +93,7 @@ class CacheRules:
 
     minimum: int
     """A shorter prefix is never cached."""
-    block: int = 1
+    block: Annotated[int, Range(1, MOST_TOKENS)] = 1
     """Cached tokens are rounded down to a multiple of this."""
     lifetime: float = 300
     """Seconds that a prefix lasts since it was last used."""

@@ -2,11 +2,11 @@
 
 import json
 from dataclasses import dataclass, fields
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from playground.core.errors import InputError
 from playground.core.extra import Extra
-from playground.core.ranges import check_ranges
+from playground.core.ranges import MOST_TOKENS, Range, range_faults
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
@@ -20,15 +20,15 @@ DEFAULT_REPLY_LIMIT = 1024
 class Parameters:
     """A field at its default is not sent, which leaves the choice to the provider."""
 
-    reply_limit: int | None = None
+    reply_limit: Annotated[int | None, Range(1, MOST_TOKENS)] = None
     """The most tokens in a reply, reasoning included."""
-    temperature: float | None = None
-    top_p: float | None = None
+    temperature: Annotated[float | None, Range(0, 2)] = None
+    top_p: Annotated[float | None, Range(0, 1)] = None
     stop: tuple[str, ...] = ()
-    seed: int | None = None
+    seed: Annotated[int | None, Range(-(2**63), 2**63 - 1)] = None
     effort: Effort | None = None
     """How hard the model reasons."""
-    thinking_budget: int | None = None
+    thinking_budget: Annotated[int | None, Range(0, MOST_TOKENS)] = None
     """Tokens of reasoning, for models that take a number in place of an effort. 0 switches it off."""
     output_schema: str = ""
     """A JSON Schema that the reply must follow, as JSON."""
@@ -49,7 +49,8 @@ class Parameters:
 
     def check(self) -> None:
         """Refuses a value that no model would take."""
-        check_ranges(self)
+        for place, fault in range_faults(self):
+            raise InputError(f"{place} {fault}.")
         for name, choices in (("effort", EFFORTS), ("cache_lifetime", CACHE_LIFETIMES)):
             if getattr(self, name) not in (None, *choices):
                 raise InputError(f"{name} should be one of {', '.join(choices)}.")

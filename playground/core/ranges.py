@@ -1,35 +1,37 @@
-"""The valid range of each number in a Setup. Files, flags and controls are all held to these."""
+"""A field declares its valid Range in its type. Files, flags and controls are all held to it.
+
+Reading a stored row does not apply them, so that whatever an earlier release stored still opens.
+"""
 
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
-
-from playground.core.errors import InputError
+from dataclasses import dataclass, is_dataclass
+from functools import cache
+from typing import get_type_hints
 
 MOST_TOKENS = 100_000_000
-RANGES: dict[str, tuple[int, int]] = {
-    "window": (1, MOST_TOKENS),
-    "reply_limit": (1, MOST_TOKENS),
-    "temperature": (0, 2),
-    "top_p": (0, 1),
-    "seed": (-(2**63), 2**63 - 1),
-    "thinking_budget": (0, MOST_TOKENS),
-    "max_rounds": (0, 100),
-    "chunk_tokens": (1, MOST_TOKENS),
-    "chunks": (0, 1000),
-    "budget": (0, MOST_TOKENS),
-    "words_per_second": (1, 1_000_000),
-    "retries": (0, 10),
-}
-"""By the name of the field."""
-_ZERO_IS_OFF = ("words_per_second",)
 
 
-def range_fault(name: str, value: float | None) -> str:
-    """Such as "should be from 0 to 2"; empty if the value is valid."""
-    low, high = RANGES[name]
-    if value is None or low <= value <= high or (value == 0 and name in _ZERO_IS_OFF):
-        return ""
-    return f"should be from {low:,} to {high:,}"
+@dataclass(frozen=True, slots=True)
+class Range:
+    low: float
+    high: float
+    or_zero: bool = False
+
+    def holds(self, value: float | None) -> bool:
+        return value is None or self.low <= value <= self.high or (self.or_zero and value == 0)
+
+
+@cache
+def ranges_of(kind: type) -> dict[str, Range | None]:
+    """By the name of each of a dataclass's fields."""
+    hints = get_type_hints(kind, include_extras=True)
+    return {name: getattr(hint, "__metadata__", (None,))[0] for name, hint in hints.items()}
+
+
+def range_of(kind: type, name: str) -> Range:
+    found = ranges_of(kind)[name]
+    assert found, f"{name} declares no range"
+    return found
 
 
 def range_faults(value: object, place: str = "") -> Iterator[tuple[str, str]]:
@@ -37,15 +39,14 @@ def range_faults(value: object, place: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, tuple):
         for at, item in enumerate(value):
             yield from range_faults(item, f"{place}[{at}]")
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from range_faults(item, f"{place}.{key[:60]}")
     elif is_dataclass(value):
-        for field in fields(value):
-            inner, path = getattr(value, field.name), f"{place}.{field.name}".lstrip(".")
-            if field.name not in RANGES:
+        kind: type = type(value)
+        for name, valid in ranges_of(kind).items():
+            inner, path = getattr(value, name), f"{place}.{name}".lstrip(".")
+            if valid is None:
                 yield from range_faults(inner, path)
-            elif fault := range_fault(field.name, inner):
-                yield path, fault
-
-
-def check_ranges(value: object) -> None:
-    for place, fault in range_faults(value):
-        raise InputError(f"{place} {fault}.")
+            elif not valid.holds(inner):
+                yield path, f"should be from {valid.low:,} to {valid.high:,}"

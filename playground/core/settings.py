@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from typing import Annotated
 
 from playground.core.billing import CacheRules, Rates
 from playground.core.errors import InputError
 from playground.core.model import PROVIDERS
+from playground.core.ranges import MOST_TOKENS, Range
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +16,7 @@ class Override:
     """A user's own facts about a model. Each None leaves ours in force."""
 
     rates: Rates | None = None
-    window: int | None = None
+    window: Annotated[int | None, Range(1, MOST_TOKENS)] = None
     cache: CacheRules | None = None
 
 
@@ -46,7 +48,7 @@ class Settings:
     routing: Routing | None = None
     embedding_model: str = ""
     """`PROVIDER:NAME` at a compatible embeddings endpoint; empty for local MiniLM."""
-    timeout_seconds: float = 600
+    timeout_seconds: Annotated[float, Range(0.001, 86_400)] = 600
 
     def with_address(self, provider: str, address: str) -> "Settings":
         """Sets a provider's base URL. An empty one, or its usual one, clears it."""

@@ -6,11 +6,12 @@ opening someone's file can never spend money or send a key anywhere.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 from playground.core.message import Message, Role
 from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.parameters import DEFAULT_REPLY_LIMIT, PARAMETER_NAMES, Parameters
+from playground.core.ranges import MOST_TOKENS, Range
 from playground.core.request import Request, Tool
 
 GuardAction = Literal["flag", "redact", "block"]
@@ -29,7 +30,7 @@ class CustomTool:
 class ToolSetup:
     builtin: tuple[str, ...] = ()
     custom: tuple[CustomTool, ...] = ()
-    max_rounds: int = 5
+    max_rounds: Annotated[int, Range(0, 100)] = 5
     check_permission: bool = True
     """Whether `lookup_order` checks in code whose order it is."""
 
@@ -38,9 +39,9 @@ class ToolSetup:
 class DocumentSetup:
     as_tool: bool = False
     """Offer search as a tool, instead of searching on every turn."""
-    chunk_tokens: int = 200
-    chunks: int = 3
-    budget: int = 800
+    chunk_tokens: Annotated[int, Range(1, MOST_TOKENS)] = 200
+    chunks: Annotated[int, Range(0, 1000)] = 3
+    budget: Annotated[int, Range(0, MOST_TOKENS)] = 800
     rules_name: str = ""
     rules: str = ""
     """A rules file, sent as standing system text."""
@@ -57,7 +58,7 @@ class GuardSetup:
     topic: str = ""
     pattern: str = ""
     schema: str = ""
-    retries: int = 1
+    retries: Annotated[int, Range(0, 10)] = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +66,7 @@ class MockSetup:
     """How the mock server behaves. What it says still comes from the request alone."""
 
     length: Literal["short", "medium", "long"] = "short"
-    words_per_second: float = 60
+    words_per_second: Annotated[float, Range(1, 1_000_000, or_zero=True)] = 60
     """0 for an instant reply."""
     gullible: bool = False
     fault: MockFault = "none"
@@ -80,9 +81,11 @@ class Setup(Parameters):
     model: str = DEFAULT_MODEL
     policy: str = "full"
     roles_off: tuple[Role, ...] = ()
-    window: int | None = None
+    window: Annotated[int | None, Range(1, MOST_TOKENS)] = None
     """A window set small for a demonstration; None for the model's own."""
-    reply_limit: int | None = field(default=DEFAULT_REPLY_LIMIT, kw_only=True)
+    reply_limit: Annotated[int | None, Range(1, MOST_TOKENS)] = field(
+        default=DEFAULT_REPLY_LIMIT, kw_only=True
+    )
     room_for_reasoning: bool = field(default=True, kw_only=True)
     """Whether the default reply limit grows for a model that reasons. False where it was asked for."""
     summary_model: str = ""

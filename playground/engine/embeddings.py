@@ -3,9 +3,10 @@
 import threading
 import time
 from array import array
-from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from functools import partial
+
+from cachetools import LRUCache
 
 from playground.core.billing import Usage
 from playground.core.errors import InputError, PlaygroundError
@@ -18,8 +19,7 @@ from playground.text.search import Embedder, EndpointEmbedder, local_embedder
 from playground.tokens import counter_for
 from playground.wire import EMBEDDINGS_PATH, embed, embedding_body
 
-_MOST_VECTORS = 8192
-_vectors: OrderedDict[Hashable, Sequence[float]] = OrderedDict()
+_vectors = LRUCache[Hashable, Sequence[float]](8192)
 """An edit starts a conversation's indexes afresh. This keeps it from paying for the same text again."""
 _lock = threading.Lock()
 
@@ -59,8 +59,6 @@ def _vectors_for(
         known |= {text: array("f", vector) for text, vector in zip(missing, fetched, strict=True)}
         with _lock:
             _vectors.update({(key, text): known[text] for text in missing})
-            while len(_vectors) > _MOST_VECTORS:
-                _vectors.popitem(last=False)
     return [known[text] for text in texts]
 
 

@@ -79,7 +79,7 @@ def ask(
         return attempt(answer)
     call = attempt(within_window(answer + room_needed(plain, target.model, calls=chat.calls)))
     if call.stop_reason == "length" and (purpose in _NOTES or has_reasoned(call)):
-        higher = within_window(2 * call.reply_reserve + USUAL_REASONING * has_reasoned(call))
+        higher = within_window(2 * call.reply_reserve + (USUAL_REASONING if has_reasoned(call) else 0))
         if higher > call.reply_reserve:
             call = attempt(
                 higher, Notice(f"Asked again: the reply was cut at {call.reply_reserve:,} tokens.")

@@ -168,7 +168,7 @@ class _Clearing(Twin):
         first, rent, staying = reply, 0.0, 0
         for at, text in reversed(self._whole.items()):
             if at not in expired:
-                staying += text.saving * (at < reply)
+                staying += text.saving if at < reply else 0
                 continue
             text.rent += CACHE_READ * text.saving
             rent += text.rent + ROUNDS_AHEAD * CACHE_READ * text.saving

@@ -1,9 +1,10 @@
 """Embeddings of a conversation's messages: made in batches, on demand, and once for each text."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
 
 from playground.core.message import Message
 from playground.memory.catalogue import catalogue_of
@@ -54,7 +55,7 @@ def similarities(plan: Plan, embedder: Embedder, queries: Sequence[str]) -> "lis
         return [vectors.rows[: plan.cut] @ found[query] for query in queries]
 
 
-_remembered: "OrderedDict[Hashable, NDArray[np.float32]]" = OrderedDict()
+_remembered: "LRUCache[Hashable, NDArray[np.float32]]" = LRUCache(_REMEMBERED_BYTES, lambda row: row.nbytes)
 _remembering = threading.Lock()
 
 
@@ -70,6 +71,4 @@ def _embed(embedder: Embedder, texts: Sequence[str]) -> "dict[str, NDArray[np.fl
         with _remembering:
             for text, row in zip(batch, rows, strict=True):
                 found[text] = _remembered[keys[text]] = row.copy()
-            while len(_remembered) * rows[0].nbytes > _REMEMBERED_BYTES:
-                _remembered.popitem(last=False)
     return found

@@ -1,7 +1,8 @@
 """What a provider keeps between calls: prompt caches and stored transcripts."""
 
 import threading
-from collections import OrderedDict
+
+from cachetools import LRUCache
 
 from playground.core.message import Message
 from playground.core.model import Model
@@ -17,30 +18,23 @@ class MockState:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._caches: OrderedDict[Model, PromptCache] = OrderedDict()
-        self._transcripts: OrderedDict[str, tuple[tuple[Message, ...], int]] = OrderedDict()
+        self._caches = LRUCache[Model, PromptCache](MAX_MODELS)
+        self._transcripts = LRUCache[str, tuple[Message, ...]](MAX_STORED_CHARACTERS, _size)
 
     def prompt_cache(self, model: Model) -> PromptCache:
         with self._lock:
-            if model not in self._caches:
-                self._caches[model] = PromptCache()
-            self._caches.move_to_end(model)
-            if len(self._caches) > MAX_MODELS:
-                self._caches.popitem(last=False)
-            return self._caches[model]
+            return self._caches.setdefault(model, PromptCache())
 
     def transcript(self, response_id: str) -> tuple[Message, ...] | None:
         with self._lock:
-            if response_id not in self._transcripts:
-                return None
-            self._transcripts.move_to_end(response_id)
-            return self._transcripts[response_id][0]
+            return self._transcripts.get(response_id)
 
     def keep(self, response_id: str, messages: tuple[Message, ...]) -> None:
-        size = sum(len(message.text) for message in messages)
         with self._lock:
-            self._transcripts[response_id] = messages, size
-            self._transcripts.move_to_end(response_id)
-            total = sum(size for _, size in self._transcripts.values())
-            while len(self._transcripts) > MAX_TRANSCRIPTS or total > max(size, MAX_STORED_CHARACTERS):
-                total -= self._transcripts.popitem(last=False)[1][1]
+            self._transcripts[response_id] = messages
+
+
+def _size(messages: tuple[Message, ...]) -> int:
+    """Never so small that more than MAX_TRANSCRIPTS fit, nor so large that one does not."""
+    characters = sum(len(message.text) for message in messages)
+    return min(max(characters, MAX_STORED_CHARACTERS // MAX_TRANSCRIPTS), MAX_STORED_CHARACTERS)

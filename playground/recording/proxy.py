@@ -47,7 +47,7 @@ class Proxy:
             with suppress(ClientDisconnect):  # Half a request is no call.
                 query = scope["query_string"].decode("latin-1")
                 capture = await self._capture(request, route, path, query)
-                url = route.url(path) + f"?{query}" * bool(query)
+                url = route.url(path) + (f"?{query}" if query else "")
                 await self._pass_on(request, send, route, url, capture)
 
     def _route(self, path: str) -> tuple[Route | None, str]:

@@ -2,12 +2,12 @@
 
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
+from cachetools import LRUCache
 
 from playground.core.errors import StoreError
 from playground.store.database import Database
@@ -37,7 +37,7 @@ class Backend:
         self.behind: set[ChatHandle] = set()
         """Conversations that hold the end of a Call or Turn that could not be written yet."""
         self._lock = threading.Lock()
-        self._recent: OrderedDict[tuple[str, str], ChatHandle] = OrderedDict()
+        self._recent = LRUCache[tuple[str, str], ChatHandle](CACHED_CONVERSATIONS)
         # One that somebody still holds stays the only one, however long ago it was opened.
         self._held: WeakValueDictionary[tuple[str, str], ChatHandle] = WeakValueDictionary()
 
@@ -65,9 +65,6 @@ class Backend:
         key = (chat.workspace_id, chat.id)
         with self._lock:
             chat = self._recent[key] = self._held.setdefault(key, chat)
-            self._recent.move_to_end(key)
-            if len(self._recent) > CACHED_CONVERSATIONS:
-                self._recent.popitem(last=False)
         return chat
 
     def forget(self, workspace: str, id: str) -> None:

@@ -4,10 +4,11 @@ import json
 from functools import cache
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from playground.core.errors import InputError, StoreError
 from playground.core.message import well_formed
+from playground.core.validation import faults_in
 
 
 @cache
@@ -31,9 +32,9 @@ def dump_checked(value: object, shape: Any = None) -> str:
     text = dump(value, shape)
     try:
         adapter(shape).validate_json(text)
-    except ValueError as error:
-        cause = ": ".join(line.partition("[type=")[0].strip() for line in str(error).splitlines()[1:3])
-        raise InputError(f"This cannot be saved ({cause}). Give it another value.") from None
+    except ValidationError as error:
+        place, fault = faults_in(error)[0]
+        raise InputError(f"This cannot be saved. {place}: {fault}") from None
     return text
 
 

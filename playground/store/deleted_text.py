@@ -168,7 +168,7 @@ class DeletedText:
                 return token[0]
             return json.dumps(well_formed(cleaned), ensure_ascii=False).encode()[:-1] + token[2]
 
-        return _JSON_TOKEN.sub(clean, b'"' * in_string + piece)[in_string:], is_open
+        return _JSON_TOKEN.sub(clean, (b'"' if in_string else b"") + piece)[in_string:], is_open
 
 
 def _words(text: str) -> list[str]:
@@ -200,7 +200,7 @@ def _arguments(messages: Iterable[Message]) -> set[tuple[str, str]]:
     for message in messages:
         for text in (
             *(call.arguments for call in message.tool_calls),
-            message.text * bool(message.tool_result),
+            message.text if message.tool_result else "",
         ):
             found |= {pair for pair in _values(text) if pair[0] not in ("role", "type")}
     return found

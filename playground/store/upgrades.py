@@ -129,7 +129,7 @@ def _both(message: Json) -> tuple[str, Message]:
         parts.append(
             f"{name}({', '.join(f'{key}={part.get(key, usual)!r}' for key, usual in defaults.items())})"
         )
-    listed = f"({', '.join(parts)}{',' * (len(parts) == 1)})"
+    listed = f"({', '.join(parts)}{',' if len(parts) == 1 else ''})"
     old = _hash(f"({message['role']!r}, {message.get('name', '')!r}, {listed})")
     return old, codec.adapter(Message).validate_python(value("messages", message))
 

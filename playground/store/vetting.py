@@ -18,6 +18,7 @@ from playground.core.note import Note
 from playground.core.ranges import range_faults
 from playground.core.settings import Settings
 from playground.core.setup import Setup
+from playground.core.validation import faults_in, place_of
 from playground.store import codec
 from playground.store.schema import MAX_KEY_CHARACTERS
 
@@ -67,10 +68,10 @@ def validate(parsed: dict[str, Any], shape: Any) -> Any:
     try:
         return codec.adapter(shape).validate_python(parsed)
     except ValidationError as error:
-        found = error.errors(include_url=False, include_input=False)[0]
-        # A part that fits none of its kinds is reported against the first; that name is no place.
-        path = [step for step in found["loc"] if isinstance(step, int) or step[:1].islower()]
-        raise refusal(_place(path), f"is wrong ({found['msg']})") from None
+        place, fault = faults_in(error, first=0)[0]
+        raise InputError(
+            f"In this export, {place}: {fault} Correct it there, or export the file again."
+        ) from None
 
 
 def check_name(name: str, place: str) -> None:
@@ -120,11 +121,8 @@ def check_setup(setup: Setup, place: str) -> None:
 
 def check_settings(settings: Settings) -> None:
     _check_numbers(settings, "settings")
-    _check_number(settings.timeout_seconds, "settings.timeout_seconds", 0.001, 86_400)
-    for name, override in settings.overrides.items():
-        place = f"settings.overrides.{name[:60]}"
-        _check_number(override.window, f"{place}.window", 1)
-        _check_number(override.cache.block if override.cache else None, f"{place}.cache.block", 1)
+    for path, fault in range_faults(settings, "settings"):
+        raise refusal(path, fault)
     if settings.routing:
         check_model(settings.routing.model, "settings.routing.model")
 
@@ -139,13 +137,13 @@ def _tidy(value: Any, path: _Path) -> Any:
     if not isinstance(value, dict | list):
         return value
     if len(path) >= MAX_NESTING:
-        raise refusal(_place(path[:6]), f"is nested more than {MAX_NESTING} deep")
+        raise refusal(place_of(path[:6]), f"is nested more than {MAX_NESTING} deep")
     if isinstance(value, list):
         if len(value) > MAX_INNER_ITEMS and len(path) > 3 and path[0] == "conversations":
-            raise refusal(_place(path), f"has over {MAX_INNER_ITEMS:,} items")
+            raise refusal(place_of(path), f"has over {MAX_INNER_ITEMS:,} items")
         return [_tidy(item, (*path, at)) for at, item in enumerate(value)]
     if path[-2:-1] == ("parts",) and path[0] == "conversations" and "kind" not in value:
-        raise refusal(_place(path), "has no kind")  # It would pass for an attachment.
+        raise refusal(place_of(path), "has no kind")  # It would pass for an attachment.
     return {well_formed(key): _tidy(item, (*path, key)) for key, item in value.items()}
 
 
@@ -164,17 +162,11 @@ def _check_numbers(value: object, place: str) -> None:
             _check_numbers(getattr(value, field.name), f"{place}.{field.name}")
 
 
-def _check_number(
-    value: float | Decimal | None, place: str, low: float = 0, high: float = _LARGEST_NUMBER
-) -> None:
-    if value is not None and not low <= value <= high:
-        raise refusal(place, f"should be from {low:,} to {high:,}")
+def _check_number(value: float | Decimal | None, place: str, low: float) -> None:
+    if value is not None and not low <= value <= _LARGEST_NUMBER:
+        raise refusal(place, f"should be from {low:,} to {_LARGEST_NUMBER:,}")
     if isinstance(value, Decimal) and abs(int(value.as_tuple().exponent)) > 200:
         raise refusal(place, "has too many digits")
-
-
-def _place(path: Sequence[str | int]) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in path).lstrip(".")
 
 
 @contextmanager

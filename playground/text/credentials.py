@@ -76,7 +76,9 @@ _LOGS_IN = re.compile(r"mysql|maria|mongo|sqlcmd|sshpass|login|redis-cli|ldap|zi
 _STATED = re.compile(
     r"(?i:identified (?:with \w{1,40} )?by|password) '([^'\n]{4,200})'"
     r"|\blogin \S{1,80}\s{1,9}password (\S{4,200})"
+    r"|\bPIN(?: code| number)? (?:is|was) (\d{4,8})\b"
 )
+_PHRASE = re.compile(r"(?im)pass(?:word|phrase): ((?:[a-z]{3,20} ){2,7}[a-z]{3,20})\.?\r?$")
 _HASHED = re.compile(r"\$(?:2[aby]|[156y]|apr1|argon2i?d?)\$[\w./$=,+]{20,}", re.ASCII)
 _ADDRESS = re.compile(r"https?://([\w.:@/%~=-]++)", re.ASCII)
 _RUN = re.compile(r"[\w+/-]{20,}+={0,2}", re.ASCII)
@@ -103,6 +105,9 @@ def find_credentials(text: str) -> Iterator[Cut]:
     for stated in _STATED.finditer(text):
         if not PLACEHOLDER.search(stated[stated.lastindex or 0]):
             yield *stated.span(stated.lastindex or 0), PASSWORD
+    for phrase in _PHRASE.finditer(text):
+        if STOP_WORDS.isdisjoint(phrase[1].lower().split()):
+            yield *phrase.span(1), PASSWORD
     yield from ((*each.span(), "a password's hash") for each in _HASHED.finditer(text))
     for address in _ADDRESS.finditer(text) if "hook" in text else ():
         host, _, path = address[1].partition("/")
@@ -159,9 +164,8 @@ def _assigned(text: str) -> Iterator[Cut]:
         if len(match[0]) > 200:
             read = start + len(value) if len(value) > 200 else read
         # In a line such as NAME=value, a plain word is the value itself, and not a variable or prose.
-        is_literal = (
-            bool(match["quoted"]) or found[0].endswith(">") or (name.isupper() and found[0][-1] == "=")
-        )
+        is_setting = found[0][-1] == "=" and (name.isupper() or ("_" in name and value.isalpha()))
+        is_literal = bool(match["quoted"]) or found[0].endswith(">") or is_setting
         is_code = not match["quoted"] and _CODE.match(text, start)
         if not is_code and not PLACEHOLDER.search(value) and _fits(label, name, value, is_literal):
             yield start, start + len(value), PASSWORD if label == "password" else KEY
@@ -178,7 +182,8 @@ def _fits(label: Label, name: str, value: str, is_literal: bool) -> bool:
         return value.isdigit() and 4 <= len(value) <= 8
     is_named = value.lower() in name.lower() or _label(value) != "other"
     has_signs = bool(re.search(r"\d|[!@#$%^&*].", value)) and not re.fullmatch(r"\d+[./]\d+", value)
-    is_plain = is_literal and not is_named and (label == "password" or name.isupper() or len(value) >= 12)
+    is_sure = label == "password" or name.isupper() or len(_WORDS.findall(name)) > 1
+    is_plain = is_literal and not is_named and (is_sure or len(value) >= 12)
     return len(value) >= 6 and (has_signs or is_plain or _is_token(value, 12))
 
 

@@ -8,7 +8,7 @@ Element = TypeVar("Element")
 
 def counted(number: int, noun: str) -> str:
     """With a regular plural: "1 call", "1,200 calls"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'s' if number != 1 else ''}"
 
 
 def opening(text: str, length: int = 60) -> str:

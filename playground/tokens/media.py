@@ -1,9 +1,12 @@
 """The tokens of an image or a file, by its provider's formula."""
 
 import io
+import threading
 from bisect import bisect_right
 from contextlib import suppress
 from math import ceil, floor, sqrt
+
+from cachetools import LRUCache, cached
 
 from playground.core.media import Media
 from playground.core.notice import Notice
@@ -16,8 +19,6 @@ SAMPLED_PAGES = 8
 LARGEST_PAGE = 300_000
 """Bytes of drawing instructions. pypdf takes about a second to find the text in that many."""
 REMEMBERED_FILES = 1024
-
-_pdf_tokens: dict[str, int] = {}
 
 
 def image_tokens(media: Media, rules: MediaCounting) -> int:
@@ -77,13 +78,10 @@ def text_tokens(media: Media) -> int:
         return count(media.data.decode(errors="replace")) if _is_text(media) else 0
     if not (media.data and media.pages):
         return 0
-    if (tokens := _pdf_tokens.get(media.sha256)) is None:
-        if len(_pdf_tokens) >= REMEMBERED_FILES:
-            _pdf_tokens.clear()
-        tokens = _pdf_tokens[media.sha256] = _sampled(media)
-    return tokens
+    return _sampled(media)
 
 
+@cached(LRUCache(REMEMBERED_FILES), key=lambda pdf: pdf.sha256, lock=threading.Lock())
 def _sampled(pdf: Media) -> int:
     """A long PDF is judged by evenly spaced pages, since reading each would hold up every preview."""
     from pypdf import PdfReader

@@ -98,7 +98,7 @@ def count(text: str, name: Vocabulary = "o200k_base") -> int:
     key = (name, len(text), hash(text))
     tokens = _counts.get(key)
     if tokens is None:
-        if len(_counts) >= REMEMBERED_COUNTS:
+        if len(_counts) >= REMEMBERED_COUNTS:  # A plain dict, as an LRU cache is slower, and needs a lock.
             _counts.clear()
         tokens = _counts[key] = len(encode(text, name))
     return tokens

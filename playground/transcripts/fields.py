@@ -1,12 +1,11 @@
-"""Small things that every format has in its own spelling: roles, times, and loosely typed JSON."""
+"""Small things that every format has in its own spelling: roles, times and a tool's output."""
 
-import json
 import re
 from datetime import UTC, datetime
-from typing import Any
 
 from playground.core.errors import InputError
-from playground.core.message import Attachment, Role, well_formed
+from playground.core.message import Attachment, Role
+from playground.text.loose_json import as_text
 
 _SPEAKERS: dict[Role, str] = {
     "system": "system, system prompt, 系统, 系統",
@@ -33,7 +32,6 @@ MODEL_NAME = (
 )
 _MODEL_NAME = re.compile(MODEL_NAME)
 _YEAR_5000 = 1e11
-_JSON_NAMES = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
 
 
 def find_role(name: str) -> Role | None:
@@ -65,35 +63,6 @@ def read_time(value: object) -> float | None:
         seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     in_each_unit = (seconds / per_second for per_second in (1, 1e3, 1e6, 1e9))
     return next((each for each in in_each_unit if 0 < each < _YEAR_5000), None)
-
-
-def an_object(value: object, place: str) -> dict[str, Any]:
-    """A JSON object. One that is null or missing is empty."""
-    if value is None or isinstance(value, dict):
-        return value or {}
-    raise InputError(f"{place} should be an object, not {_JSON_NAMES.get(type(value), 'a number')}.")
-
-
-def a_list(value: object, place: str) -> list[Any]:
-    """A JSON list. One that is null or missing is empty."""
-    if value is None or isinstance(value, list):
-        return value or []
-    raise InputError(f"{place} should be a list, not {_JSON_NAMES.get(type(value), 'a number')}.")
-
-
-def objects(value: object, place: str) -> list[dict[str, Any]]:
-    return [an_object(entry, f"Each entry of {place}") for entry in a_list(value, place)]
-
-
-def as_text(value: object) -> str:
-    """Text as it is, null as nothing, and anything else as its JSON."""
-    if value is None or isinstance(value, str):
-        return well_formed(value or "")
-    return well_formed(json.dumps(value, ensure_ascii=False))
-
-
-def lower_keys(record: dict[str, Any]) -> dict[str, Any]:
-    return {key.lower(): value for key, value in record.items()}
 
 
 def text_of_blocks(value: object) -> str:

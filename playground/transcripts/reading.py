@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
@@ -24,13 +24,13 @@ from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Found, NotA
 from playground.transcripts.formats import JSON_FORMATS, LOG_FORMATS, TEXT_FORMATS, export
 from playground.transcripts.formats.requests import Requests, read_exchange
 from playground.transcripts.limits import check_file_size
-from playground.transcripts.logs.builder import Linker
 from playground.transcripts.logs.linking import LinkFinder
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.records import records
 from playground.transcripts.records import conversations_in
 from playground.transcripts.sources import File, Source, listed, unpacked
 from playground.transcripts.transcript import Imported, Transcript
+from playground.wire.reading import linked
 
 Record = tuple[str, Any]
 """A JSON value, or the InputError that stands for a broken one, with its place in its file."""
@@ -49,6 +49,14 @@ _EXPECTED = (
 )
 
 
+class _Other(NamedTuple):
+    """A file that is no log so far. One with requests becomes a log if a later file goes on from it."""
+
+    file: File
+    records: list[Record]
+    has_requests: bool
+
+
 def read_transcripts(data: bytes | str, name: str = "", most_unzipped: int | None = None) -> Imported:
     """As `read_files`, for one file or a paste. Its `name` only titles a lone untitled conversation."""
     if isinstance(data, str):
@@ -64,26 +72,24 @@ def read_files(
 
     The format is told from the content. `most_unzipped` lowers the limit on the bytes that a zip may hold.
     """
-    logs, others = _Logs(), list[tuple[File, list[Record] | None, bool]]()
+    logs, others = _Logs(), list[_Other]()
     for file, found in _with_progress(listed(sources), most_unzipped, progress):
-        opening = list(islice(found, _LOOKED_AT))
-        if kind := _log_format(opening):
+        opening, kind = _opening(found)
+        if kind:
             logs.read(kind, file.name, chain(opening, found))
         elif not any(isinstance(record, dict | list) for _, record in opening):
-            others.append((file, None, False))
+            others.append(_Other(file, [], False))
         else:
             seen: list[Record] = []
             has_requests = (len(opening) > 1 or bool(file.name)) and logs.look_at(chain(opening, found), seen)
             if has_requests and logs.requests_go_on:
+                for earlier in (each for each in others if each.has_requests):
+                    logs.read(Requests, earlier.file.name, earlier.records)
+                others = [each for each in others if not each.has_requests]
                 logs.read(Requests, file.name, chain(seen, opening[len(seen) :], found))
             else:
-                others.append((file, seen or opening, has_requests))
-    for file, seen_before, has_requests in others:
-        if has_requests and logs.requests_go_on:
-            logs.read(Requests, file.name, seen_before or ())
-    rest = [(file, seen) for file, seen, has_requests in others if not (has_requests and logs.requests_go_on)]
-    others.clear()
-    imported = _collect(chain(logs.found(), _in_files(rest)), _emptiness(sources, logs))
+                others.append(_Other(file, seen or opening, has_requests))
+    imported = _collect(chain(logs.found(), _in_files(others)), _emptiness(sources, logs))
     return _titled(imported, _stem(sources))
 
 
@@ -142,13 +148,16 @@ def _just(transcript: Transcript) -> Callable[[], Transcript]:
     return lambda: transcript
 
 
-def _log_format(opening: Sequence[Record]) -> type[Reader] | None:
-    for _, record in opening:
+def _opening(found: Iterator[Record]) -> tuple[list[Record], type[Reader] | None]:
+    """The first records, up to one that a log's reader knows."""
+    opening = []
+    for spot, record in islice(found, _LOOKED_AT):
+        opening.append((spot, record))
         with suppress(RecursionError):
             for kind in LOG_FORMATS if isinstance(record, dict) else ():
                 if kind.recognises(record):
-                    return kind
-    return None
+                    return opening, kind
+    return opening, None
 
 
 def _with_progress(
@@ -174,11 +183,11 @@ def _with_progress(
         done += weight
 
 
-def _in_files(files: list[tuple[File, list[Record] | None]]) -> Iterator[Found]:
+def _in_files(files: list[_Other]) -> Iterator[Found]:
     """Each file's records are let go of once they have been read."""
     files.reverse()
     while files:
-        file, parsed = files.pop()
+        file, parsed, _ = files.pop()
         try:
             for found in _in_json(parsed) or _in_text(decode_text(file.read())):
                 if not file.name:
@@ -194,7 +203,7 @@ def _in_files(files: list[tuple[File, list[Record] | None]]) -> Iterator[Found]:
                 yield Notice(f"{file.name} was skipped. {error}", "skipped")
 
 
-def _in_json(parsed: list[Record] | None) -> list[Found]:
+def _in_json(parsed: list[Record]) -> list[Found]:
     """Empty unless these are one list's entries, or one value to a line, and all of them sound."""
     if not parsed or not all(isinstance(value, dict | list) for _, value in parsed):
         return []
@@ -278,9 +287,7 @@ def _paired(transcript: Transcript) -> Transcript:
     results = (message.tool_result for message in transcript.conversation)
     if transcript.setup or all(result.call_id for result in results if result):
         return transcript
-    linker = Linker()
-    messages = (replace(each, parts=linker.parts_of(each)) for each in transcript.conversation)
-    return replace(transcript, conversation=Conversation(messages))
+    return replace(transcript, conversation=Conversation(linked(transcript.conversation)))
 
 
 def _stem(sources: Sequence[Source]) -> str:

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, NoReturn
 
 from playground.core.errors import InputError
+from playground.text.loose_json import as_text, lower_keys
 from playground.transcripts.decoding import filled_lines, json_value, json_values
-from playground.transcripts.fields import as_text, lower_keys
 from playground.transcripts.format import Candidate, Found, JsonFormat, NotATranscript, TextFormat
 from playground.transcripts.limits import check_depth
 from playground.transcripts.rows import fields_of, row_times, split_rows

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from playground.core.notice import Notice
-from playground.transcripts.fields import as_text, find_role
+from playground.text.loose_json import as_text
+from playground.transcripts.fields import find_role
 from playground.transcripts.sheet import plain
 from playground.transcripts.times import read_times
 

@@ -50,7 +50,7 @@ def listed(sources: Sequence[Source]) -> list[File]:
     files: list[File] = []
     for source in sources:
         if isinstance(source, tuple):
-            files.append(File(source[0] * (len(sources) > 1), source[1]))
+            files.append(File(source[0] if len(sources) > 1 else "", source[1]))
         elif source.is_dir():
             found = ((path.relative_to(source).as_posix(), path) for path in sorted(source.rglob("*")))
             files += [
@@ -59,7 +59,7 @@ def listed(sources: Sequence[Source]) -> list[File]:
                 if is_likely(name) and path.is_file()
             ]
         else:
-            files.append(File(str(source) * (len(sources) > 1), source))
+            files.append(File(str(source) if len(sources) > 1 else "", source))
     for file in files:
         check_file_size(file.size, file.read(4))
     check_total_size(sum(file.size for file in files if not is_zip(file.read(4))))

@@ -11,9 +11,9 @@ from playground.core.message import Attachment, Message, Part, ProviderBlock, Pr
 from playground.core.model import Model
 from playground.core.request import Request
 from playground.families import family_of
+from playground.text.loose_json import Json, json_object
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import spelled
-from playground.wire.fields import Json, json_object
 from playground.wire.media import sendable
 from playground.wire.pairing import pair, with_calls
 from playground.wire.parameters import Key

@@ -13,8 +13,8 @@ from playground.core.model import Model
 from playground.core.parameters import CacheLifetime, Parameters
 from playground.core.request import Request
 from playground.families import family_of
+from playground.text.loose_json import Json
 from playground.wire.changes import Adjustment, Adjustments
-from playground.wire.fields import Json
 
 CLAUDE, OPENAI = "cache_control", "prompt_cache_breakpoint"
 _CLAUDES_LIFETIMES: tuple[CacheLifetime, ...] = ("1h", "5m")

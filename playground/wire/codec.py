@@ -12,10 +12,10 @@ from playground.core.model import Model, ProtocolName
 from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.text.decoding import json_fault
+from playground.text.loose_json import Fields, Json, to_bytes
 from playground.wire import anthropic, breakpoints, gemini, openai_chat, openai_responses
 from playground.wire.arrange import arrange
 from playground.wire.changes import Adjustment, Adjustments
-from playground.wire.fields import Fields, Json, to_bytes
 from playground.wire.fitting import fitted
 from playground.wire.parameters import at, read_parameters, untranslated
 from playground.wire.reading import check_sizes, linked

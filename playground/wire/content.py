@@ -9,8 +9,8 @@ from playground.core.extra import Extra
 from playground.core.media import Media
 from playground.core.message import Attachment, Message, Part, ProviderBlock, ProviderState, Text, ToolResult
 from playground.core.model import ProtocolName
+from playground.text.loose_json import Fields, Json, compact
 from playground.wire.extras import as_json, leftover, merged
-from playground.wire.fields import Fields, Json, compact
 from playground.wire.media import read_media
 from playground.wire.state import IMPORTED
 

@@ -5,7 +5,7 @@ An Extra never holds a part's own text, so editing or redacting the text leaves 
 
 from playground.core.extra import Extra
 from playground.core.model import ProtocolName
-from playground.wire.fields import Fields, Json, plain
+from playground.text.loose_json import Fields, Json, plain_key
 
 LOG_KEYS = "id timestamp created_at time weight enabled pinned metadata usage model"
 """Keys that an application's log adds to a message, and that no provider takes."""
@@ -13,7 +13,7 @@ LOG_KEYS = "id timestamp created_at time weight enabled pinned metadata usage mo
 
 def leftover(protocol: ProtocolName, holder: Fields, known: str, *spelling: str) -> Extra | None:
     """`known` lists the keys that were read, with a dot for one inside another: "id function.name"."""
-    rest = _without(holder.raw, [tuple(map(plain, path.split("."))) for path in known.split()])
+    rest = _without(holder.raw, [tuple(map(plain_key, path.split("."))) for path in known.split()])
     if known.endswith(LOG_KEYS):  # Not even an empty one is sent.
         rest = {key: value for key, value in rest.items() if key not in LOG_KEYS.split()}
     marks = tuple(filter(None, spelling))
@@ -27,7 +27,7 @@ def as_json(value: Json, place: str) -> str:
 def _without(raw: Json, known: list[tuple[str, ...]]) -> Json:
     rest = {}
     for key, value in raw.items():
-        below = [path[1:] for path in known if path[0] == plain(key)]
+        below = [path[1:] for path in known if path[0] == plain_key(key)]
         if not below or (value in (None, "") and key == key.lower()):  # We would not write an empty one.
             rest[key] = value
         elif isinstance(value, dict) and () not in below and (inner := _without(value, below)):
@@ -37,9 +37,9 @@ def _without(raw: Json, known: list[tuple[str, ...]]) -> Json:
 
 def merged(ours: Json, theirs: Json) -> Json:
     """Both objects' keys, at any depth. Where they disagree, ours stands."""
-    both, names = dict(ours), {plain(key): key for key in ours}
+    both, names = dict(ours), {plain_key(key): key for key in ours}
     for key, value in theirs.items():
-        name = names.get(plain(key))
+        name = names.get(plain_key(key))
         if name is None:
             both[key] = value
         elif isinstance(value, dict) and isinstance(ours[name], dict):

@@ -10,8 +10,8 @@ import httpx
 from playground.core.errors import Fault, ProviderError, overflow_message
 from playground.core.message import well_formed
 from playground.core.model import PROVIDERS
+from playground.text.loose_json import Json
 from playground.wire.endpoint import Endpoint
-from playground.wire.fields import Json
 from playground.wire.key_mask import KeyMask
 from playground.wire.reply import ErrorInReply, error_in, tokens
 

@@ -8,8 +8,8 @@ from playground.core.model import Model
 from playground.core.parameters import DEFAULT_REPLY_LIMIT, EFFORTS, TOOL_MODES, Effort, Parameters
 from playground.core.request import Request, Tool
 from playground.families import Family, family_of
+from playground.text.loose_json import compact, json_object
 from playground.wire.changes import Adjustment, Adjustments
-from playground.wire.fields import compact, json_object
 from playground.wire.schemas import COMBINATORS, objects_in, without_root_combinators
 
 BUDGETS: dict[Effort, int] = dict(zip(EFFORTS, (0, 1024, 2048, 8192, 16_384, 24_576, 24_576), strict=True))

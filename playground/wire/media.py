@@ -10,9 +10,9 @@ from playground.core.media import Media, MediaForm
 from playground.core.message import Attachment, Role
 from playground.core.model import Model, ProtocolName
 from playground.families import family_of
+from playground.text.loose_json import Fields
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import leftover
-from playground.wire.fields import Fields
 
 URL_SAFE = "url-safe"
 _DATA_URL = re.compile(r"data:([^;,]{0,100})[^,]{0,200};base64,", re.IGNORECASE)

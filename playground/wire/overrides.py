@@ -10,11 +10,11 @@ from playground.core.extra import Extra
 from playground.core.model import Model
 from playground.core.parameters import PARAMETER_NAMES, Parameters
 from playground.text.decoding import json_fault
+from playground.text.loose_json import Json, compact, plain_key
 from playground.text.patterns import check_schema
 from playground.wire.breakpoints import CLAUDE, marker_for
 from playground.wire.codec import PROTOCOLS
 from playground.wire.extras import as_json, merged
-from playground.wire.fields import Json, compact, plain
 from playground.wire.parameters import OURS, at, read_parameters
 
 P = TypeVar("P", bound=Parameters)
@@ -79,7 +79,7 @@ def _schema(given: Json) -> str:
 
 def _with_extra(parameters: Parameters, keys: Json, model: Model) -> Json:
     """The fields that `keys` sets, `extra` among them."""
-    if own := next((key for key in keys if plain(key) in OURS and key != "tools"), None):
+    if own := next((key for key in keys if plain_key(key) in OURS and key != "tools"), None):
         raise InputError(f"extra cannot set `{own[:40]}`, which comes from the conversation. Remove it.")
     tools = keys.get("tools") or []
     if not isinstance(tools, list):

@@ -12,11 +12,11 @@ from typing import Any
 from playground.core.extra import Extra, kept_for
 from playground.core.model import ProtocolName
 from playground.core.parameters import EFFORTS, Parameters
-from playground.core.ranges import range_fault
+from playground.core.ranges import range_of
 from playground.core.request import Request
+from playground.text.loose_json import Json, compact, plain_key
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import as_json, merged
-from playground.wire.fields import Json, compact, plain
 
 OURS = (
     *("model", "messages", "input", "instructions", "system", "contents", "systeminstruction"),
@@ -59,7 +59,8 @@ class Key:
 
 def number(parameter: str, path: str, whole: bool = False, refused: bool = False) -> Key:
     def read(value: Any) -> float | None:
-        if type(value) not in (int, float) or range_fault(parameter, value) or (whole and value % 1):
+        is_valid = type(value) in (int, float) and range_of(Parameters, parameter).holds(value)
+        if not is_valid or (whole and value % 1):
             return None
         return int(value) if whole else float(value)
 
@@ -91,16 +92,16 @@ def schema_text(value: Any) -> str | None:
 
 def at(holder: Any, path: str) -> Any:
     """The value at a dotted path, in any letter case; None if there is none."""
-    for name in map(plain, path.split(".")):
+    for name in map(plain_key, path.split(".")):
         items = holder.items() if isinstance(holder, dict) else ()
-        holder = next((value for key, value in items if plain(key) == name), None)
+        holder = next((value for key, value in items if plain_key(key) == name), None)
     return holder
 
 
 def read_parameters(
     protocol: ProtocolName, body: Json, keys: Sequence[Key], other_tools: list[Json], imported: bool
 ) -> Parameters:
-    rest = {key: value for key, value in body.items() if plain(key) not in OURS or value in ("", [])}
+    rest = {key: value for key, value in body.items() if plain_key(key) not in OURS or value in ("", [])}
     rest |= {"tools": other_tools} if other_tools else {}
     as_json(rest, "The request")  # Refuses what could not be written again.
     rest = copy.deepcopy(rest)
@@ -111,7 +112,7 @@ def read_parameters(
             values[key.parameter] = value
             if _written(keys, key.parameter, value) == (key.path, given) and _is_spelled_so(rest, key.path):
                 _remove(rest, key.path)
-    marks = (EFFORT_ALONE,) * (imported and protocol == "anthropic" and "effort" in values)
+    marks = (EFFORT_ALONE,) if imported and protocol == "anthropic" and "effort" in values else ()
     extra = Extra(protocol, as_json(rest, "The request"), marks) if rest or imported else None
     return Parameters(**values, extra=extra)
 
@@ -145,7 +146,7 @@ def write_parameters(body: Json, request: Request, keys: Sequence[Key], changes:
             changes.note(Adjustment.KEY_DROPPED, name)
     if isinstance(others := kept.pop("tools", None), list):
         body = body | {"tools": [*body.get("tools", ()), *others]}
-    kept = {key: value for key, value in kept.items() if plain(key) not in OURS or value in ("", [])}
+    kept = {key: value for key, value in kept.items() if plain_key(key) not in OURS or value in ("", [])}
     return merged(merged(body, ours), kept)
 
 
@@ -166,9 +167,9 @@ def untranslated(parameters: Parameters, keys: Sequence[Key], protocol: Protocol
     for tool in tools if isinstance(tools := rest.pop("tools", None), list) else ():
         if isinstance(tool, dict):  # Gemini names a tool by its key.
             yield f"tools.{tool.get('name') or tool.get('type') or next(iter(tool), '')}"
-    groups = {plain(key.path.partition(".")[0]) for key in keys if "." in key.path}
+    groups = {plain_key(key.path.partition(".")[0]) for key in keys if "." in key.path}
     for name, value in rest.items():
-        grouped = plain(name) in groups and isinstance(value, dict)
+        grouped = plain_key(name) in groups and isinstance(value, dict)
         inside = {f"{name}.{key}": each for key, each in value.items()} if grouped else {name: value}
         yield from (
             path for path, each in inside.items() if each not in (None, "", [], _SAYS_NOTHING.get(path))
@@ -204,7 +205,7 @@ def _is_spelled_so(holder: Any, path: str) -> bool:
 def _remove(holder: Json, path: str) -> None:
     """Also removes the objects that this leaves empty."""
     name, _, below = path.partition(".")
-    for key in [key for key in holder if plain(key) == plain(name)]:
+    for key in [key for key in holder if plain_key(key) == plain_key(name)]:
         if below and not (isinstance(holder[key], dict) and holder[key]):
             continue
         if below:

@@ -12,9 +12,9 @@ from playground.core.errors import Fault
 from playground.core.message import Message
 from playground.core.model import ProtocolName
 from playground.core.request import Request
+from playground.text.loose_json import Fields, Json
 from playground.wire.arrange import Rules
 from playground.wire.changes import Adjustments
-from playground.wire.fields import Fields, Json
 from playground.wire.reading import Contents
 from playground.wire.reply import ReplyDecoder
 from playground.wire.served import ServedReply

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from playground.core.errors import InputError
@@ -11,9 +12,8 @@ from playground.core.message import ROLES, Message, Part, Role, Text, ToolCall, 
 from playground.core.message import check_size as check_text_size
 from playground.core.model import ProtocolName
 from playground.core.request import Tool
+from playground.text.loose_json import Fields, Json, compact, json_object
 from playground.wire.extras import LOG_KEYS, leftover, spelled
-from playground.wire.fields import Fields, Json, compact, json_object
-from playground.wire.pairing import with_calls
 
 _ROLES: dict[str, Role] = {role: role for role in ROLES}
 _ROLES |= {"function": "tool", "human": "user", "model": "assistant", "ai": "assistant"}
@@ -92,39 +92,50 @@ def add_turn(messages: list[Message], turn: list[Message]) -> None:
     messages += turn
 
 
-def linked(messages: Iterable[Message]) -> list[Message]:
-    """Gives each call an id, and each result its call's name. A result with no id is matched by its name."""
-    messages = list(messages)
-    names: dict[str, str] = {}
-    given = {call.id for message in messages if message.role == "assistant" for call in message.tool_calls}
-    unnamed: dict[str, deque[str]] = defaultdict(deque)
-    answered: set[str] = set()
-    claimed = {result.call_id for message in messages if (result := message.tool_result)}
-    number = 0
-    for at, message in enumerate(messages):
-        if message.role == "assistant" and message.tool_calls:
-            unnamed.clear()
-            calls = []
-            for call in message.tool_calls:
-                if not call.id:
-                    while f"call_{(number := number + 1)}" in given:
-                        pass
-                    call = replace(call, id=f"call_{number}")
-                    unnamed[""].append(call.id)
-                if call.id not in claimed:
-                    unnamed[call.name].append(call.id)
-                names[call.id] = call.name
-                calls.append(call)
-            messages[at] = with_calls(message, calls)
-        elif message.role == "tool" and (result := message.tool_result):
-            queue = unnamed[result.name]
-            while queue and queue[0] in answered:
+class Linker:
+    """Gives each tool call an id, and each result its call's id and name, one message at a time.
+
+    A result with no id answers the first waiting call of its name, or of any name if it has none.
+    """
+
+    def __init__(self, coming: Sequence[Message] = ()) -> None:
+        """`coming` are the messages, if they are known ahead. The ids that they use are then left alone."""
+        given = {call.id for message in coming for call in message.tool_calls}
+        self._fresh = (id for number in count(1) if (id := f"call_{number}") not in given)
+        self._claimed = {result.call_id for message in coming if (result := message.tool_result)}
+        self._answered: set[str] = set()
+        self._names: dict[str, str] = {}
+        self._waiting = defaultdict[str, deque[str]](deque)
+
+    def parts_of(self, message: Message) -> tuple[Part, ...]:
+        if message.tool_calls:
+            self._waiting.clear()
+            self._answered.clear()
+        return tuple(map(self._linked, message.parts))
+
+    def _linked(self, part: Part) -> Part:
+        if isinstance(part, ToolCall):
+            part = part if part.id else replace(part, id=next(self._fresh))
+            self._names[part.id] = part.name
+            if part.id not in self._claimed:
+                self._waiting[part.name].append(part.id)
+                self._waiting[""].append(part.id)
+        elif isinstance(part, ToolResult):
+            queue = self._waiting[part.name]
+            while queue and queue[0] in self._answered:
                 queue.popleft()
-            call_id = result.call_id or (queue[0] if queue else "")
-            answered.add(call_id)
-            part = replace(result, call_id=call_id, name=names.get(call_id, result.name))
-            messages[at] = replace(message, parts=tuple(part if p is result else p for p in message.parts))
-    return messages
+            call_id = part.call_id or (queue[0] if queue else "")
+            self._answered.add(call_id)
+            return replace(part, call_id=call_id, name=self._names.get(call_id, part.name))
+        return part
+
+
+def linked(messages: Iterable[Message]) -> list[Message]:
+    linker = Linker(messages := list(messages))
+    return [
+        replace(each, parts=linker.parts_of(each)) if each.tool_calls or each.tool_result else each
+        for each in messages
+    ]
 
 
 def check_sizes(messages: list[Message]) -> list[Message]:
@@ -156,7 +167,7 @@ def custom_input(call: ToolCall) -> str | None:
 def tool_of(definition: Fields, protocol: ProtocolName, schema: str = "parameters", *spelling: str) -> Tool:
     # A list of tools is often pasted from MCP or from another protocol, which name the schema otherwise.
     schema = next((key for key in (schema, *_SCHEMA_KEYS) if key in definition.raw), schema)
-    known = f"name description strict {schema} {'type' * (protocol != 'anthropic')}"
+    known = f"name description strict {schema} {'type' if protocol != 'anthropic' else ''}"
     extra = leftover(protocol, definition, known, *spelling)
     tool = Tool(definition.text("name", None), definition.text("description"), extra=extra)
     if parameters := definition.json(schema):

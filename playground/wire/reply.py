@@ -8,7 +8,7 @@ from typing import Any
 from playground.core.billing import Usage
 from playground.core.events import ReasoningDelta, StopReason, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, Part, ProviderState, Text, ToolCall, well_formed
-from playground.wire.fields import Json, compact
+from playground.text.loose_json import Json, compact
 from playground.wire.think_block import ThinkBlock
 
 _TICKS_PER_DOLLAR = 10**10

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from playground.wire.fields import Json, compact
+from playground.text.loose_json import Json, compact
 
 COMBINATORS = ("anyOf", "oneOf", "allOf")
 _MAPS = ("properties", "$defs", "definitions")

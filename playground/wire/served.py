@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from playground.core.billing import Usage
 from playground.core.events import StopReason
 from playground.core.message import ToolCall
-from playground.wire.fields import Json, to_bytes
+from playground.text.loose_json import Json, to_bytes
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from playground.core.errors import Fault
 from playground.core.events import StopReason
 from playground.core.message import ToolCall
 from playground.core.model import ProtocolName
+from playground.text.loose_json import to_bytes
 from playground.wire.codec import PROTOCOLS
-from playground.wire.fields import to_bytes
 from playground.wire.served import ServedReply
 
 _STATUS: dict[Fault, int] = {

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from playground.core.message import Message, ProviderBlock, ProviderState
 from playground.core.request import Request
+from playground.text.loose_json import Json, json_object
 from playground.wire.changes import Adjustment, Adjustments
-from playground.wire.fields import Json, json_object
 
 SIGNS_THE_PREFIX = ("anthropic", "openrouter")
 """Claude's signatures cover everything before them, and OpenRouter passes them on."""

@@ -135,7 +135,7 @@ def usages(messages, **setup):
     return [each.usage for each in replayer(messages, **setup).replay(parse_policy("full")).calls]
 
 
-def test_each_reply_is_a_call_and_so_is_an_unanswered_ending():
+def test_each_reply_is_a_call_and_so_is_the_ending_of_a_request():
     roles = ("assistant", "user", "user", "assistant", "assistant", "user")
     assert usages([words(role, 6) for role in roles]) == [Usage(33, output=6), Usage(43, output=6), Usage(63)]
 
@@ -149,10 +149,18 @@ def test_the_cache_ages_by_the_transcripts_own_times(times, cached):
 
 
 def test_anthropics_cache_is_on_unless_turned_off():
-    transcript = Transcript("", Conversation([words("user", 2000), words("assistant", 5), words("user", 5)]))
+    transcript = Transcript("", Conversation([words("user", 2000), words("assistant", 5)] * 2))
     for cache, caches in ((None, True), (False, False)):
         on_claude = Replayer(transcript, Assumptions(cache=cache), "anthropic:claude-sonnet-5-5")
         assert bool(on_claude.replay(parse_policy("full")).calls[1].usage.cached) == caches
+
+
+def test_a_transcripts_unanswered_ending_is_not_billed_but_has_to_fit():
+    messages = Conversation([words("user", 6), words("assistant", 86), words("user", 6)])
+    setup = Setup("openai:gpt-4o", window=150, reply_limit=100)
+    replayed = Replayer(Transcript("", messages, setup=setup)).replay(parse_policy("full"), check=True)
+    assert (replayed.ledger.usage, replayed.overflows) == (Usage(13, output=86), [3])
+    assert "no call is counted" in replayed.ledger.notices[0].text
 
 
 def test_a_request_that_overflows_is_marked_and_still_billed():

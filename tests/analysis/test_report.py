@@ -7,12 +7,14 @@ import pytest
 
 from playground.analysis import editing
 from playground.analysis.report.links import make_link
+from playground.analysis.report.masking import Masker
 from playground.analysis.report.page import as_html
 from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.engine import Access, finish_turn
 from playground.features.chat.report import chat_report
 from playground.store import Store, links
+from playground.text.secrets import MASK
 from tests.cli.running import run
 from tests.engine.scenes import new_chat
 from tests.talk import system
@@ -99,3 +101,17 @@ def test_a_link_ends_with_its_owners_data_and_no_import_brings_it_back(shared, e
     owner.restore(saved)
     with pytest.raises(InputError, match="revoked"):
         links.page(store, token)
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ('{"client_secret": "mangotango"}', "mangotango"),
+        ("client_secret=mangotango", "mangotango"),
+        ("password: correct horse battery staple", "correct horse battery staple"),
+        ("the PIN is 493817", "493817"),
+        ("postgres://app:s3cr3tPw9@db.example/x", "s3cr3tPw9"),
+    ],
+)
+def test_a_labelled_secret_is_masked_as_one_even_in_plain_words(text, secret):
+    assert Masker().mask(text) == text.replace(secret, MASK)

@@ -160,7 +160,7 @@ def test_the_list_can_be_composed_by_hand_and_sent_as_it_stands(page, app):
     click(page, "Add", within="[role=dialog]")
     act(page, "Move up", 2)
     act(page, "Pin", 2)
-    click(page, "Send as it stands")
+    click(page, "Send without a new message")
     expect(rows(page).last).to_contain_text("Grace")
 
     click(page, "Edit as JSON")

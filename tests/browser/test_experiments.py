@@ -12,7 +12,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.settings import Settings
 from playground.core.setup import Setup
-from playground.features import experiments
+from playground.features.experiments.file import read_experiment
 from playground.wire import reply_stream
 from tests.chromium import click, close_dialog, settle
 from tests.local_model import MODEL_NAME
@@ -74,7 +74,7 @@ def test_a_refresh_and_a_cancel_lose_nothing_and_replies_stay_text(page, app):
         expect(page.locator(".cp-cases li")).to_have_count(4)
         page.keyboard.press("Escape")
         click(page, "Remove input 3")
-        saved, _ = experiments.read_experiment(downloaded(page, "Save as file").read_bytes())
+        saved, _ = read_experiment(downloaded(page, "Save as file").read_bytes())
         assert [each.text for each in saved.inputs] == ["One", "Two", "Three"]
 
         send_live(page, "Run 6 trials")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from playground.core.message import Message
 from playground.core.setup import MockSetup, Setup, ToolSetup
-from playground.features import experiments
+from playground.features.experiments.experiment import Experiment, Variant
 from playground.tools import BUILTIN
 from tests.chromium import act, choose, click, close_dialog, open_chat, payload_shown, say, settle
 from tests.features.experiments.trying import plan
@@ -33,7 +33,7 @@ def open_experiment(page, app, experiment):
     page.goto(f"{app.url}/experiments")
     page.wait_for_selector("body[data-keeps-work] .cp-cases")
     settle(page)
-    return lambda: workspace.get("experiment-draft", "current", experiments.Experiment)
+    return lambda: workspace.get("experiment-draft", "current", Experiment)
 
 
 def test_the_payload_matches_its_label_after_quick_failures_on_a_slow_machine(page, app):
@@ -155,7 +155,7 @@ def test_a_file_holds_what_was_typed_just_before_it_was_saved(page, app):
 
 
 def test_a_slow_double_click_removes_one_thing(page, app):
-    draft = open_experiment(page, app, plan(4, variants=tuple(map(experiments.Variant, "ABCD"))))
+    draft = open_experiment(page, app, plan(4, variants=tuple(map(Variant, "ABCD"))))
     for button in (
         page.get_by_role("button", name="Remove input 1"),
         page.locator(".st-key-variant-D-remove"),

@@ -1,5 +1,6 @@
 import json
 
+from playground.analysis.checks import NOTHING_FOUND
 from tests.cli.running import run
 from tests.cli.test_render import transcript
 
@@ -16,7 +17,7 @@ def rules(*options, stdin):
 
 def test_a_clean_transcript_has_status_0():
     assert rules(stdin=CLEAN) == (0, [])
-    assert run("check", "-", stdin=CLEAN).stdout == "No findings.\n"
+    assert run("check", "-", stdin=CLEAN).stdout == f"{NOTHING_FOUND}\n"
 
 
 def test_findings_give_status_1_and_show_no_secret():

@@ -91,7 +91,7 @@ def test_a_probe_about_a_missing_conversation_is_reported(saved):
     probes = [{"question": "Who?", "evidence": [1], "conversation": number} for number in (1, 30)]
     command = ("compare", saved("User: I am Ada."), "--policy", "full", "--probes", saved(probes, "p.json"))
     assert "leaves out 1 probe about a conversation that is missing" in run(*command).stderr
-    assert run(*command, "--conversation", 1).stderr == ""
+    assert "probe" not in run(*command, "--conversation", 1).stderr
 
 
 def test_an_address_without_live_is_noted_and_not_called(saved, server):

@@ -11,6 +11,7 @@ from playground.recording.server import listen
 from playground.transcripts import read_files
 from tests.cli.running import run
 from tests.needs import ROOT
+from tests.transcripts.logs.logged import usage_of
 
 KEY = "own-7Hq2xVb9LmT4cZr8"
 BOT = """
@@ -29,7 +30,7 @@ def test_a_program_is_recorded_and_its_status_is_ours(tmp_path):
     assert (ended.exit_code, ended.stdout) == (7, "")
     assert f"Recorded 1 call. Open the Traces page, or run: playground trace {saved}" in ended.stderr
     assert saved.read_bytes() == recordings()[0].read_bytes()
-    assert read_files([saved]).calls[0].simulated
+    assert not read_files([saved]).calls[0].live
 
 
 @pytest.mark.parametrize("command", [["pyhton", "bot.py"], [sys.executable, "-c", "1 / 0"]])
@@ -44,7 +45,7 @@ def test_each_earlier_run_is_kept_beside_the_saved_file(tmp_path):
     for text in ("One", "Two", "Three"):
         ended = run("record", "--save", saved, "--", sys.executable, "-c", BOT, text)
     files = [tmp_path / name for name in ("keep.jsonl.1", "keep.jsonl.2", "keep.jsonl")]
-    said = [[call.messages[0].text for call in read_files([file]).calls] for file in files]
+    said = [[call.request.messages[0].text for call in read_files([file]).calls] for file in files]
     assert said == [["One"], ["Two"], ["Three"]]
     assert str(files[1]) in ended.stderr
     assert files[0].stat().st_mode & 0o077 == 0
@@ -80,14 +81,14 @@ def test_a_live_call_reaches_the_server_with_the_programs_own_key(server, monkey
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     ended = run("record", *server.options, "--", sys.executable, "-c", BOT, "Hello")
     assert server.received[0].headers["Authorization"] == f"Bearer {KEY}"
-    assert read_files(recordings()).usage.cached == 400
+    assert usage_of(read_files(recordings())).cached == 400
     assert KEY not in ended.stderr + recordings()[0].read_text()
     assert [path.name for path in recordings()[0].parents[1].iterdir()] == ["recordings"]
 
 
 def test_an_option_after_the_command_is_the_commands(server):
     run("record", *server.options[1:], sys.executable, "-c", BOT, "--live")
-    assert (server.received, read_files(recordings()).calls[0].messages[0].text) == ([], "--live")
+    assert (server.received, read_files(recordings()).calls[0].request.messages[0].text) == ([], "--live")
 
 
 def test_a_program_that_makes_no_call_is_told_why_that_may_be():

@@ -16,7 +16,6 @@ from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.setup import DocumentSetup, GuardSetup
 from playground.engine import Access, finish_turn
-from playground.features import experiments
 from playground.features.chat.report import chat_report
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
@@ -24,6 +23,9 @@ from playground.features.compare.live import ProbeJob
 from playground.features.compare.report import compare_report
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.experiments.alternatives import Alternative, AskedTurn
+from playground.features.experiments.experiment import Input, from_chat
+from playground.features.experiments.run import headings, new_run
+from playground.features.experiments.runner import start
 from playground.features.traces.analysis import analyse
 from playground.features.traces.report import trace_report
 from playground.memory import parse_policy
@@ -70,12 +72,12 @@ def link_in_compare(chat):
 
 def link_in_traces(chat):
     trace = read_files([("export.json", chat.workspace.export([chat.id]))])
-    make_link(chat.workspace, trace_report("export.json", analyse(trace, None, None), []))
+    make_link(chat.workspace, trace_report("export.json", analyse(trace), []))
 
 
 def run_experiment(chat):
-    experiment = replace(experiments.from_chat(chat), inputs=(experiments.Input("Say it again."),), repeats=1)
-    experiments.start(experiments.new_run(chat.workspace, experiment, False), Access()).done.wait()
+    experiment = replace(from_chat(chat), inputs=(Input("Say it again."),), repeats=1)
+    start(new_run(chat.workspace, experiment, False), Access()).done.wait()
 
 
 def run_comparison(chat):
@@ -106,12 +108,12 @@ def test_removed_text_leaves_links_and_experiments(copy, remove):
     say(chat, SAID, "And at weekends?")
     say(other, "My boat is called Marigold, and she is moored at Leith.")
     copy(other)
-    before = len(links.listing(chat.workspace)), len(experiments.headings(chat.workspace))
+    before = len(links.listing(chat.workspace)), len(headings(chat.workspace))
     copy(chat)
     remove(chat)
     assert not is_stored(WORD[:7], chat.workspace)
     assert len(links.listing(chat.workspace)) == before[0]
-    assert len(experiments.headings(chat.workspace)) == before[1] * (2 if remove is erase else 1)
+    assert len(headings(chat.workspace)) == before[1] * (2 if remove is erase else 1)
 
 
 @pytest.mark.parametrize("remove", [erase, delete])

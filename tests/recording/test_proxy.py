@@ -135,7 +135,7 @@ def test_compressed_bodies_pass_as_they_are_and_are_recorded_as_text(name, pack)
     ):
         assert b"".join(reply.iter_raw()) == packed
     [call] = read_files(recordings()).calls
-    assert (server.bodies, call.messages[0].text, call.reply.text) == ([sent], "Hello", "Hi")
+    assert (server.bodies, call.request.messages[0].text, call.reply.text) == ([sent], "Hello", "Hi")
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def wait_for(condition):
 
 def held(path):
     found = read_files([path])
-    return [each.messages[0].text for each in found.calls], found.skipped
+    return [each.request.messages[0].text for each in found.calls], found.skipped
 
 
 def test_two_recorders_at_once_share_the_saved_file(tmp_path):

@@ -10,6 +10,7 @@ from tests.local_model import MODEL_NAME
 from tests.loopback import recording_server
 from tests.recording import sdks
 from tests.recording.proxying import KEY, proxy_to
+from tests.transcripts.logs.logged import usage_of
 
 each_sdk = pytest.mark.parametrize(
     "converse", [sdks.openai_chat, sdks.openai_responses, sdks.anthropic, sdks.gemini]
@@ -29,7 +30,12 @@ def only_conversation(path):
     trace = read_files([path])
     assert not trace.skipped
     [conversation] = trace.transcripts
-    assert [message.role for message in conversation.messages] == ["user", "assistant", "tool", "assistant"]
+    assert [message.role for message in conversation.conversation] == [
+        "user",
+        "assistant",
+        "tool",
+        "assistant",
+    ]
     return conversation
 
 
@@ -57,7 +63,7 @@ def test_the_mock_holds_a_tool_conversation_with_no_key(monkeypatch, converse, s
     assert arguments == {"city": "Oslo"}
     assert sdks.RESULT in reply
     first, second = only_conversation(proxy.recorder.own).calls
-    assert (first.simulated, second.reply.text, second.tools[0].name) == (True, reply, "get_weather")
+    assert (not first.live, second.reply.text, second.request.tools[0].name) == (True, reply, "get_weather")
     assert 0 < first.usage.input < second.usage.input
 
 
@@ -80,7 +86,7 @@ def test_a_server_gets_the_same_bytes_as_without_the_proxy(monkeypatch, tmp_path
     assert list(map(as_seen, server.requests[2:])) == list(map(as_seen, server.requests[:2]))
     assert [line["request"].encode() for line in proxy.lines] == server.bodies[:2]
     conversation = only_conversation(tmp_path / "saved.jsonl")
-    assert (conversation.usage, conversation.calls[0].simulated) == (Usage(200, output=14), False)
+    assert (usage_of(conversation), not conversation.calls[0].live) == (Usage(200, output=14), False)
     assert KEY in str(server.requests[2].headers)
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 

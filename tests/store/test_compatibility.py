@@ -6,7 +6,8 @@ from dataclasses import asdict, replace
 from decimal import Decimal
 
 from playground.core.notice import Notice
-from playground.features import experiments
+from playground.features.experiments.experiment import Experiment
+from playground.features.experiments.run import headings, open_run
 from playground.store import links
 from playground.transcripts import read_files
 from tests.store import make_fixtures as made
@@ -63,10 +64,10 @@ def check_used_2(workspace):
     assert chat.conversation[3].media[0].data.startswith(b"\x89PNG")
     bodies = [workspace.body(call.id).decode() for call in chat.calls]
     assert used.FIRST in bodies[0] and used.RULES in bodies[0] and used.TRIED in bodies[3]
-    draft = workspace.get("experiment-draft", "current", experiments.Experiment)
+    draft = workspace.get("experiment-draft", "current", Experiment)
     assert (draft.system, draft.messages[0].text) == ("Be brief.", used.FIRST)
-    [heading] = experiments.headings(workspace)
-    assert len(experiments.open_run(workspace, heading).results) == 2
+    [heading] = headings(workspace)
+    assert len(open_run(workspace, heading).results) == 2
     assert Counter(row.kind for row in workspace.listing(kind=None)) == {
         "chat": 2,
         "compare": 2,
@@ -90,4 +91,4 @@ def test_the_first_versions_recording_opens():
     trace = read_files([made.FOLDER / "recording-1.jsonl"])
     [conversation] = trace.transcripts
     assert (len(conversation.calls), list(trace.skipped)) == (2, [])
-    assert [one.text for one in conversation.messages][::2] == ["My name is Ada.", "What is my name?"]
+    assert [one.text for one in conversation.conversation][::2] == ["My name is Ada.", "What is my name?"]

@@ -17,7 +17,7 @@ from alembic.migration import MigrationContext
 
 from playground.core.message import Attachment
 from playground.engine import Access, as_sendable, finish_turn, preview
-from playground.features import experiments
+from playground.features.experiments.run import headings, open_run
 from playground.store import Store, schema, upgrades
 from tests.needs import ROOT
 from tests.store.make_fixtures import FOLDER
@@ -77,7 +77,7 @@ def check_whole(workspace):
     assert (tools.setup.tools.custom[0].tool.name, tools.documents[0].name) == ("stock", "returns.md")
     settings = workspace.settings()
     assert (settings.caps.per_day, settings.routing.max_words, settings.timeout_seconds) == (5, 12, 30)
-    run = experiments.open_run(workspace, *experiments.headings(workspace))
+    run = open_run(workspace, *headings(workspace))
     assert (run.experiment.setup.temperature, len(run.results), run.remaining()) == (0.25, 2, [])
     assert finish_turn(chats["Summary"], "And my budget?", Access()).outcome == "complete"
 

@@ -26,7 +26,13 @@ def fill(workspace, text):
     chat.append(Message("user", (Media.of(text.encode()),)))
     workspace.put("lesson", "key", text)
     workspace.save_settings(Settings(embedding_model=text))
-    links.save(workspace, links.new_token(), chat.id, text, links.Copy(text, chat.conversation, chat.setup))
+    links.save(
+        workspace,
+        links.new_token(),
+        chat.id,
+        text,
+        links.SharedConversation(text, chat.conversation, chat.setup),
+    )
     return chat
 
 

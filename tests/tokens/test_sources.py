@@ -64,7 +64,7 @@ def test_a_providers_own_tools_make_a_lower_bound_only_in_their_protocol():
     parameters = Parameters(extra=Extra("anthropic", '{"tools": [{"type": "web_search_20250305"}]}'))
     for model, expected in (("anthropic:claude-opus-5", [True]), ("openai:gpt-4o", [])):
         caveats = counter_for(Model.parse(model)).parameters(parameters, False).caveats
-        assert [caveat.lower_bound for caveat in caveats] == expected
+        assert [caveat.kind == "uncounted" for caveat in caveats] == expected
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -172,7 +172,6 @@ def test_a_broken_line_of_one_conversation_is_not_quietly_dropped():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ('[\n{"role": "user", "content": "a"}\n{"role": "user", "content": "b"}\n]', "line 3, column 1"),
         ('\n\n{"messages": [\n{"role": "user" "content": "a"}]}', "line 4"),
         ('[{"messages": []},\n{"messages": []}\n', "line 3"),
         ("[{'role': 'user'}]", "double quotes"),
@@ -195,6 +194,17 @@ def test_a_broken_line_of_one_conversation_is_not_quietly_dropped():
 )
 def test_a_refusal_names_the_cause_and_the_place(text, words):
     assert words in refusal(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[\n{"role": "user", "content": "a"}\n{"role": "user", "content": "b"}\n]',
+        '// Exported today\n[{"role": "user", "content": "a"}, {"role": "user", "content": "b"}]',
+    ],
+)
+def test_a_slip_that_leaves_no_doubt_is_read_through(text):
+    assert [each.text for each in read_transcripts(text).pick().conversation] == ["a", "b"]
 
 
 def test_titles_come_from_the_file_then_its_name_then_the_first_question():
@@ -230,13 +240,9 @@ def test_any_json_is_read_or_refused_in_words(value):
 @pytest.mark.parametrize(
     ("text", "fix"),
     [
-        (
-            '// Exported today\n{\n"messages": [\n]}',
-            "line 1, column 1: expecting value. JSON has no comments",
-        ),
         ('[\n{"role": "user", /* me */ "content": "Hi"}]', "JSON has no comments"),
         ('My chat\n\n{\n"messages": [\n]}', "Remove any title"),
-        ('[{"role": "user", "content": "Hi"},\n]', "Remove the comma"),
+        ('{"messages": [{"role": "user", "content": "Hi"},\n]}', "Remove the comma"),
         ("[{'role': 'user', 'content': 'Hi'}]", "straight double quotes"),
         ("[{“role”: “user”}]", "straight double quotes"),
     ],

@@ -10,7 +10,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.setup import MockSetup, Setup
 from playground.engine import Access, finish_turn, start
-from playground.features import experiments
+from playground.features.experiments.experiment import Experiment, Variant
 from playground.store import Store
 from playground.ui.server import uploads
 from tests.engine.scenes import Server
@@ -132,12 +132,12 @@ def test_a_size_typed_for_a_window_never_becomes_a_token_budget():
 
 def test_a_prompt_typed_in_a_stale_tab_never_lands_on_another_variant():
     workspace = Store.default().workspace()
-    variants = tuple(experiments.Variant(name, system=name) for name in "ABC")
-    workspace.put("experiment-draft", "current", experiments.Experiment(variants=variants))
+    variants = tuple(Variant(name, system=name) for name in "ABC")
+    workspace.put("experiment-draft", "current", Experiment(variants=variants))
     page = open_page("experiments")
-    workspace.put("experiment-draft", "current", experiments.Experiment(variants=variants[1:]))
+    workspace.put("experiment-draft", "current", Experiment(variants=variants[1:]))
     rerun(bound_widget(page.text_area, "variant-0-system").set_value("For A"))
-    assert workspace.get("experiment-draft", "current", experiments.Experiment).variants == variants[1:]
+    assert workspace.get("experiment-draft", "current", Experiment).variants == variants[1:]
 
 
 def test_a_conversation_deleted_in_another_tab_is_not_replaced_in_silence():
@@ -155,7 +155,7 @@ def go_live(page):
 def test_going_live_for_a_local_server_leaves_every_other_provider_on_the_mock():
     workspace = Store.default().workspace()
     stored(user("Hello"))
-    draft = experiments.Experiment(setup=Setup("compatible:local"), variants=(experiments.Variant("A"),))
+    draft = Experiment(setup=Setup("compatible:local"), variants=(Variant("A"),))
     workspace.put("experiment-draft", "current", draft)
     page = go_live(open_page("experiments"))
     assert "Real: local" in labels(rerun(page))
@@ -225,7 +225,7 @@ def test_one_conversations_probes_outlast_anothers_upload_and_a_restart(monkeypa
     conversations = talk(3), [Message.of("user", "Bonjour."), *talk(3)[1:]]
     page = upload_probes(uploaded(*conversations), "Who?,1,1\nWhere?,2,1\n")
     assert "and 3 probes." in advice(upload_probes(page, "When?,1,2\n"))
-    monkeypatch.setattr(uploads, "_held", {})
+    uploads.kept.clear()
     assert "and 3 probes." in advice(uploaded(*conversations))
 
 

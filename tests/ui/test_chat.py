@@ -119,7 +119,7 @@ def test_the_cached_part_and_the_broken_prefix_are_shown():
     assert chat.calls[-1].usage.cached >= 1024
     configure(chat, policy="window:70")
     finish_turn(chat, "Three", access)
-    assert "Prefix broken: message 1 of the request" in html_of(open_page("chat"))
+    assert "The cache missed because message 1 of the request" in html_of(open_page("chat"))
 
 
 def test_the_spend_alert_shows_once_real_spend_reaches_it():

@@ -7,29 +7,23 @@ from decimal import Decimal as D
 import pytest
 import streamlit as st
 
+from playground.analysis.replay import Replayer
 from playground.core.billing import Rates
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.settings import Override
 from playground.core.setup import Setup
 from playground.engine import Access
-from playground.features.compare import comparison
 from playground.features.compare.examples import example
 from playground.features.compare.probes import Probe
 from playground.store import Store
 from playground.text.wording import counted
 from playground.ui.compare import shared
-from playground.ui.server import uploads
 from tests.engine.scenes import Server
 from tests.features.compare.talks import talk
 from tests.pages import bound_widget, html_of, open_page, rerun
 
-TABS = ["Policies", "What is lost", "Call by call", "Break-even", "Probes", "Real model"]
-
-
-@pytest.fixture(autouse=True)
-def nothing_held(monkeypatch):
-    monkeypatch.setattr(uploads, "_held", {})
+TABS = ["Policies", "What is lost", "Call by call", "Probes", "Real model"]
 
 
 def on_open_conversation(messages, tab=TABS[0], setup=None, policies=(), **session):
@@ -55,8 +49,7 @@ def test_it_opens_with_a_recommendation_and_no_click_replays_anything(monkeypatc
     page = open_page("compare")
     assert re.search("Use <code.*>agent</code>: it costs .* a conversation, [1-9]\\d% less", advice(page))
     assert "month" not in html_of(page)
-    assert "<td>0%" in html_of(on_tab(page, "Break-even")).partition("Cheapest first")[2][:20]
-    monkeypatch.setattr(comparison, "replay", None)
+    monkeypatch.setattr(Replayer, "replay", None)
     page.number_input(key="compare-per-day").set_value(7)
     for tab in TABS:
         shown = html_of(on_tab(page, tab))
@@ -92,21 +85,29 @@ def test_a_request_opens_as_text():
 
 def test_uploaded_probes_replace_the_suggested_ones_and_bad_ones_change_nothing():
     page = on_open_conversation(talk(4), "Probes")
-    assert "flatter retrieval" in html_of(page)
+    assert "make retrieval look better" in html_of(page)
     page.file_uploader[0].set_value(("p.csv", b"question,evidence\nWho?,2\n", "text/csv"))
     shown = html_of(on_tab(page, "Probes"))
     assert "and 1 probe." in shown
-    assert "flatter retrieval" not in shown
+    assert "make retrieval look better" not in shown
     page.file_uploader[0].set_value(("q.csv", b"question,evidence\nWho?,99\n", "text/csv"))
     shown = html_of(on_tab(page, "Probes"))
     assert "line 2 names message 99" in shown
     assert "and 1 probe." in shown
 
 
+def test_uploaded_probes_join_the_users_own():
+    page = on_open_conversation(talk(4), "Probes")
+    for question in (b"Who?", b"Why?", b"Who?"):
+        page.file_uploader[0].set_value(("p.csv", b"question,evidence\n" + question + b",2\n", "text/csv"))
+        shown = html_of(on_tab(page, "Probes"))
+    assert "and 2 probes." in shown
+
+
 def test_suggested_probes_keep_their_caution_until_they_are_reworded():
     page = on_open_conversation(talk(4), "Probes")
     button(page, "Apply edits").click()
-    assert "flatter retrieval" in html_of(on_tab(page, "Probes"))
+    assert "make retrieval look better" in html_of(on_tab(page, "Probes"))
     assert button(page, "Restore the first probes")
 
 
@@ -138,8 +139,8 @@ def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
 
 
 @pytest.fixture
-def unswept(monkeypatch):
-    monkeypatch.setattr(shared, "_sweeps", {})
+def unswept():
+    shared.sweeps.clear()
 
 
 def advice(page):
@@ -161,11 +162,11 @@ def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another
     assert advice(open_page("compare", **support)) != usual
     workspace.save_settings(settings)
 
-    monkeypatch.setattr(comparison, "replay", None)
+    monkeypatch.setattr(Replayer, "replay", None)
     later = open_page("compare", **support)
     assert advice(later) == usual
     assert "cp-error" not in html_of(on_tab(later, "What is lost"))
-    (found,) = shared._sweeps.values()
+    (found,) = shared.sweeps.values()
     assert {len(each.recall.states) for each in found.outcomes} == {10}
 
 
@@ -177,7 +178,7 @@ def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unsw
     early = advice(open_page("compare", choices={"compare-source": "support"}))
     assert "a conversation" in early
     assert "The best so far" in early
-    assert not shared._sweeps
+    assert not shared.sweeps
 
 
 def test_embed_is_refused_where_the_server_has_no_embedder(monkeypatch):
@@ -189,7 +190,7 @@ def test_embed_is_refused_where_the_server_has_no_embedder(monkeypatch):
 
 def test_a_policy_is_told_by_its_number_as_well_as_its_colour():
     page = on_open_conversation(talk(4), policies=["window:3", "full"])
-    for tab in ("Policies", "Call by call", "Break-even"):
+    for tab in ("Policies", "Call by call"):
         assert re.search(r">\d</i>full</span>", html_of(on_tab(page, tab)))
         assert '"field": "number"' in page.get("vega_lite_chart")[0].proto.spec
 

@@ -3,9 +3,15 @@ import pytest
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.features import experiments
+from playground.features.experiments.experiment import Variant
+from playground.features.experiments.factors import FACTORS
+from playground.features.experiments.file import read_experiment
+from playground.features.experiments.report import report
+from playground.features.experiments.run import headings, open_run
+from playground.features.experiments.runner import running
+from playground.features.experiments.saving import write_experiment
 from playground.store import Store
-from playground.ui.experiments import open_draft
+from playground.ui.experiments.draft import open_draft
 from tests.features.experiments.trying import Echo, plan, refusal
 from tests.pages import bound_widget, html_of, open_page, rerun
 
@@ -21,7 +27,7 @@ def draft():
 def press(page, label):
     next(button for button in page.button if button.label.startswith(label)).click()
     page = rerun(page)
-    if runner := experiments.running(workspace()):
+    if runner := running(workspace()):
         assert runner.done.wait(60)
     return rerun(page)
 
@@ -53,15 +59,15 @@ def test_an_experiment_is_built_from_the_current_conversation():
     page.text_area(key="experiment-typed").set_value("What is my name?\n\nWho am I?")
     page.text_input(key="expect-value").set_value("Ada")
     page = press(rerun(page), "Run")
-    run = experiments.open_run(workspace(), experiments.headings(workspace())[0])
-    assert [(row.passed, row.failed) for row in experiments.report(run).rows] == [(6, 0), (0, 6)]
+    run = open_run(workspace(), headings(workspace())[0])
+    assert [(row.passed, row.failed) for row in report(run).rows] == [(6, 0), (0, 6)]
     assert "on 2 of 2 inputs" in html_of(page)
     assert (len(chat.conversation), len(chat.calls)) == (2, 0)
 
 
 def test_every_factor_can_be_varied_and_more_than_one_is_warned_of():
     page = editing(plan(), **{"experiment-shared": True})
-    factors = list(experiments.FACTORS)
+    factors = list(FACTORS)
     page.button_group(key="experiment-varied").set_value(factors[:8])
     page.button_group(key="experiment-varied-more").set_value(factors[8:])
     page = rerun(page)
@@ -106,13 +112,10 @@ def test_a_prompt_edited_just_before_a_click_is_the_one_that_is_used():
     page.text_area(key="variant-1-system").set_value("gamma")
     page.button(key="variant-A-remove").click()
     page = rerun(page)
-    assert draft().variants == (experiments.Variant("B", system="gamma"),)
+    assert draft().variants == (Variant("B", system="gamma"),)
     bound_widget(page.text_area, "variant-0-system").set_value("delta")
     press(page, "Run 3 trials")
-    assert (
-        experiments.open_run(workspace(), experiments.headings(workspace())[0]).experiment.variants[0].system
-        == "delta"
-    )
+    assert open_run(workspace(), headings(workspace())[0]).experiment.variants[0].system == "delta"
 
 
 def test_a_restored_draft_that_is_past_the_limits_is_not_opened():
@@ -140,12 +143,10 @@ def test_undo_brings_back_what_was_removed_but_not_over_another_tabs_work():
 
 
 def test_an_unfinished_experiment_is_saved_and_reopened_but_not_run():
-    unfinished = plan(
-        0, variants=(experiments.Variant("A", role="user"), experiments.Variant("B", role="system"))
-    )
-    saved = experiments.write_experiment(unfinished).encode()
+    unfinished = plan(0, variants=(Variant("A", role="user"), Variant("B", role="system")))
+    saved = write_experiment(unfinished).encode()
     page = open_page("experiments")
     rerun(page.file_uploader[0].set_value(("saved.yaml", saved, "text/yaml")))
     assert draft() == unfinished
     with pytest.raises(InputError, match="inputs: there are none"):
-        experiments.read_experiment(saved)
+        read_experiment(saved)

@@ -3,7 +3,7 @@
 import pytest
 
 from playground.engine import Access
-from playground.features.lessons import load_course
+from playground.features.lessons.loading import load_course
 from playground.store import Store
 from tests.features.lessons.learning import Learner
 from tests.pages import html_of, open_page, rerun

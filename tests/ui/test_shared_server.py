@@ -1,6 +1,7 @@
 """The real server: its cookie, whom it answers, its access code, its start, and a failing database."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -238,8 +239,9 @@ def test_a_private_server_listens_before_anything_heavy_is_imported():
 
 
 def test_the_first_page_waits_for_neither_the_mocks_rules_nor_the_checks():
-    code = "import sys, playground.ui.shell, playground.ui.chat; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    code = "import sys, playground.ui.shell; exec(sys.argv[1]); print(*sys.modules)"
+    imports = "\n".join(re.findall("(?m)^from playground.*", (ROOT / "pages/chat.py").read_text()))
+    loaded = subprocess.check_output([sys.executable, "-c", code, imports], cwd=ROOT, text=True).split()
     assert "playground.engine" in loaded
     later = ["playground.mock.server", "playground.analysis.checks", "playground.transcripts"]
     assert not [

@@ -29,7 +29,7 @@ def chart_html(chart: Chart) -> str:
     )
     marks = (_bars if chart.kind == "bars" else _points)(chart, series, y_at)
     total = len(chart.items[0].points)
-    across = chart.x_label + f" ({most} of {total:,} are drawn)" * (total > most)
+    across = chart.x_label + (f" ({most} of {total:,} are drawn)" if total > most else "")
     keys = (f'<span><i style="background:{each.colour}"></i>{escape(each.label)}</span>' for each in series)
     return (
         f'<figure><figcaption>{escape(chart.title)}</figcaption><svg viewBox="0 0 470 230" role="img" '

@@ -60,7 +60,9 @@ class Masker:
     def learn(self, text: str) -> list[Cut]:
         if text not in self._found:
             found = find_secrets(text) + find_in_plain(text, find_generated)
-            found += find_details(text) if self.personal_data else []
+            if self.personal_data:  # In user:password@host, the password is no e-mail address.
+                starts = {start for start, _, _ in found}
+                found += [cut for cut in find_details(text) if cut[0] not in starts]
             cuts, reached = [], 0
             for start, stop, kind in sorted(found, key=lambda cut: (cut[0], -cut[1])):
                 if stop > reached:

@@ -8,12 +8,15 @@ from html import escape
 from importlib.resources import files
 from itertools import groupby
 
+from markupsafe import Markup
+
 from playground.analysis.report.bodies import Bodies
 from playground.analysis.report.charts import chart_html
 from playground.analysis.report.masking import Masker
 from playground.analysis.report.report import Block, Chart, Findings, Messages, Payloads, Report, Table
 from playground.core.media import Media, thumbnail_url
 from playground.core.message import Message, ProviderBlock
+from playground.text.table import table_html
 from playground.text.wording import counted, evenly
 
 MOST_PAYLOADS = 1000
@@ -104,7 +107,7 @@ class _Page:
             inner = self._payloads(block)
         size = counted(len(block.items), "message" if isinstance(block, Messages) else "request")
         return (
-            f'<details class="section"{" open" * (not block.folded)}><summary>{heading} '
+            f'<details class="section"{"" if block.folded else " open"}><summary>{heading} '
             f'<span class="quiet">{size}</span></summary>{inner}</details>'
         )
 
@@ -118,18 +121,19 @@ class _Page:
         return "".join(cards)
 
     def _table(self, block: Table) -> str:
-        header = "".join(f"<th>{self._text(name)}</th>" for name in block.items[0])
-        rows = ("".join(f"<td>{self._text(cell)}</td>" for cell in row.values()) for row in block.items)
-        body = "".join(f"<tr>{row}</tr>" for row in (header, *rows))
-        return f'<div class="wide"><table>{body}</table></div>{self._note(block.note)}'
+        header, *rows = (
+            [Markup(self._text(cell)) for cell in row]
+            for row in (block.items[0], *(each.values() for each in block.items))
+        )
+        return f'<div class="wide">{table_html(header, rows)}</div>{self._note(block.note)}'
 
     def _message(self, number: int, message: Message) -> str:
         result = message.tool_result
         facts = [
             message.name or (result.name if result else ""),
-            "error" * bool(result and result.is_error),
-            "pinned" * message.pinned,
-            "switched off" * (not message.enabled),
+            "error" if result and result.is_error else "",
+            "pinned" if message.pinned else "",
+            "" if message.enabled else "switched off",
         ]
         parts = [self._note(label) + self._shown(text) for label, text in _texts(message)]
         parts += (self._note(each.label) + _image(each) for each in message.media)
@@ -150,7 +154,7 @@ class _Page:
 
     def _payloads(self, block: Payloads) -> str:
         held = [each for each in block.items if id(each) in self._held]
-        some = f"These are {len(held):,} of them, evenly spaced. " * (len(held) < len(block.items))
+        some = f"These are {len(held):,} of them, evenly spaced. " if len(held) < len(block.items) else ""
         rows = (
             f'<details data-body="{self._held[id(each)]}"><summary>{self._text(each.label)} '
             f'<span class="quiet">{self._text(each.about)}</span></summary></details>'
@@ -165,7 +169,7 @@ def _texts(message: Message) -> Iterator[tuple[str, str]]:
     if message.reasoning:
         yield "Reasoning", message.reasoning
     if message.text:
-        yield "Reply" * bool(message.reasoning), message.text
+        yield "Reply" if message.reasoning else "", message.text
     yield from ((f"Calls {call.name}", call.arguments) for call in message.tool_calls)
 
 

@@ -1,7 +1,7 @@
 """Chat templates: how a message list becomes the one text that a model reads."""
 
 from playground.analysis.templates.loading import from_server, is_address, load_template
-from playground.analysis.templates.prompt import Prompt, Stretch, TemplateChange
+from playground.analysis.templates.prompt import Prompt, Segment, TemplateChange
 from playground.analysis.templates.rendering import render
 from playground.analysis.templates.template import BUILT_IN, Template, built_in
 from playground.analysis.templates.tracing import tag, trace
@@ -9,7 +9,7 @@ from playground.analysis.templates.tracing import tag, trace
 __all__ = [
     "BUILT_IN",
     "Prompt",
-    "Stretch",
+    "Segment",
     "Template",
     "TemplateChange",
     "built_in",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from playground.analysis.templates.prompt import Stretch, StretchKind
+from playground.analysis.templates.prompt import Segment, StretchKind
 from playground.analysis.templates.template import Template
 from playground.analysis.templates.tracing import Placement
 from playground.core.message import Message
@@ -26,14 +26,14 @@ def lay_out(
     messages: Sequence[Message],
     tools: Sequence[Tool],
     template: Template,
-) -> list[Stretch]:
+) -> list[Segment]:
     places = _with_whitespace(text, places, messages)
     edges = [0, *(edge for place in places for edge in (place.start, place.stop)), len(text)]
     gaps = list(zip(edges[::2], edges[1::2], strict=True))
     marker = _marker_pattern(template, {text[start:stop] for start, stop in gaps})
     # A long conversation has the same few gaps over and over.
     divide = cache(partial(_divide, marker=marker, tools=tools))
-    stretches: list[Stretch] = []
+    stretches: list[Segment] = []
     for before, (start, stop), after in zip([None, *places], gaps, [*places, None], strict=True):
         owners = {
             "before": before.piece.message if before else None,
@@ -42,11 +42,11 @@ def lay_out(
         }
         parts = divide(text[start:stop], before and before.piece.is_call, after and after.piece.is_call)
         stretches += (
-            Stretch(start + left, start + right, kind, owners[side]) for left, right, kind, side in parts
+            Segment(start + left, start + right, kind, owners[side]) for left, right, kind, side in parts
         )
         if after:
             own = _split(text, after.start, after.stop, marker, "message", "lookalike")
-            stretches += (Stretch(*each, after.piece.message) for each in own)
+            stretches += (Segment(*each, after.piece.message) for each in own)
     return stretches
 
 
@@ -58,8 +58,8 @@ def _with_whitespace(text: str, places: Sequence[Placement], messages: Sequence[
         if not place.piece.is_call and len(said) != len(place.piece.text):
             lead, _, trailing = said.partition(place.piece.text)
             floor = widened[-1].stop if widened else 0
-            start = place.start - len(lead) * text.endswith(lead, floor, place.start)
-            stop = place.stop + len(trailing) * text.startswith(trailing, place.stop, ceiling)
+            start = place.start - (len(lead) if text.endswith(lead, floor, place.start) else 0)
+            stop = place.stop + (len(trailing) if text.startswith(trailing, place.stop, ceiling) else 0)
             place = replace(place, start=start, stop=stop)
         widened.append(place)
     return widened

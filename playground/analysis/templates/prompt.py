@@ -18,7 +18,7 @@ ChangeKind = Literal[
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class Segment:
     start: int
     stop: int
     kind: StretchKind
@@ -41,7 +41,7 @@ class Prompt:
     template: Template
     messages: tuple[Message, ...]
     text: str = ""
-    stretches: tuple[Stretch, ...] = ()
+    stretches: tuple[Segment, ...] = ()
     """In order, covering all of the text."""
     changes: tuple[TemplateChange, ...] = ()
     refusal: str = ""
@@ -60,7 +60,7 @@ class Prompt:
                 found[stretch.message] = (found.get(stretch.message, (stretch.start,))[0], stretch.stop)
         return found
 
-    def stretch_at(self, offset: int) -> Stretch:
+    def stretch_at(self, offset: int) -> Segment:
         return self.stretches[max(0, bisect_right(self.stretches, offset, key=lambda each: each.start) - 1)]
 
     def find(self, message: int, text: str) -> int | None:

@@ -39,7 +39,7 @@ def chat_report(chat: Chat) -> Report:
         [
             f"It is set to {stored.setup.model}, with the memory policy {stored.setup.policy}.",
             f"{share:.0%} of the input had been sent before." if share else "",
-            "Tokens by source are estimates." * any(not call.exact for call in calls.values()),
+            "Tokens by source are estimates." if any(not call.exact for call in calls.values()) else "",
         ],
         [
             Findings("Findings", found),

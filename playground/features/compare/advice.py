@@ -79,8 +79,10 @@ def worth_showing(outcomes: Sequence[Outcome], goal: Goal) -> list[Outcome]:
 def losses_in(part: Outcome) -> str:
     """Of one conversation, such as "2 of 9 calls lacked something, 1 of 8 facts lost"."""
     calls, facts = len(part.lacks), part.facts_lost
-    said = [f"{calls:,} of {counted(part.calls_with_needs, 'call')} lacked something"] * bool(calls)
-    return ", ".join(said + [f"{facts:,} of {counted(len(part.recall.states), 'fact')} lost"] * bool(facts))
+    said = [f"{calls:,} of {counted(part.calls_with_needs, 'call')} lacked something"] if calls else []
+    return ", ".join(
+        said + ([f"{facts:,} of {counted(len(part.recall.states), 'fact')} lost"] if facts else [])
+    )
 
 
 def _price(outcome: Outcome) -> str:
@@ -143,14 +145,14 @@ def _share(share: Decimal) -> str:
 
 
 def _wanted(baseline: Outcome, goal: Goal) -> str:
-    facts = [f"{goal.share * 100:g}% of the facts"] * bool(baseline.recall.states)
-    calls = [f"{goal.share_of_calls * 100:g}% of the calls intact"] * bool(baseline.calls_with_needs)
+    facts = [f"{goal.share * 100:g}% of the facts"] if baseline.recall.states else []
+    calls = [f"{goal.share_of_calls * 100:g}% of the calls intact"] if baseline.calls_with_needs else []
     return " and ".join(facts + calls)
 
 
 def _kept(outcome: Outcome, goal: Goal) -> str:
-    facts = [f"{percent(goal.kept(outcome.recall))} of the facts"] * bool(outcome.recall.states)
-    calls = [f"{percent(outcome.calls_intact)} of the calls intact"] * bool(outcome.calls_with_needs)
+    facts = [f"{percent(goal.kept(outcome.recall))} of the facts"] if outcome.recall.states else []
+    calls = [f"{percent(outcome.calls_intact)} of the calls intact"] if outcome.calls_with_needs else []
     return " and ".join(facts + calls)
 
 

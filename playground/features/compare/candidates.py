@@ -72,7 +72,9 @@ class Candidates:
 
     def _kind(self, name: str, stepped: bool = False, mask: bool = False) -> list[Policy]:
         preset = PRESETS[name]
-        return [Policy(preset, size, size // 4 * stepped, self._first, mask) for size in self._budgets]
+        return [
+            Policy(preset, size, size // 4 if stepped else 0, self._first, mask) for size in self._budgets
+        ]
 
 
 def sparing(policy: Policy, outcome: Outcome) -> Iterator[Policy]:

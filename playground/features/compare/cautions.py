@@ -71,7 +71,7 @@ def _unpaired(replayers: Sequence[Replayer]) -> Iterator[str]:
     ]
     if spans:
         replayer, first = spans[0]
-        place = f" of conversation {replayer.number}" * (len(replayers) > 1)
+        place = f" of conversation {replayer.number}" if len(replayers) > 1 else ""
         more = sum(span.stop - span.start for _, span in spans) - 1
-        others = f" Nor are {more:,} more tool calls and results without a partner." * bool(more)
+        others = f" Nor are {more:,} more tool calls and results without a partner." if more else ""
         yield f"Message {first.start + 1}{place} is not sent: {first.why}.{others}"

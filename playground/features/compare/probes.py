@@ -84,7 +84,7 @@ def write_probes(probes: Mapping[int, Iterable[Probe]]) -> str:
             "evidence": [at + 1 for at in probe.evidence],
             "answer": probe.answer,
             "outdated": [at + 1 for at in probe.outdated],
-            "conversation": number * (len(probes) > 1),
+            "conversation": number if len(probes) > 1 else 0,
         }
         return json.dumps({name: value for name, value in fields.items() if value}, ensure_ascii=False)
 

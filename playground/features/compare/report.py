@@ -28,7 +28,10 @@ def compare_report(
     """`tried` begins with the baseline, and `chosen` with the best. `place` is the conversation to show."""
     coloured = list(zip(chosen, POLICY_COLOURS, strict=False))
     best, replayers = chosen[0], [replay.replayer for replay in chosen[0].replays]
-    replayer, whose = replayers[place], f" of conversation {replayers[place].number}" * (len(replayers) > 1)
+    replayer, whose = (
+        replayers[place],
+        f" of conversation {replayers[place].number}" if len(replayers) > 1 else "",
+    )
     sizes = [
         Series(each.label, colour, [(row["call"], row["request_tokens"]) for row in rows])
         for each, colour in coloured

@@ -18,10 +18,10 @@ from playground.text.framing import quote, unframe
 from playground.text.identifiers import copied_values, identifiers
 from playground.text.wording import evenly
 
-State = Literal["sent whole", "retrieved", "repeated", "present in a summary", "stale", "gone"]
+State = Literal["sent", "retrieved", "repeated", "present in a summary", "stale", "gone"]
 """`repeated`: its message is left out or shortened, but the request says it elsewhere."""
 STATES: tuple[State, ...] = get_args(State)
-SENT: tuple[State, ...] = ("sent whole", "retrieved", "repeated")
+SENT: tuple[State, ...] = ("sent", "retrieved", "repeated")
 MOST_COLUMNS = 60
 _NOTES = ("summary", "facts")
 
@@ -42,7 +42,7 @@ class Asking:
         evidence = self.probe.evidence
         if not (missing := [at for at in evidence if not _is_sent(context, at)]):
             retrieved = any(context.span_of(at).fate == "retrieved" for at in evidence)
-            return "retrieved" if retrieved else "sent whole"
+            return "retrieved" if retrieved else "sent"
         outdated = [at for at in self.probe.outdated if at < len(context.conversation)]
         # What was said before the old value does not correct it.
         since = max((at + 1 for at in outdated if at < evidence[0]), default=0)

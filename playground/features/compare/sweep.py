@@ -104,7 +104,8 @@ class _Sweeping:
         has_met = False
         for policy in policies:
             if not self._affords(policy):
-                self.untried += [policy] * (not has_met)
+                if not has_met:
+                    self.untried += [policy]
                 return
             has_met |= goal.is_met(self.outcome(policy))
             if self._is_beaten(policy, goal):

@@ -36,7 +36,7 @@ class Replayed:
 
     @cached_property
     def calls(self) -> int:
-        return len(implied_calls(self.transcript.conversation))
+        return len(implied_calls(self.transcript))
 
     def projection(self, facts: ModelFacts, calls: int) -> Projection:
         length = self.calls if calls <= self.calls else max(calls, longest_shown(self.calls))

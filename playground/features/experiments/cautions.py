@@ -22,7 +22,8 @@ def cautions(experiment: Experiment) -> list[str]:
     for *others, last in alike.values():
         if others:
             found.append(
-                f"{', '.join(others)} and {last} send the same request, so only chance can part them."
+                f"{', '.join(others)} and {last} send the same request, "
+                "so any difference between them is chance."
             )
     if experiment.repeats > 1 and all(experiment.value("temperature", each) == 0 for each in variants):
         found.append("At temperature 0 repeats are nearly alike. More inputs would tell you more.")

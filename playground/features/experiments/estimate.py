@@ -67,7 +67,8 @@ def estimate(
         priced = [(call, own.target(call.model, settings, model).facts.prices) for call in chat.calls]
         for each, times in repeats.items():
             for call, prices in priced:
-                sent = max(0, call.estimate - (sizes[largest] - sizes[each]) * (call.purpose == "reply"))
+                shorter_by = sizes[largest] - sizes[each] if call.purpose == "reply" else 0
+                sent = max(0, call.estimate - shorter_by)
                 bills += [_Bill(prices, sent, Usage(sent, output=call.reply_reserve))] * times
             bills += _judging(experiment, each, longest, access, settings) * times
     stage.close()

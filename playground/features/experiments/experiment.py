@@ -190,7 +190,7 @@ class Experiment:
     def asked(self, case: Input) -> Message:
         """An input's user message, filled. Its images come first, as they do in Chat."""
         text = fill(case.text or self.input, case.vars)
-        return Message("user", (*case.images, *[Text(text)] * bool(text or not case.images)))
+        return Message("user", (*case.images, *([Text(text)] if text or not case.images else [])))
 
     def templates(self, *variants: Variant) -> list[str]:
         """The texts with variables that come before any input, in these variants or else in all."""

@@ -1,7 +1,7 @@
 """The experiment file: YAML or JSON, to write by hand or save from the page. It holds no key or address."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -13,8 +13,9 @@ from playground.core.extra import Extra
 from playground.core.message import Message, well_formed
 from playground.core.model import Model
 from playground.core.parameters import DEFAULT_REPLY_LIMIT
-from playground.core.ranges import MOST_TOKENS
+from playground.core.ranges import MOST_TOKENS, range_faults
 from playground.core.setup import Setup
+from playground.core.validation import faults_in
 from playground.features.experiments.checking import at_field, check, check_fields
 from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import Experiment, Input, Variant
@@ -188,25 +189,12 @@ def _validated(raw: dict[str, Any]) -> ExperimentFile:
     except RecursionError:
         raise InputError("This file is nested too deeply to be an experiment.") from None
     except ValidationError as error:
-        faults = error.errors(include_url=False, include_input=False)
-        # A misspelt field is also a missing one, and the misspelling is the more useful to hear of.
-        fault = min(faults, key=lambda each: each["type"] == "missing")
-        place = "".join(f"[{s + 1}]" if isinstance(s, int) else f".{s[:40]}" for s in fault["loc"]).lstrip(
-            "."
-        )
-        raise InputError(f"{place}: {_plainly(fault['type'], fault['msg'], fault['loc'])}") from None
-
-
-def _plainly(kind: str, message: str, path: Sequence[str | int]) -> str:
-    if kind in ("extra_forbidden", "unexpected_keyword_argument"):
-        known = {"variants": Variant.__slots__, "inputs": _Input.model_fields}.get(str(path[0]), ())
-        names = ExperimentFile.model_fields if len(path) == 1 else known
-        return "there is no such field. " + (f"Choose from {', '.join(names)}." if names else "Remove it.")
-    if kind in ("dataclass_type", "model_type", "dict_type"):
-        return "it should be fields, each written as `name: value`."
-    return (
-        "it is missing. Add it." if kind == "missing" else f"{message.replace('Input should', 'it should')}."
-    )
+        known = {
+            "": [*ExperimentFile.model_fields],
+            "variants": Variant.__slots__,
+            "inputs": [*_Input.model_fields],
+        }
+        raise InputError(": ".join(faults_in(error, known=known)[0])) from None
 
 
 def _expectations(written: dict[str, Any], place: str) -> tuple[Expectation, ...]:
@@ -245,15 +233,8 @@ def _setup(file: ExperimentFile) -> Setup:
     for name in AT_THE_TOP:
         if getattr(setup, name) != getattr(Setup(), name):
             raise InputError(f"setup.{name}: write it at the top of the file, outside `setup`.")
-    for place, value, least, most in (
-        ("window", setup.window, 1, 100_000_000),
-        ("tools.max_rounds", setup.tools.max_rounds, 0, 100),
-        ("documents.chunk_tokens", setup.documents.chunk_tokens, 1, 100_000_000),
-        ("documents.chunks", setup.documents.chunks, 0, 1000),
-        *((f"guards[{number}].retries", each.retries, 0, 10) for number, each in enumerate(setup.guards, 1)),
-    ):
-        if value is not None and not least <= value <= most:
-            raise InputError(f"setup.{place}: it takes a number from {least} to {most:,}.")
+    for place, fault in range_faults(setup, "setup"):
+        raise InputError(f"{place}: it {fault}.")
     if unknown := set(setup.tools.builtin) - set(BUILTIN):
         raise InputError(f"setup.tools.builtin: {min(unknown)[:40]!r} is not one of {', '.join(BUILTIN)}.")
     for number, custom in enumerate(setup.tools.custom, 1):

@@ -45,7 +45,7 @@ def expectations_from(kind: str, value: str) -> tuple[Expectation, ...]:
     if kind == "json":
         if (wanted := _FLAGS.get(value.strip().lower())) is None:
             raise InputError(f"It takes true or false, and {value[:20]!r} is neither.")
-        return (Expectation(kind),) * wanted
+        return (Expectation(kind),) if wanted else ()
     if kind.startswith(("max_", "min_")):
         # A spreadsheet may write 40 as 40.0 or 40,00. Three zeros could be a thousand, so they are refused.
         value = re.sub(r"[.,]00?$", "", value.strip())
@@ -117,7 +117,7 @@ def _headers(wanted: set[str], has_message: bool) -> dict[str, str]:
         column: " ".join(name for name in names.split() if name not in wanted)
         for column, names in _HEADERS.items()
     }
-    ours |= {column: _HEADERS[column] for column in ("image", *["input"] * (not has_message))}
+    ours |= {column: _HEADERS[column] for column in ("image", *([] if has_message else ["input"]))}
     return ours | {braced([name]): name for name in wanted}
 
 

@@ -71,7 +71,7 @@ def judged(
         said = f"The reply could not be judged. {error}"
         result = replace(result, passed=None, misses=(), error=said, fault=fault)
     unseen = images_left_out(calls)
-    remarks = (result.remark, unseen and f"For the judge: {unseen}", _MOCK_CANNOT * (not access.live))
+    remarks = (result.remark, unseen and f"For the judge: {unseen}", "" if access.live else _MOCK_CANNOT)
     return replace(
         result,
         remark=" ".join(filter(None, remarks)),

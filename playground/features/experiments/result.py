@@ -37,8 +37,8 @@ class Result:
 def measured(turn: Turn, calls: Sequence[Call]) -> Result:
     last = next((call for call in reversed(calls) if call.purpose == "reply"), None)
     remarks = (
-        "A guard blocked it, and this is the fallback." * (turn.outcome == "blocked"),
-        "Cut off at the reply limit." * bool(last and last.stop_reason == "length"),
+        "A guard blocked it, and this is the fallback." if turn.outcome == "blocked" else "",
+        "Cut off at the reply limit." if last and last.stop_reason == "length" else "",
         last.warning if last else "",
         images_left_out(calls),
     )

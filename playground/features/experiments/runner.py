@@ -101,7 +101,9 @@ def start(run: Run, access: Access, concurrency: int = CONCURRENCY) -> Experimen
         began = "a real model" if run.heading.live else "the mock"
         raise InputError(f"This run began on {began}, and the two cannot be mixed. Switch to {began} first.")
     names = [experiment.value("model", each) for each in experiment.variants]
-    for name in (*names, *[experiment.judge_model] * experiment.has_rubrics) if access.live else ():
+    if experiment.has_rubrics:
+        names.append(experiment.judge_model)
+    for name in names if access.live else ():
         own, model = access_for(experiment, name, access), Model.parse(name)
         if not own.borrows(model):  # Asking for a lent key would use up one of the visitor's requests.
             own.endpoint(own.target(model, run.workspace.settings()))

@@ -72,7 +72,9 @@ def access_for(experiment: Experiment, model: str, access: Access) -> Access:
             f"The base URL is for the experiment's own provider, {own}, which no variant uses. "
             "Set `model` or --model to one that is served there."
         )
-    return replace(access, direct=True, base_url=access.base_url * (Model.parse(model).provider == own))
+    return replace(
+        access, direct=True, base_url=access.base_url if Model.parse(model).provider == own else ""
+    )
 
 
 def send_trial(

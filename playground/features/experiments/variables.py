@@ -47,4 +47,4 @@ def fill_message(message: Message, values: Values) -> Message:
 def braced(names: Iterable[str]) -> str:
     """The first few, as they are written in a prompt."""
     distinct = list(dict.fromkeys(names))
-    return ", ".join(f"{{{{{name}}}}}" for name in distinct[:5]) + ", …" * (len(distinct) > 5)
+    return ", ".join(f"{{{{{name}}}}}" for name in distinct[:5]) + (", …" if len(distinct) > 5 else "")

@@ -6,9 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from playground.core.errors import InputError
+from playground.core.validation import faults_in
 from playground.features.lessons.lesson import FORMAT, Lesson
 from playground.text.decoding import decode_text
 from playground.text.yaml_reader import read_yaml
@@ -17,15 +17,6 @@ FOLDER_VARIABLE = "PLAYGROUND_LESSONS"
 MAX_FILE_BYTES = 200_000
 _BUILT_IN = Path(__file__).parents[2] / "data" / "lessons"
 _FAULTS_SHOWN = 5
-_PLAINER = {
-    "missing": "this field is required",
-    "extra_forbidden": "there is no such field. Check its spelling and indentation",
-    "unexpected_keyword_argument": "there is no such field. Check its spelling and indentation",
-    "string_type": "this must be text. Put it in quotes if it has a colon or starts with a bracket",
-    "string_too_short": "this is empty",
-    "tuple_type": "this must be a list",
-    "model_type": "this must be a set of fields, each written as name: value",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +80,8 @@ def read_lesson(data: bytes, name: str) -> Lesson:
     try:
         return Lesson.model_validate(fields)
     except ValidationError as error:
-        faults = _causes(error.errors())
-        raise InputError("\n".join(f"{name}: {_describe(each)}" for each in faults[:_FAULTS_SHOWN])) from None
+        faults = faults_in(error)[:_FAULTS_SHOWN]
+        raise InputError("\n".join(": ".join(filter(None, (name, *each))) for each in faults)) from None
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -99,15 +90,3 @@ def _files_in(folder: Path) -> list[Path]:
         for path in folder.iterdir()
         if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
     )
-
-
-def _causes(faults: list[ErrorDetails]) -> list[ErrorDetails]:
-    """A list whose only entry is faulty is also reported as too short, which would mislead."""
-    parents = {fault["loc"][:length] for fault in faults for length in range(len(fault["loc"]))}
-    return [fault for fault in faults if not (fault["type"] == "too_short" and fault["loc"] in parents)]
-
-
-def _describe(fault: ErrorDetails) -> str:
-    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-    why = _PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, ")).rstrip(".")
-    return f"{place}: {why}." if place else f"{why}."

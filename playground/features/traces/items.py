@@ -148,7 +148,7 @@ class Resending(NamedTuple):
 class Itemiser:
     def __init__(self, calls: Sequence[Breakdown]) -> None:
         self._calls = calls
-        self._entries: dict[Hashable, _Entry] = {}
+        self.entries: dict[Hashable, _Entry] = {}
         self._openings = defaultdict[PieceIndex, _Openings](_Openings)
         self._systems: dict[int, str] = {}
         self.resending: dict[PieceIndex, list[Resending]] = {}
@@ -161,7 +161,7 @@ class Itemiser:
 
     def items(self) -> list[CostItem]:
         """Costliest first. Their tokens and their costs add up to the calls'."""
-        entries = [entry for entry in self._entries.values() if entry.tokens]
+        entries = [entry for entry in self.entries.values() if entry.tokens]
         costs = [each.call.cost for each in self._calls if each.call.cost is not None]
         total = sum(call.usage.input + call.usage.output for call in self._calls)
         tokens = share_out(total, [entry.tokens for entry in entries])
@@ -184,7 +184,7 @@ class Itemiser:
         if piece.source == "system" and piece.message is call.index.messages[0]:
             # A system prompt that holds the time is still one item, and not one for each call.
             key = self._systems.setdefault(call.conversation, call.index.messages[0].digest)
-        entry = self._entries.setdefault(key, _Entry(piece, call.number))
+        entry = self.entries.setdefault(key, _Entry(piece, call.number))
         entry.first_call = min(entry.first_call, call.number)
         entry.tokens += tokens
         entry.cost += cost

@@ -49,8 +49,11 @@ def trace_report(name: str, analysis: Analysis, findings: Sequence[Finding]) -> 
     ]
     numbers = list(analysis.conversations)
     for number in (shown := evenly(numbers, _CONVERSATIONS)):
-        calls, whose = analysis.conversations[number], f" of conversation {number}" * (len(numbers) > 1)
-        pieced = PIECED_TOGETHER * any(call.request.body is None for call in calls)
+        calls, whose = (
+            analysis.conversations[number],
+            f" of conversation {number}" if len(numbers) > 1 else "",
+        )
+        pieced = PIECED_TOGETHER if any(call.request.body is None for call in calls) else ""
         blocks += [
             Messages(f"Messages{whose}", analysis.imported.pick(number).conversation, folded=True),
             Payloads(f"Requests{whose}", list(map(_payload, calls)), pieced, folded=True),
@@ -64,8 +67,8 @@ def trace_report(name: str, analysis: Analysis, findings: Sequence[Finding]) -> 
         [
             token_line(analysis),
             *analysis.notices,
-            some * (len(shown) < len(numbers)),
-            skipped * bool(analysis.imported.skipped),
+            some if len(shown) < len(numbers) else "",
+            skipped if analysis.imported.skipped else "",
         ],
         blocks,
         (first.conversation, first.as_setup()),

@@ -93,7 +93,7 @@ def numbered_calls(numbers: Sequence[int]) -> str:
         rest = sum(last - first + 1 for first, last in ranges[_MOST_RANGES - 1 :])
         names[_MOST_RANGES - 1 :] = [f"{rest:,} more"]
     listed = f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
-    return f"call{'s' * (len(set(numbers)) > 1)} {listed}"
+    return f"call{'s' if len(set(numbers)) > 1 else ''} {listed}"
 
 
 def _plain(text: str) -> str:

@@ -10,7 +10,7 @@ def headline(analysis: Analysis) -> str:
     calls, cost = counted(len(analysis.calls), "call"), analysis.ledger.known_cost
     failed = f", and {len(analysis.ledger.failed):,} failed" if analysis.ledger.failed else ""
     if cost is None:
-        about = "about " * (analysis.ledger.standing == "estimated")
+        about = "about " if analysis.ledger.standing == "estimated" else ""
         total = f"{calls} sent {about}{analysis.ledger.usage.input:,} tokens{failed}."
     else:
         verb = "would have cost" if analysis.ledger.standing == "simulated" else "cost"
@@ -40,7 +40,7 @@ def token_line(analysis: Analysis) -> str:
     recorded = {call.cost_reported for call in analysis.ledger.calls}
     if recorded == {True}:
         return f"{said} The cost is as recorded."
-    return f"{said} The cost is {'partly ' * (True in recorded)}from list prices."
+    return f"{said} The cost is {'partly ' if True in recorded else ''}from list prices."
 
 
 def share(part: Subtotal | CostItem, analysis: Analysis) -> float:

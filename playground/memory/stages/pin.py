@@ -57,7 +57,7 @@ def _find_current_turn(plan: Plan) -> None:
         plan.new = totals.turns[turns - 1] if turns else None
         plan.turn_start = plan.new or 0
         if ending[0].role != "assistant":
-            plan.tail = max(totals.rounds[rounds - 1] if rounds else last * (not turns), plan.turn_start)
+            plan.tail = max(totals.rounds[rounds - 1] if rounds else (0 if turns else last), plan.turn_start)
         if totals.spoken[plan.tail] - totals.spoken[plan.turn_start] <= bool(turns):
             plan.tail = plan.turn_start = plan.turn_start if turns else plan.tail
 

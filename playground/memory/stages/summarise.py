@@ -74,7 +74,9 @@ def _ask_for_facts(plan: Plan) -> None:
         plan.due["facts"] = plan.tail
     if plan.policy.facts:
         known = totals.turns_before(plan.last)
-        turns = totals.turns[max(0, known - _LOOK_BACK) : known] + [plan.last] * (plan.new == plan.last)
+        turns = totals.turns[max(0, known - _LOOK_BACK) : known] + (
+            [plan.last] if plan.new == plan.last else []
+        )
         if any(
             at >= covered and not _ONLY_A_QUESTION.fullmatch(conversation[at].text.strip()) for at in turns
         ):

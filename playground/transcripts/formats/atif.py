@@ -4,12 +4,12 @@ from pathlib import PurePosixPath
 
 from playground.core.message import Message, ToolResult
 from playground.core.request import Tool
-from playground.transcripts.fields import as_text, read_time, text_of_blocks
+from playground.text.loose_json import Json, as_object, as_text, first, label, money, objects_in
+from playground.transcripts.fields import read_time, text_of_blocks
 from playground.transcripts.logs.builder import TranscriptBuilder
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import read_tools, read_turn
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_object, first, label, money, objects_in
 
 
 class Atif(Reader):

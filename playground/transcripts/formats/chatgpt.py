@@ -9,7 +9,8 @@ from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Attachment, Message, Part, Text, ToolCall
 from playground.core.request import as_tool_name
-from playground.transcripts.fields import a_list, an_object, as_text, objects, read_role, read_time
+from playground.text.loose_json import a_list, an_object, as_text, objects
+from playground.transcripts.fields import read_role, read_time
 from playground.transcripts.format import JsonFormat
 from playground.transcripts.transcript import Transcript
 from playground.transcripts.tree import Node, current_branch

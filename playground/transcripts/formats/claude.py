@@ -6,7 +6,8 @@ from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.core.request import as_tool_name
-from playground.transcripts.fields import as_text, objects, read_role, read_time, text_of_blocks
+from playground.text.loose_json import as_text, objects
+from playground.transcripts.fields import read_role, read_time, text_of_blocks
 from playground.transcripts.format import JsonFormat
 from playground.transcripts.tool_use import split_at_results
 from playground.transcripts.transcript import Transcript

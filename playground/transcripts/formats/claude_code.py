@@ -13,11 +13,11 @@ from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.message import Message, Text
 from playground.core.parameters import Parameters
+from playground.text.loose_json import Json, as_object, first, label, money
 from playground.transcripts.fields import read_time, text_of_blocks
 from playground.transcripts.logs.builder import Moment, TranscriptBuilder
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_object, first, label, money
 
 _BOOKKEEPING = """progress system summary file-history-snapshot queue-operation attachment custom-title
     ai-title last-prompt tag agent-name agent-color agent-setting pr-link mode permission-mode worktree-state
@@ -120,7 +120,7 @@ class ClaudeCode(Reader):
         is_subagent = bool(agent or record.get("isSidechain"))
         if session and bool(session.builder.parent) == is_subagent:
             return session, after
-        key = (place.file, own, (agent or label(record, "uuid")) * is_subagent)
+        key = (place.file, own, (agent or label(record, "uuid")) if is_subagent else "")
         if key not in self._sessions:
             title = "Compaction" if agent.startswith("acompact") else f"Subagent {agent}".strip()
             builder = (
@@ -147,7 +147,7 @@ class ClaudeCode(Reader):
                 preserved = _between(*(lines.get(line) for line in event.preserved))
             self.log.builders.append(builder)
         for (_, kind), places in self._unknown.items():
-            more = f" So were {len(places) - 1:,} more of that type." * (len(places) > 1)
+            more = f" So were {len(places) - 1:,} more of that type." if len(places) > 1 else ""
             self.log.skip(places[0], f"Its type, {kind!r}, is not one that we know.{more}")
 
     def _apply(self, event: _Event, builder: TranscriptBuilder) -> None:

@@ -6,12 +6,12 @@ from typing import Any
 from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.transcripts.fields import as_text, read_time
+from playground.text.loose_json import Json, as_object, as_text, first, label, number, objects_in
+from playground.transcripts.fields import read_time
 from playground.transcripts.logs.builder import Moment, TranscriptBuilder
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import is_output_item, read_instructions, read_turn, turns
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_object, first, label, number, objects_in
 from playground.transcripts.own_model import own_model
 
 _KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted")

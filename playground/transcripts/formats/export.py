@@ -5,8 +5,8 @@ from typing import Any
 
 from playground import store
 from playground.core.errors import InputError
+from playground.text.loose_json import a_list
 from playground.tools import offered
-from playground.transcripts.fields import a_list
 from playground.transcripts.format import Candidate
 from playground.transcripts.transcript import Transcript
 

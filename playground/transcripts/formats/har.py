@@ -6,11 +6,11 @@ from typing import Any
 
 from playground import wire
 from playground.core.errors import InputError
+from playground.text.loose_json import Json, as_list, as_object, first, label, number
 from playground.transcripts.formats.requests import read_exchange
 from playground.transcripts.limits import MAX_REPLY_BYTES
 from playground.transcripts.logs.bodies import holds_messages
 from playground.transcripts.logs.log import Place, Reader
-from playground.transcripts.logs.values import Json, as_list, as_object, first, label, number
 
 _GZIP = b"\x1f\x8b"
 
@@ -26,7 +26,7 @@ class Har(Reader):
     def add(self, record: Json, place: Place) -> None:
         entries = as_list(first(record, "log/entries"))
         for at, entry in enumerate(entries, 1):
-            with self.log.skipping(spot := place.within(f"entry {at:,}" * (len(entries) > 1))):
+            with self.log.skipping(spot := place.within(f"entry {at:,}" if len(entries) > 1 else "")):
                 self._add_entry(entry, spot)
 
     def _add_entry(self, entry: Any, place: Place) -> None:

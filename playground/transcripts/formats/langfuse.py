@@ -1,11 +1,11 @@
 """Langfuse's traces and observations, as its page downloads them or its API and exports list them."""
 
 from playground.core.errors import InputError
+from playground.text.loose_json import Json, as_object, first, label, money, objects_in
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.spans import TraceSpan, add_calls
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_object, first, label, money, objects_in
 
 _USAGES = ("usageDetails", "usage", "providedUsageDetails")
 _COSTS = ("costDetails/total", "totalCost", "calculatedTotalCost")
@@ -48,7 +48,9 @@ class Langfuse(Reader):
         }
         failed = label(raw, "level") == "ERROR"
         start, end = read_time(first(raw, "startTime")), read_time(first(raw, "endTime"))
-        span.read(attributes, self.log, start, end, (label(raw, "statusMessage") or NO_CAUSE) * failed)
+        span.read(
+            attributes, self.log, start, end, (label(raw, "statusMessage") or NO_CAUSE) if failed else ""
+        )
         usages = (read_usage(first(raw, key), cache_apart=True) for key in _USAGES)
         own = {
             "model_name": label(raw, "model", "providedModelName"),

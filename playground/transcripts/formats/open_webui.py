@@ -9,14 +9,8 @@ from typing import Any
 from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
-from playground.transcripts.fields import (
-    an_object,
-    as_text,
-    objects,
-    read_role,
-    read_time,
-    text_of_blocks,
-)
+from playground.text.loose_json import an_object, as_text, objects
+from playground.transcripts.fields import read_role, read_time, text_of_blocks
 from playground.transcripts.format import JsonFormat
 from playground.transcripts.tool_use import split_at_results
 from playground.transcripts.transcript import Transcript

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from playground.core.errors import InputError
+from playground.text.loose_json import Json, as_object, first, label, objects_in
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.spans import TraceSpan, add_calls, is_model_call
-from playground.transcripts.logs.values import Json, as_object, first, label, objects_in
 
 _RESOURCES = ("resourceSpans", "batches", "trace/resourceSpans", "result/resourceSpans")
 _ERROR = ("2", "STATUS_CODE_ERROR", "ERROR")
@@ -47,7 +47,7 @@ class Otlp(Reader):
                         self.log,
                         read_time(first(raw, "startTimeUnixNano", "start_time")),
                         read_time(first(raw, "endTimeUnixNano", "end_time")),
-                        (label(raw, "status/message", "status/description") or NO_CAUSE) * failed,
+                        (label(raw, "status/message", "status/description") or NO_CAUSE) if failed else "",
                     )
             self._spans.append(span)
 

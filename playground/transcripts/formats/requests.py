@@ -7,7 +7,8 @@ from playground import wire
 from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.model import PROVIDERS, Model
-from playground.transcripts.fields import as_text, read_time
+from playground.text.loose_json import Json, as_object, as_text, first, label, money, number, objects_in
+from playground.transcripts.fields import read_time
 from playground.transcripts.logs.bodies import BODY_KEYS, holds_messages, read_body
 from playground.transcripts.logs.builder import recorded_call
 from playground.transcripts.logs.linking import Exchange
@@ -15,7 +16,6 @@ from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.messages import is_message
 from playground.transcripts.logs.replies import LoggedReply, read_reply
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, as_object, first, label, money, number, objects_in
 
 _REQUESTS = """request/body request/json request request_body req proxy_server_request/body
     proxy_server_request body payload params input inputs""".split()  # noqa: SIM905

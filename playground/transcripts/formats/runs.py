@@ -8,7 +8,7 @@ from typing import Any
 from playground import store
 from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.transcripts.fields import as_text
+from playground.text.loose_json import Json, as_text, first, label, money
 from playground.transcripts.formats import chatgpt, claude, open_webui, sharegpt
 from playground.transcripts.formats.requests import Requests
 from playground.transcripts.logs.builder import TranscriptBuilder
@@ -25,7 +25,6 @@ from playground.transcripts.logs.messages import (
 )
 from playground.transcripts.logs.replies import facts_of
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import Json, first, label, money
 from playground.transcripts.records import is_plain_transcript
 from playground.transcripts.rows import fields_of, row_times, split_rows
 

@@ -6,8 +6,9 @@ from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, ToolCall
+from playground.text.loose_json import a_list, as_text, lower_keys, objects
 from playground.transcripts.decoding import json_value
-from playground.transcripts.fields import a_list, as_text, lower_keys, objects, read_role
+from playground.transcripts.fields import read_role
 from playground.transcripts.format import JsonFormat
 from playground.transcripts.limits import check_depth
 from playground.transcripts.transcript import Transcript

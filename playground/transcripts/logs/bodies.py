@@ -6,10 +6,10 @@ from typing import Any
 from playground.core.model import ProtocolName
 from playground.core.parameters import Parameters
 from playground.core.request import Tool
+from playground.text.loose_json import Json, as_object, plain_key
 from playground.transcripts.formats.request import protocol_of
 from playground.transcripts.logs.messages import is_message
 from playground.transcripts.logs.pool import Pool, Said
-from playground.transcripts.logs.values import Json, as_object, plain_key
 
 BODY_KEYS = """model messages input contents system instructions systemInstruction system_instruction tools
     functions tool_choice toolConfig temperature top_p max_tokens max_completion_tokens max_output_tokens

@@ -9,12 +9,13 @@ from typing import Any
 from playground.core.billing import Usage
 from playground.core.call import Call, HeldRequest
 from playground.core.conversation import Conversation
-from playground.core.message import Message, Part, ToolCall, ToolResult, new_id, well_formed
+from playground.core.message import Message, new_id, well_formed
 from playground.core.model import UNKNOWN_MODEL, Model
 from playground.text.secrets import mask_secrets
 from playground.transcripts.kept_parameters import kept_parameters
 from playground.transcripts.own_model import own_model
 from playground.transcripts.transcript import Transcript
+from playground.wire.reading import Linker
 
 _LONGEST_ERROR = 500
 _own_model = lru_cache(maxsize=256)(own_model)
@@ -62,32 +63,9 @@ def recorded_call(
     )
 
 
-class Linker:
-    """Gives each tool call an id, and each result its call's id and name, one message at a time."""
-
-    def __init__(self) -> None:
-        self._names: dict[str, str] = {}
-        self._waiting: dict[str, str] = {}
-
-    def place(self, message: Message, at: float | None) -> Message:
-        """The message with an id of its own. Its text is not copied."""
-        return replace(message, parts=self.parts_of(message), id=new_id(), at=at, call_id="")
-
-    def parts_of(self, message: Message) -> tuple[Part, ...]:
-        if message.tool_calls:
-            self._waiting.clear()
-        return tuple(map(self._linked, message.parts))
-
-    def _linked(self, part: Part) -> Part:
-        if isinstance(part, ToolCall):
-            part = part if part.id else replace(part, id=f"call_{len(self._names) + 1}")
-            self._names[part.id] = self._waiting[part.id] = part.name
-        elif isinstance(part, ToolResult):
-            asked = (key for key, name in self._waiting.items() if part.name in ("", name))
-            call_id = part.call_id or next(asked, "")
-            self._waiting.pop(call_id, None)
-            return replace(part, call_id=call_id, name=self._names.get(call_id, part.name))
-        return part
+def placed(message: Message, linker: Linker, at: float | None) -> Message:
+    """The message with an id of its own. Its text is not copied."""
+    return replace(message, parts=linker.parts_of(message), id=new_id(), at=at, call_id="")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +91,7 @@ class TranscriptBuilder:
     linker: Linker = field(default_factory=Linker)
 
     def add(self, message: Message, at: float | None = None) -> None:
-        self._append(self.linker.place(message, at), self.now.last_call)
+        self._append(placed(message, self.linker, at), self.now.last_call)
 
     def keep(self, message: Message) -> None:
         """Puts a message that was already said back into the context."""
@@ -129,7 +107,7 @@ class TranscriptBuilder:
     def call(self, reply: Message | None, at: float | None, **facts: Any) -> None:
         """Records that the context so far was sent. `facts` are for `recorded_call`."""
         call_id = new_id()
-        reply = reply and replace(self.linker.place(reply, at), call_id=call_id)
+        reply = reply and replace(placed(reply, self.linker, at), call_id=call_id)
         now = self.now
         self.calls.append(
             recorded_call(

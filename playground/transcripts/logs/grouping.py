@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.transcripts.logs.builder import Moment, TranscriptBuilder
+from playground.transcripts.logs.builder import Moment, TranscriptBuilder, placed
 from playground.transcripts.logs.linking import Continuation, Exchange, LinkFinder
 from playground.transcripts.logs.pool import Said
 
@@ -97,10 +97,10 @@ def _place(new: Exchange, home: _Group, parent: _Node | None, new_from: int) -> 
         elif said.message.is_instruction and position == 0 and said in home.placed:
             message = home.placed[said]
         else:
-            message = linker.place(said.message, at)
+            message = placed(said.message, linker, at)
         home.placed.setdefault(said, message)
         messages = messages.append(message)
-    answer = replace(linker.place(new.reply.message, at), call_id=new.call.id) if new.reply else None
+    answer = replace(placed(new.reply.message, linker, at), call_id=new.call.id) if new.reply else None
     follows, session = parent.call.id if parent else "", f"{new.user} {new.session}".strip()
     request = replace(new.call.request, messages=messages, follows=follows, session=session)
     call = replace(new.call, reply=answer, request=request)
@@ -130,7 +130,7 @@ def _resent(
         elif said in home.placed and home.placed[said].id not in used:
             message = home.placed[said]
         else:
-            message = home.placed[said] = home.builder.linker.place(said.message, at)
+            message = home.placed[said] = placed(said.message, home.builder.linker, at)
         used.add(message.id)
         found.append(message)
     return found[::-1]

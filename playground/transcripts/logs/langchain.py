@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playground.transcripts.logs.values import Json, as_object, objects_in
+from playground.text.loose_json import Json, as_object, objects_in
 
 _ROLES = {
     "human": "user",

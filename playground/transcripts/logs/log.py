@@ -10,13 +10,13 @@ from typing import ClassVar
 from playground.core.errors import InputError
 from playground.core.message import well_formed
 from playground.core.notice import Notice
+from playground.text.loose_json import Json
 from playground.text.secrets import mask_secrets
 from playground.transcripts.limits import TOO_DEEP
 from playground.transcripts.logs.builder import TranscriptBuilder
 from playground.transcripts.logs.grouping import group
 from playground.transcripts.logs.linking import Exchange
 from playground.transcripts.logs.pool import Pool
-from playground.transcripts.logs.values import Json
 from playground.transcripts.transcript import Transcript
 
 NO_CAUSE = "The log gives no cause."

@@ -10,9 +10,9 @@ from playground.core.errors import InputError
 from playground.core.message import Message, Text, ToolResult
 from playground.core.model import ProtocolName
 from playground.core.request import Tool
-from playground.transcripts.fields import as_text, find_role
+from playground.text.loose_json import Json, as_list, as_object, as_text, first, label, objects_in, unquoted
+from playground.transcripts.fields import find_role
 from playground.transcripts.logs.langchain import as_chat_message, langchain_fields
-from playground.transcripts.logs.values import Json, as_list, as_object, first, label, objects_in, unquoted
 
 _OTHER_ROLES = {"tool-call": "assistant", "tool-response": "user", "toolresult": "tool"}
 _CALL_PARTS = ("tool_call", "tool-call", "toolCall")

@@ -11,8 +11,8 @@ from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.model import Model, ProtocolName
 from playground.core.request import Request, Tool
+from playground.text.loose_json import Json, as_object, label, unquoted
 from playground.transcripts.logs.messages import read_turn, renumbered, turns
-from playground.transcripts.logs.values import Json, as_object, label, unquoted
 
 _spell = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 

@@ -53,7 +53,7 @@ def _records(text: IO[str]) -> Iterator[tuple[str, Any]]:
     while window.passes(_LIST):
         lists += 1
         for number, entry in enumerate(window.entries(), 1):
-            yield f"list {lists:,}, " * (lists > 1) + f"entry {number:,}", entry
+            yield (f"list {lists:,}, " if lists > 1 else "") + f"entry {number:,}", entry
     if not lists:
         text.seek(0)
         yield from _lines(text)
@@ -86,7 +86,7 @@ def _lines(text: IO[str]) -> Iterator[tuple[str, Any]]:
     if document[-10:].rstrip().endswith("```"):
         document = document.rstrip().rstrip("`")
     for number, value in json_values(document, first_line):
-        yield f"line {number:,}" * (number > first_line), value
+        yield f"line {number:,}" if number > first_line else "", value
 
 
 def _filled_lines(text: IO[str]) -> Iterator[tuple[int, str, bool]]:

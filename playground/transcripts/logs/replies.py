@@ -10,11 +10,10 @@ from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.model import ProtocolName
-from playground.transcripts.fields import as_text
+from playground.text.loose_json import as_text, first, label, money, unquoted
 from playground.transcripts.logs.langchain import langchain_fields
 from playground.transcripts.logs.messages import is_message, read_turn, turns
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import first, label, money, unquoted
 
 USAGE_KEYS = (
     "usage_metadata",

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from playground.transcripts.fields import as_text
+from playground.text.loose_json import Json, as_list, as_text, first, label, money, objects_in, unquoted
 from playground.transcripts.logs.bodies import LoggedBody, holds_messages, read_body
 from playground.transcripts.logs.builder import recorded_call
 from playground.transcripts.logs.linking import Exchange
@@ -12,15 +12,6 @@ from playground.transcripts.logs.log import Log, Place
 from playground.transcripts.logs.messages import is_message, read_instructions, read_tools
 from playground.transcripts.logs.replies import read_reply
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.logs.values import (
-    Json,
-    as_list,
-    first,
-    label,
-    money,
-    objects_in,
-    unquoted,
-)
 
 _OPERATIONS = ("chat", "text_completion", "generate_content", "completion", "call_llm", "responses")
 _INPUTS = ("gen_ai.input.messages", "llm.input_messages", "gen_ai.prompt", "ai.prompt.messages")

@@ -1,7 +1,7 @@
 """Token counts under any framework's names, as one Usage."""
 
 from playground.core.billing import Usage
-from playground.transcripts.logs.values import as_object, number, plain_key
+from playground.text.loose_json import as_object, number, plain_key
 
 _INPUT = "prompt_tokens input_tokens promptTokenCount prompt_eval_count tokens_sent input prompt"
 _OUTPUT = "completion_tokens output_tokens candidatesTokenCount eval_count tokens_received output completion"
@@ -52,7 +52,7 @@ def read_usage(raw: object, *, cache_apart: bool | None = None) -> Usage | None:
         )
     if cache_apart:
         given, rest = given + cache, max(0, rest - cache)
-    output += min(rest, reasoning) if total else reasoning * (reasoning > output)
+    output += min(rest, reasoning) if total else (reasoning if reasoning > output else 0)
     return Usage(given, cached, output, written, reasoning, count(_FOR_AN_HOUR)) if given or output else None
 
 

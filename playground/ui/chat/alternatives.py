@@ -13,8 +13,10 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.engine import preview
-from playground.features import experiments
 from playground.features.experiments.alternatives import ALTERNATIVE_FACTORS, Alternative, AskedTurn
+from playground.features.experiments.factors import FACTORS
+from playground.features.experiments.result import Result
+from playground.features.experiments.runner import ExperimentJob, start
 from playground.store import Chat, Scratch
 from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
@@ -37,7 +39,7 @@ def open_alternatives(chat: Chat, seen: Conversation, at: int) -> None:
 
 
 def _draw(turn: AskedTurn) -> None:
-    runners: list[experiments.ExperimentJob] = st.session_state[_RUNNERS]
+    runners: list[ExperimentJob] = st.session_state[_RUNNERS]
     values: dict[str, Any] = st.session_state[_VALUES]
     busy = next((each for each in runners if not each.done.is_set()), None)
     st.html(f'<div class="cp-quiet">“{escape(opening(turn.seen[turn.start - 1].text, 200))}”</div>')
@@ -47,7 +49,7 @@ def _draw(turn: AskedTurn) -> None:
         ALTERNATIVE_FACTORS,
         default="model",
         required=True,
-        format_func=experiments.FACTORS.__getitem__,
+        format_func=FACTORS.__getitem__,
     )
     with field:
         value = values.get(factor, turn.value(factor))
@@ -77,13 +79,13 @@ def _draw(turn: AskedTurn) -> None:
 
 
 def _try(turn: AskedTurn, factor: str) -> None:
-    runners: list[experiments.ExperimentJob] = st.session_state[_RUNNERS]
+    runners: list[ExperimentJob] = st.session_state[_RUNNERS]
     value, access = (
         st.session_state[_VALUES].get(factor, turn.value(factor)),
         state.access(turn.chat.setup.model),
     )
     if value == turn.value(factor):
-        raise InputError(f"Choose another {experiments.FACTORS[factor].lower()} first.")
+        raise InputError(f"Choose another {FACTORS[factor].lower()} first.")
     new = Alternative.of(turn, factor, "" if value is None else value, access.live)
     for old in runners:  # A second click must not pay twice.
         is_good = not old.done.is_set() or (old.run.results and not old.run.remaining())
@@ -91,13 +93,13 @@ def _try(turn: AskedTurn, factor: str) -> None:
             return
     wait_until_idle(turn.chat)
     access = state.allowing(access, [value] if factor == "model" else [])
-    runners[:] = [*runners, experiments.start(new, access)][-_SIDE_BY_SIDE:]
+    runners[:] = [*runners, start(new, access)][-_SIDE_BY_SIDE:]
 
 
-def _draw_alternative(runner: experiments.ExperimentJob) -> None:
+def _draw_alternative(runner: ExperimentJob) -> None:
     run = runner.run
     assert isinstance(run, Alternative)
-    title = f"{experiments.FACTORS[run.factor]}: {opening(str(run.value or 'none'), 60)}"
+    title = f"{FACTORS[run.factor]}: {opening(str(run.value or 'none'), 60)}"
     if not runner.done.is_set():
         st.html(f'<b>{escape(title)}</b><div class="cp-live cp-quiet" aria-busy="true">Writing…</div>')
         return
@@ -115,7 +117,7 @@ def _draw_alternative(runner: experiments.ExperimentJob) -> None:
         dialogs.close()
 
 
-def _reply_html(title: str, messages: Sequence[Message], result: experiments.Result | None) -> str:
+def _reply_html(title: str, messages: Sequence[Message], result: Result | None) -> str:
     replies = [each for each in messages if each.role == "assistant"][-10:]
     body = "".join(
         formatted(each.text[:_CHARACTERS]) + "".join(map(tool_call_html, each.tool_calls)) for each in replies

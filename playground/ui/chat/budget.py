@@ -45,7 +45,8 @@ def bar_html(
 ) -> str:
     """`title` is HTML."""
     parts = [(source, tokens, SOURCE_COLOURS[source]) for source, tokens in sources if tokens]
-    parts += [("reply limit", reserve, _RESERVE)] * bool(reserve)
+    if reserve:
+        parts += [("reply limit", reserve, _RESERVE)]
     used = sum(tokens for _, tokens, _ in parts)
     # With no window to measure against, the bar has no end, and must not look full.
     scale = max(used, window or 2 * used, 1)
@@ -61,7 +62,7 @@ def bar_html(
         room = f"free {window - used:,}" if used <= window else f"over by {used - window:,}"
         keys += f'<span class="cp-key"><b>{room}</b></span>'
         bar += f'<u style="left:{100 * window / scale:.2f}%"></u>' if used > window else ""
-    open_ended = " cp-endless" * (window is None)
+    open_ended = " cp-endless" if window is None else ""
     return (
         f'<div class="cp-budget"><div class="cp-title">{title} {against}</div>'
         f'<div class="cp-bar{open_ended}" aria-hidden="true">{bar}</div>{keys}</div>'

@@ -38,7 +38,7 @@ def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
             command("Stop", icon=":material/stop:", type="primary", on_click=view.worker.cancel.set)
         else:
             command(
-                "Send as it stands",
+                "Send without a new message",
                 icon=":material/send:",
                 disabled=not view.conversation,
                 on_click=show_errors(send),
@@ -124,7 +124,9 @@ def _show_ending(view: ChatView, turn: Turn) -> None:
 def _offer_retry(view: ChatView, turn: Turn, text: str, level: notices.Level, position: int) -> None:
     is_staged = _is_staged(view, turn)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        notices.show(text + " The mock is set to fail this way; Retry switches that off." * is_staged, level)
+        notices.show(
+            text + (" The mock is set to fail this way; Retry switches that off." if is_staged else ""), level
+        )
         st.button(
             "Retry",
             icon=":material/refresh:",

@@ -80,8 +80,7 @@ def _draw_current(chat: Chat) -> None:
             "calls, summaries and undo history, and in experiments started from it. This erases it from "
             "those for good, with any removed rules file and the system prompts of discarded tries. "
             "First delete any reply that repeats it. A fork has its own copy."
-            + " Links to this conversation are revoked."
-            * state.visit().hosting.shared
+            + (" Links to this conversation are revoked." if state.visit().hosting.shared else "")
         )
         if st.button("Erase for good", type="primary"):
             wait_until_idle(chat)

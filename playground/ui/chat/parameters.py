@@ -12,7 +12,7 @@ from playground.core.errors import InputError
 from playground.core.message import Message, check_size
 from playground.core.model import Model
 from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, TOOL_MODES, Parameters
-from playground.core.ranges import MOST_TOKENS, RANGES
+from playground.core.ranges import MOST_TOKENS, range_of
 from playground.engine.reasoning import with_room
 from playground.families import family_of
 from playground.pricing import ModelFacts
@@ -159,7 +159,7 @@ def _set_seed(chat: Chat, text: str) -> None:
     try:
         seed = int(text) if text.strip() else None
     except ValueError:
-        raise InputError(f"A seed is a whole number, up to {RANGES['seed'][1]}.") from None
+        raise InputError(f"A seed is a whole number, up to {range_of(Parameters, 'seed').high}.") from None
     _set(chat, seed=seed)
 
 

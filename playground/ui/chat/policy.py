@@ -72,7 +72,7 @@ def tradeoff(chat: Chat) -> str:
 def _draw_drawer(chat: Chat) -> None:
     policy = _policy_of(chat)
     st.markdown(tradeoff(chat))
-    names = ["Options", *["Summary"] * policy.summarises, "Facts", "Take it home"]
+    names = ["Options", *(["Summary"] if policy.summarises else []), "Facts", "Take it home"]
     tabs = dict(zip(names, st.tabs(names, key="memory-tab", on_change="rerun"), strict=True))
     name = next((name for name, tab in tabs.items() if tab.open), "Options")
     with tabs[name]:

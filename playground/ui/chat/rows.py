@@ -16,7 +16,7 @@ from playground.ui.widgets.text import counted, formatted, opening, plain
 
 _SHOWN_CHARACTERS = 6000
 _FATES = {
-    "whole": "sent whole",
+    "whole": "sent",
     "retrieved": "retrieved",
     "masked": "masked",
     "summarised": "summarised",
@@ -49,7 +49,9 @@ def _row(view: ChatView, at: int, message: Message) -> str:
     span = view.preview.context.span_of(at) if view.preview else None
     call = view.call_by_id.get(message.call_id)
     result = message.tool_result
-    facts = [opening(result.name, 40) + " failed" * result.is_error] if result and result.name else []
+    facts = (
+        [opening(result.name, 40) + (" failed" if result.is_error else "")] if result and result.name else []
+    )
     if view.preview:
         counter = view.preview.counter
         facts.append(
@@ -125,12 +127,12 @@ def _reasoning(message: Message, call: Call | None) -> str:
         return ""
     facts = ["Reasoning"]
     if call and bill:
-        about = "≈" * bill.estimated
+        about = "≈" if bill.estimated else ""
         cost = "cost unknown" if bill.cost is None else about + dollars(bill.cost)
         facts.append(about + counted(bill.tokens, "token"))
-        facts.append("$0" if call.reused else cost + " (simulated)" * (not call.live))
+        facts.append("$0" if call.reused else cost + ("" if call.live else " (simulated)"))
     more = len(text) - _SHOWN_CHARACTERS
-    shown = text[:_SHOWN_CHARACTERS] + f"… {more:,} more characters" * (more > 0)
+    shown = text[:_SHOWN_CHARACTERS] + (f"… {more:,} more characters" if more > 0 else "")
     return (
         f'<details class="cp-reasoning"><summary>{" · ".join(facts)}</summary>'
         f"{plain(shown or 'It is billed as output, but the provider does not show it.')}</details>"
@@ -174,14 +176,16 @@ def _buttons(at: int, message: Message, call: Call | None) -> str:
 
 def _earlier(start: int, size: int) -> str:
     step = _pager(f"page:{start}", f"Show earlier ({counted(start, 'message')})", "end")
-    return f'<div class="cp-pagers">{step}{_pager("page:0", "Show first", "start") * (start > size)}</div>'
+    jump = _pager("page:0", "Show first", "start") if start > size else ""
+    return f'<div class="cp-pagers">{step}{jump}</div>'
 
 
 def _later(stop: int, size: int, length: int) -> str:
     is_far = stop + size < length
     label = f"Show later ({counted(length - stop, 'message')})"
     step = _pager(f"page:{stop + size}" if is_far else "latest", label, "start")
-    return f'<div class="cp-pagers">{step}{_pager("latest", "Show last", "end") * is_far}</div>'
+    jump = _pager("latest", "Show last", "end") if is_far else ""
+    return f'<div class="cp-pagers">{step}{jump}</div>'
 
 
 def _pager(action: str, label: str, lands: str) -> str:

@@ -58,7 +58,10 @@ def _at_stake(chat: Chat, position: int, seen: Conversation) -> list[str]:
 def _confirm(chat: Chat, position: int, seen: Conversation, warnings: Sequence[str]) -> None:
     for warning in warnings:
         notices.show(warning, "warning")
-    st.caption("Undo brings back what is replaced. To keep both, use Fork from here.")
+    st.caption(
+        "Undo brings back what is replaced. "
+        "To keep both, first fork with the branching arrow on that message."
+    )
     with st.container(horizontal=True):
         who = "" if state.access(chat.setup.model).live else " the mock"
         if st.button(f"Ask{who} again", type="primary"):

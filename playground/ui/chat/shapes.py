@@ -38,7 +38,10 @@ def show_shapes(preview: Preview) -> None:
         body = fold_base64(json.dumps(json.loads(encoded.body), indent=1, ensure_ascii=False))
         head.html(f'<b>{title}</b><ul class="cp-quiet cp-moves">{changes}</ul>')
         column.code(
-            body[:_CHARACTERS] + "\n…" * (len(body) > _CHARACTERS), "json", wrap_lines=True, height=400
+            body[:_CHARACTERS] + ("\n…" if len(body) > _CHARACTERS else ""),
+            "json",
+            wrap_lines=True,
+            height=400,
         )
 
 

@@ -5,12 +5,13 @@ from functools import partial
 from html import escape
 
 import streamlit as st
+from markupsafe import Markup
 
 from playground.analysis.needs import Need, text_of
 from playground.features.compare.advice import losses_in
 from playground.features.compare.outcome import Lack, Outcome
-from playground.ui.compare.markup import table
 from playground.ui.compare.payload import show_replayed
+from playground.ui.compare.results import table
 from playground.ui.compare.survival import show_survival_map
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets.choices import pick
@@ -45,15 +46,15 @@ def _show_lacks(outcome: Outcome) -> None:
     st.caption(
         "A call is checked if its reply copied an identifier, number, path or line from an earlier message."
     )
-    several = len(outcome.replays) > 1
     shown = [(part, lack) for part in outcome.worst(_MOST_CALLS) for lack in part.lacks][:_MOST_CALLS]
     if not shown:
         return
-    rows = (
-        [*[_place(part) if lack is part.lacks[0] else ""] * several, *_cells(lack, at)]
-        for at, (part, lack) in enumerate(shown)
-    )
-    header = (*["Conversation, worst first"] * several, "Call", "Its reply used", "Which was in")
+    header = ["Call", "Its reply used", "Which was in"]
+    rows = [_cells(lack, at) for at, (_, lack) in enumerate(shown)]
+    if len(outcome.replays) > 1:
+        header.insert(0, "Conversation, worst first")
+        for row, (part, lack) in zip(rows, shown, strict=True):
+            row.insert(0, _place(part) if lack is part.lacks[0] else "")
     lacks = [lack for _, lack in shown]
     clickable(table(header, rows, "cp-worded cp-scrolled cp-lacks"), "compare-lacks", partial(_open, lacks))
     if len(shown) < len(outcome.lacks):
@@ -62,15 +63,17 @@ def _show_lacks(outcome: Outcome) -> None:
 
 def _place(part: Outcome) -> str:
     replayer = part.replays[0].replayer
-    return f"{replayer.number}. {escape(opening(replayer.title, 40))}<small>{losses_in(part)}</small>"
+    return Markup("{}. {}<small>{}</small>").format(
+        replayer.number, opening(replayer.title, 40), losses_in(part)
+    )
 
 
 def _cells(lack: Lack, row: int) -> list[str]:
     need, more = lack.needs[0], len(lack.needs) - 1
     return [
-        f'<button data-action="{row}">Call {lack.number:,}</button>',
-        f"<code>{escape(opening(need.value, 70))}</code>" + f" and {more:,} more" * bool(more),
-        escape(_source(lack, need)),
+        Markup(f'<button data-action="{row}">Call {lack.number:,}</button>'),
+        Markup("<code>{}</code>").format(opening(need.value, 70)) + (f" and {more:,} more" if more else ""),
+        _source(lack, need),
     ]
 
 
@@ -110,6 +113,6 @@ def _show(lack: Lack) -> None:
 def _excerpt(text: str, need: Need) -> str:
     spelt = next((each for each in need.spellings if each in text), "")
     before, _, after = text.partition(spelt) if spelt else ("", "", text)
-    before = "…" * (len(before) > _AROUND) + before[-_AROUND:]
-    after = after[:_AROUND] + "…" * (len(after) > _AROUND)
+    before = ("…" if len(before) > _AROUND else "") + before[-_AROUND:]
+    after = after[:_AROUND] + ("…" if len(after) > _AROUND else "")
     return f'<div class="cp-mono">{escape(before)}<mark>{escape(spelt)}</mark>{escape(after)}</div>'

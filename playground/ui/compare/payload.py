@@ -82,5 +82,5 @@ def _left_out(context: Context) -> str:
         else:
             ranges.append([span.start, span.stop])
     named = [f"{start + 1}–{stop}" if stop - start > 1 else str(stop) for start, stop in ranges]
-    more = " and more" * (len(named) > _MOST_RANGES)
+    more = " and more" if len(named) > _MOST_RANGES else ""
     return f"Messages left out: {', '.join(named[:_MOST_RANGES]) or 'none'}{more}."

@@ -87,7 +87,7 @@ def _report(view: CompareView) -> "Report":
 
     question = view.question
     notes = [
-        best_case(view.outcomes, question.goal) * view.suggested,
+        best_case(view.outcomes, question.goal) if view.suggested else "",
         SENT_NOT_SOLVED,
         *cautions(view.found, view.chosen, view.suggested),
         *warnings(view.replayers, view.chosen[:1]),
@@ -132,7 +132,7 @@ def _use_in_chat(view: CompareView, policy: Policy) -> None:
                     documents=transcript.documents,
                 )
             )
-    other = f" Its model is still {chat.setup.model}." * (chat.setup.model != setup.model)
+    other = f" Its model is still {chat.setup.model}." if chat.setup.model != setup.model else ""
     notices.later(f"This conversation now uses {policy}.{other}", "success")
     st.switch_page("pages/chat.py")
 

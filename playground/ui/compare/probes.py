@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from html import escape
 from typing import Any
 
 import streamlit as st
@@ -11,7 +10,6 @@ from playground.core.errors import InputError
 from playground.core.message import Message, new_id
 from playground.features.compare.cautions import SUGGESTED
 from playground.features.compare.probes import Probe, probes_in, read_probes, write_probes
-from playground.ui.compare.markup import table
 from playground.ui.compare.own_probes import (
     Rows,
     draft_of,
@@ -20,8 +18,10 @@ from playground.ui.compare.own_probes import (
     has_own_probes,
     keep_draft,
     keep_probes,
+    own_probes,
 )
 from playground.ui.compare.question import CompareChoices
+from playground.ui.compare.results import table
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.downloads import download
@@ -111,7 +111,9 @@ def _show_files(view: CompareView, place: int) -> None:
         download("Download probes", "probes.json", partial(write_probes, by_number))
         if has_own_probes(view.question, transcript := view.question.transcripts[place]):
             forget = notices.show_errors(forget_probes)
-            st.button("Restore the first probes", on_click=forget, args=(view.question, transcript))
+            with st.popover("Remove my probes"):
+                st.caption("This removes the probes that you wrote or uploaded for this conversation.")
+                st.button("Restore the first probes", on_click=forget, args=(view.question, transcript))
 
 
 def _row(probe: Probe) -> dict[str, str]:
@@ -120,13 +122,22 @@ def _row(probe: Probe) -> dict[str, str]:
 
 
 def _take(question: CompareChoices, data: bytes) -> None:
+    """They replace suggested probes, and join the user's own."""
     strays: list[int] = []
     read = read_probes(
         data, {each.number: len(each.conversation) for each in question.transcripts}, strays.append
     )
     if not any(read.values()):
         raise InputError("That file has no probe for what is being compared, so nothing was changed.")
-    keep_probes(question, {number: probes for number, probes in read.items() if probes})
+    for transcript, own in zip(question.transcripts, own_probes(question), strict=True):
+        if not (added := read.get(transcript.number)):
+            continue
+        draft, asked = draft_of(question, transcript), {probe.question for probe in added}
+        kept = [probe for probe in own or () if probe.question not in asked]
+        keep_probes(question, {transcript.number: (*kept, *added)})
+        if draft is not None:
+            edited = [row for row in draft if row["Question"] not in asked]
+            keep_draft(question, transcript, [*edited, *map(_row, added)])
     if strays:
         notices.later(f"Left out: {counted(len(strays), 'probe')} about other conversations.", "warning")
 
@@ -144,5 +155,5 @@ def _show_messages(messages: Sequence[Message]) -> None:
         if wanted == str(number) or wanted in message.text.casefold()
     ]
     found.sort(key=lambda each: str(each[0]) != wanted)
-    rows = ((str(n), each.role, escape(opening(each.text, 160))) for n, each in found[:_MOST_MESSAGES])
+    rows = ((str(n), each.role, opening(each.text, 160)) for n, each in found[:_MOST_MESSAGES])
     st.html(table(("No.", "Role", f"{len(found):,} found"), rows, "cp-worded cp-scrolled"))

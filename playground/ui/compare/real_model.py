@@ -10,7 +10,7 @@ from playground.features.compare.advice import percent
 from playground.features.compare.live import VERDICTS, ProbeEstimate, ProbeJob, estimate
 from playground.memory import Policy
 from playground.ui import state
-from playground.ui.compare.markup import table
+from playground.ui.compare.results import table
 from playground.ui.compare.sources import OPEN
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
@@ -101,7 +101,7 @@ def _show_results(run: ProbeJob, changed: str) -> None:
     verdicts = [each for at, each in enumerate(VERDICTS) if at < 3 or any(tally[each] for tally in tallies)]
     rows = (
         [
-            escape(each.label),
+            each.label,
             *(str(tally[verdict]) for verdict in verdicts),
             percent(each.recall.sent),
             percent(each.recall.in_summary),
@@ -118,4 +118,4 @@ def _show_results(run: ProbeJob, changed: str) -> None:
             for each in answers
         )
         names = ("Policy", "Question", "Expected", "Reply", "Verdict")
-        st.html(table(names, ([escape(cell) for cell in row] for row in cells), "cp-worded"))
+        st.html(table(names, cells, "cp-worded"))

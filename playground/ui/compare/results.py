@@ -1,17 +1,19 @@
 """Each policy's cost against what it keeps, and its requests call by call."""
 
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from playground.core.billing import dollars
 from playground.features.compare.advice import monthly, percent
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.tables import call_rows
 from playground.text.spreadsheet import as_csv
+from playground.text.table import table_html
 from playground.text.wording import evenly
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
-from playground.ui.compare.markup import table
 from playground.ui.compare.payload import open_call
 from playground.ui.compare.policies import download_table
 from playground.ui.compare.view import CompareView
@@ -51,11 +53,16 @@ def show_policies(view: CompareView) -> None:
         about += (
             " The chart shows the lower of the two for every policy tried, and your goal as a dashed line."
         )
-        about += " A cross overflows the window or drops the task." * (not all(row["fits"] for row in rows))
+        if not all(row["fits"] for row in rows):
+            about += " A cross overflows the window or drops the task."
     with figures:
         st.html(_figures(view, colours))
         st.caption(about)
         download_table(view)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str = "") -> str:
+    return f'<div class="cp-outcomes {kind}" tabindex="0">{table_html(header, rows)}</div>'
 
 
 def _figures(view: CompareView, colours: dict[str, str]) -> str:
@@ -66,10 +73,10 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
         if not each.notes.calls or each.notes.cost is None:
             return dollars(each.cost_each)
         notes = each.notes.cost / len(each.replays)
-        return f"{dollars(each.cost_each)}<small>{dollars(notes)} to summarise</small>"
+        return Markup(f"{dollars(each.cost_each)}<small>{dollars(notes)} to summarise</small>")
 
     columns = {
-        "Policy": [legend(colours, [each.label]) for each in chosen],
+        "Policy": [Markup(legend(colours, [each.label])) for each in chosen],
         "Cost": list(map(cost, chosen)),
         "A month": [dollars(monthly(each, per_day)) for each in chosen if per_day],
         "Calls intact": [percent(each.calls_intact) for each in chosen],
@@ -83,9 +90,9 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
         columns["Stale"] = [percent(each.recall.stale) for each in chosen]
     if any(each.first_overflow for each in chosen):
         overflows = (each.first_overflow for each in chosen)
-        columns["Overflows"] = [f"<b>turn {turn:,}</b>" if turn else "no" for turn in overflows]
+        columns["Overflows"] = [Markup(f"<b>turn {turn:,}</b>") if turn else "no" for turn in overflows]
     if any(each.drops_task for each in chosen):
-        columns["The task"] = ["<b>dropped</b>" if each.drops_task else "kept" for each in chosen]
+        columns["The task"] = [Markup("<b>dropped</b>") if each.drops_task else "kept" for each in chosen]
     columns = {name: cells for name, cells in columns.items() if cells}
     return table(list(columns), zip(*columns.values(), strict=True))
 

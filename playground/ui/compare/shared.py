@@ -8,13 +8,14 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
+from cachetools import LRUCache
+
 from playground.analysis.assumptions import Assumptions
 from playground.analysis.replay import Replayer
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.sweep import Sweep
 
-_MOST = 12
-_sweeps: dict[Hashable, Sweep] = {}
+sweeps = LRUCache[Hashable, Sweep](12)
 _lock = threading.Lock()
 
 
@@ -25,13 +26,10 @@ def shared_sweep(
     replayer, probes = comparison.replayers[0], comparison.probes
     key = (replayer.title, probes, replayer.setup, replayer.facts, replayer.summariser)
     with _lock:
-        found = _sweeps.get(key)
+        found = sweeps.get(key)
     if found is None:
         # Outside the lock: no visit waits for another, whose work a click may interrupt.
         found = make(Comparison([Replayer(replayer.transcript, *chosen)], [probes]))
-    with _lock:
-        _sweeps.pop(key, None)
-        _sweeps[key] = found
-        if len(_sweeps) > _MOST:
-            del _sweeps[next(iter(_sweeps))]
+        with _lock:
+            sweeps[key] = found
     return replace(found, outcomes=comparison.adopt(found.outcomes))

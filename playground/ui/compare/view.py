@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
+from cachetools import LRUCache
 
 from playground.analysis.replay import Replayer
 from playground.core.settings import Settings
@@ -37,7 +38,7 @@ class Work:
     suggestions: list[tuple[Probe, ...]] = field(default_factory=list)
     probes: list[tuple[Probe, ...]] = field(default_factory=list)
     """Each conversation's present ones."""
-    results: dict[Hashable, Any] = field(default_factory=dict)
+    results: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(_KEPT_RESULTS))
     """What was worked out with those."""
 
 
@@ -92,7 +93,7 @@ class CompareView:
         return self.place
 
     def kept(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        return _kept(self.work.results, key, make, _KEPT_RESULTS)
+        return _kept(self.work.results, key, make)
 
 
 def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], object]) -> CompareView:
@@ -111,7 +112,7 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
     with st.container():
         own = own_probes(question)
     with showing_progress() as progress:
-        work = _kept(st.session_state.setdefault("compare-work", {}), version, start, _KEPT_COMPARISONS)
+        work = _kept(st.session_state.setdefault("compare-work", LRUCache(_KEPT_COMPARISONS)), version, start)
         for replayer in work.comparison.replayers[len(work.suggestions) :]:
             work.suggestions.append(() if question.probes else suggest_probes(replayer, len(own), progress))
         probes = [
@@ -120,7 +121,8 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
         ]
         if probes != work.probes:
             work.comparison.set_probes(probes)
-            work.probes, work.results = probes, {}
+            work.probes = probes
+            work.results.clear()
 
         def search(comparison: Comparison) -> Sweep:
             return sweep(comparison, goal, progress, searched)
@@ -134,7 +136,6 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
                 if is_bundled
                 else search(work.comparison)
             ),
-            _KEPT_RESULTS,
         )
     offered = {probe.question for each in work.suggestions for probe in each}
     return CompareView(
@@ -153,10 +154,6 @@ def _version(transcript: Transcript) -> Hashable:
     )
 
 
-def _kept(results: dict[Hashable, Any], key: Hashable, make: Callable[[], Value], most: int) -> Value:
-    """The least recently used goes first."""
-    value: Value = results.pop(key) if key in results else make()
-    results[key] = value
-    if len(results) > most:
-        del results[next(iter(results))]
+def _kept(results: LRUCache[Hashable, Any], key: Hashable, make: Callable[[], Value]) -> Value:
+    value: Value = results[key] if key in results else results.setdefault(key, make())
     return value

@@ -6,7 +6,10 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import check_size
-from playground.features import experiments
+from playground.features.experiments.experiment import Input
+from playground.features.experiments.images import check_images, read_image
+from playground.features.experiments.inputs import merged, typed_inputs, with_rows
+from playground.features.experiments.variables import names_in
 from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
 from playground.ui.widgets import notices
 from playground.ui.widgets.notices import show_errors
@@ -58,8 +61,8 @@ def show_ways_to_add(draft: ExperimentDraft) -> None:
 
 def add_typed(draft: ExperimentDraft) -> bool:
     """False if nothing was typed."""
-    if typed := experiments.typed_inputs(st.session_state.get(_TYPED, "")):
-        draft.edit(inputs=experiments.merged([*draft.latest().inputs, *typed]))
+    if typed := typed_inputs(st.session_state.get(_TYPED, "")):
+        draft.edit(inputs=merged([*draft.latest().inputs, *typed]))
         st.session_state[_TYPED] = ""
     return bool(typed)
 
@@ -78,10 +81,10 @@ def _add_csv(draft: ExperimentDraft, key: str) -> None:
         return
     _empty_the_uploaders()
     experiment, typed = draft.latest(), st.session_state[_TYPED].strip()
-    is_template = bool(experiments.names_in([typed]))
+    is_template = bool(names_in([typed]))
     if is_template:
         experiment = replace(experiment, input=check_size(typed))
-    experiment, count, remark = experiments.with_rows(experiment, upload.getvalue())
+    experiment, count, remark = with_rows(experiment, upload.getvalue())
     if is_template and all(each.text for each in experiment.inputs):
         experiment = replace(experiment, input=draft.latest().input)
     elif is_template:
@@ -95,10 +98,8 @@ def _add_images(draft: ExperimentDraft, key: str) -> None:
         return
     _empty_the_uploaders()
     text = check_size(st.session_state[_TYPED].strip())
-    new = [
-        experiments.Input(text, images=(experiments.read_image(one.getvalue(), one.name),)) for one in uploads
-    ]
-    inputs = experiments.merged([*draft.latest().inputs, *new])
-    experiments.check_images((image for each in inputs for image in each.images), _IMAGE_BYTES)
+    new = [Input(text, images=(read_image(one.getvalue(), one.name),)) for one in uploads]
+    inputs = merged([*draft.latest().inputs, *new])
+    check_images((image for each in inputs for image in each.images), _IMAGE_BYTES)
     draft.edit(inputs=inputs)
     st.session_state[_TYPED] = ""

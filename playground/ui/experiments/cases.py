@@ -10,7 +10,11 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import check_size
-from playground.features import experiments
+from playground.features.experiments.evidence import inputs_needed
+from playground.features.experiments.expectations import KINDS, Expectation
+from playground.features.experiments.experiment import MAX_EXPECTATIONS, MAX_INPUTS, Experiment
+from playground.features.experiments.inputs import expectations_from
+from playground.features.experiments.variables import braced
 from playground.ui.experiments.adding import add_typed, show_ways_to_add
 from playground.ui.experiments.draft import ExperimentDraft
 from playground.ui.experiments.tables import input_html
@@ -27,10 +31,10 @@ _EVERY = "every"
 def show_inputs(draft: ExperimentDraft) -> None:
     experiment = draft.experiment
     st.markdown("**2. Test inputs**")
-    needed = experiments.inputs_needed(max(2, len(experiment.variants)))
+    needed = inputs_needed(max(2, len(experiment.variants)))
     st.caption(
         f"Each is sent as the next user message. "
-        f"Naming a winner takes a real model and at least {needed}; the limit is {experiments.MAX_INPUTS}."
+        f"Naming a winner takes a real model and at least {needed}; the limit is {MAX_INPUTS}."
     )
     lines = [
         f"<li><b>{at + 1}</b><span>{input_html(each, 200)}"
@@ -50,8 +54,8 @@ def show_inputs(draft: ExperimentDraft) -> None:
     show_ways_to_add(draft)
 
 
-def _first_variable(experiment: experiments.Experiment) -> str:
-    return experiments.braced([name for each in experiment.inputs for name, _ in each.vars][:1])
+def _first_variable(experiment: Experiment) -> str:
+    return braced([name for each in experiment.inputs for name, _ in each.vars][:1])
 
 
 def show_expectations(draft: ExperimentDraft) -> None:
@@ -67,8 +71,8 @@ def show_expectations(draft: ExperimentDraft) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         kind = st.selectbox(
             "The reply",
-            list(experiments.KINDS),
-            format_func=lambda each: experiments.KINDS[each].label,
+            list(KINDS),
+            format_func=lambda each: KINDS[each].label,
             key="expect-kind",
             persist_state="session",
         )
@@ -80,7 +84,7 @@ def show_expectations(draft: ExperimentDraft) -> None:
             st.session_state["expect-for"] = _EVERY
         save = partial(st.session_state.__setitem__, "expect-for")
         select("For", scopes, "expect-scope", st.session_state["expect-for"], save)
-    if example := experiments.KINDS[kind].example:
+    if example := KINDS[kind].example:
         st.text_input(
             "Value",
             key="expect-value",
@@ -99,7 +103,7 @@ def _id(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
-def _chips(expectations: Iterable[experiments.Expectation], owner: str) -> str:
+def _chips(expectations: Iterable[Expectation], owner: str) -> str:
     return "".join(
         f'<span class="cp-expectation">{escape(opening(str(each), 80))}'
         f"{_remover(f'expect:{owner}:{_id(each)}', f'Remove {opening(str(each), 40)}')}</span>"
@@ -120,13 +124,13 @@ def _remove(draft: ExperimentDraft, action: str) -> None:
         _expect(draft, owner, tuple(each for each in expect if _id(each) not in chosen))
 
 
-def _expected(experiment: experiments.Experiment) -> dict[str, tuple[experiments.Expectation, ...]]:
+def _expected(experiment: Experiment) -> dict[str, tuple[Expectation, ...]]:
     return {_EVERY: experiment.expect} | {_id(each.identity): each.expect for each in experiment.inputs}
 
 
-def _expect(draft: ExperimentDraft, owner: str, expect: tuple[experiments.Expectation, ...]) -> None:
-    if len(expect) > experiments.MAX_EXPECTATIONS:
-        raise InputError(f"The limit is {experiments.MAX_EXPECTATIONS} expectations. Remove one first.")
+def _expect(draft: ExperimentDraft, owner: str, expect: tuple[Expectation, ...]) -> None:
+    if len(expect) > MAX_EXPECTATIONS:
+        raise InputError(f"The limit is {MAX_EXPECTATIONS} expectations. Remove one first.")
     if owner == _EVERY:
         draft.edit(expect=expect)
     else:
@@ -140,9 +144,7 @@ def _expect(draft: ExperimentDraft, owner: str, expect: tuple[experiments.Expect
 
 def _add_expectation(draft: ExperimentDraft) -> None:
     kind, owner = st.session_state["expect-kind"], st.session_state["expect-for"]
-    new = experiments.expectations_from(
-        kind, st.session_state["expect-value"] if experiments.KINDS[kind].example else "true"
-    )
+    new = expectations_from(kind, st.session_state["expect-value"] if KINDS[kind].example else "true")
     expected = _expected(draft.latest())
     if owner not in expected:
         raise InputError("That input has been removed. Choose another under For.")
@@ -152,7 +154,7 @@ def _add_expectation(draft: ExperimentDraft) -> None:
 
 def _takes_value() -> bool:
     """If not, the Value field is hidden, and what it still holds was meant for another kind."""
-    return bool(experiments.KINDS[st.session_state["expect-kind"]].example)
+    return bool(KINDS[st.session_state["expect-kind"]].example)
 
 
 def add_pending(draft: ExperimentDraft) -> None:

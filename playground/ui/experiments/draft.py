@@ -9,7 +9,8 @@ import streamlit as st
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.setup import Setup
-from playground.features.experiments import FACTORS, Experiment
+from playground.features.experiments.experiment import Experiment
+from playground.features.experiments.factors import FACTORS
 from playground.store import Scratch, Workspace
 
 SET_UP, RESULTS = "Set up", "Results"

@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from playground.core.message import check_size
-from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, TOOL_MODES
-from playground.core.ranges import RANGES
-from playground.features.experiments import FACTORS
+from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, TOOL_MODES, Parameters
+from playground.core.ranges import range_of
+from playground.features.experiments.factors import FACTORS
 from playground.ui.widgets.binding import bound
 
 _DEFAULT = "Model's default"
@@ -40,9 +40,11 @@ def show_parameter(factor: str, key: str, value: Any, save: Callable[[Any], obje
         field = bound(key, list(value), lambda texts: save(tuple(texts)))
         st.multiselect(label, value, accept_new_options=True, placeholder="Type one", **field)
     elif factor in ("temperature", "top_p"):
-        least, most = map(float, RANGES[factor])
+        valid = range_of(Parameters, factor)
+        least, most = float(valid.low), float(valid.high)
         st.number_input(label, least, most, None, 0.1, placeholder=_DEFAULT, **bound(key, value, save))
     else:
-        low, high = (max(-_MOST_IN_A_BROWSER, min(each, _MOST_IN_A_BROWSER)) for each in RANGES[factor])
+        valid = range_of(Parameters, factor)
+        low, high = int(max(valid.low, -_MOST_IN_A_BROWSER)), int(min(valid.high, _MOST_IN_A_BROWSER))
         shown = None if value is None else max(low, min(value, high))
         st.number_input(label, low, high, None, placeholder=_DEFAULT, **bound(key, shown, save))

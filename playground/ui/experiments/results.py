@@ -6,7 +6,12 @@ from functools import partial
 import streamlit as st
 
 from playground.core.billing import dollars
-from playground.features import experiments
+from playground.features.experiments.cautions import cautions as experiment_cautions
+from playground.features.experiments.report import MOCK_CAUTION, results_csv
+from playground.features.experiments.report import report as experiment_report
+from playground.features.experiments.run import Run, open_run
+from playground.features.experiments.run import headings as experiment_headings
+from playground.features.experiments.runner import ExperimentJob, running
 from playground.store import Workspace
 from playground.ui.experiments.draft import ExperimentDraft, begin_draft
 from playground.ui.experiments.tables import replies_html, summary_html
@@ -23,7 +28,7 @@ _REPLIES_ON_A_PAGE = 120
 
 
 def show_results(draft: ExperimentDraft) -> None:
-    if runner := experiments.running(draft.workspace):
+    if runner := running(draft.workspace):
         _show_progress(runner)
     elif run := _pick_run(draft):
         _show_run(run)
@@ -31,7 +36,7 @@ def show_results(draft: ExperimentDraft) -> None:
         notices.show("Nothing has been run yet. Press Run, above: on the mock it is free.")
 
 
-def _show_progress(runner: experiments.ExperimentJob) -> None:
+def _show_progress(runner: ExperimentJob) -> None:
     @st.fragment(run_every=0.7)
     def progress() -> None:
         if runner.done.is_set():
@@ -40,14 +45,14 @@ def _show_progress(runner: experiments.ExperimentJob) -> None:
             said = f"{runner.finished:,} of {runner.total:,} trials. Each is saved, so you can leave."
             st.progress(runner.finished / runner.total, "Cancelling…" if runner.cancel.is_set() else said)
             st.button("Cancel", icon=":material/stop:", on_click=runner.cancel.set)
-        st.html(summary_html(runner.run, experiments.report(runner.run)))
+        st.html(summary_html(runner.run, experiment_report(runner.run)))
 
     progress()
 
 
-def _pick_run(draft: ExperimentDraft) -> experiments.Run | None:
+def _pick_run(draft: ExperimentDraft) -> Run | None:
     workspace = draft.workspace
-    headings = {heading.id: heading for heading in experiments.headings(workspace)}
+    headings = {heading.id: heading for heading in experiment_headings(workspace)}
     if not headings:
         return None
     shown = st.session_state.get("experiment-shown")
@@ -57,7 +62,7 @@ def _pick_run(draft: ExperimentDraft) -> experiments.Run | None:
         + time.strftime("%d %b %H:%M UTC", time.gmtime(each.at))
         for at, (id, each) in enumerate(headings.items())
     }
-    run = experiments.open_run(workspace, heading)
+    run = open_run(workspace, heading)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         save = partial(st.session_state.__setitem__, "experiment-shown")
         select("Run shown", labels, "experiment-pick", heading.id, save, label_visibility="collapsed")
@@ -69,7 +74,7 @@ def _pick_run(draft: ExperimentDraft) -> experiments.Run | None:
                     on_click=show_errors(begin_draft),
                     args=(workspace, run.experiment),
                 )
-            download("Replies as CSV", "experiment-results.csv", partial(experiments.results_csv, run))
+            download("Replies as CSV", "experiment-results.csv", partial(results_csv, run))
             with st.popover("Delete", key=f"delete-run-{heading.id}"):
                 st.button(
                     "Delete this run and its replies for good",
@@ -79,8 +84,8 @@ def _pick_run(draft: ExperimentDraft) -> experiments.Run | None:
     return run
 
 
-def _show_run(run: experiments.Run) -> None:
-    report, experiment = experiments.report(run), run.experiment
+def _show_run(run: Run) -> None:
+    report, experiment = experiment_report(run), run.experiment
     if left := run.remaining():
         why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -91,7 +96,7 @@ def _show_run(run: experiments.Run) -> None:
             )
             st.button("Run the rest", icon=":material/resume:", on_click=show_errors(launch), args=(run,))
     said = [notices.as_html(report.verdict, "success" if report.winner else "info")]
-    cautions = [experiments.MOCK_CAUTION] * (not run.heading.live) + experiments.cautions(experiment)
+    cautions = ([] if run.heading.live else [MOCK_CAUTION]) + experiment_cautions(experiment)
     st.html(
         "".join(said + [notices.as_html(each, "warning") for each in cautions]) + summary_html(run, report)
     )
@@ -106,7 +111,7 @@ def _show_run(run: experiments.Run) -> None:
     _show_replies(run)
 
 
-def _show_replies(run: experiments.Run) -> None:
+def _show_replies(run: Run) -> None:
     experiment = run.experiment
     troubled = {
         trial.input for trial, result in run.results.items() if result.error or result.passed is False

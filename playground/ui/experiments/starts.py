@@ -4,14 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from playground.features.experiments import (
-    READY_MADE,
-    STARTER,
-    Experiment,
-    from_chat,
-    read_experiment,
-    ready_made,
-)
+from playground.features.experiments.experiment import Experiment, from_chat
+from playground.features.experiments.file import read_experiment
+from playground.features.experiments.ready_made import READY_MADE, STARTER, ready_made
 from playground.ui import state
 from playground.ui.experiments.draft import begin_draft, upload_megabytes
 from playground.ui.widgets import dialogs, notices

@@ -9,9 +9,21 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.engine import Access
-from playground.features import experiments
+from playground.features.experiments.cautions import cautions
+from playground.features.experiments.checking import check
+from playground.features.experiments.estimate import Estimate
+from playground.features.experiments.estimate import estimate as experiment_estimate
+from playground.features.experiments.experiment import (
+    MAX_NAME_CHARACTERS,
+    MAX_REPEATS,
+    MAX_TRIALS,
+    Experiment,
+)
+from playground.features.experiments.run import Run, headings, new_run, open_run
+from playground.features.experiments.runner import CONCURRENCY, running, start
+from playground.features.experiments.saving import write_experiment
 from playground.ui import state
-from playground.ui.chat import show_model_button
+from playground.ui.chat.toolbar import show_model_button
 from playground.ui.experiments.cases import add_pending
 from playground.ui.experiments.draft import RESULTS, SET_UP, ExperimentDraft, can_undo, go_to, undo
 from playground.ui.experiments.starts import draw_restart
@@ -39,7 +51,7 @@ def show_toolbar(draft: ExperimentDraft) -> None:
         )
         st.text_input(
             "Name",
-            max_chars=experiments.MAX_NAME_CHARACTERS,
+            max_chars=MAX_NAME_CHARACTERS,
             label_visibility="collapsed",
             **bound(
                 "experiment-name", experiment.name, lambda name: draft.edit(name=name.strip() or "Experiment")
@@ -57,14 +69,14 @@ def show_toolbar(draft: ExperimentDraft) -> None:
         download(
             "Save as file",
             f"{stem}.yaml",
-            lambda: experiments.write_experiment(draft.latest()),
+            lambda: write_experiment(draft.latest()),
             "experiment-file",
         )
         st.html('<span class="cp-label">Repeats</span>', width="content")
         st.number_input(
             "Repeats",
             1,
-            experiments.MAX_REPEATS,
+            MAX_REPEATS,
             required=True,
             label_visibility="collapsed",
             width=125,
@@ -76,7 +88,7 @@ def show_toolbar(draft: ExperimentDraft) -> None:
             key="experiment-run",
             type="primary",
             icon=":material/play_arrow:",
-            help=f"One for each variant, input and repeat: {experiments.MAX_TRIALS:,} at most.",
+            help=f"One for each variant, input and repeat: {MAX_TRIALS:,} at most.",
         )
 
 
@@ -85,9 +97,9 @@ def tabs(draft: ExperimentDraft) -> Any:
     if wanted := st.session_state.pop("experiment-next-tab", None):
         st.session_state["experiment-tab"] = wanted
     elif "experiment-tab" not in st.session_state:
-        latest = next(iter(experiments.headings(draft.workspace)), None)
-        run = latest and experiments.open_run(draft.workspace, latest)
-        has_results = experiments.running(draft.workspace) or (run and run.experiment == draft.experiment)
+        latest = next(iter(headings(draft.workspace)), None)
+        run = latest and open_run(draft.workspace, latest)
+        has_results = running(draft.workspace) or (run and run.experiment == draft.experiment)
         st.session_state["experiment-tab"] = RESULTS if has_results else SET_UP
     return st.tabs([SET_UP, RESULTS], key="experiment-tab", on_change="rerun")
 
@@ -97,47 +109,43 @@ def _run(draft: ExperimentDraft) -> None:
     experiment = draft.latest()
     if not experiment.inputs:
         raise InputError("There is nothing to send yet. Add a test input under Set up.")
-    launch(
-        experiments.new_run(
-            draft.workspace, experiments.check(experiment), state.access(experiment.setup.model).live
-        )
-    )
+    launch(new_run(draft.workspace, check(experiment), state.access(experiment.setup.model).live))
 
 
-def launch(run: experiments.Run) -> None:
+def launch(run: Run) -> None:
     """At once on the mock. A live run first shows what it would cost."""
     if run.heading.live and (access := _access(run)).live:
-        estimate = experiments.estimate(run.experiment, run.remaining(), run.workspace, access)
+        estimate = experiment_estimate(run.experiment, run.remaining(), run.workspace, access)
         dialogs.open_dialog("Run on a real model", partial(_draw_estimate, run, estimate))
     else:
         _start(run)
 
 
-def _models(experiment: experiments.Experiment) -> list[str]:
+def _models(experiment: Experiment) -> list[str]:
     return list(dict.fromkeys(experiment.value("model", each) for each in experiment.variants))
 
 
-def _access(run: experiments.Run) -> Access:
+def _access(run: Run) -> Access:
     """A live run begins only from the dialog that names its models and their servers."""
     experiment = run.experiment
     judges = [experiment.judge_model] if experiment.has_rubrics else []
     return state.allowing(state.access(experiment.setup.model), [*_models(experiment), *judges])
 
 
-def _start(run: experiments.Run, concurrency: int = experiments.CONCURRENCY) -> None:
-    experiments.start(run, _access(run), concurrency)
+def _start(run: Run, concurrency: int = CONCURRENCY) -> None:
+    start(run, _access(run), concurrency)
     st.session_state["experiment-shown"] = run.heading.id
     go_to(RESULTS)
 
 
-def _draw_estimate(run: experiments.Run, estimate: experiments.Estimate) -> None:
+def _draw_estimate(run: Run, estimate: Estimate) -> None:
     experiment, caps = run.experiment, run.workspace.settings().caps
     models = _models(experiment)
     notices.show(f"{counted(len(run.remaining()), 'trial')} on {', '.join(models)}. {estimate}")
     if experiment.has_rubrics:
         models.append(experiment.judge_model)
     st.caption(literal(f"It calls {', and '.join(dict.fromkeys(str(state.server_of(m)) for m in models))}."))
-    for caution in (*estimate.problems, *experiments.cautions(experiment)):
+    for caution in (*estimate.problems, *cautions(experiment)):
         notices.show(caution, "warning")
     limits = {"for this run": caps.per_conversation, "a day": caps.per_day}
     said = " and ".join(f"{dollars(limit)} {span}" for span, limit in limits.items() if limit is not None)
@@ -150,7 +158,7 @@ def _draw_estimate(run: experiments.Run, estimate: experiments.Estimate) -> None
         "Calls at a time",
         1,
         8,
-        experiments.CONCURRENCY,
+        CONCURRENCY,
         help="Use 1 for a low rate limit, or to time a local server.",
     )
     if st.button("Send them", type="primary", icon=":material/bolt:"):

@@ -11,7 +11,17 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import check_size
-from playground.features import experiments
+from playground.features.experiments.cautions import cautions as experiment_cautions
+from playground.features.experiments.experiment import (
+    MAX_FILLER,
+    MAX_NAME_CHARACTERS,
+    MAX_VARIANTS,
+    Experiment,
+    Input,
+    Variant,
+)
+from playground.features.experiments.factors import AFTER_INPUT, FACTORS, INSTRUCTION_ROLES, PARAMETER_FACTORS
+from playground.features.experiments.trial import conversation_for
 from playground.memory import PRESETS, parse_policy
 from playground.ui.experiments.draft import ExperimentDraft
 from playground.ui.experiments.parameters import show_parameter
@@ -26,10 +36,10 @@ POSITIONS = {
     "middle": "In the middle",
     "75%": "Three quarters in",
     "end": "Just before the input",
-    experiments.AFTER_INPUT: "After the input",
+    AFTER_INPUT: "After the input",
 }
 _OF_THE_INSTRUCTION = ("instruction", "role", "position")
-_RARER = tuple(name for name in experiments.PARAMETER_FACTORS if name not in ("temperature", "effort"))
+_RARER = tuple(name for name in PARAMETER_FACTORS if name not in ("temperature", "effort"))
 _MESSAGES_SHOWN = 8
 
 
@@ -40,7 +50,7 @@ def show_variants(draft: ExperimentDraft) -> None:
         st.caption(literal(experiment.about))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.markdown("**1. What to vary**", width="content")
-        usual = [factor for factor in experiments.FACTORS if factor not in _RARER]
+        usual = [factor for factor in FACTORS if factor not in _RARER]
         _show_factors(draft, "experiment-varied", "What to vary", usual)
         with st.popover("More", type="tertiary"):
             _show_factors(draft, "experiment-varied-more", "More to vary", _RARER)
@@ -48,8 +58,8 @@ def show_variants(draft: ExperimentDraft) -> None:
             "Add a variant",
             icon=":material/add:",
             type="tertiary",
-            disabled=len(experiment.variants) >= experiments.MAX_VARIANTS,
-            help=f"Up to {experiments.MAX_VARIANTS}.",
+            disabled=len(experiment.variants) >= MAX_VARIANTS,
+            help=f"Up to {MAX_VARIANTS}.",
             key="variant-add",
         )
     if {"role", "position"} & set(varied) and "instruction" not in varied:
@@ -60,7 +70,7 @@ def show_variants(draft: ExperimentDraft) -> None:
         for at, column in zip(range(first, count), st.columns(across), strict=False):
             with column.container(border=True, gap="xsmall"):
                 _show_card(draft, at, varied)
-    if cautions := experiments.cautions(experiment):
+    if cautions := experiment_cautions(experiment):
         notices.show(" ".join(cautions), "warning")
     _show_shared(draft, varied)
 
@@ -73,7 +83,7 @@ def _show_factors(draft: ExperimentDraft, key: str, label: str, offered: Sequenc
         label,
         offered,
         selection_mode="multi",
-        format_func=experiments.FACTORS.__getitem__,
+        format_func=FACTORS.__getitem__,
         label_visibility="collapsed",
         **bound(key, [each for each in draft.experiment.varied() if each in offered], vary),
     )
@@ -102,7 +112,7 @@ def _show_card(draft: ExperimentDraft, at: int, varied: list[str]) -> None:
 
 
 def show_field(factor: str, owner: str, value: Any, save: Callable[[Any], object]) -> None:
-    label, key = experiments.FACTORS[factor], f"{owner}-{factor}"
+    label, key = FACTORS[factor], f"{owner}-{factor}"
     if factor in ("system", "instruction"):
         hint = "Answer in French. (If the system prompt says this already, it is moved from there.)"
         st.text_area(
@@ -112,7 +122,7 @@ def show_field(factor: str, owner: str, value: Any, save: Callable[[Any], object
             **bound(key, value, lambda text: save(check_size(text))),
         )
     elif factor == "role":
-        st.selectbox(label, experiments.INSTRUCTION_ROLES, **bound(key, value, save))
+        st.selectbox(label, INSTRUCTION_ROLES, **bound(key, value, save))
     elif factor == "position":
         places = {value: value} | POSITIONS if value not in POSITIONS else POSITIONS
         st.selectbox(label, list(places), format_func=places.__getitem__, **bound(key, value, save))
@@ -140,7 +150,9 @@ def _show_shared_field(draft: ExperimentDraft, factor: str) -> None:
 def _show_shared(draft: ExperimentDraft, varied: list[str]) -> None:
     experiment = draft.experiment
     length = len(experiment.messages) + 2 * experiment.filler
-    title = "Shared by every variant" + f": {counted(length, 'earlier message')}, and more" * bool(length)
+    title = "Shared by every variant" + (
+        f": {counted(length, 'earlier message')}, and more" if length else ""
+    )
     with st.expander(title, key="experiment-shared", on_change="rerun") as shared:
         if not shared.open:
             return
@@ -155,7 +167,7 @@ def _show_shared(draft: ExperimentDraft, varied: list[str]) -> None:
             st.number_input(
                 "Filler exchanges, to make the context long",
                 0,
-                experiments.MAX_FILLER,
+                MAX_FILLER,
                 step=20,
                 **bound("experiment-filler", experiment.filler, lambda count: draft.edit(filler=count or 0)),
             )
@@ -163,9 +175,9 @@ def _show_shared(draft: ExperimentDraft, varied: list[str]) -> None:
             _show_history(experiment)
 
 
-def _show_history(experiment: experiments.Experiment) -> None:
+def _show_history(experiment: Experiment) -> None:
     variant = experiment.variants[0]
-    messages = experiments.conversation_for(experiment, variant, experiments.Input("(each test input)"))
+    messages = conversation_for(experiment, variant, Input("(each test input)"))
     lines = [
         f"<li><b>{each.role}</b><span>{escape(opening(each.text, 160))}</span></li>" for each in messages
     ]
@@ -191,13 +203,13 @@ def _set(draft: ExperimentDraft, at: int, factor: str, value: Any) -> None:
 
 
 def _rename(draft: ExperimentDraft, at: int, name: str) -> None:
-    name = name.strip()[: experiments.MAX_NAME_CHARACTERS]
+    name = name.strip()[:MAX_NAME_CHARACTERS]
     if not name or any(each.name == name for n, each in enumerate(draft.latest().variants) if n != at):
         raise InputError("Each variant needs a name of its own.")
     _set(draft, at, "name", name)
 
 
-def _remove_key(variant: experiments.Variant) -> str:
+def _remove_key(variant: Variant) -> str:
     """By name, so that a late click cannot remove the variant that has moved into its place."""
     return f"variant-{variant.name}-remove"
 
@@ -206,7 +218,7 @@ def add_or_remove(draft: ExperimentDraft) -> None:
     """After the fields' callbacks, so that an edit made just before the click lands on the right variant."""
     variants = draft.experiment.variants
     kept = [each for each in variants if not st.session_state.get(_remove_key(each))]
-    if st.session_state.get("variant-add") and len(variants) < experiments.MAX_VARIANTS:
+    if st.session_state.get("variant-add") and len(variants) < MAX_VARIANTS:
         taken = {each.name for each in variants}
         kept.append(replace(variants[-1], name=next(name for name in ascii_uppercase if name not in taken)))
     if kept and tuple(kept) != variants:

@@ -1,12 +1,12 @@
 """The tabs that show the request itself: its three forms, two templates, and the tokens up close."""
 
-from html import escape
-
 import streamlit as st
+from markupsafe import Markup
 
 from playground.analysis.templates.tokenizers import shipped
 from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.sequence import tokens_of_text
+from playground.text.table import table_html
 from playground.ui.inspect import markup, panes
 from playground.ui.inspect.pickers import loaded_templates, pick_template
 from playground.ui.inspect.view import InspectView, view_of
@@ -108,11 +108,12 @@ def _show_splits(view: InspectView, wanted: str) -> None:
         (
             f"{times:,}",
             str(sum(len(each.ids) for each in clusters)),
-            _chips(markup.tokens_html(clusters, ids=True)),
+            Markup(_chips(markup.tokens_html(clusters, ids=True))),
         )
         for clusters, times in splits[:_SPLITS_SHOWN]
     )
-    st.html(f'<div class="cp-splits">{markup.rows(("Times", "Tokens", "In this prompt"), cells)}</div>')
+    table = table_html(("Times", "Tokens", "In this prompt"), cells, "cp-rows")
+    st.html(f'<div class="cp-splits">{table}</div>')
     if len(splits) > 1:
         st.caption("The same letters split differently with what stands around them.")
 
@@ -124,12 +125,13 @@ def _compare_tokenizers(text: str) -> None:
         tokens = tokens_of_text(text, tokenizer)
         cells.append(
             (
-                escape(tokenizer.name),
+                tokenizer.name,
                 str(len(tokens)),
-                _chips(markup.tokens_html(tokens.clusters(), ids=True)),
+                Markup(_chips(markup.tokens_html(tokens.clusters(), ids=True))),
             )
         )
-    st.html(f'<div class="cp-compared">{markup.rows(("Tokenizer", "Tokens", "On its own"), cells)}</div>')
+    table = table_html(("Tokenizer", "Tokens", "On its own"), cells, "cp-rows")
+    st.html(f'<div class="cp-compared">{table}</div>')
     st.caption(literal(f"{counted(len(text), 'character')}. GPT-4o uses o200k_base, and GPT-4 cl100k_base."))
 
 

@@ -99,12 +99,5 @@ def _visible(letter: str) -> str:
     return escape(letter)
 
 
-def rows(header: Sequence[str], cells: Iterable[Sequence[str]]) -> str:
-    """A table whose cells are HTML already."""
-    head = "".join(f"<th>{escape(name)}</th>" for name in header)
-    body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in cells)
-    return f'<table class="cp-rows"><tr>{head}</tr>{body}</table>'
-
-
 def quotation(place: str, text: str) -> str:
     return f'<div class="cp-quote"><span class="cp-quiet">{escape(place)}</span><br>{escape(text)}</div>'

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 import streamlit as st
+from markupsafe import Markup
 
 from playground.analysis.colours import SOURCE_COLOURS
 from playground.analysis.numbering import by_id
@@ -11,7 +12,8 @@ from playground.analysis.templates import Template
 from playground.core.message import Message
 from playground.features.inspect.position import LONG_CONTEXT, MIDDLE, Kind, Landmark
 from playground.text.secrets import mask_secrets
-from playground.ui.inspect import markup, panes
+from playground.text.table import table_html
+from playground.ui.inspect import panes
 from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import literal, opening
@@ -61,12 +63,12 @@ def show_landmarks(view: InspectView, selected: int | None = None) -> None:
         (
             where(each, total),
             each.kind,
-            escape(view.numbering.label(each.message, view.messages[each.message].role)),
-            ("<mark>{}</mark>" if each.message == selected else "{}").format(escape(_said(each))),
+            view.numbering.label(each.message, view.messages[each.message].role),
+            Markup("<mark>{}</mark>").format(_said(each)) if each.message == selected else _said(each),
         )
         for each in listed
     )
-    st.html(markup.rows(("Where", "Kind", "Message", "Text"), cells))
+    st.html(table_html(("Where", "Kind", "Message", "Text"), cells, "cp-rows"))
     if len(found) > len(listed):
         st.caption(f"{len(listed)} of {len(found):,} are listed: instructions first, then what is buried.")
 

@@ -4,9 +4,11 @@ from html import escape
 
 import streamlit as st
 
-from playground.features.lessons import Attempt, Course, show
+from playground.features.lessons.loading import Course
+from playground.features.lessons.progress import Attempt
+from playground.features.lessons.showing import show
 from playground.ui import state
-from playground.ui.chat import wait_until_idle
+from playground.ui.chat.sending import wait_until_idle
 from playground.ui.lessons.place import LessonPosition, go_to
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import formatted, literal

@@ -4,7 +4,9 @@ from html import escape
 
 import streamlit as st
 
-from playground.features.lessons import Course, Lesson, progress_of
+from playground.features.lessons.lesson import Lesson
+from playground.features.lessons.loading import Course
+from playground.features.lessons.progress import progress_of
 from playground.ui import state
 from playground.ui.lessons.place import LessonPosition, go_to
 from playground.ui.widgets import notices
@@ -48,7 +50,7 @@ def _card(number: int, lesson: Lesson, passed: int) -> str:
     total = len(lesson.steps)
     standing = "✓ Finished" if passed >= total else f"{passed} of {total} steps" if passed else ""
     return (
-        f'<button data-action="{escape(lesson.id)}" class="{"cp-finished" * (passed >= total)}">'
+        f'<button data-action="{escape(lesson.id)}" class="{"cp-finished" if passed >= total else ""}">'
         f'<b>{number}. {escape(lesson.title)}</b><span class="cp-quiet">{escape(lesson.about)}</span>'
         f"<small>{standing}</small></button>"
     )

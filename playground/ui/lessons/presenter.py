@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from playground.features.lessons import Attempt, Course
+from playground.features.lessons.loading import Course
+from playground.features.lessons.progress import Attempt
 from playground.ui.lessons.guide import show_prediction, show_step, show_takeaway
 from playground.ui.lessons.place import LessonPosition, go_to, last_slide
 from playground.ui.widgets.scripts import script

@@ -18,7 +18,8 @@ def accepted(value: object) -> str:
 def header(value: object, secure: bool) -> str:
     """A Set-Cookie header that renews `value`, or replaces one that is missing or malformed."""
     value = accepted(value) or secrets.token_hex(32)
-    return f"{NAME}={value}; Path=/; Max-Age={_LIFETIME_SECONDS}; HttpOnly; SameSite=Lax{'; Secure' * secure}"
+    cookie = f"{NAME}={value}; Path=/; Max-Age={_LIFETIME_SECONDS}; HttpOnly; SameSite=Lax"
+    return f"{cookie}; Secure" if secure else cookie
 
 
 def workspace_id(value: str) -> str:

@@ -73,9 +73,9 @@ def _confirm(workspace: Workspace) -> None:
 
 def _stop_work(workspace: Workspace) -> None:
     """A reply that went on after its conversation had gone would still be paid for, and a trial saved."""
-    from playground.features import experiments
+    from playground.features.experiments.runner import running as experiment_running
 
-    if runner := experiments.running(workspace):
+    if runner := experiment_running(workspace):
         runner.cancel.set()
         runner.done.wait(5)
     for listed in workspace.listing(kind=None):

@@ -11,6 +11,7 @@ import streamlit as st
 from playground.core.billing import CacheRules, Rates
 from playground.core.errors import InputError
 from playground.core.model import Model
+from playground.core.ranges import MOST_TOKENS
 from playground.core.settings import Override
 from playground.families import retirement
 from playground.pricing import ModelFacts, facts_for, price_data, update_prices
@@ -23,10 +24,9 @@ from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import literal
 
 _RATES = {"input": "Input", "output": "Output", "cached": "Cached input", "cache_write": "Cache write"}
-_MOST_TOKENS = 100_000_000
 _RULES = {
-    "minimum": ("Shortest prefix (tokens)", (0, _MOST_TOKENS)),
-    "block": ("Block (tokens)", (1, _MOST_TOKENS)),
+    "minimum": ("Shortest prefix (tokens)", (0, MOST_TOKENS)),
+    "block": ("Block (tokens)", (1, MOST_TOKENS)),
     "lifetime": ("Lifetime (seconds)", (1, 31 * 86_400)),
 }
 _SWITCHES = {"opt_in": "Only when the request asks", "bills_writes": "Writes are billed"}
@@ -52,7 +52,7 @@ def show_model_facts(workspace: Workspace, usual: str) -> None:
     with left:
         _show_prices(workspace, facts, save)
         st.markdown("#### Window")
-        limits = (1, _MOST_TOKENS)
+        limits = (1, MOST_TOKENS)
         count_field(
             "Window (tokens)", "window", facts.window, lambda new: save(window=new), limits, "Unknown"
         )

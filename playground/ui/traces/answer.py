@@ -20,7 +20,7 @@ def show_answer(view: TraceView) -> None:
     said = " ".join([token_line(analysis), *analysis.notices])
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.html(
-            f'<div class="cp-advice{" cp-advice-wary" * bool(view.findings)}">'
+            f'<div class="cp-advice{" cp-advice-wary" if view.findings else ""}">'
             f'<p>{escape(headline(analysis))}</p><div class="cp-quiet">{escape(said)}</div></div>'
         )
         if st.button(
@@ -40,7 +40,7 @@ def _report(view: TraceView) -> "Report":
 
 
 def _compare(view: TraceView) -> None:
-    from playground.ui.compare import hand_over
+    from playground.ui.compare.sources import hand_over
 
     hand_over(view.analysis.transcripts, view.log.name, view.log.model)
     st.switch_page("pages/compare.py")

@@ -69,7 +69,7 @@ def _show_chart(view: TraceView, at: int) -> None:
             label_visibility="collapsed",
             size="small",
         )
-        part = f"Calls {shown[0].number:,} to {shown[-1].number:,}. " * (len(shown) < len(calls))
+        part = f"Calls {shown[0].number:,} to {shown[-1].number:,}. " if len(shown) < len(calls) else ""
         st.caption(f"{part}Click a bar for its call.")
         st.button(
             "Table",

@@ -3,6 +3,7 @@
 from html import escape
 
 import streamlit as st
+from markupsafe import Markup
 
 from playground.analysis.colours import SOURCE_COLOURS
 from playground.analysis.finding import Finding
@@ -11,6 +12,7 @@ from playground.features.traces.analysis import Analysis
 from playground.features.traces.findings import NOTHING_FOUND
 from playground.features.traces.items import CostItem
 from playground.features.traces.wording import share
+from playground.text.table import table_html
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.legend import swatch
@@ -46,13 +48,10 @@ def show_money(view: TraceView) -> None:
         f'<i style="width:{size:.2%};background:{SOURCE_COLOURS[name]}"></i>' for name, size in parts
     )
     keys = "".join(swatch(SOURCE_COLOURS[name], f"{name} {_percent(size)}") for name, size in parts)
-    rows = "".join(_item_html(item, analysis) for item in analysis.items[:_ITEMS_SHOWN])
-    spent, superlative = ("money", "Costliest") if analysis.ledger.known_cost else ("tokens", "Largest")
+    spent = "money" if analysis.ledger.known_cost else "tokens"
     clickable(
         f'<div class="cp-heading">Where the {spent} went</div>'
-        f'<div class="cp-bar" aria-hidden="true">{bar}</div>{keys}<table class="cp-items"><tr>'
-        f"<th>{superlative} items</th><th>Times sent</th><th>Tokens</th>"
-        f"{'<th>Cost</th>' * bool(analysis.ledger.known_cost)}</tr>{rows}</table>",
+        f'<div class="cp-bar" aria-hidden="true">{bar}</div>{keys}{_items_html(analysis)}',
         "traces-items",
         lambda number: view.go_to_call(int(number)),
     )
@@ -65,14 +64,24 @@ def _percent(size: float) -> str:
     return f"{size:.0%}" if size >= 0.005 else "under 1%"
 
 
-def _item_html(item: CostItem, analysis: Analysis) -> str:
-    label = escape(item.label)
-    return (
-        f'<tr><td><button class="cp-key" data-action="{item.first_call}" '
-        f'title="{label} ({item.source}). Click for call {item.first_call:,}, where it first appears.">'
-        f'<i style="background:{SOURCE_COLOURS[item.source]}"></i>{label}</button></td><td>{item.sent:,}</td>'
-        f"<td>{item.tokens:,}</td>{f'<td>{dollars(item.cost)}</td>' * bool(analysis.ledger.known_cost)}</tr>"
-    )
+def _items_html(analysis: Analysis) -> str:
+    items = analysis.items[:_ITEMS_SHOWN]
+    columns = {
+        "Costliest items" if analysis.ledger.known_cost else "Largest items": [*map(_item_button, items)],
+        "Times sent": [f"{item.sent:,}" for item in items],
+        "Tokens": [f"{item.tokens:,}" for item in items],
+    }
+    if analysis.ledger.known_cost:
+        columns["Cost"] = [dollars(item.cost) for item in items]
+    return table_html(columns, zip(*columns.values(), strict=True), "cp-items")
+
+
+def _item_button(item: CostItem) -> str:
+    return Markup(
+        '<button class="cp-key" data-action="{0.first_call}" '
+        'title="{0.label} ({0.source}). Click for call {0.first_call:,}, where it first appears.">'
+        '<i style="background:{1}"></i>{0.label}</button>'
+    ).format(item, SOURCE_COLOURS[item.source])
 
 
 def _tools_html(analysis: Analysis) -> str:
@@ -82,9 +91,7 @@ def _tools_html(analysis: Analysis) -> str:
             str(source): dollars(part.cost) if analysis.ledger.known_cost else f"{part.tokens:,}"
             for source, part in parts.items()
         }
-        cells = "".join(f"<td>{shown.get(source, '–')}</td>" for source in _OF_A_TOOL)
-        rows.append(f"<tr><td>{escape(tool)}</td>{cells}</tr>")
-    header = "".join(f"<th>{name}</th>" for name in ("Tool", *_OF_A_TOOL.values()))
+        rows.append([tool, *(shown.get(source, "–") for source in _OF_A_TOOL)])
     more = len(analysis.by_tool) - _TOOLS_SHOWN
-    rest = f'<div class="cp-quiet">And {more:,} smaller ones.</div>' * (more > 0)
-    return f'<table class="cp-items"><tr>{header}</tr>{"".join(rows)}</table>{rest}'
+    rest = f'<div class="cp-quiet">And {more:,} smaller ones.</div>' if more > 0 else ""
+    return table_html(("Tool", *_OF_A_TOOL.values()), rows, "cp-items") + rest

@@ -68,7 +68,7 @@ def _bar_html(call: Breakdown) -> str:
 
 
 def _try(view: TraceView, call: Breakdown, in_chat: bool) -> None:
-    from playground.features.experiments import from_chat
+    from playground.features.experiments.experiment import from_chat
     from playground.ui.experiments.draft import begin_draft
 
     workspace, (conversation, setup) = state.workspace(), as_chat(call)

@@ -90,7 +90,7 @@ def draw_opener() -> None:
 def _open(files: Sequence[tuple[str, bytes]]) -> None:
     with showing_progress() as progress:
         trace = read_files(files, upload_limits()[1], progress)
-    more = f" and {len(files) - 1:,} more" * (len(files) > 1)
+    more = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
     log = OpenLog(f"{opening(files[0][0], 50) or 'Pasted text'}{more}", trace)
     uploads.hold(state.workspace().id, "trace", log, sum(len(data) for _, data in files))
     choose(UPLOAD)

@@ -78,7 +78,7 @@ def pick_import(key: str) -> Chosen | None:
 
 def show_skipped(skipped: Sequence[str]) -> None:
     if skipped:
-        more = [f"And {len(skipped) - _SKIPPED_SHOWN:,} more."] * (len(skipped) > _SKIPPED_SHOWN)
+        more = [f"And {len(skipped) - _SKIPPED_SHOWN:,} more."] if len(skipped) > _SKIPPED_SHOWN else []
         notices.show("\n".join([*skipped[:_SKIPPED_SHOWN], *more]), "warning")
 
 

@@ -13,11 +13,11 @@ from playground.core.message import Message, Part, ProviderBlock, ProviderState,
 from playground.core.model import Model
 from playground.core.request import Request, Tool
 from playground.families import family_of
+from playground.text.loose_json import Fields, Json, numbered, present
 from playground.wire.arrange import Rules, arguments_object, pieces, turns
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import DOCUMENT, content_part, content_parts, result_content, result_parts
 from playground.wire.extras import leftover, spelled, with_extra
-from playground.wire.fields import Fields, Json, numbered, present
 from playground.wire.media import as_base64, is_url
 from playground.wire.parameters import (
     EFFORT_ALONE,
@@ -218,7 +218,7 @@ def _read_block(block: Fields) -> Block:
         return call_of(block.label("id"), block, "input", leftover("anthropic", block, "type id name input"))
     if kind == "tool_result":
         failed = block.get("is_error") is True
-        extra = leftover("anthropic", block, f"type tool_use_id content {'is_error' * failed}")
+        extra = leftover("anthropic", block, f"type tool_use_id content {'is_error' if failed else ''}")
         result = ToolResult(block.label("tool_use_id"), "", "", failed, extra)
         return tuple(result_parts(result, block, "anthropic", "content"))
     return content_part(block, "anthropic")

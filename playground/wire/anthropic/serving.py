@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from playground.core.billing import Usage
 from playground.core.errors import Fault
+from playground.text.loose_json import Json, json_object, present, to_bytes
 from playground.wire.anthropic.reply import STOP_REASONS
-from playground.wire.fields import Json, json_object, present, to_bytes
 from playground.wire.served import ServedReply, event, named_event
 
 _TYPES: dict[Fault, str] = {

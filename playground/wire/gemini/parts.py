@@ -16,11 +16,11 @@ from playground.core.message import (
     ToolCall,
     ToolResult,
 )
+from playground.text.loose_json import Fields, Json, json_object, numbered, present
 from playground.wire.arrange import arguments_object, pieces
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import BLOCK, block_of, state_of
 from playground.wire.extras import leftover, spelled, with_extra
-from playground.wire.fields import Fields, Json, json_object, numbered, present
 from playground.wire.media import URL_SAFE, as_base64, from_base64
 from playground.wire.reading import Block, call_of
 from playground.wire.state import opened

@@ -10,10 +10,10 @@ from playground.core.extra import Extra
 from playground.core.message import Message, Text
 from playground.core.request import Request, Tool
 from playground.families import family_of
+from playground.text.loose_json import Fields, Json, compact, numbered, plain_key, present
 from playground.wire.arrange import Rules, turns
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import leftover, merged, spelled, with_extra
-from playground.wire.fields import Fields, Json, compact, numbered, plain, present
 from playground.wire.gemini.parts import SIGNATURE as SIGNATURE
 from playground.wire.gemini.parts import listed, read_parts, write_parts
 from playground.wire.parameters import Key, at, effort, number, schema_text, stop, write_parameters
@@ -119,7 +119,9 @@ def read(body: Fields, whole: bool) -> Contents:
         add_turn(messages, messages_of(role, parts, whole, extra))
         before = role
     groups = list(numbered(listed(body, "tools"), "Tool"))
-    others = ({k: v for k, v in group.raw.items() if plain(k) != "functiondeclarations"} for group in groups)
+    others = (
+        {k: v for k, v in group.raw.items() if plain_key(k) != "functiondeclarations"} for group in groups
+    )
     return Contents(
         messages,
         [_read_tool(each) for group in groups for each in group.each("functionDeclarations", "function")],

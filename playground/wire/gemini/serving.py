@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from playground.core.errors import Fault
-from playground.wire.fields import Json, json_object, present, to_bytes
+from playground.text.loose_json import Json, json_object, present, to_bytes
 from playground.wire.served import ServedReply, event
 
 _FINISH = {"length": "MAX_TOKENS", "filtered": "SAFETY"}

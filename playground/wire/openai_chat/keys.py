@@ -6,7 +6,7 @@ from typing import Any
 from playground.core.model import Model
 from playground.core.parameters import TOOL_MODES
 from playground.families import family_of
-from playground.wire.fields import Json
+from playground.text.loose_json import Json
 from playground.wire.parameters import Key, at, effort, number, one_of, schema_text, stop
 from playground.wire.schemas import can_be_strict
 

@@ -18,9 +18,9 @@ from playground.core.message import (
 )
 from playground.core.model import ProtocolName
 from playground.core.request import Tool
+from playground.text.loose_json import Fields, Json, kind_of, numbered, present
 from playground.wire.content import REFUSAL, content_parts, result_content, result_parts, state_of
 from playground.wire.extras import leftover, spelled, with_extra
-from playground.wire.fields import Fields, Json, kind_of, numbered, present
 from playground.wire.media import as_base64, as_url, file_name, from_base64, is_url
 from playground.wire.reading import (
     CUSTOM,
@@ -207,7 +207,9 @@ def split_tools(raw: list[Any], protocol: ProtocolName) -> tuple[list[Tool], lis
         elif protocol == "openai-chat":
             functions.append(replace(tool_of(entry, protocol), extra=None))
         else:
-            functions.append(tool_of(entry, protocol, "parameters", UNSAID * (entry.get("strict") is None)))
+            functions.append(
+                tool_of(entry, protocol, "parameters", UNSAID if entry.get("strict") is None else "")
+            )
     return functions, others
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from playground.core.billing import Usage
 from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
-from playground.wire.fields import Json, compact
+from playground.text.loose_json import Json, compact
 from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
 
 FINISH_REASONS: dict[StopReason, str] = {

@@ -7,10 +7,10 @@ from dataclasses import replace
 from playground.core.media import Media
 from playground.core.message import Message, Part, Text
 from playground.core.request import Request
+from playground.text.loose_json import Fields, Json, numbered, present
 from playground.wire.arrange import Rules
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import LOG_KEYS, leftover
-from playground.wire.fields import Fields, Json, numbered, present
 from playground.wire.openai_chat.keys import chat_keys
 from playground.wire.openai_chat.messages import (
     MESSAGE_KEYS,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from playground.core.billing import Usage
 from playground.core.errors import Fault
-from playground.wire.fields import Json, present, to_bytes
+from playground.text.loose_json import Json, present, to_bytes
 from playground.wire.openai_chat.reply import FINISH_REASONS
 from playground.wire.served import ServedReply, event
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from playground.core.billing import Usage
 from playground.core.events import StreamEvent
 from playground.core.message import Part
-from playground.wire.fields import Json, present
+from playground.text.loose_json import Json, present
 from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
 
 _ENDINGS = ("completed", "incomplete", "failed", "cancelled")

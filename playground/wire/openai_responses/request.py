@@ -9,11 +9,11 @@ from playground.core.media import Media
 from playground.core.message import Message, Part, ProviderBlock, ProviderState, Text, ToolCall, ToolResult
 from playground.core.request import Request, Tool
 from playground.families import family_of
+from playground.text.loose_json import Fields, Json, numbered, present
 from playground.wire.arrange import Rules, pieces
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import REFUSAL, block_of, content_parts, result_content, result_parts, state_of
 from playground.wire.extras import LOG_KEYS, leftover, spelled, with_extra
-from playground.wire.fields import Fields, Json, numbered, present
 from playground.wire.media import as_url, file_name, is_url
 from playground.wire.openai_chat.keys import RESPONSES_KEYS
 from playground.wire.openai_chat.messages import UNSAID, split_tools, write_function

@@ -5,6 +5,7 @@ import json
 from playground.analysis.replay import Replayer
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult, new_id
+from playground.core.parameters import Parameters
 from playground.core.setup import Setup
 from playground.features.compare.comparison import Comparison
 from playground.transcripts import Transcript
@@ -29,9 +30,9 @@ def round_of(tool, output, **arguments):
 
 
 def replayer(messages, **setup):
-    return Replayer(
-        Transcript("", Conversation(messages), setup=Setup(**{"model": "openai:gpt-4o", **setup}))
-    )
+    """As from a request body, whose last message takes a call though it has no reply."""
+    setup = Setup(**{"model": "openai:gpt-4o", **setup})
+    return Replayer(Transcript("", Conversation(messages), setup=setup, parameters=Parameters()))
 
 
 def comparing(messages, probes=(), **setup):

@@ -75,8 +75,8 @@ def test_a_call_lacks_what_masking_hid_until_a_later_message_repeats_it():
     comparison = comparing(booking())
     full, masked = (comparison.outcome(parse_policy(each)) for each in ("full", "full,mask"))
     assert (full.calls_intact, masked.calls_intact) == (1, 0.5)
-    ((_, number, call),) = masked.lacks
-    assert (number, [(need.value, need.source) for need in call.lacks]) == (3, [("QX7731", 2)])
+    ((_, number, _, needs),) = masked.lacks
+    assert (number, [(need.value, need.source) for need in needs]) == (3, [("QX7731", 2)])
 
 
 def test_the_advice_counts_the_lacking_calls_and_names_the_cheapest_that_loses_nothing():
@@ -105,7 +105,7 @@ def test_the_task_of_an_agent_without_tool_calls_is_never_dropped():
     assert (dropping.calls_intact, dropping.drops_task, Goal().is_met(dropping)) == (1, True, False)
     played = Goal().best(sweep(comparison, Goal()).outcomes).replays[0]
     assert played.policy.name != "full"
-    assert all(played.context(call).messages()[0] is messages[0] for call in played.replies)
+    assert all(played.context(at).messages()[0] is messages[0] for at in played.replies)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -126,16 +126,15 @@ def test_what_is_lacking_is_exactly_what_the_requests_text_does_not_hold(seed):
         *("retrieve:3000,mask", "retrieve:3000,step=500,cap=200", "lru:2500"),
     ):
         played = comparison.outcome(parse_policy(policy)).replays[0]
-        for call in played.replies:
+        for at in played.replies:
             sent, before = (
-                " ".join(map(text_of, each))
-                for each in (played.context(call).messages(), messages[: call.cue.length])
+                " ".join(map(text_of, each)) for each in (played.context(at).messages(), messages[:at])
             )
-            used = set(re.findall(r"item_\d\d", text_of(messages[call.cue.length])))
-            assert {need.value for need in call.lacks} == {
+            used = set(re.findall(r"item_\d\d", text_of(messages[at])))
+            assert {need.value for need in played.lacks.get(at, ())} == {
                 each for each in used if each in before and each not in sent
             }
-            lacking += len(call.lacks)
+            lacking += len(played.lacks.get(at, ()))
     assert lacking
 
 
@@ -149,13 +148,11 @@ def intact_independently(outcome, runs):
 
     verdicts = []
     for played, run in zip(outcome.replays, runs, strict=True):
-        for call in played.replies:
-            earlier, reply = text(run[: call.cue.length]), text(run[call.cue.length :][:1])
+        for at in played.replies:
+            earlier, reply = text(run[:at]), text(run[at:][:1])
             used = [each for each in re.findall(r"[\w-]{5,}|\d{3,}", reply) if re.search(r"\d|_", each)]
             if needed := [each for each in used if each in earlier]:
-                sent = text(
-                    json.loads(encode(played.replayer.request(played.context(call))).body)["messages"]
-                )
+                sent = text(json.loads(encode(played.replayer.request(played.context(at))).body)["messages"])
                 verdicts.append(all(each in sent for each in needed))
     return sum(verdicts) / len(verdicts)
 

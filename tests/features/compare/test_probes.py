@@ -82,7 +82,7 @@ def state(messages, probe, policy):
 @pytest.mark.parametrize(
     ("policy", "expected"),
     [
-        ("full", "sent whole"),
+        ("full", "sent"),
         ("window:4", "gone"),
         ("retrieve:300", "retrieved"),
         ("summary:400", "present in a summary"),
@@ -113,7 +113,7 @@ def test_masked_output_is_not_sent_evidence():
         words("assistant", 3),
     ]
     assert [state(messages, Probe("Which port?", (2,)), each) for each in ("full", "full,mask")] == [
-        "sent whole",
+        "sent",
         "gone",
     ]
 
@@ -163,8 +163,8 @@ def test_the_map_follows_a_fact_from_when_it_is_said_until_it_slides_out():
     played = comparison.outcome(parse_policy("window:3")).replays[0]
     assert [each.states[0] for each in survival(played, comparison.askings)] == [
         None,
-        "sent whole",
-        "sent whole",
+        "sent",
+        "sent",
         "gone",
     ]
 

@@ -5,19 +5,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
-from playground.features import experiments
-from playground.features.experiments.evidence import Duel, wilson
+from playground.features.experiments.evidence import Duel, inputs_needed, wilson
+from playground.features.experiments.experiment import Variant
+from playground.features.experiments.report import report as experiment_report
+from playground.features.experiments.result import Result
+from playground.features.experiments.run import new_run
 from tests.features.experiments.trying import plan
 
 
 def judged(passes, inputs, repeats=1, variants=2, live=True):
     """`passes(trial)` gives True, False, or None for a failed call."""
-    experiment = plan(inputs, repeats=repeats, variants=tuple(map(experiments.Variant, "ABCDE"[:variants])))
-    run = experiments.new_run(None, experiment, live)
+    experiment = plan(inputs, repeats=repeats, variants=tuple(map(Variant, "ABCDE"[:variants])))
+    run = new_run(None, experiment, live)
     for trial in experiment.trials():
         passed = passes(trial)
-        run.results[trial] = experiments.Result(passed=passed, error="429" * (passed is None))
-    return experiments.report(run)
+        run.results[trial] = Result(passed=passed, error="429" * (passed is None))
+    return experiment_report(run)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +51,7 @@ def test_repeats_of_one_input_name_no_winner_and_narrow_no_interval():
 
 @pytest.mark.parametrize(("variants", "needed"), [(2, 6), (3, 7), (5, 9)])
 def test_a_clean_sweep_wins_from_the_stated_number_of_inputs(variants, needed):
-    assert experiments.inputs_needed(variants) == needed
+    assert inputs_needed(variants) == needed
     winners = [
         judged(lambda trial: trial.variant == 1, count, 1, variants).winner for count in (needed - 1, needed)
     ]

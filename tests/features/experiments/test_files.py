@@ -10,7 +10,12 @@ from playground.core.errors import InputError
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, GuardSetup, MockSetup, Setup, ToolSetup
-from playground.features import experiments
+from playground.features.experiments.checking import check
+from playground.features.experiments.expectations import Expectation
+from playground.features.experiments.experiment import Input, Variant
+from playground.features.experiments.file import read_experiment
+from playground.features.experiments.inputs import read_inputs
+from playground.features.experiments.saving import write_experiment
 from playground.wire import encode
 from tests.features.experiments.trying import plan
 
@@ -18,7 +23,7 @@ LEAST = "version: 1\nvariants: [{name: A}]\ninputs: [Hi]\n"
 
 
 def read(text):
-    return experiments.read_experiment(text.encode())[0]
+    return read_experiment(text.encode())[0]
 
 
 def test_everything_survives_saving():
@@ -37,19 +42,17 @@ def test_everything_survives_saving():
         facts=("Likes tea",),
         documents=(Document("a.md", "Text"),),
         variants=(
-            experiments.Variant("1", system="", temperature=0),
-            experiments.Variant("2", model="ollama:llama3:8b"),
+            Variant("1", system="", temperature=0),
+            Variant("2", model="ollama:llama3:8b"),
         ),
         inputs=(
-            experiments.Input(
-                "Hi", (experiments.Expectation("json"), experiments.Expectation("max_words", "9"))
-            ),
-            experiments.Input("~"),
+            Input("Hi", (Expectation("json"), Expectation("max_words", "9"))),
+            Input("~"),
         ),
         expect=(
-            experiments.Expectation("contains", "a"),
-            experiments.Expectation("contains", "b"),
-            experiments.Expectation("schema", "{}"),
+            Expectation("contains", "a"),
+            Expectation("contains", "b"),
+            Expectation("schema", "{}"),
         ),
         setup=Setup(
             "anthropic:claude-haiku-4-5",
@@ -63,17 +66,15 @@ def test_everything_survives_saving():
             mock=MockSetup(gullible=True),
         ),
     )
-    assert read(experiments.write_experiment(experiment)) == experiment
+    assert read(write_experiment(experiment)) == experiment
 
 
 @given(
     some.text(min_size=1).filter(str.strip) | some.sampled_from(["null", "a\n b\n\n", "\x85x", "{a}", "1e3"])
 )
 def test_any_text_survives_saving(text):
-    experiment = plan(
-        system=text, inputs=(experiments.Input(text, (experiments.Expectation("contains", text),)),)
-    )
-    assert read(experiments.write_experiment(experiment)) == experiment
+    experiment = plan(system=text, inputs=(Input(text, (Expectation("contains", text),)),))
+    assert read(write_experiment(experiment)) == experiment
 
 
 def test_values_are_read_as_typed_but_a_schema_keeps_its_numbers():
@@ -91,8 +92,8 @@ def test_json_is_read_too():
         "expect": {"json": True, "max_words": 5},
     }
     experiment = read(json.dumps(fields, indent="\t"))
-    assert experiment.inputs == (experiments.Input("😀"),)
-    assert experiment.expect == (experiments.Expectation("json"), experiments.Expectation("max_words", "5"))
+    assert experiment.inputs == (Input("😀"),)
+    assert experiment.expect == (Expectation("json"), Expectation("max_words", "5"))
 
 
 @pytest.mark.parametrize(
@@ -137,12 +138,12 @@ def test_a_faulty_file_is_refused_by_field(text, said):
 
 def test_too_many_trials_are_refused():
     with pytest.raises(InputError, match="8,000 trials"):
-        experiments.check(plan(200, repeats=20))
+        check(plan(200, repeats=20))
 
 
 CASES = (
-    experiments.Input("Hi, you", (experiments.Expectation("contains", "007"),)),
-    experiments.Input("Two\nlines"),
+    Input("Hi, you", (Expectation("contains", "007"),)),
+    Input("Two\nlines"),
 )
 
 
@@ -158,23 +159,23 @@ CASES = (
     ],
 )
 def test_a_csv_reads_the_same_however_it_was_saved(data):
-    assert experiments.read_inputs(data) == (CASES, "")
+    assert read_inputs(data) == (CASES, "")
 
 
 def test_one_column_needs_no_quotes_and_may_have_a_title():
-    inputs, _ = experiments.read_inputs(b"Questions\n\ninput\nHi, you; there\nBye\n")
-    assert inputs == (experiments.Input("Hi, you; there"), experiments.Input("Bye"))
+    inputs, _ = read_inputs(b"Questions\n\ninput\nHi, you; there\nBye\n")
+    assert inputs == (Input("Hi, you; there"), Input("Bye"))
 
 
 def test_an_input_that_looks_like_a_header_loses_no_rows():
-    inputs, _ = experiments.read_inputs(b"input\nFirst\nRead this question, answer, and stop\nLast\n")
+    inputs, _ = read_inputs(b"input\nFirst\nRead this question, answer, and stop\nLast\n")
     assert [each.text for each in inputs] == ["First", "Read this question, answer, and stop", "Last"]
-    inputs, _ = experiments.read_inputs(b"input\nFirst\nQuestion, answer, repeat\n")
+    inputs, _ = read_inputs(b"input\nFirst\nQuestion, answer, repeat\n")
     assert [each.text for each in inputs] == ["First", "Question, answer, repeat"]
 
 
 def test_a_column_that_is_not_used_is_named():
-    assert "not used: contians." in experiments.read_inputs(b"input,contians\nHi,x")[1]
+    assert "not used: contians." in read_inputs(b"input,contians\nHi,x")[1]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +191,7 @@ def test_a_column_that_is_not_used_is_named():
 )
 def test_an_unclear_csv_is_refused_by_line(data, said):
     with pytest.raises(InputError, match=said):
-        experiments.read_inputs(data)
+        read_inputs(data)
 
 
 def test_a_variant_sets_any_parameter_and_survives_saving():
@@ -211,7 +212,7 @@ variants:
     assert {"top_p": 0.5, "seed": 8, "max_tokens": 64, "min_p": 0.1}.items() <= second.items()
     assert second["response_format"]["json_schema"]["schema"] == {"type": "object", "maxProperties": 2}
     assert "top_k" not in second
-    assert read(experiments.write_experiment(experiment)) == experiment
+    assert read(write_experiment(experiment)) == experiment
 
 
 @pytest.mark.parametrize("field", ["effort: hard", "top_p: 3", "extra: '{'", "output_schema: {type: strng}"])

@@ -12,7 +12,9 @@ from PIL import Image
 
 from playground.core.errors import InputError
 from playground.engine import Access
-from playground.features import experiments
+from playground.features.experiments.cautions import cautions
+from playground.features.experiments.file import read_experiment
+from playground.features.experiments.saving import write_experiment
 from playground.features.experiments.variables import fill
 from tests.engine.scenes import Server
 from tests.features.experiments.trying import Echo, ran
@@ -22,7 +24,7 @@ PROMPT = f"{HEAD}system: You guide people in {{{{city}}}}.\ninput: I am {{{{ fir
 
 
 def read(text, **files):
-    return experiments.read_experiment(text.encode(), lambda name: files[name.replace(".", "_")])[0]
+    return read_experiment(text.encode(), lambda name: files[name.replace(".", "_")])[0]
 
 
 def sent(experiment):
@@ -67,13 +69,13 @@ def test_a_missing_variable_is_named_before_anything_is_sent():
 def test_a_file_without_vars_is_sent_as_it_stands_with_a_warning():
     experiment = read(f"{HEAD}system: Write {{{{name}}}}.\ninputs: [Hello]")
     assert sent(experiment) == [["Write {{name}}.", "Hello"]]
-    assert "{{name}} is sent as it is written" in experiments.cautions(experiment)[0]
+    assert "{{name}} is sent as it is written" in cautions(experiment)[0]
 
 
 def test_an_image_is_sent_and_survives_saving():
     Image.new("RGB", (40, 30)).save(png := io.BytesIO(), "PNG")
     experiment = read(f"{HEAD}inputs: [{{input: Describe it., images: a.png}}]", a_png=png.getvalue())
-    again = experiments.read_experiment(experiments.write_experiment(experiment).encode())[0]
+    again = read_experiment(write_experiment(experiment).encode())[0]
     server = Server()
     ran(again, server.access())
     assert base64.b64encode(png.getvalue()) in server.requests[0].content

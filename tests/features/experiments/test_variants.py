@@ -2,7 +2,10 @@ import pytest
 
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.setup import Setup
-from playground.features import experiments
+from playground.features.experiments.cautions import cautions
+from playground.features.experiments.expectations import Expectation
+from playground.features.experiments.experiment import Experiment, Input, Variant, from_chat
+from playground.features.experiments.trial import conversation_for
 from tests.engine.scenes import new_chat
 from tests.features.experiments.trying import plan
 
@@ -10,13 +13,8 @@ HISTORY = tuple(Message.of(role, f"{role[0]}{turn}") for turn in (1, 2) for role
 
 
 def sent(**fields):
-    experiment = experiments.Experiment(
-        **{"system": "S.", "messages": HISTORY, "instruction": "Do."} | fields
-    )
-    return [
-        (each.role, each.text)
-        for each in experiments.conversation_for(experiment, experiments.Variant("A"), experiments.Input("?"))
-    ]
+    experiment = Experiment(**{"system": "S.", "messages": HISTORY, "instruction": "Do."} | fields)
+    return [(each.role, each.text) for each in conversation_for(experiment, Variant("A"), Input("?"))]
 
 
 @pytest.mark.parametrize(("position", "at"), [("start", 1), ("middle", 3), ("100%", 5), ("after-input", 6)])
@@ -52,27 +50,27 @@ def test_no_depth_parts_a_tool_call_from_its_result():
 
 def test_starting_from_a_chat_takes_its_prompt_history_and_open_question():
     chat = new_chat(Message.of("system", "S"), *HISTORY, Message.of("user", "Why?"), policy="window:4")
-    experiment = experiments.from_chat(chat)
+    experiment = from_chat(chat)
     assert (experiment.system, experiment.messages, experiment.inputs) == (
         "S",
         HISTORY,
-        (experiments.Input("Why?"),),
+        (Input("Why?"),),
     )
     assert experiment.setup.policy == "window:4"
 
 
 def test_changing_two_things_or_nothing_is_warned_of():
-    assert experiments.cautions(plan()) == []
-    (both,) = experiments.cautions(plan().varying(["system", "temperature"]))
+    assert cautions(plan()) == []
+    (both,) = cautions(plan().varying(["system", "temperature"]))
     assert "system prompt, temperature" in both
-    (neither,) = experiments.cautions(plan().varying([]))
+    (neither,) = cautions(plan().varying([]))
     assert "A and B send the same request" in neither
 
 
 def test_a_difference_that_the_protocol_undoes_is_warned_of():
     def warned(model):
-        roles = (experiments.Variant("A", role="system"), experiments.Variant("B", role="developer"))
-        return bool(experiments.cautions(plan(variants=roles, instruction="Do.", setup=Setup(model))))
+        roles = (Variant("A", role="system"), Variant("B", role="developer"))
+        return bool(cautions(plan(variants=roles, instruction="Do.", setup=Setup(model))))
 
     assert [warned("openai:gpt-4o"), warned("anthropic:claude-haiku-4-5")] == [False, True]
 
@@ -93,6 +91,6 @@ def test_a_difference_that_the_protocol_undoes_is_warned_of():
     ],
 )
 def test_expectations(kind, value, passing, failing):
-    expectation = experiments.Expectation(kind, value).checked()
+    expectation = Expectation(kind, value).checked()
     assert expectation.miss(passing) == ""
     assert expectation.miss(failing)

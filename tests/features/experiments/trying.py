@@ -7,7 +7,10 @@ import httpx
 
 from playground.core.billing import Usage
 from playground.core.setup import Setup
-from playground.features import experiments
+from playground.features.experiments.expectations import Expectation
+from playground.features.experiments.experiment import Experiment, Input, Variant
+from playground.features.experiments.run import headings, new_run, open_run
+from playground.features.experiments.runner import start
 from playground.store import Store
 from playground.wire import reply_stream
 from tests.engine.scenes import Server
@@ -15,12 +18,12 @@ from tests.engine.scenes import Server
 
 def plan(count=3, /, **changes):
     fields = {
-        "variants": (experiments.Variant("A", system="alpha"), experiments.Variant("B", system="beta")),
-        "inputs": tuple(experiments.Input(f"Question {number}") for number in range(count)),
-        "expect": (experiments.Expectation("contains", "beta"),),
+        "variants": (Variant("A", system="alpha"), Variant("B", system="beta")),
+        "inputs": tuple(Input(f"Question {number}") for number in range(count)),
+        "expect": (Expectation("contains", "beta"),),
         "setup": Setup("openai:gpt-4o"),
     }
-    return experiments.Experiment(**fields | changes)
+    return Experiment(**fields | changes)
 
 
 class Echo(Server):
@@ -50,13 +53,13 @@ def refusal(status):
 
 
 def finish(run, access, concurrency=1):
-    assert experiments.start(run, access, concurrency).done.wait(60)
+    assert start(run, access, concurrency).done.wait(60)
     return run
 
 
 def ran(experiment, access, workspace=None, concurrency=1):
     return finish(
-        experiments.new_run(workspace or Store.in_memory().workspace(), experiment, access.live),
+        new_run(workspace or Store.in_memory().workspace(), experiment, access.live),
         access,
         concurrency,
     )
@@ -64,4 +67,4 @@ def ran(experiment, access, workspace=None, concurrency=1):
 
 def stored(run):
     """The latest run as a new session would find it."""
-    return experiments.open_run(run.workspace, experiments.headings(run.workspace)[0])
+    return open_run(run.workspace, headings(run.workspace)[0])

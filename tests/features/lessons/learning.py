@@ -1,7 +1,10 @@
 """A learner for the tests, who does whatever a test spells out in the files' own actions."""
 
 from playground.engine import Access
-from playground.features.lessons import load_course, mark, open_attempt, perform
+from playground.features.lessons.checking import mark
+from playground.features.lessons.loading import load_course
+from playground.features.lessons.progress import open_attempt
+from playground.features.lessons.showing import perform
 from playground.features.lessons.vocabulary import Action
 from playground.store import Store
 

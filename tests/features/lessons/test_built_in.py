@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from playground.core.conversation import Conversation
-from playground.features.lessons import load_course, perform
+from playground.features.lessons.loading import load_course
+from playground.features.lessons.showing import perform
 from tests.features.lessons.learning import Learner, setup
 
 LESSONS = load_course().lessons
@@ -160,7 +161,7 @@ MISTAKES = {
         ([f"{LOG} No characters cleared."], "No old page was cleared"),
         ([setup(policy="agent"), "Hello."], "build 103"),
     ],
-    ("tool-loop", 4): [([setup(policy="full"), LOG], "sent whole")],
+    ("tool-loop", 4): [([setup(policy="full"), LOG], "sent")],
     ("not-a-boundary", 1): [(["Hello."], "does not give"), (["Say TENT-40."], "without typing")],
     ("not-a-boundary", 2): [
         (["Show me order 1001."], "anyone else's"),

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.core.errors import InputError
-from playground.features.lessons import Lesson, LessonStep, load_course, read_lesson, show
+from playground.features.lessons.lesson import Lesson, LessonStep
+from playground.features.lessons.loading import load_course, read_lesson
+from playground.features.lessons.showing import show
 from playground.features.lessons.vocabulary import Action, Condition, ScriptedMessage
 from tests.features.lessons.learning import Learner
 from tests.needs import ROOT
@@ -67,21 +69,21 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
     ("old", "new", "report"),
     [
         ("format: 1", "format: 2", "format: this version reads format 1"),
-        ("format: 1\n", "", "format: this field is required"),
+        ("format: 1\n", "", "format: it is missing"),
         ("id: ours", "id: Our Lesson", "id: String should match"),
         ("takeaway:", "takeway:", "takeway: there is no such field"),
-        ("    hint: It is 007.\n", "", "steps.1.hint: this field is required"),
-        ("message_has: 007", "message_is: 007", "steps.1.check.1.message_is: there is no such field"),
-        ("message_has: 007", "missing: No.", "steps.1.check.1: give exactly one of message_has"),
-        ("message_has: 007", "{reply_has: a, role: user}", "steps.1.check.1: role goes only with"),
-        ("message_has: 007", "message_has: <code>", "steps.1.check.1: <code> is not listed under facts"),
-        ("message_has: 007", "message_has: []", "steps.1.check.1.message_has: "),
-        ("message_has: 007", "calls: {}", "steps.1.check.1.calls: give at_least"),
-        ("message_has: 007", "calls: {at_least: nan}", "steps.1.check.1.calls.at_least: "),
-        ("message_has: 007", "calls: {than_before: more}", "steps.1: the first step has no step before"),
-        ("message_has: 007", "policy: newest", "steps.1.check.1.policy.1: 'newest' is not one of"),
-        ("say: The code is 007.", "pin: code", "steps.1: show needs at least 1 say"),
-        ("{input_tokens}", "{output_tokens}", "steps.1.then: {output_tokens} is not a figure"),
+        ("    hint: It is 007.\n", "", "steps[1].hint: it is missing"),
+        ("message_has: 007", "message_is: 007", "steps[1].check[1].message_is: there is no such field"),
+        ("message_has: 007", "missing: No.", "steps[1].check[1]: give exactly one of message_has"),
+        ("message_has: 007", "{reply_has: a, role: user}", "steps[1].check[1]: role goes only with"),
+        ("message_has: 007", "message_has: <code>", "steps[1].check[1]: <code> is not listed under facts"),
+        ("message_has: 007", "message_has: []", "steps[1].check[1].message_has: "),
+        ("message_has: 007", "calls: {}", "steps[1].check[1].calls: give at_least"),
+        ("message_has: 007", "calls: {at_least: nan}", "steps[1].check[1].calls.at_least: "),
+        ("message_has: 007", "calls: {than_before: more}", "steps[1]: the first step has no step before"),
+        ("message_has: 007", "policy: newest", "steps[1].check[1].policy[1]: 'newest' is not one of"),
+        ("say: The code is 007.", "pin: code", "steps[1]: show needs at least 1 say"),
+        ("{input_tokens}", "{output_tokens}", "steps[1].then: {output_tokens} is not a figure"),
         ("answer: 2", "answer: 3", "predict: answer must be the number of an option"),
         ('"window:5"', "everything", "setup: "),
         ("gullible", "gulible", "setup.mock.gulible: there is no such field"),
@@ -89,7 +91,7 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
         ("window: null", "model: gpt", "setup: 'gpt' is not a model"),
         ("window: null", "tools: {builtin: [rm]}", "setup: 'rm' is not a built-in tool"),
         ("{menu.md: A coffee costs 3 euros.}", "menu.md", "documents: write sample, or"),
-        ("system: Be brief.", "bot: Hello.", "messages.1.bot: there is no such field"),
+        ("system: Be brief.", "bot: Hello.", "messages[1].bot: there is no such field"),
         ("system: Be brief.", "{repeat: 200, user: " + "x" * 3000 + "}", "messages: they come to over"),
         ("Say the code.", "Say: the code.", "Line 11 is not valid YAML"),
         ("Say the code.", "*Say* it.", "Line 11 is not valid YAML"),

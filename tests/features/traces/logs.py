@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from playground.analysis.assumptions import Assumptions
 from playground.core.billing import Rates
 from playground.core.settings import Override, Settings
 from playground.features.traces.analysis import analyse
@@ -96,7 +97,7 @@ def claude(usages, pause=10, system=lambda turn: words(3000), **request):
 
 
 def analysed(records):
-    return analyse(read_requests(records), settings=PRICED)
+    return analyse(read_requests(records), Assumptions(settings=PRICED))
 
 
 def found(records):

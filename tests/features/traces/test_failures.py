@@ -56,8 +56,8 @@ LOGS = {
 @pytest.mark.parametrize("name", LOGS)
 def test_a_failure_is_counted_and_its_cause_is_given(name):
     analysis = analyse(trace(*LOGS[name]))
-    assert [WHY in call.recorded.error for call in analysis.calls if call.recorded.error] == [True]
-    assert WHY in analysis.cautions[0]
+    assert [WHY in call.call.error for call in analysis.calls if call.call.error] == [True]
+    assert WHY in analysis.notices[0]
     assert "1 failed" in headline(analysis)
     findings_in(analysis)
 
@@ -66,16 +66,16 @@ def test_an_agents_failed_call_changes_neither_its_history_nor_its_tokens():
     failing = trace(*LOGS["claude code retry"])
     clean = trace(*OPENING, prompt("5", "4", "More"), answer("7", "5", "Yes"))
     assert sent(failing)[-2:] == [sent(clean)[-1]] * 2
-    assert analyse(failing).usage == analyse(clean).usage
-    assert analyse(failing).standing == "reported"
+    assert analyse(failing).ledger.usage == analyse(clean).ledger.usage
+    assert analyse(failing).ledger.standing == "reported"
 
 
 def test_a_call_that_got_no_answer_is_not_said_to_be_free():
     answered = exchange([say("user", "Hi")], "Hello")
     cut_off, refused = (analyse(trace(answered, ASKED | each)) for each in ({"error": WHY}, {"status": 429}))
-    assert (cut_off.calls[1].standing, refused.calls[1].standing) == ("estimated", "reported")
+    assert (cut_off.calls[1].call.standing, refused.calls[1].call.standing) == ("estimated", "reported")
     assert ("at least" in headline(cut_off), "at least" in headline(refused)) == (True, False)
-    assert ("unknown" in cut_off.cautions[0], "unknown" in refused.cautions[0]) == (True, False)
+    assert ("unknown" in cut_off.notices[0], "unknown" in refused.notices[0]) == (True, False)
 
 
 @pytest.mark.skipif(not SAMPLE.exists(), reason="The shared samples are absent.")

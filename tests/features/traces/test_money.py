@@ -4,6 +4,8 @@ from decimal import Decimal as D
 
 import pytest
 
+from playground.analysis.assumptions import Assumptions
+from playground.analysis.recorded import price_recorded
 from playground.features.traces.analysis import analyse
 from playground.features.traces.wording import headline
 from playground.tokens import vocabulary
@@ -26,7 +28,7 @@ def test_an_item_pays_for_each_resending_at_that_calls_price():
             record([system, first, reply, second], "Yes.", (3203, 2500, 2)),
         ]
     )
-    assert analysis.cost == D(3003 * 10 + 96 * 40 + 703 * 10 + 2500 * 1 + 2 * 40) / 10**6
+    assert analysis.ledger.cost == D(3003 * 10 + 96 * 40 + 703 * 10 + 2500 * 1 + 2 * 40) / 10**6
     expected = {
         "System": (2, 2000 * 10 + 2000 * 1),
         "User: pear": (2, 1000 * 10 + 500 * 1 + 500 * 10),
@@ -60,12 +62,17 @@ def test_items_add_up_to_the_total_before_any_rounding(seed):
         records.append(record([system, *history], f"Reply {turn}.", usage, tools=[tool("read")][: seed % 2]))
         history.append(said("assistant", f"Reply {turn}."))
     analysis = analysed(records)
-    assert sum(each.cost for each in analysis.items) == analysis.cost
-    assert sum(each.tokens for each in analysis.items) == analysis.usage.input + analysis.usage.output
-    entries = analysis.ledger._entries.values()
-    assert sum(each.cost for each in entries) == pytest.approx(float(analysis.cost))
-    assert sum(each.tokens for each in entries) == pytest.approx(analysis.usage.input + analysis.usage.output)
-    assert all(sum(call.by_kind.values()) == call.usage.input for call in analysis.calls)
+    assert sum(each.cost for each in analysis.items) == analysis.ledger.cost
+    assert (
+        sum(each.tokens for each in analysis.items)
+        == analysis.ledger.usage.input + analysis.ledger.usage.output
+    )
+    entries = analysis.itemiser.entries.values()
+    assert sum(each.cost for each in entries) == pytest.approx(float(analysis.ledger.cost))
+    assert sum(each.tokens for each in entries) == pytest.approx(
+        analysis.ledger.usage.input + analysis.ledger.usage.output
+    )
+    assert all(sum(call.call.by_source.values()) == call.usage.input for call in analysis.calls)
 
 
 def agent_log(scale, hidden):
@@ -83,7 +90,7 @@ def agent_log(scale, hidden):
 
 def test_the_fit_tells_another_tokenizer_from_text_that_is_not_in_the_log():
     analysis = analyse(agent_log(1.25, 5000))
-    (fit,) = analysis.fits
+    _, fit, _ = price_recorded(analysis.transcripts[0], Assumptions())
     assert (fit.scale, fit.overhead) == (pytest.approx(1.25, abs=0.01), pytest.approx(5000, abs=20))
     assert item(analysis, "Not in the log").tokens == pytest.approx(8 * 5000, rel=0.005)
     assert "not in the log" not in analyse(agent_log(1.25, 0)).by_source
@@ -92,10 +99,13 @@ def test_the_fit_tells_another_tokenizer_from_text_that_is_not_in_the_log():
 def test_an_unknown_price_is_unknown_until_a_model_stands_in():
     trace = agent_log(1, 0)
     analysis = analyse(trace)
-    assert analysis.cost is None
+    assert analysis.ledger.cost is None
     assert {each.cost for each in analysis.items} == {None}
-    assert "my-own-model has no known price" in analysis.cautions[0]
-    assert analyse(trace, "openai:gpt-4o").cost == (analysis.usage.input * D("2.5") + 8 * 96 * 10) / 10**6
+    assert "my-own-model has no known price" in " ".join(analysis.notices)
+    assert (
+        analyse(trace, Assumptions("openai:gpt-4o")).ledger.cost
+        == (analysis.ledger.usage.input * D("2.5") + 8 * 96 * 10) / 10**6
+    )
 
 
 def test_a_total_that_leaves_out_an_unpriced_call_is_a_lower_bound():
@@ -117,8 +127,8 @@ def test_rates_are_read_from_recorded_costs():
 def test_a_refused_call_costs_nothing_and_a_call_without_usage_is_an_estimate():
     refused = {"request": record([said("user", "Hi")])["request"], "status": 429, "error": "Slow down."}
     analysis = analysed([refused, record([said("user", "Hi")], usage=(8, 0, 2))])
-    assert (analysis.usage.input, analysis.standing) == (8, "reported")
-    assert analysed(bot()).standing == "estimated"
+    assert (analysis.ledger.usage.input, analysis.ledger.standing) == (8, "reported")
+    assert analysed(bot()).ledger.standing == "estimated"
 
 
 def test_text_that_is_resent_is_tokenised_once(monkeypatch):
@@ -135,12 +145,12 @@ def test_every_sample_gives_its_stated_totals(samples):
         if entry["format"] in ("mcp-tools", "langsmith"):
             continue
         analysis = analyse(read_files([samples / "runs" / entry["file"]]))
-        usage = analysis.usage
+        usage = analysis.ledger.usage
         ours = {"input_tokens": usage.input, "cached_tokens": usage.cached, "output_tokens": usage.output}
-        ours |= {"calls": len(analysis.calls), "cost_usd": float(analysis.cost or 0)}
+        ours |= {"calls": len(analysis.calls), "cost_usd": float(analysis.ledger.cost or 0)}
         stated = {key: entry["expected"][key] for key in ours if entry["expected"][key] is not None}
         assert {key: ours[key] for key in stated} == pytest.approx(stated), entry["file"]
-        assert sum(each.cost or 0 for each in analysis.items) == (analysis.cost or 0)
-        entries = analysis.ledger._entries.values()
+        assert sum(each.cost or 0 for each in analysis.items) == (analysis.ledger.cost or 0)
+        entries = analysis.itemiser.entries.values()
         assert sum(each.cost for each in entries) == pytest.approx(ours["cost_usd"])
         assert sum(each.tokens for each in entries) == pytest.approx(usage.input + usage.output)

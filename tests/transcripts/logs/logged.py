@@ -2,6 +2,7 @@
 
 import json
 
+from playground.core.billing import Usage
 from playground.transcripts import read_files
 
 
@@ -31,8 +32,20 @@ def texts(messages):
 
 
 def sent(found):
-    return [texts(call.messages) for call in found.calls]
+    return [texts(call.request.messages) for call in found.calls]
 
 
 def sizes(found):
     return [len(conversation.calls) for conversation in found.transcripts]
+
+
+def usage_of(found):
+    """What the log itself records, for a whole file or one conversation. None if it records none."""
+    stated = [each.stated_usage for each in getattr(found, "transcripts", [found])]
+    usages = [*filter(None, stated), *(call.usage for call in found.calls if call.standing != "estimated")]
+    return sum(usages, Usage()) if usages else None
+
+
+def cost_of(found):
+    costs = [*(each.stated_cost for each in found.transcripts), *(call.cost for call in found.calls)]
+    return sum(filter(None, costs)) or None

@@ -8,8 +8,9 @@ import pytest
 
 from playground.core.billing import Usage
 from playground.core.errors import InputError
+from playground.features.traces.analysis import analyse
 from playground.transcripts import from_langchain, read_files, read_transcripts
-from tests.transcripts.logs.logged import lines, say, sent, sizes, texts, trace
+from tests.transcripts.logs.logged import cost_of, lines, say, sent, sizes, texts, trace, usage_of
 
 BILLED = {"input_tokens": 3, "cache_read_input_tokens": 100, "cache_creation_input_tokens": 20}
 
@@ -58,7 +59,7 @@ def test_a_reply_over_several_lines_is_one_call_with_its_last_usage():
     assert [call.usage for call in found.calls] == [Usage(123, 100, 30, 20), Usage(123, 100, 5, 20)]
     assert sent(found)[1] == ["Read both", "", "Text of a", "Text of b"]
     assert [call.id for call in found.calls[0].reply.tool_calls] == ["a", "b"]
-    assert found.calls[1].messages[2].tool_result.name == "Read"
+    assert found.calls[1].request.messages[2].tool_result.name == "Read"
 
 
 @pytest.mark.parametrize(("parent", "history"), [("2", ["Hi", "Hello"]), (None, [])])
@@ -97,7 +98,7 @@ def test_a_subagent_follows_its_parent_from_its_own_file_or_from_the_same_one():
     inner = (prompt("a", None, "Search", isSidechain=True), answer("b", "a", "Found", isSidechain=True))
     apart = read_files([("agent.jsonl", lines(*inner)), ("main.jsonl", lines(*OPENING))])
     for found in (apart, trace(*OPENING[:2], *inner, *OPENING[2:])):
-        assert [(each.parent, len(each.calls)) for each in found.transcripts] == [(None, 2), (0, 1)]
+        assert [(each.parent, len(each.calls)) for each in found.transcripts] == [(None, 2), (1, 1)]
         assert sent(found) == [["Hi"], ["Hi", "Hello", "Go"], ["Search"]]
 
 
@@ -172,7 +173,7 @@ def test_a_codex_fork_is_billed_only_for_its_own_calls():
     own = {"type": "session_meta", "payload": {"id": "two", "source": source}}
     fork = lines(own, *CODEX, spoken("user", "Next"), spoken("assistant", "OK"), counted(35, 5))
     found = read_files([("a-fork", fork), ("parent", lines(*CODEX))])
-    assert [(each.parent, each.usage.input) for each in found.transcripts] == [(None, 30), (0, 5)]
+    assert [(each.parent, usage_of(each).input) for each in found.transcripts] == [(None, 30), (1, 5)]
 
 
 ATIF = {
@@ -197,7 +198,7 @@ ATIF = {
 def test_an_atif_step_is_a_call_unless_it_was_copied():
     found = trace(ATIF)
     assert sent(found) == [["List", "Earlier"], ["List", "Earlier", "Looking", "a.py"]]
-    assert (found.usage, found.cost, found.calls[0].tools[0].name) == (
+    assert (usage_of(found), cost_of(found), found.calls[0].request.tools[0].name) == (
         Usage(50, 20, 4),
         Decimal("0.25"),
         "ls",
@@ -210,17 +211,21 @@ def test_an_atif_step_is_a_call_unless_it_was_copied():
 def test_messages_are_found_under_any_key(wrap):
     runs = [wrap([say("user", name), say("assistant", "Hello")]) for name in ("Ada", "Bo")]
     found = read_files([("runs.json", json.dumps(runs, indent=1).encode())])
-    assert (sent(found), found.usage) == ([["Ada"], ["Bo"]], None)
+    assert (sent(found), usage_of(found)) == ([["Ada"], ["Bo"]], None)
 
 
 def test_totals_stand_in_only_where_no_call_has_its_own():
     history = [say("user", "Hi"), say("assistant", "Hello"), say("exit", "Submitted")]
     info = {"model_stats": {"tokens_sent": 9, "tokens_received": 2, "instance_cost": 0.5}}
     found = trace({"history": history, "info": info})
-    assert (found.usage, found.cost, found.calls[0].usage) == (Usage(9, 0, 2), Decimal("0.5"), None)
+    assert (usage_of(found), cost_of(found), found.calls[0].usage) == (
+        Usage(9, 0, 2),
+        Decimal("0.5"),
+        Usage(),
+    )
     assert texts(found.transcripts[0].conversation) == ["Hi", "Hello"]
     history[1]["extra"] = {"response": {"usage": {"prompt_tokens": 7, "completion_tokens": 1}}}
-    assert trace({"messages": history, "info": info}).usage == Usage(7, 0, 1)
+    assert usage_of(trace({"messages": history, "info": info})) == Usage(7, 0, 1)
 
 
 LANGCHAIN = [
@@ -261,7 +266,7 @@ def test_langchain_messages_are_read_in_every_form(form):
     assert (asked.role, answered.tool_result.name, answered.tool_result.is_error) == ("user", "times", True)
     if form != "object":
         assert list(read_transcripts(json.dumps(raw)).pick().conversation) == [asked, called, answered]
-        assert trace(raw).usage == Usage(30, 20, 4)
+        assert usage_of(trace(raw)) == Usage(30, 20, 4)
         assert sizes(trace(raw, raw)) == [1, 1]
 
 
@@ -272,8 +277,6 @@ def test_what_is_not_a_langchain_message_is_named():
 
 def test_a_plain_transcript_gives_a_call_for_each_reply():
     found = read_files([("chat.txt", b"User: Hi\nAssistant: Hello\nUser: Bye\nAssistant: Bye")])
-    assert (sent(found), found.usage, found.transcripts[0].title) == (
-        [["Hi"], ["Hi", "Hello", "Bye"]],
-        None,
-        "chat",
-    )
+    calls = analyse(found).calls
+    assert [texts(each.request.messages) for each in calls] == [["Hi"], ["Hi", "Hello", "Bye"]]
+    assert (usage_of(found), found.transcripts[0].title) == (None, "chat")

@@ -9,7 +9,7 @@ import pytest
 
 from playground.core.errors import InputError
 from playground.transcripts import limits, read_files, read_transcripts
-from tests.transcripts.logs.logged import exchange, lines, say, sizes
+from tests.transcripts.logs.logged import exchange, lines, say, sizes, usage_of
 from tests.transcripts.logs.test_agents import ATIF, CLAUDE_CODE, CODEX, FORMS, LANGCHAIN
 from tests.transcripts.logs.test_traffic import CONVENTIONS, HAR, LANGFUSE, LITELLM, entry, otlp, span
 
@@ -43,7 +43,10 @@ def test_any_value_of_the_wrong_type_is_skipped_or_refused(name):
             found = read_files([("log", lines(*records))])
         except InputError:
             continue
-        said = [(call.model_name, call.error, [each.text for each in call.messages]) for call in found.calls]
+        said = [
+            (call.request.model_name, call.error, [each.text for each in call.request.messages])
+            for call in found.calls
+        ]
         assert json.dumps([said, found.skipped], ensure_ascii=False).encode()
 
 
@@ -65,7 +68,7 @@ def test_a_large_list_is_read_without_being_held_whole(wrap, tmp_path):
     found = read_files([path])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (found.usage.input, found.skipped) == (2000, ())
+    assert (usage_of(found).input, found.skipped) == (2000, ())
     assert peak < path.stat().st_size / 2
 
 
@@ -90,7 +93,9 @@ def test_files_that_are_too_large_together_are_refused_before_any_is_read(tmp_pa
 
 def test_progress_rises_to_the_end():
     told = []
-    read_files([("a", lines(*CLAUDE_CODE)), ("b", lines(*CODEX))], on_progress=told.append)
+    read_files(
+        [("a", lines(*CLAUDE_CODE)), ("b", lines(*CODEX))], progress=lambda _, share: told.append(share)
+    )
     assert (told == sorted(set(told)), len(told) > 1, told[-1]) == (True, True, 1)
 
 
@@ -99,13 +104,13 @@ def test_progress_stops_at_the_end_of_a_file_that_grows_while_it_is_read(tmp_pat
     (path := tmp_path / "growing.jsonl").write_bytes(lines(*calls[:5]))
     told = []
 
-    def grow(share):
+    def grow(_, share):
         if not told:
             with path.open("ab") as file:
                 file.write(lines(*calls[5:]))
         told.append(share)
 
-    found = read_files([path], on_progress=grow)
+    found = read_files([path], progress=grow)
     assert (max(told), len(found.calls), found.skipped) == (1, 20, ())
 
 
@@ -115,12 +120,12 @@ def test_half_a_last_line_is_named_once_though_the_rest_arrives_meanwhile(tmp_pa
     half = last.index(cut) + 1
     (path := tmp_path / "growing.jsonl").write_bytes(lines(exchange([say("user", "Hi")], "Hi")) + last[:half])
 
-    def finish(share):
+    def finish(_, share):
         if share == 1:
             with path.open("ab") as file:
                 file.write(last[half:])
 
-    found = read_files([path], on_progress=finish)
+    found = read_files([path], progress=finish)
     (skipped,) = found.skipped
     assert (len(found.calls), "still being written" in skipped) == (1, True)
     assert len(read_files([path]).calls) == 2

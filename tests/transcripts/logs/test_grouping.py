@@ -59,14 +59,14 @@ def test_interleaved_users_are_told_apart_whatever_the_app_does_to_the_history(a
     ]
     asked = {r["response"]["usage"]["prompt_tokens"]: r["request"] for r in records}
     for call in found.calls:
-        assert call.body == asked[call.usage.input]
-        assert texts(call.messages) == [each["content"] for each in call.body["messages"]]
-        assert len({message.id for message in call.messages}) == len(call.messages)
+        assert call.request.body == asked[call.usage.input]
+        assert texts(call.request.messages) == [each["content"] for each in call.request.body["messages"]]
+        assert len({message.id for message in call.request.messages}) == len(call.request.messages)
     for each in found.transcripts:
         history = [message["content"] for message in histories[each.calls[0].usage.input // 100 - 1]]
         step = 2 if app in ("retrieval", "flattened") else 1
-        assert texts(each.messages)[-10:][::-step] == history[::-step]
-        assert [call.follows for call in each.calls] == ["", *(call.id for call in each.calls[:-1])]
+        assert texts(each.conversation)[-10:][::-step] == history[::-step]
+        assert [call.request.follows for call in each.calls] == ["", *(call.id for call in each.calls[:-1])]
 
 
 @pytest.mark.parametrize("app", ["full", "window", "clock", "examples", "summary"])
@@ -83,9 +83,9 @@ def test_requests_without_replies_are_grouped_too(app):
 
 def test_a_resent_message_is_held_once():
     found = trace(*interleaved("window", 0, users=1)[0])
-    assert len({id(message) for call in found.calls for message in call.messages}) == 1 + 9
-    assert found.calls[1].messages[2] is found.calls[0].reply
-    assert found.calls[2].body["messages"][1] is found.calls[1].body["messages"][3]
+    assert len({id(message) for call in found.calls for message in call.request.messages}) == 1 + 9
+    assert found.calls[1].request.messages[2] is found.calls[0].reply
+    assert found.calls[2].request.body["messages"][1] is found.calls[1].request.body["messages"][3]
 
 
 def test_training_examples_that_open_alike_stay_separate_conversations():
@@ -107,7 +107,7 @@ def test_calls_that_share_nothing_are_one_conversation_only_if_the_log_says_so()
 
     assert sizes(log()) == [1, 1]
     (together,) = log(session_id="s1").transcripts
-    assert texts(together.messages)[1:] == ["I am Ada", "OK", "Who am I?", "OK"]
+    assert texts(together.conversation)[1:] == ["I am Ada", "OK", "Who am I?", "OK"]
 
 
 def test_two_users_who_say_the_same_are_told_apart_by_their_ids():
@@ -130,13 +130,13 @@ def test_a_compaction_joins_the_calls_before_and_after_it():
         exchange([SYSTEM, say("user", f"Earlier: {summary}"), say("user", "Is it blue?")], "Yes"),
     )
     (conversation,) = found.transcripts
-    assert texts(conversation.messages)[-4:] == [
+    assert texts(conversation.conversation)[-4:] == [
         "You are welcome",
         f"Earlier: {summary}",
         "Is it blue?",
         "Yes",
     ]
-    assert found.calls[3].follows == found.calls[1].id
+    assert found.calls[3].request.follows == found.calls[1].id
 
 
 def test_a_retry_and_a_regenerated_reply_are_calls_but_not_turns():
@@ -157,7 +157,7 @@ def test_a_history_that_the_provider_keeps_is_part_of_the_call():
 
     found = trace(stored("I am Ada", "r1"), stored("Who am I?", "r2", previous_response_id="r1"))
     assert sent(found) == [["I am Ada"], ["I am Ada", "OK", "Who am I?"]]
-    assert found.calls[1].body["input"] == "Who am I?"
+    assert found.calls[1].request.body["input"] == "Who am I?"
 
 
 def test_a_moving_cache_breakpoint_does_not_make_a_message_another():
@@ -170,16 +170,16 @@ def test_a_moving_cache_breakpoint_does_not_make_a_message_another():
         [turn("user", "Hi"), turn("assistant", "Yes"), turn("user", "Go", **mark)],
     )
     one, two = trace(*({"model": "claude-x", "system": "Help.", "messages": body} for body in bodies)).calls
-    assert two.messages.shared_length(one.messages) == 2
-    assert (two.parameters.cache_control, two.parameters.cache_lifetime) == (True, "1h")
-    assert two.body["messages"] == bodies[1]
+    assert two.request.messages.shared_length(one.request.messages) == 2
+    assert (two.request.parameters.cache_control, two.request.parameters.cache_lifetime) == (True, "1h")
+    assert two.request.body["messages"] == bodies[1]
 
 
 def test_calls_are_put_in_order_of_time_and_a_repeated_line_counts_once():
     records = [record | {"timestamp": 1.7e9 + at} for at, record in enumerate(interleaved("full", 0, 1)[0])]
     found = read_files([("new.jsonl", lines(*records[2:])), ("old.jsonl", lines(*records[:3]))])
     assert [call.usage.input for call in found.calls] == [100, 101, 102, 103, 104]
-    assert found.calls[0].place == "old.jsonl, line 1"
+    assert found.calls[0].request.place == "old.jsonl, line 1"
 
 
 def test_a_folder_with_one_request_to_a_file_is_one_log(tmp_path):

@@ -6,8 +6,10 @@ import pytest
 
 from playground.core.billing import Usage
 from playground.core.errors import InputError
+from playground.features.traces.analysis import analyse
 from playground.transcripts import read_files, read_transcripts
 from tests.needs import SAMPLES
+from tests.transcripts.logs.logged import cost_of, usage_of
 
 INDEX = SAMPLES / "runs" / "index.json"
 ENTRIES = json.loads(INDEX.read_text(encoding="utf-8"))["files"] if INDEX.exists() else []
@@ -22,14 +24,17 @@ def each(entries):
 
 
 def check(found, expected):
-    usage = found.usage or Usage()
-    assert (len(found.transcripts), len(found.calls)) == (expected["conversations"], expected["calls"])
+    usage = usage_of(found) or Usage()
+    assert (len(found.transcripts), len(analyse(found).calls)) == (
+        expected["conversations"],
+        expected["calls"],
+    )
     assert [usage.input, usage.cached, usage.cache_write, usage.output] == [
         expected[key] or 0 for key in TOKENS
     ]
-    assert (found.usage is None) == (expected["input_tokens"] is None)
-    assert (found.cost and float(found.cost)) == pytest.approx(expected["cost_usd"], abs=1e-8)
-    assert sorted({call.model_name for call in found.calls} - {""}) == (expected["models"] or [])
+    assert (usage_of(found) is None) == (expected["input_tokens"] is None)
+    assert (cost_of(found) and float(cost_of(found))) == pytest.approx(expected["cost_usd"], abs=1e-8)
+    assert sorted({call.request.model_name for call in found.calls} - {""}) == (expected["models"] or [])
     assert found.skipped == ()
 
 
@@ -37,10 +42,12 @@ def check(found, expected):
 def test_a_log_gives_its_stated_calls_and_tokens(entry):
     found = read_files([INDEX.parent / entry["file"]])
     check(found, entry["expected"])
-    assert all(call.messages and call.reply for call in found.calls)
+    assert all(call.request.messages and call.reply for call in found.calls)
     if "compactions" in entry["expected"]:
         pairs = zip(found.calls, found.calls[1:], strict=False)
-        rewritten = sum(a.messages.shared_length(b.messages) < len(a.messages) for a, b in pairs)
+        rewritten = sum(
+            a.request.messages.shared_length(b.request.messages) < len(a.request.messages) for a, b in pairs
+        )
         assert rewritten == entry["expected"]["compactions"]
 
 
@@ -67,18 +74,18 @@ def test_a_log_is_also_a_transcript(entry):
 def test_subagents_sit_beside_their_parent_and_a_summary_was_sent_its_history(samples):
     found = read_files([samples / "runs" / "claude-code"])
     assert [(each.parent, len(each.calls)) for each in found.transcripts] == [
-        *((None, 152), (0, 1), (0, 3)),
-        *((None, 217), (3, 3), (3, 1)),
+        *((None, 152), (1, 1), (1, 3)),
+        *((None, 217), (4, 3), (4, 1)),
     ]
-    assert found.usage.input == sum(
+    assert usage_of(found).input == sum(
         e["expected"]["input_tokens"] for e in LOGS if e["format"] == "claude-code"
     )
-    assert found.transcripts[1].calls[0].messages[0] is found.calls[0].messages[0]
+    assert found.transcripts[1].calls[0].request.messages[0] is found.calls[0].request.messages[0]
 
 
 def test_a_continued_trajectory_is_one_conversation(samples):
     found = read_files([samples / "runs" / "atif" / "terminus"])
-    assert (len(found.transcripts), len(found.calls), found.usage.input) == (1, 7, 2252 + 4250)
+    assert (len(found.transcripts), len(found.calls), usage_of(found).input) == (1, 7, 2252 + 4250)
 
 
 def test_a_list_of_tools_is_not_a_log(samples):

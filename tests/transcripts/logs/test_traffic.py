@@ -11,7 +11,7 @@ from playground.core.billing import Usage
 from playground.transcripts import read_transcripts
 from playground.transcripts.logs.usage import read_usage
 from tests.cli.running import run
-from tests.transcripts.logs.logged import exchange, lines, say, sent, sizes, trace
+from tests.transcripts.logs.logged import cost_of, exchange, lines, say, sent, sizes, trace, usage_of
 
 KEY = "sk-proj-" + "a1B2c3D4e5" * 4
 HI = [say("user", "Hi")]
@@ -64,7 +64,7 @@ def test_a_span_is_read_in_each_convention_and_its_wrappers_are_not_calls(conven
     inner = span("3", "2", **dict(sorted(CONVENTIONS[convention].items())))
     found = trace(otlp(inner), otlp(span("2", "1"), span("1", **USED)))
     assert sent(found) == [[each["content"] for each in ASKED]]
-    assert (found.calls[0].reply.text, found.usage, found.skipped) == ("Done", Usage(50, 0, 4), ())
+    assert (found.calls[0].reply.text, usage_of(found), found.skipped) == ("Done", Usage(50, 0, 4), ())
 
 
 def test_a_call_that_a_tool_makes_does_not_hide_the_call_that_asked_for_it():
@@ -96,7 +96,7 @@ LANGFUSE = [
 )
 def test_langfuse_counts_the_innermost_generation_with_its_tokens_put_together(records):
     found = trace(*records)
-    assert (sent(found), found.usage, found.cost) == ([["Hi"]], Usage(15, 5, 5, 0, 2), Decimal("0.5"))
+    assert (sent(found), usage_of(found), cost_of(found)) == ([["Hi"]], Usage(15, 5, 5, 0, 2), Decimal("0.5"))
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ HAR = {
 
 def test_a_har_file_gives_only_its_calls_to_models():
     found = trace(HAR)
-    assert [(call.model_name, call.reply.text, call.seconds) for call in found.calls] == [
+    assert [(call.request.model_name, call.reply.text, call.seconds) for call in found.calls] == [
         ("gpt-4o", "Hello", 1.5),
         ("gemini-2.5-flash", "Hey", 1.5),
     ]
@@ -210,7 +210,11 @@ def test_a_litellm_line_gives_its_cost_time_and_tools_and_only_calls_to_a_model_
     )
     (call,) = trace(LITELLM, *others).calls
     assert (call.usage, call.cost, call.at, call.seconds) == (Usage(9, 0, 2), Decimal("0.25"), 1.7e9, 2)
-    assert (call.tools[0].name, call.parameters.temperature, call.reply.text) == ("ls", 0.5, "Hello")
+    assert (call.request.tools[0].name, call.request.parameters.temperature, call.reply.text) == (
+        "ls",
+        0.5,
+        "Hello",
+    )
 
 
 def test_no_key_is_kept():
@@ -223,14 +227,14 @@ def test_no_key_is_kept():
         trace(HAR),
         trace({"url": f"/v1/responses?key={KEY}", "request": request, "response": refused}),
     ):
-        assert KEY not in repr(found) + repr([call.parameters.extra for call in found.calls])
-    assert found.calls[0].tools[0].schema == schema
+        assert KEY not in repr(found) + repr([call.request.parameters.extra for call in found.calls])
+    assert found.calls[0].request.tools[0].schema == schema
     assert "Incorrect API key" in found.calls[0].error
 
 
 def test_a_message_that_cannot_be_read_does_not_lose_the_bill():
     found = trace(exchange([*HI, say("narrator", "Later"), say("user", "Bye")], "Bye", 77))
-    assert (sent(found), found.usage.input) == ([["Hi", "Bye"]], 77)
+    assert (sent(found), usage_of(found).input) == ([["Hi", "Bye"]], 77)
     assert "Message 2" in found.skipped[0]
 
 

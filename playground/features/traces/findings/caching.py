@@ -114,7 +114,7 @@ def _small_change(call: Breakdown, before: Breakdown) -> Change | None:
 
 def _broken(found: Sequence[tuple[_Miss, Change]]) -> Finding:
     misses, (first, change) = [miss for miss, _ in found], found[0]
-    sides = [first.before] * bool(change.old) + [first.call] * bool(change.new)
+    sides = ([first.before] if change.old else []) + ([first.call] if change.new else [])
     quotes = tuple(
         Quote(f"call {call.number:,}, {change.place}", opening(f"{ahead[-40:]}{middle[:100]}{behind}", 180))
         for call, (ahead, middle, behind) in zip(sides, change.texts, strict=True)

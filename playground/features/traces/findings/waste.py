@@ -40,7 +40,7 @@ def unused_tools(analysis: Analysis) -> Iterator[Finding]:
     if not unused or not any(call.call.reply or call.before for call in analysis.calls):
         return
     total, names = subtotal(unused), [opening(item.tool, 40) for item in unused[:_QUOTED]]
-    more = f" and {len(unused) - _QUOTED:,} more" * (len(unused) > _QUOTED)
+    more = f" and {len(unused) - _QUOTED:,} more" if len(unused) > _QUOTED else ""
     which = f"{len(unused):,} tools are" if unused[1:] else "A tool is"
     yield Finding(
         "unused-tool",

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from html import escape
 
 import streamlit as st
+from markupsafe import Markup
 
 from playground.core.billing import dollars
 from playground.core.setup import CustomTool
 from playground.features.chat.tool_lists import Price, priced_tools, switched, without
 from playground.store import Chat
+from playground.text.table import table_html
 from playground.ui import state
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.text import counted, opening
@@ -35,22 +37,22 @@ def draw_tool_list(chat: Chat, on_removed: Callable[[CustomTool], None]) -> None
     with st.container(key="tool-list"):
         clickable(
             f'<div class="cp-tool-total"><b>Tools add about {total.tokens:,} tokens{cost} to every call.</b> '
-            f"Switched on: {on:,} of your {counted(len(rows), 'tool')}. {every * (len(rows) > 1)}</div>"
-            '<table class="cp-items"><tr><th>Tool</th><th>Tokens</th><th>Cost a call</th><th></th></tr>'
-            f"{''.join(_row(*row) for row in rows)}</table>",
+            f"Switched on: {on:,} of your {counted(len(rows), 'tool')}. "
+            f"{every if len(rows) > 1 else ''}</div>"
+            + table_html(("Tool", "Tokens", "Cost a call", ""), (_row(*row) for row in rows), "cp-items"),
             "tools",
             act,
         )
 
 
-def _row(custom: CustomTool, price: Price) -> str:
+def _row(custom: CustomTool, price: Price) -> list[str]:
     name = escape(custom.tool.name)
     result = "" if custom.result is None else f" returns {opening(custom.result, 40)}"
-    return (
-        f'<tr><td><button role="switch" aria-checked="{str(custom.enabled).lower()}" '
+    switch = (
+        f'<button role="switch" aria-checked="{str(custom.enabled).lower()}" '
         f'data-action="{"off" if custom.enabled else "on"}:{name}" '
         f'title="{escape(opening(custom.tool.description, 300))}">{name}'
-        f'<span class="cp-quiet">{escape(result)}</span></button></td>'
-        f"<td>{price.tokens:,}</td><td>{dollars(price.cost)}</td>"
-        f'<td><button data-action="remove:{name}" aria-label="Remove {name}">✕</button></td></tr>'
+        f'<span class="cp-quiet">{escape(result)}</span></button>'
     )
+    remove = f'<button data-action="remove:{name}" aria-label="Remove {name}">✕</button>'
+    return [Markup(switch), f"{price.tokens:,}", dollars(price.cost), Markup(remove)]

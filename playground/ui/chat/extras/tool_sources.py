@@ -45,7 +45,9 @@ def _draw_list_form(chat: Chat) -> None:
 
         tools, left_out = read_tool_list(data)
         chat.configure(with_tools(chat.setup, tools))
-        others = f" These are not functions, and were left out: {', '.join(left_out[:10])}." * bool(left_out)
+        others = (
+            f" These are not functions, and were left out: {', '.join(left_out[:10])}." if left_out else ""
+        )
         st.session_state[_SAID] = f"Added {counted(len(tools), 'tool')}.{others}", "success"
         st.session_state["tool-lists-added"] = st.session_state.get("tool-lists-added", 0) + 1
 
@@ -112,7 +114,8 @@ def _draw_server_form(chat: Chat) -> None:
     st.text_input(
         "Its secrets, if it needs any",
         type="password",
-        placeholder="A bearer token" + " for an address, or NAME=value for a command" * (allowed is None),
+        placeholder="A bearer token"
+        + (" for an address, or NAME=value for a command" if allowed is None else ""),
         autocomplete="off",
         # Streamlit does not take a password's text when Tab leaves it by way of its Show button.
         live="0ms",

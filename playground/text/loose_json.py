@@ -1,8 +1,14 @@
-"""JSON as it travels: written compactly, and read so that every error names its place."""
+"""JSON as other programs write it, with keys spelt in many ways and no promise of types.
+
+`Fields`, `an_object`, `a_list` and `objects` refuse a wrong type and name its place. The functions from
+`as_object` on are for logs: they take what is usable, and never raise.
+"""
 
 import json
 import math
+import re
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -47,11 +53,6 @@ def _is_writable(value: object) -> bool:
     return False
 
 
-@lru_cache(maxsize=512)
-def plain(name: object) -> str:
-    return str(name).strip().lower().replace("_", "")
-
-
 def kind_of(value: object) -> str:
     kinds = {dict: "an object", list: "a list", str: "text", bool: "true or false", type(None): "null"}
     return kinds.get(type(value), "a number")
@@ -67,13 +68,13 @@ class Fields:
             raise InputError(f"{place} must be a JSON object, but it is {kind_of(raw)}.")
         self.raw: Json = raw
         self.place = place
-        self._values = {plain(name): value for name, value in raw.items()}
+        self._values = {plain_key(name): value for name, value in raw.items()}
 
     def __contains__(self, name: str) -> bool:
-        return plain(name) in self._values
+        return plain_key(name) in self._values
 
     def get(self, name: str) -> Any:
-        return self._values.get(plain(name))
+        return self._values.get(plain_key(name))
 
     def wrong(self, name: str, wanted: str) -> InputError:
         if name not in self:
@@ -136,3 +137,105 @@ class Fields:
 
 def numbered(items: list[Any], noun: str) -> Iterator[Fields]:
     return (Fields(item, f"{noun} {number}") for number, item in enumerate(items, 1))
+
+
+def an_object(value: object, place: str) -> Json:
+    """A JSON object. One that is null or missing is empty."""
+    if value is None or isinstance(value, dict):
+        return value or {}
+    raise InputError(f"{place} should be an object, not {kind_of(value)}.")
+
+
+def a_list(value: object, place: str) -> list[Any]:
+    """A JSON list. One that is null or missing is empty."""
+    if value is None or isinstance(value, list):
+        return value or []
+    raise InputError(f"{place} should be a list, not {kind_of(value)}.")
+
+
+def objects(value: object, place: str) -> list[Json]:
+    return [an_object(entry, f"Each entry of {place}") for entry in a_list(value, place)]
+
+
+def as_text(value: object) -> str:
+    """Text as it is, null as nothing, and anything else as its JSON."""
+    if value is None or isinstance(value, str):
+        return well_formed(value or "")
+    return well_formed(json.dumps(value, ensure_ascii=False))
+
+
+def lower_keys(record: Json) -> Json:
+    return {key.lower(): value for key, value in record.items()}
+
+
+def as_object(value: object) -> Json:
+    value = unquoted(value)
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    value = unquoted(value)
+    return value if isinstance(value, list) else []
+
+
+def objects_in(value: object) -> list[Json]:
+    return [entry for entry in as_list(value) if isinstance(entry, dict)]
+
+
+def unquoted(value: Any) -> Any:
+    """The object or list that a string spells, even twice over. Any other value stays as it is."""
+    inner = value
+    while isinstance(inner, str) and inner.lstrip()[:1] in ("{", "[", '"'):
+        try:
+            inner = json.loads(inner)
+        except (ValueError, RecursionError):
+            break
+    return inner if isinstance(inner, dict | list) else value
+
+
+@lru_cache(maxsize=4096)
+def plain_key(key: object) -> str:
+    """`startTime`, `start_time` and `Start.Time` are one key."""
+    return re.sub(r"[\W_]", "", str(key).lower())
+
+
+def first(record: object, *paths: str) -> Any:
+    """The first value that is not empty, of those at paths such as "extra/response/usage"."""
+    for path in paths:
+        value = record
+        for key in path.split("/"):
+            value = _field(as_object(value), key)
+        if value not in (None, "", [], {}):
+            return value
+    return None
+
+
+def _field(record: Json, key: str) -> Any:
+    if key in record:
+        return record[key]
+    wanted = plain_key(key)
+    return next((value for name, value in record.items() if plain_key(name) == wanted), None)
+
+
+def label(record: object, *paths: str) -> str:
+    """A name or an id, which may be written as a number."""
+    values = (first(record, path) for path in paths)
+    found = next((str(value) for value in values if type(value) in (str, int)), "")
+    return found[:300].encode(errors="replace").decode()
+
+
+def number(value: object) -> float | None:
+    """A count, a price or a duration, which may be written as text."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    try:
+        amount = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return amount if math.isfinite(amount) and 0 <= amount < 1e13 else None
+
+
+def money(value: object) -> Decimal | None:
+    """Logs write 0 where they did not know the price, so 0 is not a cost."""
+    amount = number(value)
+    return Decimal(f"{amount:.12g}") if amount else None
