@@ -23,11 +23,11 @@ TABS = {
 st.subheader("Compare")
 st.caption("Replays conversations under each memory policy, to find the cheapest that sends what they need.")
 
-question = None
+view = None
 with notices.shown_here():
-    question = pick_question(state.chat())
-if question:
-    view = show_recommendation(question)
+    if question := pick_question(state.chat()):
+        view = show_recommendation(question)
+if view:
     with notices.shown_here():
         pick_policies(view)
     tabs = st.tabs(list(TABS), key="compare-tab", on_change="rerun")

@@ -7,10 +7,8 @@ from playground.features.lessons.progress import open_attempt
 from playground.ui import state
 from playground.ui.lessons.bench import show_bench
 from playground.ui.lessons.guide import show_guide
-from playground.ui.lessons.header import keep_on_the_mock, show_header
-from playground.ui.lessons.listing import show_listing
+from playground.ui.lessons.listing import keep_on_the_mock, show_header, show_listing, show_slide
 from playground.ui.lessons.place import current_place
-from playground.ui.lessons.presenter import show_slide
 
 course = load_course()
 place = current_place(course)

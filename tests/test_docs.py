@@ -35,8 +35,7 @@ EXPECTED = {
         0,
         r'"policy": "full".*"cost_usd": \d.*"policy": "tokens:2000,step=500"',
     ),
-    # Its calls have no Needs, so --min-intact cannot be shown to be met.
-    r"compare \S+planning.json .*": (1, rf"retrieve:1000 [^\n]*{DOLLARS}[^\n]* 100%"),
+    r"compare \S+planning.json .*": (0, rf"retrieve:1000 [^\n]*{DOLLARS}[^\n]* 100%"),
     r"experiment names.yaml --csv \S+": (1, r"Everything +100%.*Last turn +0%"),
     r"experiment names.yaml --estimate": (0, rf"^4 trials\. Estimated cost: {DOLLARS}"),
     r"convert support.csv --to markdown": (0, r"## User\s+My order is late\.\s+## Assistant"),

@@ -81,11 +81,12 @@ def test_what_chat_sent_is_what_every_other_place_shows(seed, tmp_path):
     chat = workspace.create(
         Conversation([words("system", chance.randint(1, 1400))]), setup=setup, notes=notes
     )
+    access = Access()
     for turn in range(chance.randint(1, 7)):
         text = chance.choice(
             ["What is 6 * 7?", f"My pet {turn} is a cat." + " It naps." * chance.randint(0, 90)]
         )
-        assert finish_turn(chat, text, Access()).outcome == "complete"
+        assert finish_turn(chat, text, access).outcome == "complete"
     sent, transcript = Ledger(chat.calls), Transcript.of_chat(chat)
     (path := tmp_path / "export.json").write_bytes(workspace.export([chat.id]))
 
@@ -108,6 +109,9 @@ def test_a_sample_has_one_bill(path):
         analysis = analyse(imported := read_files([path]))
     except InputError:
         assert (run("trace", path).exit_code, run("compare", path).exit_code) == (2, 2)
+        return
+    if not any(message.role == "user" for each in imported.transcripts for message in each.conversation):
+        assert "no user message" in run("compare", path).stderr
         return
     ledger, compared = analysis.ledger, baseline(imported.transcripts)
     assert totals(compared.ledger) == totals(ledger)
@@ -145,4 +149,4 @@ def test_results_with_no_id_are_trimmed_by_a_policy(tmp_path):
         messages += [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "content": "cat " * 400}]
     (path := tmp_path / "run.json").write_text(json.dumps(messages))
     counted = json.loads(run("count", path, "--policy", "tokens:1000", "--json").stdout)
-    assert 400 < counted["tokens"] <= 1000
+    assert 400 < counted["input_tokens"] <= 1000

@@ -67,18 +67,17 @@ def model_notice(name: str, assumed: Model) -> Notice:
     return Notice(f"{why}, so {assumed} is assumed.", "estimate")
 
 
-def usage_notice(which: str, facts: ModelFacts, marked: bool) -> Notice:
+def usage_notice(which: str, facts: ModelFacts, marked: bool, setup: Setup | None = None) -> Notice:
     if facts.cache is None:
         caching = "Nothing is taken as cached"
     elif facts.cache.opt_in and not marked:
         caching = "The prompt cache is off"
     else:
         caching = f"The prompt cache is simulated, with {PAUSE} seconds between calls that have no time"
-    return Notice(
-        f"No usage was recorded for {which}, so the tokens are our own count, without hidden reasoning. "
-        f"{caching}.",
-        "estimate",
-    )
+    why = f"No usage was recorded for {which}"
+    if setup:
+        why = "The conversation is replayed as it now stands, with its present settings"
+    return Notice(f"{why}, so the tokens are our own count, without hidden reasoning. {caching}.", "estimate")
 
 
 def reply_positions(messages: Sequence[Message]) -> list[int]:
@@ -98,7 +97,7 @@ def implied_calls(transcript: Transcript) -> dict[int, float | None]:
             times[position], asked = asked.at if asked and asked.at is not None else message.at, None
         elif message.enabled and message.role in ("user", "tool"):
             asked = message
-    if asked and (transcript.parameters is not None or not times):
+    if asked and (transcript.is_request or not times):
         times[len(messages)] = asked.at
     return times
 

@@ -254,7 +254,7 @@ class Replayer:
                     *own,
                     Notice("The last message has no reply, so no call is counted for it.", "estimate"),
                 ]
-            return (*own, usage_notice("these calls", self.facts, self.marks_cache))
+            return (*own, usage_notice("these calls", self.facts, self.marks_cache, self.transcript.setup))
         bill = dollars(Ledger([each.call for each in self.recorded]).known_cost)
         said = f"The run's own requests are counted and priced again on {self.facts.model}."
         if left_out := len(self.recorded) - len(self.placed):

@@ -137,7 +137,7 @@ def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, o
 
 
 def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
-    from playground.features.traces.findings import NOTHING_FOUND
+    from playground.features.traces.findings import nothing_found
     from playground.features.traces.wording import headline, share, token_line
 
     say(f"{headline(analysis)}\n{token_line(analysis)}\n")
@@ -147,7 +147,7 @@ def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
             say(f"  {quote.place}: {quote.text}")
         say(f"  {finding.cost} {finding.why}\n" if finding.cost else f"  {finding.why}\n")
     if not findings:
-        say(f"{NOTHING_FOUND}\n")
+        say(f"{nothing_found(analysis)}\n")
     say(f"{'Share':>5}{'Cost':>12}{'Tokens':>13}  Source")
     for name, part in analysis.by_source.items():
         say(f"{share(part, analysis):>5.0%}{dollars(part.cost):>12}{part.tokens:>13,}  {name}")

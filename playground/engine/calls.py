@@ -11,7 +11,7 @@ from decimal import Decimal
 from playground.core.billing import Usage
 from playground.core.call import Call, Purpose
 from playground.core.context import Source
-from playground.core.errors import InputError, ProviderError
+from playground.core.errors import InputError, PlaygroundError, ProviderError
 from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, ProviderState
 from playground.core.notice import Notice
@@ -249,3 +249,21 @@ class _Progress:
                 call = replace(call, reply=None)
         billed = accepted or self.text or self.reasoning or self.usage
         return call if billed else replace(call, usage=Usage(), cost=Decimal(0))
+
+
+def failed(call: Call, error: PlaygroundError) -> Call:
+    fault = error.fault if isinstance(error, ProviderError) else "request"
+    return replace(call, outcome="failed", error=str(error), fault=fault, cost=Decimal(0))
+
+
+def completed(call: Call, reported: Usage | None, estimate: Usage, seconds: float) -> Call:
+    """Billed at the estimate where the server reported no usage."""
+    usage = reported or estimate
+    return replace(
+        call,
+        outcome="complete",
+        usage=usage,
+        standing="reported" if reported else "estimated",
+        cost=call.prices.cost(usage) if call.prices else None,
+        seconds=seconds,
+    )

@@ -9,8 +9,7 @@ from playground.core.errors import PlaygroundError
 from playground.core.message import Message
 from playground.core.model import Model
 from playground.engine.access import Access
-from playground.engine.calls import new_call
-from playground.engine.settling import completed, failed
+from playground.engine.calls import completed, failed, new_call
 from playground.store import Chat
 from playground.tokens import counter_for
 from playground.wire import LocalServer, completion_body

@@ -12,8 +12,7 @@ from playground.core.billing import Usage
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.model import Model
 from playground.engine.access import Access, Target
-from playground.engine.calls import begin, new_call
-from playground.engine.settling import completed, failed
+from playground.engine.calls import begin, completed, failed, new_call
 from playground.store import Chat
 from playground.text.search import Embedder, EndpointEmbedder, local_embedder
 from playground.tokens import counter_for

@@ -1,5 +1,6 @@
 """The next call as the list stands. `run_turn` sends exactly this, so what is shown is what is sent."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from playground.core.errors import OVERFLOW_ADVICE
 from playground.core.model import Model
 from playground.core.notice import Notice
 from playground.core.request import Request
+from playground.core.settings import Routing
 from playground.core.setup import Setup
 from playground.engine.access import Access, Target
 from playground.engine.embeddings import NotEmbedded, embedder_for
@@ -19,11 +21,11 @@ from playground.engine.inputs import inputs_for, passages_for, question_in
 from playground.engine.overflow import remedies
 from playground.engine.reasoning import with_room
 from playground.engine.redaction import as_sendable, sendable_notes
-from playground.engine.routing import reason_to_route
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts
 from playground.store import Chat
 from playground.text.framing import frame_passages
+from playground.text.wording import counted
 from playground.tokens import correction, counter_for, shares_as_read
 from playground.tools import offered
 from playground.wire import Encoded, encode, messages_sent
@@ -133,3 +135,22 @@ def _with_reasoning_sent(context: Context, request: Request, counter: Counter) -
     """Only the encoder knows which reasoning it drops, as it must once the text before it has changed."""
     tokens = sum(shares.get("reasoning", 0) for shares in shares_as_read(messages_sent(request), counter))
     return replace(context, by_source={**context.by_source, "reasoning": tokens})
+
+
+_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
+_DEMANDING = re.compile(
+    r"```|\b(?:why|explain|analy[sz]e|compare|design|debug|prove|refactor|implement|write|plan)\b"
+    r"|step by step|为什么|解释|分析|比较|设计|证明|实现|写",
+    re.IGNORECASE,
+)
+
+
+def reason_to_route(question: str, routing: Routing) -> str:
+    """Why this turn may go to the cheaper model; empty if it may not."""
+    words = len(_WORD.findall(question))
+    if not 0 < words <= routing.max_words or _DEMANDING.search(question):
+        return ""
+    return (
+        f"Routed to {routing.model}: the message has {counted(words, 'word')} "
+        f"(the limit is {routing.max_words}) and asks for no code, writing or reasoning."
+    )

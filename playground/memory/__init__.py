@@ -6,13 +6,12 @@ Start at `assembly.py`. It runs the four stages in `stages/` over a Plan, and ea
 
 from playground.memory.assembly import assemble, next_note
 from playground.memory.inputs import AssemblyInputs
-from playground.memory.jobs import NoteJob
+from playground.memory.jobs import SUMMARY_PROMPT, NoteJob
 from playground.memory.notes import fact_lines, is_partial
 from playground.memory.pairing import MISSING as UNPAIRED
 from playground.memory.parsing import parse_policy
 from playground.memory.policy import OPTIONS, Option, Policy, Preset
 from playground.memory.presets import PRESETS
-from playground.memory.prompts import SUMMARY_PROMPT
 from playground.memory.runs import runs_of
 
 __all__ = [

@@ -65,6 +65,11 @@ class Transcript:
         return self
 
     @property
+    def is_request(self) -> bool:
+        """Whether it is a body to be sent, and not a saved conversation. Gemini's bodies name no model."""
+        return self.parameters is not None and bool(self.model or self.protocol == "gemini")
+
+    @property
     def own_model(self) -> Model | None:
         """None if the file names none, or none that we can place."""
         return own_model(self.model, self.protocol)

@@ -120,7 +120,7 @@ def test_ctrl_c_is_status_130(file, monkeypatch):
         done = Mock(wait=Mock(side_effect=[KeyboardInterrupt, True]))
         return Mock(done=done, total=2)
 
-    monkeypatch.setattr("playground.features.experiments.start", start)
+    monkeypatch.setattr("playground.features.experiments.runner.start", start)
     result = run("experiment", file, "--json")
     assert result.exit_code == 130
     assert [each["not_run"] for each in json.loads(result.stdout)["variants"]] == [1, 1]

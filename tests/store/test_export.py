@@ -93,7 +93,11 @@ FAULTS = [
     (("conversations", 0, "setup", "temperature"), float("nan"), "setup.temperature should be from 0 to 2"),
     (("conversations", 0, "setup", "tools", "max_rounds"), 10**9, "max_rounds should be from 0 to 100"),
     (("conversations", 0, "setup", "model"), "gpt", "setup.model cannot be used.*PROVIDER:NAME"),
-    (("conversations", 0, "messages", 1, "role"), "boss", r"conversations\[0\].messages\[1\].role is wrong"),
+    (
+        ("conversations", 0, "messages", 1, "role"),
+        "boss",
+        r"conversations\[0\].messages\[1\].role: it should be",
+    ),
     (("conversations", 0, "messages", 0, "parts", 0), {"txt": "a"}, r"parts\[0\] has no kind"),
     (("conversations", 0, "messages", 0, "parts"), [0] * 10_001, "over 10,000 items"),
     (("conversations", 0, "calls", 0, "cost"), "1e-999999", r"calls\[0\].cost has too many digits"),

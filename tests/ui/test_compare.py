@@ -18,7 +18,7 @@ from playground.features.compare.examples import example
 from playground.features.compare.probes import Probe
 from playground.store import Store
 from playground.text.wording import counted
-from playground.ui.compare import shared
+from playground.ui.compare import view as shared
 from tests.engine.scenes import Server
 from tests.features.compare.talks import talk
 from tests.pages import bound_widget, html_of, open_page, rerun
@@ -114,7 +114,7 @@ def test_suggested_probes_keep_their_caution_until_they_are_reworded():
 def test_a_search_that_wins_on_suggested_probes_is_called_a_best_case():
     page = on_open_conversation(talk(25), "Probes")
     assert "is a best case" in advice(page)
-    assert "without searching is full." in advice(page)
+    assert "without searching is full history." in advice(page)
     own = ("p.csv", b"question,evidence\nTell me my name,1\n", "text/csv")
     page.file_uploader[0].set_value(own)
     assert "best case" not in advice(on_tab(page, "Probes"))

@@ -73,7 +73,7 @@ def test_a_wrong_link_and_a_faulty_file_are_reported_as_text(tmp_path, monkeypat
     monkeypatch.setenv("PLAYGROUND_LESSONS", str(tmp_path))
     page = open_lesson("<b>")
     assert "There is no lesson called “&lt;b&gt;”" in html_of(page)
-    assert "ours.yaml: id: this field is required" in html_of(page)
+    assert "ours.yaml: id: it is missing" in html_of(page)
     assert "Start lesson 1" in labels(page)
 
 

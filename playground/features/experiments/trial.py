@@ -11,7 +11,6 @@ from playground.core.note import Note
 from playground.engine import Access, finish_turn, preview
 from playground.features.experiments.experiment import Experiment, Input, Trial, Variant
 from playground.features.experiments.factors import depth_of
-from playground.features.experiments.filler import filler
 from playground.features.experiments.judging import judged
 from playground.features.experiments.result import Result, measured
 from playground.features.experiments.variables import fill_message
@@ -107,3 +106,23 @@ def send_trial(
         return result
     access = access_for(experiment, experiment.judge_model, given)
     return judged(experiment, trial.input, result, chat, access, cancel)
+
+
+_SHADES = "amber blue coral grey green ivory olive plum rust silver teal".split()  # noqa: SIM905
+_THINGS = "crate drum pallet basket trunk barrel carton hamper cage case tub rack chest".split()  # noqa: SIM905
+_LOADS = "candles rope tiles kettles blankets hinges paint gloves bolts mugs nets pegs".split()  # noqa: SIM905
+
+
+def filler(exchanges: int) -> list[Message]:
+    """A stocktaking log, whose names and numbers give a model things to confuse a planted fact with."""
+    messages = []
+    for at in range(exchanges):
+        thing = f"{_SHADES[at % len(_SHADES)]} {_THINGS[at % len(_THINGS)]}"
+        load, number = _LOADS[at * 7 % len(_LOADS)], 100 + at * 337 % 900
+        messages += [
+            Message.of(
+                "user", f"For the stock log: the {thing} of {load} went to bay {number} this morning."
+            ),
+            Message.of("assistant", f"Logged as entry {at + 1}."),
+        ]
+    return messages

@@ -113,7 +113,7 @@ class Lesson(Section):
         if any(getattr(condition.value, "than_before", None) for condition in first.check) or any(
             figure[1] for text in texts for figure in FIGURE.finditer(text)
         ):
-            raise InputError("steps.1: the first step has no step before it to compare with")
+            raise InputError("steps[1]: the first step has no step before it to compare with")
         return self
 
     def _words(self) -> Iterator[tuple[str, str]]:
@@ -121,7 +121,7 @@ class Lesson(Section):
             for field, entries in (("check", step.check), ("show", step.show)):
                 for at, entry in enumerate(entries, 1):
                     if isinstance(entry.value, tuple) and entry.kind != "body_has":
-                        yield from ((f"steps.{number}.{field}.{at}", word) for word in entry.value)
+                        yield from ((f"steps[{number}].{field}[{at}]", word) for word in entry.value)
 
     def opening(self) -> Conversation:
         return Conversation(message for said in self.messages for message in said.messages())

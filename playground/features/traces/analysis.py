@@ -109,7 +109,9 @@ class Analysis:
             said.append("The mock answered, so tokens and cost are simulated and nothing was spent on it.")
         said += map(str, ledger.notices)
         if ledger.unpriced:
-            names = sorted({opening(call.model.name, 40) for call in ledger.unpriced})
+            names = sorted(
+                {opening(call.request.model_name or call.model.name, 40) for call in ledger.unpriced}
+            )
             some = (
                 "these calls"
                 if len(ledger.unpriced) == len(self.calls) > 1

@@ -7,11 +7,10 @@ from playground.core.conversation import Conversation
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.core.request import as_tool_name
 from playground.text.loose_json import as_text, objects
+from playground.transcripts.chat_exports import Node, current_branch, split_at_results
 from playground.transcripts.fields import read_role, read_time, text_of_blocks
 from playground.transcripts.format import JsonFormat
-from playground.transcripts.tool_use import split_at_results
 from playground.transcripts.transcript import Transcript
-from playground.transcripts.tree import Node, current_branch
 
 
 def _read(record: dict[str, Any]) -> Transcript:

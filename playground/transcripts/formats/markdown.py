@@ -28,11 +28,10 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, Part, Role, Text, ToolCall, ToolResult
 from playground.core.notice import Notice
 from playground.transcripts.decoding import unix_lines
-from playground.transcripts.fences import fenced_lines
 from playground.transcripts.fields import MODEL_NAME, SPEAKERS, read_role
 from playground.transcripts.format import Candidate, Found, TextFormat
-from playground.transcripts.preamble import read_preamble
 from playground.transcripts.transcript import Transcript
+from playground.transcripts.typed_text import fenced_lines, read_preamble
 
 _START = "<!-- conversation -->"
 _NAMES = "|".join([*SPEAKERS, "you", "me", "model"])

@@ -10,11 +10,10 @@ from playground import wire
 from playground.core.conversation import Conversation
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.text.loose_json import an_object, as_text, objects
+from playground.transcripts.chat_exports import Node, current_branch, split_at_results
 from playground.transcripts.fields import read_role, read_time, text_of_blocks
 from playground.transcripts.format import JsonFormat
-from playground.transcripts.tool_use import split_at_results
 from playground.transcripts.transcript import Transcript
-from playground.transcripts.tree import Node, current_branch
 
 _DETAILS = re.compile(r'<details type="(reasoning|tool_calls|code_interpreter)"([^<>]*+)>')
 _ATTRIBUTE = re.compile(r' (\w++)="([^"]*+)"')

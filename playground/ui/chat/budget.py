@@ -9,8 +9,7 @@ from playground.core.context import Context
 from playground.engine import Preview
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
-from playground.ui.widgets.legend import swatch
-from playground.ui.widgets.text import counted
+from playground.ui.widgets.text import counted, swatch
 
 _RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"
 _NEARLY_FULL = 0.9

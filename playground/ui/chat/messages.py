@@ -1,5 +1,6 @@
 """The list: each message, what becomes of it in the next call, and the buttons that change it."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -7,15 +8,16 @@ import streamlit as st
 from playground.analysis import editing
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
+from playground.features.chat.starters import Example, examples, is_untouched
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.editor import open_editor
 from playground.ui.chat.rows import rows_html
-from playground.ui.chat.sending import regenerate, show_live_reply
+from playground.ui.chat.sending import regenerate, send, show_live_reply
 from playground.ui.chat.view import ChatView, pick_call
-from playground.ui.chat.welcome import show_welcome
+from playground.ui.chat.warm_up import warm_up
 from playground.ui.widgets.clickable import clickable
-from playground.ui.widgets.notices import later
+from playground.ui.widgets.notices import later, show_errors
 
 ROWS = 30
 """Drawn at once, so that a long history costs no more to draw than a short one."""
@@ -86,3 +88,38 @@ def _act_on_message(chat: Chat, verb: str, message_id: str, at: int) -> None:
         later(
             f"Forked after message {at + 1}. The fork is open in Chat; the original is under Conversations."
         )
+
+
+_PAUSE_SECONDS = 0.9
+
+
+def show_welcome(chat: Chat) -> None:
+    st.subheader("A chat model remembers nothing", anchor=False)
+    st.markdown(
+        "Its memory is whatever the app sends again, and pays for again, on every call. "
+        "Play an example, or type **My name is Ada** below and then ask for your name."
+    )
+    for example in examples():
+        button, about = st.columns([6, 5], vertical_alignment="center")
+        button.button(
+            example.title,
+            icon=":material/play_arrow:",
+            type="primary" if example is examples()[0] else "secondary",
+            width="stretch",
+            on_click=show_errors(_play),
+            args=(chat, example),
+        )
+        about.caption(example.about)
+    if not state.access(chat.setup.model).live:
+        st.caption("A mock answers, from the request alone. It needs no key and costs nothing.")
+    warm_up()
+
+
+def _play(chat: Chat, example: Example) -> None:
+    # One click sends many turns, so it never goes to a model that costs money.
+    state.use_the_mock()
+    setup = replace(example.setup, model=chat.setup.model)
+    played = state.open_chat(chat.workspace.create(example.conversation, title=example.title, setup=setup))
+    if is_untouched(chat):
+        chat.workspace.delete(chat.id)
+    send(played, example.says, _PAUSE_SECONDS)

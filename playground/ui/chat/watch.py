@@ -1,11 +1,13 @@
 """Beside the list: the budget, a chart, and the payload."""
 
+from html import escape
+
 import streamlit as st
 
+from playground.core.billing import dollars
 from playground.ui.chat.budget import show_budget
 from playground.ui.chat.charts import show_chart
 from playground.ui.chat.payload import show_payload
-from playground.ui.chat.totals import show_totals
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 
@@ -23,3 +25,35 @@ def show_watch(view: ChatView, protocols: bool = False) -> None:
             show_chart(view)
         with notices.shown_here():
             show_payload(view, protocols)
+
+
+def show_totals(view: ChatView) -> None:
+    ledger = view.ledger
+    if not ledger.turns:
+        st.empty()
+        return
+    last, total = ledger.turns[-1], ledger.running_costs[-1]
+    reply, share = last.reply, ledger.resent_share
+    kind = "simulated" if not reply.live else "real" if reply.standing != "estimated" else "real, estimated"
+    figures = {
+        "last turn": dollars(last.cost),
+        f"so far ({kind})": dollars(total),
+        "per 1,000 conversations": dollars(total and total * 1000),
+        "of input was resent": "–" if share is None else f"{share:.0%}",
+    }
+    cells = "".join(f"<div><b>{value}</b><span>{label}</span></div>" for label, value in figures.items())
+    html = f'<div class="cp-figures">{cells}</div>'
+    if reply.usage.input and (reply.usage.cached or reply.prefix_break):
+        broke = f" The cache missed because {reply.prefix_break}." if reply.prefix_break else ""
+        line = escape(f"Cached: {reply.usage.cached:,} of {reply.usage.input:,} input tokens.{broke}")
+        html += f'<div class="cp-quiet cp-cache-line">{line}</div>'
+    html += "".join(notices.as_html(text, "warning") for text in (reply.warning, _spend_alert(view)) if text)
+    st.html(html)
+
+
+def _spend_alert(view: ChatView) -> str:
+    workspace = view.chat.workspace
+    alert = workspace.settings().caps.alert_per_day
+    if alert is None or (spent := workspace.spent_today()) < alert:
+        return ""
+    return f"Spend alert: {dollars(spent)} of real calls today, and your alert is set at {dollars(alert)}."

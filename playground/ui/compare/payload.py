@@ -19,7 +19,7 @@ from playground.features.compare.survival import Asking
 from playground.ui.widgets import notices
 from playground.ui.widgets.call import payload_html, pick_view, show_call
 from playground.ui.widgets.dialogs import open_dialog
-from playground.ui.widgets.legend import swatch
+from playground.ui.widgets.text import swatch
 from playground.wire import encode
 
 _MOST_RANGES = 30

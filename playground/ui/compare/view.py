@@ -1,13 +1,15 @@
 """All that the page shows. The work behind it is kept for the visit, so that a click redoes none."""
 
+import threading
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
 
+from playground.analysis.assumptions import Assumptions
 from playground.analysis.replay import Replayer
 from playground.core.settings import Settings
 from playground.features.compare.comparison import Comparison
@@ -19,7 +21,6 @@ from playground.features.compare.sweep import Sweep, sweep
 from playground.transcripts import Transcript
 from playground.ui.compare.own_probes import own_probes
 from playground.ui.compare.question import CompareChoices
-from playground.ui.compare.shared import shared_sweep
 from playground.ui.compare.sources import OPEN
 from playground.ui.widgets.choices import select
 from playground.ui.widgets.importer import import_label
@@ -157,3 +158,23 @@ def _version(transcript: Transcript) -> Hashable:
 def _kept(results: LRUCache[Hashable, Any], key: Hashable, make: Callable[[], Value]) -> Value:
     value: Value = results[key] if key in results else results.setdefault(key, make())
     return value
+
+
+sweeps = LRUCache[Hashable, Sweep](12)
+_lock = threading.Lock()
+
+
+def shared_sweep(
+    comparison: Comparison, chosen: tuple[Assumptions, str], make: Callable[[Comparison], Sweep]
+) -> Sweep:
+    """For a bundled example with its own probes, the usual goal and the published prices."""
+    replayer, probes = comparison.replayers[0], comparison.probes
+    key = (replayer.title, probes, replayer.setup, replayer.facts, replayer.summariser)
+    with _lock:
+        found = sweeps.get(key)
+    if found is None:
+        # Outside the lock: no visit waits for another, whose work a click may interrupt.
+        found = make(Comparison([Replayer(replayer.transcript, *chosen)], [probes]))
+        with _lock:
+            sweeps[key] = found
+    return replace(found, outcomes=comparison.adopt(found.outcomes))

@@ -1,4 +1,4 @@
-"""The list of lessons, with how far the visitor has got in each."""
+"""What surrounds a lesson: the list of all of them, its header, and the presenter's controls."""
 
 from html import escape
 
@@ -6,11 +6,15 @@ import streamlit as st
 
 from playground.features.lessons.lesson import Lesson
 from playground.features.lessons.loading import Course
-from playground.features.lessons.progress import progress_of
+from playground.features.lessons.progress import Attempt, progress_of, reset
 from playground.ui import state
-from playground.ui.lessons.place import LessonPosition, go_to
+from playground.ui.chat.sending import wait_until_idle
+from playground.ui.lessons.guide import show_prediction, show_step, show_takeaway
+from playground.ui.lessons.place import LessonPosition, go_to, last_slide
 from playground.ui.widgets import notices
 from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.scripts import script
+from playground.ui.widgets.text import formatted
 
 
 def show_listing(course: Course) -> None:
@@ -54,3 +58,74 @@ def _card(number: int, lesson: Lesson, passed: int) -> str:
         f'<b>{number}. {escape(lesson.title)}</b><span class="cp-quiet">{escape(lesson.about)}</span>'
         f"<small>{standing}</small></button>"
     )
+
+
+def keep_on_the_mock() -> None:
+    """Chat's components send with the visit's own Access, so it is that which has to change."""
+    if state.use_the_mock():
+        st.toast("Lessons run on the mock, so the real model is now off. Switch it on again in Chat.")
+
+
+def show_header(course: Course, attempt: Attempt, place: LessonPosition) -> None:
+    lesson = attempt.lesson
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="lesson-header"):
+        st.button("All lessons", icon=":material/arrow_back:", on_click=go_to, args=(None,))
+        st.html(
+            f'<h3 class="cp-lesson-title">{course.number(lesson)}. {escape(lesson.title)}</h3>'
+            '<span class="cp-quiet">A mock answers. Nothing is spent.</span>'
+        )
+        st.button(
+            "Reset", icon=":material/restart_alt:", on_click=notices.show_errors(_reset), args=(attempt,)
+        )
+        if st.button("Continue in Chat", icon=":material/forum:"):
+            state.open_chat(attempt.fork())
+            st.switch_page("pages/chat.py")
+        st.button(
+            "Stop presenting" if place.slide else "Present",
+            icon=":material/co_present:",
+            on_click=go_to,
+            args=(LessonPosition(lesson, None if place.slide else 1),),
+        )
+
+
+def _reset(attempt: Attempt) -> None:
+    wait_until_idle(attempt.chat)
+    reset(state.workspace(), attempt.lesson)
+
+
+def show_slide(course: Course, attempt: Attempt, slide: int) -> None:
+    lesson = attempt.lesson
+    is_step = 1 < slide < last_slide(lesson)
+    with st.container(key="presenter", gap="xsmall"):
+        with st.container(key="slide", gap="small"):
+            if is_step:
+                show_step(attempt, slide - 1)
+            elif slide == 1:
+                show_prediction(attempt)
+            else:
+                show_takeaway(attempt)
+        if st.session_state.get("speaker-notes"):
+            notes = (lesson.steps[slide - 2].notes if is_step else "") or lesson.notes
+            st.html(f'<div class="cp-speaker-notes">{formatted(notes or "This lesson has no notes.")}</div>')
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            for name, arrow, offset in (("back", "← Back", -1), ("next", "Next →", 1)):
+                place = _beside(course, attempt, slide, offset)
+                st.button(
+                    arrow,
+                    key=f"slide-{name}",
+                    type="primary" if offset > 0 else "secondary",
+                    disabled=place is None,
+                    on_click=go_to,
+                    args=(place,),
+                )
+            st.toggle("Speaker notes", key="speaker-notes")
+            st.caption(f"{slide} of {last_slide(lesson)}", width="content")
+    script("lesson_keys")(key="lesson_keys")
+
+
+def _beside(course: Course, attempt: Attempt, slide: int, offset: int) -> LessonPosition | None:
+    """The slides run on from one lesson into the next."""
+    if 1 <= slide + offset <= last_slide(attempt.lesson):
+        return LessonPosition(attempt.lesson, slide + offset)
+    other = course.beside(attempt.lesson, offset)
+    return LessonPosition(other, 1 if offset > 0 else last_slide(other)) if other else None

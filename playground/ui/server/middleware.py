@@ -5,17 +5,18 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from playground.core.errors import InputError, PlaygroundError
 from playground.ui.server import cookie
 from playground.ui.server.gate import Gate
 from playground.ui.server.hosting import Hosting
-from playground.ui.server.links import Links
 from playground.ui.server.startup import start_serving
 from playground.ui.server.upload_limit import UploadLimit
 
@@ -91,3 +92,25 @@ def _is_own_host(host: str) -> bool:
         return any(fnmatchcase(name, pattern.lower()) for pattern in patterns) or bool(ip_address(name))
     except ValueError:
         return False
+
+
+_PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex"}
+
+
+class Links:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        token = HTTPConnection(scope).query_params.get("share") if scope.get("method") == "GET" else None
+        answer = self.app if token is None else await run_in_threadpool(_answer, token)
+        await answer(scope, receive, send)
+
+
+def _answer(token: str) -> Response:
+    from playground.store import Store, links
+
+    try:
+        return HTMLResponse(links.page(Store.default(), token), headers=_PRIVATE)
+    except PlaygroundError as error:
+        return PlainTextResponse(str(error), 404 if isinstance(error, InputError) else 503, _PRIVATE)

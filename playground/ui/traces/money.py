@@ -9,21 +9,21 @@ from playground.analysis.colours import SOURCE_COLOURS
 from playground.analysis.finding import Finding
 from playground.core.billing import dollars
 from playground.features.traces.analysis import Analysis
-from playground.features.traces.findings import NOTHING_FOUND
+from playground.features.traces.findings import nothing_found
 from playground.features.traces.items import CostItem
 from playground.features.traces.wording import share
 from playground.text.table import table_html
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.clickable import clickable
-from playground.ui.widgets.legend import swatch
-from playground.ui.widgets.text import with_code
+from playground.ui.widgets.text import swatch, with_code
 
 _ITEMS_SHOWN, _TOOLS_SHOWN = 10, 15
 _OF_A_TOOL = {"tool definitions": "Definition", "tool calls": "Calls", "tool results": "Results"}
 
 
 def show_findings(view: TraceView) -> None:
-    cards = "".join(map(_finding_html, view.findings)) or f'<div class="cp-quiet">{NOTHING_FOUND}</div>'
+    cards = "".join(map(_finding_html, view.findings))
+    cards = cards or f'<div class="cp-quiet">{nothing_found(view.analysis)}</div>'
     html = f'<div class="cp-heading">Findings</div>{cards}'
     clickable(html, "traces-findings", lambda number: view.go_to_call(int(number)))
 

@@ -61,3 +61,8 @@ def _highlighted(code: str, language: str, _attributes: str) -> str:
     lexer = get_lexer_by_name(language.lower(), stripnl=False)
     html: str = highlight(code, lexer, HtmlFormatter(nowrap=True, classprefix="cp-code-"))
     return html
+
+
+def swatch(colour: str, label: str) -> str:
+    """HTML for a legend entry. A colour is never shown without its label."""
+    return f'<span class="cp-key"><i style="background:{colour}"></i>{escape(label)}</span>'

@@ -32,7 +32,9 @@ def round_of(tool, output, **arguments):
 def replayer(messages, **setup):
     """As from a request body, whose last message takes a call though it has no reply."""
     setup = Setup(**{"model": "openai:gpt-4o", **setup})
-    return Replayer(Transcript("", Conversation(messages), setup=setup, parameters=Parameters()))
+    return Replayer(
+        Transcript("", Conversation(messages), model="gpt-4o", setup=setup, parameters=Parameters())
+    )
 
 
 def comparing(messages, probes=(), **setup):

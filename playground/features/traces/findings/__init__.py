@@ -17,7 +17,7 @@ from playground.features.traces.findings.history import (
 from playground.features.traces.findings.inspected import inspected
 from playground.features.traces.findings.waste import repeated_outputs, unused_tools
 
-NOTHING_FOUND = (
+_CHECKED = (
     "Nothing was found. The requests were checked for dropped messages, cache misses, unused tools, repeated "
     "outputs, secrets, and instructions in tool results."
 )
@@ -52,3 +52,9 @@ def findings_in(analysis: Analysis, progress: Progress = quietly) -> list[Findin
     found.sort(key=lambda finding: (finding.rule in _FORGETS, finding.saving or 0), reverse=True)
     named = {finding.rule for finding in found}
     return found + [finding for finding in inspected(analysis, progress) if finding.rule not in named]
+
+
+def nothing_found(analysis: Analysis) -> str:
+    """Says what was checked."""
+    has_messages = any(call.length for call in analysis.calls)
+    return _CHECKED if has_messages else "This log holds usage but no messages, so nothing could be checked."

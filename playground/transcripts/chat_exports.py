@@ -1,9 +1,11 @@
-"""Chat apps keep edits and regenerated replies as a tree. This finds the branch that was on screen."""
+"""What chat apps' exports have in common: a tree of messages, and tool use inside a reply."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from playground.core.errors import InputError
+from playground.core.message import Message, Part, Role, Text, ToolResult
 
 
 class Node(NamedTuple):
@@ -47,3 +49,15 @@ def _time_of(key: object, nodes: Mapping[str, Node], known: dict[object, float])
         key = nodes[key].parent
     known.update(dict.fromkeys(climbed, at))
     return at
+
+
+def split_at_results(role: Role, parts: Iterable[Part], at: float | None) -> list[Message]:
+    """Chat apps keep a whole tool loop in one reply. Each result becomes a message; blank text goes."""
+    messages: list[Message] = []
+    said = (part for part in parts if not isinstance(part, Text) or part.text.strip())
+    for are_results, run in groupby(said, lambda part: isinstance(part, ToolResult)):
+        if are_results:
+            messages += [Message("tool", (result,), at=at) for result in run]
+        else:
+            messages.append(Message(role, tuple(run), at=at))
+    return messages

@@ -1,7 +1,28 @@
-"""What stands above the first speaker in typed text or Markdown."""
+"""What typed text and Markdown have in common: code fences, and what stands above the first speaker."""
+
+import re
+from collections.abc import Iterable
 
 from playground.core.notice import Notice
 from playground.transcripts.format import Found
+
+_MARK = re.compile(r"(`{3,}+|~{3,}+)([^`]*+)")
+
+
+def fenced_lines(lines: Iterable[str]) -> set[int]:
+    """A fence that is never closed holds nothing, or one stray mark would swallow every later message."""
+    inside: set[int] = set()
+    opened, fence = 0, ""
+    for number, line in enumerate(lines):
+        if not (mark := _MARK.fullmatch(line.strip())) or not mark[1].startswith(fence):
+            continue
+        if fence and not mark[2]:
+            inside.update(range(opened + 1, number))
+            fence = ""
+        else:
+            opened, fence = number, mark[1]
+    return inside
+
 
 _LONGEST_TITLE = 200
 
