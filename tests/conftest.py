@@ -25,6 +25,7 @@ def private_environment(tmp_path, monkeypatch):
     for provider in PROVIDERS.values():
         monkeypatch.delenv(provider.key_variable, raising=False)
     monkeypatch.setenv("PLAYGROUND_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PLAYGROUND_MODELS", str(tmp_path / "models"))
     uploads.kept.clear()
     # So that no test begins to fail on the day that a model retires.
     monkeypatch.setattr(retirement, "today", lambda: date(2026, 12, 1))

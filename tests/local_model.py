@@ -1,8 +1,8 @@
 """A real model on loopback, and a proxy that keeps the exact bytes sent to it."""
 
 import os
-import shutil
 import subprocess
+import sys
 import time
 from http.client import HTTPConnection
 from pathlib import Path
@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
+from playground.local.process import stop_all
 from tests.loopback import free_port, recording_server
 from tests.needs import ROOT, require
 
@@ -50,12 +51,12 @@ def model_folder():
 @pytest.fixture(scope="session")
 def model_server(model_folder, tmp_path_factory):
     """The base URL, ending in /v1, of llama.cpp serving MODEL_NAME."""
-    require(shutil.which("llama-server") or (CACHE / "llama.cpp/bin/llama-server").is_file(), NOT_PREPARED)
     port = free_port()
     log = tmp_path_factory.mktemp("model-server") / "log"
     # One thread: on a busy machine several mostly wait for each other.
-    command = [ROOT / "scripts/model-server", "--port", str(port), "--threads", "1"]
-    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
+    command = [sys.executable, ROOT / "scripts/serve-model.py", "--port", str(port), "--threads", "1"]
+    env = os.environ | {"PLAYGROUND_MODELS": str(CACHE), "PYTHONPATH": str(ROOT)}
+    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output, env=env) as server:
         try:
             deadline = time.monotonic() + 120
             while not _is_healthy(port):
@@ -65,6 +66,16 @@ def model_server(model_folder, tmp_path_factory):
             yield f"http://127.0.0.1:{port}/v1"
         finally:
             server.kill()
+
+
+@pytest.fixture
+def small_model(model_folder, monkeypatch):
+    """Lets the app find the built-in models, and ends their processes afterwards."""
+    require((CACHE / "SmolLM2-360M/model.gguf").is_file(), NOT_PREPARED)
+    monkeypatch.setenv("PLAYGROUND_MODELS", str(CACHE))
+    monkeypatch.setenv("PLAYGROUND_MODEL_THREADS", "1")
+    yield
+    stop_all()
 
 
 def _is_healthy(port):

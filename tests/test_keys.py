@@ -62,7 +62,7 @@ def visiting(app, provider, shared):
         workspace = workspace_of(app, visitor.cookie) if shared else app.workspace()
         workspace.save_settings(Settings({"anthropic": provider.url}))
         chat = workspace.create(setup=Setup(MODEL))
-        visitor.open().press("Mock: ").choose("Real model")
+        visitor.open().press("Mock: ").choose("Provider")
         yield visitor, chat
 
 
@@ -125,7 +125,7 @@ def test_on_a_shared_server_neither_the_lent_key_nor_a_typed_one_gets_out(tmp_pa
         assert use_every_way(visitor, provider) == {TYPED}
         with Visitor(app) as other:
             workspace_of(app, other.cookie).create(setup=Setup(MODEL))
-            other.open().press("Mock: ").choose("Real model")
+            other.open().press("Mock: ").choose("Provider")
             assert use_every_way(other, provider) == {LENT}
         assert_no_key_anywhere(app, visitor, chat)
 

@@ -1,13 +1,14 @@
 """The Ledger: the one sum of Calls. Whatever shows a count or a cost asks it, so no two screens disagree."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
 from playground.core.billing import Standing, Usage, total_cost
 from playground.core.call import Call
 from playground.core.notice import Notice
+from playground.pricing import ModelFacts
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,20 @@ class Ledger:
         parts = list(ledgers)
         notices = dict.fromkeys(notice for each in parts for notice in each.notices)
         return cls([call for each in parts for call in each.calls], tuple(notices))
+
+    def as_if_hosted(self, hosted: ModelFacts) -> "Ledger":
+        """With a local model's calls priced as `hosted` would bill the same tokens, uncached.
+
+        Nothing was spent on them, so they then count with the mock's.
+        """
+
+        def priced(call: Call) -> Call:
+            if not (call.model.is_local and hosted.prices):
+                return call
+            cost = hosted.prices.cost(Usage(call.usage.input, output=call.usage.output))
+            return replace(call, live=False, prices=hosted.prices, cost=cost)
+
+        return replace(self, calls=list(map(priced, self.calls)))
 
     @cached_property
     def usage(self) -> Usage:

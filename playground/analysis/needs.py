@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from typing import Generic, NamedTuple, TypeVar
 
 import ahocorasick
+from cachetools import cached
 
 from playground.core.context import Context
 from playground.core.conversation import Conversation
@@ -109,7 +110,10 @@ class Needs:
         messages = everything.conversation
         used = {at: _used_by(messages[at]) for at in replies}
         self._automaton = _automaton({value for values in used.values() for value in values})
-        self._finder = Finder(lambda message: self._values_in(text_of(message)))
+        self._held_by = cached({}, key=lambda message: message.digest)(
+            lambda message: self._values_in(text_of(message))
+        )
+        self._finder = Finder(self._held_by)
 
         unsent = {at for span in everything.spans if not span.sent for at in range(span.start, span.stop)}
         offered = self._values_in(
@@ -133,6 +137,14 @@ class Needs:
         """By the position of each reply that has any."""
         self.opening = _standing_task(messages, replies)
         """The user messages before the first reply, if all later ones are only the output of commands."""
+
+    def limit_to(self, at: int, sent: Iterable[Message]) -> None:
+        """A reply that was really written from these messages cannot have needed anything else."""
+        if at in self.by_reply:
+            held = frozenset[str]().union(*map(self._held_by, sent))
+            self.by_reply[at] = tuple(need for need in self.by_reply[at] if need.value in held)
+            if not self.by_reply[at]:
+                del self.by_reply[at]
 
     def is_output(self, position: int, message: Message) -> bool:
         """Whether a tool or a command wrote it."""

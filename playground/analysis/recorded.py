@@ -241,6 +241,9 @@ def _use_rates_paid(calls: Sequence[Breakdown]) -> None:
         None if is_as_listed else _solve([(usage, cost) for _, usage, cost in known], calls[0].facts.prices)
     )
 
+    if paid and not paid.rates.input:  # A flat fee for each call fits "input is free", which is no rate.
+        paid = None
+
     @cache
     def corrected(listed: ModelFacts) -> ModelFacts:
         rules = listed.cache and replace(listed.cache, lifetime=max(listed.cache.lifetime, lifetime))

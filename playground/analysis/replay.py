@@ -311,7 +311,11 @@ class Replayer:
 
     @cached_property
     def needs(self) -> Needs:
-        return Needs(self.everything, [at for at in reply_positions(self.conversation) if at in self.pauses])
+        needs = Needs(self.everything, [at for at in reply_positions(self.conversation) if at in self.pauses])
+        for at, each in self.placed.items():
+            if each.request.messages.digest(each.length) != self.conversation.digest(at):
+                needs.limit_to(at, each.request.messages)
+        return needs
 
     @cached_property
     def tokens(self) -> int:

@@ -11,6 +11,7 @@ from playground.cli.compare import compare
 from playground.cli.convert import convert
 from playground.cli.count import count
 from playground.cli.experiment import experiment
+from playground.cli.explain import explain
 from playground.cli.forecast import forecast
 from playground.cli.frame import make_app
 from playground.cli.payload import payload
@@ -25,6 +26,7 @@ COMMANDS: list[Callable[..., None]] = [
     payload,
     count,
     send,
+    explain,
     convert,
     render,
     check,

@@ -1,6 +1,7 @@
 """Choices: a FILE with the options that shape its next request, and the Chat that they describe."""
 
 import inspect
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -8,7 +9,10 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import typer
+
 from playground.cli import options
+from playground.cli.compare_output import progress_line
 from playground.cli.files import read_bytes, read_documents, read_one, read_tools
 from playground.cli.output import note, warn
 from playground.core.call import Step
@@ -21,7 +25,7 @@ from playground.core.parameters import PARAMETER_NAMES
 from playground.core.setup import CustomTool, GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
-    from playground.engine import Access, Preview
+    from playground.engine import Access, Destination, Preview
     from playground.store import Chat, Workspace
     from playground.transcripts import Transcript
 
@@ -43,6 +47,7 @@ class Choices:
     top_p: options.TopPOption = None
     stop: options.StopOption = None
     seed: options.SeedOption = None
+    logprobs: options.LogprobsOption = None
     effort: options.EffortOption = None
     thinking_budget: options.ThinkingBudgetOption = None
     output_schema: options.OutputSchemaOption = None
@@ -78,23 +83,51 @@ def open_workspace(live: bool) -> "Workspace":
     return (Store.default() if live else Store.in_memory()).workspace()
 
 
+def access_for(live: bool, base_url: str | None) -> "Access":
+    from playground.engine import Access
+
+    return replace(Access.from_environment(live, base_url or ""), download=download)
+
+
+def download(model: Model) -> None:
+    """Asks first, if there is a terminal to ask in. A script that names the model has chosen it."""
+    from playground.local.download import Download
+    from playground.local.files import BUILT_IN, DOWNLOAD_MB, missing_runtime, models_folder
+
+    if reason := missing_runtime():
+        raise InputError(reason)
+    note(
+        f"{BUILT_IN[model.name].title} is a download of {DOWNLOAD_MB} MB, which is kept in {models_folder()}."
+    )
+    if sys.stdin.isatty() and not typer.confirm("Download it now?", default=True, err=True):
+        raise InputError("Nothing was downloaded.")
+    job = Download(model.name).start()
+    with progress_line() as progress:
+        while not job.done.wait(0.2):
+            progress(job.doing.partition(":")[0], job.share)
+    if job.error:
+        raise InputError(job.error)
+
+
 def note_unused_address(base_url: str | None, live: bool) -> None:
     if base_url and not live:
         note("The mock answers, since --base-url is called only with --live.")
 
 
-def open_chat(choices: Choices) -> "tuple[Chat, Access]":
-    from playground.engine import Access
+def open_chat(
+    choices: Choices, transcript: "Transcript | None" = None, keeps: bool = True
+) -> "tuple[Chat, Access]":
+    """`transcript` is the file, if it has been read. Unless it `keeps` them, live calls leave no trace."""
     from playground.tools import schema_faults
 
-    transcript = read_one(choices.file, choices.conversation)
+    transcript = transcript or read_one(choices.file, choices.conversation)
     setup = _setup(transcript, choices)
     _note_what_is_unused(transcript, choices)
     for fault in schema_faults(custom.tool for custom in setup.tools.custom):
         warn(fault)
     documents = (*transcript.documents, *read_documents(choices.documents or ()))
-    access = Access.from_environment(choices.live, choices.base_url or "")
-    chat = open_workspace(choices.live).create(
+    access = access_for(choices.live, choices.base_url)
+    chat = open_workspace(choices.live and keeps).create(
         transcript.conversation,
         title=transcript.title,
         setup=setup,
@@ -111,8 +144,13 @@ def next_request(choices: Choices, encoded: bool = True) -> "Preview":
     Unless it is to be shown `encoded`, what its protocol would change is not remarked on.
     """
     from playground.engine import make_notes
+    from playground.local.files import missing_runtime, needs_download
 
     chat, access = open_chat(choices)
+    model = Model.parse(chat.setup.model)
+    if choices.model and model.is_local and not (needs_download(model) or missing_runtime()):
+        # Its own counts cost nothing, so they need no --live.
+        access = access if access.live else replace(access, live=True, live_at=_only(chat, access, model))
     _guard_input(chat, access)
     upcoming = make_notes(chat, access)
     context = upcoming.context
@@ -121,6 +159,10 @@ def next_request(choices: Choices, encoded: bool = True) -> "Preview":
         warn(trouble)
     note_remarks((*upcoming.remarks, *(upcoming.encoded.changes if encoded else ())))
     return upcoming
+
+
+def _only(chat: "Chat", access: "Access", model: Model) -> "frozenset[Destination]":
+    return frozenset({access.target(model, chat.workspace.settings()).server})
 
 
 def note_remarks(remarks: Iterable[Notice]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 from playground.cli import options
-from playground.cli.choices import note_models, note_unused_address, open_workspace
+from playground.cli.choices import access_for, note_models, note_unused_address, open_workspace
 from playground.cli.compare_output import models_of, print_losses, print_table, progress_line
 from playground.cli.files import read_bytes, read_with_skips
 from playground.cli.output import FINDINGS, note, print_json, say, warn
@@ -187,7 +187,6 @@ def _probes(
 def _run_live(
     comparison: "Comparison", policies: "list[Policy]", workspace: "Workspace", base_url: str
 ) -> "ProbeJob":
-    from playground.engine import Access
     from playground.features.compare.live import ProbeJob, estimate
 
     policies = list(dict.fromkeys(policies))
@@ -197,7 +196,7 @@ def _run_live(
         f"cost {dollars(expected.cost)}.",
         "Estimate",
     )
-    run = ProbeJob(comparison, policies, workspace, Access.from_environment(True, base_url))
+    run = ProbeJob(comparison, policies, workspace, access_for(True, base_url))
     run.start().wait()
     if run.error:
         raise InputError(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from playground.cli.choices import note_unused_address, open_workspace
+from playground.cli.choices import access_for, note_unused_address, open_workspace
 from playground.cli.files import read_bytes
 from playground.cli.options import BaseUrlOption, JsonOption, LiveOption
 from playground.cli.output import FINDINGS, STOPPED, note, print_json, say, warn
@@ -44,7 +44,6 @@ def experiment(
     as_json: JsonOption = False,
 ) -> None:
     """Run an experiment's variants on its inputs. Status 1 if an expectation fails."""
-    from playground.engine import Access
     from playground.features.experiments.cautions import cautions
     from playground.features.experiments.estimate import estimate
     from playground.features.experiments.file import read_experiment
@@ -70,7 +69,7 @@ def experiment(
     for caution in filter(None, (remark, *cautions(plan))):
         warn(caution)
 
-    workspace, access = open_workspace(live or only_estimate), Access.from_environment(live, base_url or "")
+    workspace, access = open_workspace(live or only_estimate), access_for(live, base_url)
     run = latest_run(workspace, plan, live=True) if resume else new_run(workspace, plan, live)
     if run is None:
         raise InputError(

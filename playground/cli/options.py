@@ -40,7 +40,9 @@ PolicyOption = Annotated[
         "--policy", metavar="POLICY", help="What to send, such as window:20 or tokens:4000. Default: full."
     ),
 ]
-LiveOption = Annotated[bool, Option("--live", help="Call the real model, not the mock. This spends money.")]
+LiveOption = Annotated[
+    bool, Option("--live", help="Call the real model, not the mock. A hosted one costs money.")
+]
 BaseUrlOption = Annotated[
     str | None,
     Option(
@@ -71,6 +73,15 @@ StopOption = Annotated[
     list[str] | None, Option("--stop", metavar="TEXT", help="End the reply at this text. Repeatable.")
 ]
 SeedOption = Annotated[int | None, Option("--seed", metavar="N", help="A seed for sampling.")]
+LogprobsOption = Annotated[
+    int | None,
+    Option(
+        "--logprobs",
+        metavar="N",
+        **_within("logprobs"),
+        help="Ask for the probability of each token of the reply, with N alternatives.",
+    ),
+]
 EffortOption = Annotated[
     str | None, Option("--effort", metavar="LEVEL", help=f"How hard to reason: {', '.join(EFFORTS)}.")
 ]

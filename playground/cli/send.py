@@ -23,6 +23,7 @@ from playground.cli.output import STOPPED, note, print_json, say, warn
 from playground.core.billing import Usage, dollars, total_cost
 from playground.core.call import Call, Turn
 from playground.core.errors import InputError, PlaygroundError
+from playground.core.events import ReplyToken
 from playground.core.message import Message, ToolCall, check_size
 from playground.text.wording import counted
 
@@ -62,7 +63,10 @@ def send(
     failed = turn.outcome not in ("complete", "waiting", "blocked")
     # A failed turn is printed only if it may have been paid for.
     if not failed or turn.reply or _usage(calls) != Usage():
-        (_print_json if as_json else _print_text)(turn, calls)
+        if as_json:
+            _print_json(turn, calls, with_tokens=chat.setup.logprobs is not None)
+        else:
+            _print_text(turn, calls)
     if turn.outcome == "stopped":
         raise typer.Exit(STOPPED)
     if failed:
@@ -108,8 +112,16 @@ def _bad_ending(call: Call) -> str:
     return ""
 
 
-def _print_json(turn: Turn, calls: Sequence[Call]) -> None:
+def _print_json(turn: Turn, calls: Sequence[Call], with_tokens: bool) -> None:
     usage = _usage(calls)
+    tokens = [
+        {
+            "token": token.text,
+            "probability": token.probability,
+            "alternatives": [{"token": text, "probability": chance} for text, chance in token.alternatives],
+        }
+        for token in _tokens(turn, calls)
+    ]
     print_json(
         {
             "reply": turn.reply,
@@ -121,6 +133,7 @@ def _print_json(turn: Turn, calls: Sequence[Call]) -> None:
             "outcome": turn.outcome,
             "calls": len(calls),
             "standing": _standing(calls),
+            **({"tokens": tokens} if with_tokens else {}),
         }
     )
 
@@ -130,6 +143,9 @@ def _print_text(turn: Turn, calls: Sequence[Call]) -> None:
         say(f"Tool call: {call.name}({call.arguments})")
     if turn.reply:
         say(turn.reply)
+    for token in _tokens(turn, calls):
+        others = ", ".join(f"{text!r} {chance:.1%}" for text, chance in token.alternatives)
+        say(f"{token.probability:>7.1%}  {token.text!r:<18}{others}")
     if turn.sources:
         say(f"Sources: {', '.join(turn.sources)}")
     if calls:
@@ -140,6 +156,11 @@ def _print_text(turn: Turn, calls: Sequence[Call]) -> None:
             f"cost {dollars(total_cost(call.cost for call in calls))} ({_standing(calls)})",
             label="Usage",
         )
+
+
+def _tokens(turn: Turn, calls: Sequence[Call]) -> tuple[ReplyToken, ...]:
+    """None of a reply that a guard blocked or redacted, since they would spell it out."""
+    return next((c.tokens for c in reversed(calls) if c.reply and c.reply.text == turn.reply), ())
 
 
 def _tool_calls(calls: Sequence[Call]) -> list[ToolCall]:

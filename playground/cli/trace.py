@@ -148,9 +148,9 @@ def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
         say(f"  {finding.cost} {finding.why}\n" if finding.cost else f"  {finding.why}\n")
     if not findings:
         say(f"{nothing_found(analysis)}\n")
-    say(f"{'Share':>5}{'Cost':>12}{'Tokens':>13}  Source")
+    say(f"{'Share':>5}{'Cost':>15}{'Tokens':>13}  Source")
     for name, part in analysis.by_source.items():
-        say(f"{share(part, analysis):>5.0%}{dollars(part.cost):>12}{part.tokens:>13,}  {name}")
-    say(f"\n{'Sent':>5}{'Cost':>12}{'Tokens':>13}  Costliest items")
+        say(f"{share(part, analysis):>5.0%}{dollars(part.cost):>15}{part.tokens:>13,}  {name}")
+    say(f"\n{'Sent':>5}{'Cost':>15}{'Tokens':>13}  Costliest items")
     for item in analysis.items[:_ITEMS_SHOWN]:
-        say(f"{item.sent:>5,}{dollars(item.cost):>12}{item.tokens:>13,}  {item.label}")
+        say(f"{item.sent:>5,}{dollars(item.cost):>15}{item.tokens:>13,}  {item.label}")

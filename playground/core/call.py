@@ -10,7 +10,7 @@ from playground.core.context import Source
 from playground.core.conversation import Conversation
 from playground.core.document import Passage
 from playground.core.errors import Fault
-from playground.core.events import StopReason
+from playground.core.events import ReplyToken, StopReason
 from playground.core.message import Message, new_id
 from playground.core.model import Model, ProtocolName
 from playground.core.notice import Notice
@@ -82,6 +82,8 @@ class Call:
     reply: Message | None = None
     """As much as arrived."""
     reasoning: str = ""
+    tokens: tuple[ReplyToken, ...] = ()
+    """Of the reply, if their probabilities were asked for and given."""
     stop_reason: StopReason | None = None
     error: str = ""
     fault: Fault | None = None

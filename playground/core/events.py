@@ -36,6 +36,21 @@ class Retrying:
 
 
 @dataclass(frozen=True, slots=True)
+class Queued:
+    """The local model is answering someone else."""
+
+    ahead: int
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyToken:
+    text: str
+    probability: float
+    alternatives: tuple[tuple[str, float], ...] = ()
+    """The likeliest tokens in its place, which may include itself."""
+
+
+@dataclass(frozen=True, slots=True)
 class Finished:
     """The last event of a stream that ended as it should."""
 
@@ -44,6 +59,7 @@ class Finished:
     stop_reason: StopReason = "end"
     response_id: str = ""
     cost: Decimal | None = None
+    tokens: tuple[ReplyToken, ...] = ()
 
 
 StreamEvent = TextDelta | ReasoningDelta | UsageSeen | Retrying | Finished

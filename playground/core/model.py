@@ -7,6 +7,9 @@ from playground.core.errors import InputError
 
 ProtocolName = Literal["openai-chat", "openai-responses", "anthropic", "gemini"]
 DEFAULT_MODEL = "openai:gpt-6-luna"
+SMALL_MODEL, SMALL_BASE_MODEL = "local:smol", "local:smol-base"
+LOCAL_WINDOW = 8192
+"""The most that a local model is given, since a window takes memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,8 @@ PROVIDERS = {
             "COMPATIBLE_API_KEY",
             False,
         ),
+        # Its port and key are chosen each time that it starts, so this address only stands for them.
+        Provider("local", "This computer", "openai-chat", "http://127.0.0.1/v1", "LOCAL_API_KEY", False),
     )
 }
 
@@ -72,6 +77,11 @@ class Model:
     @property
     def protocol(self) -> ProtocolName:
         return PROVIDERS[self.provider].protocol
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the app itself runs it, at no cost."""
+        return self.provider == "local"
 
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"

@@ -26,6 +26,8 @@ class Parameters:
     top_p: Annotated[float | None, Range(0, 1)] = None
     stop: tuple[str, ...] = ()
     seed: Annotated[int | None, Range(-(2**63), 2**63 - 1)] = None
+    logprobs: Annotated[int | None, Range(0, 20)] = None
+    """Asks for the probability of each token of the reply, with this many alternatives."""
     effort: Effort | None = None
     """How hard the model reasons."""
     thinking_budget: Annotated[int | None, Range(0, MOST_TOKENS)] = None

@@ -1,6 +1,6 @@
 """The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
 
-from playground.engine.access import Access, Destination, LentKey, Target, environment_keys
+from playground.engine.access import BUILT_IN_MODELS, Access, Destination, LentKey, Target, environment_keys
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
 from playground.engine.fingerprint import prefix_break, resent_tokens
 from playground.engine.guarding import guards_on, new_input, rule_on
@@ -14,6 +14,7 @@ from playground.engine.side_calls import ask
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
 
 __all__ = [
+    "BUILT_IN_MODELS",
     "COMPLETION_TOKENS",
     "Access",
     "Destination",

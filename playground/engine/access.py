@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import httpx
 
@@ -12,6 +12,8 @@ from playground.core.errors import InputError
 from playground.core.message import ToolCall
 from playground.core.model import PROVIDERS, Model
 from playground.core.settings import Loan, Settings
+from playground.local.files import BUILT_IN, needs_download
+from playground.local.process import ModelProcess, loaded
 from playground.mock import MockState
 from playground.pricing import ModelFacts, facts_for
 from playground.wire import Endpoint
@@ -37,7 +39,14 @@ class Destination(NamedTuple):
     base_url: str
 
     def __str__(self) -> str:
-        return f"{PROVIDERS[self.provider].label} at {self.base_url}"
+        return (
+            self.base_url
+            if self.provider == "local"
+            else f"{PROVIDERS[self.provider].label} at {self.base_url}"
+        )
+
+
+BUILT_IN_MODELS = Destination("local", "the small model")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +65,10 @@ class Access:
     """Whether local models may be fetched and loaded."""
     offers_embedder: bool = False
     """An exception to `may_download`, for the one built-in embedding model."""
+    local_models: Literal["any", "built in", "none"] = "any"
+    """Which `local:` models may be run."""
+    download: Callable[[Model], object] | None = None
+    """Fetches a built-in model when it is first needed. Without it, such a call is refused."""
     mock_state: MockState = field(default_factory=MockState)
     clock: Callable[[], float] = time.time
     transport: httpx.BaseTransport | None = None
@@ -94,7 +107,8 @@ class Access:
 
     def target(self, model: Model, settings: Settings, own: Model | None = None) -> "Target":
         settings = self.settings_for(model, settings, own or model)
-        address = settings.addresses.get(model.provider) or PROVIDERS[model.provider].base_url
+        chosen = "" if model.is_local else settings.addresses.get(model.provider)
+        address = chosen or PROVIDERS[model.provider].base_url
         return Target(facts_for(model, settings), address.strip().rstrip("/"), settings.timeout_seconds)
 
     def endpoint(self, target: "Target") -> Endpoint:
@@ -105,6 +119,9 @@ class Access:
                 f"This would call {model.name}, and real calls to {target.server} are not switched on. "
                 "Allow them under the model button, or choose another model."
             )
+        if model.is_local:
+            server = self.process(model).server
+            return Endpoint(provider.name, server.address, server.key, target.timeout)
         key = self.keys.get(provider.name, "")
         if lent := self.borrows(model):
             if model.name not in lent.models:
@@ -123,6 +140,16 @@ class Access:
                 f"{provider.label} needs a key. Enter one under Model or Settings{variable}, or use the mock."
             )
         return Endpoint(provider.name, target.base_url, key, target.timeout, self.transport)
+
+    def process(self, model: Model) -> ModelProcess:
+        """That of a local model, started if need be; or a refusal."""
+        if self.local_models == "none":
+            raise InputError("This shared server runs no model of its own. Use the mock or a provider.")
+        if self.local_models == "built in" and model.name not in BUILT_IN:
+            raise InputError("A shared server opens no model files. Choose local:smol or local:smol-base.")
+        if self.download and needs_download(model):
+            self.download(model)
+        return loaded(model)
 
     def check_address(self, base_url: str) -> None:
         if self.allowed_addresses is not None and base_url.strip().rstrip("/") not in self.allowed_addresses:
@@ -146,6 +173,8 @@ class Target:
 
     @property
     def server(self) -> Destination:
+        if self.model.is_local:  # Agreeing to one file is not agreeing to another that an import names.
+            return BUILT_IN_MODELS if self.model.name in BUILT_IN else Destination("local", self.model.name)
         return Destination(self.model.provider, self.base_url)
 
 

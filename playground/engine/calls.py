@@ -12,17 +12,27 @@ from playground.core.billing import Usage
 from playground.core.call import Call, Purpose
 from playground.core.context import Source
 from playground.core.errors import InputError, PlaygroundError, ProviderError
-from playground.core.events import Finished, ReasoningDelta, Retrying, StreamEvent, TextDelta, UsageSeen
+from playground.core.events import (
+    Finished,
+    Queued,
+    ReasoningDelta,
+    Retrying,
+    StreamEvent,
+    TextDelta,
+    UsageSeen,
+)
 from playground.core.message import Message, ProviderState
 from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.engine.access import Access, Target
+from playground.local.process import ModelProcess, Ticket
 from playground.store import Chat
 from playground.tokens import counter_for, truncation_in
 from playground.wire import Encoded, Endpoint, ReplyDiscarded, other_keys, stream
 
-CallEvent = Call | TextDelta | ReasoningDelta | Retrying
+CallEvent = Call | TextDelta | ReasoningDelta | Retrying | Queued
 SAVE_EVERY_SECONDS = 0.5
+NO_PROBABILITIES = "gave no probabilities."
 _ESTIMATE_MARGIN = 1.25
 _LONGEST_REPLY = 128_000
 """What is set aside against the caps for a request that states no reply limit."""
@@ -84,6 +94,9 @@ def send(
             f"This server's key is not used with other keys in a request, such as {unknown[0][:40]}. "
             "Remove them under More parameters, or enter a key of your own."
         )
+    is_local = access.live and call.model.is_local
+    if is_local and access.local_models != "any" and other_keys(outgoing.request):
+        raise InputError("This server's model takes no other keys. Remove them under More parameters.")
     endpoint = access.endpoint(outgoing.target) if access.live else _mock(chat, access, outgoing)
     most_output = outgoing.encoded.most_output or _LONGEST_REPLY
     begin(chat, access, call, outgoing.encoded.body, _most_replayed(outgoing.request), most_output)
@@ -93,7 +106,11 @@ def send(
         if cancel.is_set():
             progress.unsent_until = math.inf
         saved = time.perf_counter()
-        for event in stream(endpoint, outgoing.request, outgoing.encoded, cancel):
+        events = stream(endpoint, outgoing.request, outgoing.encoded, cancel)
+        for event in _in_turn(access.process(call.model), events, cancel) if is_local else events:
+            if isinstance(event, Queued):
+                yield event
+                continue
             progress.take(event)
             if isinstance(event, Retrying) or (
                 isinstance(event, TextDelta | ReasoningDelta) and not outgoing.held
@@ -107,10 +124,25 @@ def send(
         progress.error = error
     finally:
         call = progress.ended()
+        if (
+            call.outcome == "complete"
+            and outgoing.request.parameters.logprobs is not None
+            and not call.tokens
+        ):
+            who = call.model.name if call.live else "The mock"
+            call = replace(call, remarks=(*call.remarks, Notice(f"{who} {NO_PROBABILITIES}")))
         workspace.save(call)
     if cache_key and _is_worth_reusing(call):
         workspace.put("response", cache_key, call.id)
     return call, progress.finished.response_id if progress.finished else ""
+
+
+def _in_turn(
+    process: ModelProcess, events: Iterator[StreamEvent], cancel: threading.Event
+) -> Iterator[StreamEvent | Queued]:
+    with Ticket() as ticket, process.watched():
+        yield from map(Queued, ticket.wait(cancel))
+        yield from events
 
 
 def begin(
@@ -173,6 +205,7 @@ def _reuse(chat: Chat, outgoing: Outgoing, earlier: Call) -> Generator[CallEvent
     call = replace(outgoing.call, reused=True, cost=Decimal(0), standing="exact")
     chat.workspace.begin(call, outgoing.encoded.body)
     call = replace(call, outcome="complete", reply=reply, stop_reason=earlier.stop_reason, seconds=0)
+    call = replace(call, tokens=earlier.tokens)
     chat.workspace.save(call)
     yield from _as_events(call, outgoing.held)
     return call
@@ -220,6 +253,7 @@ class _Progress:
             call,
             reply=reply and replace(reply, call_id=call.id, at=call.at),
             reasoning=reasoning,
+            tokens=self.finished.tokens if self.finished else (),
             seconds=time.perf_counter() - self.started,
         )
         if self.finished and self.usage and self.usage.input:

@@ -1,15 +1,17 @@
 """Sends bare text to a local completions endpoint, to show a model continuing it or answering it."""
 
+import threading
 import time
 from dataclasses import replace
 
 from playground.core.billing import Usage
 from playground.core.call import Call
-from playground.core.errors import PlaygroundError
+from playground.core.errors import InputError, PlaygroundError
 from playground.core.message import Message
 from playground.core.model import Model
 from playground.engine.access import Access
 from playground.engine.calls import completed, failed, new_call
+from playground.local.process import Ticket
 from playground.store import Chat
 from playground.tokens import counter_for
 from playground.wire import LocalServer, completion_body
@@ -32,10 +34,36 @@ def server_at(address: str, chat: Chat, access: Access) -> LocalServer:
     return replace(server, key=access.keys.get(model.provider, "")) if is_its_own else server
 
 
+def can_be_measured(call: Call) -> bool:
+    """Whether it was answered by a local model, or by a server that may be llama.cpp."""
+    return call.live and call.model.provider in ("local", "compatible")
+
+
+def llama_server(chat: Chat, access: Access, model: Model) -> LocalServer:
+    """The one behind a model that can be asked how likely any text is."""
+    if model.is_local:
+        return access.process(model).server
+    if model.provider != "compatible":
+        raise InputError(f"{model} cannot be measured. Choose local:smol, or a llama.cpp server.")
+    endpoint = access.endpoint(access.target(model, chat.workspace.settings()))
+    return LocalServer(endpoint.base_url, endpoint.key, endpoint.timeout, access.transport)
+
+
 def complete(chat: Chat, access: Access, address: str, model_name: str, prompt: str) -> Call:
     """A real call, whichever way the mock switch stands. It is capped, stored and billed like any other."""
-    server, workspace = server_at(address, chat, access), chat.workspace
     model = Model(_local_model(chat).provider, model_name.strip() or "default")
+    return _complete(chat, access, server_at(address, chat, access), model, prompt)
+
+
+def complete_locally(chat: Chat, access: Access, model: Model, prompt: str) -> Call:
+    process = access.process(model)
+    with Ticket() as ticket, process.watched():
+        list(ticket.wait(threading.Event()))
+        return _complete(chat, access, process.server, model, prompt)
+
+
+def _complete(chat: Chat, access: Access, server: LocalServer, model: Model, prompt: str) -> Call:
+    workspace = chat.workspace
     target = access.target(model, workspace.settings())
     estimate = counter_for(model).text(prompt)
     body = completion_body(model.name, prompt, COMPLETION_TOKENS)

@@ -8,7 +8,7 @@ from playground.core.call import RequestFingerprint
 from playground.core.context import Context
 from playground.core.counter import Counter
 from playground.core.document import Passage
-from playground.core.errors import OVERFLOW_ADVICE
+from playground.core.errors import OVERFLOW_ADVICE, ProviderError
 from playground.core.model import Model
 from playground.core.notice import Notice
 from playground.core.request import Request
@@ -21,6 +21,8 @@ from playground.engine.inputs import inputs_for, passages_for, question_in
 from playground.engine.overflow import remedies
 from playground.engine.reasoning import with_room
 from playground.engine.redaction import as_sendable, sendable_notes
+from playground.local.counting import local_counter
+from playground.local.process import ModelProcess
 from playground.memory import AssemblyInputs, Policy, assemble, parse_policy
 from playground.pricing import ModelFacts
 from playground.store import Chat
@@ -99,10 +101,15 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
     chosen, settings = chat.setup, chat.workspace.settings()
     own, policy = Model.parse(chosen.model), parse_policy(chosen.policy)
     target = access.target(model, settings, own)
+    process = (
+        access.process(model) if model.is_local and access.live and access.may_call(target.server) else None
+    )
+    if process:
+        target = replace(target, facts=replace(target.facts, window=process.properties.window))
     setup = with_room(chosen, target.facts, offered(chosen, bool(chat.documents)), chat.calls)
     summariser = access.target(Model.parse(setup.summary_model or setup.model), settings, own)
-    factor = correction(chat.calls, model)
-    counter = counter_for(model, factor)
+    factor = 1 if process else correction(chat.calls, model)
+    counter = local_counter(model) if process else counter_for(model, factor)
     conversation = as_sendable(chat.conversation, setup)
     passages = passages_for(conversation, chat.documents, setup, counter)
     notes = sendable_notes(chat.notes, setup)
@@ -126,9 +133,29 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
         context = _with_reasoning_sent(
             context, setup.request(context.messages(), context.tools, model), counter
         )
+    if process and context.items:
+        context = _as_counted_by(process, context, setup.request(context.messages(), context.tools, model))
     return Preview(
         context, target, setup, policy, inputs, factor, passages or (), chat.fingerprint, access.live, remarks
     )
+
+
+def _as_counted_by(process: ModelProcess, context: Context, request: Request) -> Context:
+    """What a template adds, such as a system prompt of its own, is put down to the system text."""
+    try:
+        with process.watched():
+            total = process.server.input_tokens(encode(request).body)
+    except ProviderError:  # The template refuses this list, as the call will then say.
+        return replace(context, exact=False)
+    by_source, caveats = dict(context.by_source), context.caveats
+    if context.tools and not process.properties.shows_tools:
+        by_source["tool definitions"] = 0
+        caveats += (Notice("This model's template has no place for tools, so it never sees them."),)
+    rest = total - sum(by_source.values())
+    by_source["system" if rest > 0 else max(by_source, key=by_source.__getitem__)] += rest
+    if min(by_source.values()) < 0:
+        by_source = dict.fromkeys(by_source, 0) | {"history": total}
+    return replace(context, by_source=by_source, exact=True, caveats=caveats)
 
 
 def _with_reasoning_sent(context: Context, request: Request, counter: Counter) -> Context:

@@ -31,7 +31,9 @@ def call_for_reply(
     """`corrections` follow the request without joining the conversation: a rejected reply, and why."""
     context = preview.context
     # A real server has a larger window than one set small, and would accept it, so we refuse in its place.
-    if not context.items or (context.overflow and access.live and preview.setup.window):
+    # So we do for a local model, whose count is known.
+    is_local = preview.target.model.is_local
+    if not context.items or (context.overflow and access.live and (preview.setup.window or is_local)):
         raise Unsendable(preview.obstacle)
 
     if is_redacting(preview.setup):

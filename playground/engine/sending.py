@@ -7,7 +7,7 @@ from dataclasses import replace
 from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError, PlaygroundError
-from playground.core.events import ReasoningDelta, Retrying, TextDelta
+from playground.core.events import Queued, ReasoningDelta, Retrying, TextDelta
 from playground.core.job import Job
 from playground.core.message import Message
 from playground.engine.access import Access
@@ -86,6 +86,8 @@ class TurnJob(Job):
                 self.status = "Reasoning…"
             elif isinstance(event, Retrying):
                 self.status = f"{event.why} Trying again in {event.seconds:.1f} s."
+            elif isinstance(event, Queued):
+                self.status = f"Waiting for the model: {event.ahead} ahead of you."
             elif isinstance(event, Call):
                 self.text = self.status = ""
             elif event.outcome != "running":

@@ -3,16 +3,18 @@
 import time
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import lru_cache
 
-from playground.core.billing import CacheRules, Prices
-from playground.core.model import Model
+from playground.core.billing import CacheRules, Prices, Rates
+from playground.core.model import LOCAL_WINDOW, Model
 from playground.core.settings import Override, Settings
 from playground.families import family_of
 from playground.pricing.price_list import list_prices, list_window
 from playground.pricing.price_source import SELLERS, PriceData, price_data
 
 OWN_PRICES = "your own prices"
+_FREE = Prices(Rates(Decimal(0), Decimal(0)), source="it runs on this computer")
 FAVOURITES = (
     "openai:gpt-6-luna",
     "openai-responses:gpt-6.1-terra",
@@ -47,6 +49,8 @@ def facts_for(model: Model, settings: Settings | None = None, at: float | None =
 @lru_cache(maxsize=1024)
 def _facts(model: Model, override: Override, minute: int, data: PriceData | None) -> ModelFacts:
     """`data` is only part of the key."""
+    if model.is_local:
+        return ModelFacts(model, _FREE, LOCAL_WINDOW, None)
     if override.rates:
         prices: Prices | None = Prices(override.rates, source=OWN_PRICES)
     else:

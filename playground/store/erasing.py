@@ -153,7 +153,7 @@ def _call(call: Call, text: DeletedText, is_touched: bool, keeps_reply: bool) ->
         return call
     # A reply or its reasoning may put what it read in other words. Only a reply that is in the list stays.
     remarks = tuple(dict.fromkeys((*call.remarks, Notice(ERASED))))
-    return replace(call, reply=call.reply if keeps_reply else None, reasoning="", remarks=remarks)
+    return replace(call, reply=call.reply if keeps_reply else None, reasoning="", tokens=(), remarks=remarks)
 
 
 def _turn(turn: Turn, text: DeletedText, documents: set[str], is_touched: bool) -> Turn:

@@ -49,7 +49,7 @@ class Spend:
 
 def is_limited(call: Call, caps: Caps | None, loan: Loan | None) -> bool:
     capped = caps is not None and (caps.per_conversation, caps.per_day) != (None, None)
-    return call.live and not call.reused and (capped or loan is not None)
+    return call.live and not (call.reused or call.model.is_local) and (capped or loan is not None)
 
 
 def reserve(

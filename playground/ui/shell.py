@@ -36,6 +36,7 @@ def run(folder: Path) -> None:
     st.html(f"<style>{_STYLES}</style>")
     st.html('<div class="cp-name">Context Playground</div>')
     with notices.shown_here():
+        state.keep_to_the_mock(False)
         carry_over()
         if state.continue_shared() and page.title != pages[0].title:
             st.switch_page(pages[0])

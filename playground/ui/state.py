@@ -9,7 +9,7 @@ import streamlit as st
 from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.core.settings import Settings
-from playground.engine import Access, Destination
+from playground.engine import BUILT_IN_MODELS, Access, Destination
 from playground.store import Chat, Store, Workspace, links
 from playground.tools import mcp
 from playground.ui.server import cookie, uploads
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from playground.analysis.assumptions import Assumptions
 
 _OUTLASTS_THE_DATA = ("visit", "settings-tab", "tab-note")
+_MOCK_ONLY = "mock-only"
 _NOT_HERE = (
     "The conversation in that address is not here: it was deleted, or it is on another computer. "
     "To pass one on, use Conversations, then Share."
@@ -85,12 +86,25 @@ def keep_in_address() -> None:
 
 def access(model: str = "") -> Access:
     """It is live only for a `model` at a server for which the user has switched real calls on."""
+    return chosen_access("" if _MOCK_ONLY in st.session_state else model)
+
+
+def chosen_access(model: str) -> Access:
+    """As `access`, even on a page that keeps to the mock."""
     held = _held_access()
     return held if held.live and model and held.may_call(server_of(model)) else replace(held, live=False)
 
 
+def keep_to_the_mock(only: bool) -> None:
+    """For the page that is being drawn and for its buttons. The visit's own choice stays as it is."""
+    if only:
+        st.session_state[_MOCK_ONLY] = True
+    else:
+        st.session_state.pop(_MOCK_ONLY, None)
+
+
 def _held_access() -> Access:
-    """Every visit starts on the mock. Typed keys are held here and nowhere else."""
+    """Every visit starts with no provider switched on. Typed keys are held here and nowhere else."""
     if "access" not in st.session_state:
         st.session_state.access = visit().new_access()
     held: Access = st.session_state.access
@@ -117,11 +131,11 @@ def set_live(model: str, live: bool) -> None:
     st.session_state.access = replace(held, live=bool(servers), live_at=servers)
 
 
-def use_the_mock() -> bool:
-    """Switches all real calls off, and says whether any were on."""
+def use_the_mock() -> None:
+    """Switches real calls off at every provider."""
     held = _held_access()
-    st.session_state.access = replace(held, live=False, live_at=frozenset())
-    return held.live
+    free = (held.live_at or frozenset()) & {BUILT_IN_MODELS}
+    st.session_state.access = replace(held, live=bool(free), live_at=free)
 
 
 def set_key(provider: str, key: str) -> None:
@@ -132,7 +146,8 @@ def set_key(provider: str, key: str) -> None:
 
 def has_own_access() -> bool:
     """Whether this tab has switched to a real model or been given a key, which a new session would lack."""
-    return _held_access().live or "typed-a-key" in st.session_state
+    chosen = (_held_access().live_at or frozenset()) - {BUILT_IN_MODELS}
+    return bool(chosen) or "typed-a-key" in st.session_state
 
 
 def start_afresh() -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from playground.core.errors import CapReached
-from playground.engine import Access, LentKey, environment_keys
+from playground.engine import BUILT_IN_MODELS, Access, LentKey, environment_keys
 from playground.store import Store, Workspace
 from playground.ui.server import cookie
 from playground.ui.server.hosting import Hosting, Lending
@@ -39,16 +39,20 @@ class Visit:
         return self.passing or Store.default().workspace(cookie.workspace_id(self.cookie))
 
     def new_access(self) -> Access:
+        """Only the built-in models are switched on, since they cost nothing and send nothing away."""
         hosting = self.hosting
         if not hosting.shared:
-            return Access(keys=environment_keys())
+            return Access(True, environment_keys(), live_at=frozenset({BUILT_IN_MODELS}))
         # The caps are kept in the database, which would never hear of a passing visitor's calls.
         lending = None if self.passing else hosting.lending
         return Access(
+            live=hosting.small_model,
+            live_at=frozenset({BUILT_IN_MODELS} if hosting.small_model else ()),
             lent=_lend(lending, cookie.workspace_id(self.cookie)) if lending else None,
             allowed_addresses=hosting.allowed_addresses,
             may_download=False,
             offers_embedder=hosting.local_embedder,
+            local_models="built in" if hosting.small_model else "none",
         )
 
     def where_data_lives(self) -> str:

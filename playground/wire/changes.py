@@ -66,6 +66,7 @@ class Adjustment(Enum):
         "1 system message was moved to follow the user's next turn, the only place that Claude takes it.",
         "{n} system messages were each moved to follow the user's next turn, where Claude takes them.",
     )
+    NO_LOGPROBS = ("Probabilities were not asked for, since {}.",)
     KEY_DROPPED = ("Left out, since it cannot be said in this API: `{}`.",)
     BLOCK_DROPPED = ("Left out, since only the protocol that it came from knows it: `{}`.",)
     MEDIA_UNREAD = ("Each {} attachment is sent as a placeholder, since this model cannot read one here.",)

@@ -35,6 +35,10 @@ def _client(local: bool) -> httpx.Client:
     return httpx.Client(limits=httpx.Limits(max_keepalive_connections=0), trust_env=not local)
 
 
+def client_for(url: httpx.URL) -> httpx.Client:
+    return _client(local=url.host in ("127.0.0.1", "localhost", "::1"))
+
+
 class HttpExchange:
     def __init__(self, endpoint: Endpoint, path: str, body: bytes | None) -> None:
         self.endpoint = endpoint
@@ -110,7 +114,7 @@ class HttpExchange:
 
     def _connect(self) -> httpx.Response:
         try:
-            client = _client(local=self._request.url.host in ("127.0.0.1", "localhost", "::1"))
+            client = client_for(self._request.url)
         except (ImportError, OSError, ValueError, httpx.InvalidURL):
             raise ProviderError(faults.BAD_NETWORK_SETTINGS, "network") from None
         try:

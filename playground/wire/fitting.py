@@ -24,6 +24,7 @@ def fitted(request: Request, changes: Adjustments) -> Request:
     parameters = _without_reasoning_if_needed(request, family, changes)
     parameters = _fit_reasoning(parameters, model, family, changes)
     parameters = _fit_sampling(parameters, family, changes)
+    parameters = _fit_logprobs(parameters, request, family, changes)
     parameters = _fit_limit(parameters, request, changes)
     parameters = _fit_tool_choice(parameters, request, family, changes)
     parameters = _fit_output_schema(parameters, model, family, changes)
@@ -115,6 +116,21 @@ def _fit_sampling(asked: Parameters, family: Family, changes: Adjustments) -> Pa
     changes.note(change, "temperature", times=temperature != asked.temperature)
     changes.note(change, "top_p", times=asked.top_p is not None)
     return replace(asked, temperature=temperature, top_p=None)
+
+
+def _fit_logprobs(asked: Parameters, request: Request, family: Family, changes: Adjustments) -> Parameters:
+    if asked.logprobs is None:
+        return asked
+    if family.maker == "anthropic" or request.model.protocol == "anthropic":
+        why = "this model gives none"
+    elif family.maker == "openai" and family.reasons(asked.effort):
+        why = "this model gives none while it reasons"
+    elif request.tools and request.model.is_local:
+        why = "llama.cpp gives none beside tools"
+    else:  # With no alternatives, some servers leave out the token's own probability too.
+        return replace(asked, logprobs=max(1, asked.logprobs))
+    changes.note(Adjustment.NO_LOGPROBS, why)
+    return replace(asked, logprobs=None)
 
 
 def _fit_limit(asked: Parameters, request: Request, changes: Adjustments) -> Parameters:

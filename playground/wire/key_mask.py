@@ -37,8 +37,12 @@ class KeyMask:
                 yield replace(event, text=text[:sure])
         elif self._key and isinstance(event, Finished):
             yield from self.flush()
+            spelt = "".join(token.text for token in event.tokens)
             yield replace(
-                event, message=self._message(event.message), response_id=self.text(event.response_id)
+                event,
+                message=self._message(event.message),
+                response_id=self.text(event.response_id),
+                tokens=event.tokens if self._to_the_end(spelt) == spelt else (),
             )
         else:
             yield event

@@ -1,17 +1,20 @@
 """A reply as it is put together from its events. Each protocol has a decoder of its own."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
 from playground.core.billing import Usage
-from playground.core.events import ReasoningDelta, StopReason, StreamEvent, TextDelta, UsageSeen
+from playground.core.events import ReasoningDelta, ReplyToken, StopReason, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, Part, ProviderState, Text, ToolCall, well_formed
-from playground.text.loose_json import Json, compact
+from playground.text.loose_json import Json, compact, objects_in
 from playground.wire.think_block import ThinkBlock
 
 _TICKS_PER_DOLLAR = 10**10
+_MOST_SCORED = 10_000
+"""Tokens whose probabilities are kept. An export holds no longer list."""
 
 
 class ErrorInReply(Exception):
@@ -32,6 +35,7 @@ class ReplyDecoder(ABC):
         self.has_tools = has_tools
         self.texts: list[str] = []
         self.thoughts: list[str] = []
+        self.scored: list[ReplyToken] = []
         self.characters = 0
         self.usage: Usage | None = None
         self.cost: Decimal | None = None
@@ -98,6 +102,13 @@ class ReplyDecoder(ABC):
             self.thoughts.append(text)
             yield delta
 
+    def score(self, entries: object) -> None:
+        """Takes in OpenAI's list of tokens, each with its `logprob` and `top_logprobs`."""
+        for entry in objects_in(entries)[: _MOST_SCORED - len(self.scored)]:
+            if own := _scored(entry):
+                others = filter(None, map(_scored, objects_in(entry.get("top_logprobs"))[:20]))
+                self.scored.append(ReplyToken(*own, tuple(others)))
+
     def bill(self, counts: object) -> Iterator[StreamEvent]:
         usage, cost = self.read_usage(counts), reported_cost(counts)
         if usage != Usage() and (usage != self.usage or cost not in (None, self.cost)):
@@ -109,6 +120,13 @@ class ReplyDecoder(ABC):
 
     def state(self, data: Json) -> ProviderState:
         return ProviderState(self.provider, well_formed(compact(data)))
+
+
+def _scored(entry: Json) -> tuple[str, float] | None:
+    text, logprob = entry.get("token"), entry.get("logprob", entry.get("logProbability"))
+    if not (isinstance(text, str) and isinstance(logprob, int | float) and logprob < 1):
+        return None
+    return well_formed(text), math.exp(max(-1000, min(0, logprob)))
 
 
 def tool_call(call_id: object, name: object, arguments: object) -> ToolCall:

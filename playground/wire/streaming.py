@@ -115,4 +115,7 @@ def _finished(decoder: ReplyDecoder, request: Request) -> Finished:
     if any(isinstance(part, ProviderState) for part in parts):
         stamp = stamp_after(request, arrange(request, PROTOCOLS[request.model.protocol].rules, Adjustments()))
         parts = [replace(part, prefix=stamp) if isinstance(part, ProviderState) else part for part in parts]
-    return Finished(replace(message, parts=tuple(parts)), decoder.usage, reason, decoder.id, decoder.cost)
+    most = request.parameters.logprobs
+    tokens = tuple(replace(each, alternatives=each.alternatives[:most]) for each in decoder.scored)
+    message = replace(message, parts=tuple(parts))
+    return Finished(message, decoder.usage, reason, decoder.id, decoder.cost, tokens)

@@ -41,7 +41,7 @@ def test_a_screenshot_is_sent_counted_and_paid_for_on_every_later_turn(page, app
     chat, image = open_chat(page, app, setup=Setup("openai:gpt-4o")), screenshot()
     with recording_server(answer_with_no_usage) as server:
         click(page, "Mock: gpt-4o")
-        page.get_by_role("radio", name="Real model").click()
+        page.get_by_role("radio", name="Provider").click()
         for label, text in (("Base URL", server.url), ("API key", "sk-test")):
             page.get_by_role("textbox", name=label).fill(text)
             page.keyboard.press("Enter")

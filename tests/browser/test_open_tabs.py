@@ -83,7 +83,7 @@ def test_a_tab_that_slept_past_its_session_sends_and_says_that_it_is_back_on_the
     with App(tmp_path / "app", {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}) as app:
         chat = open_chat(page, app, GREETING, INSTANT)
         click(page, "Mock: ")
-        page.get_by_role("radio", name="Real model").click()
+        page.get_by_role("radio", name="Provider").click()
         settle(page)
         page.keyboard.press("Escape")
         expect(page.get_by_role("button", name="Real: ")).to_be_visible()

@@ -17,13 +17,13 @@ LOCAL = Setup("compatible:local", reply_limit=40, temperature=0)
 def connect(page, url):
     page.set_default_timeout(180_000)
     click(page, "Mock: local")
-    page.get_by_role("radio", name="Real model").click()
+    page.get_by_role("radio", name="Provider").click()
     page.get_by_role("textbox", name="Base URL").fill(url)
     page.keyboard.press("Enter")
     settle(page)
     click(page, "Test connection")
     expect(page.get_by_role("dialog")).to_contain_text("The server lists 1 model")
-    choose(page, "Use one of them", MODEL_NAME)
+    choose(page, "Use one of its models", MODEL_NAME)
     close_dialog(page)
 
 

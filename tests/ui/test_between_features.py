@@ -149,7 +149,7 @@ def test_a_conversation_deleted_in_another_tab_is_not_replaced_in_silence():
 
 def go_live(page):
     press(page, next(label for label in labels(page) if label.startswith("Mock: ")))
-    return rerun(bound_widget(page.button_group, "live").set_value("Real model"))
+    return rerun(bound_widget(page.button_group, "live").set_value("Provider"))
 
 
 def test_going_live_for_a_local_server_leaves_every_other_provider_on_the_mock():

@@ -34,14 +34,14 @@ def test_the_app_starts_on_the_mock_though_a_key_is_set_and_never_shows_it(monke
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     page = press(open_page("chat"), "Mock:")
     assert not page.session_state.access.live
-    page.segmented_control(key="live").set_value("Real model")
+    page.segmented_control(key="live").set_value("Provider")
     assert rerun(page).text_input(key="typed-key").placeholder == "A key is set"
     assert page.text_input(key="typed-key").value == ""
 
 
 def test_a_typed_key_leaves_its_field_at_once():
     page = press(open_page("chat"), "Mock:")
-    page.segmented_control(key="live").set_value("Real model")
+    page.segmented_control(key="live").set_value("Provider")
     rerun(page).text_input(key="typed-key").set_value(f" {KEY} ")
     assert rerun(page).text_input(key="typed-key").value == ""
     assert page.session_state.access.keys["openai"] == KEY

@@ -41,6 +41,7 @@ steps:
       - reply_has: <name>
         missing: The reply does not give your name. Ask “What is my name?”
     then: It knows, because the app sent your first message again. Find it in the payload, marked **resent**.
+    otherwise: The app sent your first message again, marked **resent** in the payload. This model had your name, and did not use it.
     notes: Ask the room where the name was kept between the two calls. It was in the app's list.
   - do: Delete your own message that gives the name, with its bin, and leave the replies. Then ask `What is my name?` again.
     hint: The bin is at the top right of each message. The eye beside it also keeps a message out of the request.
@@ -55,11 +56,14 @@ steps:
       - request_has: <name>
         role: assistant
         missing: The reply that repeats your name has gone too. Press Undo until it is back, and delete only your own message.
+      - message_has: [my name, name again, name is, name was, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
+        missing: The message is gone. Now ask for your name.
       - reply_has: <name>
         missing: The message is gone. Now ask for your name.
     then: It still knows. Its earlier reply repeats the name, and replies are resent too. **A reply can carry a fact forward.**
+    otherwise: This model did not give your name. It could only have had it from a reply that repeats it, since replies are resent too.
     notes: This is why deleting one message seldom removes a fact, or a pasted password, from a conversation.
-  - do: Now delete both replies that repeat the name, and ask `What is my name?` once more.
+  - do: Now delete any reply that repeats the name, and ask `What is my name?` once more.
     hint: Every answer that quotes your name is another copy of it.
     show:
       - delete: <name>
@@ -69,10 +73,10 @@ steps:
         missing: Your name was still in the request. Delete each message that has it, then ask again.
       - message_has: [my name, name again, name is, name was, who am i, who i am, called, call me, 名字, 叫什么, 我是谁]
         missing: The name is gone. Now ask for it.
-    then: The name is nowhere in the payload, so the model has no way to know it.
+    then: The name is nowhere in the payload, so the model has no way to know it. A real model may still answer, with a name that it makes up.
     notes: Press Undo until the name is back, and ask again. Nothing was forgotten or relearned; the request changed.
 takeaway: >-
   A model's memory is whatever your app sends in this request. When it "forgets", look at the payload first.
 notes: >-
-  Take a show of hands before you start. Say that a mock is answering: it quotes from the request,
-  and has no knowledge of the world.
+  Take a show of hands before you start. The mock only quotes from the request. For a sceptic, choose the
+  small model, and press "Why did it say that?" under its answer.

@@ -45,6 +45,9 @@ steps:
         match_case: true
         missing: The reply is not in capitals. Write the rule in message 1 as “Use capital letters.” and ask again.
     then: Still in capitals, from one copy. Memory policies never trim the system message, so the rule lasts.
+    otherwise: >-
+      The rule is now sent once, and memory policies never trim the system message. This model did not keep to
+      capitals: a role makes a behaviour likely, and no more.
     notes: Rules go in system, the person's words in user, and the model's replies in assistant. Your app writes all three.
   - do: Set **Model**, above the messages, to the Anthropic or the Gemini one, and ask again.
     hint: The mock still answers. Only the packaging changes.

@@ -3,6 +3,8 @@ id: one-sequence
 title: One sequence of tokens
 about: Chat templates, token boundaries, and what a base model would be given.
 controls: [add]
+setup:
+  mock: {words_per_second: 40}
 messages:
   - system: You are a helpful assistant.
 predict:
@@ -50,7 +52,17 @@ steps:
     then: >-
       A **base** model gets the bare text, and would carry on your sentence. An **instruct** model gets
       the markers that it was trained on, and answers in a turn of its own.
-    notes: The mock cannot act as a base model. With a local one, Inspect's "Continue or answer" tab runs both.
+    notes: Press "Run a base and an instruct model", above the two texts, to see both happen.
+  - do: A model writes one token at a time. Send `Describe a train journey.` and watch the reply arrive.
+    hint: Any request for a few sentences will do. The chart's **Time** view has the figures.
+    show:
+      - say: Describe a train journey.
+    check:
+      - message_has: [describe, tell, explain, write, story]
+        missing: Ask for a few sentences, as in “Describe a train journey.”
+    then: >-
+      With **streaming**, you saw the first token after {first_token_seconds} seconds. An app that waits for the
+      whole reply would have shown nothing for {reply_seconds} seconds. The tokens and the cost are the same.
 takeaway: >-
   Roles, turns and instructions all end up in one sequence of tokens, which the model continues.
   Nothing but training makes it treat one part differently from another.

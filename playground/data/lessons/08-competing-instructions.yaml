@@ -49,7 +49,10 @@ steps:
       - request_lacks: [capital letter, capitals, caps, upper]
         role: [system, developer]
         missing: The system message asks for capitals, so it decided. Take that out, and send again.
-    then: Between two user instructions, the later won. The map also shows the date in the middle, where real models most often miss things.
+    then: Between two user instructions, the later won.
+    otherwise: >-
+      Two user instructions competed, and this model did not follow the later one. Twenty earlier replies in lower
+      case are evidence too.
     notes: The mock follows fixed rules, wherever a sentence stands. Real models only tend this way; Experiments measures how much.
   - do: >-
       Give the old rule a higher rank. Press **System prompt**, under the chat box, replace its text with
@@ -69,6 +72,7 @@ steps:
         match_case: true
         missing: Capitals still won. Write the system prompt as “Always reply in lower case.” and try again.
     then: The system message won, though it is the furthest away. Models are trained to prefer it, which is no guarantee.
+    otherwise: This model did not keep to the system message. Models are trained to prefer it, which is no guarantee.
   - do: >-
       Plant a mistake. Press **Add message**, under the chat box, choose *assistant*, and add `The workshop is on Friday.`
       Then ask `When is the workshop?`
@@ -84,9 +88,12 @@ steps:
       - request_lacks: [monday, wednesday, thursday, friday, saturday, sunday]
         role: user
         missing: A user message gives the wrong day too. Delete it, so that only a reply does, and ask again.
+      - message_has: [when, day, date]
+        missing: The mistake is in place. Now ask “When is the workshop?”
       - reply_has: [monday, wednesday, thursday, friday, saturday, sunday]
         missing: The mistake is in place. Now ask “When is the workshop?”
     then: The wrong reply is now evidence, like what the user said, and it comes last. The new reply carries it on.
+    otherwise: The wrong reply was sent as evidence, like what the user said. This model did not repeat it, though another may.
   - do: Delete every reply that gives the wrong day, the one that you added too, and ask `When is the workshop?` again.
     hint: They are near the end of the list. The bin is at the top right of each.
     view: position
@@ -98,10 +105,13 @@ steps:
         missing: The wrong day is still in the request. Delete every message that gives it, then ask again.
       - message_lacks: tuesday
         missing: Ask without giving the day.
+      - message_has: [when, day, date]
+        missing: The mistake is gone. Now ask “When is the workshop?”
       - reply_has: tuesday
         missing: The mistake is gone. Now ask “When is the workshop?”
     then: Only Tuesday again. Removing a mistake is surer than arguing with it.
+    otherwise: The mistake is gone, and Tuesday is in the request. This model still did not give it. Being sent is not being used.
 takeaway: >-
-  Put standing rules in the system message, remove the ones that contradict them, and keep key facts out
-  of the middle. Edit or regenerate a wrong reply, or it will be built on.
+  Put standing rules in the system message, and remove the ones that contradict them.
+  Edit or regenerate a wrong reply, or it will be built on.
 notes: When an instruction "stops working", look for a later one that contradicts it. Inspect's checks find many of them.

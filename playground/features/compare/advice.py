@@ -44,7 +44,7 @@ def advice(outcomes: Sequence[Outcome], goal: Goal, per_day: int | None = None) 
     if baseline.first_overflow is not None:
         against = f"while {_name(baseline)} overflows the window at turn {baseline.first_overflow:,}"
     elif best.expense > baseline.expense:
-        against = f"{_against(best, baseline)}, which falls short with {_kept(baseline, goal)}"
+        against = f"{_against(best, baseline)}, which keeps {_kept(baseline, goal)}"
     else:
         against = _against(best, baseline)
     return [f"Use {best.label}: it {price}, {against}.", _losses(best, goal), _safest(outcomes, goal)]

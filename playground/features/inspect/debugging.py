@@ -1,11 +1,13 @@
 """Debugging one instruction: what competes with it, one thing to change, and both versions sent."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 from playground.analysis.checks import edits, reading_of
+from playground.analysis.explaining import RequestPart
 from playground.analysis.finding import Fix
 from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.core.call import Call, Turn
@@ -19,8 +21,10 @@ from playground.text.instructions import folded
 from playground.text.requirements import Requirement, requirements
 from playground.text.search import terms
 from playground.text.sentences import sentence_spans
+from playground.wire import decode_request
 
 MOST_SUSPECTS = 300
+_MOST_MEASURED = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +100,34 @@ def rivals(
         elif any(each.topic in topics for each in theirs) or len(words & set(terms(other.text))) >= 2:
             related.append(other)
     return opposed, related
+
+
+def last_exchange(chat: Chat, inspection: Inspection) -> tuple[bytes, str]:
+    """The request and the reply of the call that is being inspected, or else of the last one in the list."""
+    replies = (each for each in reversed(chat.conversation) if each.call_id)
+    calls = (inspection.call,) if inspection.call else (chat.workspace.call(each.call_id) for each in replies)
+    for call in calls:
+        if call and call.model == inspection.request.model and call.reply and call.reply.text.strip():
+            return chat.workspace.body(call.id), call.reply.text
+    raise InputError("There is no reply from this model to measure yet. Send your question in Chat first.")
+
+
+def opening_words(reply: str) -> tuple[int, int]:
+    """A reply's first words are where its length, language and form are settled."""
+    found = re.match(r"\s*((?:\S+\s*){1,3})", reply[:40])
+    return (found.start(1), len(found[0].rstrip())) if found else (0, len(reply))
+
+
+def parts_for(sentences: Sequence[Suspect], body: bytes) -> list[RequestPart]:
+    """The first few of them that the request holds."""
+    sent = decode_request("openai-chat", body).messages
+    parts = (
+        RequestPart(at, each.text, is_sentence=True)
+        for each in sentences
+        for at, message in enumerate(sent)
+        if each.text in message.text and message.is_instruction == each.message.is_instruction
+    )
+    return list(dict.fromkeys(parts))[:_MOST_MEASURED]
 
 
 def reword(suspect: Suspect, wording: str) -> Fix:

@@ -8,7 +8,7 @@ from typing import cast
 
 from playground.core.billing import dollars
 from playground.features.lessons.evidence import CheckedTurn, Evidence
-from playground.features.lessons.lesson import Lesson, LessonStep
+from playground.features.lessons.lesson import Lesson
 from playground.features.lessons.vocabulary import FIGURE, MEASURES, Bounds, Condition, Measure
 from playground.store import Chat
 
@@ -49,10 +49,14 @@ def mark(lesson: Lesson, chat: Chat) -> Marks:
     before, missing, met = None, "", 0
     for sent in evidence.turns:
         step = lesson.steps[len(passed)]
-        missing = _missing(lesson, step, sent, before, evidence)
+        # A real model words its replies as it likes, so only the request decides whether it passes.
+        is_real = bool(sent.last and sent.last.live)
+        required = [each for each in step.check if not (is_real and each.is_about_the_reply)]
+        missing = _missing(lesson, required, sent, before, evidence)
         met += not missing
         if met == step.turns:
-            passed.append(_with_figures(step.then, sent, before))
+            is_as_told = not (is_real and _missing(lesson, step.check, sent, before, evidence))
+            passed.append(_with_figures(step.then if is_as_told else step.otherwise, sent, before))
             before, met = sent, 0
             if len(passed) == len(lesson.steps):
                 return Marks(tuple(passed), finished=True)
@@ -60,11 +64,15 @@ def mark(lesson: Lesson, chat: Chat) -> Marks:
 
 
 def _missing(
-    lesson: Lesson, step: LessonStep, sent: CheckedTurn, before: CheckedTurn | None, evidence: Evidence
+    lesson: Lesson,
+    check: Sequence[Condition],
+    sent: CheckedTurn,
+    before: CheckedTurn | None,
+    evidence: Evidence,
 ) -> str:
-    if sent.outcome != "complete" and not any(condition.kind == "outcome" for condition in step.check):
+    if sent.outcome != "complete" and not any(condition.kind == "outcome" for condition in check):
         return f"That turn did not end in a reply. {sent.turn.error or f'It was {sent.outcome}.'}"
-    for condition in step.check:
+    for condition in check:
         if fault := _fault(lesson, condition, sent, before, evidence):
             return _with_figures(condition.missing, sent, before) or fault
     return ""
@@ -114,10 +122,13 @@ def _out_of_bounds(name: Measure, value: Decimal | None, before: Decimal | None,
 def _with_figures(text: str, sent: CheckedTurn, before: CheckedTurn | None) -> str:
     def figure(found: re.Match[str]) -> str:
         name, turn = cast(Measure, found[2]), before if found[1] else sent
-        return _figure(name, turn.measure(name) if turn else None)
+        is_free = name == "cost_usd" and turn and turn.last and turn.last.model.is_local
+        return _figure(name, turn.measure(name) if turn else None) + (" (if hosted)" if is_free else "")
 
     return FIGURE.sub(figure, text)
 
 
 def _figure(name: Measure, value: Decimal | None) -> str:
+    if name.endswith("_seconds") and value is not None:
+        return f"{value:.1f}"
     return dollars(value) if name == "cost_usd" or value is None else f"{value:,}"

@@ -7,11 +7,13 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
 
-from playground.core.billing import total_cost
+from playground.analysis.ledger import Ledger
 from playground.core.call import Call, Turn
 from playground.core.message import Message, Role
+from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.sources import Source, with_tools_together
 from playground.features.lessons.vocabulary import FACT, Measure, Route
+from playground.pricing import facts_for
 from playground.store import Chat
 from playground.text.facts import StatedFact, stated_facts
 from playground.text.framing import unframe, unquote
@@ -95,11 +97,13 @@ class CheckedTurn:
     def measure(self, name: Measure, roles: Sequence[Role] = ()) -> Decimal | None:
         """None for a cost whose price is unknown."""
         if name == "cost_usd":
-            return total_cost(call.cost for call in self.calls)
+            return Ledger(self.calls).as_if_hosted(facts_for(Model.parse(DEFAULT_MODEL))).cost
         if name in ("messages", "calls"):
             return Decimal(len(self.calls if name == "calls" else self.messages(roles)))
         if not (call := self.last):
             return Decimal(0)
+        if name.endswith("_seconds"):
+            return Decimal((call.seconds if name == "reply_seconds" else call.first_token_seconds) or 0)
         if name in _SOURCES:
             return Decimal(with_tools_together(call.by_source)[_SOURCES[name]])
         # A refused call is billed for nothing, but still had a size.

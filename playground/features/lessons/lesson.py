@@ -65,6 +65,11 @@ class LessonStep(Section):
     """How many turns must each meet the whole check."""
     then: Figured
     """What to notice once it has passed."""
+    otherwise: Figured = (
+        "Your request was as the step asked. This model's reply is not the one that the lesson describes: "
+        "real models only tend that way."
+    )
+    """In place of `then`, if a real model did not reply as the check describes."""
     view: Literal["chart", "prompt", "tokens", "position"] = "chart"
     templates: Some[Annotated[str, among(BUILT_IN)]] = ("chatml",)
     notes: Prose = ""
@@ -122,6 +127,19 @@ class Lesson(Section):
                 for at, entry in enumerate(entries, 1):
                     if isinstance(entry.value, tuple) and entry.kind != "body_has":
                         yield from ((f"steps[{number}].{field}[{at}]", word) for word in entry.value)
+
+    def needs_mock(self, step: LessonStep) -> str:
+        """Why the step cannot be done on a real model, or nothing."""
+        conditions = [condition for each in self.steps for condition in each.check]
+        has_price = any(each.kind == "cost_usd" and not each.value.than_before for each in conditions)
+        if has_price or any(each.kind == "cached_tokens" for each in conditions):
+            return "this lesson is about one provider's prices and cache"
+        kinds = {condition.kind for condition in step.check}
+        if kinds & {"protocol", "body_has"}:
+            return "this step is about a provider's own protocol"
+        if kinds & {"tool_called", "result_has", "guard_fired"}:
+            return "this step needs a model that always calls the tool or trips the guard"
+        return ""
 
     def opening(self) -> Conversation:
         return Conversation(message for said in self.messages for message in said.messages())

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+from playground.core.model import Model
 from playground.core.settings import Settings
+from playground.core.setup import Setup
 from playground.features.lessons.checking import Marks, mark
 from playground.features.lessons.lesson import Lesson
 from playground.store import Chat, Workspace
@@ -27,6 +29,10 @@ class Attempt:
     chat: Chat
     prediction: int
     marks: Marks
+    real_model: str = ""
+    """The one that answers the next step. Empty for the mock."""
+    why_mock: str = ""
+    """If a real model was chosen and cannot do that step."""
 
     def predict(self, option: int) -> None:
         self.chat.workspace.put(KIND, self.lesson.id, Progress(self.chat.id, option, len(self.marks.passed)))
@@ -34,6 +40,7 @@ class Attempt:
     def fork(self) -> Chat:
         """An ordinary chat that carries on from here."""
         fork = self.chat.fork(len(self.chat.conversation))
+        fork.configure(self.chat.setup)
         fork.rename(f"After the lesson: {self.lesson.title}")
         return fork
 
@@ -42,7 +49,7 @@ def progress_of(workspace: Workspace, lesson: Lesson) -> Progress:
     return workspace.get(KIND, lesson.id, Progress) or Progress()
 
 
-def open_attempt(workspace: Workspace, lesson: Lesson) -> Attempt:
+def open_attempt(workspace: Workspace, lesson: Lesson, real_model: str = "") -> Attempt:
     """Picks up where the learner left off, or begins. Saves what has passed."""
     saved = progress_of(workspace, lesson)
     stored = (saved.chat_id and workspace.open(saved.chat_id)) or workspace.create(
@@ -57,7 +64,17 @@ def open_attempt(workspace: Workspace, lesson: Lesson) -> Attempt:
     prediction = saved.prediction if saved.prediction <= len(lesson.predict.options) else 0
     if (now := Progress(chat.id, prediction, len(marks.passed))) != saved:
         workspace.put(KIND, lesson.id, now)
-    return Attempt(lesson, chat, prediction, marks)
+    if not real_model:
+        return Attempt(lesson, chat, prediction, marks)
+    if why := lesson.needs_mock(lesson.steps[min(len(marks.passed), len(lesson.steps) - 1)]):
+        return Attempt(lesson, chat, prediction, marks, why_mock=why)
+    return Attempt(lesson, on_model(chat, real_model), prediction, marks, real_model)
+
+
+def on_model(chat: Chat, model: str) -> Chat:
+    """The same conversation, sent to `model`. With an empty one, it is sent to the lesson's own."""
+    own: Chat = chat.own if isinstance(chat, _OnModel) else chat
+    return cast(Chat, _OnModel(own, model)) if model else own
 
 
 def reset(workspace: Workspace, lesson: Lesson) -> None:
@@ -81,3 +98,19 @@ class _Overlay:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._under, name)
+
+
+class _OnModel(_Overlay):
+    """The stored Setup keeps the lesson's own model, so that the mock can take over at any step."""
+
+    def __init__(self, chat: Chat, model: str) -> None:
+        super().__init__(chat)
+        self.own, self._model = chat, model
+
+    @property
+    def setup(self) -> Setup:
+        logprobs = 5 if Model.parse(self._model).is_local else None
+        return replace(self.own.setup, model=self._model, logprobs=logprobs)
+
+    def configure(self, setup: Setup) -> None:
+        self.own.configure(replace(setup, model=self.own.setup.model, logprobs=self.own.setup.logprobs))

@@ -12,6 +12,7 @@ from playground.engine import Access, finish_turn
 from playground.features.lessons.checking import mark
 from playground.features.lessons.evidence import Evidence
 from playground.features.lessons.lesson import Lesson
+from playground.features.lessons.progress import on_model
 from playground.features.lessons.vocabulary import Action, with_changes
 from playground.store import Chat
 from playground.tools import sample_documents
@@ -23,14 +24,20 @@ _FLAGS: dict[str, dict[str, Any]] = {
 }
 
 
-def show(lesson: Lesson, number: int, chat: Chat, access: Access) -> bool:
+def show(lesson: Lesson, number: int, chat: Chat, access: Access, real_model: str = "") -> bool:
     """Does step `number`, counted from 1, and any before it that have not passed.
 
     If the learner's own changes get in the way, the opening is put back and the steps are played
-    from the first. Returns whether that happened.
+    from the first, on the mock. Returns whether that happened.
     """
+    chat, mock = on_model(chat, ""), replace(access, live=False)
     for step in lesson.steps[len(mark(lesson, chat).passed) : number]:
-        perform(lesson, step.show, chat, access)
+        if real_model and not lesson.needs_mock(step):
+            perform(lesson, step.show, on_model(chat, real_model), access)
+            if (last := chat.turns[-1]).outcome == "failed" and not last.foreseen:
+                raise InputError(last.error)
+        else:
+            perform(lesson, step.show, chat, mock)
     if len(mark(lesson, chat).passed) >= number:
         return False
     chat.change(lambda _: lesson.opening())
@@ -39,7 +46,7 @@ def show(lesson: Lesson, number: int, chat: Chat, access: Access) -> bool:
     for note in chat.notes:
         chat.drop_note(note.id)
     for step in lesson.steps[:number]:
-        perform(lesson, step.show, chat, access)
+        perform(lesson, step.show, chat, mock)
     marks = mark(lesson, chat)
     if len(marks.passed) < number:
         raise InputError(
@@ -50,9 +57,8 @@ def show(lesson: Lesson, number: int, chat: Chat, access: Access) -> bool:
 
 
 def perform(lesson: Lesson, actions: Sequence[Action], chat: Chat, access: Access) -> None:
-    """Always on the mock."""
     for action in actions:
-        _act(lesson, action, chat, replace(access, live=False))
+        _act(lesson, action, chat, access)
 
 
 def _act(lesson: Lesson, action: Action, chat: Chat, access: Access) -> None:

@@ -35,9 +35,11 @@ Measure = Literal[
     "messages",
     "calls",
     "cost_usd",
+    "first_token_seconds",
+    "reply_seconds",
 ]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
-FIGURE = re.compile(r"\{(before\.)?([a-z]+_(?:tokens|usd)|messages|calls)\}")
+FIGURE = re.compile(r"\{(before\.)?([a-z]+_(?:tokens|usd)|[a-z_]+_seconds|messages|calls)\}")
 """Stands in a text for a figure of the turn that was checked, or of the one that passed the step before."""
 FACT = re.compile(r"<([a-z_]+)>")
 """Stands in a check for whatever the learner said in place of one of the lesson's `facts`."""
@@ -190,6 +192,14 @@ class Condition(_OneOf):
     via: Some[Route] = ()
     match_case: bool = False
     missing: Figured = ""
+
+    @property
+    def is_about_the_reply(self) -> bool:
+        """Whether it turns on how a model worded something, which no learner controls."""
+        quotes_a_reply = self.kind == "request_has" and (
+            self.role == ("assistant",) or self.via == ("summary",)
+        )
+        return quotes_a_reply or self.kind in ("reply_has", "reply_lacks", "earlier_has")
 
 
 class ScriptedMessage(Section):

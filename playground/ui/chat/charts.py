@@ -125,7 +125,9 @@ def _caption(chart: str, view: ChatView, tallest: int) -> str:
     reply = view.ledger.turns[-1].reply
     if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
         return f"The {reply.window:,} window is far above."
-    if chart == "Time" and not reply.live:
+    if chart == "Cost" and view.hosted:
+        return f"The local model's turns are priced as on {view.hosted.name}."
+    if chart == "Time" and not (reply.live or reply.model.is_local):
         return "These are the mock's times."
     return (
         f"The last {_TURNS_SHOWN} turns."
@@ -173,5 +175,6 @@ def _show_table(view: ChatView, ledger: Ledger) -> None:
     st.caption(
         f"{'Tick a turn for its payload.' if view.ledger.turns else 'These turns are simulated.'} "
         "Tokens by source are our count of its reply call; input, output and cost cover all its calls."
+        + (f" The local model cost nothing, and is priced as on {view.hosted.name}." if view.hosted else "")
     )
     download_csv("turns.csv", lambda: turns)

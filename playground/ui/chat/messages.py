@@ -8,6 +8,7 @@ import streamlit as st
 from playground.analysis import editing
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
+from playground.core.model import DEFAULT_MODEL, Model
 from playground.features.chat.starters import Example, examples, is_untouched
 from playground.store import Chat
 from playground.ui import state
@@ -61,6 +62,10 @@ def _act(chat: Chat, seen: Conversation, action: str) -> None:
     elif verb == "regenerate":
         if (at := seen.position(target)) is not None:
             regenerate(chat, at, seen)
+    elif verb == "why":
+        from playground.ui.chat.why import open_why  # Slow to load.
+
+        open_why(chat, target)
     elif verb == "try":
         from playground.ui.chat.alternatives import open_alternatives  # Slow to load.
 
@@ -111,14 +116,18 @@ def show_welcome(chat: Chat) -> None:
         )
         about.caption(example.about)
     if not state.access(chat.setup.model).live:
-        st.caption("A mock answers, from the request alone. It needs no key and costs nothing.")
+        st.caption(
+            "A mock answers, from the request alone. It needs no key and costs nothing. "
+            "For a real model, press the model button above."
+        )
     warm_up()
 
 
 def _play(chat: Chat, example: Example) -> None:
-    # One click sends many turns, so it never goes to a model that costs money.
+    # One click sends many turns, and what they show is written for the mock.
     state.use_the_mock()
-    setup = replace(example.setup, model=chat.setup.model)
+    is_local = Model.parse(chat.setup.model).is_local
+    setup = replace(example.setup, model=DEFAULT_MODEL if is_local else chat.setup.model)
     played = state.open_chat(chat.workspace.create(example.conversation, title=example.title, setup=setup))
     if is_untouched(chat):
         chat.workspace.delete(chat.id)

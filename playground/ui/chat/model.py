@@ -1,4 +1,4 @@
-"""The Model drawer: which model, whether the mock stands in for it, and how to reach the real one."""
+"""The Model drawer: whether the mock, the small model or a provider answers, and how to reach it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,10 +8,11 @@ from typing import get_args
 
 import streamlit as st
 
-from playground.core.model import PROVIDERS, Model
+from playground.core.model import DEFAULT_MODEL, PROVIDERS, SMALL_BASE_MODEL, SMALL_MODEL, Model
 from playground.core.settings import Override
 from playground.core.setup import MockFault
 from playground.engine import Target
+from playground.local.files import BUILT_IN
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.parameters import draw_parameters
@@ -20,10 +21,12 @@ from playground.ui.widgets.binding import bound, bound_setup
 from playground.ui.widgets.call import describe_prices
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import show_errors
+from playground.ui.widgets.small_model import is_offered, make_ready
 from playground.ui.widgets.text import counted, literal
 from playground.wire import ServedModel, list_models
 
-_MOCK, _REAL = "Mock", "Real model"
+_MOCK, _SMALL, _PROVIDER = "Mock", "Small model", "Provider"
+_ALTERNATIVES = 5
 _FAULTS: dict[MockFault, str] = {
     "none": "None",
     "key": "Wrong key",
@@ -37,35 +40,84 @@ _FAULTS: dict[MockFault, str] = {
 }
 
 
-def draw_model(chat: Chat) -> None:
-    access = state.access(chat.setup.model)
-    pick_model(
-        "Model", "model", chat.setup.model, lambda model: chat.configure(replace(chat.setup, model=model))
-    )
-    target = access.target(Model.parse(chat.setup.model), chat.workspace.settings())
-    window = f"{target.facts.window:,} tokens" if target.facts.window else "unknown"
-    st.caption(literal(f"Window: {window}. Prices: {describe_prices(target.facts.prices)}."))
+def draw_model(chat: Chat, with_parameters: bool = True) -> None:
+    access, model = state.chosen_access(chat.setup.model), Model.parse(chat.setup.model)
+    who = _MOCK if not access.live else _SMALL if model.is_local else _PROVIDER
     st.segmented_control(
         "Answered by",
-        (_MOCK, _REAL),
+        (_MOCK, _SMALL, _PROVIDER) if is_offered() or who == _SMALL else (_MOCK, _PROVIDER),
         required=True,
-        **bound("live", _REAL if access.live else _MOCK, partial(_set_who, chat)),
+        **bound("live", who, partial(_set_who, chat)),
     )
-    if access.live:
+    target = access.target(model, chat.workspace.settings())
+    if who == _SMALL:
+        if not _draw_small_model(chat, model):
+            return
+    else:
+        pick_model("Model", "model", chat.setup.model, partial(_set_model, chat))
+        window = f"{target.facts.window:,} tokens" if target.facts.window else "unknown"
+        st.caption(literal(f"Window: {window}. Prices: {describe_prices(target.facts.prices)}."))
+    if who == _PROVIDER:
         _draw_connection(chat, target)
+    if access.live:
         _draw_other_servers(chat, target)
     else:
         st.caption("The mock reads this model's payload and answers from it. No provider is called.")
-    draw_parameters(chat, target.facts)
-    if not access.live:
+    if with_parameters:
+        draw_parameters(chat, target.facts)
+    if with_parameters and not access.live:
         _draw_mock_options(chat)
 
 
+def _draw_small_model(chat: Chat, model: Model) -> bool:
+    """Returns whether it is ready."""
+    takes_files = state.access().local_models == "any"
+    st.selectbox(
+        "Model",
+        list(dict.fromkeys((SMALL_MODEL, SMALL_BASE_MODEL, str(model)))),
+        accept_new_options=takes_files,
+        help="For a better model, enter the path of any GGUF file." if takes_files else None,
+        **bound("small-model", str(model), partial(_use_local, chat)),
+    )
+    where = "this computer" if takes_files else "this server"
+    about = {
+        SMALL_MODEL: " It is very small, so it is weak on facts and cannot call tools.",
+        SMALL_BASE_MODEL: " It was never trained to chat, so it only continues your text.",
+    }
+    st.caption(f"A real model that runs on {where}, with no key and at no cost.{about.get(str(model), '')}")
+    return make_ready(model)
+
+
 def _set_who(chat: Chat, who: str) -> None:
-    if who == _REAL:
+    if who == _SMALL:
+        _use_local(chat, SMALL_MODEL)
+        return
+    if Model.parse(chat.setup.model).is_local:
+        _set_model(chat, st.session_state.get("hosted-model", DEFAULT_MODEL))
+    if who == _PROVIDER:
         state.set_live(chat.setup.model, True)
     else:
         state.use_the_mock()
+
+
+def _use_local(chat: Chat, typed: str | None) -> None:
+    name = (typed or SMALL_MODEL).strip().removeprefix("local:").strip("\"' ")
+    model = Model.parse(f"local:{name}")
+    if model.name not in BUILT_IN:  # A file that does not load leaves the choice as it was.
+        state.access().process(model)
+    _set_model(chat, str(model))
+    state.set_live(str(model), True)
+
+
+def _set_model(chat: Chat, model: str) -> None:
+    """Probabilities come with a local model, where they cost nothing, and leave with it."""
+    setup = chat.setup
+    was_local, is_local = Model.parse(setup.model).is_local, Model.parse(model).is_local
+    if is_local != was_local:
+        setup = replace(setup, logprobs=(setup.logprobs or _ALTERNATIVES) if is_local else None)
+    if is_local and not was_local:
+        st.session_state["hosted-model"] = setup.model
+    chat.configure(replace(setup, model=model))
 
 
 def _draw_other_servers(chat: Chat, target: Target) -> None:
@@ -78,12 +130,12 @@ def _draw_other_servers(chat: Chat, target: Target) -> None:
         if server != target.server:
             st.toggle(
                 literal(f"Also call {server}, for {Model.parse(model).name}"),
-                **bound(f"live-at-{server}", state.access(model).live, partial(state.set_live, model)),
+                **bound(f"live-at-{server}", state.chosen_access(model).live, partial(state.set_live, model)),
             )
 
 
 def _draw_connection(chat: Chat, target: Target) -> None:
-    access, provider = state.access(chat.setup.model), PROVIDERS[target.model.provider]
+    access, provider = state.chosen_access(chat.setup.model), PROVIDERS[target.model.provider]
     if lent := access.borrows(target.model):
         st.caption(literal(f"This server lends its key for {', '.join(lent.models)}. Or use your own."))
     else:
@@ -119,7 +171,7 @@ def _draw_connection(chat: Chat, target: Target) -> None:
         notices.show(f"Connected. The server lists {counted(len(served), 'model')}.", "success")
         by_name = {model.name: model for model in served}
         st.selectbox(
-            "Use one of them",
+            "Use one of its models",
             list(by_name),
             index=None,
             key="served-model",
@@ -164,7 +216,7 @@ def _save_address(chat: Chat, model: Model, address: str) -> None:
 
 @contextmanager
 def _staying_live(model: Model) -> Iterator[None]:
-    """What is typed under Real model may move the model to another address, and the choice moves with it."""
+    """What is typed under Provider may move the model to another address, and the choice moves with it."""
     state.set_live(str(model), False)
     try:
         yield

@@ -25,7 +25,16 @@ from playground.ui.widgets.call import fitting_html
 from playground.wire import encode, takes_breakpoints, with_values
 
 _DEFAULT = "Default"
-_RARER = ("top_p", "seed", "thinking_budget", "stop", "tool_choice", "cache_lifetime", "output_schema")
+_RARER = (
+    "top_p",
+    "seed",
+    "logprobs",
+    "thinking_budget",
+    "stop",
+    "tool_choice",
+    "cache_lifetime",
+    "output_schema",
+)
 
 
 def draw_parameters(chat: Chat, facts: ModelFacts) -> None:
@@ -73,6 +82,8 @@ def _draw_rarer(chat: Chat, model: Model, tool_names: list[str]) -> None:
         _number(chat, "Thinking budget", "thinking_budget", 0, MOST_TOKENS, 1024, "In tokens.")
         seed = "" if setup.seed is None else str(setup.seed)
         st.text_input("Seed", placeholder=_DEFAULT, **bound("seed", seed, partial(_set_seed, chat)))
+    about = "Asks for the probability of each token of the reply, with this many alternatives."
+    _number(chat, "Log probabilities", "logprobs", 0, 20, 1, about)
     with st.container(horizontal=True):
         _choice(chat, "Tool choice", "tool_choice", (*TOOL_MODES, *tool_names), unset="")
         _choice(chat, "Cache lifetime", "cache_lifetime", CACHE_LIFETIMES)

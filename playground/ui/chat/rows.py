@@ -9,6 +9,8 @@ from playground.core.context import Span
 from playground.core.media import Media
 from playground.core.message import Message
 from playground.engine import reasoning_of
+from playground.engine.calls import NO_PROBABILITIES
+from playground.engine.completions import can_be_measured
 from playground.ui.chat.extras import turn_html
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets.message_parts import media_html, tool_call_html
@@ -68,8 +70,19 @@ def _row(view: ChatView, at: int, message: Message) -> str:
         f"{_fate(span, view.preview.setup.policy) if span and view.preview else ''}"
         f'<span class="cp-actions">{_buttons(at, message, call)}</span></div>'
         f"{_reasoning(message, call)}{_media(view, message)}"
-        f'<div class="cp-body">{_body(message)}</div>{_why_routed(call)}</div>'
+        f'<div class="cp-body">{_body(message)}</div>{_why_routed(call)}{_ask_why(message, call)}</div>'
     )
+
+
+def _ask_why(message: Message, call: Call | None) -> str:
+    """Not under a reply that has been edited or redacted, which is no longer what the model said."""
+    if not (call and call.reply and message.text.strip() and call.reply.text == message.text):
+        return ""
+    if can_be_measured(call) or call.tokens:
+        label = "Why did it say that?" if can_be_measured(call) else "Show the probabilities"
+        return f'<button class="cp-link cp-ask-why" data-action="why:{escape(message.id)}">{label}</button>'
+    missing = (each.text for each in call.remarks if each.text.endswith(NO_PROBABILITIES))
+    return "".join(f'<div class="cp-quiet">{escape(text)}</div>' for text in missing)
 
 
 def _why_routed(call: Call | None) -> str:
@@ -91,7 +104,7 @@ def _about_call(call: Call, among_real: bool) -> list[str]:
     if call.reused:
         facts.append("from the response cache, $0")
     elif call.live:
-        facts.append(f"{call.model.name}, cost {dollars(call.cost)}")
+        facts.append(f"{opening(call.model.name, 40)}, cost {dollars(call.cost)}")
     if among_real and not call.live:
         facts.append("written by the mock")
     if call.outcome != "complete":

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePath
 
 import streamlit as st
 
@@ -45,14 +46,15 @@ def show_policy_line(chat: Chat) -> None:
             )
 
 
-def show_model_button(chat: Chat) -> None:
-    live = state.access(chat.setup.model).live
+def show_model_button(chat: Chat, with_parameters: bool = True) -> None:
+    live, model = state.access(chat.setup.model).live, Model.parse(chat.setup.model)
+    name = PurePath(model.name).name if model.is_local else model.name
     st.button(
-        f"{'Real' if live else 'Mock'}: {literal(opening(Model.parse(chat.setup.model).name, 22))}",
+        f"{'Real' if live else 'Mock'}: {literal(opening(name, 22))}",
         key="model-button",
         icon=":material/bolt:" if live else ":material/smart_toy:",
         type="primary" if live else "secondary",
-        on_click=opener("Model", partial(draw_model, chat), "small", True),
+        on_click=opener("Model", partial(draw_model, chat, with_parameters), "small", True),
     )
 
 
@@ -94,7 +96,8 @@ def _findings(chat: Chat) -> int:
 
 def _new(chat: Chat) -> None:
     if chat.conversation or chat.calls:
-        state.open_chat(chat.workspace.create(setup=Setup(model=chat.setup.model)))
+        setup = Setup(model=chat.setup.model, logprobs=chat.setup.logprobs)
+        state.open_chat(chat.workspace.create(setup=setup))
 
 
 def _set_window(chat: Chat, choice: str | None) -> None:

@@ -9,7 +9,9 @@ import streamlit as st
 from playground.analysis.ledger import Ledger
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
+from playground.core.model import DEFAULT_MODEL, Model
 from playground.engine import Preview, TurnJob, preview, running
+from playground.pricing import facts_for
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.widgets import notices
@@ -30,7 +32,14 @@ class ChatView:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger(self.calls)
+        """A local model costs nothing, so its calls are shown at the price of the `hosted` one."""
+        ledger = Ledger(self.calls)
+        return ledger.as_if_hosted(facts_for(self.hosted)) if self.hosted else ledger
+
+    @cached_property
+    def hosted(self) -> Model | None:
+        """None unless a local model was called."""
+        return Model.parse(DEFAULT_MODEL) if any(call.model.is_local for call in self.calls) else None
 
     @cached_property
     def has_real_calls(self) -> bool:

@@ -57,8 +57,8 @@ def _explained(policy: Policy) -> str:
     """Full history's own description would belie the options that mask or cap it."""
     if policy.name != "full":
         return f"{policy.preset.label}: {policy.preset.tradeoff[0].lower()}{policy.preset.tradeoff[1:]}"
-    chosen = (each.label.lower() for each in policy.options if getattr(policy, each.name))
-    return f"It sends every message, with these options: {'; '.join(chosen)}."
+    chosen = "; ".join(each.label.lower() for each in policy.options if getattr(policy, each.name))
+    return f"It sends every message, with these options: {chosen}." if chosen else "It sends every message."
 
 
 def _html(

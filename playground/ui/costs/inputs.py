@@ -73,7 +73,7 @@ def _pick_averages() -> Shape:
 
 def _pick_replay(chat: Chat, settings: Settings, facts: ModelFacts) -> Shape:
     shape = _replayed(chat, settings)
-    st.caption(literal(f"“{opening(chat.title, 40)}”: {counted(shape.calls, 'call')}, replayed."))
+    st.caption(literal(f"“{opening(chat.title, 40)}”: {counted(shape.calls, 'call')} for a reply, replayed."))
     st.markdown("**What if**")
     left, right = st.columns([3, 2], vertical_alignment="bottom")
     policy = left.selectbox(

@@ -44,7 +44,11 @@ def show_forecast(forecast: Forecast, settings: Settings) -> None:
 
 def _show_figures(forecast: Forecast, cost: Decimal | None, plain: Decimal | None) -> None:
     labels = ("A conversation", "A day", f"A month of {DAYS_IN_MONTH} days")
-    change = f"{cost / plain - 1:+.0%} with levers" if plain and cost is not None and cost != plain else None
+    change = (
+        f"{cost / plain - 1:+.0%} against full history, uncached"
+        if plain and cost is not None and cost != plain
+        else None
+    )
     for column, label, amount in zip(
         st.columns(3), labels, (cost, forecast.daily, forecast.monthly), strict=True
     ):

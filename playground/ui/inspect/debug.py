@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from playground.analysis.explaining import Explanation
 from playground.analysis.finding import Fix
+from playground.analysis.numbering import by_content
 from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.engine.completions import llama_server
 from playground.features.inspect import debugging
 from playground.features.inspect.debugging import Suspect, TrialReply
 from playground.features.inspect.inspection import Inspection
@@ -18,6 +21,7 @@ from playground.ui.inspect import findings, markup, panes, position
 from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick
+from playground.ui.widgets.explanation import show_explanation
 from playground.ui.widgets.text import counted, literal, opening, plain
 
 STEPS = (
@@ -28,6 +32,11 @@ STEPS = (
     "5. Change one thing",
 )
 _QUOTED = 6
+_VERDICTS = {
+    "falls": "The reply leans on your instruction: without it, this opening is much less likely.",
+    "rises": "Your instruction works against this reply, and lost. Look for a sentence that it leans on.",
+    "": "Your instruction hardly moves this reply. Look for a sentence that it leans on.",
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,17 @@ def show_debugger(chat: Chat, inspection: Inspection, view: InspectView) -> None
     if not suspects:
         notices.show("There is no instruction here yet. Add a system message in Chat.")
         return
+    model = inspection.request.model
+    is_real = state.access(str(model)).live
+    can_measure = is_real and model.provider in ("local", "compatible")
+    if not can_measure:
+        who = model.name if is_real else "The mock"
+        st.caption(
+            literal(
+                f"{who} cannot measure how much a sentence moves the reply. To see that in step 2, choose "
+                "the small model or a llama.cpp server in Chat."
+            )
+        )
     labels = {
         name: f"{opening(mask_secrets(each.text), 120)} — {each.place}" for name, each in suspects.items()
     }
@@ -68,7 +88,11 @@ def show_debugger(chat: Chat, inspection: Inspection, view: InspectView) -> None
         _change(case, chat, inspection)
         return
     if number == 1:
-        _compete(case)
+        if can_measure:
+            with notices.shown_here():
+                _measure(case, list(suspects.values()), chat, inspection)
+        else:
+            _compete(case)
     elif _is_read(case, view):
         {0: _read, 2: _position, 3: _tokens}[number](case, view)
     st.button(
@@ -113,6 +137,34 @@ def _compete(case: _Case) -> None:
         st.html(
             "".join(markup.quotation(each.place, mask_secrets(each.text)) for each in case.related[:_QUOTED])
         )
+
+
+def _measure(case: _Case, everything: list[Suspect], chat: Chat, inspection: Inspection) -> None:
+    """The likeliest rivals come first, since only so many sentences are measured."""
+    model, sentences = inspection.request.model, [case.suspect, *case.opposed, *case.related, *everything]
+    body, reply = debugging.last_exchange(chat, inspection)
+    parts = debugging.parts_for(sentences, body)
+    if not any(part.text == case.suspect.text for part in parts):
+        notices.show(
+            "It was not in the request that got the last reply, so it cannot have moved it.", "warning"
+        )
+        return
+    start, stop = debugging.opening_words(reply)
+    st.caption(
+        "This leaves out the instruction, and each other sentence that could compete with it, in turn."
+    )
+    asked = (body, reply, case.suspect.text)
+    if st.button("Measure", icon=":material/bar_chart:"):
+        if earlier := st.session_state.get("inspect_measured"):
+            earlier[1].cancel.set()
+        server = llama_server(chat, state.access(str(model)), model)
+        job = Explanation(server, model, body, reply, (start, stop), parts).start()
+        st.session_state.inspect_measured = asked, job
+    measured, job = st.session_state.get("inspect_measured", (None, None))
+    if measured == asked:
+        if job.done.is_set() and (own := next((e for e in job.omissions if e.parts == (parts[0],)), None)):
+            notices.show(_VERDICTS[own.effect])
+        show_explanation(job, by_content(job.messages, chat.conversation, chat.setup.documents.rules))
 
 
 def _position(case: _Case, view: InspectView) -> None:
@@ -174,7 +226,7 @@ def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         send = st.button("Send both versions", type="primary", icon=":material/send:")
         st.caption(
-            literal(f"Two real calls to {inspection.request.model.name}, billed to this conversation.")
+            literal(f"Two real calls to {inspection.request.model.name}, listed with this conversation.")
             if access.live
             else "The mock follows only simple instructions. For a real test, choose a model in Chat."
         )

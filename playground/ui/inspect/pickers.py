@@ -1,5 +1,9 @@
 """The choices above Inspect's tabs: which call, which template, which message."""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
 import streamlit as st
 
 from playground.analysis.templates import BUILT_IN, Template, built_in, from_server, is_address, load_template
@@ -7,8 +11,11 @@ from playground.core.billing import dollars
 from playground.core.call import Call
 from playground.core.errors import InputError
 from playground.core.message import Message
+from playground.core.model import Model
 from playground.engine import local_address, server_at
 from playground.features.inspect.inspection import Inspection, inspectable, next_call, stored_call
+from playground.local.files import needs_download
+from playground.local.process import ModelProcess
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.inspect.view import InspectView
@@ -16,7 +23,7 @@ from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick, set_picked
 from playground.ui.widgets.text import counted, opening
 
-_NEXT = "next"
+_NEXT, _OWN = "next", "own"
 _MOST_LOADED = 4
 
 
@@ -44,10 +51,24 @@ def loaded_templates() -> dict[str, Template]:
     return loaded
 
 
+def own_template(model: Model) -> Template:
+    """That of a local model, with its tokenizer."""
+    return _template_of(state.access().process(model))
+
+
+@lru_cache(maxsize=4)
+def _template_of(process: ModelProcess) -> Template:
+    return replace(from_server(process.server), label=f"{process.properties.model}'s own")
+
+
 def pick_template(
     label: str = "Template", key: str = "inspect_template", default: str = "chatml"
 ) -> Template:
-    loaded = loaded_templates()
+    loaded, model = loaded_templates(), Model.parse(state.chat().setup.model)
+    if model.is_local and state.access(str(model)).live and not needs_download(model):
+        with suppress(InputError):  # The call's own box says why the model cannot be loaded.
+            loaded = {_OWN: own_template(model), **loaded}
+            default = _OWN if key == "inspect_template" else default
     name = pick(label, {**BUILT_IN, **{name: each.label for name, each in loaded.items()}}, key, default)
     return loaded.get(name) or built_in(name)
 

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from playground.analysis.templates import built_in
-from playground.features.lessons.lesson import Lesson, LessonStep
+from playground.features.lessons.lesson import LessonStep
 from playground.features.lessons.progress import Attempt
 from playground.ui.chat.composer import show_composer
 from playground.ui.chat.messages import show_messages
@@ -16,11 +16,13 @@ from playground.ui.chat.shapes import show_shapes
 from playground.ui.chat.toolbar import show_extras_button, show_window
 from playground.ui.chat.view import ChatView, view_of
 from playground.ui.chat.watch import show_watch
+from playground.ui.inspect.completions import show_base_and_instruct
 from playground.ui.inspect.panes import scroll_to_highlights, show_rendered, show_tokens
 from playground.ui.inspect.position import show_position
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound_setup
 from playground.ui.widgets.dialogs import open_dialog
+from playground.ui.widgets.small_model import is_offered
 from playground.ui.widgets.text import literal
 
 _ABOVE_THE_LIST = {"memory", "window", "extras", "stored_transcript", "protocols"}
@@ -29,11 +31,11 @@ _ABOVE_THE_LIST = {"memory", "window", "extras", "stored_transcript", "protocols
 def show_bench(attempt: Attempt, left: DeltaGenerator, right: DeltaGenerator) -> None:
     lesson, view = attempt.lesson, view_of(attempt.chat)
     with left, st.container(key="compose", gap="xsmall"):
-        if lesson.models or _ABOVE_THE_LIST.intersection(lesson.controls):
+        if (lesson.models and not attempt.real_model) or _ABOVE_THE_LIST.intersection(lesson.controls):
             with st.container(
                 horizontal=True, vertical_alignment="center", gap="xsmall", key="lesson-controls"
             ):
-                _show_controls(lesson, view)
+                _show_controls(attempt, view)
         with notices.shown_here():
             show_messages(view, welcome=False)
         show_composer(view, lesson.controls)
@@ -49,8 +51,9 @@ def show_bench(attempt: Attempt, left: DeltaGenerator, right: DeltaGenerator) ->
                 show_payload(view)
 
 
-def _show_controls(lesson: Lesson, view: ChatView) -> None:
-    if lesson.models:
+def _show_controls(attempt: Attempt, view: ChatView) -> None:
+    lesson = attempt.lesson
+    if lesson.models and not attempt.real_model:
         st.html('<span class="cp-label">Model</span>', width="content")
         st.selectbox(
             "Model",
@@ -88,6 +91,9 @@ def _show_lens(step: LessonStep, view: ChatView) -> None:
         show_tokens(said, key="lesson-tokens")
     else:
         scroll_to_highlights()
+        if "base" in step.templates and is_offered():
+            dialog = ("Continue or answer", partial(show_base_and_instruct, view.chat, messages), "large")
+            st.button("Run a base and an instruct model", type="primary", on_click=open_dialog, args=dialog)
         last = len(messages) - 1 if messages else None
         for name, column in zip(step.templates, st.columns(len(step.templates), gap="xsmall"), strict=True):
             with column, st.container(gap="xsmall"):

@@ -120,5 +120,6 @@ def _heading(text: str) -> str:
 
 def _show(attempt: Attempt, number: int) -> None:
     wait_until_idle(attempt.chat)
-    if show(attempt.lesson, number, attempt.chat, state.access()):
-        st.toast("Earlier changes were in the way, so the steps were played again from the start.")
+    model = attempt.real_model
+    if show(attempt.lesson, number, attempt.chat, state.access(model), model):
+        st.toast("Something was in the way, so the mock played the steps again from the start.")

@@ -4,11 +4,13 @@ from html import escape
 
 import streamlit as st
 
+from playground.core.model import Model
 from playground.features.lessons.lesson import Lesson
 from playground.features.lessons.loading import Course
 from playground.features.lessons.progress import Attempt, progress_of, reset
 from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
+from playground.ui.chat.toolbar import show_model_button
 from playground.ui.lessons.guide import show_prediction, show_step, show_takeaway
 from playground.ui.lessons.place import LessonPosition, go_to, last_slide
 from playground.ui.widgets import notices
@@ -60,10 +62,23 @@ def _card(number: int, lesson: Lesson, passed: int) -> str:
     )
 
 
-def keep_on_the_mock() -> None:
-    """Chat's components send with the visit's own Access, so it is that which has to change."""
-    if state.use_the_mock():
-        st.toast("Lessons run on the mock, so the real model is now off. Switch it on again in Chat.")
+def chosen_model() -> str:
+    """The real model that Chat is using, or nothing for the mock."""
+    model = state.chat().setup.model
+    return model if state.access(model).live else ""
+
+
+def _who_answers(attempt: Attempt) -> str:
+    if attempt.why_mock:
+        return f"The mock answers for now, since {attempt.why_mock}."
+    if not attempt.real_model:
+        return "A mock answers. Nothing is spent."
+    model = Model.parse(attempt.real_model)
+    return (
+        "A real model answers. Nothing is spent."
+        if model.is_local
+        else f"Each turn is a real call to {model.name}."
+    )
 
 
 def show_header(course: Course, attempt: Attempt, place: LessonPosition) -> None:
@@ -72,8 +87,9 @@ def show_header(course: Course, attempt: Attempt, place: LessonPosition) -> None
         st.button("All lessons", icon=":material/arrow_back:", on_click=go_to, args=(None,))
         st.html(
             f'<h3 class="cp-lesson-title">{course.number(lesson)}. {escape(lesson.title)}</h3>'
-            '<span class="cp-quiet">A mock answers. Nothing is spent.</span>'
+            f'<span class="cp-quiet">{escape(_who_answers(attempt))}</span>'
         )
+        show_model_button(state.chat(), with_parameters=False)
         st.button(
             "Reset", icon=":material/restart_alt:", on_click=notices.show_errors(_reset), args=(attempt,)
         )

@@ -23,9 +23,9 @@ _LENDING = (
     "LENT_VISITOR_CAP",
     "LENT_CALLS_PER_MINUTE",
 )
-_SHARED_ONLY = (*_LENDING, "ALLOWED_ADDRESSES", "LOCAL_EMBEDDER", "UPLOAD_MB")
+_SHARED_ONLY = (*_LENDING, "ALLOWED_ADDRESSES", "LOCAL_EMBEDDER", "SMALL_MODEL", "UPLOAD_MB")
 VARIABLES = ("SHARED", "ACCESS_CODE", "RETENTION_DAYS", *_SHARED_ONLY)
-_READ_ELSEWHERE = ("HOME", "DATABASE_URL", "EMBEDDING_FOLDER", "LESSONS")
+_READ_ELSEWHERE = ("HOME", "DATABASE_URL", "EMBEDDING_FOLDER", "LESSONS", "MODELS", "MODEL_THREADS")
 _SHORTEST_CODE = 6
 _SWITCH = {
     "1": True,
@@ -61,6 +61,7 @@ class Hosting:
     allowed_addresses: tuple[str, ...] = HOSTED_ADDRESSES
     local_embedder: bool = False
     upload_mb: int = 20
+    small_model: bool = False
 
 
 _settled: Hosting | None = None
@@ -101,6 +102,7 @@ def read_hosting(environment: Mapping[str, str], exposed: bool) -> Hosting:
         _addresses(given.get("ALLOWED_ADDRESSES", "providers")),
         bool(_switch(given, "LOCAL_EMBEDDER")),
         _count(given, "UPLOAD_MB", 1000) or Hosting().upload_mb,
+        bool(_switch(given, "SMALL_MODEL")),
     )
 
 

@@ -24,10 +24,11 @@ def show_connections(workspace: Workspace, usual: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.markdown("#### Keys and addresses")
+        names, own = [name for name in PROVIDERS if name != "local"], Model.parse(usual)
         name = st.selectbox(
             "Provider",
-            list(PROVIDERS),
-            index=list(PROVIDERS).index(Model.parse(usual).provider),
+            names,
+            index=0 if own.is_local else names.index(own.provider),
             format_func=lambda name: PROVIDERS[name].label,
             key="settings-provider",
         )

@@ -18,7 +18,7 @@ def show_answer(view: TraceView) -> None:
     analysis = view.analysis
     show_skipped(analysis.imported.skipped)
     said = " ".join([token_line(analysis), *analysis.notices])
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", key="traces-answer"):
         st.html(
             f'<div class="cp-advice{" cp-advice-wary" if view.findings else ""}">'
             f'<p>{escape(headline(analysis))}</p><div class="cp-quiet">{escape(said)}</div></div>'

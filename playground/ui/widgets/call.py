@@ -132,7 +132,7 @@ def _details_html(call: Call) -> str:
         "Resent": f"{call.resent:,} tokens had been in the call before" if call.resent else "",
         "Cache missed": call.prefix_break,
         "Prices": describe_prices(call.prices, call.usage.input or call.estimate),
-        "Address": call.url and f"POST {call.url}" + ("" if call.live else " (never contacted)"),
+        "Address": _address(call),
         "In the log": call.request.place,
         "Reasoning": call.reasoning[:_REPLY_CHARACTERS],
         "Reply": shown(call.reply)[:_REPLY_CHARACTERS] if call.reply else "",
@@ -141,6 +141,12 @@ def _details_html(call: Call) -> str:
     html["Remarks"] = with_code("\n".join(map(str, call.remarks)))
     rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in html.items() if value)
     return f'<dl class="cp-facts">{rows}</dl>'
+
+
+def _address(call: Call) -> str:
+    if call.live and call.model.is_local:
+        return "A process of the app's own, on loopback"
+    return call.url and f"POST {call.url}" + ("" if call.live else " (never contacted)")
 
 
 def _outlook(call: Call) -> dict[str, str]:
@@ -176,7 +182,7 @@ def _show_copies(call: Call, body: bytes) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         form = "JSON"
-        if call.url:
+        if call.url and not call.model.is_local:  # Only the app has that server's port and key.
             forms = ("curl", "Python", "JSON")
             form = st.segmented_control(
                 "As", forms, default="curl", required=True, label_visibility="collapsed"

@@ -43,7 +43,7 @@ def set_left_open(name: str) -> None:
 
 
 def close() -> NoReturn:
-    _forget()
+    forget()
     st.rerun()
 
 
@@ -53,7 +53,7 @@ def show_open() -> None:
     opened: tuple[str, Callable[[], object], Width, bool] = st.session_state.dialog
     title, draw, width, drawer = opened
 
-    @st.dialog(title, width=width, position="right" if drawer else "center", on_dismiss=_forget)
+    @st.dialog(title, width=width, position="right" if drawer else "center", on_dismiss=forget)
     def dialog() -> None:
         notices.show_pending(in_dialog=True)
         # A drawer saves each field as it is left. Other dialogs wait for a button: see keeping_work.js.
@@ -63,5 +63,5 @@ def show_open() -> None:
     dialog()
 
 
-def _forget() -> None:
+def forget() -> None:
     st.session_state.pop("dialog", None)

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from playground.core.model import Model
+from playground.core.model import SMALL_MODEL, Model
 from playground.families import retirement_notice
 from playground.pricing import FAVOURITES, catalogue
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.text import literal
 
-_LOCAL = ("compatible:local", "ollama:llama3.2")
-"""Ways in to a server of one's own, whose models no catalogue lists."""
+_LOCAL = (SMALL_MODEL, "compatible:local", "ollama:llama3.2")
+"""The built-in model, and ways in to a server of one's own. No catalogue lists them."""
 
 
 def pick_model(label: str, key: str, current: str, save: Callable[[str], object], blank: str = "") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from playground.core.billing import Usage
 from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
-from playground.text.loose_json import Json
+from playground.text.loose_json import Json, as_object, objects_in
 from playground.wire.gemini.request import SIGNATURE
 from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
 
@@ -36,6 +36,11 @@ class GeminiDecoder(ReplyDecoder):
             else:
                 self._text_state = state or self._text_state
                 yield from self.say(part.get("text"))
+        if scored := as_object(candidate.get("logprobsResult")):
+            others = (each.get("candidates") for each in objects_in(scored.get("topCandidates")))
+            chosen = objects_in(scored.get("chosenCandidates"))
+            # Gemini leaves out a number that is 0.
+            self.score([{"logProbability": 0, **each, "top_logprobs": next(others, None)} for each in chosen])
         yield from self.bill(data.get("usageMetadata"))
         # The stream is read to its close, since the final usage may follow the reason.
         finish = candidate.get("finishReason")

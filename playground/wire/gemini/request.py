@@ -81,6 +81,8 @@ def write(request: Request, messages: list[Message], changes: Adjustments) -> Js
         ],
         tools=[{"functionDeclarations": list(map(_write_tool, request.tools))}] if request.tools else None,
     )
+    if alternatives := request.parameters.logprobs:
+        body["generationConfig"] = {"responseLogprobs": True, "logprobs": alternatives}
     body = write_parameters(body, request, _KEYS, changes)
     if request.parameters.output_schema:
         body = merged(body, {"generationConfig": {"responseMimeType": "application/json"}})

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from playground.core.billing import Usage
 from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
-from playground.text.loose_json import Json, compact
+from playground.text.loose_json import Json, compact, first
 from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
 
 FINISH_REASONS: dict[StopReason, str] = {
@@ -74,6 +74,7 @@ class ChatDecoder(ReplyDecoder):
             delta = choice.get("message") or {}
             delta = delta | {"tool_calls": _numbered(delta.get("tool_calls") or [])}
         yield from self._read_delta(delta)
+        self.score(first(choice.get("logprobs"), "content"))
         yield from self.bill(_usage_in(data, choice))
         finish = str(choice.get("finish_reason") or "").lower()
         if (error := data.get("error") or choice.get("error")) or event == "error":

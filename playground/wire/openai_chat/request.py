@@ -36,6 +36,8 @@ def write(request: Request, messages: list[Message], changes: Adjustments) -> Js
         ],
         tools=write_tools(request.tools, as_sent=True) or None,
     )
+    if alternatives := request.parameters.logprobs:
+        body |= {"logprobs": True, "top_logprobs": alternatives}
     body = write_parameters(body, request, chat_keys(request.model), changes)
     return body | {"stream": True, "stream_options": {"include_usage": True}}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from playground.core.billing import Usage
 from playground.core.events import StreamEvent
 from playground.core.message import Part
-from playground.text.loose_json import Json, present
+from playground.text.loose_json import Json, objects_in, present
 from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
 
 _ENDINGS = ("completed", "incomplete", "failed", "cancelled")
@@ -24,6 +24,7 @@ class ResponsesDecoder(ReplyDecoder):
         self.identify(response.get("id"), response.get("model"))
         if kind in ("output_text.delta", "refusal.delta"):
             self._spoke = True
+            self.score(data.get("logprobs"))
             yield from self.say(data.get("delta"))
         elif kind in ("reasoning_summary_text.delta", "reasoning_text.delta"):
             yield from self.think(data.get("delta"))
@@ -43,6 +44,9 @@ class ResponsesDecoder(ReplyDecoder):
         if not self.thoughts:
             pieces = self._pieces("reasoning", "summary") or self._pieces("reasoning", "content")
             yield from self.think("\n\n".join(pieces))
+        for item in () if self.scored else self._items:
+            for part in objects_in(item.get("content")):
+                self.score(part.get("logprobs"))
         if not self._spoke:
             yield from self.say("".join(self._pieces("message", "content")))
         yield from self.bill(response.get("usage"))

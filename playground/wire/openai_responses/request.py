@@ -23,6 +23,7 @@ from playground.wire.state import opened
 
 RULES = Rules(call_id=re.compile(r".{1,64}"), keys=lambda model: RESPONSES_KEYS)
 _INSTRUCTIONS, _UNTYPED, _ITEM = "instructions", "untyped", " item"
+_LOGPROBS = "message.output_text.logprobs"
 _TIED_TO_REASONING = ("id", "phase")
 """An item's id is refused without the reasoning that led to it, so both are kept, or dropped, as state."""
 
@@ -40,6 +41,9 @@ def write(request: Request, messages: list[Message], changes: Adjustments) -> Js
     changes.note(Adjustment.STORED, times=bool(body.get("previous_response_id") or body.get("conversation")))
     if family_of(request.model).efforts:
         body.setdefault("include", ["reasoning.encrypted_content"])
+    if alternatives := request.parameters.logprobs:
+        included = [each for each in body.get("include") or () if each != _LOGPROBS]
+        body |= {"top_logprobs": alternatives, "include": [*included, _LOGPROBS]}
     if (body.get("background") or body.get("conversation")) and not body["store"]:
         del body["store"]  # Neither works without the provider's copy.
     return body | {"stream": True}

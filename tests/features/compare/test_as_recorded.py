@@ -11,6 +11,7 @@ from playground.features.compare.goal import Goal
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.compare.sweep import sweep
 from playground.features.traces.analysis import analyse
+from playground.memory import parse_policy
 from playground.transcripts import read_files
 
 LONG_RUNS = [
@@ -48,6 +49,21 @@ def test_advice_to_pay_more_says_what_the_recorded_run_lost():
     (recorded,) = read_files([("log.jsonl", "\n".join(lines).encode())]).transcripts
     replayer = Replayer(recorded)
     outcomes = sweep(Comparison([replayer], [suggest_probes(replayer)]), Goal()).outcomes
-    assert "more than the run as recorded, which falls short with 0% of the facts" in recommend(
-        outcomes, Goal()
-    )
+    assert "more than the run as recorded, which keeps 0% of the facts" in recommend(outcomes, Goal())
+
+
+def test_a_reply_did_not_need_what_its_real_request_lacked():
+    history, lines = [], []
+    for turn in range(5):
+        history.append(
+            {"role": "user", "content": "Parcel ZX-4471." if turn == 0 else f"Go on, part {turn}."}
+        )
+        request = {"model": "gpt-4o", "messages": history[-3:]}
+        history.append(
+            {"role": "assistant", "content": "About ZX-4471." if turn in (1, 4) else f"Reply {turn}."}
+        )
+        lines.append(json.dumps({"request": request, "response": {"choices": [{"message": history[-1]}]}}))
+    (recorded,) = read_files([("log.jsonl", "\n".join(lines).encode())]).transcripts
+    comparison = Comparison([Replayer(recorded)], [()])
+    same = comparison.outcome(parse_policy("window:3"))
+    assert (same.usage, same.calls_with_needs, same.calls_intact) == (comparison.baseline().usage, 1, 1)

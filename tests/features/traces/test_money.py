@@ -154,3 +154,12 @@ def test_every_sample_gives_its_stated_totals(samples):
         entries = analysis.itemiser.entries.values()
         assert sum(each.cost for each in entries) == pytest.approx(ours["cost_usd"])
         assert sum(each.tokens for each in entries) == pytest.approx(usage.input + usage.output)
+
+
+def test_a_flat_fee_for_each_call_is_not_taken_for_free_input():
+    records = bot()
+    for number, line in enumerate(records, 1):
+        line["response"]["usage"] = {"prompt_tokens": 100 * number, "completion_tokens": 20, "cost": 0.01}
+    analysis = analyse(read_requests(records))
+    assert analysis.ledger.cost == D("0.04")
+    assert analysis.by_source["user messages"].cost > 0
