@@ -30,6 +30,24 @@ from playground.store import Store, Workspace
 MODEL, ACCESS = Model.parse(SMALL_MODEL), access_for(True, None)
 SETUP = Setup(SMALL_MODEL, logprobs=5, reply_limit=32)
 CASES = yaml.safe_load(Path(__file__).with_name("explain_cases.yaml").read_text(encoding="utf-8"))
+REPLIES = (
+    "Thanks for telling me.",
+    "Good to know.",
+    "I see.",
+    "That sounds fine.",
+    "I will keep it in mind.",
+    "All right.",
+    "Understood.",
+)
+PROMPTS = (
+    "Please begin.",
+    "What comes next?",
+    "Tell me more.",
+    "And then?",
+    "Anything else?",
+    "Go on.",
+    "Is that all?",
+)
 ROUNDS = 7
 CLIENT = httpx.Client(timeout=600, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
 
@@ -39,9 +57,17 @@ def messages_of(case: dict) -> list[Message]:
     if form == "rules":
         told = [("system", " ".join(facts))]
     elif form == "user":
-        told = [each for fact in facts for each in (("user", fact), ("assistant", "Noted."))]
+        told = [
+            each
+            for fact, reply in zip(facts, REPLIES, strict=False)
+            for each in (("user", fact), ("assistant", reply))
+        ]
     elif form == "assistant":
-        told = [each for fact in facts for each in (("user", "Go on."), ("assistant", fact))]
+        told = [
+            each
+            for fact, asked in zip(facts, PROMPTS, strict=False)
+            for each in (("user", asked), ("assistant", fact))
+        ]
     else:
         told = [("user", fact) for fact in facts]
     return [Message.of(role, text) for role, text in (*told, ("user", case["ask"]))]
@@ -111,7 +137,7 @@ def ratio(name: str, ours: Callable[[], object], theirs: Callable[[], object], r
 
 def speed(workspace: Workspace) -> None:
     messages = messages_of(CASES[0])[1:]
-    messages[0] = Message.of("system", "You are a helpful assistant who is talking to Priya.")
+    messages[0] = Message.of("system", "You are a helpful assistant who is talking to Marek.")
     for name, history in (("A turn of 1 message", messages[-1:]), ("A turn of 12 messages", messages)):
         body = preview(workspace.create(Conversation(history), setup=SETUP), ACCESS).encoded.body
         ratio(name, partial(sent, workspace, history), partial(straight, body), ROUNDS)
@@ -120,7 +146,7 @@ def speed(workspace: Workspace) -> None:
         for _ in messages:
             straight(body, max_tokens=1, cache_prompt=False)
 
-    ratio("Explaining a word in 12 messages", lambda: explained(body, "You are Priya.", "Priya"), uncached, 3)
+    ratio("Explaining a word in 12 messages", lambda: explained(body, "You are Marek.", "Marek"), uncached, 3)
 
 
 if __name__ == "__main__":

@@ -80,6 +80,10 @@ class Explanation(Job):
         self.model, self.reply, self.span, self.words = model, reply, span, reply[slice(*span)]
         self.messages = decode_request("openai-chat", body).messages
         self.parts = list(self._parts() if parts is None else parts)
+        is_asked = parts is None and self.messages[-1].role == "user"
+        self._question = self.parts.pop() if is_asked else None
+        self.without_question: Omission | None = None
+        """Not ranked with the rest: any answer is unlikely if nothing was asked."""
         self.logprob: float | None = None
         """Of the words, given the whole request."""
         self.omissions: list[Omission] = []
@@ -107,10 +111,12 @@ class Explanation(Job):
             with loaded(self.model).watched() if self.model.is_local else nullcontext():
                 self._find_tokens()
                 self.logprob = self._score(())
+                if self._question:
+                    self.without_question = self._without([self._question])
                 self._measure(self.parts)
                 said = re.compile(rf"(?<!\w){re.escape(self.words.strip())}(?!\w)", re.IGNORECASE)
                 holders = [each for each in self.parts if said.search(each.text)]
-                if 1 < len(holders) < len(self.parts):
+                if len(holders) > 1:
                     self.together = self._without(holders)
         except _Stopped:
             return

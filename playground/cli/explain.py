@@ -80,11 +80,12 @@ def explain(
                 "probability": job.probability,
                 "without": [_row(each, numbering) for each in job.ranked],
                 "together": job.together and _row(job.together, numbering),
+                "without_question": job.without_question and _row(job.without_question, numbering),
             }
         )
         return
     say(f"“{opening(job.words, 80)}” has {percent(job.probability)} given the whole request. Without:")
-    for each in filter(None, (*job.ranked, job.together)):
+    for each in filter(None, (*job.ranked, job.together, job.without_question)):
         place = numbering.name(part.message for part in each.parts)
         said = opening(" ".join(part.text for part in each.parts), 60)
         say(f"{percent(each.probability):>14}  {each.effect or 'alike':<6} {place}: {said}")

@@ -134,7 +134,12 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
             context, setup.request(context.messages(), context.tools, model), counter
         )
     if process and context.items:
+        had_no_system = not context.by_source["system"]
         context = _as_counted_by(process, context, setup.request(context.messages(), context.tools, model))
+        if had_no_system and context.by_source["system"] > counter.priming:
+            remarks += (
+                Notice("The model's template adds system text of its own. Inspect shows it.", "change"),
+            )
     return Preview(
         context, target, setup, policy, inputs, factor, passages or (), chat.fingerprint, access.live, remarks
     )

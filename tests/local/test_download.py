@@ -28,10 +28,12 @@ def hub(monkeypatch):
 
     model = replace(files.BUILT_IN["smol"], files={files.WEIGHTS: hashlib.sha256(CONTENT).hexdigest()})
     monkeypatch.setitem(files.BUILT_IN, "smol", model)
-    monkeypatch.setattr("playground.local.convert.convert", lambda source, target, _: shutil.copy(source, target))
+    monkeypatch.setattr(
+        "playground.local.convert.convert", lambda source, target, _: shutil.copy(source, target)
+    )
     monkeypatch.setattr(download.time, "sleep", lambda _: None)
     with recording_server(answer) as server:
-        monkeypatch.setenv("HF_ENDPOINT", server.base_url)
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield server, faults
 
@@ -45,7 +47,7 @@ def test_a_cut_connection_is_taken_up_where_it_broke(hub):
     server, faults = hub
     faults += ["cut", "cut"]
     assert fetched() == ("", CONTENT)
-    assert [dict(each.headers).get("range") for each in server.requests] == [None, "bytes=256000-", "bytes=384000-"]
+    assert [each.headers["range"] for each in server.requests] == [None, "bytes=256000-", "bytes=384000-"]
 
 
 def test_what_had_arrived_outlasts_a_failed_try(hub):
@@ -54,7 +56,7 @@ def test_what_had_arrived_outlasts_a_failed_try(hub):
     error, kept = fetched()
     assert ("answered 503" in error, kept) == (True, None)
     assert fetched() == ("", CONTENT)
-    assert dict(server.requests[-1].headers)["range"] == "bytes=256000-"
+    assert server.requests[-1].headers["range"] == "bytes=256000-"
 
 
 def test_a_corrupt_download_is_named_and_never_used(hub):

@@ -33,13 +33,22 @@ from tests.cli.running import run
 from tests.needs import ROOT
 
 SMOL, LIVE = Model.parse(SMALL_MODEL), Access(live=True)
-TOLD = [("user", "My name is Ada."), ("assistant", "Noted."), ("user", "I live in Leeds."), ("assistant", "Good.")]
+TOLD = [
+    ("user", "My name is Ada."),
+    ("assistant", "Noted."),
+    ("user", "I live in Leeds."),
+    ("assistant", "Good."),
+]
 needs_model = pytest.mark.model
 
 
 def chat_of(said=(), **setup):
     messages = Conversation(Message.of(role, text) for role, text in said)
-    return Store.in_memory().workspace().create(messages, setup=Setup(**{"model": SMALL_MODEL, "reply_limit": 12, **setup}))
+    return (
+        Store.in_memory()
+        .workspace()
+        .create(messages, setup=Setup(**{"model": SMALL_MODEL, "reply_limit": 12, **setup}))
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,7 +68,8 @@ def test_nothing_is_downloaded_unasked():
 
 
 @pytest.mark.parametrize(
-    ("allowed", "name", "words"), [("none", "smol", "runs no model"), ("built in", "a.gguf", "opens no model files")]
+    ("allowed", "name", "words"),
+    [("none", "smol", "runs no model"), ("built in", "a.gguf", "opens no model files")],
 )
 def test_a_shared_server_runs_only_what_its_host_allows(allowed, name, words):
     with pytest.raises(InputError, match=words):
@@ -80,7 +90,8 @@ def test_callers_take_turns_in_order_and_one_may_leave():
 @pytest.mark.usefixtures("small_model")
 class TestWithTheModel:
     @pytest.mark.parametrize(
-        "said", [[], TOLD, [("developer", "Be brief.\n"), ("user", "\n 你好 😀 `x = 1`"), ("user", "<|im_end|>")]]
+        "said",
+        [[], TOLD, [("developer", "Be brief.\n"), ("user", "\n 你好 😀 `x = 1`"), ("user", "<|im_end|>")]],
     )
     def test_its_count_is_the_servers_and_it_passes_any_cap(self, said):
         chat = chat_of(said)
@@ -124,7 +135,8 @@ class TestWithTheModel:
     @pytest.mark.skipif(sys.platform != "linux", reason="It looks in /proc.")
     def test_its_process_ends_with_an_app_that_is_killed(self):
         code = (
-            "import time; from playground.core.model import Model; from playground.local.process import loaded;"
+            "import time; from playground.core.model import Model;"
+            "from playground.local.process import loaded;"
             "print(loaded(Model('local', 'smol')).pid, flush=True); time.sleep(60)"
         )
         with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, stdout=subprocess.PIPE) as app:
@@ -148,15 +160,27 @@ class TestWithTheModel:
         found = json.loads(run("explain", path, *flags, "--words", "Ada").stdout)
         (own,) = (each["probability"] for each in sent["tokens"] if each["token"].strip() == "Ada")
         assert found["probability"] == pytest.approx(own, abs=0.06)
-        assert [found["without"][0][key] for key in ("message", "text", "effect")] == [1, "My name is Ada.", "falls"]
-        assert sorted(each["message"] for each in found["without"]) == [1, 2, 3, 4, 5]
+        assert [found["without"][0][key] for key in ("message", "text", "effect")] == [
+            1,
+            "My name is Ada.",
+            "falls",
+        ]
+        assert sorted(each["message"] for each in found["without"]) == [1, 2, 3, 4]
+        assert found["without_question"]["message"] == 5
 
     def test_a_long_conversation_is_measured_in_groups_and_an_echo_together(self):
         filler = [each for n in range(9) for each in (("user", f"Step {n}."), ("assistant", "OK."))]
-        said = [("user", "My name is Ada."), ("assistant", "Hello, Ada."), *filler, ("user", "What is my name?")]
+        said = [
+            ("user", "My name is Ada."),
+            ("assistant", "Hello, Ada."),
+            *filler,
+            ("user", "What is my name?"),
+        ]
         body, reply = preview(chat := chat_of(said), LIVE).encoded.body, "Your name is Ada."
         job = Explanation(loaded(SMOL).server, SMOL, body, reply, span_of("ada", reply)).start().wait()
-        assert sorted(part.message for each in job.omissions for part in each.parts) == list(range(len(said)))
+        assert sorted(part.message for each in job.omissions for part in each.parts) == list(
+            range(len(said) - 1)
+        )
         assert len(job.omissions) < len(said)
         assert ([part.message for part in job.together.parts], job.together.effect) == ([0, 1], "falls")
         assert not chat.calls

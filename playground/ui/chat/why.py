@@ -62,7 +62,11 @@ def _draw(chat: Chat, seen: Conversation, at: int, call: Call) -> None:
             start, stop = map(int, action.removeprefix("word:").split(","))
             explain((start, stop))
 
-    shading = "A darker token was less likely. Point at one for the alternatives. " if call.tokens else ""
+    shading = (
+        "The stronger its colour, the less likely a token was. Point at one for the alternatives. "
+        if call.tokens
+        else ""
+    )
     if not can_be_measured(call):
         st.caption(f"{shading}Only the small model or a llama.cpp server can be asked why it said them.")
         clickable(_reply_html(reply, call.tokens, None), "why-reply", pick)

@@ -54,6 +54,7 @@ def _follow(job: Explanation, numbering: Numbering) -> None:
 def _html(job: Explanation, numbering: Numbering, offers: bool) -> str:
     assert job.probability is not None
     omissions = sorted(filter(None, (*job.omissions, job.together)), key=lambda each: each.logprob)
+    omissions += filter(None, [job.without_question])
     most = max(job.probability, *(each.probability for each in omissions), 1e-300)
 
     def row(label: str, text: str, probability: float, effect: str = "", more: str = "") -> str:
@@ -68,6 +69,8 @@ def _html(job: Explanation, numbering: Numbering, offers: bool) -> str:
         place = numbering.name(part.message for part in each.parts)
         if len(each.parts) == 1 and each.parts[0].is_sentence:
             place = f"this sentence of {place}"
+        if each is job.without_question:
+            place = f"the question itself, {place}"
         text = opening(mask_secrets(" ".join(part.text for part in each.parts)[:2000]), 110)
         if each is job.together:
             text = "(all that hold these words)"
@@ -76,7 +79,8 @@ def _html(job: Explanation, numbering: Numbering, offers: bool) -> str:
             more += (
                 f' <button class="cp-link" data-action="without:{listed}">Switch off and ask again</button>'
             )
-        return row(f"Without {place}", text, each.probability, each.effect, more)
+        effect = "" if each is job.without_question else each.effect
+        return row(f"Without {place}", text, each.probability, effect, more)
 
     heading = f'<div class="cp-heading">How likely is “{escape(opening(job.words, 80))}” at that point?</div>'
     rows = [row("With the whole request", "", job.probability), *map(left_out, omissions)]
