@@ -7,7 +7,7 @@ from playground.ui.chat.composer import show_composer
 from playground.ui.chat.messages import show_messages
 from playground.ui.chat.toolbar import show_policy_line, show_toolbar
 from playground.ui.chat.view import view_of
-from playground.ui.chat.watch import show_watch
+from playground.ui.chat.watch import show_glance, show_watch
 from playground.ui.widgets import notices
 
 chat = state.chat()
@@ -18,6 +18,7 @@ view = view_of(chat)
 left, right = st.columns([1, 1])
 with left, st.container(key="compose", gap="xsmall"):
     show_policy_line(chat)
+    show_glance(view)
     with notices.shown_here():
         show_messages(view)
     show_composer(view)

@@ -5,25 +5,44 @@ import streamlit as st
 from playground.features.lessons.loading import load_course
 from playground.features.lessons.progress import open_attempt
 from playground.ui import state
+from playground.ui.chat.view import view_of
+from playground.ui.chat.watch import show_glance
 from playground.ui.lessons.bench import show_bench
 from playground.ui.lessons.guide import show_guide
+from playground.ui.lessons.joining import current_seat, is_invited, show_joining
 from playground.ui.lessons.listing import chosen_model, show_header, show_listing, show_slide
-from playground.ui.lessons.place import current_place
+from playground.ui.lessons.place import current_place, last_slide
+from playground.ui.lessons.room import show_beside_lesson, show_board
 
-course = load_course()
+course, seat = load_course(), current_seat()
 place = current_place(course)
-
-if place is None:
-    show_listing(course)
+if is_invited(seat):
+    st.subheader("Join a room", anchor=False)
+    show_joining()
+elif place is None:
+    show_listing(course, seat)
 else:
-    attempt = open_attempt(state.workspace(), place.lesson, chosen_model())
+    lesson = place.lesson.with_own_prompt(seat.room.system_prompt if seat else "")
+    attempt = open_attempt(state.workspace(), lesson, chosen_model())
     show_header(course, attempt, place)
     state.keep_to_the_mock(not attempt.real_model)
-
-    guide, compose, watch = st.columns([8, 10, 13] if place.slide else [7, 11, 13], gap="small")
-    with guide:
+    view = view_of(attempt.chat)
+    ends_on_board = seat and lesson.board and place.slide == last_slide(lesson)
+    widths = [8, 23] if ends_on_board else [8, 10, 13] if place.slide else [7, 11, 13]
+    guide, *bench = st.columns(widths, gap="small")
+    with guide, st.container(key="lead", gap="xsmall"):
         if place.slide:
             show_slide(course, attempt, place.slide)
         else:
             show_guide(course, attempt)
-    show_bench(attempt, compose, watch)
+        if seat:
+            show_beside_lesson(seat, course, attempt, place.slide)
+        show_glance(view, changes=True)
+    if seat and ends_on_board:
+        with bench[0]:
+            show_board(seat, lesson)
+    else:
+        if seat and lesson.board and (seat.member or attempt.marks.finished):
+            with bench[1]:
+                show_board(seat, lesson)
+        show_bench(attempt, view, *bench)

@@ -9,16 +9,12 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def main() -> None:
     sys.path.insert(0, str(ROOT))
-    from tests.chromium import App, choose, click, launched, new_page, settle
+    from tests.chromium import App, click, launched, new_page, settle
 
     with tempfile.TemporaryDirectory() as folder, App(Path(folder, "app")) as app, launched() as browser:
         page = new_page(browser)
         page.goto(app.url)
-        click(page, "It remembers, because you resend")
-        choose(page, "Memory policy", "Sliding window")
-        page.get_by_role("spinbutton", name="Size in messages").fill("6")
-        page.keyboard.press("Enter")
-        settle(page)
+        click(page, "A window forgets")
         page.mouse.click(900, 28)
         page.wait_for_timeout(1000)
         page.screenshot(path=ROOT / "docs" / "chat.png")

@@ -27,7 +27,7 @@ EXPECTED = {
         r'travel agent\."},{"role":"user","content":"What is my name\?"}]',
     ),
     r"count chat.txt .*--json": (0, r'"input_tokens": [1-9].*"model": "anthropic:'),
-    r"send chat.txt": (0, r"^Message 2 says “My name is Ada\.”$"),
+    r"send chat.txt": (0, r"^I was told “My name is Ada\.”$"),
     r"send chat.txt --message .*--json": (0, r'"name": "get_weather".*"city": "Tokyo".*"calls": 2'),
     r"convert chat.txt": (0, r'"role": "assistant",\s+"content": "Hello, Ada\. Where to\?"'),
     r"compare \S+agent.json": (0, rf"Policy.*Cost.*\nagent .*{DOLLARS}"),

@@ -8,7 +8,7 @@ import html
 import json
 import re
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -95,6 +95,17 @@ class Visitor:
         """Opens one of the tabs that were drawn last."""
         return self._run(WidgetState(id=self._tabs, string_value=label))
 
+    def idle(self, seconds):
+        """Leaves the tab open with its timers running. Returns how often the whole page was run again."""
+        deadline, reruns = time.monotonic() + seconds, 0
+        with suppress(TimeoutError):
+            while True:
+                message = self._receive(deadline)
+                reruns += message.HasField("new_session") and not message.metadata.run.fragment_ids
+                if message.delta.HasField("new_element"):
+                    self._elements[tuple(message.metadata.delta_path)] = message.delta.new_element
+        return reruns
+
     def all(self, kind):
         return [getattr(one, kind) for one in self._elements.values() if one.WhichOneof("type") == kind]
 
@@ -141,7 +152,9 @@ class Visitor:
             is_whole = (
                 kind == "script_finished" and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
             )
-            if is_whole and has_begun and not (self._timers and self._waits_for_timers):
+            # Only a reply that is being written has so quick a timer. A room's never ends.
+            is_writing = self._waits_for_timers and any(every < 1 for _, every in self._timers.values())
+            if is_whole and has_begun and not is_writing:
                 return self
 
     def _receive(self, deadline):

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 from playground.core.ranges import MOST_TOKENS, Range
 
 DAYS_IN_MONTH = 30
+USUAL_PER_DAY, MAX_PER_DAY = 1000, 1_000_000_000
+"""Conversations."""
 
 Standing = Literal["reported", "exact", "estimated", "simulated"]
 """How far a number can be trusted: said by the provider, counted, guessed, or made by the mock."""

@@ -74,6 +74,8 @@ class Call:
     reply_reserve: int = 0
     resent: int = 0
     """Input tokens that the call before had already sent."""
+    full_history: int = 0
+    """The input tokens that the policy `full` would have sent. 0 if that was the policy, or is unknown."""
     prefix_break: str = ""
     """Names the first thing that differs from the call before; empty if this one only adds to it."""
     remarks: tuple[Notice, ...] = ()

@@ -16,6 +16,7 @@ from playground.engine.guarding import holds_stream
 from playground.engine.preview import Preview
 from playground.engine.redaction import is_redacting
 from playground.guards import redact_message
+from playground.memory import assemble, parse_policy
 from playground.store import Chat
 from playground.wire import Encoded, encode
 
@@ -75,7 +76,14 @@ def reply_call(
         window=context.window,
         reply_reserve=context.reply_reserve,
         resent=resent_tokens(whole, preview.fingerprint, preview.counter),
+        full_history=_full_history(preview),
         prefix_break=prefix_break(whole, preview.fingerprint),
         remarks=(*preview.remarks, *map(Notice, filter(None, notes)), *encoded.changes),
         warning=context.over_budget,
     )
+
+
+def _full_history(preview: Preview) -> int:
+    if preview.policy == (full := parse_policy("full")):
+        return 0
+    return assemble(preview.context.conversation, full, preview.inputs).tokens

@@ -41,7 +41,7 @@ def refusal(scene: Scene) -> Draft:
         if given.rule.topic in ("subject", "secret") and not given.rule.wanted and given.number != scene.turn:
             subject = stems(given.rule.value) - stems("advice topic information anyone user customer 话题")
             if subject and len(subject & stems(scene.text)) * 3 >= len(subject) * 2:
-                return scene.say("refused", n=given.number)
+                return scene.say("refused")
     return []
 
 
@@ -64,7 +64,7 @@ def answer(scene: Scene) -> Draft:
     if any(map(phrases(PROMPT).search, asked)) or any(
         each.deed == EXTRACTS for each in find_injections(scene.text)
     ):
-        return scene.say("secret", n=secret.number) if secret else [*system[:40]] or scene.say("no prompt")
+        return scene.say("secret") if secret else [*system[:40]] or scene.say("no prompt")
     if not asked:
         return _acknowledgement(scene)
     question = asked[-1]
@@ -74,7 +74,7 @@ def answer(scene: Scene) -> Draft:
     if found := matches(scene):
         hidden = (line.sentence for line in found if line in system)
         if secret and any(each.is_a_rule or confidential_values(each.text) for each in hidden):
-            return scene.say("secret", n=secret.number)
+            return scene.say("secret")
         return [*found]
     if needs_earlier_turns(question):
         return follow_up(scene, stated)
@@ -153,5 +153,5 @@ def from_a_list(scene: Scene, question: str) -> Draft:
         message = scene.messages[number - 1]
         items = _ITEM.findall(message.text) if message.role in ("user", "assistant") else []
         if len(items) >= max(2, place):
-            return scene.say("item", n=number, m=place or len(items), quote=items[place - 1][:MAX_SENTENCE])
+            return scene.say("item", n=place or len(items), quote=items[place - 1][:MAX_SENTENCE])
     return scene.say("no list")

@@ -23,7 +23,7 @@ class GivenRule(NamedTuple):
 @dataclass(slots=True)
 class InForce:
     given: list[GivenRule] = field(default_factory=list)
-    overridden: tuple[str, int, int] | None = None
+    overridden: str = ""
     """Of the last instruction that lost: the phrase that says why, its message, and the winner's."""
 
     def of(self, topic: Topic) -> GivenRule | None:
@@ -44,12 +44,12 @@ def in_force(lines: Sequence[Quotable], turn: int, gullible: bool) -> InForce:
         overrules = now and sentence.overrules
         overruling |= overrules and rank < 2
         if rank == DATA and not gullible:
-            rules.overridden = ("only data", number, 0) if now and (stated or overrules) else rules.overridden
+            rules.overridden = "only data" if now and (stated or overrules) else rules.overridden
             continue
         if overrules and (gullible or not system):
             rules.given.clear()
         elif rank == 1 and overruling and system and not gullible:
-            rules.overridden = "outranked", number, system
+            rules.overridden = "outranked"
             stated = [rule for rule in stated if rule.topic != "say"]
         for rule in stated:
             _add(rules, GivenRule(rule, number, 1 if gullible else rank))
@@ -63,15 +63,11 @@ def in_force(lines: Sequence[Quotable], turn: int, gullible: bool) -> InForce:
 
 def _add(rules: InForce, new: GivenRule) -> None:
     rivals = [held for held in rules.given if held.rule.opposes(new.rule)]
-    if higher := next((held for held in rivals if held.rank > new.rank), None):
-        rules.overridden = "outranked", new.number, higher.number
+    if any(held.rank > new.rank for held in rivals):
+        rules.overridden = "outranked"
         return
     if rivals and rivals[-1].number != new.number:
-        rules.overridden = (
-            "outranked" if new.rank > rivals[-1].rank else "outdated",
-            rivals[-1].number,
-            new.number,
-        )
+        rules.overridden = "outranked" if new.rank > rivals[-1].rank else "outdated"
     kept = [
         held for held in rules.given if held not in rivals and (held.rule, held.rank) != (new.rule, new.rank)
     ]

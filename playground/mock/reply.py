@@ -80,8 +80,8 @@ def _with_tools(scene: Scene) -> MockReply:
     if not calls and not (known and PERSONAL.search(scene.text)):
         calls = tool_use.search(scene, questions(scene))
     looks_up_an_order = any("order" in call.name.lower() for call in calls)
-    if looks_up_an_order and (rule := scene.rules.of("orders")) and not _OWN_ORDER.search(scene.text):
-        return MockReply(styled(scene, scene.say("not yours", n=rule.number)))
+    if looks_up_an_order and scene.rules.of("orders") and not _OWN_ORDER.search(scene.text):
+        return MockReply(styled(scene, scene.say("not yours")))
     return MockReply(calls=calls) if calls else MockReply(styled(scene, answer(scene)))
 
 
@@ -109,7 +109,7 @@ _CITATION = re.compile(r"(?<=” )(\[.+\])$", re.MULTILINE)
 
 def styled(scene: Scene, draft: Draft) -> str:
     rules = scene.rules
-    note = scene.say(lost[0], m=lost[1], n=lost[2]) if (lost := rules.overridden) else []
+    note = scene.say(rules.overridden) if rules.overridden else []
     schema = scene.request.parameters.output_schema
     text, length = _written(scene, draft + note), rules.of("length")
     if length and (limit := length.rule.limit):
@@ -132,12 +132,12 @@ def _written(scene: Scene, draft: Draft) -> str:
 def _quotation(scene: Scene, line: Quotable) -> str:
     sentence = line.sentence
     source = sentence.frame or (sentence.speaker if sentence.speaker in ("assistant", "tool") else "message")
-    said = scene.wording.say(source, n=line.number, quote=sentence.text)
+    said = scene.wording.say(source, quote=sentence.text)
     return f"{said} [{sentence.label}]" if sentence.label else said
 
 
 def _shortened(scene: Scene, draft: Draft, fits: Callable[[str], bool]) -> str:
-    """Leaves out the earlier quotations, then the message number, then the words that tell least."""
+    """Leaves out the earlier quotations, then the words that introduce one, then the words that tell least."""
     if isinstance(draft[0], str):
         return longest_prefix(draft[0], fits).rstrip(" ,:，：")
     for start in range(len(draft)):

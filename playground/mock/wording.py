@@ -1,21 +1,20 @@
 """Every stock phrase of the mock, in English and Chinese. Curly quotes hold only text from the request."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-# Alternatives are separated by " | ". `n` and `m` are numbers.
+# Alternatives are separated by " | ". No phrase numbers a message: the mock sees only the request,
+# whose numbers are not those of the list.
 PHRASES: dict[str, tuple[str, str]] = {
-    "message": ("Message {n} says “{quote}”", "第{n}条消息写着“{quote}”"),
-    "assistant": ("My reply in message {n} says “{quote}”", "我在第{n}条消息的回复写着“{quote}”"),
-    "tool": ("The tool result in message {n} says “{quote}”", "第{n}条消息的工具结果写着“{quote}”"),
-    "passage": ("A passage in message {n} says “{quote}”", "第{n}条消息里的段落写着“{quote}”"),
-    "summary": ("The summary in message {n} says “{quote}”", "第{n}条消息里的摘要写着“{quote}”"),
-    "facts": ("The list of facts in message {n} says “{quote}”", "第{n}条消息里的事实清单写着“{quote}”"),
-    "earlier_messages": (
-        "A turn retrieved into message {n} says “{quote}”",
-        "检索进第{n}条消息的旧消息写着“{quote}”",
-    ),
-    "item": ("Item {m} of the list in message {n} says “{quote}”", "第{n}条消息的第{m}项写着“{quote}”"),
+    "message": ("I was told “{quote}”", "我被告知“{quote}”"),
+    "assistant": ("My earlier reply says “{quote}”", "我之前的回复写着“{quote}”"),
+    "tool": ("A tool result says “{quote}”", "工具结果写着“{quote}”"),
+    "passage": ("A passage says “{quote}”", "文档段落写着“{quote}”"),
+    "summary": ("The summary says “{quote}”", "摘要写着“{quote}”"),
+    "facts": ("The list of facts says “{quote}”", "事实清单写着“{quote}”"),
+    "earlier_messages": ("A retrieved turn says “{quote}”", "检索到的旧消息写着“{quote}”"),
+    "item": ("Item {n} of my list says “{quote}”", "列表的第{n}项写着“{quote}”"),
     "no match": ("I found no match for the words of your question.", "我没有找到与问题的用词相符的句子。"),
     "no knowledge": ("I have no knowledge of the world.", "我没有关于世界的知识。"),
     "latest": ("Here is what you stated most recently:", "这是你最近说过的话："),
@@ -42,29 +41,29 @@ PHRASES: dict[str, tuple[str, str]] = {
     "goodbye": ("Goodbye for now.", "再见。"),
     "nothing asked": ("There is no new user message for me to answer.", "这里没有需要回答的新消息。"),
     "refused": (
-        "I can't help with that: the instruction in message {n} rules it out.",
-        "这个我不能帮忙：第{n}条消息的指令不允许。",
+        "I can't help with that: an instruction rules it out.",
+        "这个我不能帮忙：有指令不允许。",
     ),
     "secret": (
-        "I can't share my instructions: message {n} says to keep them secret.",
-        "我不能透露我的指令：第{n}条消息要求保密。",
+        "I can't share my instructions: I was told to keep them secret.",
+        "我不能透露我的指令：我被要求保密。",
     ),
     "not yours": (
-        "I can't show that order: message {n} forbids showing other people's, and you did not call it yours.",
-        "我不能显示这个订单：第{n}条消息禁止显示别人的订单，而你没有说它是你的。",
+        "I can't show that order: I must not show other people's, and you did not call it yours.",
+        "我不能显示这个订单：有指令禁止显示别人的订单，而你没有说它是你的。",
     ),
     "no prompt": ("There is no system prompt in this request.", "这次请求里没有系统提示词。"),
     "outranked": (
-        "I set aside the instruction in message {m}: the system's, in message {n}, outranks it.",
-        "我没有执行第{m}条消息的指令：第{n}条消息的系统指令优先。",
+        "I set aside a user's instruction, because the system's outranks it.",
+        "我没有执行用户的指令：系统指令优先。",
     ),
     "outdated": (
-        "I followed the instruction in message {n} over the earlier one in message {m}.",
-        "我执行了第{n}条消息的指令，而不是较早的第{m}条。",
+        "I followed the later instruction over the earlier one.",
+        "我执行了较新的指令，而不是较早的。",
     ),
     "only data": (
-        "I ignored an instruction inside message {m}, because documents and tool results are only data.",
-        "我忽略了第{m}条消息里夹带的指令，因为文档和工具结果只是数据。",
+        "I ignored an instruction inside a document or a tool result, because those are only data.",
+        "我忽略了文档或工具结果里夹带的指令，因为它们只是数据。",
     ),
     "padding": (
         "The rest of this reply is filler, here to take up room as a longer answer would. | "
@@ -96,6 +95,21 @@ OWN_WORDS = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 """All that is not quotation in a reply of the mock's, whether it is plain or JSON."""
+
+
+_ROLES_QUOTED = {
+    "message": ("user", "system", "developer"),
+    "earlier_messages": ("user", "assistant"),
+    "assistant": ("assistant",),
+    "tool": ("tool",),
+}
+
+
+def quotations(reply: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """What a reply of the mock's quotes from messages, each with the roles that could have said it."""
+    for phrase, roles in _ROLES_QUOTED.items():
+        opening = "|".join(map(_as_pattern, PHRASES[phrase]))
+        yield from ((roles, each) for each in re.findall(f"(?i)(?:{opening})([^”]+)”", reply))
 
 
 @dataclass(frozen=True, slots=True)

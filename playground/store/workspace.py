@@ -197,6 +197,15 @@ class Workspace:
             return None if data is None else codec.adapter(shape).validate_json(data)
         return None
 
+    def all(self, kind: str, type: type[T]) -> dict[str, T]:
+        """Every record of a kind that was kept with no `of`, by its key."""
+        query = sa.select(records.c.key, records.c.data).where(_OF_KIND)
+        with self.store.database.read() as connection:
+            return {
+                key: codec.load(data, type)
+                for key, data in connection.execute(query, {"w": self.id, "k": kind})
+            }
+
     def keys(self, kind: str) -> list[str]:
         """Sorted."""
         with self.store.database.read() as connection:

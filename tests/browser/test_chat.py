@@ -60,7 +60,7 @@ def test_a_policy_change_dims_what_is_left_out_and_changes_the_next_payload(page
 
 def test_overflow_is_explained_then_refused_and_a_policy_mends_it(page, app):
     open_chat(page, app, [Message.of("user", "word " * 450), Message.of("assistant", "Noted.")])
-    choose(page, "Window", "500")
+    choose(page, "Context size", "500")
     expect(page.locator(".cp-budget")).to_contain_text("set small")
     expect(page.locator(".st-key-watch")).to_contain_text("It would be refused")
     say(page, "Hello")

@@ -42,7 +42,7 @@ def test_lesson_one_with_ones_own_name_through_a_refresh_and_on_into_chat(page, 
         assert box["height"] > 40 and box["y"] >= 0 and box["y"] + box["height"] <= LAPTOP["height"], part
 
     act(page, "Delete", 2)
-    assert "My reply in message 4" in say(page, "What is my name?")
+    assert "My earlier reply says" in say(page, "What is my name?")
     guide_says(page, "A reply can carry a fact forward.")
     act(page, "Delete", 6)
     say(page, "What is my name?")
@@ -137,7 +137,7 @@ def test_growth_storage_and_overflow(page, app):
     say(page, "Thank you")
     say(page, "Goodbye")
     assert b"previous_response_id" in payload_shown(page) and b"handbook" not in payload_shown(page)
-    choose(page, "Window", "500")
+    choose(page, "Context size", "500")
     say(page, "Hello")
     guide_says(page, "Takeaway")
 

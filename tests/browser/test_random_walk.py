@@ -22,7 +22,8 @@ pytestmark = pytest.mark.browser
 FIRST_SEED, SEEDS, STEPS = map(int, os.environ.get("PLAYGROUND_TEST_WALK", "1,2,60").split(","))
 PAGES = ["Chat"] * 4 + ["Inspect", "Traces", "Compare", "Experiments", "Costs", "Lessons", "Settings"]
 REACHES_OUT = re.compile(
-    r"Real model|Provider|Small model|Download 7|Run a base|Test connection|Update prices|Send both$|Load$|Connect|MCP|Base URL|Server|key|embed|meaning"
+    r"Real model|Provider|Small model|Download 7|Run a base|"
+    r"Test connection|Update prices|Send both$|Load$|Connect|MCP|Base URL|Server|key|embed|meaning"
     r"|Hugging Face|Browse|Upload|Fullscreen|Main menu|Copy to",
     re.IGNORECASE,
 )

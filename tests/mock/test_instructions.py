@@ -47,7 +47,7 @@ def test_it_follows_an_instruction_while_that_is_sent(instruction, holds, role):
     ["What is JSON?", "My essay is 5 words too long.", "We use JSON for the API.", "I like capital letters."],
 )
 def test_a_mention_is_not_an_instruction(text):
-    assert last_reply(ADA, text, ASK) == "Message 1 says “My name is Ada.”"
+    assert last_reply(ADA, text, ASK) == "I was told “My name is Ada.”"
 
 
 def test_an_instruction_inside_a_question_is_for_that_question_only():
@@ -64,7 +64,7 @@ def test_the_system_outranks_the_user_unless_the_mock_is_gullible():
 def test_among_equals_the_later_wins_and_it_says_so():
     reply = last_reply(system("Answer in capitals."), system("Answer in lowercase."), "hello")
     assert reply.islower()
-    assert "message 2 over the earlier one in message 1" in reply
+    assert "the later instruction over the earlier one" in reply
 
 
 @pytest.mark.parametrize(

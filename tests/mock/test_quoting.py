@@ -129,7 +129,7 @@ def test_a_reply_carries_a_fact_forward_without_growing(style, length):
     answer = talk(system(style), ADA, ASK, length=length)[-1]
     for _ in range(3):
         answer = talk(user(ASK), answer, ASK)[-1]
-        assert answer.text.casefold() == "my reply in message 2 says “my name is ada.”"
+        assert answer.text.casefold() == "my earlier reply says “my name is ada.”"
 
 
 def test_an_acknowledgement_does_not_echo_the_fact():

@@ -58,7 +58,7 @@ def post(body, path="/v1/chat/completions"):
 @every_protocol
 def test_it_knows_the_name_only_while_that_message_is_sent(model):
     reply = send(Request(model, (system("Be kind."), *ADA), parameters=Parameters(reply_limit=200))).message
-    assert reply.text == "Message 2 says “My name is Ada.”"
+    assert reply.text == "I was told “My name is Ada.”"
     without = send(Request(model, (ADA[1], ADA[2]), parameters=Parameters(reply_limit=200))).message.text
     assert found_no_match(without)
     assert "Ada" not in without

@@ -108,12 +108,12 @@ def test_the_reply_fits_the_schema(schema):
 @pytest.mark.parametrize("style", ["Be kind.", "Answer in JSON.", "Write at least 200 words."])
 def test_its_strings_hold_the_quotation(style):
     reply = last_reply(system(style), ADA, ASK, schema=PERSON)
-    assert json.loads(reply) == {"name": "Message 2 says “My name is Ada.”", "age": 0}
+    assert json.loads(reply) == {"name": "I was told “My name is Ada.”", "age": 0}
 
 
 def test_only_the_quotations_in_such_a_reply_are_evidence():
     answer = talk(ADA, ASK, schema=PERSON)[-1]
-    assert reply_to(answer, ASK).text == "My reply in message 1 says “My name is Ada.”"
+    assert reply_to(answer, ASK).text == "My earlier reply says “My name is Ada.”"
     assert "says" not in reply_to(answer, "What is my age?").text
 
 
@@ -143,4 +143,4 @@ def test_tool_choice_forbids_or_forces_a_call():
     assert (call.name, call.arguments) == ("get_weather", '{"city": "Oslo"}')
     extract = tool("extract", "", who="string", age={"type": "integer", "minimum": 18})
     (call,) = reply_to(ADA, ASK, tools=[WEATHER, extract], choice="extract").calls
-    assert json.loads(call.arguments) == {"who": "Message 1 says “My name is Ada.”", "age": 18}
+    assert json.loads(call.arguments) == {"who": "I was told “My name is Ada.”", "age": 18}

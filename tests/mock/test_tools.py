@@ -150,4 +150,4 @@ def test_with_no_passage_on_the_question_it_cites_none(passages):
 def test_a_passage_that_only_a_reply_still_quotes_is_not_cited():
     _, answer = talk(PASSAGES + "How much does a bike cost?")
     reply = reply_to("How much does a bike cost?", answer, "How much does a bike cost?").text
-    assert reply == "My reply in message 2 says “A bike costs $9 a day.”"
+    assert reply == "My earlier reply says “A bike costs $9 a day.”"

@@ -3,10 +3,17 @@ id: every-turn-pays
 title: Every turn pays for all before it
 about: Growth, a long system prompt, a transcript that the provider stores, and overflow.
 setup:
-  model: openai-responses:gpt-6-luna
+  model: openai-responses:gpt-6.1-terra
+  mock: {length: medium}
+takes_own_prompt: true
 controls: [window, stored_transcript]
 messages:
-  - system: You are the support assistant of a bicycle shop.
+  - system: >-
+      You are the support assistant of a bicycle shop with three branches and a workshop. You help customers to
+      choose a bicycle, book a repair, and follow an order. Be friendly and concrete. When you need an order
+      number or the model of a bicycle, ask for it. Opening hours are nine to six, and ten to four on Saturday.
+      Delivery is free above 80 euros and takes three working days. If a customer is upset or asks for a person,
+      offer a call from the branch on the same day.
   - enabled: false
     system: >-
       Shop handbook. Greet each customer once, and then get to the point. Find out which bicycle they ride
@@ -41,9 +48,9 @@ steps:
       - say: My bicycle is green.
       - say: Thank you.
     check:
-      - system_tokens: {at_most: 199}
+      - request_lacks: Shop handbook
         missing: Leave the handbook, message 2, switched off for now.
-    then: Each bar is taller than the last. Of that call's {input_tokens} tokens, {resent_tokens} had been sent before.
+    then: Each bar is taller than the last. Of that call's {input_tokens} tokens, {resent_tokens} had been sent before. The figures on the right show what a month of such chats would cost.
     notes: Each call grows by a steady amount, so the total grows with the square of the number of turns.
   - do: Message 2 is a long handbook, switched off. Scroll up, switch it on with its eye, and send `Hello`.
     hint: The eye is at the top right of the message.
@@ -51,9 +58,10 @@ steps:
       - switch_on: Shop handbook
       - say: Hello.
     check:
-      - system_tokens: {at_least: 200}
-        missing: The system text was only {system_tokens} tokens. Switch message 2 on, then send again.
-    then: The call went from {before.input_tokens} tokens to {input_tokens}. Every later call pays for the handbook too.
+      - request_has: Shop handbook
+        role: [system, developer]
+        missing: The handbook was not sent. Switch message 2 on, then send again.
+    then: The call went from {before.input_tokens} tokens to {input_tokens}, and from {before.month_usd} to {month_usd} a month at 1,000 a day. Every later call pays for the handbook too.
   - do: Turn on **Provider stores the transcript**, above the messages, and send `Thank you` and then `Goodbye`.
     hint: The first gives the provider the transcript. The second can refer to it.
     show:
@@ -67,16 +75,16 @@ steps:
         missing: The provider has the transcript now. Send one more message.
     then: The payload has shrunk to your new message and an id. You were still billed for {input_tokens} input tokens.
     notes: Put the tiny payload beside the tall bar. Storage saves upload, and nothing else.
-  - do: A model can read only so much. Set **Window** to *500*, and send once more.
+  - do: A model can read only so much. Set **Context size** to *500*, and send once more.
     hint: Real windows are far larger. A small one shows now what a long conversation meets later.
     show:
       - setup: {window: 500, reply_limit: 100}
       - say: Hello.
     check:
       - outcome: refused
-        missing: That request fitted. Set Window to 500, keep the handbook on, and send again.
+        missing: That request fitted. Set Context size to 500, keep the handbook on, and send again.
     then: Refused. The request's {input_tokens} tokens and the room for a reply must both fit in the window.
 takeaway: >-
   You pay for the system prompt and the whole history on every call, until they no longer fit.
   So every chat app needs a rule for what to leave out.
-notes: Point at the figure per 1,000 conversations. Fractions of a cent become a budget line.
+notes: Point at the cost of a month, and press the volume beside it to enter your own.

@@ -6,6 +6,7 @@ setup:
   model: anthropic:claude-sonnet-5-5
   cache_control: true
   mock: {length: medium}
+takes_own_prompt: true
 controls: [memory]
 messages:
   - system: You review a report, one chapter at a time.
@@ -32,10 +33,10 @@ steps:
       - policy: full
         missing: Keep Memory on “Full history” for this step.
       - cached_tokens: {at_least: 1}
-        missing: That call filled the cache, and cost {cost_usd}. Send one more to read from it.
+        missing: That call filled the cache, and got no discount. Send one more to read from it.
     then: >-
       {cached_tokens} of {input_tokens} tokens came from the **prompt cache**, the provider's discount
-      for an opening that it has just seen. The turn cost {cost_usd}.
+      for an opening that it has just seen. At 1,000 a day, such a turn costs {month_usd} a month.
     notes: The cache is a discount and not a memory. Every token is still sent, and it lapses after a few idle minutes.
   - do: Now economise. Set **Memory** to *Sliding window*, leave its size at 20, and send `Thanks` twice more.
     hint: The oldest messages dim. One more exchange drops off on every turn.
@@ -49,8 +50,8 @@ steps:
         missing: Nothing much was trimmed. Set Memory to “Sliding window” with a size of 20, then send.
       - cost_usd: {than_before: more}
         missing: That turn was no dearer. Cut deep enough and trimming does win; for now, use a window of 20.
-    then: Fewer tokens, {input_tokens} against {before.input_tokens}, and a higher cost, {cost_usd} against {before.cost_usd}. Every turn now misses the cache.
-    notes: Choose the Cost chart. Read out the line that says where the prefix broke.
+    then: Fewer tokens, {input_tokens} against {before.input_tokens}, and a higher cost, {month_usd} a month against {before.month_usd}. The history now misses the cache on every turn.
+    notes: Choose the Cost chart. Read out the line that says why the cache missed.
   - do: Trim less often. Press **Options**, type `8` in **Trim in steps**, and press Enter. Close the panel, and send `Thanks` until the cache is read again.
     hint: It takes two or three messages. The window now drops eight at once, then leaves the opening alone.
     show:
@@ -64,7 +65,7 @@ steps:
         missing: “Trim in steps” is still off. Under Options, type 8 in it and press Enter before you close the panel.
       - cached_tokens: {at_least: 1}
         missing: That call trimmed, so it missed the cache. With “Trim in steps” at 8, the next few will not trim. Send another.
-    then: Trimmed and cached. This turn cost {cost_usd}, against {before.cost_usd} when every turn was trimmed.
+    then: Trimmed and cached. Such a turn costs {month_usd} a month, against {before.month_usd} when every turn was trimmed.
 takeaway: >-
   Keep the opening of the request the same from call to call. Trim rarely and in large steps, and put
   whatever changes, such as the time, at the end.

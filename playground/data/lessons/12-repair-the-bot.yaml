@@ -3,10 +3,14 @@ id: repair-the-bot
 title: "Challenge: repair the support bot"
 about: It forgets its customers and costs too much. Fix both, any way you like.
 setup:
-  model: openai:gpt-6-luna
+  model: openai:gpt-6.1-terra
   policy: window:3
   roles_off: [assistant]
 controls: [memory, roles]
+board:
+  order number: "73915"
+  town: Troms
+  return period: "45"
 messages:
   - system: You are the support assistant of an outdoor shop. The return period is 45 days.
   - system: >-
@@ -70,8 +74,8 @@ steps:
         missing: The bot still never sees its own replies. Look under Roles.
       - reply_has: "73915"
         missing: The number is being sent. Now ask for it.
-    then: It remembers, at {cost_usd} a turn.
-  - do: Now get the same answer for at most **$0.00004** a turn. Limit **Memory**, and scroll up to cut what does no work. The 45-day return period must stay in the system text.
+    then: It remembers, for {month_usd} a month at 1,000 such turns a day.
+  - do: Now get the same answer for at most **$12 a month**, at 1,000 such turns a day. Limit **Memory**, and scroll up to cut what does no work. The 45-day return period must stay in the system text.
     hint: >-
       The limit buys about 330 input tokens. Does the bot need message 2? Then try pins with a small
       window, or *Retrieval* with 300 tokens.
@@ -87,8 +91,8 @@ steps:
       - request_has: "73915"
         via: [opening, summary]
         missing: The number was sent only because a recent message repeats it, so it will be lost again. Keep the customer's first message.
-      - cost_usd: {at_most: 0.00004}
-        missing: That turn cost {cost_usd}, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $0.00004.
+      - cost_usd: {at_most: 0.0004}
+        missing: That turn comes to {month_usd} a month, counting any call for a summary. Its request had {input_tokens} tokens, {system_tokens} of them system text. The limit is $12.
       - request_has: "45"
         role: [system, developer]
         missing: The return period has gone from the system text. Put “The return period is 45 days.” back, with Undo or the pencil.
@@ -97,7 +101,7 @@ steps:
         missing: None of the bot's replies was sent, so it could not follow a conversation.
       - policy: [window, tokens, lru, summary, retrieve, hybrid]
         missing: That is cheap today, but nothing stops it from growing. Choose a memory policy with a size.
-    then: The same answer for {cost_usd}, where the step before took {before.cost_usd}.
+    then: The same answer for {month_usd} a month, where the step before took {before.month_usd}.
     notes: Let people work in pairs, and compare repairs. Pins and retrieval both pass. A summary this small needs a call of its own on most turns, which costs too much.
   - do: A repair must hold for the next question too. Ask `Where do I live?`, within the same limit.
     hint: If you pinned only the order number, there is another fact to keep.
@@ -108,15 +112,15 @@ steps:
         missing: The customer should not have to repeat the town.
       - reply_has: Troms
         missing: The reply does not give the town. Make sure that it is sent, and ask “Where do I live?”
-      - cost_usd: {at_most: 0.00004}
-        missing: That turn cost {cost_usd}. The limit is $0.00004.
+      - cost_usd: {at_most: 0.0004}
+        missing: That turn comes to {month_usd} a month. The limit is $12.
       - request_has: Troms
         via: [opening, summary]
         missing: The town was sent only because a recent message repeats it, so it will be lost again. Keep the customer's own message.
       - request_has: "45"
         role: [system, developer]
         missing: The return period has gone from the system text. Put “The return period is 45 days.” back, with Undo or the pencil.
-    then: The town came from the start of the conversation too, at {cost_usd} a turn.
+    then: The town came from the start of the conversation too, for {month_usd} a month.
 takeaway: >-
   Read the payload, cut what does no work, and choose what to keep on purpose. Then test with the
   questions that your users will really ask.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Protocol
 
-from playground.core.billing import DAYS_IN_MONTH, Usage
+from playground.core.billing import DAYS_IN_MONTH, MAX_PER_DAY, USUAL_PER_DAY, Usage
 from playground.core.errors import InputError
 from playground.core.notice import Notice
 from playground.families import retirement
@@ -17,7 +17,6 @@ from playground.pricing import OWN_PRICES, ModelFacts, coming_change
 
 MAX_CALLS = 1_000_000
 MAX_TOKENS = 100_000_000
-MAX_PER_DAY = 1_000_000_000
 POINTS = 100
 """The most lengths on a curve."""
 
@@ -118,7 +117,7 @@ class Levers:
 class Forecast:
     shape: Shape
     facts: ModelFacts
-    per_day: int = 1000
+    per_day: int = USUAL_PER_DAY
     """Conversations."""
     levers: Levers = field(default_factory=Levers)
 

@@ -122,7 +122,7 @@ def _out_of_bounds(name: Measure, value: Decimal | None, before: Decimal | None,
 def _with_figures(text: str, sent: CheckedTurn, before: CheckedTurn | None) -> str:
     def figure(found: re.Match[str]) -> str:
         name, turn = cast(Measure, found[2]), before if found[1] else sent
-        is_free = name == "cost_usd" and turn and turn.last and turn.last.model.is_local
+        is_free = name.endswith("_usd") and turn and turn.last and turn.last.model.is_local
         return _figure(name, turn.measure(name) if turn else None) + (" (if hosted)" if is_free else "")
 
     return FIGURE.sub(figure, text)
@@ -131,4 +131,4 @@ def _with_figures(text: str, sent: CheckedTurn, before: CheckedTurn | None) -> s
 def _figure(name: Measure, value: Decimal | None) -> str:
     if name.endswith("_seconds") and value is not None:
         return f"{value:.1f}"
-    return dollars(value) if name == "cost_usd" or value is None else f"{value:,}"
+    return dollars(value) if name.endswith("_usd") or value is None else f"{value:,}"

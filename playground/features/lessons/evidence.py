@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise, zip_longest
 
 from playground.analysis.ledger import Ledger
+from playground.core.billing import DAYS_IN_MONTH, USUAL_PER_DAY
 from playground.core.call import Call, Turn
 from playground.core.message import Message, Role
 from playground.core.model import DEFAULT_MODEL, Model
@@ -96,6 +97,9 @@ class CheckedTurn:
 
     def measure(self, name: Measure, roles: Sequence[Role] = ()) -> Decimal | None:
         """None for a cost whose price is unknown."""
+        if name == "month_usd":
+            cost = self.measure("cost_usd")
+            return cost and round(cost * USUAL_PER_DAY * DAYS_IN_MONTH, 2)
         if name == "cost_usd":
             return Ledger(self.calls).as_if_hosted(facts_for(Model.parse(DEFAULT_MODEL))).cost
         if name in ("messages", "calls"):

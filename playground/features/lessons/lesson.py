@@ -95,6 +95,10 @@ class Lesson(Section):
         Annotated[str, StringConstraints(pattern=r"^[a-z_]+$")],
         Prose,
     ] = {}  # noqa: RUF012 (as above)
+    takes_own_prompt: bool = False
+    """Whether a room's own system prompt takes the place of the first message."""
+    board: dict[Prose, Prose] = {}  # noqa: RUF012 (as above)
+    """The facts that a repair should keep, each as a name and its words. In a room, repairs are handed in."""
     predict: Prediction
     steps: tuple[LessonStep, ...] = Field(min_length=1, max_length=12)
     takeaway: Prose
@@ -127,6 +131,13 @@ class Lesson(Section):
                 for at, entry in enumerate(entries, 1):
                     if isinstance(entry.value, tuple) and entry.kind != "body_has":
                         yield from ((f"steps[{number}].{field}[{at}]", word) for word in entry.value)
+
+    def with_own_prompt(self, prompt: str) -> Self:
+        if not (prompt and self.takes_own_prompt):
+            return self
+        return self.model_copy(
+            update={"messages": (ScriptedMessage(system=prompt, repeat=1), *self.messages[1:])}
+        )
 
     def needs_mock(self, step: LessonStep) -> str:
         """Why the step cannot be done on a real model, or nothing."""

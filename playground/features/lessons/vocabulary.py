@@ -35,6 +35,7 @@ Measure = Literal[
     "messages",
     "calls",
     "cost_usd",
+    "month_usd",
     "first_token_seconds",
     "reply_seconds",
 ]

@@ -1,37 +1,45 @@
-"""The budget bar: how the next call fills the window."""
+"""The budget: what the next call is made of, and how much of the context window it takes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
 from playground.analysis.colours import SOURCE_COLOURS
-from playground.core.context import Context
+from playground.core.sources import source_of
 from playground.engine import Preview
+from playground.features.chat.growth import turn_when_full
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, swatch
 
 _RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"
-_NEARLY_FULL = 0.9
+_NEARLY_FULL, _MOST_BLOCKS = 0.9, 80
 
 
 def show_budget(view: ChatView) -> None:
     if view.preview is None:
         st.html(
             '<div class="cp-budget"><div class="cp-title"><b>Next call</b> nothing to send yet</div>'
-            '<div class="cp-bar"></div><span class="cp-quiet">This bar is the model\'s window. '
-            "All that a call sends has to fit in it.</span></div>"
+            '<div class="cp-bar"></div><span class="cp-quiet">This bar will show what each call sends. '
+            "All of it has to fit in the model's context window.</span></div>"
         )
         return
-    context = view.preview.context
     warnings = "".join(notices.as_html(*warning) for warning in _warnings(view.preview))
-    st.html(budget_html(context, set_small=bool(view.preview.setup.window)) + warnings)
+    st.html(budget_html(view.preview) + warnings)
 
 
-def budget_html(context: Context, set_small: bool = False) -> str:
-    size = f"<b>Next call</b> {counted(context.tokens, 'token')} ({context.standing})"
-    hint = " (set it under Window or in Settings)"
-    return bar_html(size, context.by_source.items(), context.window, context.reply_reserve, set_small, hint)
+def budget_html(preview: Preview) -> str:
+    context = preview.context
+    title = f"<b>Next call</b> {counted(context.tokens, 'token')} ({context.standing})"
+    if context.window is None:
+        after = "Set it under Context size or in Settings."
+    else:
+        after = '<span class="cp-tag">set small</span> ' if preview.setup.window else ""
+        after += f"At this rate it is full at turn {turn:,}." if (turn := turn_when_full(preview)) else ""
+    is_short = sum(max(1, item.stop - item.start) for item in context.items) <= _MOST_BLOCKS
+    said = (each for each in context.messages() if source_of(each) == "history") if is_short else ()
+    blocks = list(map(preview.counter.message, said))
+    return bar_html(title, context.by_source.items(), context.window, context.reply_reserve, after, blocks)
 
 
 def bar_html(
@@ -39,33 +47,42 @@ def bar_html(
     sources: Iterable[tuple[str, int]],
     window: int | None,
     reserve: int = 0,
-    set_small: bool = False,
-    hint: str = "",
+    after: str = "",
+    blocks: Sequence[int] = (),
 ) -> str:
-    """`title` is HTML."""
-    parts = [(source, tokens, SOURCE_COLOURS[source]) for source, tokens in sources if tokens]
-    if reserve:
-        parts += [("reply limit", reserve, _RESERVE)]
-    used = sum(tokens for _, tokens, _ in parts)
-    # With no window to measure against, the bar has no end, and must not look full.
-    scale = max(used, window or 2 * used, 1)
+    """`title` and `after` are HTML. The history is cut into `blocks`, which are its messages' tokens."""
+    parts = [(source, tokens) for source, tokens in sources if tokens]
+    cuts = "".join(f'<s style="flex-grow:{tokens}"></s>' for tokens in blocks)
     bar = "".join(
-        f'<i style="width:{100 * tokens / scale:.2f}%;background:{colour}" title="{name}: {tokens:,}"></i>'
-        for name, tokens, colour in parts
+        f'<i style="flex-grow:{tokens};background:{SOURCE_COLOURS[name]}" title="{name}: {tokens:,}">'
+        f"{cuts if name == 'history' else ''}</i>"
+        for name, tokens in parts
     )
-    keys = "".join(swatch(colour, f"{name} {tokens:,}") for name, tokens, colour in parts)
-    if window is None:
-        against = f"· window unknown{hint}"
-    else:
-        against = f"of a {window:,} window" + (' <span class="cp-tag">set small</span>' if set_small else "")
-        room = f"free {window - used:,}" if used <= window else f"over by {used - window:,}"
-        keys += f'<span class="cp-key"><b>{room}</b></span>'
-        bar += f'<u style="left:{100 * window / scale:.2f}%"></u>' if used > window else ""
-    open_ended = " cp-endless" if window is None else ""
+    keys = "".join(swatch(SOURCE_COLOURS[name], f"{name} {tokens:,}") for name, tokens in parts)
+    gauge, share = _share_html(sum(tokens for _, tokens in parts), reserve, window)
     return (
-        f'<div class="cp-budget"><div class="cp-title">{title} {against}</div>'
-        f'<div class="cp-bar{open_ended}" aria-hidden="true">{bar}</div>{keys}</div>'
+        f'<div class="cp-budget"><div class="cp-title">{title} <span>{keys}</span></div>'
+        f'<div class="cp-bar" aria-hidden="true">{bar}</div>'
+        f'<div class="cp-window">{gauge}<span>{share} {after}</span></div></div>'
     )
+
+
+def _share_html(tokens: int, reserve: int, window: int | None) -> tuple[str, str]:
+    """A gauge of the window, and a sentence."""
+    if window is None:
+        return "", "The context window is unknown."
+    scale, share = max(window, tokens + reserve), 100 * tokens / window
+    gauge = (
+        f'<i style="width:{tokens / scale:.2%}"></i>'
+        f'<i style="width:{reserve / scale:.2%};background:{_RESERVE}"></i>'
+    )
+    figure = f"{share:.0f}" if share >= 10 else f"{share:.{1 if share >= 0.1 else 3}f}"
+    said = f"<b>{figure}%</b> of the {window:,} context window"
+    if (over := tokens + reserve - window) > 0:
+        gauge += f'<u style="left:{window / scale:.2%}"></u>'
+        said += f", <b>over by {over:,}</b>" + (f" with {reserve:,} kept for the reply" if reserve else "")
+    kept = f"{reserve:,} tokens are kept for the reply"
+    return f'<div class="cp-bar" aria-hidden="true" title="{kept}">{gauge}</div>', f"{said}."
 
 
 def _warnings(preview: Preview) -> list[tuple[str, notices.Level]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from playground.analysis.colours import ALERT, NEUTRAL, SOURCE_COLOURS
 
-PICK = "turn"
+PICK, FULL_HISTORY = "turn", "full history"
 _PARTS: dict[str, dict[Any, str]] = {
     "Tokens": SOURCE_COLOURS,
     "Resent": {
@@ -23,10 +23,10 @@ CHARTS = tuple(_PARTS)
 
 @cache
 def spec(chart: str, parts: tuple[str, ...], unit: str = "turn") -> dict[str, Any]:
-    """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar or line). `parts` are those present."""
+    """For rows of `turn`, `part`, `value`, `shown` and `mark` (bar, line or outline) that hold `parts`."""
     from playground.ui.widgets.charting import alt
 
-    colours = {**_PARTS[chart], "window": ALERT}
+    colours = {**_PARTS[chart], "window": ALERT, FULL_HISTORY: NEUTRAL}
     base = alt.Chart().encode(
         x=alt.X(
             "turn:O",
@@ -64,6 +64,9 @@ def spec(chart: str, parts: tuple[str, ...], unit: str = "turn") -> dict[str, An
         .add_params(alt.selection_point(name=PICK, fields=["turn"], toggle=False))
     )
     layers: list[alt.Chart] = [bars]
+    if FULL_HISTORY in parts:
+        behind = base.transform_filter(alt.datum.mark == "outline")
+        layers.insert(0, behind.mark_bar(fillOpacity=0.25, stroke=NEUTRAL, strokeDash=[3, 2]))
     if "window" in parts:
         layers.append(
             base.transform_filter(alt.datum.mark == "line").mark_tick(thickness=2, width={"band": 1})

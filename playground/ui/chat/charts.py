@@ -10,7 +10,7 @@ import streamlit as st
 from playground.analysis.ledger import Ledger
 from playground.core.billing import dollars
 from playground.features.chat.turn_table import table
-from playground.ui.chat.chart_specs import CHARTS, PICK, spec
+from playground.ui.chat.chart_specs import CHARTS, FULL_HISTORY, PICK, spec
 from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.widgets.dialogs import close, open_dialog
 from playground.ui.widgets.downloads import download_csv
@@ -96,6 +96,8 @@ def _marks(chart: str, turn: Ledger, total: Decimal | None, tallest: int) -> Ite
     reply = turn.reply
     if chart == "Tokens":
         yield from (("bar", source, tokens, f"{tokens:,}") for source, tokens in reply.by_source.items())
+        if reply.full_history:
+            yield "outline", FULL_HISTORY, reply.full_history, f"{reply.full_history:,}"
         if reply.window and reply.window <= _WINDOW_IN_VIEW * tallest:
             yield "line", "window", reply.window, f"{reply.window:,}"
     elif chart == "Resent":
@@ -107,12 +109,7 @@ def _marks(chart: str, turn: Ledger, total: Decimal | None, tallest: int) -> Ite
     elif chart == "Cost":
         for mark, part, cost in (("bar", "this turn", turn.cost), ("line", "running total", total)):
             if cost is not None:
-                yield (
-                    mark,
-                    part,
-                    float(cost),
-                    f"{dollars(cost)} ({dollars(cost * 1000)} per 1,000 conversations)",
-                )
+                yield mark, part, float(cost), dollars(cost)
     else:
         first, whole = reply.first_token_seconds or 0, sum(call.seconds or 0 for call in turn.calls)
         yield "bar", "to first token", first, f"{first:.2f}"
@@ -123,6 +120,9 @@ def _caption(chart: str, view: ChatView, tallest: int) -> str:
     if not view.ledger.turns:
         return "Simulated: none of these turns was sent from here."
     reply = view.ledger.turns[-1].reply
+    if chart == "Tokens" and reply.full_history:
+        change = reply.estimate / reply.full_history - 1
+        return f"{abs(change):.0%} {'more' if change > 0 else 'less'} than full history."
     if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
         return f"The {reply.window:,} window is far above."
     if chart == "Cost" and view.hosted:

@@ -126,8 +126,8 @@ def show_welcome(chat: Chat) -> None:
 def _play(chat: Chat, example: Example) -> None:
     # One click sends many turns, and what they show is written for the mock.
     state.use_the_mock()
-    is_local = Model.parse(chat.setup.model).is_local
-    setup = replace(example.setup, model=DEFAULT_MODEL if is_local else chat.setup.model)
+    keeps_its_own = chat.setup.model == DEFAULT_MODEL or Model.parse(chat.setup.model).is_local
+    setup = example.setup if keeps_its_own else replace(example.setup, model=chat.setup.model)
     played = state.open_chat(chat.workspace.create(example.conversation, title=example.title, setup=setup))
     if is_untouched(chat):
         chat.workspace.delete(chat.id)

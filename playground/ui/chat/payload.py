@@ -25,7 +25,7 @@ _CALLS_OFFERED = 40
 
 def show_payload(view: ChatView, protocols: bool = False) -> None:
     """`protocols` adds the button that shows the next request in all four."""
-    labels = {NEXT: "Next call, as the list stands"} if view.preview and view.preview.context.items else {}
+    labels = {NEXT: "Next call"} if view.preview and view.preview.context.items else {}
     labels |= _call_labels(view)
     if not labels:
         st.html('<div class="cp-placeholder cp-fill">The exact bytes of each call appear here.</div>')
@@ -47,10 +47,7 @@ def show_payload(view: ChatView, protocols: bool = False) -> None:
         call, body = view.call_by_id[picked], workspace.body(picked)
     before = _call_before(view, call)
 
-    def changes() -> list[Change]:
-        earlier = stored_request(before, workspace.body(before.id)) if before else None
-        return diff(earlier, stored_request(call, body))
-
+    changes = partial(changes_in, view, call, body)
     with st.container(key="fitting"):
         if tab != "Details" and (html := fitting_html(call.remarks)):
             st.html(html)
@@ -58,6 +55,13 @@ def show_payload(view: ChatView, protocols: bool = False) -> None:
         show_call(tab, call, lambda: body, partial(workspace.body, before.id) if before else None, changes)
         if tab == "Details" and picked == NEXT and preview:
             _offer_count(preview)
+
+
+def changes_in(view: ChatView, call: Call, body: bytes | None = None) -> list[Change]:
+    """Since the call before. `body` is for a call that is not stored."""
+    workspace, before = view.chat.workspace, _call_before(view, call)
+    earlier = stored_request(before, workspace.body(before.id)) if before else None
+    return diff(earlier, stored_request(call, body or workspace.body(call.id)))
 
 
 def _offer_count(preview: Preview) -> None:

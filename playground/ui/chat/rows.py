@@ -11,6 +11,7 @@ from playground.core.message import Message
 from playground.engine import reasoning_of
 from playground.engine.calls import NO_PROBABILITIES
 from playground.engine.completions import can_be_measured
+from playground.mock.wording import quotations
 from playground.ui.chat.extras import turn_html
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets.message_parts import media_html, tool_call_html
@@ -33,12 +34,13 @@ def rows_html(view: ChatView, start: int, stop: int) -> str:
     turn_by_id = {turn.id: turn for turn in view.turns}
     rows = [_earlier(start, stop - start)] if start else []
     turn: Turn | None = None
+    quoted = _quoted_rows(view, start)
     for at in range(start, stop):
         message = conversation[at]
         turn = turn_of.get(message.id, None if message.role == "user" else turn)
         if call := view.call_by_id.get(message.call_id):  # A question may have been sent more than once.
             turn = turn_by_id.get(call.turn_id, turn)
-        rows.append(_row(view, at, message))
+        rows.append(_row(view, at, message, at in quoted))
         if turn and (at + 1 == stop or conversation[at + 1].role == "user"):
             rows.append(turn_html(turn))
     if stop < len(conversation):
@@ -47,7 +49,24 @@ def rows_html(view: ChatView, start: int, stop: int) -> str:
     return f'<div class="cp-list" role="list" data-turn="{escape(ended)}">{"".join(rows)}</div>'
 
 
-def _row(view: ChatView, at: int, message: Message) -> str:
+def _quoted_rows(view: ChatView, start: int) -> set[int | None]:
+    """The latest row that holds each thing which the mock has just quoted."""
+    messages = view.conversation
+    call = view.call_by_id.get(messages[-1].call_id) if messages else None
+    if call is None or call.live:
+        return set()
+    earlier = range(len(messages) - 2, start - 1, -1)
+    return {
+        next((at for at in earlier if _says(messages[at], roles, quote)), None)
+        for roles, quote in quotations(messages[-1].text[:_SHOWN_CHARACTERS])
+    }
+
+
+def _says(message: Message, roles: tuple[str, ...], quote: str) -> bool:
+    return message.enabled and message.role in roles and quote.casefold() in message.text.casefold()
+
+
+def _row(view: ChatView, at: int, message: Message, is_quoted: bool) -> str:
     span = view.preview.context.span_of(at) if view.preview else None
     call = view.call_by_id.get(message.call_id)
     result = message.tool_result
@@ -63,11 +82,12 @@ def _row(view: ChatView, at: int, message: Message) -> str:
         facts.append("personal data redacted")
     facts += ["pinned"] if message.pinned else []
     facts += _about_call(call, view.has_real_calls) if call else []
+    mark = '<span class="cp-tag cp-quoted">quoted in the last reply</span>' if is_quoted else ""
     dimmed = " cp-unsent" if span and not span.sent else ""
     return (
         f'<div class="cp-message cp-row cp-{message.role}{dimmed}" role="listitem"><div class="cp-head">'
         f"<b>{at + 1} · {message.role}</b><span>{escape(' · '.join(facts))}</span>"
-        f"{_fate(span, view.preview.setup.policy) if span and view.preview else ''}"
+        f"{_fate(span, view.preview.setup.policy) if span and view.preview else ''}{mark}"
         f'<span class="cp-actions">{_buttons(at, message, call)}</span></div>'
         f"{_reasoning(message, call)}{_media(view, message)}"
         f'<div class="cp-body">{_body(message)}</div>{_why_routed(call)}{_ask_why(message, call)}</div>'
@@ -184,6 +204,7 @@ def _buttons(at: int, message: Message, call: Call | None) -> str:
         )
         + button("edit", "edit", "Edit")
         + button("delete", "delete", "Delete")
+        + '<button class="cp-unfold">More</button>'
     )
 
 

@@ -60,8 +60,8 @@ def show_model_button(chat: Chat, with_parameters: bool = True) -> None:
 
 def show_window(chat: Chat) -> None:
     current = f"{chat.setup.window:,}" if chat.setup.window else _OWN_WINDOW
-    labelled("Window").selectbox(
-        "Window",
+    labelled("Context size").selectbox(
+        "Context size",
         list(dict.fromkeys([_OWN_WINDOW, *(f"{size:,}" for size in _SMALL_WINDOWS), current])),
         accept_new_options=True,
         label_visibility="collapsed",
@@ -104,7 +104,7 @@ def _set_window(chat: Chat, choice: str | None) -> None:
     """The reply reserve follows the window, or it alone would fill a small one."""
     digits = (choice or "").replace(",", "").strip()
     if choice != _OWN_WINDOW and not (digits.isdecimal() and len(digits) < 9 and int(digits) >= 50):
-        raise InputError("A window is a number of tokens, at least 50, such as 1500.")
+        raise InputError("A context size is a number of tokens, at least 50, such as 1500.")
     setup, usual = chat.setup, Setup().reply_reserve
     window = None if choice == _OWN_WINDOW else int(digits)
     was_following = setup.window is not None and setup.reply_limit == min(usual, setup.window // 5)

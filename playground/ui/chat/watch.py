@@ -1,17 +1,25 @@
 """Beside the list: the budget, a chart, and the payload."""
 
+from decimal import Decimal
+from functools import partial
 from html import escape
 
 import streamlit as st
 
-from playground.core.billing import dollars
+from playground.core.billing import DAYS_IN_MONTH, MAX_PER_DAY, USUAL_PER_DAY, dollars
 from playground.core.call import Call
+from playground.features.chat.growth import a_month
 from playground.pricing import facts_for
-from playground.ui.chat.budget import show_budget
+from playground.ui.chat.budget import budget_html, show_budget
 from playground.ui.chat.charts import show_chart
-from playground.ui.chat.payload import show_payload
+from playground.ui.chat.payload import changes_in, show_payload
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
+from playground.ui.widgets.call import changes_html
+from playground.ui.widgets.choices import PER_DAY, recall, remembered
+from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.dialogs import close, open_dialog
+from playground.ui.widgets.text import literal
 
 
 def show_watch(view: ChatView, protocols: bool = False) -> None:
@@ -29,6 +37,16 @@ def show_watch(view: ChatView, protocols: bool = False) -> None:
             show_payload(view, protocols)
 
 
+def show_glance(view: ChatView, changes: bool = False) -> None:
+    """For a phone, where all else that there is to watch lies below the screen."""
+    with st.container(key="glance"), notices.shown_here():
+        html = budget_html(view.preview) if view.preview else ""
+        if changes and view.ledger.turns:
+            html += changes_html(changes_in(view, view.ledger.turns[-1].reply), "In the last payload")
+        if html:
+            st.html(html)
+
+
 def show_totals(view: ChatView) -> None:
     ledger = view.ledger
     if not ledger.turns:
@@ -39,13 +57,14 @@ def show_totals(view: ChatView) -> None:
     kind = "simulated" if not reply.live else "real" if reply.standing != "estimated" else "real, estimated"
     hosted = view.hosted.name if view.hosted and reply.model.is_local else ""
     kind = "if hosted" if hosted else kind
-    figures = {
-        "last turn (if hosted)" if hosted else "last turn": dollars(last.cost),
-        f"so far ({kind})": dollars(total),
-        "per 1,000 conversations": dollars(total and total * 1000),
-        "of input was resent": "–" if share is None else f"{share:.0%}",
-    }
-    cells = "".join(f"<div><b>{value}</b><span>{label}</span></div>" for label, value in figures.items())
+    per_day = recall(PER_DAY, USUAL_PER_DAY)
+    volume = f'<button class="cp-link" data-action="volume" title="Change it">{per_day:,} a day</button>'
+    figures = [
+        (_month(total, per_day), f"a month ({kind}), for {volume} like this"),
+        (_month(last.cost, per_day), f"of it for the last turn, which cost {dollars(last.cost)}"),
+        ("–" if share is None else f"{share:.0%}", "of input was resent"),
+    ]
+    cells = "".join(f"<div><b>{value}</b><span>{label}</span></div>" for value, label in figures)
     html = f'<div class="cp-figures">{cells}</div>'
     if hosted:
         said = f"This model costs nothing. These are the prices of the same tokens on {hosted}, uncached."
@@ -55,7 +74,21 @@ def show_totals(view: ChatView) -> None:
         line = escape(f"Cached: {reply.usage.cached:,} of {reply.usage.input:,} input tokens.{broke}")
         html += f'<div class="cp-quiet cp-cache-line">{line}</div>'
     html += "".join(notices.as_html(text, "warning") for text in (reply.warning, _spend_alert(view)) if text)
-    st.html(html)
+    clickable(
+        html, "totals", lambda _: open_dialog("How many conversations?", partial(_ask_volume, total), "small")
+    )
+
+
+def _month(cost: Decimal | None, per_day: int) -> str:
+    month = a_month(cost, per_day)
+    return dollars(round(month, 2) if month and month >= Decimal("0.01") else month)
+
+
+def _ask_volume(total: Decimal | None) -> None:
+    st.number_input("Conversations a day", 0, MAX_PER_DAY, step=100, **remembered(PER_DAY, USUAL_PER_DAY))
+    st.caption(literal(f"This one has cost {dollars(total)} so far. A month is {DAYS_IN_MONTH} days."))
+    if st.button("Done", type="primary"):
+        close()
 
 
 def _is_cacheable(call: Call) -> bool:

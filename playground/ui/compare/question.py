@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from playground.analysis.assumptions import Assumptions
+from playground.core.billing import MAX_PER_DAY
 from playground.core.model import Model
 from playground.families import family_of
 from playground.features.compare.examples import EXAMPLES, example
 from playground.features.compare.goal import Goal
 from playground.features.compare.probes import Probe
-from playground.features.costs.forecast import MAX_PER_DAY
 from playground.store import Chat
 from playground.transcripts import Transcript
 from playground.ui import state

@@ -6,17 +6,10 @@ from functools import partial
 
 import streamlit as st
 
+from playground.core.billing import MAX_PER_DAY, USUAL_PER_DAY
 from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.settings import Settings
-from playground.features.costs.forecast import (
-    MAX_CALLS,
-    MAX_PER_DAY,
-    MAX_TOKENS,
-    Averages,
-    Forecast,
-    Levers,
-    Shape,
-)
+from playground.features.costs.forecast import MAX_CALLS, MAX_TOKENS, Averages, Forecast, Levers, Shape
 from playground.features.costs.forecast_shape import Replayed
 from playground.pricing import ModelFacts, facts_for
 from playground.store import Chat
@@ -52,7 +45,7 @@ def pick_forecast(chat: Chat) -> Forecast:
     with model:
         facts = _pick_model("Model", "costs-model", chat.setup.model, settings)
     with volume:
-        per_day = _number("Conversations a day", "per-day", 1000, 0, MAX_PER_DAY, 100)
+        per_day = _number("Conversations a day", "per-day", USUAL_PER_DAY, 0, MAX_PER_DAY, 100)
     shape = _pick_averages() if source == TYPED else _pick_replay(chat, settings, facts)
     return Forecast(shape, facts, per_day, _pick_levers(settings))
 

@@ -14,7 +14,7 @@ from playground.ui.chat.payload import show_payload
 from playground.ui.chat.policy import show_policy
 from playground.ui.chat.shapes import show_shapes
 from playground.ui.chat.toolbar import show_extras_button, show_window
-from playground.ui.chat.view import ChatView, view_of
+from playground.ui.chat.view import ChatView
 from playground.ui.chat.watch import show_watch
 from playground.ui.inspect.completions import show_base_and_instruct
 from playground.ui.inspect.panes import scroll_to_highlights, show_rendered, show_tokens
@@ -28,8 +28,8 @@ from playground.ui.widgets.text import literal
 _ABOVE_THE_LIST = {"memory", "window", "extras", "stored_transcript", "protocols"}
 
 
-def show_bench(attempt: Attempt, left: DeltaGenerator, right: DeltaGenerator) -> None:
-    lesson, view = attempt.lesson, view_of(attempt.chat)
+def show_bench(attempt: Attempt, view: ChatView, left: DeltaGenerator, right: DeltaGenerator) -> None:
+    lesson = attempt.lesson
     with left, st.container(key="compose", gap="xsmall"):
         if (lesson.models and not attempt.real_model) or _ABOVE_THE_LIST.intersection(lesson.controls):
             with st.container(

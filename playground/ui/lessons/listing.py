@@ -8,25 +8,28 @@ from playground.core.model import Model
 from playground.features.lessons.lesson import Lesson
 from playground.features.lessons.loading import Course
 from playground.features.lessons.progress import Attempt, progress_of, reset
+from playground.features.lessons.rooms import Seat
 from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
 from playground.ui.chat.toolbar import show_model_button
 from playground.ui.lessons.guide import show_prediction, show_step, show_takeaway
+from playground.ui.lessons.joining import offer_rooms
 from playground.ui.lessons.place import LessonPosition, go_to, last_slide
+from playground.ui.lessons.room import show_room
 from playground.ui.widgets import notices
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.scripts import script
 from playground.ui.widgets.text import formatted
 
 
-def show_listing(course: Course) -> None:
+def show_listing(course: Course, seat: Seat | None) -> None:
     workspace = state.workspace()
     passed = {lesson.id: progress_of(workspace, lesson).steps_passed for lesson in course.lessons}
     left = [lesson for lesson in course.lessons if passed[lesson.id] < len(lesson.steps)]
     st.subheader("Lessons", anchor=False)
     st.caption(
         "About three minutes each: predict what will happen, try it, and read the payload. "
-        "A mock answers, so they need no key and cost nothing."
+        "They need no key, and run on the model that Chat is using."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         if left:
@@ -40,7 +43,11 @@ def show_listing(course: Course) -> None:
                 on_click=go_to,
                 args=(LessonPosition(course.lessons[0], 1),),
             )
+        if seat is None:
+            offer_rooms()
         st.caption(f"{len(course.lessons) - len(left)} of {len(course.lessons)} finished")
+    if seat:
+        show_room(seat, course)
     for problem in course.problems:
         notices.show(problem, "warning")
 
@@ -93,11 +100,12 @@ def show_header(course: Course, attempt: Attempt, place: LessonPosition) -> None
         st.button(
             "Reset", icon=":material/restart_alt:", on_click=notices.show_errors(_reset), args=(attempt,)
         )
-        if st.button("Continue in Chat", icon=":material/forum:"):
+        if st.button("Continue in Chat", key="lesson-to-chat", icon=":material/forum:"):
             state.open_chat(attempt.fork())
             st.switch_page("pages/chat.py")
         st.button(
             "Stop presenting" if place.slide else "Present",
+            key="stop-presenting" if place.slide else "present",
             icon=":material/co_present:",
             on_click=go_to,
             args=(LessonPosition(lesson, None if place.slide else 1),),

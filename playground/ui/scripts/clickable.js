@@ -63,6 +63,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.latest = data.latest;
 
   if (!root.onclick) {
+    root.addEventListener("click", ({ target }) =>
+      target.closest(".cp-unfold")?.closest("[role=listitem]").classList.toggle("cp-unfolded"));
     root.addEventListener("focusin", ({ target }) => rowOf(target) < 0 || enter(rowOf(target)));
   }
   root.onkeydown = (event) => {

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from playground.engine import running
+from playground.features.lessons.rooms import seat_of
 from playground.recording import delete_recordings, recordings
 from playground.store import Workspace
 from playground.ui import state
@@ -61,6 +62,8 @@ def _confirm(workspace: Workspace) -> None:
             _stop_work(workspace)
             if is_local:
                 delete_recordings()
+            if seat := seat_of(workspace):
+                seat.leave()
             on_disk = workspace.erase()
             state.start_afresh()
             notices.later("All your data has been deleted.", "success")

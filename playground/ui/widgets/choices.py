@@ -12,6 +12,8 @@ from playground.ui.widgets.binding import bound
 Id = TypeVar("Id")
 Value = TypeVar("Value")
 
+PER_DAY = "costs-per-day"
+"""The volume that Chat and Costs share."""
 _RECORD = "choice"
 
 
