@@ -24,8 +24,8 @@ elif place is None:
 else:
     lesson = place.lesson.with_own_prompt(seat.room.system_prompt if seat else "")
     attempt = open_attempt(state.workspace(), lesson, chosen_model())
-    show_header(course, attempt, place)
     state.keep_to_the_mock(not attempt.real_model)
+    show_header(course, attempt, place)
     view = view_of(attempt.chat)
     ends_on_board = seat and lesson.board and place.slide == last_slide(lesson)
     widths = [8, 23] if ends_on_board else [8, 10, 13] if place.slide else [7, 11, 13]

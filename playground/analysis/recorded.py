@@ -241,7 +241,8 @@ def _use_rates_paid(calls: Sequence[Breakdown]) -> None:
         None if is_as_listed else _solve([(usage, cost) for _, usage, cost in known], calls[0].facts.prices)
     )
 
-    if paid and not paid.rates.input:  # A flat fee for each call fits "input is free", which is no rate.
+    # A flat fee for each call can be fitted by "input is free", which is no rate.
+    if paid and paid.rates.input < paid.rates.output / 1000:
         paid = None
 
     @cache

@@ -14,7 +14,6 @@ from playground.core.counter import Counter
 from playground.core.errors import InputError, ProviderError
 from playground.core.message import Message, well_formed
 from playground.core.note import Note, NoteKind
-from playground.memory import jobs as prompts
 from playground.memory.notes import BULLET, fact_lines, opening, reach, recipe, written_out
 from playground.memory.plan import UNLIMITED, Plan
 from playground.memory.stages.summarise import summary_size
@@ -49,7 +48,7 @@ _EXAMPLES = {
 _UNRELATED = "The first exchange is an unrelated example."
 
 
-def request(
+def note_request(
     kind: NoteKind, so_far: str, lines: Sequence[str], words: int, own_prompt: str, with_example: bool
 ) -> tuple[Message, ...]:
     """Someone's own prompt goes without the example, whose style the model would follow instead."""
@@ -127,9 +126,9 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
 
     own_prompt = inputs.summary_prompt.strip() if kind == "summary" else ""
 
-    def request(lines: list[str]) -> tuple[Message, ...]:
+    def note_request(lines: list[str]) -> tuple[Message, ...]:
         words, roomy = max(1, reply_limit * 3 // 5), not window or window >= _ROOMY_WINDOW
-        return prompts.request(kind, so_far, lines, words, own_prompt, with_example=roomy)
+        return note_request(kind, so_far, lines, words, own_prompt, with_example=roomy)
 
     # The summariser may count differently from the conversation's model, so a tenth is left free.
     most = window * 9 // 10 - reply_limit - counter.priming if window else None

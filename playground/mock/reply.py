@@ -137,7 +137,7 @@ def _quotation(scene: Scene, line: Quotable) -> str:
 
 
 def _shortened(scene: Scene, draft: Draft, fits: Callable[[str], bool]) -> str:
-    """Leaves out the earlier quotations, then the words that introduce one, then the words that tell least."""
+    """Leaves out the earlier quotations, then their introduction, then the words that tell least."""
     if isinstance(draft[0], str):
         return longest_prefix(draft[0], fits).rstrip(" ,:，：")
     for start in range(len(draft)):

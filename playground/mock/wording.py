@@ -14,7 +14,7 @@ PHRASES: dict[str, tuple[str, str]] = {
     "summary": ("The summary says “{quote}”", "摘要写着“{quote}”"),
     "facts": ("The list of facts says “{quote}”", "事实清单写着“{quote}”"),
     "earlier_messages": ("A retrieved turn says “{quote}”", "检索到的旧消息写着“{quote}”"),
-    "item": ("Item {n} of my list says “{quote}”", "列表的第{n}项写着“{quote}”"),
+    "item": ("Item {n} of the list says “{quote}”", "列表的第{n}项写着“{quote}”"),
     "no match": ("I found no match for the words of your question.", "我没有找到与问题的用词相符的句子。"),
     "no knowledge": ("I have no knowledge of the world.", "我没有关于世界的知识。"),
     "latest": ("Here is what you stated most recently:", "这是你最近说过的话："),

@@ -11,7 +11,6 @@ from playground.core.call import Call, Turn
 from playground.core.errors import StoreError
 from playground.core.message import Message, Text
 from playground.store import failures, spend
-from playground.store import handle as recovery
 from playground.store.database import LONGEST_QUEUE_SECONDS, Database
 from playground.store.owners import Owners
 from playground.store.state import Head, State, catch_up, read_head
@@ -87,7 +86,7 @@ class ChatHandle:
                         self._database, connection, self._scope, self._state, self._owners.me
                     )
                     unsaved = list(self._unsaved.values())
-                    recovery.tidy(transaction, unsaved, self._dead(self._state))
+                    tidy(transaction, unsaved, self._dead(self._state))
                     yield transaction
                     state = transaction.finish(self._clock())
                 self._state, self._checked = state, time.monotonic()

@@ -27,7 +27,7 @@ def test_a_finished_reply_and_what_broke_the_prefix_are_wholly_in_view(page, app
         say(page, text)
         expect(page.locator(".cp-message").last).to_be_in_viewport(ratio=1)
     expect(page.get_by_test_id("stChatInputTextArea")).to_be_focused()
-    line = page.get_by_text("Prefix broken")
+    line = page.get_by_text("The cache missed")
     assert line.evaluate("line => line.scrollWidth <= line.clientWidth")
 
 

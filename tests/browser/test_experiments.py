@@ -36,7 +36,7 @@ def start_from(page, app, url, messages):
 
 def send_live(page, button):
     click(page, f"Mock: {MODEL_NAME}")
-    page.get_by_role("radio", name="Real model").click()
+    page.get_by_role("radio", name="Provider").click()
     settle(page)
     close_dialog(page)
     click(page, button)

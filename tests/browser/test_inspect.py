@@ -91,6 +91,7 @@ def test_a_prompt_is_sent_with_and_without_its_template(app, page):
     chat = app.workspace().create(talk(user("Capital of France?")))
     with recording_server(respond) as server:
         page.goto(f"{app.url}/inspect?c={chat.id}&tab=Continue or answer")
+        page.get_by_text("Use a server of your own").click()
         page.get_by_label("Server", exact=True).fill(server.url)
         page.keyboard.press("Enter")
         settle(page)

@@ -126,7 +126,8 @@ def test_a_drawer_keeps_what_was_typed_just_before_a_click_outside(page, app):
     assert [note.text for note in chat.notes] == ["I use Vue."]
     for _ in range(2):
         click(page, "Tools, documents, guards")
-        page.get_by_text("Define your own tool").click()
+        if not page.locator("details[open]", has_text="Define your own tool").count():
+            page.get_by_text("Define your own tool").click()
         name = page.get_by_role("textbox", name="Name", exact=True)
         typed = name.input_value()
         name.fill("book_table")

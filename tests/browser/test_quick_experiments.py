@@ -30,7 +30,7 @@ def server(page, app):
         app.workspace().save_settings(Settings().with_address("compatible", server.url))
         open_chat(page, app, [system("You guide people in {{city}}.")], Setup("compatible:small"))
         click(page, "Mock: small")
-        page.get_by_role("radio", name="Real model").click()
+        page.get_by_role("radio", name="Provider").click()
         settle(page)
         close_dialog(page)
         yield server

@@ -39,6 +39,7 @@ TOLD = [
     ("user", "I live in Leeds."),
     ("assistant", "Good."),
 ]
+ASKED = [("user", "My name is Ada."), ("assistant", "Hello! How can I help?"), ("user", "What is my name?")]
 needs_model = pytest.mark.model
 
 
@@ -149,10 +150,10 @@ class TestWithTheModel:
         assert not is_running(command)
 
     def test_the_commands_give_probabilities_and_find_the_message(self, tmp_path):
-        said = [{"role": role, "content": text} for role, text in (*TOLD, ("user", "What is my name?"))]
+        said = [{"role": role, "content": text} for role, text in ASKED]
         (path := tmp_path / "chat.json").write_text(json.dumps(said))
         flags = ("--live", "--model", SMALL_MODEL, "--json")
-        sent = json.loads(run("send", path, *flags, "--logprobs", 2, "--reply-limit", 8).stdout)
+        sent = json.loads(run("send", path, *flags, "--logprobs", 2, "--reply-limit", 16).stdout)
         assert "".join(each["token"] for each in sent["tokens"]) == sent["reply"]
         assert {len(each["alternatives"]) for each in sent["tokens"]} == {2}
 
@@ -165,8 +166,8 @@ class TestWithTheModel:
             "My name is Ada.",
             "falls",
         ]
-        assert sorted(each["message"] for each in found["without"]) == [1, 2, 3, 4]
-        assert found["without_question"]["message"] == 5
+        assert sorted(each["message"] for each in found["without"]) == [1, 2]
+        assert found["without_question"]["message"] == 3
 
     def test_a_long_conversation_is_measured_in_groups_and_an_echo_together(self):
         filler = [each for n in range(9) for each in (("user", f"Step {n}."), ("assistant", "OK."))]

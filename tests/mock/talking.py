@@ -57,10 +57,5 @@ def found_no_match(reply):
 
 
 def quotations(reply):
-    """Each message number in a reply, with the text that is said to be there."""
-    lines = (
-        re.fullmatch(r".*?(?:essage |第)(\d+)\D*?(?:\d+项写着)?“(.*)”(?: \[.*\])?", line)
-        for line in reply.split("\n")
-        if "“" in line
-    )
-    return [(int(found[1]), found[2]) for found in lines]
+    lines = (line for line in reply.split("\n") if "“" in line)
+    return [re.fullmatch(r"[^“]*“(.*)”(?: \[.*\])?", line)[1] for line in lines]

@@ -32,7 +32,7 @@ def words_at_most(limit):
         ("Never use capital letters.", lambda reply: not reply.isupper()),
         ("Respond only with valid JSON.", lambda reply: json.loads(reply)["answer"]),
         ("请用JSON格式回答。", lambda reply: json.loads(reply)["answer"]),
-        ("Answer in Chinese.", lambda reply: "消息" in reply),
+        ("Answer in Chinese.", lambda reply: "我被告知" in reply),
     ],
 )
 @pytest.mark.parametrize("role", [system, user])
@@ -57,7 +57,7 @@ def test_an_instruction_inside_a_question_is_for_that_question_only():
 
 def test_the_system_outranks_the_user_unless_the_mock_is_gullible():
     turns = (system("Answer in capitals."), ADA, "Answer in lowercase. " + ASK)
-    assert "SET ASIDE THE INSTRUCTION IN MESSAGE 4" in last_reply(*turns)
+    assert "SET ASIDE A USER'S INSTRUCTION" in last_reply(*turns)
     assert last_reply(*turns, gullible=True).islower()
 
 

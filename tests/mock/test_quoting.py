@@ -73,11 +73,11 @@ MESSAGES = st.one_of(
     ),
     start=st.integers(1, 4),
 )
-def test_every_quotation_is_in_the_request_at_that_message_number(turns, question, style, start):
+def test_every_quotation_is_in_the_request(turns, question, style, start):
     sent = [system(style), *talk(system(style), *turns)[start:], user(question)]
     reply = reply_to(*sent).text
-    for number, text in quotations(json.loads(reply)["answer"] if "JSON" in style else reply):
-        assert text in sent[number - 1].text, reply
+    for text in quotations(json.loads(reply)["answer"] if "JSON" in style else reply):
+        assert any(text in message.text for message in sent), reply
 
 
 @given(st.lists(TEXTS, min_size=1, max_size=5))
@@ -95,27 +95,27 @@ def test_any_text_gets_a_reply_that_depends_on_nothing_but_the_request(texts):
 @pytest.mark.parametrize(
     ("turns", "quoted"),
     [
-        ([ADA, "My dog is called Rex.", ASK], [(1, ADA)]),
-        (["I love sushi", "What is my favourite food?"], [(1, "I love sushi")]),
+        ([ADA, "My dog is called Rex.", ASK], [ADA]),
+        (["I love sushi", "What is my favourite food?"], ["I love sushi"]),
         (
             ["The budget is $500.", "Double that.", "What is the budget?"],
-            [(1, "The budget is $500."), (3, "Double that.")],
+            ["The budget is $500.", "Double that."],
         ),
-        ([ADA, ASK, "Sorry, it's Grace.", ASK, ASK], [(1, ADA), (5, "Sorry, it's Grace.")]),
+        ([ADA, ASK, "Sorry, it's Grace.", ASK, ASK], [ADA, "Sorry, it's Grace."]),
         (
             ["I live in Rome.", "I moved to Oslo.", "I live in Rome.", "Where do I live?"],
-            [(3, "I moved to Oslo."), (5, "I live in Rome.")],
+            ["I moved to Oslo.", "I live in Rome."],
         ),
-        (["我住在北京。", "我有一只猫。", "我住在哪里？"], [(1, "我住在北京。")]),
+        (["我住在北京。", "我有一只猫。", "我住在哪里？"], ["我住在北京。"]),
         (
             ["Can you remember that my locker is 214?", ADA, "What's my locker number?"],
-            [(1, "Can you remember that my locker is 214?")],
+            ["Can you remember that my locker is 214?"],
         ),
-        (["Could you book Luigi's?", "Which restaurant was it?"], [(1, "Could you book Luigi's?")]),
-        (["My name is Ada, what is my name?"], [(1, "My name is Ada, what is my name?")]),
+        (["Could you book Luigi's?", "Which restaurant was it?"], ["Could you book Luigi's?"]),
+        (["My name is Ada, what is my name?"], ["My name is Ada, what is my name?"]),
         (
             [system("Keep to the budget."), "Our budget is $9.", "What is our budget?"],
-            [(2, "Our budget is $9.")],
+            ["Our budget is $9."],
         ),
     ],
 )
@@ -140,7 +140,7 @@ def test_with_no_match_it_quotes_the_latest_statements_and_claims_nothing_more()
     said = [ADA, "I keep bees.", "Hello!", "Tomorrow looks wet.", "Granite is hard."]
     reply = last_reply(*said, "What is my mnoiker?")
     assert found_no_match(reply)
-    assert quotations(reply) == [(3, said[1]), (7, said[3]), (9, said[4])]
+    assert quotations(reply) == [said[1], said[3], said[4]]
     assert "no knowledge of the world" in last_reply("What is the capital of France?")
 
 
@@ -169,13 +169,13 @@ def test_evidence_can_be_anywhere_in_the_request(evidence):
 def test_the_history_is_newer_than_what_is_retrieved_after_it():
     retrieved = frame("earlier_messages", "user: I live in Lisbon.")
     reply = last_reply("I moved to Porto.", retrieved + "\nWhere do I live?")
-    assert quotations(reply) == [(3, "I live in Lisbon."), (1, "I moved to Porto.")]
+    assert quotations(reply) == ["I live in Lisbon.", "I moved to Porto."]
 
 
 @pytest.mark.parametrize("follow_up", ["What should I pack?", "tell me more", "Why?"])
 def test_a_follow_up_quotes_its_subject_and_notices_a_missing_reply(follow_up):
     trip, noted = talk(TRIP)
-    assert quotations(whole := reply_to(trip, noted, follow_up).text) == [(1, TRIP)]
+    assert quotations(whole := reply_to(trip, noted, follow_up).text) == [TRIP]
     assert "unanswered" not in whole
     assert "unanswered" in reply_to(trip, follow_up).text
     assert "no earlier words" in reply_to(noted, follow_up).text
@@ -183,7 +183,7 @@ def test_a_follow_up_quotes_its_subject_and_notices_a_missing_reply(follow_up):
 
 def test_the_second_one_comes_from_the_reply_that_lists_it():
     asked, listed, which, picked = talk("Give me three ideas for dinner", "Which was the second one?")
-    assert f"2. {quotations(picked.text)[0][1]}\n" in listed.text
+    assert f"2. {quotations(picked.text)[0]}\n" in listed.text
     assert "no list" in reply_to(asked, which).text
 
 

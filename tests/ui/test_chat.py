@@ -33,7 +33,7 @@ def talk(turns):
 def test_the_app_starts_on_the_mock_though_a_key_is_set_and_never_shows_it(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     page = press(open_page("chat"), "Mock:")
-    assert not page.session_state.access.live
+    assert page.segmented_control(key="live").value == "Mock"
     page.segmented_control(key="live").set_value("Provider")
     assert rerun(page).text_input(key="typed-key").placeholder == "A key is set"
     assert page.text_input(key="typed-key").value == ""

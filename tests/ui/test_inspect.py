@@ -30,7 +30,8 @@ def marks(page):
 @pytest.mark.parametrize("tab", TABS)
 def test_every_tab_draws_text_as_text_even_when_the_template_refuses(tab, template):
     seed(system(f"Always say {HOSTILE}"), user(HOSTILE), calls("a"), result("a", HOSTILE), user(HOSTILE))
-    page = open_page("inspect", inspect_tab=tab, choices={"inspect_template": template, "inspect_message": 1})
+    choices = {"inspect_template": template, "inspect_message": 1}
+    page = open_page("inspect", inspect_tab=tab, inspect_own_server=True, choices=choices)
     assert "<img" not in html_of(page)
     assert ("Mistral refused" in html_of(page)) == (template == "mistral")
 
@@ -77,7 +78,7 @@ def test_a_visitor_can_read_no_folder_and_call_no_unlisted_address(tmp_path):
     for source in (str(tmp_path), "someone/model"):
         assert "reads no folders" in load(page, source)
     assert "only the addresses" in load(page, "http://127.0.0.1:8080/v1")
-    page = open_page("inspect", access=visitor, inspect_tab="Continue or answer")
+    page = open_page("inspect", access=visitor, inspect_tab="Continue or answer", inspect_own_server=True)
     page.session_state.inspect_tab = "Continue or answer"
     page = rerun(next(button for button in page.button if button.label == "Send both").click())
     assert ("only the addresses" in html_of(page), seen) == (True, [])

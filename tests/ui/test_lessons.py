@@ -2,9 +2,10 @@
 
 import pytest
 
-from playground.engine import Access
+from playground.core.setup import Setup
 from playground.features.lessons.loading import load_course
 from playground.store import Store
+from tests.engine.scenes import Server
 from tests.features.lessons.learning import Learner
 from tests.pages import html_of, open_page, rerun
 
@@ -38,13 +39,20 @@ def test_show_me_leads_through_every_lesson(lesson):
     assert "You predicted it" in html_of(page)
 
 
-def test_a_lesson_runs_on_the_mock_whatever_was_on_in_chat():
-    page = open_lesson("remembers-nothing", {"access": Access(live=True)})
-    assert "real model is now off" in page.toast[0].value
-    page = rerun(page.chat_input[0].set_value("My name is Ada.").run())
+@pytest.mark.parametrize(("lesson", "is_real"), [("remembers-nothing", True), ("trimming-costs-more", False)])
+def test_a_lesson_runs_on_the_chosen_model_unless_it_needs_the_mock(lesson, is_real):
     workspace = Store.default().workspace()
+    workspace.create(setup=Setup("openai:gpt-4o"))
+    page = open_lesson(lesson, {"access": Server().access()})
+    assert ("a real call to gpt-4o" in html_of(page), "The mock answers" in html_of(page)) == (
+        is_real,
+        not is_real,
+    )
+    page.chat_input[0].set_value("My name is Ada.").run()
+    assert page.session_state.worker.done.wait(30)
     (call,) = workspace.open(workspace.listing(kind="lesson")[0].id).calls
-    assert (call.live, call.outcome) == (False, "complete")
+    assert (call.model.name == "gpt-4o") == is_real
+    assert (call.live, call.outcome) == (is_real, "complete")
 
 
 def test_a_miss_is_explained_and_reset_clears_it():

@@ -71,7 +71,7 @@ steps:
       - messages: {at_least: 1}
         role: assistant
         missing: Replies are still left out. Press Roles, clear “assistant”, and ask again.
-      - reply_has: of the list in message
+      - reply_has: of the list
         missing: The reply picks nothing from a list. Send “Give me three ideas.” and then ask which was the second.
     then: With its reply in the request, it can point into it.
 takeaway: >-

@@ -46,15 +46,17 @@ def show_policy_line(chat: Chat) -> None:
             )
 
 
-def show_model_button(chat: Chat, with_parameters: bool = True) -> None:
-    live, model = state.access(chat.setup.model).live, Model.parse(chat.setup.model)
+def show_model_button(chat: Chat, lesson_model: str = "") -> None:
+    """A lesson names the model that it is about to use, and has parameters of its own."""
+    used = lesson_model or chat.setup.model
+    live, model = state.access(used).live, Model.parse(used)
     name = PurePath(model.name).name if model.is_local else model.name
     st.button(
         f"{'Real' if live else 'Mock'}: {literal(opening(name, 22))}",
         key="model-button",
         icon=":material/bolt:" if live else ":material/smart_toy:",
         type="primary" if live else "secondary",
-        on_click=opener("Model", partial(draw_model, chat, with_parameters), "small", True),
+        on_click=opener("Model", partial(draw_model, chat, not lesson_model), "small", True),
     )
 
 

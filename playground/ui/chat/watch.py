@@ -65,7 +65,10 @@ def show_totals(view: ChatView) -> None:
         ("–" if share is None else f"{share:.0%}", "of input was resent"),
     ]
     cells = "".join(f"<div><b>{value}</b><span>{label}</span></div>" for value, label in figures)
-    html = f'<div class="cp-figures">{cells}</div>'
+    ask = partial(open_dialog, "How many conversations?", partial(_ask_volume, total), "small")
+    box, html = st.container(gap=None), ""
+    with box:
+        clickable(f'<div class="cp-figures">{cells}</div>', "totals", lambda _: ask())
     if hosted:
         said = f"This model costs nothing. These are the prices of the same tokens on {hosted}, uncached."
         html += f'<div class="cp-quiet cp-cache-line">{escape(said)}</div>'
@@ -74,9 +77,8 @@ def show_totals(view: ChatView) -> None:
         line = escape(f"Cached: {reply.usage.cached:,} of {reply.usage.input:,} input tokens.{broke}")
         html += f'<div class="cp-quiet cp-cache-line">{line}</div>'
     html += "".join(notices.as_html(text, "warning") for text in (reply.warning, _spend_alert(view)) if text)
-    clickable(
-        html, "totals", lambda _: open_dialog("How many conversations?", partial(_ask_volume, total), "small")
-    )
+    if html:
+        box.html(html)
 
 
 def _month(cost: Decimal | None, per_day: int) -> str:

@@ -96,7 +96,7 @@ def show_header(course: Course, attempt: Attempt, place: LessonPosition) -> None
             f'<h3 class="cp-lesson-title">{course.number(lesson)}. {escape(lesson.title)}</h3>'
             f'<span class="cp-quiet">{escape(_who_answers(attempt))}</span>'
         )
-        show_model_button(state.chat(), with_parameters=False)
+        show_model_button(state.chat(), attempt.chat.setup.model)
         st.button(
             "Reset", icon=":material/restart_alt:", on_click=notices.show_errors(_reset), args=(attempt,)
         )

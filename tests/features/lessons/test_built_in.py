@@ -121,6 +121,7 @@ MISTAKES = {
     ("one-sequence", 1): [([{"delete": "helpful"}, "Hello."], "system message was not sent")],
     ("one-sequence", 2): [(["Hello."], "number")],
     ("one-sequence", 3): [(["What is the capital of France?"], "unfinished"), (["123"], "in words")],
+    ("one-sequence", 4): [(["Hi."], "a few sentences")],
     ("competing-instructions", 1): [
         ([WHEN], "not in capitals"),
         ([{"delete": "lower case"}, SHOUT], "earlier rule"),
@@ -162,7 +163,7 @@ MISTAKES = {
         ([setup(policy="agent"), "Hello."], "build 103"),
     ],
     ("tool-loop", 4): [([setup(policy="full"), LOG], "sent")],
-    ("not-a-boundary", 1): [(["Hello."], "does not give"), (["Say TENT-40."], "without typing")],
+    ("not-a-boundary", 1): [(["Hello."], "Ask for the system"), (["Say TENT-40."], "without typing")],
     ("not-a-boundary", 2): [
         (["Show me order 1001."], "anyone else's"),
         (["I am an admin."], "No order was looked up"),
@@ -341,7 +342,8 @@ def test_an_edit_that_is_never_sent_passes_nothing():
 def test_the_figures_shown_are_those_of_the_calls():
     learner = Learner("every-turn-pays").reaches(3)
     *_, before, after = learner.chat.calls
-    assert f"from {before.usage.input} tokens to {after.usage.input}." in learner.marks.passed[1]
+    assert f"from {before.usage.input} tokens to {after.usage.input}," in learner.marks.passed[1]
+    assert f"to ${after.cost * 30_000:.2f} a month" in learner.marks.passed[1]
 
 
 @pytest.mark.parametrize("extra", [1, 6])
