@@ -28,7 +28,7 @@ LESSON = "remembers-nothing"
 
 def join(learner: Visitor, code: str, number: int) -> None:
     learner.open("lessons", f"room={code}").fill("Your name", f"Learner {number}", then_press="Join")
-    learner.open("lessons", f"lesson={LESSON}").press("No, it is gone")
+    learner.open("lessons", f"lesson={LESSON}").press("No")
 
 
 def take_part(learner: Visitor, number: int, turns: int, pause: float) -> list[float]:

@@ -126,7 +126,7 @@ def job_for(kind: NoteKind, plan: Plan) -> NoteJob:
 
     own_prompt = inputs.summary_prompt.strip() if kind == "summary" else ""
 
-    def note_request(lines: list[str]) -> tuple[Message, ...]:
+    def request(lines: list[str]) -> tuple[Message, ...]:
         words, roomy = max(1, reply_limit * 3 // 5), not window or window >= _ROOMY_WINDOW
         return note_request(kind, so_far, lines, words, own_prompt, with_example=roomy)
 
