@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("--learners", type=int, choices=range(1, 99), default=60, metavar="N")
     parser.add_argument("--turns", type=int, choices=range(1, 15), default=6, metavar="N")
     parser.add_argument(
-        "--pause", type=float, default=30, help="mean seconds from a reply to the next message"
+        "--pause", type=float, default=15, help="mean seconds from a reply to the next message"
     )
     asked = parser.parse_args()
     unset = {name: "" for name in os.environ if name.startswith("PLAYGROUND_") and name != "PLAYGROUND_HOME"}

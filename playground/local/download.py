@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 import httpx
-from filelock import FileLock, Timeout
 
 from playground.core.errors import InputError
 from playground.core.job import Job
@@ -33,6 +32,8 @@ class Download(Job):
         self.doing, self.share = "Connecting", 0.0
 
     def work(self) -> None:
+        from filelock import FileLock, Timeout
+
         from playground.local.convert import convert
 
         folder = self.model.path.parent

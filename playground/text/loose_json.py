@@ -204,7 +204,8 @@ def first(record: object, *paths: str) -> Any:
     for path in paths:
         value = record
         for key in path.split("/"):
-            value = _field(as_object(value), key)
+            if (value := _field(value if isinstance(value, dict) else as_object(value), key)) is None:
+                break
         if value not in (None, "", [], {}):
             return value
     return None
@@ -219,9 +220,10 @@ def _field(record: Json, key: str) -> Any:
 
 def label(record: object, *paths: str) -> str:
     """A name or an id, which may be written as a number."""
-    values = (first(record, path) for path in paths)
-    found = next((str(value) for value in values if type(value) in (str, int)), "")
-    return found[:300].encode(errors="replace").decode()
+    for path in paths:
+        if type(value := first(record, path)) in (str, int):
+            return str(value)[:300].encode(errors="replace").decode()
+    return ""
 
 
 def number(value: object) -> float | None:

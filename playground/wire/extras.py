@@ -3,6 +3,8 @@
 An Extra never holds a part's own text, so editing or redacting the text leaves no copy behind.
 """
 
+from functools import lru_cache
+
 from playground.core.extra import Extra
 from playground.core.model import ProtocolName
 from playground.text.loose_json import Fields, Json, plain_key
@@ -13,7 +15,7 @@ LOG_KEYS = "id timestamp created_at time weight enabled pinned metadata usage mo
 
 def leftover(protocol: ProtocolName, holder: Fields, known: str, *spelling: str) -> Extra | None:
     """`known` lists the keys that were read, with a dot for one inside another: "id function.name"."""
-    rest = _without(holder.raw, [tuple(map(plain_key, path.split("."))) for path in known.split()])
+    rest = _without(holder.raw, _paths(known))
     if known.endswith(LOG_KEYS):  # Not even an empty one is sent.
         rest = {key: value for key, value in rest.items() if key not in LOG_KEYS.split()}
     marks = tuple(filter(None, spelling))
@@ -24,13 +26,23 @@ def as_json(value: Json, place: str) -> str:
     return Fields({"other keys": value}, place).json("other keys")
 
 
-def _without(raw: Json, known: list[tuple[str, ...]]) -> Json:
+@lru_cache(maxsize=256)
+def _paths(known: str) -> dict[str, str | None]:
+    """For each key, the known keys inside it, or None if all of it is known."""
+    inside: dict[str, list[str]] = {}
+    for path in known.split():
+        name, _, below = path.partition(".")
+        inside.setdefault(plain_key(name), []).append(below)
+    return {name: " ".join(below) if all(below) else None for name, below in inside.items()}
+
+
+def _without(raw: Json, known: dict[str, str | None]) -> Json:
     rest = {}
     for key, value in raw.items():
-        below = [path[1:] for path in known if path[0] == plain_key(key)]
-        if not below or (value in (None, "") and key == key.lower()):  # We would not write an empty one.
+        name = plain_key(key)
+        if name not in known or (value in (None, "") and key == key.lower()):  # We write no empty one.
             rest[key] = value
-        elif isinstance(value, dict) and () not in below and (inner := _without(value, below)):
+        elif isinstance(value, dict) and (below := known[name]) and (inner := _without(value, _paths(below))):
             rest[key] = inner
     return rest
 

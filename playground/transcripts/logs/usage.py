@@ -1,5 +1,7 @@
 """Token counts under any framework's names, as one Usage."""
 
+from functools import cache
+
 from playground.core.billing import Usage
 from playground.text.loose_json import as_object, number, plain_key
 
@@ -35,7 +37,7 @@ def read_usage(raw: object, *, cache_apart: bool | None = None) -> Usage | None:
     counts = _counts(raw)
 
     def count(names: str) -> int:
-        return next((found for name in names.split() if (found := counts.get(plain_key(name)))), 0)
+        return next(filter(None, map(counts.get, _keys(names))), 0)
 
     given, output, reasoning, total = count(_INPUT), count(_OUTPUT), count(_REASONING), count(_TOTAL)
     cached, written = count(f"{_CACHED_WITHIN} {_CACHED}"), count(f"{_WRITTEN_WITHIN} {_WRITTEN}")
@@ -54,6 +56,11 @@ def read_usage(raw: object, *, cache_apart: bool | None = None) -> Usage | None:
         given, rest = given + cache, max(0, rest - cache)
     output += min(rest, reasoning) if total else (reasoning if reasoning > output else 0)
     return Usage(given, cached, output, written, reasoning, count(_FOR_AN_HOUR)) if given or output else None
+
+
+@cache
+def _keys(names: str) -> tuple[str, ...]:
+    return tuple(map(plain_key, names.split()))
 
 
 def _counts(raw: object, prefix: str = "", depth: int = 3) -> dict[str, int]:

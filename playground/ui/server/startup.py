@@ -49,11 +49,16 @@ def start_serving() -> Hosting:
             "server.maxUploadSize", min(hosting.upload_mb, st.get_option("server.maxUploadSize"))
         )
         print(f"  Shared mode, with {'an' if hosting.access_code else 'no'} access code.", flush=True)
-    # The first page needs this, and the server would otherwise sit idle while the browser loads its scripts.
-    threading.Thread(target=import_module, args=("playground.ui.chat",), daemon=True).start()
+    threading.Thread(target=_load_first_page, daemon=True).start()
     if hosting.retention_days:
         threading.Thread(target=_keep_expiring, args=(hosting.retention_days,), daemon=True).start()
     return hosting
+
+
+def _load_first_page() -> None:
+    """The server would otherwise sit idle while the browser loads its scripts."""
+    for module in ("shell", "chat.toolbar", "chat.messages", "chat.composer", "chat.watch"):
+        import_module(f"playground.ui.{module}")
 
 
 def is_loopback(address: str | None) -> bool:
@@ -81,7 +86,7 @@ def _prepare_for_a_room() -> None:
     from playground.ui.chat.warm_up import load_for_a_turn
 
     Store.default().workspace().settings()
-    import_module("playground.ui.shell")
+    _load_first_page()
     load_for_a_turn()
 
 
