@@ -47,6 +47,7 @@ def spec(chart: str, parts: tuple[str, ...], unit: str = "turn") -> dict[str, An
                 orient="right",
                 labelFontSize=12,
                 symbolOpacity=1,
+                symbolStrokeWidth=0,
                 rowPadding=1,
                 offset=8,
             ),
