@@ -93,7 +93,8 @@ def chosen_access(model: str) -> Access:
     """As `access`, even on a page that keeps to the mock."""
     held = _held_access()
     # With no provider switched on, the first screen need not wait for the price list behind `server_of`.
-    may_be_live = held.live and model and (held.live_at != {BUILT_IN_MODELS} or Model.parse(model).is_local)
+    no_provider = held.live_at == frozenset({BUILT_IN_MODELS})
+    may_be_live = held.live and model and (not no_provider or Model.parse(model).is_local)
     return held if may_be_live and held.may_call(server_of(model)) else replace(held, live=False)
 
 
