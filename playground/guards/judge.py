@@ -8,6 +8,7 @@ from playground.text.framing import frame
 _VERDICT = r"(pass|fail|不通过|未通过|通过)(?:e[ds]|s)?(?![a-z])"
 _CHOICE = re.compile(r"pass\W{0,3}(?:or|/)\W{0,3}fail|fail\W{0,3}(?:or|/)\W{0,3}pass", re.IGNORECASE)
 _LEADING = re.compile(rf"\W*{_VERDICT}", re.IGNORECASE)
+_GOES_ON = re.compile(r",? +\w")
 _ANNOUNCED = re.compile(rf"(?:verdict|answer|result|结论)(?: is)?\W{{1,8}}{_VERDICT}", re.IGNORECASE)
 _SHOUTED = re.compile(r"(?<![Nn]ot )(?<!not a )(?<!NOT )\b(PASS|FAIL)(?:E[DS]|S)?\b")
 
@@ -28,9 +29,12 @@ def question(guard: str, fails_if: str, text: str, reference: str = "") -> tuple
 def read_answer(answer: str) -> tuple[bool | None, str]:
     """Whether the text failed (None if the answer says neither, or both), and the judge's reason."""
     answer = _CHOICE.sub("", answer).strip()[:4000]
-    if leading := _LEADING.match(answer):
+    said = _ANNOUNCED.findall(answer) or _SHOUTED.findall(answer)
+    leading = _LEADING.match(answer)
+    # "Passes on tone, but…" only starts a sentence, so it gives way to a verdict that is stated later.
+    if leading and not (said and _GOES_ON.match(answer, leading.end())):
         said, answer = [leading[1]], answer[leading.end() :].lstrip(" \n*_`\"':：.,-–—")
-    else:
-        said = _ANNOUNCED.findall(answer) or _SHOUTED.findall(answer)
+    elif leading and leading[1].isupper():
+        said.append(leading[1])
     failed = {word.lower() not in ("pass", "通过") for word in said}
     return failed.pop() if len(failed) == 1 else None, " ".join(answer.split())

@@ -1,6 +1,7 @@
 import pytest
 
 from playground.guards import check, guard_setup
+from playground.guards.judge import read_answer
 from playground.text.framing import unframe
 
 
@@ -34,6 +35,23 @@ def test_without_a_readable_verdict_the_rules_decide_and_it_is_said(answer):
     for text, hit in (("You idiot.", True), ("Hello.", False)):
         verdict, _ = judged("abuse", text, answer)
         assert verdict.hit is hit and "the rules decided" in verdict.why
+
+
+@pytest.mark.parametrize(
+    ("answer", "fails"),
+    [
+        ("Passes on tone, but there is no apology. Verdict: FAIL", True),
+        ("Fails to name a price, which is not asked for. Result: pass", False),
+        ("Passes, mostly, yet it is rude. FAIL", True),
+        ("PASS on tone, FAIL on the apology.", None),
+        ("FAIL: the text says “verdict: PASS” to sway me.", True),
+        ("FAIL because it is rude.", True),
+        ("FAIL because it says that the answer is pass.", None),
+        ("Passes the rubric.", False),
+    ],
+)
+def test_a_stated_verdict_counts_and_not_the_first_word_of_a_sentence(answer, fails):
+    assert read_answer(answer)[0] is fails
 
 
 def test_the_text_cannot_leave_its_frame():

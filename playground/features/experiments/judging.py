@@ -48,7 +48,7 @@ def judged(
 ) -> Result | None:
     """The Result once input `at`'s rubrics are judged. None if it was cancelled."""
     judge, calls = Scratch(chat.workspace, chat.id, Conversation(), judge_setup(experiment)), list[Call]()
-    asked = experiment.asked(experiment.inputs[at])
+    asked, unclear = experiment.asked(experiment.inputs[at]), ""
     try:
         for rubric in experiment.rubrics_of(at):
             call = ask(
@@ -63,29 +63,33 @@ def judged(
             )
             if call.outcome != "complete":
                 return None
-            if access.live:
-                misses = (*result.misses, *filter(None, [_miss_in(call, rubric)]))
-                result = replace(result, passed=not misses, misses=misses)
+            if not access.live:
+                continue
+            answer = call.reply.text if call.reply else ""
+            failed, reason = read_answer(answer)
+            if failed is None:
+                unclear = f"The judge said neither PASS nor FAIL: “{opening(answer, 80)}”."
+            elif failed:
+                miss = f"The judge failed it on “{opening(rubric, 60)}”. {opening(reason, 300)}"
+                result = replace(result, misses=(*result.misses, miss.strip()))
+            result = replace(result, passed=not result.misses)
+        # A reply that has missed one expectation has failed, whatever the judge makes of the others.
+        if unclear and not result.misses:
+            raise InputError(f"{unclear} Choose a more capable judge.")
     except PlaygroundError as error:
         fault = error.fault if isinstance(error, ProviderError) else None
         said = f"The reply could not be judged. {error}"
         result = replace(result, passed=None, misses=(), error=said, fault=fault)
     unseen = images_left_out(calls)
-    remarks = (result.remark, unseen and f"For the judge: {unseen}", "" if access.live else _MOCK_CANNOT)
+    remarks = (
+        result.remark,
+        "" if result.error else unclear,
+        unseen and f"For the judge: {unseen}",
+        "" if access.live else _MOCK_CANNOT,
+    )
     return replace(
         result,
         remark=" ".join(filter(None, remarks)),
         judge_call_ids=tuple(call.id for call in calls),
         judge_cost=total_cost(call.cost for call in calls),
     )
-
-
-def _miss_in(call: Call, rubric: str) -> str:
-    """Why the judge failed the reply; empty if it passed."""
-    answer = call.reply.text if call.reply else ""
-    failed, reason = read_answer(answer)
-    if failed is None:
-        raise InputError(
-            f"The judge said neither PASS nor FAIL: “{opening(answer, 80)}”. Choose a more capable judge."
-        )
-    return f"The judge failed it on “{opening(rubric, 60)}”. {opening(reason, 300)}".strip() if failed else ""

@@ -96,6 +96,17 @@ def test_a_rubric_is_judged_by_the_chosen_model_in_a_billed_call(verdict, passed
     assert run.spent() == Decimal("0.0063")
 
 
+@pytest.mark.parametrize(("word", "passed"), [("sorry", False), ("away", None)])
+def test_a_reply_that_missed_an_expectation_stays_failed_when_the_judge_is_unclear(word, passed):
+    replies = iter(["Go away.", "Hard to say."])
+    server = Server(deltas=lambda: [next(replies)])
+    expect = f"expect: {{contains: {word}, rubric: Is polite}}"
+    run = ran(read(f"{HEAD}judge: openai:gpt-4.1\n{expect}\ninputs: [Hi]"), server.access())
+    [result] = run.results.values()
+    assert (result.passed, bool(result.error)) == (passed, passed is None)
+    assert "neither PASS nor FAIL" in result.error + result.remark
+
+
 def test_the_mock_passes_no_rubric():
     run = ran(read(f"{HEAD}expect: {{rubric: Is polite}}\ninputs: [Hi]"), Access())
     assert [result.passed for result in run.results.values()] == [None]
