@@ -1,9 +1,10 @@
 """Lays a request body out in lines without changing a byte, and marks those that are new."""
 
-import collections
 import json
 import re
 from dataclasses import dataclass
+
+from playground.engine import repeats
 
 _decoder = json.JSONDecoder()
 _MESSAGE_LISTS = ("messages", "input", "contents")
@@ -72,12 +73,16 @@ def newest(lines: list[Line], new: list[bool]) -> int:
 
 def newness(lines: list[Line], before: list[Line]) -> list[bool]:
     """For each line, whether the body before did not hold it."""
-    seen = collections.Counter(line.entry for line in before)
+    held = {(line.in_list, line.entry) for line in before}
+    said, earlier = (
+        [line.entry for line in side if line.in_list in _MESSAGE_LISTS] for side in (lines, before)
+    )
     # A stored transcript is never sent again, so what follows it is new even if it repeats a message.
     continues = any(line.entry.startswith('"previous_response_id":') for line in lines)
-    flags = []
-    for line in lines:
-        is_addition = continues and line.in_list == "input"
-        flags.append(is_addition or (bool(line.entry) and seen[line.entry] <= 0))
-        seen[line.entry] -= 1
-    return flags
+    again = iter(repeats(said, [] if continues else earlier))
+    return [
+        not next(again)
+        if line.in_list in _MESSAGE_LISTS
+        else bool(line.entry) and (line.in_list, line.entry) not in held
+        for line in lines
+    ]

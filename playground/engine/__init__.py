@@ -2,7 +2,7 @@
 
 from playground.engine.access import BUILT_IN_MODELS, Access, Destination, LentKey, Target, environment_keys
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
-from playground.engine.fingerprint import prefix_break, resent_tokens
+from playground.engine.fingerprint import prefix_break, repeats, resent_tokens
 from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.inputs import inputs_for, passages_for
 from playground.engine.notes import make_notes
@@ -40,6 +40,7 @@ __all__ = [
     "prefix_break",
     "preview",
     "reasoning_of",
+    "repeats",
     "resent_tokens",
     "rule_on",
     "run_turn",

@@ -272,7 +272,7 @@ class _Progress:
     def ended(self) -> Call:
         call = self.so_far()
         if self.finished:
-            warning = truncation_in(call) or call.warning
+            warning = truncation_in(call) or call.warning or _why_silent(call)
             return replace(call, outcome="complete", stop_reason=self.finished.stop_reason, warning=warning)
         if self.error is None:
             call, accepted = replace(call, outcome="stopped"), time.perf_counter() >= self.unsent_until
@@ -301,3 +301,12 @@ def completed(call: Call, reported: Usage | None, estimate: Usage, seconds: floa
         cost=call.prices.cost(usage) if call.prices else None,
         seconds=seconds,
     )
+
+
+def _why_silent(call: Call) -> str:
+    is_silent = not (call.reply and (call.reply.text or call.reply.tool_calls))
+    if not (is_silent and call.live and call.model.is_local and call.purpose == "reply"):
+        return ""
+    if call.by_source.get("new message"):
+        return "The model ended its reply before writing anything."
+    return "With no new message, the model took the last reply as its own to finish, and added nothing."

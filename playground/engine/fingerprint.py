@@ -3,7 +3,9 @@
 import collections
 import hashlib
 import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 from playground.core.call import RequestFingerprint
 from playground.core.counter import Counter
@@ -24,15 +26,25 @@ def trail_of(
     )
 
 
+def repeats(now: Sequence[str], before: Sequence[str]) -> list[bool]:
+    """For each entry, whether the request before had sent it.
+
+    What follows that request's last entry was said since, even if it reads like something that was dropped.
+    """
+    left, flags = collections.Counter(before), []
+    for entry in now:
+        flags.append(left[entry] > 0)
+        left[entry] -= 1
+    ending = (at for at in reversed(range(len(now))) if flags[at] and now[at] == before[-1])
+    since = next(ending, len(now) - 1) + 1
+    return flags[:since] + [False] * (len(now) - since)
+
+
 def resent_tokens(request: Request, before: RequestFingerprint | None, counter: Counter) -> int:
     if before is None:
         return 0
-    seen = collections.Counter(before.messages[:-1])
-    total = 0
-    for message in request.messages:
-        if seen[message.digest] > 0:
-            seen[message.digest] -= 1
-            total += counter.message(message)
+    again = repeats([message.digest for message in request.messages], before.messages[:-1])
+    total = sum(map(counter.message, compress(request.messages, again)))
     if trail_of(replace(request, messages=()), before.live).tools == before.tools:
         total += counter.tools(request.tools, any(message.is_instruction for message in request.messages))
     return total

@@ -32,6 +32,8 @@ from playground.tokens import correction, counter_for, shares_as_read
 from playground.tools import offered
 from playground.wire import Encoded, encode, messages_sent
 
+TEMPLATE_ADDS_SYSTEM = Notice("The model's template adds system text of its own. Inspect shows it.", "change")
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -134,19 +136,17 @@ def _prepare(chat: Chat, access: Access, model: Model, may_spend: bool, turn_id:
             context, setup.request(context.messages(), context.tools, model), counter
         )
     if process and context.items:
-        had_no_system = not context.by_source["system"]
+        if not context.by_source["system"] and (added := local_counter(model).own_system):
+            context = replace(context, by_source={**context.by_source, "system": added})
+            remarks += (TEMPLATE_ADDS_SYSTEM,)
         context = _as_counted_by(process, context, setup.request(context.messages(), context.tools, model))
-        if had_no_system and context.by_source["system"] > counter.priming:
-            remarks += (
-                Notice("The model's template adds system text of its own. Inspect shows it.", "change"),
-            )
     return Preview(
         context, target, setup, policy, inputs, factor, passages or (), chat.fingerprint, access.live, remarks
     )
 
 
 def _as_counted_by(process: ModelProcess, context: Context, request: Request) -> Context:
-    """What a template adds, such as a system prompt of its own, is put down to the system text."""
+    """What else a template adds is put down to the system text, and what it omits to the history."""
     try:
         with process.watched():
             total = process.server.input_tokens(encode(request).body)
@@ -157,7 +157,7 @@ def _as_counted_by(process: ModelProcess, context: Context, request: Request) ->
         by_source["tool definitions"] = 0
         caveats += (Notice("This model's template has no place for tools, so it never sees them."),)
     rest = total - sum(by_source.values())
-    by_source["system" if rest > 0 else max(by_source, key=by_source.__getitem__)] += rest
+    by_source["system" if rest > 0 else "history"] += rest
     if min(by_source.values()) < 0:
         by_source = dict.fromkeys(by_source, 0) | {"history": total}
     return replace(context, by_source=by_source, exact=True, caveats=caveats)

@@ -13,7 +13,7 @@ from playground.engine.access import Access
 from playground.engine.calls import CallEvent, Outgoing, new_call, send
 from playground.engine.fingerprint import continuing, prefix_break, resent_tokens, trail_of
 from playground.engine.guarding import holds_stream
-from playground.engine.preview import Preview
+from playground.engine.preview import TEMPLATE_ADDS_SYSTEM, Preview
 from playground.engine.redaction import is_redacting
 from playground.guards import redact_message
 from playground.memory import assemble, parse_policy
@@ -75,12 +75,21 @@ def reply_call(
         policy=str(preview.policy),
         window=context.window,
         reply_reserve=context.reply_reserve,
-        resent=resent_tokens(whole, preview.fingerprint, preview.counter),
+        resent=resent_tokens(whole, preview.fingerprint, preview.counter)
+        + _resent_by_template(chat, preview),
         full_history=_full_history(preview),
         prefix_break=prefix_break(whole, preview.fingerprint),
         remarks=(*preview.remarks, *map(Notice, filter(None, notes)), *encoded.changes),
         warning=context.over_budget,
     )
+
+
+def _resent_by_template(chat: Chat, preview: Preview) -> int:
+    if TEMPLATE_ADDS_SYSTEM not in preview.remarks:
+        return 0
+    before = next((call for call in reversed(chat.calls) if call.purpose == "reply"), None)
+    had_it = before and before.model == preview.target.model and TEMPLATE_ADDS_SYSTEM in before.remarks
+    return preview.context.by_source["system"] if had_it else 0
 
 
 def _full_history(preview: Preview) -> int:

@@ -18,7 +18,9 @@ class LocalCounter(FamilyCounter):
     """A template may add text that belongs to no message, so a request's total is the server's to give."""
 
     def __init__(self, model: Model, process: ModelProcess) -> None:
-        super().__init__(model, replace(family_of(model), counting=_measured(process)))
+        counting, self.own_system = _measured(process)
+        """The tokens of the system text that the template adds to a request that has none."""
+        super().__init__(model, replace(family_of(model), counting=counting))
         self.key = (model, self.rules)
 
     def _count(self, text: str) -> int:
@@ -38,7 +40,7 @@ def _tokens(model: Model, text: str) -> int:
         return len(process.server.tokenize(text, opens=False)[0])
 
 
-def _measured(process: ModelProcess) -> Counting:
+def _measured(process: ModelProcess) -> tuple[Counting, int]:
     """The markers around a message, from the size of a few requests whose every message is one token."""
 
     def markers(*roles: str) -> int:
@@ -53,4 +55,5 @@ def _measured(process: ModelProcess) -> Counting:
     except ProviderError:  # Some templates take no system message, or only turns that alternate.
         each = exchange // 2
         priming = alone - each
-    return Counting(exact=True, priming=max(0, priming), per_message=each, per_reply=exchange - 2 * each)
+    counting = Counting(exact=True, priming=max(0, priming), per_message=each, per_reply=exchange - 2 * each)
+    return counting, max(0, alone - each - counting.priming)

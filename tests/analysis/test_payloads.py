@@ -7,8 +7,10 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.parameters import Parameters
 from playground.core.request import Request, Tool
+from playground.engine import Access, finish_turn
+from playground.tokens import counter_for
 from playground.wire import encode
-from tests.engine.scenes import ONE_OF_EACH
+from tests.engine.scenes import ONE_OF_EACH, new_chat
 
 
 def body(*texts, model="openai:gpt-4o", tools=()):
@@ -61,6 +63,17 @@ def test_a_message_repeated_after_a_stored_transcript_is_new_while_tools_are_sen
         line.text: is_new for line, is_new in zip(second, newness(second, first), strict=True) if line.in_list
     }
     assert {"Thanks" in text: is_new for text, is_new in new.items()} == {True: True, False: False}
+
+
+def test_what_was_said_since_is_new_though_it_reads_like_what_was_dropped():
+    chat = new_chat(policy="window:4")
+    for text in ("What is my name?", "Thanks.", "What is my name?"):
+        finish_turn(chat, text, Access())
+    before, now = (lines_of(chat.workspace.body(call.id)) for call in chat.calls[-2:])
+    new = [is_new for line, is_new in zip(now, newness(now, before), strict=True) if line.in_list]
+    assert new == [False, True, True]
+    last = chat.calls[-1]
+    assert last.resent == counter_for(last.model).message(Message.of("user", "Thanks."))
 
 
 @given(

@@ -103,6 +103,20 @@ class TestWithTheModel:
         hosted = Ledger(chat.calls).as_if_hosted(facts_for(Model.parse("openai:gpt-4o")))
         assert hosted.cost == (call.usage.input * Decimal("2.5") + call.usage.output * 10) / 10**6
 
+    def test_the_templates_own_system_text_has_one_size_and_is_resent(self):
+        chat = chat_of()
+        for text in ("My name is Ada.", "What is my name?"):
+            finish_turn(chat, text, LIVE)
+        first, second = chat.calls
+        assert first.by_source["system"] == second.by_source["system"] > 10
+        assert preview(chat, LIVE).context.by_source["system"] == first.by_source["system"]
+        assert second.resent == first.estimate - preview(chat, LIVE).counter.priming
+
+    def test_a_request_that_ends_with_a_reply_says_why_nothing_came(self):
+        chat = chat_of([("user", "Hi"), ("assistant", "Hello! How can I help you today?")], temperature=0)
+        turn = finish_turn(chat, None, LIVE)
+        assert not turn.reply and "took the last reply" in chat.calls[-1].warning
+
     def test_it_answers_only_with_its_key_which_is_not_stored(self):
         chat = chat_of()
         finish_turn(chat, "Hello", LIVE)
