@@ -83,6 +83,11 @@ class Model:
         """Whether the app itself runs it, at no cost."""
         return self.provider == "local"
 
+    @property
+    def priced_as(self) -> "Model":
+        """Itself, or for a local model, which costs nothing, the hosted one whose prices are shown."""
+        return Model.parse(DEFAULT_MODEL) if self.is_local else self
+
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}"
 

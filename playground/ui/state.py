@@ -168,4 +168,6 @@ def assumptions(cache: bool | None = None) -> "Assumptions":
     from playground.analysis.assumptions import Assumptions  # It loads every file format.
 
     prices = Settings(overrides=workspace().settings().overrides)
-    return Assumptions(usual_model=chat().setup.model, cache=cache, settings=prices)
+    return Assumptions(
+        usual_model=str(Model.parse(chat().setup.model).priced_as), cache=cache, settings=prices
+    )

@@ -8,6 +8,7 @@ import pytest
 from playground.analysis.checks import find_problems
 from playground.core.conversation import Conversation
 from playground.core.message import Message
+from playground.core.model import DEFAULT_MODEL, SMALL_MODEL
 from playground.core.setup import MockSetup, Setup
 from playground.engine import Access, finish_turn, start
 from playground.features.experiments.experiment import Experiment, Variant
@@ -240,3 +241,13 @@ def test_probes_go_with_their_conversation():
 def test_a_log_that_a_restart_took_is_not_replaced_in_silence():
     Store.default().workspace().put("choice", "traces-source", "upload")
     assert "no longer here, so this is the invented example" in html_of(open_page("traces"))
+
+
+@pytest.mark.parametrize(("name", "source"), [("costs", "costs-source"), ("compare", "compare-source")])
+def test_a_conversation_on_the_small_model_is_priced_as_if_hosted(name, source):
+    said = [Message.of("user", "My name is Ada."), Message.of("assistant", "Noted.")]
+    chat = Store.default().workspace().create(Conversation(said), setup=Setup(SMALL_MODEL))
+    choice = "open" if name == "compare" else "This conversation"
+    page = open_page(name, chat_id=chat.id, choices={source: choice})
+    assert next(each.value for each in page.selectbox if each.label == "Model") == DEFAULT_MODEL
+    assert any("costs nothing" in each.value for each in page.caption)

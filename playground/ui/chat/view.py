@@ -9,7 +9,7 @@ import streamlit as st
 from playground.analysis.ledger import Ledger
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
-from playground.core.model import DEFAULT_MODEL, Model
+from playground.core.model import Model
 from playground.engine import Preview, TurnJob, preview, running
 from playground.pricing import facts_for
 from playground.store import Chat
@@ -39,7 +39,7 @@ class ChatView:
     @cached_property
     def hosted(self) -> Model | None:
         """None unless a local model was called."""
-        return Model.parse(DEFAULT_MODEL) if any(call.model.is_local for call in self.calls) else None
+        return next((call.model.priced_as for call in self.calls if call.model.is_local), None)
 
     @cached_property
     def has_real_calls(self) -> bool:

@@ -24,7 +24,7 @@ from playground.ui.compare.sources import (
     uploaded_transcripts,
 )
 from playground.ui.widgets.choices import recall, remember, remembered
-from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.model_picker import COSTS_NOTHING, pick_model
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ def pick_question(chat: Chat) -> CompareChoices | None:
     if not transcripts:
         return None
     with second:
-        model, models = _pick_model(chat, transcripts)
+        model, models = _pick_model(transcripts)
     share = third.number_input(
         "Goal, %",
         *(0, 100),
@@ -94,16 +94,20 @@ def pick_question(chat: Chat) -> CompareChoices | None:
     return CompareChoices(chat, source, transcripts, model, probes, assumptions, goal, per_day)
 
 
-def _pick_model(chat: Chat, transcripts: Sequence[Transcript]) -> tuple[str, list[str]]:
+def _pick_model(transcripts: Sequence[Transcript]) -> tuple[str, list[str]]:
     """The one that was picked, if any, and all that are in use. Picking one leaves Chat alone."""
-    own = sorted({transcript.as_setup(chat.setup.model).model for transcript in transcripts})
+    usual_model = state.assumptions().usual_model
+    own = sorted({transcript.as_setup(usual_model).model for transcript in transcripts})
     usual, picks = " ".join(own), recall("compare-models", dict[str, str](), dict[str, str])
     is_named = len(own) == 1 and all(each.setup or each.own_model or not each.calls for each in transcripts)
-    picked = picks.get(usual, "")
+    hosted = str(Model.parse(own[0]).priced_as) if is_named and Model.parse(own[0]).is_local else ""
+    picked = picks.get(usual, hosted)
     blank = "" if is_named else "Each conversation's own"
 
     def save(model: str) -> None:
         remember("compare-models", picks | {usual: model})
 
     pick_model("Model", "compare-model", picked or (own[0] if is_named else ""), save, blank)
+    if hosted and picked == hosted:
+        st.caption(COSTS_NOTHING)
     return picked, [picked] if picked else own

@@ -15,7 +15,7 @@ from playground.pricing import ModelFacts, facts_for
 from playground.store import Chat
 from playground.transcripts import Transcript
 from playground.ui.widgets.choices import recall, remember, remembered
-from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.model_picker import COSTS_NOTHING, pick_model
 from playground.ui.widgets.text import counted, literal, opening
 
 TYPED, REPLAYED = "Typed averages", "This conversation"
@@ -43,7 +43,10 @@ def pick_forecast(chat: Chat) -> Forecast:
     )
     model, volume = st.columns([3, 2])
     with model:
-        facts = _pick_model("Model", "costs-model", chat.setup.model, settings)
+        own = Model.parse(chat.setup.model)
+        facts = _pick_model("Model", "costs-model", str(own.priced_as), settings)
+        if own.is_local and facts.model == own.priced_as:
+            st.caption(COSTS_NOTHING)
     with volume:
         per_day = _number("Conversations a day", "per-day", USUAL_PER_DAY, 0, MAX_PER_DAY, 100)
     shape = _pick_averages() if source == TYPED else _pick_replay(chat, settings, facts)

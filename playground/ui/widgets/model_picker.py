@@ -10,6 +10,7 @@ from playground.pricing import FAVOURITES, catalogue
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.text import literal
 
+COSTS_NOTHING = "Your local model costs nothing, so the tokens are counted and priced on this one."
 _LOCAL = (SMALL_MODEL, "compatible:local", "ollama:llama3.2")
 """The built-in model, and ways in to a server of one's own. No catalogue lists them."""
 
