@@ -50,6 +50,8 @@ def explain(
     last = next((at for at in reversed(range(len(messages))) if messages[at].role == "assistant"), 0)
     if not last:
         raise InputError("There is no reply to explain. End the file with an assistant message.")
+    if last < len(messages) - 1:
+        note(f"This explains the last reply, message {last + 1}. What follows it plays no part.")
     span = span_of(words, messages[last].text)
     chosen = Model.parse(model) if model else own
     if not model and not (own.provider == "compatible" or str(own).startswith(SMALL_MODEL)):
@@ -87,8 +89,10 @@ def explain(
     say(f"“{opening(job.words, 80)}” has {percent(job.probability)} given the whole request. Without:")
     for each in filter(None, (*job.ranked, job.together, job.without_question)):
         place = numbering.name(part.message for part in each.parts)
+        if each is job.without_question:
+            say("And without the question itself:")
         said = opening(" ".join(part.text for part in each.parts), 60)
-        say(f"{percent(each.probability):>14}  {each.effect or 'alike':<6} {place}: {said}")
+        say(f"{percent(each.probability):>14}  {each.effect or 'similar':<7} {place}: {said}")
     note(BLIND_SPOT)
 
 

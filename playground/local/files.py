@@ -107,4 +107,4 @@ def remedy_for(model: Model) -> str:
     """For a file that is damaged."""
     if model.name in BUILT_IN:
         return "Delete it, and choose the model again to download it afresh."
-    return "Choose a whole model file in llama.cpp's format, whose name ends in .gguf."
+    return "Choose a whole model file in GGUF, llama.cpp's format."

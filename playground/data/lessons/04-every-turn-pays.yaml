@@ -40,7 +40,7 @@ predict:
   answer: 2
   why: The model still reads the whole conversation on every call, wherever it was kept.
 steps:
-  - do: Send three short messages, one after another, such as `One`, `Two` and `Three`. Ignore the dimmed handbook for now.
+  - do: Send three short messages, one after another, such as `One`, `Two` and `Three`. Message 1, the system prompt, goes out with each. Ignore the dimmed handbook for now.
     hint: Watch the chart. Each bar is one call.
     turns: 3
     show:
@@ -50,7 +50,7 @@ steps:
     check:
       - request_lacks: Shop handbook
         missing: Leave the handbook, message 2, switched off for now.
-    then: Each bar is taller than the last. Of that call's {input_tokens} tokens, {resent_tokens} had been sent before. The figures on the right show what a month of such chats would cost.
+    then: Each call is larger than the last, as the chart shows. Of that call's {input_tokens} tokens, {resent_tokens} had been sent before. The figures above the chart show what a month of such chats would cost.
     notes: Each call grows by a steady amount, so the total grows with the square of the number of turns.
   - do: Message 2 is a long handbook, switched off. Scroll up, switch it on with its eye, and send `Hello`.
     hint: The eye is at the top right of the message.

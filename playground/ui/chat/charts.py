@@ -122,9 +122,11 @@ def _caption(chart: str, view: ChatView, tallest: int) -> str:
     reply = view.ledger.turns[-1].reply
     if chart == "Tokens" and reply.full_history:
         change = reply.estimate / reply.full_history - 1
+        if abs(change) < 0.005:
+            return "As much as full history, so far."
         return f"{abs(change):.0%} {'more' if change > 0 else 'less'} than full history."
     if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
-        return f"The {reply.window:,} window is far above."
+        return f"The context window, {reply.window:,}, is off the chart."
     if chart == "Cost" and view.hosted:
         return f"The local model's turns are priced as on {view.hosted.name}."
     if chart == "Time" and not (reply.live or reply.model.is_local):

@@ -1,11 +1,13 @@
 """Beside the list: the budget, a chart, and the payload."""
 
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from html import escape
 
 import streamlit as st
 
+from playground.analysis.diff import Change
 from playground.core.billing import DAYS_IN_MONTH, MAX_PER_DAY, USUAL_PER_DAY, dollars
 from playground.core.call import Call
 from playground.features.chat.growth import a_month
@@ -42,9 +44,17 @@ def show_glance(view: ChatView, changes: bool = False) -> None:
     with st.container(key="glance"), notices.shown_here():
         html = budget_html(view.preview) if view.preview else ""
         if changes and view.ledger.turns:
-            html += changes_html(changes_in(view, view.ledger.turns[-1].reply), "In the last payload")
+            html += changes_html(
+                list(map(_unnumbered, changes_in(view, view.ledger.turns[-1].reply))), "In the last payload"
+            )
         if html:
             st.html(html)
+
+
+def _unnumbered(change: Change) -> Change:
+    """A payload's numbers are not those of the list, which stands right beside it."""
+    message = change.new or change.old
+    return replace(change, place=message.role) if message and change.about == "message" else change
 
 
 def show_totals(view: ChatView) -> None:
@@ -58,10 +68,12 @@ def show_totals(view: ChatView) -> None:
     hosted = view.hosted.name if view.hosted and reply.model.is_local else ""
     kind = "if hosted" if hosted else kind
     per_day = recall(PER_DAY, USUAL_PER_DAY)
-    volume = f'<button class="cp-link" data-action="volume" title="Change it">{per_day:,} a day</button>'
+    volume = (
+        f'<button class="cp-link" data-action="volume" title="Change it">{per_day:,} chats a day</button>'
+    )
     figures = [
         (_month(total, per_day), f"a month ({kind}), for {volume} like this"),
-        (_month(last.cost, per_day), f"of it for the last turn, which cost {dollars(last.cost)}"),
+        (_month(last.cost, per_day), f"of it for the last turn ({dollars(last.cost)} each time)"),
         ("–" if share is None else f"{share:.0%}", "of input was resent"),
     ]
     cells = "".join(f"<div><b>{value}</b><span>{label}</span></div>" for value, label in figures)

@@ -114,7 +114,7 @@ def _is_read(case: _Case, view: InspectView) -> bool:
 
 
 def _read(case: _Case, view: InspectView) -> None:
-    notices.show(f"It reaches the model under {view.template.label}. Read what stands around it.", "success")
+    notices.show(f"The template ({view.template.label}) passes it on. Read what stands around it.", "success")
     for change in view.prompt.changes:
         if case.at in change.messages or change.kind == "added":
             notices.show(change.text)

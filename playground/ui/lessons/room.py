@@ -129,7 +129,7 @@ def _offer_lesson(course: Course, current: Lesson | None, seat: Seat) -> None:
     """It is only an offer, so nobody loses their place."""
     wanted = course.find(seat.room.lesson)
     if wanted and wanted.id != (current and current.id):
-        label = literal(f"The room is on lesson {course.number(wanted)}. Go there")
+        label = literal(f"The presenter called you to lesson {course.number(wanted)}. Go there")
         if st.button(label, type="primary", icon=":material/groups:", wrap=True):
             go_to(LessonPosition(wanted))
             st.rerun()

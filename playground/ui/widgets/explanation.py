@@ -12,7 +12,7 @@ from playground.ui.widgets import notices
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.text import opening
 
-_EFFECTS = {"falls": "much less likely", "rises": "much more likely", "": "little change"}
+_EFFECTS = {"falls": "much less likely", "rises": "much more likely", "": "no large change"}
 
 
 def show_explanation(
