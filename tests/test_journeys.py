@@ -163,7 +163,7 @@ def was_refused(page):
 def test_a_file_is_refused_with_a_reason_or_goes_through_every_page(path, journey):
     journey.go("traces").press("Open your own")
     journey.upload(path)
-    if "dialog" in journey.page.session_state:
+    if "dialog" in journey.page.session_state or not journey.find(journey.page.button, "Share"):
         assert was_refused(journey.page)
     else:
         journey.through_traces()

@@ -56,13 +56,13 @@ def test_a_screenshot_is_sent_counted_and_paid_for_on_every_later_turn(page, app
             assert base64.b64encode(image) in server.bodies[-1]
             assert b"data:image/png;base64," in payload_shown(page)
             assert len(payload_shown(page)) < 1000
-            expect(page.locator(".cp-budget")).to_contain_text(f"media {SCREENSHOT_TOKENS}")
+            expect(page.locator(".st-key-watch .cp-budget")).to_contain_text(f"media {SCREENSHOT_TOKENS}")
             cost = Decimal(page.locator(".cp-figures b").first.inner_text().removeprefix("$"))
             assert 1 < cost / (SCREENSHOT_TOKENS * Decimal("2.50") / 10**6) < 1.2
     assert [call.by_source["media"] for call in chat.calls] == [SCREENSHOT_TOKENS] * 3
     expect(page.locator(".st-key-chart-Tokens")).to_contain_text("media")
     choose(page, "Memory policy", "Latest")
-    expect(page.locator(".cp-budget")).not_to_contain_text("media")
+    expect(page.locator(".st-key-watch .cp-budget")).not_to_contain_text("media")
 
 
 def test_a_refused_file_costs_neither_the_text_nor_the_other_files(page, app):

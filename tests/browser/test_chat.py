@@ -61,7 +61,7 @@ def test_a_policy_change_dims_what_is_left_out_and_changes_the_next_payload(page
 def test_overflow_is_explained_then_refused_and_a_policy_mends_it(page, app):
     open_chat(page, app, [Message.of("user", "word " * 450), Message.of("assistant", "Noted.")])
     choose(page, "Context size", "500")
-    expect(page.locator(".cp-budget")).to_contain_text("set small")
+    expect(page.locator(".st-key-watch .cp-budget")).to_contain_text("set small")
     expect(page.locator(".st-key-watch")).to_contain_text("It would be refused")
     say(page, "Hello")
     expect(page.locator(".st-key-ending")).to_contain_text("over the 500 window")
@@ -115,7 +115,7 @@ def test_an_example_plays_itself_and_everything_to_watch_fits_a_laptop(page, app
     settle(page)
     bars = page.locator("[data-testid=stVegaLiteChart] .mark-rect.role-mark path")
     for part in (
-        page.locator(".cp-bar"),
+        page.locator(".st-key-watch .cp-budget"),
         bars.first,
         page.locator(".st-key-payload"),
         page.locator(".st-key-commands"),
@@ -222,7 +222,7 @@ def test_a_fact_lost_under_a_window_is_kept_under_hybrid_with_under_half_the_his
     assert "7391" in say(page, "What is my locker code?")
     assert chat.calls[-1].estimate <= 500
     choose(page, "Memory policy", "Full history")
-    whole = page.locator(".cp-title").inner_text()
+    whole = page.locator(".st-key-watch .cp-title").inner_text()
     assert int(whole.split()[2].replace(",", "")) > 2 * 500
 
 

@@ -22,7 +22,8 @@ def focus_is_on(page, name):
 
 
 def test_a_finished_reply_and_what_broke_the_prefix_are_wholly_in_view(page, app):
-    open_chat(page, app, LONG, Setup(policy="window:20"))
+    cacheable = Message.of("system", "Answer briefly. " * 600)
+    open_chat(page, app, [cacheable, *LONG], Setup(policy="window:20"))
     for text in ("My name is Ada", "What is my name?"):
         say(page, text)
         expect(page.locator(".cp-message").last).to_be_in_viewport(ratio=1)
@@ -37,7 +38,10 @@ def test_the_keyboard_crosses_the_list_in_one_row_and_keeps_its_place(page, app)
     for key in ("Shift+Tab", "ArrowUp", "ArrowUp", "Shift+Tab"):
         page.keyboard.press(key)
     focus_is_on(page, "Edit, message 28")
-    assert page.locator(".cp-list button").evaluate_all("all => all.filter(b => !b.tabIndex).length") == 9
+    assert (
+        page.locator(".cp-list button:visible").evaluate_all("all => all.filter(b => !b.tabIndex).length")
+        == 9
+    )
 
     page.keyboard.press("Enter")
     page.get_by_role("textbox", name="Text").fill("Edited")

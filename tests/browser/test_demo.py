@@ -63,4 +63,4 @@ def test_a_newcomer_can_carry_on_after_an_example(page, app, title):
     page.goto(app.url)
     play(page, title, 13)
     for _ in range(2):
-        assert "says" in say(page, "My trip was long and slow. " * 40 + "How was my trip?")
+        assert "long and slow" in say(page, "My trip was long and slow. " * 40 + "How was my trip?")

@@ -115,4 +115,4 @@ def test_two_variants_run_against_a_real_model(page, app, model_proxy):
     expect(page.get_by_text("No winner: the difference is within noise")).to_be_visible()
     expect(page.get_by_text("The mock answered")).to_have_count(0)
     click(page, "payload")
-    assert page.get_by_role("dialog").locator("code").text_content().encode() in model_proxy.bodies
+    assert page.get_by_role("dialog").locator(".cp-bytes").text_content().encode() in model_proxy.bodies

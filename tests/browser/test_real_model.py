@@ -33,7 +33,7 @@ def test_a_real_model_recalls_a_name_under_full_and_not_under_latest(page, app, 
     say(page, "My name is Ada.")
     assert "Ada" in say(page, "What is my name?")
     assert payload_shown(page) == model_proxy.bodies[-1]
-    expect(page.locator(".cp-budget")).to_contain_text(f"{MODEL_WINDOW:,} window")
+    expect(page.locator(".st-key-watch .cp-budget")).to_contain_text(f"{MODEL_WINDOW:,} context window")
 
     choose(page, "Memory policy", "Latest")
     assert "Ada" not in say(page, "What is my name?")

@@ -61,6 +61,7 @@ def test_no_method_reads_or_changes_another_workspace(store):
         "settings": (bo.settings, Settings()),
         "get": (lambda: bo.get("lesson", "key", str), None),
         "keys": (lambda: bo.keys("lesson"), []),
+        "all": (lambda: bo.all("lesson", str), {}),
         "export": (lambda: bo.export([chat.id]), InputError),
         "snapshot": (lambda: bo.snapshot(chat.id), InputError),
         "create": (lambda: b"private" in (bo.create() and bo.export()), False),
