@@ -48,7 +48,10 @@ def diff(before: Request | HeldRequest | None, after: Request | HeldRequest, sha
     earlier = before.messages if before else ()
     if isinstance(after, Request) and after.previous_response_id:  # The provider holds all that came before.
         earlier = ()
+    models = [Message.of("system", each.model.name) for each in (before, after) if isinstance(each, Request)]
+    is_other_model = len({each.text for each in models}) > 1
     return [
+        *([Change("parameter", "model", *models)] if is_other_model else []),
         *_tool_changes(before.tools if before else (), after.tools),
         *message_changes(earlier, after.messages, shared),
         *_parameter_changes(before.parameters if before else after.parameters, after.parameters),

@@ -82,7 +82,7 @@ def test_a_turn_is_tried_two_ways_and_one_is_kept(page, server):
     dialog.get_by_role("textbox", name="System prompt").fill("Rhyme.")
     click(page, "Try it")
     expect(dialog).to_contain_text("small read: Rhyme. / Hello")
-    expect(dialog.locator(".cp-fresh")).to_contain_text(['"model":"large"', "Rhyme."])
+    expect(dialog.locator(".cp-rewritten ins")).to_contain_text(["large", "Rhyme"])
     expect(dialog.locator(".cp-figures")).to_contain_text(["70"] * 3)
     dialog.get_by_role("button", name="Keep this one").nth(1).click()
     expect(page.locator(".cp-message .cp-body").last).to_contain_text("large read")
