@@ -24,7 +24,8 @@ def show_budget(view: ChatView) -> None:
             "All of it has to fit in the model's context window.</span></div>"
         )
         return
-    warnings = "".join(notices.as_html(*warning) for warning in _warnings(view.preview))
+    is_explained = bool(view.turns and view.turns[-1].error == view.preview.obstacle)
+    warnings = "".join(notices.as_html(*warning) for warning in _warnings(view.preview, is_explained))
     st.html(budget_html(view.preview) + warnings)
 
 
@@ -85,14 +86,15 @@ def _share_html(tokens: int, reserve: int, window: int | None) -> tuple[str, str
     return f'<div class="cp-bar" aria-hidden="true" title="{kept}">{gauge}</div>', f"{said}."
 
 
-def _warnings(preview: Preview) -> list[tuple[str, notices.Level]]:
+def _warnings(preview: Preview, is_explained: bool) -> list[tuple[str, notices.Level]]:
+    """`is_explained` says that the reason for a refusal already stands under the list."""
     context, budget = preview.context, preview.policy.budget
     found: list[tuple[str, notices.Level]] = []
     if context.awaits:
         made = " and ".join(context.awaits)
         found.append((f"Sending will first make a call for the {made}, so the request will differ.", "info"))
     elif context.overflow:
-        found.append((f"It would be refused. {preview.obstacle}", "error"))
+        found.append((f"It would be refused. {'' if is_explained else preview.obstacle}", "error"))
     elif context.window and context.tokens + context.reply_reserve > _NEARLY_FULL * context.window:
         free = context.window - context.tokens - context.reply_reserve
         is_held_below = budget is not None and budget + context.reply_reserve <= context.window
