@@ -103,6 +103,14 @@ def test_a_missing_program_or_a_taken_port_is_named():
         assert "is taken" in run("record", "--port", taken.getsockname()[1]).stderr
 
 
+@pytest.fixture(autouse=True)
+def not_under_nohup():
+    """A child inherits an ignored signal, but not a handler."""
+    usual = signal.signal(signal.SIGHUP, lambda *_: None)
+    yield
+    signal.signal(signal.SIGHUP, usual)
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_with_no_command_it_serves_until_it_is_stopped(stop):
     command = [sys.executable, "-m", "playground", "record"]
