@@ -10,6 +10,10 @@ _DEFAULTS = {
     "server.address": ("STREAMLIT_SERVER_ADDRESS", "127.0.0.1"),
     "server.showEmailPrompt": ("STREAMLIT_SERVER_SHOW_EMAIL_PROMPT", "false"),
     "browser.gatherUsageStats": ("STREAMLIT_BROWSER_GATHER_USAGE_STATS", "false"),
+    "global.disableWidgetStateDuplicationWarning": (
+        "STREAMLIT_GLOBAL_DISABLE_WIDGET_STATE_DUPLICATION_WARNING",
+        "true",
+    ),
 }
 """Each holds unless its option or its environment variable is given."""
 

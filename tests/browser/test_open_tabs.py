@@ -166,6 +166,7 @@ def test_an_edited_probe_outlasts_another_tab_and_a_reload_and_can_then_be_appli
     page.get_by_role("tab", name="Policies").click()
     settle(page)
     page.reload()
+    settle(page)
     page.get_by_role("tab", name="Probes").click()
     expect(page.get_by_text("not in the results until you apply them")).to_be_visible()
     click(page, "Apply edits")

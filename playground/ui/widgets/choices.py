@@ -39,7 +39,8 @@ def select(
     st.selectbox(
         label,
         list(labels),
-        index=None if current is None else 0,
+        # A browser that missed the run which set the value falls back on this, and sends it as a choice.
+        index=None if current is None else next((at for at, id in enumerate(labels) if id == current), 0),
         format_func=labels.__getitem__,
         **bound(key, current, chosen, labels.get(current, "")),
         **look,
