@@ -57,5 +57,6 @@ def found_no_match(reply):
 
 
 def quotations(reply):
+    """Under a word limit, a line may be the quoted words alone, with marks of their own."""
     lines = (line for line in reply.split("\n") if "“" in line)
-    return [re.fullmatch(r"[^“]*“(.*)”(?: \[.*\])?", line)[1] for line in lines]
+    return [found[1] if (found := re.fullmatch(r"[^“]*“(.*)”(?: \[.*\])?", line)) else line for line in lines]
