@@ -27,13 +27,19 @@ export default function () {
 
   // A payload opens on what is new in it, which need not be its end: tool definitions follow the messages.
   let newest;
+  // The figures above the box may be drawn after it, and take some of its height.
+  const sizes = new ResizeObserver(([{ target: box }]) => {
+    if (!newest.isConnected) return;
+    const [inner, outer] = [newest.getBoundingClientRect(), box.getBoundingClientRect()];
+    box.scrollTop += Math.min(inner.bottom - outer.bottom + 28, inner.top - outer.top - 4);
+  });
   const showNewest = () => {
     const line = document.querySelector(".cp-newest");
     if (!line || line === newest) return;
     newest = line;
+    sizes.disconnect();
     const box = line.closest(".st-key-payload");
-    const [inner, outer] = [line.getBoundingClientRect(), box.getBoundingClientRect()];
-    box.scrollTop += Math.min(inner.bottom - outer.bottom + 28, inner.top - outer.top - 4);
+    if (box) sizes.observe(box); // Observing reports the size once at the start.
   };
   new MutationObserver(showNewest).observe(document.body, { subtree: true, childList: true });
   showNewest();
