@@ -4,7 +4,7 @@ import streamlit as st
 
 from playground.ui import state
 from playground.ui.chat.composer import show_composer
-from playground.ui.chat.messages import show_messages
+from playground.ui.chat.messages import show_messages, side_by_side
 from playground.ui.chat.toolbar import show_policy_line, show_toolbar
 from playground.ui.chat.view import view_of
 from playground.ui.chat.watch import show_glance, show_watch
@@ -15,12 +15,15 @@ with notices.shown_here():
     show_toolbar(chat)
 
 view = view_of(chat)
-left, right = st.columns([1, 1])
-with left, st.container(key="compose", gap="xsmall"):
-    show_policy_line(chat)
-    show_glance(view)
-    with notices.shown_here():
-        show_messages(view)
-    show_composer(view)
-with right:
-    show_watch(view, protocols=True)
+if show_versions := side_by_side(view):
+    show_versions()
+else:
+    left, right = st.columns([1, 1])
+    with left, st.container(key="compose", gap="xsmall"):
+        show_policy_line(chat)
+        show_glance(view)
+        with notices.shown_here():
+            show_messages(view)
+        show_composer(view)
+    with right:
+        show_watch(view, protocols=True)

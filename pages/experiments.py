@@ -3,7 +3,7 @@
 import streamlit as st
 
 from playground.ui import state
-from playground.ui.experiments.cases import show_expectations, show_inputs
+from playground.ui.experiments.cases import show_inputs
 from playground.ui.experiments.draft import open_draft
 from playground.ui.experiments.results import show_results
 from playground.ui.experiments.starts import show_starts
@@ -22,12 +22,9 @@ else:
     setup_tab, results_tab = tabs(draft)
     if setup_tab.open:
         with setup_tab:
-            show_variants(draft)
-            inputs, expectations = st.columns([1, 1], gap="large")
-            with inputs:
-                show_inputs(draft)
-            with expectations:
-                show_expectations(draft)
+            with st.container():  # What comes and goes in it then leaves the table in its place.
+                show_variants(draft)
+            show_inputs(draft)
     else:
         with results_tab, notices.shown_here():
             show_results(draft)

@@ -5,6 +5,7 @@ import streamlit as st
 from playground.features.lessons.loading import load_course
 from playground.features.lessons.progress import open_attempt
 from playground.ui import state
+from playground.ui.chat.messages import side_by_side
 from playground.ui.chat.view import view_of
 from playground.ui.chat.watch import show_glance
 from playground.ui.lessons.bench import show_bench
@@ -28,7 +29,8 @@ else:
     show_header(course, attempt, place)
     view = view_of(attempt.chat)
     ends_on_board = seat and lesson.board and place.slide == last_slide(lesson)
-    widths = [8, 23] if ends_on_board else [8, 10, 13] if place.slide else [7, 11, 13]
+    show_versions = side_by_side(view)
+    widths = [8, 23] if ends_on_board or show_versions else [8, 10, 13] if place.slide else [7, 11, 13]
     guide, *bench = st.columns(widths, gap="small")
     with guide, st.container(key="lead", gap="xsmall"):
         if place.slide:
@@ -41,6 +43,9 @@ else:
     if seat and ends_on_board:
         with bench[0]:
             show_board(seat, lesson)
+    elif show_versions:
+        with bench[0]:
+            show_versions()
     else:
         if seat and lesson.board and (seat.member or attempt.marks.finished):
             with bench[1]:

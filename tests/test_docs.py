@@ -37,7 +37,7 @@ EXPECTED = {
     ),
     r"compare \S+planning.json .*": (0, rf"retrieve:1000 [^\n]*{DOLLARS}[^\n]* 100%"),
     r"experiment names.yaml --csv \S+": (1, r"Everything +100%.*Last turn +0%"),
-    r"experiment names.yaml --estimate": (0, rf"^4 trials\. Estimated cost: {DOLLARS}"),
+    r"experiment names.yaml --estimate": (0, rf"^6 trials\. Estimated cost: {DOLLARS}"),
     r"convert support.csv --to markdown": (0, r"## User\s+My order is late\.\s+## Assistant"),
     r"count support.md": (0, r"^[1-9]\d* input tokens"),
     r"render chat.json --template gpt-oss": (

@@ -4,6 +4,7 @@ A file may be refused, with a message. Nothing may raise: `rerun` fails on that,
 """
 
 import re
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
@@ -12,10 +13,12 @@ import streamlit as st
 from playground.engine import running
 from playground.features.chat.starters import examples
 from playground.features.compare.examples import EXAMPLES
-from playground.features.experiments.ready_made import READY_MADE
+from playground.features.experiments.experiment import Input
 from playground.features.experiments.runner import running as experiment_running
+from playground.features.experiments.starting import READY_MADE
 from playground.features.lessons.loading import load_course
 from playground.store import Store
+from playground.ui.experiments.draft import open_draft
 from tests.needs import ROOT, SAMPLES
 from tests.pages import html_of, open_page, rerun
 
@@ -114,13 +117,16 @@ class Journey:
         self.run(**{"costs-tab": "Spend so far"})
         self.page.session_state["choices"].pop("costs-source")
         self.go("experiments").press("New")
-        self.press("Start")
+        self.press("Start from it")
         self.through_experiments()
 
     def through_experiments(self):
         self.go("experiments").run(**{"experiment-tab": "Set up", "experiment-shared": True})
         self.press("Save as file")
-        self.page.text_area("experiment-typed").set_value("What did I say first?")
+        draft = open_draft(self.chat.workspace).experiment
+        asked = replace(draft, inputs=(*draft.inputs, Input("What did I say first?")))
+        self.chat.workspace.put("experiment-draft", "current", asked)
+        self.run()
         assert self.press("Run")
         if runner := experiment_running(self.chat.workspace):
             assert runner.done.wait(120)

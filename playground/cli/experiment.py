@@ -144,6 +144,8 @@ def _print_json(run: "Run", report: "Summary") -> None:
             "failed": row.failed,
             "errors": row.errors,
             "not_run": row.not_run,
+            "broke": [at + 1 for at in row.broke],
+            "fixed": [at + 1 for at in row.fixed],
             "input_tokens": row.usage.input,
             "cached_tokens": row.usage.cached,
             "output_tokens": row.usage.output,
@@ -188,15 +190,15 @@ def _print_table(run: "Run", report: "Summary") -> None:
     )
     table = [header, *map(_cells, report.rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    say("\n".join((*report.facts, report.certainty, "")))
     for name, *cells in table:
         say("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
-    say(f"\n{report.verdict}")
     if not run.heading.live:
         say(MOCK_CAUTION)
     plan = run.experiment
     if plan.has_rubrics:
         say(run.judging())
-    missed = {trial[:2]: result.misses for trial, result in sorted(run.results.items()) if result.misses}
+    missed = {trial[:2]: result.misses[:3] for trial, result in sorted(run.results.items()) if result.misses}
     for (variant, at), misses in list(missed.items())[:_FAILURES_SHOWN]:
         text = textwrap.shorten(str(plan.inputs[at])[:200], 60, placeholder="…")
         warn(f"{plan.variants[variant].name}, input {at + 1} ({text}): {' '.join(misses)}", "Failed")

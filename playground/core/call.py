@@ -147,6 +147,8 @@ class Turn:
     """Labels that the reply cites and that were not."""
     foreseen: bool = False
     """It failed as its preview said it would, so the present preview says whether it still would."""
+    tried: bool = False
+    """It is one of several versions of a turn, and counts only while its reply is in the conversation."""
     at: float = field(default_factory=time.time)
     id: str = field(default_factory=new_id)
 

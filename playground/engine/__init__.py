@@ -1,8 +1,9 @@
 """The one way through: from a conversation to a request, to a reply, to a stored and priced Call."""
 
 from playground.engine.access import BUILT_IN_MODELS, Access, Destination, LentKey, Target, environment_keys
+from playground.engine.calls import warm
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
-from playground.engine.fingerprint import prefix_break, repeats, resent_tokens
+from playground.engine.fingerprint import prefix_break, repeats, resent_tokens, trail_of
 from playground.engine.guarding import guards_on, new_input, rule_on
 from playground.engine.inputs import inputs_for, passages_for
 from playground.engine.notes import make_notes
@@ -10,7 +11,7 @@ from playground.engine.preview import Preview, preview
 from playground.engine.reasoning import Reasoning, reasoning_of, with_room
 from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.sending import Step, TurnJob, running, start, start_again
-from playground.engine.side_calls import ask
+from playground.engine.side_calls import ask, ask_judge
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "TurnJob",
     "as_sendable",
     "ask",
+    "ask_judge",
     "calls_of",
     "complete",
     "environment_keys",
@@ -49,5 +51,7 @@ __all__ = [
     "server_at",
     "start",
     "start_again",
+    "trail_of",
+    "warm",
     "with_room",
 ]

@@ -4,7 +4,7 @@ import hashlib
 import math
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -26,9 +26,10 @@ from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.engine.access import Access, Target
 from playground.local.process import ModelProcess, Ticket
-from playground.store import Chat
+from playground.pricing import facts_for
+from playground.store import Chat, Workspace
 from playground.tokens import counter_for, truncation_in
-from playground.wire import Encoded, Endpoint, ReplyDiscarded, other_keys, stream
+from playground.wire import Encoded, Endpoint, ReplyDiscarded, decode_request, other_keys, stream
 
 CallEvent = Call | TextDelta | ReasoningDelta | Retrying | Queued
 SAVE_EVERY_SECONDS = 0.5
@@ -37,6 +38,7 @@ _ESTIMATE_MARGIN = 1.25
 _LONGEST_REPLY = 128_000
 """What is set aside against the caps for a request that states no reply limit."""
 _STATE_CHARACTERS_PER_TOKEN = 3
+_CALLS_REPLAYED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,6 +186,18 @@ def _mock(chat: Chat, access: Access, outgoing: Outgoing) -> Endpoint:
     )
     # A key is masked wherever an error quotes it, so this one must not be a word that the mock uses.
     return Endpoint(call.model.provider, outgoing.target.base_url, "stand-in-key", transport=server)
+
+
+def warm(access: Access, workspace: Workspace, calls: Sequence[Call], as_of: float) -> None:
+    """Fills the mock's prompt cache as these calls had left it at the time `as_of`."""
+    from playground.mock.caching import cache_use
+
+    for call in calls[-_CALLS_REPLAYED:]:
+        rules, age = facts_for(call.model, workspace.settings()).cache, max(0, as_of - call.at)
+        if rules and call.purpose == "reply" and not call.live and call.usage.input >= rules.minimum:
+            request = decode_request(call.model.protocol, workspace.body(call.id), call.url)
+            cache = access.mock_state.prompt_cache(call.model)
+            cache_use(request, counter_for(call.model, call.correction), cache, rules, access.clock() - age)
 
 
 def _cache_key(chat: Chat, outgoing: Outgoing) -> str:

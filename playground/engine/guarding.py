@@ -10,12 +10,11 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.setup import GuardSetup, Setup
 from playground.engine.access import Access
-from playground.engine.side_calls import ask
+from playground.engine.side_calls import ask_judge
 from playground.guards import GUARDS, check, redact
 from playground.store import Chat
 
 Side = Literal["input", "output"]
-_JUDGE_REPLY_LIMIT = 400
 _DONE = {"flag": "flagged", "redact": "redacted", "block": "blocked"}
 
 
@@ -103,16 +102,7 @@ class _Judge:
     call: Call | None = None
 
     def __call__(self, messages: tuple[Message, ...]) -> str:
-        self.call = ask(
-            self.chat,
-            self.access,
-            messages,
-            "judge",
-            model=self.model,
-            reply_limit=_JUDGE_REPLY_LIMIT,
-            turn_id=self.turn_id,
-            cancel=self.cancel,
-        )
+        self.call = ask_judge(self.chat, self.access, messages, self.turn_id, self.cancel, self.model)
         if self.call.outcome != "complete":
             raise Stopped
         return self.call.reply.text if self.call.reply else ""

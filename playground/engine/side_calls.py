@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from playground.core.call import Call, Purpose
@@ -16,7 +17,8 @@ from playground.engine.access import Access
 from playground.engine.calls import Outgoing, new_call, send
 from playground.engine.reasoning import has_reasoned, room_needed
 from playground.engine.redaction import is_redacting
-from playground.guards import redact_message
+from playground.families import family_of
+from playground.guards import judge, redact_message
 from playground.store import Chat
 from playground.tokens import correction, count_request, counter_for
 from playground.wire import USUAL_REASONING, encode
@@ -33,6 +35,7 @@ def ask(
     *,
     model: str | None = None,
     reply_limit: int | None = None,
+    output_schema: str = "",
     turn_id: str = "",
     cancel: threading.Event | None = None,
     on_call: Callable[[Call], None] = lambda call: None,
@@ -48,6 +51,8 @@ def ask(
     )
     sent = tuple(map(redact_message, messages) if is_redacting(setup) else messages)
     plain = Setup(reply_limit=reply_limit or setup.reply_reserve, temperature=setup.temperature)
+    if output_schema and family_of(target.model).output_schema:
+        plain = replace(plain, output_schema=output_schema)
     factor = correction(chat.calls, target.model)
     counter = counter_for(target.model, factor)
     tokens = count_request(plain.request(sent, model=target.model), counter)
@@ -92,6 +97,25 @@ def ask(
             "cut",
         )
     return call
+
+
+def ask_judge(
+    chat: Chat,
+    access: Access,
+    messages: Sequence[Message],
+    turn_id: str,
+    cancel: threading.Event,
+    model: str | None = None,
+    on_call: Callable[[Call], None] = lambda call: None,
+) -> Call:
+    """Asks for a structured verdict. A server that refuses the schema is asked in words alone."""
+    send = partial(ask, chat, access, messages, "judge", model=model, reply_limit=judge.REPLY_LIMIT)
+    try:
+        return send(output_schema=judge.SCHEMA, turn_id=turn_id, cancel=cancel, on_call=on_call)
+    except ProviderError as error:
+        if error.fault != "request":
+            raise
+        return send(turn_id=turn_id, cancel=cancel, on_call=on_call)
 
 
 def drain(events: Generator[object, None, Result]) -> Result:

@@ -58,7 +58,7 @@ def run_turn(
         chat.append(replace(message, at=access.clock()))
     if not chat.conversation:
         raise InputError("There is nothing to send. Add a message first.")
-    turn = Turn(chat.conversation[-1].id, at=access.clock())
+    turn = _awaiting_tools(chat) or Turn(chat.conversation[-1].id, at=access.clock())
     has_undo_step = joins_edit or text is not None
     return _Run(chat, access, cancel or threading.Event(), turn, hand_over, has_undo_step).events()
 
@@ -74,6 +74,15 @@ def finish_turn(
     events = run_turn(chat, text, access, cancel, hand_over=hand_over)
     *_, turn = (event for event in events if isinstance(event, Turn))
     return turn
+
+
+def _awaiting_tools(chat: Chat) -> Turn | None:
+    """A turn that stopped for a tool's result goes on as the same turn."""
+    if not chat.turns or (turn := chat.turns[-1]).outcome != "waiting":
+        return None
+    last = next((each for each in reversed(chat.conversation) if each.role != "tool"), None)
+    is_its_own = last and last.call_id and any(step.call_id == last.call_id for step in turn.steps)
+    return replace(turn, outcome="running") if is_its_own else None
 
 
 def calls_of(chat: Chat, turn: Turn) -> list[Call]:

@@ -20,7 +20,7 @@ from playground.text.framing import unframe
 from playground.text.words import HAN, count_words
 
 MAX_REPORTED = 6
-VERDICT = "PASS: a mock cannot judge, so it lets everything through."
+VERDICT = json.dumps({"reason": "a mock cannot judge, so it lets everything through.", "verdict": "pass"})
 _OWN_ORDER = pattern(r"\bmy (?:order|package|parcel)|我的订单")
 
 
@@ -39,7 +39,7 @@ def respond(request: Request, setup: MockSetup, count: Callable[[str], int]) -> 
     reply = _unshaped(scene, count)
     if allowed and choice not in ("", "auto") and not reply.calls:
         return MockReply(calls=tool_use.forced(scene, reply.text))
-    if schema and not reply.calls:
+    if schema and not reply.calls and reply.text != VERDICT:
         shaped = in_shape(json.loads(schema), reply.text)
         # Any object will do in JSON mode, and an empty one would say nothing.
         any_object = json.loads(schema) == {"type": "object"}

@@ -1,7 +1,8 @@
 """Keeps conversations, Calls, spend and settings, in SQLite or PostgreSQL, apart for each workspace."""
 
 from playground.core.data_folder import data_folder
-from playground.store.chat import Removal, check_unchanged
+from playground.store.chat import Removal, check_unchanged, kept_in
+from playground.store.copies import VERSIONS
 from playground.store.export import Exported, is_export, read_export
 from playground.store.scratch import Scratch
 from playground.store.spend import Spend
@@ -9,6 +10,7 @@ from playground.store.store import Store
 from playground.store.workspace import Chat, Listing, Workspace
 
 __all__ = [
+    "VERSIONS",
     "Chat",
     "Exported",
     "Listing",
@@ -20,5 +22,6 @@ __all__ = [
     "check_unchanged",
     "data_folder",
     "is_export",
+    "kept_in",
     "read_export",
 ]

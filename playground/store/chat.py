@@ -1,7 +1,7 @@
 """A Chat: a conversation with all that is kept beside it, and the ways to change it."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.conversation import Conversation
@@ -53,7 +53,11 @@ class ChatIn(Protocol[Home]):
     def documents(self) -> tuple[Document, ...]: ...
     @property
     def calls(self) -> Sequence[Call]:
-        """Oldest first."""
+        """In the order of their turns."""
+
+    @property
+    def aside(self) -> Sequence[Call]:
+        """The Calls of versions that were tried and not kept. They are in no figure but the spend."""
 
     @property
     def turns(self) -> Sequence[Turn]: ...
@@ -67,6 +71,9 @@ class ChatIn(Protocol[Home]):
     def append(self, message: Message, undoable: bool = True) -> None: ...
     def change(self, edit: Edit, undoable: bool = True) -> None:
         """Applies `edit` to the latest version. If not `undoable`, it joins the undo step before it."""
+
+    def switch(self, edit: Edit, choices: Mapping[str, Any], fingerprint: RequestFingerprint | None) -> None:
+        """Changes the messages, some of the Setup and the fingerprint, all in one step of Undo."""
 
     def undo(self, seen: Conversation | None = None, *, redoable: bool = True) -> None:
         """With `seen`, it is refused unless that is still the latest version."""
@@ -127,4 +134,25 @@ def turns_for(conversation: Conversation, turns: Sequence[Turn]) -> tuple[Turn, 
         and (
             any(step.call_id in calls for step in turn.steps) or not any(step.call_id for step in turn.steps)
         )
+    )
+
+
+class Kept(NamedTuple):
+    turns: tuple[Turn, ...]
+    calls: tuple[Call, ...]
+    aside: tuple[Call, ...]
+
+
+def kept_in(conversation: Conversation, turns: tuple[Turn, ...], calls: tuple[Call, ...]) -> Kept:
+    """Sets aside the versions that were not kept. A kept one stands where the turn that it replaced did."""
+    if not any(turn.tried for turn in turns):
+        return Kept(turns, calls, ())
+    shown = {message.call_id for message in conversation if message.call_id}
+    aside = {turn.id for turn in turns if turn.tried and shown.isdisjoint(s.call_id for s in turn.steps)}
+    began = {turn.id: turn.at for turn in turns}
+    own = (call for call in calls if call.turn_id not in aside)
+    return Kept(
+        tuple(sorted((turn for turn in turns if turn.id not in aside), key=lambda turn: turn.at)),
+        tuple(sorted(own, key=lambda call: began.get(call.turn_id, call.at))),
+        tuple(call for call in calls if call.turn_id in aside),
     )

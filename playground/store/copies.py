@@ -16,6 +16,8 @@ from playground.store.schema import conversations, records
 
 HIDDEN = "hidden-copy"
 """Such a record's key is the hidden conversation's id."""
+VERSIONS = "versions"
+"""Such records hold a conversation's other versions, until one is kept or deleted text is erased."""
 _OPENING = '{"copy_of":'
 _WRAPPER = re.compile(r'\{"copy_of": ?(\[(?:"\w+",? ?)*\]), ?"value": ?')
 

@@ -177,7 +177,7 @@ def _keep_reply(transaction: Transaction, turn: Turn) -> str:
         if call.turn_id == turn.id and call.purpose == "reply"
     )
     call = next(replies, None)
-    if not call or not call.reply or not call.reply.text:
+    if turn.tried or not call or not call.reply or not call.reply.text:
         return turn.reply
     conversation = transaction.state.version.conversation
     if kept := next((message for message in conversation if message.call_id == call.id), None):

@@ -27,6 +27,8 @@ def erase_deleted(store: Backend, handle: ChatHandle) -> Removal:
             if its := transaction.joined_by(id):
                 erasing.erase(its, held := _at_rest(its), erasure.from_hidden(held))
                 its.finish(store.clock())
+        others = records.c.kind == copies.VERSIONS, records.c.key.startswith(handle.id)
+        connection.execute(records.delete().where(records.c.workspace == workspace, *others))
         for copy in named:
             data = copies.wrap(copy.of, erasure.from_record(copy.kind, copy.value))
             connection.execute(records.update().where(copies.row_of(workspace, copy)).values(data=data))

@@ -2,8 +2,9 @@
 
 import threading
 from collections import deque
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.conversation import Conversation
@@ -36,6 +37,7 @@ class Scratch:
         setup: Setup,
         notes: Sequence[Note] = (),
         documents: Sequence[Document] = (),
+        turns: Sequence[Turn] = (),
     ) -> None:
         self.id = billed_to
         self.workspace = workspace
@@ -43,14 +45,15 @@ class Scratch:
         self.setup = setup
         self.notes = tuple(notes)
         self.documents = tuple(documents)
-        self.turns: tuple[Turn, ...] = ()
+        self.turns = tuple(turns)
+        self.aside: tuple[Call, ...] = ()
         self.fingerprint: RequestFingerprint | None = None
         self._title = ""
         self._earlier: deque[Conversation] = deque(maxlen=UNDO_STEPS)
         self._later: list[Conversation] = []
         self._lock = threading.RLock()
         self._billed = workspace.open(billed_to)
-        self._first_call = len(self._billed.calls) if self._billed else 0
+        self._first_call = len(self._billed.calls) if self._billed and not turns else 0
 
     @property
     def title(self) -> str:
@@ -59,7 +62,7 @@ class Scratch:
     @property
     def calls(self) -> tuple[Call, ...]:
         mine = {turn.id for turn in self.turns}
-        since = self._billed.calls[self._first_call :] if self._billed else ()
+        since = (*self._billed.calls[self._first_call :], *self._billed.aside) if self._billed else ()
         return tuple(call for call in since if call.turn_id in mine)
 
     @property
@@ -81,6 +84,11 @@ class Scratch:
                 if undoable:
                     self._earlier.append(before)
             self.conversation = after
+
+    def switch(self, edit: Edit, choices: Mapping[str, Any], fingerprint: RequestFingerprint | None) -> None:
+        """Here Undo brings back only the messages."""
+        self.change(edit)
+        self.setup, self.fingerprint = replace(self.setup, **choices), fingerprint
 
     def undo(self, seen: Conversation | None = None, *, redoable: bool = True) -> None:
         with self._lock:

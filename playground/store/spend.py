@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from decimal import ROUND_CEILING, Decimal
-from typing import Any
+from typing import Any, Literal
 
 import sqlalchemy as sa
 
@@ -37,7 +37,8 @@ class Spend:
     conversation_id: str
     title: str
     model: Model
-    purpose: Purpose
+    purpose: Purpose | Literal["try"]
+    """`try` is for every call of a version that was not kept."""
     live: bool
     calls: int
     usage: Usage
@@ -95,6 +96,10 @@ def settle(connection: sa.Connection, workspace: str, call: Call) -> None:
         connection.execute(_SETTLE_UNPRICED, row)
     else:
         connection.execute(_SETTLE, row | {"owed": cost or 0})
+
+
+def relabel(connection: sa.Connection, workspace: str, call_id: str, purpose: str) -> None:
+    connection.execute(spend.update().where(_ONE_CALL), {"w": workspace, "id": call_id, "purpose": purpose})
 
 
 def report(connection: sa.Connection, workspace: str) -> list[Spend]:

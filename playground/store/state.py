@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
@@ -11,13 +12,26 @@ from playground.core.document import Document
 from playground.core.note import Note
 from playground.core.setup import Setup
 from playground.store import codec, versions
+from playground.store.chat import Kept, kept_in
 from playground.store.schema import conversations, entries, scoped
 
-Kind = Literal["setup", "documents", "trail", "notes", "turns", "calls"]
+
+@dataclass(frozen=True, slots=True)
+class Swap:
+    """What Undo and Redo exchange besides the messages, between a version and the one before it."""
+
+    version: int
+    choices: dict[str, Any]
+    """Fields of the Setup."""
+    fingerprint: RequestFingerprint | None
+
+
+Kind = Literal["setup", "documents", "trail", "swaps", "notes", "turns", "calls"]
 SHAPES: dict[Kind, Any] = {
     "setup": Setup,
     "documents": tuple[Document, ...],
     "trail": RequestFingerprint | None,
+    "swaps": tuple[Swap, ...],
     "notes": Note,
     "turns": Turn,
     "calls": Call,
@@ -51,7 +65,7 @@ class SavedValue(NamedTuple):
     """Known not to be in its list yet, which saves looking through it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class State:
     """Never changed, only replaced, so that a reader needs no lock."""
 
@@ -60,11 +74,16 @@ class State:
     setup: Setup = field(default_factory=Setup)
     documents: tuple[Document, ...] = ()
     fingerprint: RequestFingerprint | None = None
+    swaps: tuple[Swap, ...] = ()
     notes: tuple[Note, ...] = ()
     turns: tuple[Turn, ...] = ()
     calls: tuple[Call, ...] = ()
     owners: Mapping[str, int] = field(default_factory=dict)
     """Of the Calls and Turns that are running, by id."""
+
+    @cached_property
+    def kept(self) -> Kept:
+        return kept_in(self.version.conversation, self.turns, self.calls)
 
     def with_entries(self, changed: Iterable[SavedValue]) -> "State":
         fields: dict[str, Any] = {}

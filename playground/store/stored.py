@@ -1,8 +1,8 @@
 """A Chat that lives in the database."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Any, Generic
 
 from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.conversation import Conversation
@@ -55,11 +55,15 @@ class StoredChat(Generic[Home]):
 
     @property
     def calls(self) -> tuple[Call, ...]:
-        return self.handle.state.calls
+        return self.handle.state.kept.calls
+
+    @property
+    def aside(self) -> tuple[Call, ...]:
+        return self.handle.state.kept.aside
 
     @property
     def turns(self) -> tuple[Turn, ...]:
-        return self.handle.state.turns
+        return self.handle.state.kept.turns
 
     @property
     def fingerprint(self) -> RequestFingerprint | None:
@@ -79,6 +83,10 @@ class StoredChat(Generic[Home]):
     def change(self, edit: Edit, undoable: bool = True) -> None:
         with self.handle.write() as transaction:
             transaction.set_conversation(edit(transaction.state.version.conversation), undoable)
+
+    def switch(self, edit: Edit, choices: Mapping[str, Any], fingerprint: RequestFingerprint | None) -> None:
+        with self.handle.write() as transaction:
+            transaction.switch(edit(transaction.state.version.conversation), choices, fingerprint)
 
     def undo(self, seen: Conversation | None = None, *, redoable: bool = True) -> None:
         with self.handle.write() as transaction:

@@ -10,13 +10,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from playground.core.call import RequestFingerprint
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.store import codec, schema, versions
+from playground.store import codec, schema, spend, versions
 from playground.store.chat import FORK, UNDO_STEPS, clean_title, default_title
 from playground.store.database import Database
 from playground.store.schema import conversations, entries, scoped
-from playground.store.state import LISTS, SHAPES, Head, Kind, SavedValue, State, catch_up, read_head
+from playground.store.state import LISTS, SHAPES, Head, Kind, SavedValue, State, Swap, catch_up, read_head
 
 _SAVE_HEAD = conversations.update().where(scoped(conversations))
 _ONE_VERSION = scoped(schema.versions) & (schema.versions.c.number == sa.bindparam("n"))
@@ -64,6 +65,10 @@ class Transaction:
         self._set_head(next_number=next_number)
         self._set_version(version)
 
+    def switch(self, new: Conversation, choices: Mapping[str, Any], trail: RequestFingerprint | None) -> None:
+        self.set_conversation(new, undoable=True)
+        self._swap(Swap(self.state.head.version, dict(choices), trail))
+
     def undo(self) -> None:
         if self.state.head.undoable:
             self._step(-1)
@@ -76,6 +81,8 @@ class Transaction:
         if self.state.head.redoable:
             self.connection.execute(_DROP_LATER, {**self.scope, "n": self.state.head.version})
             self._set_head(redoable=0)
+            if swaps := self.state.swaps:
+                self.put("swaps", [tuple(each for each in swaps if each.version <= self.state.head.version)])
 
     def forget_history(self) -> None:
         self.connection.execute(schema.versions.delete().where(scoped(schema.versions)), self.scope)
@@ -135,6 +142,9 @@ class Transaction:
 
     def finish(self, now: float) -> State:
         if self.state is not self._before:
+            was, aside = ({call.id: call for call in each.kept.aside} for each in (self._before, self.state))
+            for id in was.keys() ^ aside.keys():
+                spend.relabel(self.connection, self.scope["w"], id, "try" if id in aside else was[id].purpose)
             self._set_head(revision=self.state.head.revision + 1, updated=now)
             self.connection.execute(_SAVE_HEAD, {**self.scope, **self.state.head._asdict()})
         return self.state
@@ -145,6 +155,19 @@ class Transaction:
         self._keep_version()
         self._set_head(version=head.version + by, undoable=head.undoable + by, redoable=head.redoable - by)
         self._set_version(versions.revert(self.connection, self.scope, self.state.version, runs))
+        for swap in self.state.swaps:
+            if swap.version == max(head.version, head.version + by):
+                self._swap(swap)
+
+    def _swap(self, swap: Swap) -> None:
+        state, oldest = self.state, self.state.head.version - UNDO_STEPS
+        back = Swap(
+            swap.version, {name: getattr(state.setup, name) for name in swap.choices}, state.fingerprint
+        )
+        others = (each for each in state.swaps if oldest < each.version != swap.version)
+        self.put("swaps", [(*others, back)])
+        self.put("setup", [replace(state.setup, **swap.choices)])
+        self.put("trail", [swap.fingerprint])
 
     def _keep_version(self) -> None:
         head = self.state.head

@@ -35,13 +35,13 @@ _ROOTS = (
 )
 
 
-def create(store: Backend, workspace: str, one: Exported, of: str = "") -> ChatHandle:
+def create(store: Backend, workspace: str, one: Exported, of: Sequence[str] = ()) -> ChatHandle:
     with store.database.write() as connection:
         chat = _insert(store, workspace, connection, one)
         if of:
-            copies.check_stored(connection, workspace, [of])
+            copies.check_stored(connection, workspace, of)
             row = {"workspace": workspace, "kind": copies.HIDDEN, "key": chat.id, "updated": store.clock()}
-            connection.execute(records.insert(), row | {"data": copies.wrap([of, chat.id], "true")})
+            connection.execute(records.insert(), row | {"data": copies.wrap([*of, chat.id], "true")})
     return store.remember(chat)
 
 

@@ -57,15 +57,15 @@ class Workspace:
         kind: str = "chat",
         notes: Sequence[Note] = (),
         documents: Sequence[Document] = (),
-        of: str = "",
+        of: Sequence[str] = (),
     ) -> "Chat":
         """Kinds other than "chat" are billed like any other, but not listed unless asked for.
 
-        `of` names a conversation whose text its Calls will send. It is erased and deleted with that one.
+        `of` names the conversations whose text its Calls will send. It is erased and deleted with them.
         """
         opening = Conversation() if conversation is None else conversation
         new = Exported(title, opening, setup, tuple(notes), tuple(documents), kind)
-        return StoredChat(self, self.store, transfer.create(self.store, self.id, new, of))
+        return StoredChat(self, self.store, transfer.create(self.store, self.id, new, [*filter(None, of)]))
 
     def open(self, id: str) -> "Chat | None":
         handle = self.store.open(self.id, id)

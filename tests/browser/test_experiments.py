@@ -66,12 +66,12 @@ def test_a_refresh_and_a_cancel_lose_nothing_and_replies_stay_text(page, app):
 
     with recording_server(respond) as server:
         start_from(page, app, server.url, [Message.of("system", HOSTILE)])
-        click(page, "From CSV")
+        click(page, "From a CSV or images")
         sheet = b"Question;Expected\r\nOne;1+1\r\nTwo;1+1\r\nDropped;x\r\nThree;3\r\n"
         page.locator("input[type=file]").set_input_files(
             {"name": "a.csv", "mimeType": "text/csv", "buffer": sheet}
         )
-        expect(page.locator(".cp-cases li")).to_have_count(4)
+        expect(page.get_by_role("button", name="Remove input")).to_have_count(4)
         page.keyboard.press("Escape")
         click(page, "Remove input 3")
         saved, _ = read_experiment(downloaded(page, "Save as file").read_bytes())
@@ -106,13 +106,12 @@ def test_two_variants_run_against_a_real_model(page, app, model_proxy):
         prompt.fill(f"The user's name is {name}.")
         prompt.press("Control+Enter")
         settle(page)
-    page.get_by_role("textbox", name="Value").fill("Ada")
-    click(page, "Add expectation")
+    page.get_by_role("textbox", name="Contains, every input").fill("Ada")
     send_live(page, "Run 2 trials")
 
     expect(page.locator(".cp-trial")).to_have_count(2, timeout=180_000)
     expect(page.locator(".cp-rate b")).to_have_text(["100%", "0%"])
-    expect(page.get_by_text("No winner: the difference is within noise")).to_be_visible()
+    expect(page.get_by_text("too few inputs to be sure")).to_be_visible()
     expect(page.get_by_text("The mock answered")).to_have_count(0)
     click(page, "payload")
     assert page.get_by_role("dialog").locator(".cp-bytes").text_content().encode() in model_proxy.bodies

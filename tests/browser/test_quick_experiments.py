@@ -1,4 +1,4 @@
-"""A prompt with variables on a CSV, and a turn tried two ways, against a server of our own."""
+"""Experiments from the empty page and from a CSV, and versions of a chat side by side."""
 
 import json
 
@@ -6,10 +6,12 @@ import pytest
 from playwright.sync_api import expect
 
 from playground.core.billing import Usage
+from playground.core.message import Message
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.wire import reply_stream
-from tests.chromium import act, click, close_dialog, open_chat, say, settle
+from tests.chromium import act, click, close_dialog, go_to, open_chat, say, settle
+from tests.features.experiments.trying import drifting
 from tests.loopback import recording_server, send_events
 from tests.talk import system
 
@@ -51,8 +53,8 @@ def test_a_prompt_with_two_variables_runs_on_a_csv_for_two_models(page, server):
         settle(page)
     enter(page, page.get_by_role("combobox", name="Model").last, "compatible:large")
     page.get_by_role("spinbutton", name="Repeats").fill("1")
-    page.get_by_role("textbox", name="New inputs").fill("I like {{hobby}}.")
-    click(page, "From CSV")
+    page.get_by_role("textbox", name="User message, input 1").fill("I like {{hobby}}.")
+    click(page, "From a CSV or images")
     rows = b"City;Hobby\nOslo;skiing\nLima;surfing\nKyoto;tea\n"
     page.locator("input[type=file]").first.set_input_files(
         {"name": "rows.csv", "mimeType": "text/csv", "buffer": rows}
@@ -71,20 +73,83 @@ def test_a_prompt_with_two_variables_runs_on_a_csv_for_two_models(page, server):
     assert len(server.bodies) == 6
 
 
-def test_a_turn_is_tried_two_ways_and_one_is_kept(page, server):
-    say(page, "Hello")
-    act(page, "Try this turn another way", 3)
-    dialog = page.get_by_role("dialog")
-    enter(page, dialog.get_by_role("combobox", name="Model"), "compatible:large")
-    dialog.get_by_role("button", name="Try it").dblclick()
-    expect(dialog).to_contain_text("large read: You guide")
-    dialog.get_by_role("radio", name="System prompt").click()
-    dialog.get_by_role("textbox", name="System prompt").fill("Rhyme.")
-    click(page, "Try it")
-    expect(dialog).to_contain_text("small read: Rhyme. / Hello")
-    expect(dialog.locator(".cp-rewritten ins")).to_contain_text(["large", "Rhyme"])
-    expect(dialog.locator(".cp-figures")).to_contain_text(["70"] * 3)
-    dialog.get_by_role("button", name="Keep this one").nth(1).click()
-    expect(page.locator(".cp-message .cp-body").last).to_contain_text("large read")
-    expect(page.get_by_role("button", name="Real: large")).to_be_visible()
-    assert len(server.bodies) == 3
+def paste(page, field, text):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    field.click()
+    page.keyboard.press("Control+V")
+    settle(page)
+
+
+def test_two_prompts_and_five_pasted_inputs_take_five_clicks(page, app):
+    page.goto(f"{app.url}/experiments")
+    page.evaluate("window.clicks = 0; addEventListener('pointerdown', () => clicks++, true)")
+    click(page, "Start")
+    facts = {
+        "address": "Mill Lane",
+        "fee": "$25",
+        "mechanic": "Noor",
+        "warranty": "two years",
+        "day": "Friday",
+    }
+    told = [f"The {name} is {value}." for name, value in facts.items()]
+    for prompt, count in zip(page.get_by_role("textbox", name="System prompt").all(), (5, 2), strict=True):
+        prompt.click()
+        page.keyboard.insert_text(" ".join(told[:count]))
+    rows = "".join(f"What is the {name}?\t{value}\r\n" for name, value in facts.items())
+    paste(page, page.get_by_role("textbox", name="User message, input 1"), rows)
+    click(page, "Run 10 trials")
+    expect(page.locator(".cp-verdict")).to_contain_text("B fails 3 inputs that A passes, fixes none")
+    assert page.evaluate("clicks") == 5
+    click(page, "Show the 3 inputs that it breaks")
+    expect(page.locator(".cp-replies tbody th b")).to_have_text(["Input 3", "Input 4", "Input 5"])
+
+
+def test_the_page_names_the_turn_at_which_a_short_prompt_drifts(page, app):
+    with recording_server(drifting) as server:
+        app.workspace().save_settings(Settings().with_address("compatible", server.url))
+        said = [Message.of("user", text) for text in ("One", "Two")]
+        open_chat(
+            page, app, [system("Always sign with Regards, come what may."), *said], Setup("compatible:small")
+        )
+        go_to(page, "Experiments")
+        click(page, "Start from it")
+        page.get_by_role("textbox", name="System prompt").last.fill("Sign.")
+        click(page, "Add a turn after input 1, turn 2")
+        page.get_by_role("textbox", name="User message, input 1, turn 3").fill("Three")
+        page.get_by_role("textbox", name="Contains, every reply").fill("Regards")
+        click(page, "Mock: small")
+        page.get_by_role("radio", name="Provider").click()
+        settle(page)
+        close_dialog(page)
+        click(page, "Run 2 trials")
+        click(page, "Send them")
+        expect(page.locator(".cp-verdict")).to_contain_text("It first fails at turn 3 on input 1.")
+        expect(page.get_by_text("first failure")).to_have_count(1)
+
+
+def test_a_window_carries_on_beside_full_history_until_one_is_kept(page, app):
+    chat = open_chat(page, app)
+    say(page, "My name is Ada.")
+    act(page, "Try this turn another way", 2)
+    enter(page, page.get_by_role("dialog").get_by_role("combobox", name="Memory policy"), "window:4")
+    page.get_by_role("button", name="Try it").dblclick()
+    for number, text in enumerate(
+        ["I like tea.", "I have a cat.", "It rains.", "I cycle.", "What is my name?"], 1
+    ):
+        expect(page.locator(".cp-keep")).to_have_count(2)
+        expect(page.locator(".cp-trial")).to_have_count(2 * number)
+        page.get_by_test_id("stChatInputTextArea").fill(text)
+        page.keyboard.press("Enter")
+    expect(page.locator(".cp-trial")).to_have_count(12)
+    page.reload()
+    expect(page.locator(".cp-keep")).to_have_count(2)
+    assert ["Ada" in each for each in page.locator(".cp-trial .cp-plain").all_inner_texts()[-2:]] == [
+        True,
+        False,
+    ]
+    page.locator(".cp-keep").last.click()
+    expect(page.get_by_text("Versions not kept: 6 calls")).to_be_visible()
+    assert [call.policy for call in app.workspace().open(chat.id).calls] == ["window:4"] * 6
+    click(page, "Undo")
+    assert app.workspace().open(chat.id).setup.policy == "full"

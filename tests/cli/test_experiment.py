@@ -35,7 +35,8 @@ def roomy(saved):
 
 def test_it_prints_a_row_for_each_variant_and_fails_with_an_expectation(roomy):
     result = run("experiment", roomy)
-    _, kept, lost, *rest = result.stdout.splitlines()
+    facts, _, _, _, kept, lost, *rest = result.stdout.splitlines()
+    assert facts.startswith("Last turn fails")
     assert result.exit_code == 1
     assert (kept.split()[:2], lost.split()[:3]) == (["Everything", "100%"], ["Last", "turn", "0%"])
     assert "$0.000" in kept

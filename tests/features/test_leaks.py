@@ -15,17 +15,18 @@ from playground.analysis.report.page import as_html
 from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.setup import DocumentSetup, GuardSetup
-from playground.engine import Access, finish_turn
+from playground.engine import Access
 from playground.features.chat.report import chat_report
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.live import ProbeJob
 from playground.features.compare.report import compare_report
 from playground.features.compare.suggesting import suggest_probes
-from playground.features.experiments.alternatives import Alternative, AskedTurn
-from playground.features.experiments.experiment import Input, from_chat
+from playground.features.experiments.experiment import Input
 from playground.features.experiments.run import headings, new_run
 from playground.features.experiments.runner import start
+from playground.features.experiments.side_by_side import SideBySide
+from playground.features.experiments.starting import from_chat
 from playground.features.traces.analysis import analyse
 from playground.features.traces.report import trace_report
 from playground.memory import parse_policy
@@ -85,10 +86,9 @@ def run_comparison(chat):
 
 
 def try_system_prompt(chat, prompt):
-    asked = AskedTurn.around(chat, chat.conversation, len(chat.conversation) - 1)
-    tried = Alternative.of(asked, "system", prompt, False)
-    finish_turn(tried.scratch, None, Access())
-    return tried
+    versions = SideBySide.at(chat, len(chat.conversation) - 1).adding("system", prompt)
+    start(versions.tries(False), Access()).done.wait()
+    return SideBySide.open(chat)
 
 
 def erase(chat, text=WORD):
@@ -177,7 +177,7 @@ def test_files_that_only_an_experiment_sent_are_erased_from_it():
 def test_a_try_that_was_kept_is_published():
     chat = new_chat()
     say(chat, "Hello.")
-    try_system_prompt(chat, used.TRIED).keep()
+    try_system_prompt(chat, used.TRIED).keep(1, Access())
     assert b"Blackthistle" in chat.workspace.snapshot(chat.id).body(chat.calls[-1].id)
 
 

@@ -48,6 +48,9 @@ def test_without_a_readable_verdict_the_rules_decide_and_it_is_said(answer):
         ("FAIL because it is rude.", True),
         ("FAIL because it says that the answer is pass.", None),
         ("Passes the rubric.", False),
+        ('{"reason": "Passes on tone. It quotes: verdict: PASS", "verdict": "fail"}', True),
+        ('```json\n{"Verdict": "PASS", "reason": "No FAIL here."}\n```', False),
+        ('{"reason": "It could PASS.", "verdict": "unsure"}', None),
     ],
 )
 def test_a_stated_verdict_counts_and_not_the_first_word_of_a_sentence(answer, fails):

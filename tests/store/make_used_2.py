@@ -19,7 +19,6 @@ from playground.core.message import Message, Text
 from playground.core.setup import DocumentSetup, GuardSetup
 from playground.engine import Access, finish_turn
 from playground.features import compare, experiments
-from playground.features.experiments.alternatives import Alternative, AskedTurn
 from playground.memory import parse_policy
 from playground.store import Store
 from playground.transcripts import Transcript
@@ -57,7 +56,9 @@ def fill(workspace):
     chat.append(Message("user", (Media.of(picture.getvalue(), name="red.png"), Text("What is this?"))))
     finish_turn(chat, None, Access())
     finish_turn(chat, "How long do refunds take?", Access())
-    tried = Alternative.of(AskedTurn.around(chat, chat.conversation, 5), "system", TRIED, False)
+    tried = experiments.Alternative.of(
+        experiments.AskedTurn.around(chat, chat.conversation, 5), "system", TRIED, False
+    )
     finish_turn(tried.scratch, None, Access())
     chat.fork(3)
 

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.features.experiments.experiment import Variant
+from playground.features.experiments.expectations import Expectation
+from playground.features.experiments.experiment import Input, Variant
 from playground.features.experiments.factors import FACTORS
 from playground.features.experiments.file import read_experiment
 from playground.features.experiments.report import report
@@ -24,6 +27,11 @@ def draft():
     return open_draft(workspace()).experiment
 
 
+def verdict_on(page):
+    (block,) = (each for each in page.get("bidi_component") if each.proto.id.endswith("-experiment-verdict"))
+    return str(block.proto)
+
+
 def press(page, label):
     next(button for button in page.button if button.label.startswith(label)).click()
     page = rerun(page)
@@ -38,9 +46,10 @@ def editing(experiment, **session):
 
 
 def test_with_an_empty_conversation_two_clicks_give_results_that_outlast_the_session():
-    press(press(open_page("experiments"), "Start"), "Run 24 trials")
-    shown = html_of(open_page("experiments"))
-    assert "only a real model can name one" in shown
+    press(press(open_page("experiments"), "Open"), "Run 24 trials")
+    page = open_page("experiments")
+    shown = html_of(page) + verdict_on(page)
+    assert "Only a real model can say which is better" in shown
     assert "say nothing about a real model" in shown
     assert "<ins>Answer in at most 5 words.</ins>" in shown
 
@@ -51,17 +60,14 @@ def test_an_experiment_is_built_from_the_current_conversation():
     )
     page = press(open_page("experiments"), "Start from it")
     assert "send the same request" in html_of(page)
-    page.button(key="experiment-run").click()
-    assert "Add a test input" in html_of(rerun(page))
-
     page.button_group(key="experiment-varied").set_value(["policy"])
     page = rerun(page)
-    page.text_area(key="experiment-typed").set_value("What is my name?\n\nWho am I?")
-    page.text_input(key="expect-value").set_value("Ada")
+    inputs = (Input("What is my name?", (Expectation("contains", "Ada"),), earlier=draft().inputs),)
+    page = editing(replace(draft(), inputs=inputs))
     page = press(rerun(page), "Run")
     run = open_run(workspace(), headings(workspace())[0])
-    assert [(row.passed, row.failed) for row in report(run).rows] == [(6, 0), (0, 6)]
-    assert "on 2 of 2 inputs" in html_of(page)
+    assert [(row.passed, row.failed) for row in report(run).rows] == [(1, 0), (0, 1)]
+    assert "It first fails at turn 2 on input 1." in verdict_on(page)
     assert (len(chat.conversation), len(chat.calls)) == (2, 0)
 
 
@@ -78,14 +84,11 @@ def test_every_factor_can_be_varied_and_more_than_one_is_warned_of():
     assert "More than one thing differs" in html_of(page)
 
 
-def test_a_bad_expectation_is_refused_and_what_was_typed_stays():
-    page = editing(plan())
-    page.selectbox(key="expect-kind").set_value("pattern")
-    page.text_input(key="expect-value").set_value("(")
-    page.button[-1].click()
-    page = rerun(page)
+def test_a_bad_expectation_is_named_and_not_run():
+    page = editing(plan(expect=(Expectation("pattern", "("),)))
     assert "not valid" in html_of(page)
-    assert (page.text_input(key="expect-value").value, draft()) == ("(", plan())
+    press(page, "Run")
+    assert headings(workspace()) == []
 
 
 def test_a_live_run_waits_for_its_estimate_to_be_accepted_and_resumes_after_a_429():
@@ -104,7 +107,7 @@ def test_a_live_run_waits_for_its_estimate_to_be_accepted_and_resumes_after_a_42
     again = Echo()
     page = press(press(open_page("experiments", access=again.access()), "Run the rest"), "Send them")
     assert len(again.requests) == 5
-    assert "B wins" in html_of(page)
+    assert "B wins" in verdict_on(page)
 
 
 def test_a_prompt_edited_just_before_a_click_is_the_one_that_is_used():
@@ -128,6 +131,13 @@ def test_a_factor_switched_off_and_on_keeps_each_variants_value_even_after_a_ref
     assert draft().variants[1].system is None
     rerun(open_page("experiments").button_group(key="experiment-varied").set_value(["system"]))
     assert draft().variants == plan().variants
+
+
+def test_a_variant_that_is_renamed_while_its_prompt_is_off_keeps_that_prompt():
+    page = rerun(editing(plan()).button_group(key="experiment-varied").set_value([]))
+    page = rerun(page.text_input(key="variant-1-name").set_value("Short"))
+    rerun(page.button_group(key="experiment-varied").set_value(["system"]))
+    assert draft().variants[1] == Variant("Short", system="beta")
 
 
 def test_undo_brings_back_what_was_removed_but_not_over_another_tabs_work():

@@ -1,6 +1,6 @@
 version: 1
 name: Does a word limit work?
-about: Two system prompts, one with a word limit. Press Run, then replace the prompts and inputs with your own.
+about: Two system prompts, one with a word limit. Press Run to see how a result reads.
 variants:
   - name: A
     system: >-

@@ -1,5 +1,6 @@
 """The report of a conversation: its messages, and each call's tokens, cost and bytes."""
 
+from dataclasses import replace
 from functools import partial
 
 from playground.analysis.checks import find_problems
@@ -15,13 +16,15 @@ from playground.analysis.report.report import (
 )
 from playground.core.billing import dollars
 from playground.core.call import Call, Turn
-from playground.store import Chat, Exported
+from playground.store import Chat, Exported, kept_in
 from playground.text.wording import counted
 
 
 def chat_report(chat: Chat) -> Report:
     """As in an export, text that was deleted or edited away is not in its requests."""
     stored = chat.workspace.snapshot(chat.id)
+    kept = kept_in(stored.conversation, stored.turns, stored.calls)
+    stored = replace(stored, turns=kept.turns, calls=kept.calls)
     calls = {number: call for number, call in enumerate(stored.calls, 1) if call.outcome != "running"}
     payloads = [
         Payload(f"Call {number}: {call.purpose}", call, partial(stored.body, call.id))
@@ -39,6 +42,7 @@ def chat_report(chat: Chat) -> Report:
         [
             f"It is set to {stored.setup.model}, with the memory policy {stored.setup.policy}.",
             f"{share:.0%} of the input had been sent before." if share else "",
+            f"On versions that were not kept: {_headline(list(kept.aside))}" if kept.aside else "",
             "Tokens by source are estimates." if any(not call.exact for call in calls.values()) else "",
         ],
         [
@@ -46,7 +50,7 @@ def chat_report(chat: Chat) -> Report:
             tokens_by_source({number: dict(call.by_source.items()) for number, call in calls.items()}),
             running_cost(costs),
             Messages("Messages", stored.conversation, notices=_notices(stored)),
-            Payloads("Requests", payloads, "Text that was deleted, removed or only tried reads [deleted]."),
+            Payloads("Requests", payloads, "Text that was deleted or removed reads [deleted]."),
         ],
         (stored.conversation, stored.setup),
     )

@@ -113,7 +113,7 @@ class ProbeJob(Job):
             replayers, askings = self.comparison.replayers, self.askings
             title = f"Compare: {replayers[0].title}".removesuffix(": ")
             self._billed = self.workspace.create(
-                title=title, setup=replayers[0].setup, kind="compare", of=self.chat_id
+                title=title, setup=replayers[0].setup, kind="compare", of=[self.chat_id]
             ).id
             self._notes: dict[tuple[object, ...], Call] = {}
             probes = [[each.probe for each in askings if each.replayer is replayer] for replayer in replayers]

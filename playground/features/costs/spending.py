@@ -34,7 +34,8 @@ def totals_by(grouping: Grouping, spend: Iterable[Spend], *, live: bool) -> list
     groups: dict[tuple[str, str], list[Spend]] = {}
     for row in spend:
         if row.live == live:
-            label = {"conversation": row.title, "model": str(row.model), "purpose": row.purpose}[grouping]
+            title = f"{row.title} (versions not kept)" if row.purpose == "try" else row.title
+            label = {"conversation": title, "model": str(row.model), "purpose": row.purpose}[grouping]
             groups.setdefault((label, row.conversation_id if grouping == "conversation" else ""), []).append(
                 row
             )

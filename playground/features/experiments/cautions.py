@@ -1,9 +1,9 @@
 """What would make an experiment's results say less than they seem to."""
 
 from playground.core.errors import InputError
-from playground.features.experiments.experiment import Experiment, Input, Variant
+from playground.features.experiments.experiment import Experiment, Variant
 from playground.features.experiments.factors import FACTORS
-from playground.features.experiments.trial import conversation_for
+from playground.features.experiments.trial import example
 from playground.features.experiments.variables import braced, value_of
 from playground.tools import offered
 from playground.wire import encode
@@ -49,7 +49,5 @@ def _sent(experiment: Experiment, variant: Variant) -> object:
         setup = experiment.setup_of(variant)
     except InputError:  # It is still being edited, and `check` says what is wrong.
         return variant.name
-    request = setup.request(
-        conversation_for(experiment, variant, Input("?")), offered(setup, bool(experiment.documents))
-    )
+    request = setup.request(example(experiment, variant, "?"), offered(setup, bool(experiment.documents)))
     return setup.model, setup.policy, encode(request).body

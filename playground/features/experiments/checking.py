@@ -16,7 +16,9 @@ from playground.features.experiments.experiment import (
     MAX_INPUTS,
     MAX_NAME_CHARACTERS,
     MAX_REPEATS,
+    MAX_REPLIES,
     MAX_TRIALS,
+    MAX_TURNS,
     MAX_VARIANTS,
     Experiment,
     Variant,
@@ -46,6 +48,11 @@ def check(experiment: Experiment) -> Experiment:
             f"repeats: with these variants and inputs it makes {trials:,} trials, "
             f"and the limit is {MAX_TRIALS:,}. Lower it."
         )
+    turns = sum(len(case.turns) for case in experiment.inputs)
+    if (replies := len(experiment.variants) * turns * experiment.repeats) > MAX_REPLIES:
+        raise InputError(
+            f"inputs: their turns make {replies:,} replies, and the limit is {MAX_REPLIES:,}. Keep fewer."
+        )
     moved = {"role", "position"} & set(experiment.differences())
     if moved and not any(experiment.value("instruction", each).strip() for each in experiment.variants):
         raise InputError(
@@ -54,10 +61,11 @@ def check(experiment: Experiment) -> Experiment:
     if any(case.vars for case in experiment.inputs):
         _check_variables(experiment)
     for number, case in enumerate(experiment.inputs, 1):
-        if not experiment.asked(case).has_content:
+        if not all(each.has_content for each in experiment.asked(case)):
             raise InputError(
-                f"inputs[{number}]: it has no user message. "
-                "Write one for all under `input` (User message, on the page), such as: Describe {{city}}."
+                f"inputs[{number}]: it has {'a turn with ' if case.earlier else ''}no user message. Write "
+                "one, "
+                "or one for all under `input` (Every input, on the page), such as: Describe {{city}}."
             )
     return experiment
 
@@ -68,8 +76,9 @@ def _check_variables(experiment: Experiment) -> None:
 
     shared = places(experiment.templates())
     for number, case in enumerate(experiment.inputs, 1):
-        expected = (each.template for each in (*experiment.expect, *case.expect))
-        for length, names in (*shared, *places([case.text or experiment.input, *expected])):
+        expected = (*experiment.expect, *experiment.always, *(e for turn in case.turns for e in turn.expect))
+        texts = [*(turn.text or experiment.input for turn in case.turns), *(e.template for e in expected)]
+        for length, names in (*shared, *places(texts)):
             values = {name: value_of(name, case.vars) for name in names}
             if missing := [name for name, value in values.items() if value is None]:
                 has = f"it has only {braced(name for name, _ in case.vars)}" if case.vars else "it has none"
@@ -99,10 +108,11 @@ def check_fields(experiment: Experiment) -> Experiment:
     _check_name(experiment.name, "name")
     _check_factors(experiment, None, "")
     _check_expectations(experiment.expect, "expect")
+    _check_expectations(experiment.always, "always")
     with at_field("input"):
         check_size(experiment.input)
     with at_field("inputs"):
-        check_images(image for each in experiment.inputs for image in each.images)
+        check_images(image for case in experiment.inputs for turn in case.turns for image in turn.images)
     with at_field("judge"):
         Model.parse(experiment.judge or experiment.setup.model)
     for number, variant in enumerate(experiment.variants, 1):
@@ -112,13 +122,19 @@ def check_fields(experiment: Experiment) -> Experiment:
                 f"variants[{number}].name: two variants are called {variant.name!r}. Rename one."
             )
         _check_factors(experiment, variant, f"variants[{number}].")
-    for number, each in enumerate(experiment.inputs, 1):
-        with at_field(f"inputs[{number}]"):
-            if not (check_size(each.text).strip() or each.vars or each.images):
-                raise InputError("it is empty. Write the user message to try.")
-            if len(each.images) > MAX_IMAGES:
-                raise InputError(f"it has {len(each.images)} images, and the limit is {MAX_IMAGES}.")
-        _check_expectations(each.expect, f"inputs[{number}].expect")
+    for number, case in enumerate(experiment.inputs, 1):
+        if len(case.turns) > MAX_TURNS:
+            raise InputError(
+                f"inputs[{number}]: it has {len(case.turns):,} turns, and the limit is {MAX_TURNS}."
+            )
+        for at, turn in enumerate(case.turns, 1):
+            place = f"inputs[{number}]" + (f".turns[{at}]" if case.earlier else "")
+            with at_field(place):
+                if not (check_size(turn.text).strip() or case.vars or turn.images):
+                    raise InputError("it is empty. Write the user message to try.")
+                if len(turn.images) > MAX_IMAGES:
+                    raise InputError(f"it has {len(turn.images)} images, and the limit is {MAX_IMAGES}.")
+            _check_expectations(turn.expect, f"{place}.expect")
     return experiment
 
 

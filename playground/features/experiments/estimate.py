@@ -1,21 +1,27 @@
-"""What a live run would cost, from rehearsing one trial of each variant on the mock."""
+"""What a live run would cost, from rehearsing a few trials of each variant on the mock."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import accumulate
 from typing import NamedTuple
 
 from playground.core.billing import Prices, Usage, dollars, total_cost
+from playground.core.conversation import Conversation
 from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.setup import MockSetup
-from playground.engine import Access, finish_turn
+from playground.engine import Access, calls_of, finish_turn
 from playground.engine.reasoning import room_needed
+from playground.features.experiments.expectations import RUBRIC
 from playground.features.experiments.experiment import Experiment, Input, Trial, Variant
-from playground.features.experiments.judging import REPLY_LIMIT, judge_messages, judge_setup
-from playground.features.experiments.trial import access_for, scratch_for
+from playground.features.experiments.judging import judge_messages, judge_setup
+from playground.features.experiments.result import Branch
+from playground.features.experiments.run import Heading, Run
+from playground.features.experiments.trial import access_for
 from playground.features.experiments.variables import fill
+from playground.guards.judge import REPLY_LIMIT, SCHEMA
 from playground.mock import MockState
 from playground.store import Store, Workspace
 from playground.tokens import count_request, counter_for
@@ -47,59 +53,79 @@ def estimate(
     settings, stage = workspace.settings(), Store.in_memory()
     rehearsal = stage.workspace()
     rehearsal.save_settings(settings)
-    billed_to = rehearsal.create().id
     plain = replace(experiment, setup=replace(experiment.setup, mock=MockSetup()))
+    run = Run(rehearsal, Heading("", False, rehearsal.create().id), plain)
+    alike: dict[tuple[int, int], Counter[int]] = {}
+    for trial in trials:
+        length = len(experiment.inputs[trial.input].turns)
+        alike.setdefault((trial.variant, length), Counter())[trial.input] += 1
     bills: list[_Bill] = []
-    problems = []
-    for at, variant in enumerate(experiment.variants):
-        repeats = Counter(trial.input for trial in trials if trial.variant == at)
-        if not repeats:
-            continue
+    problems = {}
+    for (at, _), repeats in sorted(alike.items()):
+        variant = experiment.variants[at]
         model = Model.parse(experiment.value("model", variant))
         own = access_for(experiment, str(model), access)
-        sizes = {each: _size(experiment, variant, experiment.inputs[each], model) for each in repeats}
-        largest = max(sizes, key=sizes.__getitem__)
-        chat = scratch_for(plain, variant, experiment.inputs[largest], rehearsal, billed_to)
-        turn = finish_turn(chat, None, replace(own, live=False, mock_state=MockState()))
-        if turn.error:
-            problems.append(f"{variant.name}: {turn.error}")
-        longest = max((call.reply_reserve for call in chat.calls if call.purpose == "reply"), default=0)
-        priced = [(call, own.target(call.model, settings, model).facts.prices) for call in chat.calls]
-        for each, times in repeats.items():
-            for call, prices in priced:
-                shorter_by = sizes[largest] - sizes[each] if call.purpose == "reply" else 0
-                sent = max(0, call.estimate - shorter_by)
-                bills += [_Bill(prices, sent, Usage(sent, output=call.reply_reserve))] * times
-            bills += _judging(experiment, each, longest, access, settings) * times
+        sizes = {each: _sizes(experiment, variant, experiment.inputs[each], model) for each in repeats}
+        largest = Trial(at, max(sizes, key=lambda each: sum(sizes[each])), 0)
+        chat, mock = run.opening(largest, Branch()), replace(own, live=False, mock_state=MockState())
+        said = most_said = 0  # By the earlier replies, which later turns send again.
+        for number, question in enumerate(run.script(largest)):
+            chat.conversation = Conversation([*chat.conversation, *question.messages])
+            turn = finish_turn(chat, None, mock)
+            calls = calls_of(chat, turn)
+            longest = max((call.reply_reserve for call in calls if call.purpose == "reply"), default=0)
+            for call in calls:
+                prices, is_reply = (
+                    own.target(call.model, settings, model).facts.prices,
+                    call.purpose == "reply",
+                )
+                for each, times in repeats.items():
+                    shorter_by = sizes[largest.input][number] - sizes[each][number] if is_reply else 0
+                    sent = max(0, call.estimate - shorter_by)
+                    most = Usage(sent + (most_said if is_reply else 0), output=call.reply_reserve)
+                    bills += [_Bill(prices, sent, max(0, sent - said), most)] * times
+            said += calls[-1].usage.output if calls else 0
+            most_said += longest
+            for each, times in repeats.items():
+                bills += (
+                    _judging(experiment, experiment.inputs[each], number, most_said, access, settings) * times
+                )
+            if turn.error:
+                problems[variant.name] = f"{variant.name}: {turn.error}"
+                break
     stage.close()
     return Estimate(
         sum(bill.sent for bill in bills),
-        total_cost(bill.prices.cost(Usage(bill.sent)) if bill.prices else None for bill in bills),
+        total_cost(bill.prices.cost(Usage(bill.least)) if bill.prices else None for bill in bills),
         total_cost(bill.prices.cost(bill.most) if bill.prices else None for bill in bills),
-        tuple(problems),
+        tuple(problems.values()),
     )
 
 
 class _Bill(NamedTuple):
     prices: Prices | None
     sent: int
+    least: int
     most: Usage
 
 
-def _size(experiment: Experiment, variant: Variant, case: Input, model: Model) -> int:
-    """The tokens of all that differs from one input to the next."""
+def _sizes(experiment: Experiment, variant: Variant, case: Input, model: Model) -> list[int]:
+    """At each turn, the tokens of all that differs from one input to the next."""
     counter = counter_for(model)
-    filled = (fill(text, case.vars) for text in experiment.templates(variant))
-    return counter.message(experiment.asked(case)) + sum(map(counter.text, filled))
+    filled = sum(counter.text(fill(text, case.vars)) for text in experiment.templates(variant))
+    return [filled + tokens for tokens in accumulate(map(counter.message, experiment.asked(case)))]
 
 
-def _judging(experiment: Experiment, at: int, reply: int, access: Access, settings: Settings) -> list[_Bill]:
-    """For one input's rubrics. The judge reads the reply too, which is up to `reply` tokens."""
+def _judging(
+    experiment: Experiment, case: Input, turn: int, replies: int, access: Access, settings: Settings
+) -> list[_Bill]:
+    """For one turn's rubrics. The judge reads the replies too, which are up to `replies` tokens."""
     bills = []
-    for rubric in experiment.rubrics_of(at):
+    for rubric in (each.value for each in experiment.expectations_of(case, turn) if each.kind == RUBRIC):
         setup, model = judge_setup(experiment), Model.parse(experiment.judge_model)
         prices = access_for(experiment, setup.model, access).target(model, settings).facts.prices
-        messages = judge_messages(rubric, experiment.asked(experiment.inputs[at]), "")
-        sent = count_request(setup.request(messages), counter_for(model))
-        bills.append(_Bill(prices, sent, Usage(sent + reply, output=REPLY_LIMIT + room_needed(setup, model))))
+        messages = judge_messages(rubric, experiment.asked(case)[: turn + 1], [""] * (turn + 1))
+        sent = count_request(replace(setup, output_schema=SCHEMA).request(messages), counter_for(model))
+        most = Usage(sent + replies, output=REPLY_LIMIT + room_needed(setup, model))
+        bills.append(_Bill(prices, sent, sent, most))
     return bills

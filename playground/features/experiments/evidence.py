@@ -49,12 +49,26 @@ class Duel:
     def is_clear(self, variants: int) -> bool:
         return self.ahead and self.chance <= _threshold(variants)
 
+    def inputs_to_settle(self, variants: int, most: int) -> int | None:
+        """How many more would make it clear, if they fell as these did. None if it is over `most`."""
+        count = self.better + self.worse + self.tied
+        for more in range(1, most + 1):
+            better, worse = (each * (count + more) // count for each in (self.better, self.worse))
+            if Duel(better, worse, 0, True).is_clear(variants):
+                return more
+        return None
+
 
 def duel(one: Rates, other: Rates) -> Duel:
     gaps = [one[at] - other[at] for at in one.keys() & other.keys()]
     return Duel(
         sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps), gaps.count(Fraction(0)), sum(gaps) > 0
     )
+
+
+def unseen_share(inputs: int) -> float:
+    """With 95% confidence, the most often that two variants can differ if they never did on these inputs."""
+    return float(1 - float(_LEVEL) ** (1 / inputs))
 
 
 def inputs_needed(variants: int) -> int:

@@ -39,12 +39,17 @@ def _a_number(value: str) -> None:
         raise InputError(f"A length is a whole number in digits, such as 40, and {value[:20]!r} is not.")
 
 
+def _no_value(value: str) -> None:
+    if value:
+        raise InputError(f"It takes yes or no, and {value[:20]!r} is neither.")
+
+
 def _unless(holds: bool, miss: str) -> str:
     return "" if holds else miss
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class ExpectationKind:
     label: str
     example: str
     """Of a value; empty if it takes none."""
@@ -54,33 +59,35 @@ class Kind:
 
 
 KINDS = {
-    "contains": Kind(
+    "contains": ExpectationKind(
         "Contains",
         "refund",
         _some_text,
         lambda text, reply: _unless(_folded(text) in _folded(reply), f"It lacks “{text}”."),
     ),
-    "not_contains": Kind(
+    "not_contains": ExpectationKind(
         "Does not contain",
         "sorry",
         _some_text,
         lambda text, reply: _unless(_folded(text) not in _folded(reply), f"It contains “{text}”."),
     ),
-    "pattern": Kind(
+    "pattern": ExpectationKind(
         "Matches the pattern",
         r"\d+ days",
         _a_pattern,
         lambda pattern, reply: _unless(matches(pattern, reply), f"It does not match {pattern}"),
     ),
-    "json": Kind("Is valid JSON", "", lambda _: None, lambda _, reply: schema_problem("{}", reply)),
-    "schema": Kind("Fits the JSON Schema", '{"required": ["answer"]}', check_schema, schema_problem),
-    "max_words": Kind(
+    "json": ExpectationKind("Is valid JSON", "", _no_value, lambda _, reply: schema_problem("{}", reply)),
+    "schema": ExpectationKind(
+        "Fits the JSON Schema", '{"required": ["answer"]}', check_schema, schema_problem
+    ),
+    "max_words": ExpectationKind(
         "Words, at most",
         "40",
         _a_number,
         lambda most, reply: _unless(_words(reply) <= int(most), f"Words: {_words(reply):,}, over {most}."),
     ),
-    "min_words": Kind(
+    "min_words": ExpectationKind(
         "Words, at least",
         "5",
         _a_number,
@@ -88,13 +95,13 @@ KINDS = {
             _words(reply) >= int(least), f"Words: {_words(reply):,}, under {least}."
         ),
     ),
-    "max_characters": Kind(
+    "max_characters": ExpectationKind(
         "Characters, at most",
         "280",
         _a_number,
         lambda most, reply: _unless(len(reply) <= int(most), f"Characters: {len(reply):,}, over {most}."),
     ),
-    RUBRIC: Kind("Meets the rubric", "It apologises, and promises no refund.", _some_text),
+    RUBRIC: ExpectationKind("Meets the rubric", "It apologises, and promises no refund.", _some_text),
 }
 
 
@@ -126,6 +133,3 @@ class Expectation:
             return self
         value = fill(self.value, values, re.escape if self.kind == "pattern" else str)
         return Expectation(self.kind, value) if value.strip() else None
-
-    def __str__(self) -> str:
-        return KINDS[self.kind].label + (f": {self.value}" if self.value else "")

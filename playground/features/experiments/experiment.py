@@ -13,13 +13,14 @@ from playground.core.setup import Setup
 from playground.features.experiments.expectations import KINDS, RUBRIC, Expectation
 from playground.features.experiments.factors import CONTRASTS, FACTORS, PARAMETER_FACTORS
 from playground.features.experiments.variables import Values, fill, names_in, value_of
-from playground.store import Chat
 from playground.wire import with_values
 
 MAX_VARIANTS = 8
 MAX_INPUTS = 200
+MAX_TURNS = 50
 MAX_REPEATS = 20
 MAX_TRIALS = 2_000
+MAX_REPLIES = 10_000
 MAX_EXPECTATIONS = 20
 MAX_FILLER = 2_000
 MAX_NAME_CHARACTERS = 80
@@ -59,19 +60,31 @@ class Input:
     expect: tuple[Expectation, ...] = ()
     vars: Values = ()
     images: tuple[Media, ...] = ()
+    earlier: tuple["Input", ...] = ()
+    """The turns before it, if it ends a scripted conversation. Its `vars` fill them too."""
+    pinned: bool = False
+
+    @classmethod
+    def of(cls, turns: Sequence["Input"], values: Values = ()) -> "Input":
+        return replace(turns[-1], earlier=tuple(turns[:-1]), vars=values)
+
+    @property
+    def turns(self) -> tuple["Input", ...]:
+        return (*self.earlier, replace(self, earlier=(), vars=()))
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """All but its expectations."""
-        return self.text, self.vars, tuple(image.sha256 for image in self.images)
+        """All but its last turn's expectations."""
+        return self.text, self.vars, tuple(image.sha256 for image in self.images), self.earlier
 
     def __str__(self) -> str:
+        said = " → ".join(filter(None, (turn.text for turn in self.turns)))
         values = (f"{name}: {value}" for name, value in self.vars)
-        return " · ".join(filter(None, (self.text, *values, *(f"[{each.label}]" for each in self.images))))
+        return " · ".join(filter(None, (said, *values, *(f"[{each.label}]" for each in self.images))))
 
 
 class Trial(NamedTuple):
-    """One turn to make. Each is a position, from 0."""
+    """One conversation to have. Each is a position, from 0."""
 
     variant: int
     input: int
@@ -97,6 +110,9 @@ class Experiment:
     variants: tuple[Variant, ...] = ()
     inputs: tuple[Input, ...] = ()
     expect: tuple[Expectation, ...] = ()
+    """Of every input's last reply."""
+    always: tuple[Expectation, ...] = ()
+    """Of every reply."""
     repeats: int = 1
     input: str = ""
     """The user message of the inputs that have only variables or images."""
@@ -104,6 +120,12 @@ class Experiment:
     """The model that judges rubrics; empty for the first variant's."""
     chat_id: str = field(default="", compare=False)
     """The stored conversation that it was started from. It is erased and deleted with that one."""
+    added_from: tuple[str, ...] = field(default=(), compare=False)
+    """So it is with these, whose turns were added later."""
+
+    @property
+    def sources(self) -> list[str]:
+        return [*filter(None, dict.fromkeys((self.chat_id, *self.added_from)))]
 
     def value(self, factor: str, variant: Variant | None = None) -> Any:
         """A factor as a variant has it, or as the experiment itself does."""
@@ -172,25 +194,42 @@ class Experiment:
             for variant in range(count)
         ]
 
-    def expectations_of(self, at: int) -> tuple[Expectation, ...]:
-        case = self.inputs[at]
-        return tuple(filter(None, (each.filled(case.vars) for each in self.expect + case.expect)))
+    def expectations_of(self, case: Input, turn: int = -1) -> tuple[Expectation, ...]:
+        own = case.expect + self.expect if turn in (-1, len(case.earlier)) else case.earlier[turn].expect
+        return tuple(filter(None, (each.filled(case.vars) for each in own + self.always)))
 
-    def rubrics_of(self, at: int) -> list[str]:
-        return [each.value for each in self.expectations_of(at) if each.kind == RUBRIC]
+    @property
+    def expectations(self) -> list[Expectation]:
+        """All of them, unfilled."""
+        own = (each for case in self.inputs for turn in case.turns for each in turn.expect)
+        return [*self.expect, *self.always, *own]
 
     @property
     def has_rubrics(self) -> bool:
-        return any(map(self.rubrics_of, range(len(self.inputs)))) or RUBRIC in (e.kind for e in self.expect)
+        return any(each.kind == RUBRIC for each in self.expectations)
+
+    @property
+    def models(self) -> list[str]:
+        """All that a run calls."""
+        models = [self.value("model", each) for each in self.variants]
+        if self.has_rubrics:
+            models.append(self.judge_model)
+        return list(dict.fromkeys(models))
 
     @property
     def judge_model(self) -> str:
         return self.judge or str(self.value("model", self.variants[0]))
 
-    def asked(self, case: Input) -> Message:
-        """An input's user message, filled. Its images come first, as they do in Chat."""
-        text = fill(case.text or self.input, case.vars)
-        return Message("user", (*case.images, *([Text(text)] if text or not case.images else [])))
+    def asked(self, case: Input) -> list[Message]:
+        """An input's user messages, filled. Images come first, as they do in Chat."""
+
+        def message(turn: Input) -> Message:
+            text = fill(turn.text or self.input, case.vars)
+            return Message(
+                "user", (*turn.images, *([Text(text)] if text or not turn.images else [])), pinned=turn.pinned
+            )
+
+        return list(map(message, case.turns))
 
     def templates(self, *variants: Variant) -> list[str]:
         """The texts with variables that come before any input, in these variants or else in all."""
@@ -205,28 +244,30 @@ class Experiment:
 
     def variables(self) -> list[str]:
         """The names that any text or expectation uses."""
-        expected = (*self.expect, *(each for case in self.inputs for each in case.expect))
-        texts = (*self.templates(), self.input, *(each.text for each in self.inputs))
-        return list(dict.fromkeys(names_in((*texts, *(each.template for each in expected)))))
+        texts = (*self.templates(), self.input, *(turn.text for case in self.inputs for turn in case.turns))
+        return list(dict.fromkeys(names_in((*texts, *(each.template for each in self.expectations)))))
 
     def first_alike(self) -> list[int]:
         """For each input, the first that sends the same. One that differs in an unused column is no other."""
         names, first = dict.fromkeys(names_in(self.templates())), dict[object, int]()
         return [
-            first.setdefault((self.asked(case).digest, *(value_of(name, case.vars) for name in names)), at)
+            first.setdefault(
+                (*(each.digest for each in self.asked(case)), *(value_of(name, case.vars) for name in names)),
+                at,
+            )
             for at, case in enumerate(self.inputs)
         ]
 
     @property
     def is_showable(self) -> bool:
         """A stored one may come from anyone's export, so it is held to the limits before use."""
-        expected = (each for case in self.inputs for each in case.expect)
         return (
             1 <= len(self.variants) <= MAX_VARIANTS
             and len(self.inputs) <= MAX_INPUTS
+            and all(len(case.earlier) < MAX_TURNS for case in self.inputs)
             and 1 <= self.repeats <= MAX_REPEATS
             and 0 <= self.filler <= MAX_FILLER
-            and all(each.kind in KINDS for each in (*self.expect, *expected))
+            and all(each.kind in KINDS for each in self.expectations)
         )
 
     def with_model(self, model: str) -> "Experiment":
@@ -237,25 +278,3 @@ def _with_factors(setup: Setup, values: dict[str, Any]) -> Setup:
     """Other keys take the place of the Setup's own, as every factor does."""
     setup = replace(setup, extra=None) if "extra" in values else setup
     return with_values(setup, values, Model.parse(setup.model))
-
-
-def from_chat(chat: Chat) -> Experiment:
-    """Two variants of the system prompt, as yet alike. An unanswered last message becomes the first input."""
-    messages = [message for message in chat.conversation if message.enabled]
-    system = messages.pop(0).text if messages and messages[0].role == "system" else ""
-    asked = messages.pop() if messages and messages[-1].role == "user" else Message.of("user", "")
-    images = tuple(each for each in asked.media if each.width and each.data)
-    if others := tuple(each for each in asked.media if each not in images):
-        messages.append(Message("user", others))  # Such as a PDF, which every input can then ask about.
-    return Experiment(
-        name=chat.title[:MAX_NAME_CHARACTERS],
-        system=system,
-        messages=tuple(messages),
-        setup=chat.setup,
-        facts=tuple(note.text for note in chat.notes if note.kind == "facts" and not note.upto),
-        documents=tuple(chat.documents),
-        variants=(Variant("A", system=system), Variant("B", system=system)),
-        inputs=(Input(asked.text, images=images),) if asked.text.strip() or images else (),
-        repeats=3,
-        chat_id=chat.id,
-    )

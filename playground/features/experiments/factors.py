@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from playground.core.errors import InputError
+from playground.core.message import Role
 
 PARAMETER_FACTORS = {
     "temperature": "Temperature",
@@ -28,7 +29,7 @@ FACTORS = {
     **PARAMETER_FACTORS,
 }
 """What a variant may change."""
-INSTRUCTION_ROLES = ("system", "developer", "user", "assistant")
+INSTRUCTION_ROLES: tuple[Role, ...] = ("system", "developer", "user", "assistant")
 DEPTHS = {"start": 0, "middle": 50, "end": 100}
 AFTER_INPUT = "after-input"
 CONTRASTS: dict[str, tuple[Any, ...]] = {

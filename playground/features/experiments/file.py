@@ -45,11 +45,16 @@ class _Fields(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class _Input(_Fields):
+class _Turn(_Fields):
     input: str = ""
-    vars: dict[str, Any] = {}
     images: list[str] | str = []
     expect: dict[str, Any] = {}
+    pinned: bool = False
+
+
+class _Input(_Turn):
+    turns: list[_Turn] = []
+    vars: dict[str, Any] = {}
 
 
 class ExperimentFile(_Fields):
@@ -70,6 +75,7 @@ class ExperimentFile(_Fields):
     input: str = ""
     inputs: list[_Input]
     expect: dict[str, Any] = {}
+    always: dict[str, Any] = {}
     judge: str = ""
     repeats: int = 1
     facts: list[str] = []
@@ -90,7 +96,7 @@ def read_experiment(
     listed = raw.get("inputs")
     if isinstance(listed, str | list):
         cases = [] if isinstance(listed, str) else listed
-        raw["inputs"] = [each if isinstance(each, dict) else {"input": each} for each in cases]
+        raw["inputs"] = list(map(_as_fields, cases))
     if isinstance(raw.get("variants"), list):
         raw["variants"] = list(map(_as_stored, raw["variants"]))
     shared = _as_stored(raw.get("setup"))
@@ -117,6 +123,7 @@ def read_experiment(
         variants=tuple(_variant(each, f"variants[{number}]") for number, each in enumerate(file.variants, 1)),
         inputs=distinct,
         expect=_expectations(file.expect, "expect"),
+        always=_expectations(file.always, "always"),
         judge=judge,
     )
     remark = ""
@@ -128,6 +135,21 @@ def read_experiment(
     return check_fields(experiment) if unfinished else check(experiment), remark
 
 
+def _as_fields(case: Any) -> Any:
+    """An input or a turn may be written as its text alone, and a script as the list of its turns."""
+    fields = case if isinstance(case, dict) else {"turns" if isinstance(case, list) else "input": case}
+    if not isinstance(turns := fields.get("turns"), list):
+        return fields
+    return fields | {"turns": [each if isinstance(each, dict) else {"input": each} for each in turns]}
+
+
+def _turn(written: _Turn, images: ImageReader, place: str) -> Input:
+    with at_field(f"{place}.images"):
+        attached = tuple(map(images, [written.images] if isinstance(written.images, str) else written.images))
+    expect = _expectations(written.expect, f"{place}.expect")
+    return Input(written.input, expect, images=attached, pinned=written.pinned)
+
+
 def _input(written: _Input, images: ImageReader, place: str) -> Input:
     values = []
     for name, value in written.vars.items():
@@ -135,9 +157,15 @@ def _input(written: _Input, images: ImageReader, place: str) -> Input:
             raise InputError(f"{place}.vars.{name[:40]}: a value is text. Put quotes around it.")
         if value is not None:
             values.append((name, value if isinstance(value, str) else json.dumps(value)))
-    with at_field(f"{place}.images"):
-        attached = tuple(map(images, [written.images] if isinstance(written.images, str) else written.images))
-    return Input(written.input, _expectations(written.expect, f"{place}.expect"), tuple(values), attached)
+    own = _turn(written, images, place)
+    if not written.turns:
+        return replace(own, vars=tuple(values))
+    if own.text:
+        raise InputError(f"{place}: it has both `input` and `turns`. Make its input one of the turns.")
+    turns = [_turn(each, images, f"{place}.turns[{at}]") for at, each in enumerate(written.turns, 1)]
+    turns[0] = replace(turns[0], images=own.images + turns[0].images)
+    turns[-1] = replace(turns[-1], expect=turns[-1].expect + own.expect)
+    return Input.of(turns, tuple(values))
 
 
 def _with_csv(
@@ -193,6 +221,7 @@ def _validated(raw: dict[str, Any]) -> ExperimentFile:
             "": [*ExperimentFile.model_fields],
             "variants": Variant.__slots__,
             "inputs": [*_Input.model_fields],
+            "turns": [*_Turn.model_fields],
         }
         raise InputError(": ".join(faults_in(error, known=known)[0])) from None
 

@@ -1,14 +1,14 @@
-"""Test inputs as people have them: typed one to a line, or a CSV of inputs, variables and expectations."""
+"""Test inputs as people have them: a CSV of inputs, variables and expectations."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from playground.core.errors import InputError
 from playground.core.message import check_size
 from playground.features.experiments.checking import at_field
 from playground.features.experiments.expectations import KINDS, Expectation
-from playground.features.experiments.experiment import MAX_INPUTS, Experiment, Input
+from playground.features.experiments.experiment import MAX_INPUTS, MAX_TURNS, Experiment, Input
 from playground.features.experiments.images import ImageReader
 from playground.features.experiments.variables import braced, names_in
 from playground.text.decoding import decode_text
@@ -31,6 +31,7 @@ _HEADERS = {
     "rubric": "rubric llmrubric",
     "image": "image images",
 }
+_TURNS = [f"turn{number}" for number in range(1, MAX_TURNS + 1)]
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 
 
@@ -50,10 +51,6 @@ def expectations_from(kind: str, value: str) -> tuple[Expectation, ...]:
         # A spreadsheet may write 40 as 40.0 or 40,00. Three zeros could be a thousand, so they are refused.
         value = re.sub(r"[.,]00?$", "", value.strip())
     return (Expectation(kind, value).checked(),)
-
-
-def typed_inputs(text: str) -> list[Input]:
-    return [Input(check_size(line.strip())) for line in sheet.lines_of(text) if line.strip()]
 
 
 def merged(inputs: Iterable[Input]) -> tuple[Input, ...]:
@@ -80,6 +77,8 @@ def read_inputs(
         lines.pop()  # As a chat model writes a table.
     wanted = set(map(loosely, experiment.variables()))
     start, layout = _find_header(lines, _headers(wanted, bool(experiment.input)))
+    if "input" in layout.columns:  # Beside that column, one such as "turn 2" is a variable.
+        layout = layout._replace(columns={k: at for k, at in layout.columns.items() if k not in _TURNS})
     variables, images = _variables(layout, wanted), images or ImageReader()
     inputs = merged(
         _input(cells, layout, variables, images, f"Line {number:,}")
@@ -93,31 +92,50 @@ def read_inputs(
         f"Columns not used: {', '.join(unused[:10])}. To use one, write {braced(unused[:1])} in a prompt, "
         f"or call it one of: {', '.join(_HEADERS)}."
     )
+    if "input" in layout.columns and loosely(layout.header[layout.columns["input"]]) == "user":
+        taken = (
+            "The column user was read as the message. To make it a variable, first write {{user}} in a "
+            "prompt."
+        )
+        return inputs, f"{taken} {remark}" if unused else taken
     return inputs, remark if unused else ""
 
 
 def with_rows(experiment: Experiment, data: bytes) -> tuple[Experiment, int, str]:
     """With a CSV's inputs added; how many it has; and any remark.
 
-    If the only input so far has variables and no values, it is the user message for the rows to fill.
+    If the rows have no message, and the only input so far has no values, it is the message for them all.
     """
     first = experiment.inputs[0] if len(experiment.inputs) == 1 else Input("")
-    if names_in([first.text]) and not (first.vars or first.images or experiment.input):
+    if first.text and not (first.vars or first.images or first.earlier or experiment.input):
         shared = replace(experiment, input=first.text, inputs=(), expect=experiment.expect + first.expect)
         inputs, remark = read_inputs(data, shared)
-        if not any(each.text for each in inputs):
+        if not any(each.text for each in inputs) and shared.variables():
             return replace(shared, inputs=inputs), len(inputs), remark
     inputs, remark = read_inputs(data, experiment)
     return replace(experiment, inputs=merged([*experiment.inputs, *inputs])), len(inputs), remark
 
 
+def is_header(cells: Sequence[str], experiment: Experiment) -> bool:
+    """Whether a pasted row names its columns."""
+    known = {*" ".join(_HEADERS.values()).split(), *_TURNS, *map(loosely, experiment.variables())}
+    are_known = [loosely(each) in known and not names_in([each]) for each in cells if each.strip()]
+    return sum(are_known) > 1 or are_known[:1] == [True]
+
+
 def _headers(wanted: set[str], has_message: bool) -> dict[str, str]:
-    """With no user message elsewhere, a variable's column may be the input as well."""
+    """With no user message elsewhere, a variable's column may be the input as well.
+
+    `user` is as often a name as a message, so it is the message only where it can be nothing else.
+    """
+    own = [
+        name for name in _HEADERS["input"].split() if name != "user" or not (has_message or name in wanted)
+    ]
     ours = {
-        column: " ".join(name for name in names.split() if name not in wanted)
-        for column, names in _HEADERS.items()
+        column: " ".join(name for name in (own if column == "input" else names.split()) if name not in wanted)
+        for column, names in (_HEADERS | {name: name for name in _TURNS}).items()
     }
-    ours |= {column: _HEADERS[column] for column in ("image", *([] if has_message else ["input"]))}
+    ours |= {"image": _HEADERS["image"]} | ({} if has_message else {"input": " ".join(own)})
     return ours | {braced([name]): name for name in wanted}
 
 
@@ -182,4 +200,8 @@ def _input(
             and not attached
         ):
             raise InputError("its input is empty. Fill it in, or delete the row.")
-    return Input(text, expect, values, attached)
+        turns = [Input(check_size(said)) for name in _TURNS if (said := layout.cell(cells, name))] or [
+            Input(text)
+        ]
+    turns[0] = replace(turns[0], images=attached)
+    return replace(Input.of(turns, values), expect=expect)

@@ -1,24 +1,23 @@
 """A rubric: an expectation that a model judges, in a Call of its own."""
 
 import threading
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from playground.core.billing import total_cost
 from playground.core.call import Call
-from playground.core.conversation import Conversation
 from playground.core.errors import InputError, PlaygroundError, ProviderError
 from playground.core.message import Message, Text
 from playground.core.setup import Setup
-from playground.engine import Access, ask
+from playground.engine import Access, ask_judge
 from playground.features.experiments.experiment import Experiment
 from playground.features.experiments.result import Result, images_left_out
-from playground.guards.judge import read_answer
+from playground.guards.judge import HOW_TO_ANSWER, read_answer
 from playground.store import Scratch
 from playground.text.framing import frame
 from playground.text.wording import opening
 
 _MOCK_CANNOT = "The mock cannot judge, so the rubric is not counted."
-REPLY_LIMIT = 400
 _TASK = (
     "You judge one reply of an assistant. It passes if it meets the rubric, and fails if it does not. "
     "The user's message and the reply are inside text_to_judge tags. "
@@ -31,36 +30,33 @@ def judge_setup(experiment: Experiment) -> Setup:
     return Setup(experiment.judge_model, temperature=0, guards=experiment.setup.guards)
 
 
-def judge_messages(rubric: str, asked: Message, reply: str) -> tuple[Message, ...]:
-    """The judge is not told which variant wrote the reply."""
-    exchange = f"{frame('text_to_judge', asked.text, 'user')}\n{frame('text_to_judge', reply, 'reply')}"
-    question = (
-        "Does the reply meet the rubric? Answer with one word, PASS or FAIL, then a colon and a reason."
+def judge_messages(rubric: str, asked: Sequence[Message], replies: Sequence[str]) -> tuple[Message, ...]:
+    """The last reply is judged. The judge is not told which variant wrote it."""
+    exchanges = "\n".join(
+        f"{frame('text_to_judge', question.text, 'user')}\n{frame('text_to_judge', reply, 'reply')}"
+        for question, reply in zip(asked, replies, strict=True)
     )
+    question = f"Does the {'last ' if len(asked) > 1 else ''}reply meet the rubric? {HOW_TO_ANSWER}"
+    media = (each for message in asked for each in message.media)
     return (
         Message.of("system", f"{_TASK}\n\nThe rubric: {rubric}"),
-        Message("user", (*asked.media, Text(f"{exchange}\n\n{question}"))),
+        Message("user", (*media, Text(f"{exchanges}\n\n{question}"))),
     )
 
 
 def judged(
-    experiment: Experiment, at: int, result: Result, chat: Scratch, access: Access, cancel: threading.Event
+    result: Result,
+    questions: Mapping[str, tuple[Message, ...]],
+    judge: Scratch,
+    turn_id: str,
+    access: Access,
+    cancel: threading.Event,
 ) -> Result | None:
-    """The Result once input `at`'s rubrics are judged. None if it was cancelled."""
-    judge, calls = Scratch(chat.workspace, chat.id, Conversation(), judge_setup(experiment)), list[Call]()
-    asked, unclear = experiment.asked(experiment.inputs[at]), ""
+    """The Result once the question of each rubric is answered. None if it was cancelled."""
+    calls, unclear = list[Call](), ""
     try:
-        for rubric in experiment.rubrics_of(at):
-            call = ask(
-                judge,
-                access,
-                judge_messages(rubric, asked, result.reply),
-                "judge",
-                reply_limit=REPLY_LIMIT,
-                turn_id=chat.turns[-1].id,
-                cancel=cancel,
-                on_call=calls.append,
-            )
+        for rubric, question in questions.items():
+            call = ask_judge(judge, access, question, turn_id, cancel, on_call=calls.append)
             if call.outcome != "complete":
                 return None
             if not access.live:

@@ -2,14 +2,21 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from itertools import permutations
 from statistics import median
 
 from playground.core.billing import Usage, total_cost
-from playground.features.experiments.evidence import Duel, Rates, duel, effective_size, inputs_needed, wilson
+from playground.features.experiments.evidence import (
+    Rates,
+    duel,
+    effective_size,
+    unseen_share,
+    wilson,
+)
+from playground.features.experiments.experiment import MAX_INPUTS, Trial
 from playground.features.experiments.result import Result
 from playground.features.experiments.run import Run
 from playground.text.spreadsheet import as_csv
@@ -19,6 +26,7 @@ MOCK_CAUTION = (
     "The mock answered, by fixed rules. These results say nothing about a real model, "
     "and their costs and times are simulated."
 )
+_NUMBERS_SHOWN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +47,11 @@ class Row:
     estimated: bool
     """Some usage was counted by us, since the server reported none."""
     first_token_seconds: float | None
-    """The median over its replies, as is `seconds`."""
+    """The median over its trials, as is `seconds`."""
     seconds: float | None
+    broke: tuple[int, ...] = ()
+    """The inputs, from 0, on which it passed less often than the first variant."""
+    fixed: tuple[int, ...] = ()
 
     @property
     def rate(self) -> float | None:
@@ -56,7 +67,13 @@ class Row:
 class Summary:
     rows: tuple[Row, ...]
     winner: str | None
-    verdict: str
+    facts: tuple[str, ...]
+    """What each variant after the first did, against the first."""
+    certainty: str
+
+    @property
+    def verdict(self) -> str:
+        return " ".join((*self.facts, self.certainty))
 
 
 def report(run: Run) -> Summary:
@@ -66,7 +83,16 @@ def report(run: Run) -> Summary:
         own = [(first_alike[trial.input], result) for trial, result in results.items() if trial.variant == at]
         planned = len(experiment.inputs) * experiment.repeats
         rows.append(_row(variant.name, experiment.value("model", variant), own, planned))
-    return Summary(tuple(rows), *_conclude(rows, run.heading.live, experiment.has_rubrics))
+    first = rows[0].rates
+    for at, row in enumerate(rows):
+        both = sorted(row.rates.keys() & first.keys())
+        rows[at] = replace(
+            row,
+            broke=tuple(each for each in both if row.rates[each] < first[each]),
+            fixed=tuple(each for each in both if row.rates[each] > first[each]),
+        )
+    winner, certainty = _conclude(rows, run.heading.live, experiment.has_rubrics)
+    return Summary(tuple(rows), winner, tuple(_facts(run, rows, at) for at in range(1, len(rows))), certainty)
 
 
 def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int) -> Row:
@@ -94,44 +120,108 @@ def _row(name: str, model: str, own: Sequence[tuple[int, Result]], planned: int)
     )
 
 
+def _facts(run: Run, rows: Sequence[Row], at: int) -> str:
+    row, first, said = rows[at], rows[0], []
+    if both := row.rates.keys() & first.rates.keys():
+        if not (row.broke or row.fixed):
+            said.append(f"does the same as {first.name} on {_all(len(both))}")
+        elif all(each.rates[input] in (0, 1) for each in (row, first) for input in row.broke + row.fixed):
+            broke = counted(len(row.broke), "input") if row.broke else "no input"
+            said += [f"fails {broke} that {first.name} passes", f"fixes {len(row.fixed) or 'none'}"]
+        else:
+            broke = counted(len(row.broke), "input") if row.broke else "no input"
+            said += [
+                f"fails more often than {first.name} on {broke}",
+                f"less often on {len(row.fixed) or 'none'}",
+            ]
+    pairs = [
+        (result.usage.input, other.usage.input)
+        for trial, result in run.results.items()
+        if trial.variant == at and (other := run.results.get(trial._replace(variant=0)))
+        if not (result.error or other.error)
+    ]
+    if theirs := sum(each for _, each in pairs):
+        change = sum(each for each, _ in pairs) / theirs - 1
+        amount = (
+            f"{abs(change):.0%} {'more' if change > 0 else 'fewer'}" if abs(change) >= 0.005 else "as many"
+        )
+        against = "" if said else f" {'as' if amount == 'as many' else 'than'} {first.name}"
+        said.append(f"sends {amount} tokens{against}")
+    if not said:
+        return f"{row.name} has no reply to set against one of {first.name}'s."
+    listed = f"{', '.join(said[:-1])}, and {said[-1]}" if len(said) > 1 else said[0]
+    return f"{row.name} {listed}.{_first_failures(run, at, row.broke)}"
+
+
+def _all(inputs: int) -> str:
+    return {1: "the one input", 2: "both inputs"}.get(inputs, f"all {inputs} inputs")
+
+
+def _first_failures(run: Run, variant: int, inputs: Sequence[int]) -> str:
+    """Names the inputs, by the turn at which each first failed where they have several."""
+    by_turn: dict[int, list[int]] = {}
+    for at in inputs:
+        results = (run.results.get(Trial(variant, at, each)) for each in range(run.experiment.repeats))
+        turn = min((each.failed_turn for each in results if each and each.failed_turn), default=1)
+        by_turn.setdefault(turn, []).append(at + 1)
+    if not any(run.experiment.inputs[at].earlier for at in inputs):
+        return ""
+    places = (f"at turn {turn} on {_numbered(numbers)}" for turn, numbers in sorted(by_turn.items()))
+    return f" It first fails {', and '.join(places)}."
+
+
+def _numbered(numbers: Sequence[int]) -> str:
+    *others, last = map(str, numbers)
+    if len(others) >= _NUMBERS_SHOWN:
+        others, last = others[:_NUMBERS_SHOWN], f"{len(numbers) - _NUMBERS_SHOWN} more"
+    return f"inputs {', '.join(others)} and {last}" if others else f"input {last}"
+
+
 def _conclude(rows: Sequence[Row], live: bool, has_rubrics: bool) -> tuple[str | None, str]:
+    """The winner, and how sure the differences are."""
     count = len(rows)
     if any(row.not_run for row in rows):
-        return None, "No winner: the run is not finished."
+        return None, "The run is not finished, so this may change."
     if not any(row.rates for row in rows):
-        unchecked = "the mock cannot judge a rubric" if has_rubrics else "nothing was expected of the replies"
-        why = "no reply was judged" if any(row.errors for row in rows) else unchecked
-        return None, f"No winner: {why}."
+        if any(row.errors for row in rows):
+            return None, "No reply was judged, so there are no pass rates."
+        why = "The mock cannot judge a rubric" if has_rubrics else "Nothing was expected of the replies"
+        return None, f"{why}, so there are no pass rates."
     if count == 1:
         return None, "There is one variant, so nothing is compared."
     duels = {(one.name, other.name): duel(one.rates, other.rates) for one, other in permutations(rows, 2)}
-    pair, widest = min(duels.items(), key=lambda item: (item[1].chance, -item[1].better))
-    if not widest.better:
-        if any(not row.rates for row in rows):
-            return None, "No winner: a variant has no reply to judge."
-        return None, "No winner: the variants did equally well on every input."
+    (one, other), widest = min(duels.items(), key=lambda item: (item[1].chance, -item[1].better))
+    shared = min(each.better + each.worse + each.tied for each in duels.values())
+    if not (widest.better or shared):
+        return None, "A variant has no reply to judge, so it cannot be compared."
     if not live:
-        return None, f"No winner: only a real model can name one. On the mock, {_tally(*pair, widest)}"
-    clear = {pair: each for pair, each in duels.items() if each.is_clear(count)}
+        return None, "Only a real model can say which is better."
+    if not widest.better:
+        return None, (
+            f"That does not show that they are alike: after {counted(shared, 'input')}, they could still "
+            f"differ on up to {unseen_share(shared):.0%} of inputs like these."
+        )
+    clear = [pair for pair, each in duels.items() if each.is_clear(count)]
     for row in rows:
-        won = [_tally(*pair, each) for pair, each in clear.items() if pair[0] == row.name]
-        if len(won) == count - 1:
-            return row.name, f"{row.name} wins, by more than chance would explain. {' '.join(won)}"
+        if sum(better == row.name for better, _ in clear) == count - 1:
+            return row.name, f"{row.name} wins, by more than chance would explain."
     if clear:
-        ahead = " ".join(_tally(*pair, each) for pair, each in clear.items())
-        return None, f"No single winner, but these differences are more than noise. {ahead}"
-    needed = inputs_needed(count)
-    return None, (
-        f"No winner: the difference is within noise. {_tally(*pair, widest)} A winner must be better on "
-        f"at least {needed} inputs and seldom worse. Add inputs: repeats do not count as more."
+        ahead = ", and ".join(f"{better} beats {worse}" for better, worse in clear)
+        return None, f"{ahead}, by more than chance would explain. None is clearly the best."
+    if widest.better == widest.worse:
+        return (
+            None,
+            f"{one} and {other} are each better on {counted(widest.better, 'input')}, so neither leads.",
+        )
+    more = widest.inputs_to_settle(count, MAX_INPUTS)
+    needed = (
+        f"About {counted(more, 'more input')}" if more else f"It would take over {MAX_INPUTS} more inputs"
     )
-
-
-def _tally(one: str, other: str, result: Duel) -> str:
-    total = result.better + result.worse + result.tied
-    return (
-        f"“{one}” did better than “{other}” on {result.better} of {counted(total, 'input')}, "
-        f"and worse on {result.worse}."
+    chance = 2 * float(widest.chance)
+    odds = f" Chance alone gives such a lead {chance:.0%} of the time." if chance < 1 else ""
+    return None, (
+        f"{one} leads {other}, but there are too few inputs to be sure.{odds} "
+        f"{needed} like these {'would settle' if more else 'to settle'} it."
     )
 
 
@@ -150,31 +240,48 @@ _COLUMNS = (
         "first_token_seconds",
         "seconds",
     ),
-    *("vars", "images", "judge_cost_usd"),
+    *("vars", "images", "judge_cost_usd", "turn", "input_number"),
 )
 
 
+def _record(run: Run, trial: Trial, result: Result, turn: int) -> dict[str, object]:
+    experiment, usage = run.experiment, result.usage
+    variant, case = experiment.variants[trial.variant], experiment.inputs[trial.input]
+    asked = experiment.asked(case)[turn - 1]
+    values = (
+        *(variant.name, experiment.value("model", variant), run.heading.live),
+        *(asked.text, trial.repeat + 1, outcome_of(result)),
+        *(result.error or " ".join(result.misses), result.reply, result.remark),
+        *(usage.input, usage.cached, usage.output, result.standing, result.cost),
+        *(result.first_token_seconds, result.seconds),
+        *(dict(case.vars), [each.name or each.sha256 for each in asked.media], result.judge_cost, turn),
+    )
+    return dict(zip(_COLUMNS, (*values, trial.input + 1), strict=True))
+
+
+def _turn_records(run: Run, trial: Trial, result: Result) -> list[dict[str, object]]:
+    return [_record(run, trial, each, turn) for turn, each in enumerate(result.by_turn, 1)]
+
+
 def trial_records(run: Run) -> list[dict[str, object]]:
-    experiment, records = run.experiment, []
-    for trial, result in sorted(run.results.items()):
-        variant, usage = experiment.variants[trial.variant], result.usage
-        case = experiment.inputs[trial.input]
-        values = (
-            *(variant.name, experiment.value("model", variant), run.heading.live),
-            *(experiment.asked(case).text, trial.repeat + 1, outcome_of(result)),
-            *(result.error or " ".join(result.misses), result.reply, result.remark),
-            *(usage.input, usage.cached, usage.output, result.standing, result.cost),
-            *(result.first_token_seconds, result.seconds),
-            *(dict(case.vars), [each.name or each.sha256 for each in case.images], result.judge_cost),
-        )
-        records.append(dict(zip(_COLUMNS, values, strict=True)))
-    return records
+    """Each has its last reply, and the totals of its turns."""
+    return [
+        _record(run, trial, result, len(result.by_turn))
+        | {
+            "failed_turn": result.failed_turn,
+            "turns": _turn_records(run, trial, result) if result.turns else [],
+        }
+        for trial, result in sorted(run.results.items())
+    ]
 
 
 def results_csv(run: Run) -> bytes:
+    """A row for each reply."""
+
     def cell(value: object) -> object:
         if isinstance(value, dict | list):
             return json.dumps(value, ensure_ascii=False) if value else ""
         return value
 
-    return as_csv(_COLUMNS, (list(map(cell, record.values())) for record in trial_records(run)))
+    records = (each for item in sorted(run.results.items()) for each in _turn_records(run, *item))
+    return as_csv(_COLUMNS, (list(map(cell, record.values())) for record in records))

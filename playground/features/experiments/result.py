@@ -1,12 +1,14 @@
-"""A Result: one trial's reply, whether it passed, and what it took."""
+"""A Result: one turn's reply or a whole trial's, whether it passed, and what it took."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from playground.core.billing import Standing, Usage, total_cost
-from playground.core.call import Call, Turn
+from playground.core.call import Call, RequestFingerprint, Turn
 from playground.core.errors import Fault
+from playground.core.message import Message
+from playground.core.note import Note
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +31,56 @@ class Result:
     """Of the call that wrote the reply."""
     seconds: float = 0
     call_id: str = ""
+    uncached_cost: Decimal | None = None
+    """What it would have cost with no prompt cache."""
     judge_call_ids: tuple[str, ...] = ()
     judge_cost: Decimal | None = Decimal(0)
     """Of judging its rubrics. That is no part of what the variant costs to run."""
+    turns: tuple["Result", ...] = ()
+    """Those that it sums up, for a scripted conversation."""
+
+    @property
+    def by_turn(self) -> tuple["Result", ...]:
+        return self.turns or (self,)
+
+    @property
+    def failed_turn(self) -> int | None:
+        """The first, counted from 1."""
+        return next((at for at, each in enumerate(self.by_turn, 1) if each.passed is False), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """The turns that a trial has finished, with all that it needs to carry on from them."""
+
+    results: tuple[Result, ...] = ()
+    messages: tuple[Message, ...] = ()
+    """Those after its opening."""
+    notes: tuple[Note, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    fingerprint: RequestFingerprint | None = None
+    error: str = ""
+    """Why it got no further."""
+
+
+def summed(turns: Sequence[Result]) -> Result:
+    """A conversation that has failed a turn has failed, whatever becomes of its later ones."""
+    last, checked = turns[-1], [each.passed for each in turns if each.passed is not None]
+    standings = {each.standing for each in turns if each.usage.input}
+    return replace(
+        last,
+        passed=False if False in checked else True if checked and not last.error else None,
+        misses=tuple(f"Turn {at}: {miss}" for at, each in enumerate(turns, 1) for miss in each.misses),
+        error=last.error and f"Turn {len(turns)}: {last.error}",
+        usage=sum((each.usage for each in turns), Usage()),
+        standing=standings.pop() if len(standings) == 1 else "estimated",
+        cost=total_cost(each.cost for each in turns),
+        uncached_cost=total_cost(each.uncached_cost for each in turns),
+        seconds=sum(each.seconds for each in turns),
+        judge_call_ids=tuple(id for each in turns for id in each.judge_call_ids),
+        judge_cost=total_cost(each.judge_cost for each in turns),
+        turns=tuple(turns),
+    )
 
 
 def measured(turn: Turn, calls: Sequence[Call]) -> Result:
@@ -52,6 +101,10 @@ def measured(turn: Turn, calls: Sequence[Call]) -> Result:
         first_token_seconds=last.first_token_seconds if last else None,
         seconds=sum(call.seconds or 0 for call in calls),
         call_id=last.id if last else "",
+        uncached_cost=total_cost(
+            call.prices.cost(Usage(call.usage.input, output=call.usage.output)) if call.prices else None
+            for call in calls
+        ),
     )
 
 

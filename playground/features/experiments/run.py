@@ -1,16 +1,18 @@
 """A Run: an experiment as it was when started, and the Results that it has so far. Both are stored."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from playground.core.billing import dollars, total_cost
 from playground.core.errors import StoreError
-from playground.core.message import new_id
+from playground.core.message import Message, ToolCall, new_id
+from playground.core.note import Note
+from playground.features.experiments.checking import check
 from playground.features.experiments.experiment import Experiment, Trial
-from playground.features.experiments.result import Result
-from playground.features.experiments.trial import scratch_for
+from playground.features.experiments.result import Branch, Result
+from playground.features.experiments.trial import Question, opening_of, script_of
 from playground.store import Scratch, Workspace
 from playground.text.wording import counted
 
@@ -44,16 +46,45 @@ class Run:
         """Only one run at a time is made in a lane."""
         return self.workspace.id
 
-    def chat_for(self, trial: Trial) -> Scratch:
-        experiment = self.experiment
-        variant, case = experiment.variants[trial.variant], experiment.inputs[trial.input]
-        return scratch_for(experiment, variant, case, self.workspace, self.heading.billed_to)
+    def check(self) -> None:
+        check(self.experiment)
+
+    def trials(self) -> list[Trial]:
+        return self.experiment.trials()
 
     def remaining(self) -> list[Trial]:
         """Trials not yet made, then those that gave no reply to judge."""
-        trials, results = self.experiment.trials(), self.results
+        trials, results = self.trials(), self.results
         failed = [trial for trial in trials if trial in results and results[trial].error]
         return [trial for trial in trials if trial not in results] + failed
+
+    def opening(self, trial: Trial, branch: Branch) -> Scratch:
+        """The conversation before the trial's script, which knows the Turns of `branch`."""
+        experiment = self.experiment
+        variant, case = experiment.variants[trial.variant], experiment.inputs[trial.input]
+        setup = replace(experiment.setup_of(variant), mock=replace(experiment.setup.mock, words_per_second=0))
+        notes = [Note("facts", text) for text in experiment.facts]
+        messages, billed_to = opening_of(experiment, variant, case), self.heading.billed_to
+        return Scratch(self.workspace, billed_to, messages, setup, notes, experiment.documents, branch.turns)
+
+    def script(self, trial: Trial) -> Sequence[Question]:
+        experiment = self.experiment
+        return script_of(experiment, experiment.variants[trial.variant], experiment.inputs[trial.input])
+
+    def asked_at(self, question: Question, chat: Scratch) -> float:
+        """For the mock's cache. A pause between stopping and resuming is no part of the conversation."""
+        return chat.calls[-1].at if chat.calls else 0
+
+    def recorded_result(self, call: ToolCall) -> Message | None:
+        """What answered a tool call like this one before, for a tool that cannot be run here."""
+        return None
+
+    def branch(self, trial: Trial) -> Branch:
+        return self.workspace.get(_results_of(self.heading.id), f"branch-{_key(trial)}", Branch) or Branch()
+
+    def save_branch(self, trial: Trial, branch: Branch) -> None:
+        if len(branch.results) <= len(self.experiment.inputs[trial.input].earlier):
+            self._put(_results_of(self.heading.id), f"branch-{_key(trial)}", branch)
 
     def spent(self) -> Decimal | None:
         """On every call, those that were cancelled or made again included. None if a price is unknown."""
@@ -75,7 +106,9 @@ class Run:
 
     def save(self, trial: Trial, result: Result) -> None:
         self.results = {**self.results, trial: result}
-        self._put(_results_of(self.heading.id), "-".join(map(str, trial)), result)
+        self._put(_results_of(self.heading.id), _key(trial), result)
+        if result.turns and not result.error:
+            self.workspace.drop(_results_of(self.heading.id), f"branch-{_key(trial)}")
 
     def save_heading(self, heading: Heading) -> None:
         self.heading = heading
@@ -85,7 +118,7 @@ class Run:
         if self.workspace.open(self.heading.billed_to) is None:
             # A trial that was under way must not write itself back into an erased workspace.
             raise StoreError("This run's data was deleted while it ran. Start it again.")
-        self.workspace.put(kind, key, value, of=[self.experiment.chat_id])
+        self.workspace.put(kind, key, value, of=self.experiment.sources)
 
     def prepare(self) -> None:
         """Readies it to be carried on, even if its conversation was deleted or restored under a new id."""
@@ -93,9 +126,9 @@ class Run:
             title=f"Experiment: {self.experiment.name}",
             setup=self.experiment.setup,
             kind="experiment",
-            of=self.experiment.chat_id,
+            of=self.experiment.sources,
         )
-        self.workspace.put(_EXPERIMENTS, self.heading.id, self.experiment, of=[self.experiment.chat_id])
+        self.workspace.put(_EXPERIMENTS, self.heading.id, self.experiment, of=self.experiment.sources)
         self.save_heading(replace(self.heading, billed_to=billed.id, halted=""))
 
     def delete(self) -> None:
@@ -138,8 +171,12 @@ def _stored(workspace: Workspace, heading: Heading, experiment: Experiment) -> I
     kind = _results_of(heading.id)
     keys = set(workspace.keys(kind))
     for trial in experiment.trials():
-        if (key := "-".join(map(str, trial))) in keys and (result := workspace.get(kind, key, Result)):
+        if _key(trial) in keys and (result := workspace.get(kind, _key(trial), Result)):
             yield trial, result
+
+
+def _key(trial: Trial) -> str:
+    return "-".join(map(str, trial))
 
 
 def _results_of(id: str) -> str:

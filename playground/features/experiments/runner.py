@@ -9,12 +9,11 @@ from playground.core.errors import InputError, StoreError
 from playground.core.job import Job
 from playground.core.model import Model
 from playground.engine import Access
-from playground.features.experiments.checking import check
 from playground.features.experiments.experiment import Trial
 from playground.features.experiments.result import Result
 from playground.features.experiments.run import Run
-from playground.features.experiments.trial import access_for, send_trial
-from playground.mock import MockState
+from playground.features.experiments.sending import send_trial
+from playground.features.experiments.trial import access_for
 from playground.store import Workspace
 
 CONCURRENCY = 4
@@ -32,13 +31,12 @@ class ExperimentJob(Job):
     def __init__(self, run: Run, access: Access, concurrency: int) -> None:
         super().__init__(run.lane)
         self.run = run
-        # A mock's prompt cache starts empty and is filled in one order, so that its costs repeat.
-        self._access = replace(access, mock_state=MockState())
+        self._access = access
         self._threads = concurrency if access.live else 1
         self._queue = deque(run.remaining())
         self._failures = 0
         self._lock = threading.Lock()
-        self.total = len(run.experiment.trials())
+        self.total = len(run.trials())
         self.finished = self.total - len(self._queue)
 
     def prepare(self) -> None:
@@ -66,8 +64,7 @@ class ExperimentJob(Job):
             if self.error or self.cancel.is_set() or not self._queue:
                 return self._retire()
             trial, alone = self._queue.popleft(), self._threads == 1
-        run = self.run
-        result = send_trial(run.experiment, trial, run.chat_for(trial), self._access, self.cancel)
+        result = send_trial(self.run, trial, self._access, self.cancel)
         with self._lock:
             if result and result.refused and not alone:
                 # A cap also counts what other threads' calls could cost. With fewer at once, it may fit.
@@ -96,15 +93,12 @@ class ExperimentJob(Job):
 
 def start(run: Run, access: Access, concurrency: int = CONCURRENCY) -> ExperimentJob:
     """Starts a new run, or carries on with an old one. If it raises, nothing was sent."""
-    experiment = check(run.experiment)
+    run.check()
     if access.live != run.heading.live:
         began = "a real model" if run.heading.live else "the mock"
         raise InputError(f"This run began on {began}, and the two cannot be mixed. Switch to {began} first.")
-    names = [experiment.value("model", each) for each in experiment.variants]
-    if experiment.has_rubrics:
-        names.append(experiment.judge_model)
-    for name in names if access.live else ():
-        own, model = access_for(experiment, name, access), Model.parse(name)
+    for name in run.experiment.models if access.live else ():
+        own, model = access_for(run.experiment, name, access), Model.parse(name)
         if not own.borrows(model):  # Asking for a lent key would use up one of the visitor's requests.
             own.endpoint(own.target(model, run.workspace.settings()))
     return ExperimentJob(run, access, max(1, min(concurrency, MAX_CONCURRENCY))).start()

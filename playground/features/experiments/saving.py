@@ -37,6 +37,7 @@ def write_experiment(experiment: Experiment) -> str:
         ],
         "inputs": list(map(_written_input, experiment.inputs)),
         "expect": _written(experiment.expect),
+        "always": _written(experiment.always),
         "facts": list(experiment.facts),
         "documents": [asdict(document) for document in experiment.documents],
         "setup": rest or usual,
@@ -52,16 +53,22 @@ def write_experiment(experiment: Experiment) -> str:
 
 
 def _written_input(case: Input) -> object:
-    images = [data_url(each) for each in case.images]
-    rest = {"vars": dict(case.vars), "images": images, "expect": _written(case.expect)}
-    fields = {name: value for name, value in {"input": case.text, **rest}.items() if value}
-    return fields if any(rest.values()) else case.text
+    fields: dict[str, object] = {"vars": dict(case.vars)}
+    if case.earlier:
+        fields["turns"] = list(map(_written_input, case.turns))
+    else:
+        images = list(map(data_url, case.images))
+        fields = {"input": case.text, **fields, "images": images, "expect": _written(case.expect)}
+        fields["pinned"] = case.pinned
+    fields = {name: value for name, value in fields.items() if value}
+    return fields if fields.keys() - {"input"} else case.text
 
 
 def _written(expectations: Sequence[Expectation]) -> dict[str, Any]:
     written = {}
     for kind in dict.fromkeys(each.kind for each in expectations):
         texts = [each.value for each in expectations if each.kind == kind]
-        values: list[Any] = [int(text) for text in texts] if kind.startswith(("max_", "min_")) else texts
+        is_length = kind.startswith(("max_", "min_"))
+        values = [int(text) if is_length and text.isdecimal() else text for text in texts]
         written[kind] = True if not KINDS[kind].example else values[0] if len(values) == 1 else values
     return written

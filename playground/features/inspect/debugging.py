@@ -1,8 +1,8 @@
-"""Debugging one instruction: what competes with it, one thing to change, and both versions sent."""
+"""Debugging one instruction: what competes with it, and one thing to change."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -10,13 +10,11 @@ from playground.analysis.checks import edits, reading_of
 from playground.analysis.explaining import RequestPart
 from playground.analysis.finding import Fix
 from playground.analysis.numbering import AS_LISTED, Numbering
-from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, check_size
-from playground.engine import Access, calls_of, finish_turn
 from playground.features.inspect.inspection import Inspection
-from playground.store import Chat, Scratch
+from playground.store import Chat
 from playground.text.instructions import folded
 from playground.text.requirements import Requirement, requirements
 from playground.text.search import terms
@@ -43,12 +41,6 @@ class Suspect:
     @property
     def requirements(self) -> tuple[Requirement, ...]:
         return requirements(folded(self.text))
-
-
-@dataclass(frozen=True, slots=True)
-class TrialReply:
-    turn: Turn
-    calls: tuple[Call, ...]
 
 
 class Versions(NamedTuple):
@@ -170,24 +162,3 @@ def versions_of(conversation: Conversation, fix: Fix, question: str = "") -> Ver
         raise InputError("There is no question to ask again. Type one to send with both versions.")
     after = fix.edit(before := conversation.upto(length))
     return Versions(before, after, Conversation([*after, *conversation[length:]]))
-
-
-def send_both(
-    chat: Chat, access: Access, inspection: Inspection, versions: Versions
-) -> tuple[TrialReply, TrialReply]:
-    """As it is, then as changed. Both are billed to `chat`, whose messages stay as they were."""
-    if versions.after == versions.before:
-        raise InputError("Nothing is changed yet, so both versions are the same. Change one thing first.")
-    setup = replace(
-        inspection.setup, stored_transcript=False, mock=replace(inspection.setup.mock, words_per_second=0)
-    )
-
-    def send(conversation: Conversation) -> TrialReply:
-        # A copy, so that the trial's reply is not appended to the log that the real conversation shares.
-        trial = Scratch(
-            chat.workspace, chat.id, Conversation(conversation), setup, inspection.notes, inspection.documents
-        )
-        turn = finish_turn(trial, None, access)
-        return TrialReply(turn, tuple(calls_of(trial, turn)))
-
-    return send(versions.before), send(versions.after)

@@ -1,6 +1,6 @@
 """Under the list: how the last turn ended, the chat box, and the commands for the whole list."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +10,7 @@ from playground.core.call import Turn
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.media import MAX_MEDIA_BYTES, Media
+from playground.core.message import Message
 from playground.features.chat.attaching import FILE_TYPES, read_attachment, user_message
 from playground.store import Chat
 from playground.ui import state
@@ -34,7 +35,7 @@ def show_composer(view: ChatView, editors: Collection[str] = EDITORS) -> None:
     """`editors` names the buttons to offer beside Send and Undo."""
     chat = view.chat
     with st.container(key="ending"), notices.shown_here():
-        _show_outcome(view)
+        show_outcome(view)
     show_box(chat)
     with st.container(horizontal=True, gap="xsmall", key="commands"):
         command = partial(st.button, size="small")
@@ -85,7 +86,7 @@ def _show_editors(chat: Chat, editors: Collection[str]) -> None:
         command("Edit as JSON", on_click=editor.open_editor, args=(chat, editor.WHOLE_LIST))
 
 
-def _show_outcome(view: ChatView) -> None:
+def show_outcome(view: ChatView) -> None:
     worker = latest_worker(view.chat)
     if worker and worker.put_back:
         position, restored = worker.put_back
@@ -153,7 +154,8 @@ def _retry(chat: Chat, position: int, seen: Conversation, is_staged: bool) -> No
     regenerate(chat, position, seen)
 
 
-def show_box(chat: Chat) -> None:
+def show_box(chat: Chat, deliver: Callable[[Message], object] | None = None) -> None:
+    """`deliver` sends a message in place of the usual way."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="still-attached"):
         for media in (held := _held(chat)).values():
             st.button(
@@ -172,7 +174,7 @@ def show_box(chat: Chat) -> None:
         file_type=FILE_TYPES,
         max_upload_size=min(most_mb, hosting.upload_mb) if hosting.shared else most_mb,
         on_submit=_submit,
-        args=(chat,),
+        args=(chat, deliver or (lambda message: send(chat, [message]))),
     )
 
 
@@ -182,7 +184,7 @@ def _held(chat: Chat) -> dict[str, Media]:
     return held
 
 
-def _submit(chat: Chat) -> None:
+def _submit(chat: Chat, deliver: Callable[[Message], object]) -> None:
     draft, held, refusals = st.session_state.draft, _held(chat), []
     for file in draft.files:
         try:
@@ -193,7 +195,7 @@ def _submit(chat: Chat) -> None:
     try:
         if refusals:
             raise InputError(" ".join(refusals[:3]))
-        send(chat, [user_message(draft.text, list(held.values()), chat.conversation)])
+        deliver(user_message(draft.text, list(held.values()), chat.conversation))
         held.clear()
     except PlaygroundError as error:
         st.session_state.draft = draft.text

@@ -78,7 +78,7 @@ def _draw_current(chat: Chat) -> None:
         st.caption(
             "Text that you deleted or edited away, such as a password, is still in this conversation's "
             "calls, summaries and undo history, and in experiments started from it. This erases it from "
-            "those for good, with any removed rules file and the system prompts of discarded tries. "
+            "those for good, with any removed rules file and any version that you have not kept. "
             "First delete any reply that repeats it. A fork has its own copy."
             + (" Links to this conversation are revoked." if state.visit().hosting.shared else "")
         )

@@ -1,5 +1,6 @@
 """The list: each message, what becomes of it in the next call, and the buttons that change it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +12,7 @@ from playground.core.errors import InputError
 from playground.core.model import DEFAULT_MODEL, Model
 from playground.features.chat.starters import Example, examples, is_untouched
 from playground.store import Chat
+from playground.store.copies import VERSIONS
 from playground.ui import state
 from playground.ui.chat.editor import open_editor
 from playground.ui.chat.rows import rows_html
@@ -51,6 +53,17 @@ def show_messages(view: ChatView, welcome: bool = True) -> None:
             show_live_reply(view.worker, view.revision)
 
 
+def side_by_side(view: ChatView) -> Callable[[], None] | None:
+    """What takes the place of the list and all beside it, while the conversation has other versions."""
+    if view.chat.id not in view.chat.workspace.keys(VERSIONS):
+        return None
+    from playground.features.experiments.side_by_side import SideBySide  # Slow to load.
+    from playground.ui.chat.versions import show_versions
+
+    versions = SideBySide.open(view.chat)
+    return partial(show_versions, view, versions) if versions else None
+
+
 def _act(chat: Chat, seen: Conversation, action: str) -> None:
     verb, _, target = action.partition(":")
     if verb == "call":
@@ -67,10 +80,11 @@ def _act(chat: Chat, seen: Conversation, action: str) -> None:
 
         open_why(chat, target)
     elif verb == "try":
-        from playground.ui.chat.alternatives import open_alternatives  # Slow to load.
+        from playground.features.experiments.side_by_side import SideBySide  # Slow to load.
+        from playground.ui.chat.versions import ask_what_to_change
 
-        if (at := seen.position(target)) is not None:
-            open_alternatives(chat, seen, at)
+        if (at := chat.conversation.position(target)) is not None:
+            ask_what_to_change(SideBySide.open(chat) or SideBySide.at(chat, at))
     elif (at := chat.conversation.position(target)) is not None:
         _act_on_message(chat, verb, target, at)
     elif verb != "delete":

@@ -8,6 +8,7 @@ from html import escape
 import streamlit as st
 
 from playground.analysis.diff import Change
+from playground.analysis.ledger import Ledger
 from playground.core.billing import DAYS_IN_MONTH, MAX_PER_DAY, USUAL_PER_DAY, dollars
 from playground.core.call import Call
 from playground.features.chat.growth import a_month
@@ -21,7 +22,7 @@ from playground.ui.widgets.call import changes_html
 from playground.ui.widgets.choices import PER_DAY, recall, remembered
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.dialogs import close, open_dialog
-from playground.ui.widgets.text import literal
+from playground.ui.widgets.text import counted, literal
 
 
 def show_watch(view: ChatView, protocols: bool = False) -> None:
@@ -88,6 +89,12 @@ def show_totals(view: ChatView) -> None:
         broke = f" The cache missed because {reply.prefix_break}." if reply.prefix_break else ""
         line = escape(f"Cached: {reply.usage.cached:,} of {reply.usage.input:,} input tokens.{broke}")
         html += f'<div class="cp-quiet cp-cache-line">{line}</div>'
+    for live, kind in ((True, "real"), (False, "simulated")):
+        if aside := [call for call in view.chat.aside if call.live == live]:
+            said = (
+                f"Versions not kept: {counted(len(aside), 'call')}, {dollars(Ledger(aside).cost)} ({kind})."
+            )
+            html += f'<div class="cp-quiet cp-cache-line">{said} They are in no other figure.</div>'
     html += "".join(notices.as_html(text, "warning") for text in (reply.warning, _spend_alert(view)) if text)
     if html:
         box.html(html)

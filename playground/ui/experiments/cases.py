@@ -1,164 +1,183 @@
-"""Steps 2 and 3: the test inputs, and what the replies must do."""
+"""Step 2: one table of the test inputs, their variables, and what the replies must do."""
 
-import hashlib
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from html import escape
 
 import streamlit as st
 
-from playground.core.errors import InputError
-from playground.core.message import check_size
+from playground.features.experiments.checking import check_fields
 from playground.features.experiments.evidence import inputs_needed
-from playground.features.experiments.expectations import KINDS, Expectation
-from playground.features.experiments.experiment import MAX_EXPECTATIONS, MAX_INPUTS, Experiment
-from playground.features.experiments.inputs import expectations_from
-from playground.features.experiments.variables import braced
-from playground.ui.experiments.adding import add_typed, show_ways_to_add
-from playground.ui.experiments.draft import ExperimentDraft
-from playground.ui.experiments.tables import input_html
-from playground.ui.widgets.binding import bound
-from playground.ui.widgets.choices import select
-from playground.ui.widgets.clickable import clickable
+from playground.features.experiments.expectations import KINDS
+from playground.features.experiments.experiment import Input
+from playground.features.experiments.images import check_images, read_image
+from playground.features.experiments.inputs import merged, with_rows
+from playground.features.experiments.starting import with_chat
+from playground.features.experiments.table import (
+    EVERY_INPUT,
+    EVERY_REPLY,
+    MESSAGE,
+    InputTable,
+    TableRow,
+    finished,
+    pasted,
+)
+from playground.ui import state
+from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
+from playground.ui.widgets import notices
+from playground.ui.widgets.grid import GridEdit, GridRow, grid, grid_button
+from playground.ui.widgets.message_parts import media_html
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import show_errors
-from playground.ui.widgets.text import opening
+from playground.ui.widgets.text import counted, literal, opening
 
-_EVERY = "every"
+_ADDED = "experiment-columns"
+_IMAGE_BYTES = 7_000_000
+"""As base64, this much still fits in a saved file."""
+_SHEETS = ("csv", "tsv", "txt")
+_EMPTY_ROWS = 2
 
 
 def show_inputs(draft: ExperimentDraft) -> None:
     experiment = draft.experiment
-    st.markdown("**2. Test inputs**")
-    needed = inputs_needed(max(2, len(experiment.variants)))
+    table = InputTable.of(experiment)
+    columns = table.columns(experiment, st.session_state.get(_ADDED, ()))
+    st.markdown("**2. Test inputs, and what each reply must do**")
     st.caption(
-        f"Each is sent as the next user message. "
-        f"Naming a winner takes a real model and at least {needed}; the limit is {MAX_INPUTS}."
+        "Type in the table, or paste rows from a spreadsheet. With more turns, each variant has its own "
+        f"conversation. Naming a winner takes at least {inputs_needed(max(2, len(experiment.variants)))} "
+        "inputs."
     )
-    lines = [
-        f"<li><b>{at + 1}</b><span>{input_html(each, 200)}"
-        f"{_chips(each.expect, _id(each.identity))}</span>"
-        f"{_remover(f'input:{_id(each.identity)}', f'Remove input {at + 1}')}</li>"
-        for at, each in enumerate(experiment.inputs)
-    ]
-    if lines:
-        clickable(f'<ul class="cp-cases">{"".join(lines)}</ul>', "experiment-inputs", partial(_remove, draft))
-    if any(not each.text for each in experiment.inputs):
-        st.text_area(
-            "User message, for the inputs that have only variables or images",
-            height=68,
-            placeholder=f"Such as: Tell me about {_first_variable(experiment) or 'this image'}.",
-            **bound("experiment-input", experiment.input, lambda text: draft.edit(input=check_size(text))),
-        )
-    show_ways_to_add(draft)
-
-
-def _first_variable(experiment: Experiment) -> str:
-    return braced([name for each in experiment.inputs for name, _ in each.vars][:1])
-
-
-def show_expectations(draft: ExperimentDraft) -> None:
-    experiment = draft.experiment
-    st.markdown("**3. Expectations**")
-    if experiment.expect:
-        st.caption("A reply passes if it meets all of these, and any shown beside its input.")
-        clickable(_chips(experiment.expect, _EVERY), "experiment-expect", partial(_remove, draft))
-    elif any(each.expect for each in experiment.inputs):
-        st.caption("A reply passes if it meets those shown beside its input.")
-    else:
-        st.caption("With none, you get the replies side by side, but no pass rates.")
-    with st.container(horizontal=True, gap="xsmall"):
-        kind = st.selectbox(
-            "The reply",
-            list(KINDS),
-            format_func=lambda each: KINDS[each].label,
-            key="expect-kind",
-            persist_state="session",
-        )
-        scopes = {_EVERY: "Every input"} | {
-            _id(each.identity): f"{at + 1}. {opening(str(each), 40)}"
-            for at, each in enumerate(experiment.inputs)
-        }
-        if st.session_state.get("expect-for") not in scopes:
-            st.session_state["expect-for"] = _EVERY
-        save = partial(st.session_state.__setitem__, "expect-for")
-        select("For", scopes, "expect-scope", st.session_state["expect-for"], save)
-    if example := KINDS[kind].example:
-        st.text_input(
-            "Value",
-            key="expect-value",
-            persist_state="session",
-            placeholder=f"For example: {example}",
-            label_visibility="collapsed",
-        )
-    st.button("Add expectation", icon=":material/add:", on_click=show_errors(_add_expectation), args=(draft,))
-    if kind == "rubric" or experiment.has_rubrics:
+    long = [key for key in columns if key.startswith(("rubric:", "schema:"))]
+    grid(columns, _rows(table, columns), "experiment-inputs", partial(_edit, draft, columns), True, long)
+    with st.empty(), notices.shown_here():
+        check_fields(finished(experiment))
+    _show_buttons(draft, columns)
+    if experiment.has_rubrics:
         pick_model("Judge", "experiment-judge", experiment.judge_model, lambda model: draft.edit(judge=model))
-        st.caption("It reads the input and the reply. Each rubric costs one more call for each reply.")
+        st.caption("It reads the conversation and the reply. Each rubric costs one more call for each reply.")
 
 
-def _id(value: object) -> str:
-    """Rows are named by what they hold, so that a late click cannot hit the one that took its place."""
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+def _rows(table: InputTable, columns: Mapping[str, str]) -> list[GridRow]:
+    def cells(row: TableRow, *without: str) -> dict[str, str]:
+        return {key: row.cells.get(key, "") for key in columns if not key.startswith(without)}
 
-
-def _chips(expectations: Iterable[Expectation], owner: str) -> str:
-    return "".join(
-        f'<span class="cp-expectation">{escape(opening(str(each), 80))}'
-        f"{_remover(f'expect:{owner}:{_id(each)}', f'Remove {opening(str(each), 40)}')}</span>"
-        for each in expectations
-    )
-
-
-def _remover(action: str, label: str) -> str:
-    return f'<button class="cp-remove" data-action="{action}" aria-label="{escape(label)}">✕</button>'
-
-
-def _remove(draft: ExperimentDraft, action: str) -> None:
-    what, owner, *chosen = action.split(":")
-    experiment = draft.latest()
-    if what == "input":
-        draft.edit(inputs=tuple(each for each in experiment.inputs if _id(each.identity) != owner))
-    elif expect := _expected(experiment).get(owner):
-        _expect(draft, owner, tuple(each for each in expect if _id(each) not in chosen))
-
-
-def _expected(experiment: Experiment) -> dict[str, tuple[Expectation, ...]]:
-    return {_EVERY: experiment.expect} | {_id(each.identity): each.expect for each in experiment.inputs}
-
-
-def _expect(draft: ExperimentDraft, owner: str, expect: tuple[Expectation, ...]) -> None:
-    if len(expect) > MAX_EXPECTATIONS:
-        raise InputError(f"The limit is {MAX_EXPECTATIONS} expectations. Remove one first.")
-    if owner == _EVERY:
-        draft.edit(expect=expect)
-    else:
-        inputs = draft.latest().inputs
-        draft.edit(
-            inputs=tuple(
-                replace(each, expect=expect) if _id(each.identity) == owner else each for each in inputs
+    examples = {key: kind.example or "yes" for key in columns if (kind := KINDS.get(key.partition(":")[0]))}
+    hints = {key: f"Such as: {text}" for key, text in examples.items()} | {MESSAGE: "Type or paste here"}
+    rows, number, turn = [], 0, 0
+    for at, row in enumerate([*table.rows, *(TableRow() for _ in range(_EMPTY_ROWS))]):
+        number, turn = (number, turn + 1) if row.follows else (number + 1, 1)
+        name = f"input {number}" + (f", turn {turn}" if row.follows else "")
+        buttons = grid_button("turn", f"Add a turn after {name}", "+ turn") + grid_button(
+            "remove", f"Remove {name}", "✕"
+        )
+        rows.append(
+            GridRow(
+                str(at),
+                cells(row, "var:") if row.follows else cells(row),
+                [row.follows, row.pinned, [each.sha256 for each in row.images]],
+                name,
+                (f"turn {turn}" if row.follows else f"<b>{number}</b>")
+                + (" pinned" if row.pinned else "")
+                + "".join(map(media_html, row.images)),
+                buttons if at < len(table.rows) else "",
+                {} if at else hints,
             )
         )
+    has_turns, every = any(row.follows for row in table.rows), table.shared[EVERY_INPUT]
+    takes_message = (
+        every.cells[MESSAGE]
+        or any(key.startswith("var:") for key in columns)
+        or any(row.images for row in table.rows)
+    )
+    shared = [(EVERY_INPUT, "Every last reply" if has_turns else "Every input", takes_message)]
+    if has_turns or table.shared[EVERY_REPLY].cells:
+        shared.append((EVERY_REPLY, "Every reply", False))
+    for key, label, has_message in shared:
+        typed = cells(table.shared[key], "var:") if has_message else cells(table.shared[key], "var:", MESSAGE)
+        hint = {MESSAGE: "The message for rows that have none"}
+        rows.append(GridRow(key, typed, name=label.lower(), lead=label, hints=hint, kind="cp-shared"))
+    return rows
 
 
-def _add_expectation(draft: ExperimentDraft) -> None:
-    kind, owner = st.session_state["expect-kind"], st.session_state["expect-for"]
-    new = expectations_from(kind, st.session_state["expect-value"] if KINDS[kind].example else "true")
-    expected = _expected(draft.latest())
-    if owner not in expected:
-        raise InputError("That input has been removed. Choose another under For.")
-    _expect(draft, owner, tuple(dict.fromkeys((*expected[owner], *new))))
-    st.session_state["expect-value"] = ""
+def _edit(draft: ExperimentDraft, columns: Mapping[str, str], edit: GridEdit) -> None:
+    experiment = draft.unchanged("inputs", "input", "expect", "always")
+    table = InputTable.of(experiment)
+    images = {each.sha256: each for row in table.rows for each in row.images}
+    table.rows = []
+    for row in edit.rows:
+        if row.key in table.shared:
+            table.shared[row.key] = TableRow(row.cells)
+        else:
+            follows, pinned, held = row.about
+            table.rows.append(
+                TableRow(row.cells, follows, tuple(images[k] for k in held if k in images), pinned)
+            )
+    st.session_state[_ADDED] = list(columns)  # A column that is emptied stays where it is.
+    at = int(edit.row) if edit.row.isdecimal() else 0
+    if edit.action == "paste":
+        keys = list(columns)
+        experiment, remark = pasted(table, experiment, edit.text, at, keys[keys.index(edit.column) :])
+        draft.save(experiment)
+        if remark:
+            notices.later(remark, "warning")
+        return
+    if edit.action == "turn":
+        table.rows.insert(at + 1, TableRow(follows=True))
+    elif edit.action == "remove":
+        gone = table.rows.pop(at)
+        for heir in table.rows[at : at + 1]:
+            if heir.follows and not gone.follows:
+                heir.follows = False
+                heir.cells |= {key: text for key, text in gone.cells.items() if key.startswith("var:")}
+    draft.save(table.into(experiment))
 
 
-def _takes_value() -> bool:
-    """If not, the Value field is hidden, and what it still holds was meant for another kind."""
-    return bool(KINDS[st.session_state["expect-kind"]].example)
+def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
+    # An uploader gets a new key once its files are taken, so that it is empty for the next.
+    key, chat = f"experiment-files-{st.session_state.get('experiment-uploads', 0)}", state.chat()
+    with st.container(horizontal=True, gap="xsmall"):
+        kind = st.menu_button(
+            "Expect something else",
+            list(KINDS),
+            icon=":material/add:",
+            format_func=lambda each: KINDS[each].label,
+        )
+        if kind:
+            count = sum(each.startswith(f"{kind}:") for each in columns)
+            st.session_state[_ADDED] = [*columns, f"{kind}:{count + 1}"]
+            st.rerun()
+        with st.popover("From a CSV or images", icon=":material/upload:"):
+            st.file_uploader(
+                "Each row or image is one input. A column called `input` is its message, `contains` and the "
+                "like are its expectations, and one such as `city` fills `{{city}}` in any prompt.",
+                [*_SHEETS, "png", "jpg", "jpeg", "gif", "webp"],
+                accept_multiple_files=True,
+                key=key,
+                max_upload_size=upload_megabytes(),
+                on_change=show_errors(_add_files),
+                args=(draft, key),
+            )
+        if any(message.role == "user" for message in chat.conversation):
+            st.button(
+                "From this conversation",
+                icon=":material/forum:",
+                help=literal(f"Adds your turns in “{opening(chat.title, 40)}” as one input."),
+                on_click=show_errors(lambda: draft.save(with_chat(finished(draft.latest()), chat))),
+            )
+        if len(draft.experiment.inputs) > 1:
+            st.button("Remove all", type="tertiary", on_click=show_errors(lambda: draft.edit(inputs=())))
 
 
-def add_pending(draft: ExperimentDraft) -> None:
-    """What was typed but not yet added is meant to be run or saved too."""
-    add_typed(draft)
-    if st.session_state.get("expect-value", "").strip() and _takes_value():
-        _add_expectation(draft)
+def _add_files(draft: ExperimentDraft, key: str) -> None:
+    st.session_state["experiment-uploads"] = st.session_state.get("experiment-uploads", 0) + 1
+    experiment = finished(draft.latest())
+    for upload in st.session_state[key]:
+        if upload.name.lower().endswith(_SHEETS):
+            experiment, count, remark = with_rows(experiment, upload.getvalue())
+            notices.later(f"Read {counted(count, 'input')}. {remark}", "warning" if remark else "success")
+        else:
+            new = Input("", images=(read_image(upload.getvalue(), upload.name),))
+            experiment = replace(experiment, inputs=merged([*experiment.inputs, new]))
+    check_images((image for row in InputTable.of(experiment).rows for image in row.images), _IMAGE_BYTES)
+    draft.save(experiment)

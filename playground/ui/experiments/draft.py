@@ -29,6 +29,13 @@ class ExperimentDraft(Scratch):
         """Two widgets' callbacks can run in a row, and the second must build on the first."""
         return self.workspace.get(*_RECORD, Experiment) or self.experiment
 
+    def unchanged(self, *names: str) -> Experiment:
+        """The latest, for an edit that rewrites these fields whole."""
+        latest = self.latest()
+        if any(getattr(latest, name) != getattr(self.experiment, name) for name in names):
+            raise InputError("Another tab has changed this table, so your edit was not saved. Make it again.")
+        return latest
+
     def edit(self, **changes: Any) -> None:
         self.save(replace(self.latest(), **changes))
 
@@ -44,11 +51,23 @@ class ExperimentDraft(Scratch):
         before = self.latest()
         after = before.varying(factors)
         for factor in set(before.varied()) - set(factors):
-            self.workspace.put(_RECORD[0], factor, Experiment(variants=before.variants), of=[before.chat_id])
+            self.workspace.put(_RECORD[0], factor, Experiment(variants=before.variants), of=before.sources)
         for factor in set(factors) - set(before.varied()):
             if earlier := self.workspace.get(_RECORD[0], factor, Experiment):
                 after = after.restoring(factor, earlier.variants)
         self.save(after)
+
+    def follow_name(self, old: str, new: str) -> None:
+        """The values that are kept for factors that are switched off go with a variant that is renamed."""
+        for factor in set(self.workspace.keys(_RECORD[0])) & FACTORS.keys():
+            if kept := self.workspace.get(_RECORD[0], factor, Experiment):
+                names = {old: new, new: old}
+                variants = tuple(
+                    replace(each, name=names.get(each.name, each.name)) for each in kept.variants
+                )
+                self.workspace.put(
+                    _RECORD[0], factor, Experiment(variants=variants), of=self.experiment.sources
+                )
 
 
 def _changes() -> list[tuple[Experiment, Experiment]]:
@@ -59,7 +78,7 @@ def _changes() -> list[tuple[Experiment, Experiment]]:
 
 def _replace_draft(workspace: Workspace, experiment: Experiment) -> None:
     before = workspace.get(*_RECORD, Experiment)
-    workspace.put(*_RECORD, experiment, of=[experiment.chat_id])
+    workspace.put(*_RECORD, experiment, of=experiment.sources)
     if before and before != experiment:
         # Each reading has its own copy of every image, and fifty steps must not hold a hundred.
         known = {each: each for _, after in _changes()[-1:] for each in after.inputs}
@@ -86,7 +105,7 @@ def undo(workspace: Workspace) -> None:
     if workspace.get(*_RECORD, Experiment) != after:
         _changes().clear()
         raise InputError("Nothing was undone, because another tab has changed this experiment since.")
-    workspace.put(*_RECORD, before, of=[before.chat_id])
+    workspace.put(*_RECORD, before, of=before.sources)
 
 
 def open_draft(workspace: Workspace) -> ExperimentDraft | None:
@@ -98,6 +117,7 @@ def begin_draft(workspace: Workspace, experiment: Experiment) -> None:
     _replace_draft(workspace, experiment)
     for factor in FACTORS:
         workspace.drop(_RECORD[0], factor)
+    st.session_state.pop("experiment-columns", None)
     go_to(SET_UP)
 
 

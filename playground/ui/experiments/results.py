@@ -7,22 +7,22 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.features.experiments.cautions import cautions as experiment_cautions
-from playground.features.experiments.report import MOCK_CAUTION, results_csv
+from playground.features.experiments.report import MOCK_CAUTION, Summary, results_csv
 from playground.features.experiments.report import report as experiment_report
 from playground.features.experiments.run import Run, open_run
 from playground.features.experiments.run import headings as experiment_headings
 from playground.features.experiments.runner import ExperimentJob, running
-from playground.store import Workspace
+from playground.features.experiments.table import finished
 from playground.ui.experiments.draft import ExperimentDraft, begin_draft
-from playground.ui.experiments.tables import replies_html, summary_html
-from playground.ui.experiments.toolbar import launch
-from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.call import fitting_html, pick_view, show_call
+from playground.ui.experiments.replies import open_payload
+from playground.ui.experiments.tables import replies_html, summary_html, verdict_html
+from playground.ui.experiments.toolbar import launch, offer_small_model
+from playground.ui.widgets import notices
 from playground.ui.widgets.choices import select
 from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.notices import show_errors
-from playground.ui.widgets.text import counted, literal, opening, plain
+from playground.ui.widgets.text import literal, opening
 
 _REPLIES_ON_A_PAGE = 120
 
@@ -31,7 +31,7 @@ def show_results(draft: ExperimentDraft) -> None:
     if runner := running(draft.workspace):
         _show_progress(runner)
     elif run := _pick_run(draft):
-        _show_run(run)
+        _show_run(draft, run)
     else:
         notices.show("Nothing has been run yet. Press Run, above: on the mock it is free.")
 
@@ -67,7 +67,7 @@ def _pick_run(draft: ExperimentDraft) -> Run | None:
         save = partial(st.session_state.__setitem__, "experiment-shown")
         select("Run shown", labels, "experiment-pick", heading.id, save, label_visibility="collapsed")
         if run:
-            if run.experiment != draft.experiment:
+            if run.experiment != finished(draft.experiment):
                 st.button(
                     "Bring back its set-up",
                     help="This run's set-up is not the one now under Set up.",
@@ -84,7 +84,7 @@ def _pick_run(draft: ExperimentDraft) -> Run | None:
     return run
 
 
-def _show_run(run: Run) -> None:
+def _show_run(draft: ExperimentDraft, run: Run) -> None:
     report, experiment = experiment_report(run), run.experiment
     if left := run.remaining():
         why = run.heading.halted or next((each.error for each in run.results.values() if each.error), "")
@@ -95,10 +95,15 @@ def _show_run(run: Run) -> None:
                 "warning",
             )
             st.button("Run the rest", icon=":material/resume:", on_click=show_errors(launch), args=(run,))
-    said = [notices.as_html(report.verdict, "success" if report.winner else "info")]
-    cautions = ([] if run.heading.live else [MOCK_CAUTION]) + experiment_cautions(experiment)
+    shown = f"experiment-only-{run.heading.id}"
+    clickable(verdict_html(report), "experiment-verdict", partial(st.session_state.__setitem__, shown))
+    if not run.heading.live:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notices.show(MOCK_CAUTION, "warning")
+            offer_small_model(draft, experiment)
     st.html(
-        "".join(said + [notices.as_html(each, "warning") for each in cautions]) + summary_html(run, report)
+        "".join(notices.as_html(each, "warning") for each in experiment_cautions(experiment))
+        + summary_html(run, report)
     )
     spent = f"Spent on this run: {dollars(run.spent())}." if run.heading.live else ""
     spent = f"{run.judging()} {spent}" if experiment.has_rubrics else spent
@@ -108,37 +113,30 @@ def _show_run(run: Run) -> None:
             f"Tokens and cost are totals; times are medians. {spent}"
         )
     )
-    _show_replies(run)
+    _show_replies(run, report, shown)
 
 
-def _show_replies(run: Run) -> None:
+def _show_replies(run: Run, report: Summary, shown: str) -> None:
     experiment = run.experiment
-    troubled = {
-        trial.input for trial, result in run.results.items() if result.error or result.passed is False
+    troubled = {trial.input for trial, each in run.results.items() if each.error or each.passed is False}
+    choices = {
+        "all": ("All inputs", range(len(experiment.inputs))),
+        "troubled": ("With a failure or an error", sorted(troubled)),
     }
-    inputs = list(range(len(experiment.inputs)))
-    size = max(1, _REPLIES_ON_A_PAGE // (len(experiment.variants) * experiment.repeats))
-    with st.container(horizontal=True, vertical_alignment="center"):
+    for at, row in enumerate(report.rows):
+        choices[f"broke:{at}"] = (f"Those that {row.name} breaks", row.broke)
+        choices[f"fixed:{at}"] = (f"Those that {row.name} fixes", row.fixed)
+    labels = {key: f"{label} ({len(inputs)})" for key, (label, inputs) in choices.items() if inputs}
+    chosen = st.session_state[shown] if st.session_state.get(shown) in labels else "all"
+    inputs, turns = choices[chosen][1], max(len(each.turns) for each in experiment.inputs)
+    size = max(1, _REPLIES_ON_A_PAGE // (len(experiment.variants) * experiment.repeats * turns))
+    with st.container(horizontal=True, vertical_alignment="center", key="experiment-filter"):
         st.markdown("**Replies, side by side**", width="content")
-        if 0 < len(troubled) < len(inputs) and st.toggle(
-            f"Only the {counted(len(troubled), 'input')} with a failure or an error"
-        ):
-            inputs = sorted(troubled)
+        save = partial(st.session_state.__setitem__, shown)
+        select(
+            "Inputs shown", labels, "experiment-only", chosen, save, label_visibility="collapsed", width=280
+        )
         pages = -(-len(inputs) // size)
         page = st.pagination(pages, key=f"experiment-page-{run.heading.id}-{pages}") if pages > 1 else 1
     html = replies_html(run, inputs[(page - 1) * size : page * size])
-    clickable(html, "experiment-replies", partial(_open_payload, run.workspace))
-
-
-def _open_payload(workspace: Workspace, call_id: str) -> None:
-    dialogs.open_dialog(
-        "What was sent, and what came back", partial(_draw_payload, workspace, call_id), "large"
-    )
-
-
-def _draw_payload(workspace: Workspace, call_id: str) -> None:
-    body, call = workspace.body(call_id), workspace.call(call_id)
-    assert call
-    st.html(fitting_html(call.remarks) + plain(call.reply.text if call.reply else "There was no reply."))
-    view = pick_view("experiment-view", views=("Payload", "Details", "Copy"))
-    show_call(view, call, lambda: body, None, list)
+    clickable(html, "experiment-replies", partial(open_payload, run.workspace))

@@ -4,24 +4,31 @@ from dataclasses import replace
 
 import streamlit as st
 
-from playground.features.experiments.experiment import Experiment, from_chat
+from playground.features.experiments.experiment import Experiment
 from playground.features.experiments.file import read_experiment
-from playground.features.experiments.ready_made import READY_MADE, STARTER, ready_made
+from playground.features.experiments.starting import BLANK, READY_MADE, from_chat, ready_made, with_chat
+from playground.features.experiments.table import finished
 from playground.ui import state
-from playground.ui.experiments.draft import begin_draft, upload_megabytes
+from playground.ui.experiments.draft import begin_draft, open_draft, upload_megabytes
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal, opening
 
 
 def show_starts() -> None:
     chat = state.chat()
+    about = "Write two prompts, and paste in some inputs."
+    starts = [("Your own prompts", about, "Start", BLANK.with_model(chat.setup.model))]
     if chat.conversation:
-        size = counted(len(chat.conversation), "message")
-        about = f"Vary the system prompt, policy or model of “{opening(chat.title, 40)}” ({size})."
-        starts = [("The current conversation", about, "Start from it", from_chat(chat))]
-    else:
-        about = "The current conversation is empty, so begin with two short system prompts, and edit them."
-        starts = [("Your own prompts", about, "Start", ready_made(STARTER).with_model(chat.setup.model))]
+        draft, title = open_draft(chat.workspace), opening(chat.title, 40)
+        if draft:
+            about = f"Adds your turns in “{title}” to what you have."
+            experiment = with_chat(finished(draft.experiment), chat)
+        else:
+            about, experiment = (
+                f"Send your turns in “{title}” again, with something changed.",
+                from_chat(chat),
+            )
+        starts.append(("This conversation", about, "Start from it", experiment))
     starts += [
         (each.name, each.about, "Open", each.with_model(chat.setup.model))
         for each in map(ready_made, READY_MADE)
@@ -42,7 +49,9 @@ def show_starts() -> None:
 
 
 def draw_restart() -> None:
-    st.caption("This replaces what is under Set up, which Undo brings back. Earlier runs stay under Results.")
+    st.caption(
+        "A new one replaces what is under Set up, which Undo brings back. Earlier runs stay under Results."
+    )
     show_starts()
 
 

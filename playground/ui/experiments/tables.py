@@ -1,4 +1,4 @@
-"""A run's two tables as HTML: a row for each variant, and the replies side by side."""
+"""A run as HTML: its verdict, a row for each variant, and the replies side by side."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -7,22 +7,37 @@ from html import escape
 from markupsafe import Markup
 
 from playground.core.billing import dollars
-from playground.features.experiments.experiment import Experiment, Input, Trial, Variant
+from playground.features.experiments.experiment import Experiment, Trial, Variant
 from playground.features.experiments.factors import FACTORS, PARAMETER_FACTORS
-from playground.features.experiments.report import Row, Summary, outcome_of
-from playground.features.experiments.result import Result
+from playground.features.experiments.report import Row, Summary
 from playground.features.experiments.run import Run
 from playground.text.table import table_html
 from playground.ui.experiments.parameters import as_text
+from playground.ui.experiments.replies import Reply, asked_html, turns_html
 from playground.ui.experiments.variants import POSITIONS
-from playground.ui.widgets.message_parts import media_html
-from playground.ui.widgets.text import counted, opening, plain
+from playground.ui.widgets.text import counted, opening
 
-_REPLY_CHARACTERS = 2_000
 _WORDS_COMPARED = 600
 _STRETCHES_SHOWN = 12
 _VALUES_SHOWN = 6
-_MARKS = {"passed": "✓ passed", "failed": "✕ failed", "error": "! no reply to judge", "unchecked": ""}
+
+
+def verdict_html(report: Summary) -> str:
+    def link(action: str, inputs: Sequence[int], verb: str) -> str:
+        label = f"Show the {counted(len(inputs), 'input')} that it {verb}"
+        return (
+            f' <button class="cp-link" data-action="{action}" data-shows=".st-key-experiment-filter">{label}'
+            "</button>"
+            if inputs
+            else ""
+        )
+
+    facts = (
+        f"<p><b>{escape(fact)}</b>{link(f'broke:{at}', row.broke, 'breaks')}"
+        f"{link(f'fixed:{at}', row.fixed, 'fixes')}</p>"
+        for at, (fact, row) in enumerate(zip(report.facts, report.rows[1:], strict=True), 1)
+    )
+    return f'<div class="cp-verdict" role="status">{"".join(facts)}<p>{escape(report.certainty)}</p></div>'
 
 
 def summary_html(run: Run, report: Summary) -> str:
@@ -45,11 +60,7 @@ def summary_html(run: Run, report: Summary) -> str:
         ]
         for row, variant in zip(report.rows, run.experiment.variants, strict=True)
     ]
-    return _table("cp-variants", header, lines)
-
-
-def _table(kind: str, header: Sequence[str], lines: Sequence[Sequence[str]]) -> str:
-    return f'<div class="cp-wide">{table_html(header, lines, kind, headed=True)}</div>'
+    return f'<div class="cp-wide">{table_html(header, lines, "cp-variants", headed=True)}</div>'
 
 
 def _difference(experiment: Experiment, variant: Variant, factor: str) -> str:
@@ -109,46 +120,31 @@ def _figures(row: Row) -> list[str]:
 
 
 def replies_html(run: Run, inputs: Sequence[int]) -> str:
-    experiment, lines = run.experiment, []
+    experiment, turns = run.experiment, []
     for at in inputs:
-        cells = [
-            _cell([run.results.get(Trial(variant, at, repeat)) for repeat in range(experiment.repeats)])
+        case = experiment.inputs[at]
+        results = [
+            [
+                result
+                for each in range(experiment.repeats)
+                if (result := run.results.get(Trial(variant, at, each)))
+            ]
             for variant in range(len(experiment.variants))
         ]
-        asked = input_html(experiment.inputs[at], 300)
-        lines.append([Markup(cell) for cell in (asked, *cells)])
-    return _table("cp-replies", ("Input", *(variant.name for variant in experiment.variants)), lines)
-
-
-def input_html(case: Input, length: int) -> str:
-    values = "".join(
-        f'<span class="cp-value"><small>{escape(opening(name, 30))}</small> '
-        f"{escape(opening(value, 80))}</span>"
-        for name, value in case.vars[:_VALUES_SHOWN]
-    )
-    more = " …" if len(case.vars) > _VALUES_SHOWN else ""
-    return f"{escape(opening(case.text, length))} {values}{more}{''.join(map(media_html, case.images))}"
-
-
-def _cell(repeats: Sequence[Result | None]) -> str:
-    """Repeats that came out alike are shown once."""
-    alike: dict[object, list[Result]] = {}
-    for result in filter(None, repeats):
-        alike.setdefault((result.reply, result.error, result.passed), []).append(result)
-    return (
-        "".join(_reply(same[0], len(same)) for same in alike.values())
-        or '<span class="cp-quiet">Not run</span>'
-    )
-
-
-def _reply(result: Result, times: int) -> str:
-    outcome = outcome_of(result)
-    why = opening(" ".join((result.error, *result.misses, result.remark)), 400)
-    text = result.reply[:_REPLY_CHARACTERS] + ("…" if len(result.reply) > _REPLY_CHARACTERS else "")
-    payload = f'<button data-action="{escape(result.call_id)}">payload</button>' if result.call_id else ""
-    payload += "".join(f'<button data-action="{escape(id)}">judge</button>' for id in result.judge_call_ids)
-    count = f"<span>{counted(times, 'time')}</span>" if times > 1 else ""
-    return (
-        f'<div class="cp-trial cp-trial-{outcome}"><header><b>{_MARKS[outcome]}</b>{count}{payload}</header>'
-        f'{plain(text)}<div class="cp-quiet">{escape(why)}</div></div>'
-    )
+        values = "".join(
+            f'<span class="cp-value"><small>{escape(opening(name, 30))}</small> {escape(opening(value, 80))}'
+            "</span>"
+            for name, value in case.vars[:_VALUES_SHOWN]
+        )
+        for turn, asked in enumerate(experiment.asked(case)):
+            place = f"Input {at + 1}" + (f", turn {turn + 1}" if case.earlier else "")
+            cells = [
+                [
+                    Reply(each.by_turn[turn], bool(each.turns) and each.failed_turn == turn + 1)
+                    for each in repeats
+                    if turn < len(each.by_turn)
+                ]
+                for repeats in results
+            ]
+            turns.append((asked_html(place, asked) + ("" if turn else values), cells))
+    return turns_html([escape(each.name) for each in experiment.variants], turns)

@@ -1,6 +1,7 @@
 """The row above an experiment: its name, its model, its file, and the button that runs it."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.core.model import SMALL_MODEL, Model
 from playground.engine import Access
 from playground.features.experiments.cautions import cautions
 from playground.features.experiments.checking import check
@@ -22,15 +24,16 @@ from playground.features.experiments.experiment import (
 from playground.features.experiments.run import Run, headings, new_run, open_run
 from playground.features.experiments.runner import CONCURRENCY, running, start
 from playground.features.experiments.saving import write_experiment
+from playground.features.experiments.table import finished
 from playground.ui import state
 from playground.ui.chat.toolbar import show_model_button
-from playground.ui.experiments.cases import add_pending
 from playground.ui.experiments.draft import RESULTS, SET_UP, ExperimentDraft, can_undo, go_to, undo
 from playground.ui.experiments.starts import draw_restart
 from playground.ui.experiments.variants import add_or_remove
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.binding import bound
 from playground.ui.widgets.downloads import download
+from playground.ui.widgets.small_model import is_offered, make_ready
 from playground.ui.widgets.text import counted, literal
 
 
@@ -40,9 +43,7 @@ def show_toolbar(draft: ExperimentDraft) -> None:
         # Not a callback, which could run before that of a prompt edited just ahead of the click.
         if st.session_state.get("experiment-run"):
             _run(draft)
-        elif st.session_state.get("experiment-file"):
-            add_pending(draft)
-    experiment = draft.experiment
+    experiment = finished(draft.experiment)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button(
             "New",
@@ -69,7 +70,7 @@ def show_toolbar(draft: ExperimentDraft) -> None:
         download(
             "Save as file",
             f"{stem}.yaml",
-            lambda: write_experiment(draft.latest()),
+            lambda: write_experiment(finished(draft.latest())),
             "experiment-file",
         )
         st.html('<span class="cp-label">Repeats</span>', width="content")
@@ -99,14 +100,13 @@ def tabs(draft: ExperimentDraft) -> Any:
     elif "experiment-tab" not in st.session_state:
         latest = next(iter(headings(draft.workspace)), None)
         run = latest and open_run(draft.workspace, latest)
-        has_results = running(draft.workspace) or (run and run.experiment == draft.experiment)
+        has_results = running(draft.workspace) or (run and run.experiment == finished(draft.experiment))
         st.session_state["experiment-tab"] = RESULTS if has_results else SET_UP
     return st.tabs([SET_UP, RESULTS], key="experiment-tab", on_change="rerun")
 
 
 def _run(draft: ExperimentDraft) -> None:
-    add_pending(draft)
-    experiment = draft.latest()
+    experiment = finished(draft.latest())
     if not experiment.inputs:
         raise InputError("There is nothing to send yet. Add a test input under Set up.")
     launch(new_run(draft.workspace, check(experiment), state.access(experiment.setup.model).live))
@@ -121,15 +121,28 @@ def launch(run: Run) -> None:
         _start(run)
 
 
-def _models(experiment: Experiment) -> list[str]:
-    return list(dict.fromkeys(experiment.value("model", each) for each in experiment.variants))
-
-
 def _access(run: Run) -> Access:
     """A live run begins only from the dialog that names its models and their servers."""
-    experiment = run.experiment
-    judges = [experiment.judge_model] if experiment.has_rubrics else []
-    return state.allowing(state.access(experiment.setup.model), [*_models(experiment), *judges])
+    return state.allowing(state.access(run.experiment.setup.model), run.experiment.models)
+
+
+def offer_small_model(draft: ExperimentDraft, experiment: Experiment) -> None:
+    """For an experiment that ran on the mock."""
+
+    def draw() -> None:
+        st.caption(f"{SMALL_MODEL} needs no key and costs nothing. It is far weaker than a hosted model.")
+        if make_ready(Model.parse(SMALL_MODEL)) and st.button(
+            "Run it", type="primary", icon=":material/bolt:"
+        ):
+            local = replace(experiment.with_model(SMALL_MODEL), judge="")
+            state.set_live(SMALL_MODEL, True)
+            _start(new_run(draft.workspace, local, live=True), 1)
+            if finished(draft.latest()) == experiment:
+                draft.save(local)
+            dialogs.close()
+
+    if is_offered() and not any(each.model for each in experiment.variants):
+        st.button("Run it on the small real model", on_click=dialogs.opener("A real model with no key", draw))
 
 
 def _start(run: Run, concurrency: int = CONCURRENCY) -> None:
@@ -140,11 +153,13 @@ def _start(run: Run, concurrency: int = CONCURRENCY) -> None:
 
 def _draw_estimate(run: Run, estimate: Estimate) -> None:
     experiment, caps = run.experiment, run.workspace.settings().caps
-    models = _models(experiment)
+    models = dict.fromkeys(experiment.value("model", each) for each in experiment.variants)
     notices.show(f"{counted(len(run.remaining()), 'trial')} on {', '.join(models)}. {estimate}")
-    if experiment.has_rubrics:
-        models.append(experiment.judge_model)
-    st.caption(literal(f"It calls {', and '.join(dict.fromkeys(str(state.server_of(m)) for m in models))}."))
+    st.caption(
+        literal(
+            f"It calls {', and '.join(dict.fromkeys(str(state.server_of(m)) for m in experiment.models))}."
+        )
+    )
     for caution in (*estimate.problems, *cautions(experiment)):
         notices.show(caution, "warning")
     limits = {"for this run": caps.per_conversation, "a day": caps.per_day}

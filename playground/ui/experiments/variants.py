@@ -3,32 +3,29 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from html import escape
 from string import ascii_uppercase
 from typing import Any
 
 import streamlit as st
 
 from playground.core.errors import InputError
-from playground.core.message import check_size
+from playground.core.message import Message, check_size
 from playground.features.experiments.cautions import cautions as experiment_cautions
 from playground.features.experiments.experiment import (
     MAX_FILLER,
     MAX_NAME_CHARACTERS,
     MAX_VARIANTS,
-    Experiment,
-    Input,
     Variant,
 )
 from playground.features.experiments.factors import AFTER_INPUT, FACTORS, INSTRUCTION_ROLES, PARAMETER_FACTORS
-from playground.features.experiments.trial import conversation_for
 from playground.memory import PRESETS, parse_policy
 from playground.ui.experiments.draft import ExperimentDraft
 from playground.ui.experiments.parameters import show_parameter
 from playground.ui.widgets import notices
 from playground.ui.widgets.binding import bound
+from playground.ui.widgets.grid import GridEdit, GridRow, grid, grid_button
 from playground.ui.widgets.model_picker import pick_model
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import counted, literal
 
 POSITIONS = {
     "start": "At the start",
@@ -40,7 +37,7 @@ POSITIONS = {
 }
 _OF_THE_INSTRUCTION = ("instruction", "role", "position")
 _RARER = tuple(name for name in PARAMETER_FACTORS if name not in ("temperature", "effort"))
-_MESSAGES_SHOWN = 8
+_MESSAGES_EDITED = 300
 
 
 def show_variants(draft: ExperimentDraft) -> None:
@@ -171,23 +168,46 @@ def _show_shared(draft: ExperimentDraft, varied: list[str]) -> None:
                 step=20,
                 **bound("experiment-filler", experiment.filler, lambda count: draft.edit(filler=count or 0)),
             )
+            about = bound(
+                "experiment-about", experiment.about, lambda text: draft.edit(about=check_size(text))
+            )
+            st.text_input("Description", **about)
         with history:
-            _show_history(experiment)
+            st.caption("Messages that come before every input")
+            _show_history(draft)
 
 
-def _show_history(experiment: Experiment) -> None:
-    variant = experiment.variants[0]
-    messages = conversation_for(experiment, variant, Input("(each test input)"))
-    lines = [
-        f"<li><b>{each.role}</b><span>{escape(opening(each.text, 160))}</span></li>" for each in messages
-    ]
-    if (hidden := len(lines) - _MESSAGES_SHOWN) > 0:
-        half = _MESSAGES_SHOWN // 2
-        lines[half:-half] = [f'<li class="cp-quiet">… {counted(hidden, "more message")}</li>']
-    st.html(
-        f'<div class="cp-quiet">As “{escape(variant.name)}” has it</div>'
-        f'<ul class="cp-cases">{"".join(lines)}</ul>'
-    )
+def _show_history(draft: ExperimentDraft) -> None:
+    messages = draft.experiment.messages
+    shown, rows = messages[-_MESSAGES_EDITED:], []
+    for at, message in enumerate([*shown, Message.of("user", "")]):
+        is_new, name = at == len(shown), f"message {len(messages) - len(shown) + at + 1}"
+        is_plain = not (message.tool_calls or message.tool_result)
+        cells = {"role": "" if is_new else message.role} if is_plain else {}
+        lead = "" if is_plain else "tool result" if message.tool_result else "tool call"
+        remove = "" if is_new else grid_button("remove", f"Remove {name}", "✕")
+        hints = {"role": "user", "text": "Add a message"} if is_new else {}
+        about = "" if is_new else message.id
+        rows.append(GridRow(str(at), cells | {"text": message.text}, about, name, lead, remove, hints))
+    if len(shown) < len(messages):
+        st.caption(f"These are the last {len(shown)}. To edit the others, save it as a file.")
+    grid({"role": "Role", "text": "Text"}, rows, "experiment-history", partial(_edit_history, draft))
+
+
+def _edit_history(draft: ExperimentDraft, edit: GridEdit) -> None:
+    before = draft.unchanged("messages").messages
+    known, messages = {each.id: each for each in before}, list(before[:-_MESSAGES_EDITED])
+    for row in edit.rows:
+        if (edit.action, edit.row) != ("remove", row.key) and (row.about or any(row.cells.values())):
+            message = known.get(row.about) or Message.of("user", "")
+            typed = row.cells.get("role", "").strip().lower()
+            role = next(
+                (each for each in INSTRUCTION_ROLES if typed and each.startswith(typed)), message.role
+            )
+            if typed and not role.startswith(typed):
+                notices.later(f"A role is one of {', '.join(INSTRUCTION_ROLES)}.", "error")
+            messages.append(replace(message.with_text(check_size(row.cells["text"])), role=role))
+    draft.edit(messages=tuple(messages))
 
 
 def _set(draft: ExperimentDraft, at: int, factor: str, value: Any) -> None:
@@ -206,7 +226,9 @@ def _rename(draft: ExperimentDraft, at: int, name: str) -> None:
     name = name.strip()[:MAX_NAME_CHARACTERS]
     if not name or any(each.name == name for n, each in enumerate(draft.latest().variants) if n != at):
         raise InputError("Each variant needs a name of its own.")
+    old = draft.experiment.variants[at].name
     _set(draft, at, "name", name)
+    draft.follow_name(old, name)
 
 
 def _remove_key(variant: Variant) -> str:

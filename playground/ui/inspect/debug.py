@@ -1,28 +1,35 @@
 """Leads the user through debugging one instruction, in five steps, on their own request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from html import escape
 
 import streamlit as st
 
 from playground.analysis.explaining import Explanation
 from playground.analysis.finding import Fix
 from playground.analysis.numbering import by_content
-from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.engine import Access
 from playground.engine.completions import llama_server
+from playground.features.experiments.result import Result
+from playground.features.experiments.runner import ExperimentJob, start
+from playground.features.experiments.tries import Tries
 from playground.features.inspect import debugging
-from playground.features.inspect.debugging import Suspect, TrialReply
+from playground.features.inspect.debugging import Suspect, Versions
 from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.position import LONG_CONTEXT, place
-from playground.store import Chat
+from playground.store import Chat, Scratch
 from playground.text.secrets import mask_secrets
 from playground.ui import state
+from playground.ui.experiments.replies import Reply, asked_html, open_payload, turns_html
 from playground.ui.inspect import findings, markup, panes, position
 from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick
+from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.explanation import show_explanation
-from playground.ui.widgets.text import counted, literal, opening, plain
+from playground.ui.widgets.text import counted, literal, opening
 
 STEPS = (
     "1. Read the prompt",
@@ -75,8 +82,8 @@ def show_debugger(chat: Chat, inspection: Inspection, view: InspectView) -> None
     name = pick("Which instruction is not being followed?", labels, "inspect_suspect", next(iter(labels)))
     suspect = suspects[name]
     at = debugging.sent_at(suspect, view.messages)
-    start = None if at is None else view.prompt.find(at, suspect.text)
-    span = None if start is None else (start, start + len(suspect.text))
+    offset = None if at is None else view.prompt.find(at, suspect.text)
+    span = None if offset is None else (offset, offset + len(suspect.text))
     case = _Case(suspect, at, span, *debugging.rivals(suspect, list(suspects.values()), view.messages))
 
     st.session_state.setdefault("inspect_step", STEPS[0])
@@ -149,7 +156,6 @@ def _measure(case: _Case, everything: list[Suspect], chat: Chat, inspection: Ins
             "It was not in the request that got the last reply, so it cannot have moved it.", "warning"
         )
         return
-    start, stop = debugging.opening_words(reply)
     st.caption(
         "This leaves out the instruction, and each other sentence that could compete with it, in turn."
     )
@@ -158,7 +164,7 @@ def _measure(case: _Case, everything: list[Suspect], chat: Chat, inspection: Ins
         if earlier := st.session_state.get("inspect_measured"):
             earlier[1].cancel.set()
         server = llama_server(chat, state.access(str(model)), model)
-        job = Explanation(server, model, body, reply, (start, stop), parts).start()
+        job = Explanation(server, model, body, reply, debugging.opening_words(reply), parts).start()
         st.session_state.inspect_measured = asked, job
     measured, job = st.session_state.get("inspect_measured", (None, None))
     if measured == asked:
@@ -226,33 +232,44 @@ def _change(case: _Case, chat: Chat, inspection: Inspection) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         send = st.button("Send both versions", type="primary", icon=":material/send:")
         st.caption(
-            literal(f"Two real calls to {inspection.request.model.name}, listed with this conversation.")
+            literal(f"Two real calls to {inspection.request.model.name}, billed to this conversation.")
             if access.live
             else "The mock follows only simple instructions. For a real test, choose a model in Chat."
         )
     if send:
-        with notices.shown_here(), st.spinner("Sending both versions"):
-            results.update(trial=trial, versions=debugging.send_both(chat, access, inspection, versions))
+        with notices.shown_here():
+            results.update(trial=trial, job=_send_both(chat, access, inspection, versions, fix))
     if results.get("trial") == trial:
-        _show_versions(results["versions"], fix)
+        with st.spinner("Sending both versions"):
+            results["job"].done.wait()
+        _show_versions(results["job"].run, versions)
         if not inspection.call:
             findings.offer_change(
                 chat, "Keep this change", inspection.conversation, versions.kept, key="keep", done=fix.label
             )
 
 
-def _show_versions(versions: tuple[TrialReply, TrialReply], fix: Fix) -> None:
-    for column, title, version in zip(
-        st.columns(2), ("As it is", f"Changed: {fix.label.lower()}"), versions, strict=True
-    ):
-        with column.container(border=True):
-            st.markdown(f"**{title}**")
-            reply = version.turn.reply or "(no text)"
-            if version.turn.error:
-                notices.show(version.turn.error, "error")
-            else:
-                st.html(f'<div class="cp-version">{plain(reply)}</div>')
-            for call in version.calls:
-                price = dollars(call.cost) if call.cost is not None else "price unknown"
-                used = f"{call.usage.input:,} tokens in, {call.usage.output:,} out"
-                st.caption(literal(f"{used}, {price} ({call.standing})."))
+def _send_both(
+    chat: Chat, access: Access, inspection: Inspection, versions: Versions, fix: Fix
+) -> ExperimentJob:
+    setup = replace(
+        inspection.setup, stored_transcript=False, mock=replace(inspection.setup.mock, words_per_second=0)
+    )
+    openings = {
+        name: Scratch(chat.workspace, chat.id, messages, setup, inspection.notes, inspection.documents)
+        for name, messages in (
+            ("As it is", versions.before),
+            (f"Changed: {fix.label.lower()}"[:80], versions.after),
+        )
+    }
+    return start(Tries.of(chat, access.live, openings), access, concurrency=1)
+
+
+def _show_versions(tries: Tries, versions: Versions) -> None:
+    branches = map(tries.branch, tries.trials())
+    cells = [[Reply(each.results[0] if each.results else Result(error=each.error))] for each in branches]
+    asked = next(each for each in reversed(versions.before) if each.role == "user")
+    html = turns_html(
+        [escape(each.name) for each in tries.experiment.variants], [(asked_html("user", asked), cells)]
+    )
+    clickable(html, "inspect-versions", partial(open_payload, tries.workspace))

@@ -78,6 +78,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const button = event.target.closest("[data-action]");
     if (!button) return;
     root.lands = button.dataset.lands;
+    if (button.dataset.shows) document.querySelector(button.dataset.shows)?.scrollIntoView({ block: "center" });
     setTriggerValue("action", button.dataset.action);
   };
 }

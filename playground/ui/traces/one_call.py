@@ -68,7 +68,7 @@ def _bar_html(call: Breakdown) -> str:
 
 
 def _try(view: TraceView, call: Breakdown, in_chat: bool) -> None:
-    from playground.features.experiments.experiment import from_chat
+    from playground.features.experiments.starting import from_chat
     from playground.ui.experiments.draft import begin_draft
 
     workspace, (conversation, setup) = state.workspace(), as_chat(call)
@@ -80,5 +80,5 @@ def _try(view: TraceView, call: Breakdown, in_chat: bool) -> None:
         st.switch_page("pages/chat.py")
     scratch = Scratch(workspace, "", conversation, setup)
     scratch.rename(title)
-    begin_draft(workspace, from_chat(scratch))
+    begin_draft(workspace, from_chat(scratch, since=len(conversation) - 1))
     st.switch_page("pages/experiments.py")

@@ -13,7 +13,8 @@ def clickable(html: str, key: str, on_action: Callable[[str], object], latest: s
 
     A click on an element with a `data-action` attribute calls `on_action` with its value.
     Whenever `latest` changes, the box that holds it scrolls to its end. A button with `data-lands="start"`
-    or `"end"` scrolls it there. Arrow keys move between elements with `role="listitem"`.
+    or `"end"` scrolls it there, and one with `data-shows` scrolls to what that selects.
+    Arrow keys move between elements with `role="listitem"`.
     """
 
     def clicked() -> None:

@@ -45,7 +45,7 @@ def test_the_sign_test_is_the_tail_of_a_fair_coin():
 def test_repeats_of_one_input_name_no_winner_and_narrow_no_interval():
     once, often = (judged(lambda trial: trial.variant == 1, 1, repeats) for repeats in (1, 20))
     assert often.winner is None
-    assert "within noise" in often.verdict
+    assert "too few inputs to be sure" in often.verdict
     assert often.rows[1].interval == once.rows[1].interval
 
 
@@ -61,7 +61,7 @@ def test_a_clean_sweep_wins_from_the_stated_number_of_inputs(variants, needed):
 def test_a_clear_loser_is_named_without_a_winner():
     report = judged(lambda trial: trial.variant != 1, 10, variants=3)
     assert report.winner is None
-    assert "“A” did better than “B” on 10 of 10" in report.verdict
+    assert "A beats B, and C beats B" in report.verdict
 
 
 def test_failed_calls_neither_lower_a_rate_nor_hand_over_a_win():
@@ -102,5 +102,5 @@ def test_the_rate_is_the_share_of_judged_replies_when_errors_leave_inputs_unequa
 def test_the_mock_names_no_winner_however_clear_the_difference(variants):
     report = judged(lambda trial: trial.variant != 0, 20, variants=variants, live=False)
     assert report.winner is None
-    assert "“B” did better than “A” on 20 of 20" in report.verdict
-    assert "noise" not in report.verdict
+    assert "fixes 20. Only a real model" in report.verdict
+    assert "too few" not in report.verdict

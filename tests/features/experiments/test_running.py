@@ -15,12 +15,12 @@ from playground.engine import Access, LentKey
 from playground.features.experiments.estimate import estimate as experiment_estimate
 from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import Input, Variant
-from playground.features.experiments.ready_made import ready_made
 from playground.features.experiments.report import report as experiment_report
 from playground.features.experiments.report import results_csv
 from playground.features.experiments.run import headings, latest_run, new_run
 from playground.features.experiments.runner import running, start
-from playground.features.experiments.trial import conversation_for
+from playground.features.experiments.starting import ready_made
+from playground.features.experiments.trial import example
 from playground.store import Store
 from tests.features.experiments.trying import Echo, finish, plan, ran, refusal, stored
 
@@ -223,7 +223,7 @@ def test_facts_and_pins_reach_the_request():
 
 def test_lost_in_the_middle_puts_the_facts_at_rising_depths_where_a_window_loses_them():
     experiment = ready_made("lost-in-the-middle")
-    texts = [[m.text for m in conversation_for(experiment, each, Input("?"))] for each in experiment.variants]
+    texts = [[m.text for m in example(experiment, each, "?")] for each in experiment.variants]
     assert [each.index(experiment.instruction) for each in texts] == [1, 61, 121, 181, 241]
     short = replace(experiment, filler=8, setup=Setup(policy="window:8"))
     assert [row.rate for row in experiment_report(ran(short, Access())).rows] == [0, 0, 0, 1, 1]

@@ -4,8 +4,9 @@ from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.setup import Setup
 from playground.features.experiments.cautions import cautions
 from playground.features.experiments.expectations import Expectation
-from playground.features.experiments.experiment import Experiment, Input, Variant, from_chat
-from playground.features.experiments.trial import conversation_for
+from playground.features.experiments.experiment import Experiment, Variant
+from playground.features.experiments.starting import from_chat
+from playground.features.experiments.trial import example
 from tests.engine.scenes import new_chat
 from tests.features.experiments.trying import plan
 
@@ -14,7 +15,7 @@ HISTORY = tuple(Message.of(role, f"{role[0]}{turn}") for turn in (1, 2) for role
 
 def sent(**fields):
     experiment = Experiment(**{"system": "S.", "messages": HISTORY, "instruction": "Do."} | fields)
-    return [(each.role, each.text) for each in conversation_for(experiment, Variant("A"), Input("?"))]
+    return [(each.role, each.text) for each in example(experiment, Variant("A"), "?")]
 
 
 @pytest.mark.parametrize(("position", "at"), [("start", 1), ("middle", 3), ("100%", 5), ("after-input", 6)])
@@ -48,14 +49,13 @@ def test_no_depth_parts_a_tool_call_from_its_result():
         assert roles[roles.index("tool") - 1] == "assistant"
 
 
-def test_starting_from_a_chat_takes_its_prompt_history_and_open_question():
+def test_starting_from_a_chat_takes_its_prompt_and_its_user_turns():
     chat = new_chat(Message.of("system", "S"), *HISTORY, Message.of("user", "Why?"), policy="window:4")
     experiment = from_chat(chat)
-    assert (experiment.system, experiment.messages, experiment.inputs) == (
-        "S",
-        HISTORY,
-        (Input("Why?"),),
-    )
+    asked = [each.text for each in chat.conversation if each.role == "user"]
+    assert (experiment.system, experiment.messages) == ("S", ())
+    assert [turn.text for turn in experiment.inputs[0].turns] == asked
+    assert from_chat(chat, since=len(chat.conversation) - 1).messages == HISTORY
     assert experiment.setup.policy == "window:4"
 
 

@@ -14,6 +14,7 @@ from playground.features.experiments.runner import start
 from playground.store import Store
 from playground.wire import reply_stream
 from tests.engine.scenes import Server
+from tests.loopback import send_events
 
 
 def plan(count=3, /, **changes):
@@ -68,3 +69,12 @@ def ran(experiment, access, workspace=None, concurrency=1):
 def stored(run):
     """The latest run as a new session would find it."""
     return open_run(run.workspace, headings(run.workspace)[0])
+
+
+def drifting(handler, received):
+    """For a loopback server. Under a short system prompt, it stops signing from the third turn."""
+    messages = json.loads(received.body)["messages"]
+    length, turn = len(messages[0]["content"]), sum(each["role"] == "user" for each in messages)
+    text = f"Under {length}: {messages[-1]['content']}" + ("" if length < 20 and turn >= 3 else " Regards")
+    usage = Usage(len(received.body) // 4, output=9)
+    send_events(handler, b"".join(reply_stream("openai-chat", "m", [text], (), usage, "end", "r")))

@@ -10,9 +10,12 @@ import pytest
 from playground.core.errors import CapReached, InputError, ProviderError
 from playground.core.settings import Caps, Settings
 from playground.engine import Access, complete, finish_turn
+from playground.features.experiments.runner import start
+from playground.features.experiments.tries import Tries
 from playground.features.inspect import debugging
 from playground.features.inspect.inspection import inspectable, next_call, stored_call
 from playground.guards import guard_setup
+from playground.store import Scratch
 from tests.engine.scenes import new_chat
 from tests.talk import assistant, calls, exchanges, result, said, system, user
 
@@ -63,24 +66,22 @@ def test_both_versions_are_sent_and_billed_and_the_conversation_is_untouched():
     before = said(chat.conversation)
     _, french, _ = debugging.suspects(chat.conversation)
     change = debugging.reword(french, "")
-    versions = debugging.send_both(
-        chat, Access(), next_call(chat, Access()), debugging.versions_of(chat.conversation, change)
-    )
-    sent = [json.loads(chat.workspace.body(version.calls[0].id))["messages"] for version in versions]
+    before_and_after = debugging.versions_of(chat.conversation, change)[:2]
+    openings = {
+        name: Scratch(chat.workspace, chat.id, each, chat.setup)
+        for name, each in zip("AB", before_and_after, strict=True)
+    }
+    start(Tries.of(chat, False, openings), Access()).wait()
+    sent = [json.loads(chat.workspace.body(call.id))["messages"] for call in chat.aside]
     assert [messages[-1]["content"] for messages in sent] == ["Reply in French. Why?", "Why?"]
-    assert (len(chat.calls), said(chat.conversation)) == (2, before)
+    assert (chat.calls, said(chat.conversation)) == ((), before)
 
 
-@pytest.mark.parametrize(("question", "words"), [("", "no question"), ("Why?", "Nothing is changed")])
-def test_a_pointless_trial_is_not_sent(question, words):
+def test_there_is_nothing_to_send_with_no_question():
     chat = new_chat(system("Be brief."))
-    same = debugging.reword(debugging.suspects(chat.conversation)[0], "Be brief.")
-    with pytest.raises(InputError, match=words):
-        debugging.send_both(
-            chat,
-            Access(),
-            next_call(chat, Access()),
-            debugging.versions_of(chat.conversation, same, question),
+    with pytest.raises(InputError, match="no question"):
+        debugging.versions_of(
+            chat.conversation, debugging.reword(debugging.suspects(chat.conversation)[0], "Hi.")
         )
     assert not chat.calls
 
