@@ -51,7 +51,7 @@ class _Record:
     opening: str
     """The digest of the messages before it."""
     setup: Setup
-    """As it was for that turn."""
+    """As it was for that turn, or for the latest that was sent to every version."""
     asked: tuple[tuple[Message, ...], ...]
     variants: tuple[Variant, ...] = ()
 
@@ -142,7 +142,9 @@ class SideBySide:
         """With a message that has just been sent in the conversation, as it was before any guard saw it."""
         asked = _turns(self.chat.conversation[self.record.start :], [message.id])[-1][0]
         last = _stamped(self.chat, (*asked[:-1], replace(message, at=asked[-1].at)))
-        return SideBySide(self.chat, replace(self.record, asked=(*self.record.asked, last)))
+        return SideBySide(
+            self.chat, replace(self.record, setup=self.chat.setup, asked=(*self.record.asked, last))
+        )
 
     def tries(self, live: bool) -> Tries:
         """Starting them stores these versions, and makes every turn that they lack."""
