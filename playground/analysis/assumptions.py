@@ -40,9 +40,11 @@ class Assumptions:
     """Whether requests opt in to a cache that must be asked for. None is on, but for our own Setups."""
     settings: Settings | None = None
 
-    def facts(self, model: Model | None, at: float | None = None, is_known: bool = False) -> ModelFacts:
+    def facts(
+        self, model: Model | None, at: float | None = None, is_known: bool = False, tier: str = ""
+    ) -> ModelFacts:
         """For a call to `model`. `is_known` says that a log gives a name or a cost: none is assumed."""
-        own = facts_for(model or UNKNOWN_MODEL, self.settings, at)
+        own = facts_for(model or UNKNOWN_MODEL, self.settings, at, tier)
         if self.stand_in and not own.prices:
             return facts_for(Model.parse(self.stand_in), self.settings, at)
         if own.model == UNKNOWN_MODEL and not is_known:

@@ -56,6 +56,10 @@ class Ledger:
     def unpriced(self) -> list[Call]:
         return [call for call in self.calls if call.cost is None]
 
+    @property
+    def is_lower_bound(self) -> bool:
+        return bool(self.unpriced) or any(notice.kind == "uncounted" for notice in self.notices)
+
     @cached_property
     def failed(self) -> list[Call]:
         return [call for call in self.calls if call.error]

@@ -8,7 +8,7 @@ the same to every call.
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from playground.analysis.assumptions import (
@@ -20,12 +20,14 @@ from playground.analysis.assumptions import (
     usage_notice,
 )
 from playground.analysis.breakdown import Breakdown, break_down, share_money, share_out
+from playground.analysis.ledger import Ledger
 from playground.core.billing import Prices, Rates, Standing, Usage
 from playground.core.call import Call
 from playground.core.job import Progress, quietly
 from playground.core.notice import Notice
 from playground.families import family_of
 from playground.pricing import ModelFacts
+from playground.pricing.facts import unpriced_in
 from playground.transcripts import Transcript
 
 _LEAST, _MOST = 0.7, 1.6
@@ -84,17 +86,15 @@ def price_recorded(
     transcript: Transcript, assumptions: Assumptions, progress: Progress = quietly
 ) -> tuple[list[Breakdown], Fit, list[Notice]]:
     """Each of the transcript's calls, whose `prices` are those that give its cost."""
-
-    def facts(call: Call) -> ModelFacts:
-        is_known = call.cost_reported or bool(transcript.stated_cost or call.request.model_name)
-        return assumptions.facts(call.model, call.at or None, is_known)
-
+    facts = partial(_facts, transcript, assumptions)
     calls: list[Breakdown] = []
     for each in break_down(((call, facts(call)) for call in transcript.calls), transcript.number):
         calls.append(each)
         progress("Counting tokens", len(calls) / len(transcript.calls))
     assumed = (each for each in calls if each.facts.model != each.call.model)
     notices = [model_notice(each.request.model_name, each.facts.model) for each in assumed]
+    priced_here = (each for each in calls if not (each.call.cost_reported or transcript.stated_cost))
+    notices += (notice for each in priced_here for notice in unpriced_in(each.usage, each.facts))
     for model in {each.facts.model for each in calls}:
         _use_rates_paid([each for each in calls if each.facts.model == model])
 
@@ -131,6 +131,32 @@ def price_recorded(
     return calls, fitted, list(dict.fromkeys(notices))
 
 
+def billed(transcript: Transcript, assumptions: Assumptions) -> Ledger:
+    """The calls that have their usage recorded, priced as `price_recorded` does, with nothing counted."""
+    calls, notices = [], dict[Notice, None]()
+    if transcript.stated_usage or transcript.stated_cost:
+        broken_down, _, assumed = price_recorded(transcript, assumptions)
+        return Ledger([each.call for each in broken_down], tuple(assumed))
+    for call in transcript.calls:
+        if call.usage.input:
+            facts = _facts(transcript, assumptions, call)
+            if call.cost is None:
+                notices |= dict.fromkeys(unpriced_in(call.usage, facts))
+                call = replace(call, cost=facts.prices.cost(call.usage) if facts.prices else None)
+            if call.cost is None:
+                notices[Notice(f"{call.request.model_name[:40]} has no known price.", "uncounted")] = None
+            elif facts.model != call.model:
+                notices[model_notice(call.request.model_name, facts.model)] = None
+            calls.append(call)
+    return Ledger(calls, tuple(notices))
+
+
+def _facts(transcript: Transcript, assumptions: Assumptions, call: Call) -> ModelFacts:
+    is_known = call.cost_reported or bool(transcript.stated_cost or call.request.model_name)
+    tier = call.usage.charges.tier if call.usage.charges else ""
+    return assumptions.facts(call.model, call.at or None, is_known, tier)
+
+
 def _standing(call: Call, is_estimated: bool, has_totals: bool) -> Standing:
     if not call.live:
         return "simulated"
@@ -146,7 +172,7 @@ def _is_whole(call: Breakdown) -> bool:
 def _fit(calls: Sequence[Breakdown]) -> Fit:
     seen: dict[Breakdown | None, _Observation] = {}
     for call in calls:
-        if (usage := call.usage).input:
+        if (usage := call.usage).input and call.call.purpose == "reply":
             before = seen.get(call.before) if call.only_adds else None
             seen[call] = _Observation(call.counted, usage.input, _is_whole(call), before)
     return _fit_to(list(seen.values()), all(family_of(call.facts.model).counting.exact for call in calls))
@@ -183,6 +209,12 @@ def _assume_caching(
         before = each.call.at or None
         scale = usage.input / each.counted if each.counted else 1
         simulated = cache.usage(each.facts, each.stretches, usage, marked, asked.cache_lifetime, scale=scale)
+        if at in wanted and rules and (earlier := each.before) and each.only_adds and earlier.usage.cached:
+            # The log shows that the cache was being hit, which our rules may not foresee.
+            cached = max(simulated.cached, min(usage.input, earlier.usage.input // rules.block * rules.block))
+            simulated = replace(
+                simulated, cached=cached, cache_write=min(simulated.cache_write, usage.input - cached)
+            )
         if at in wanted:
             usages[at], notice = (simulated, missing), usage_notice(which, each.facts, marked)
     return [notice] if notice else []
@@ -196,8 +228,8 @@ def _spread_usage(
     inputs, cached = share_out(stated.input, counted), share_out(stated.cached, counted)
     outputs = share_out(stated.output, [usage.output for usage, _ in usages])
     spread = [
-        (Usage(*tokens), 0 if each.counted > each.priming else tokens[0])
-        for each, *tokens in zip(calls, inputs, cached, outputs, strict=True)
+        (Usage(sent, hit, written), 0 if each.counted > each.priming else sent)
+        for each, sent, hit, written in zip(calls, inputs, cached, outputs, strict=True)
     ]
     return spread, Fit(stated.input / sum(counted)) if sum(counted) and stated.input else Fit()
 
@@ -219,7 +251,8 @@ def _prices_giving(cost: Decimal | None, usage: Usage, listed: Prices | None) ->
         flat = cost * 1_000_000 / tokens
         return Prices(Rates(flat, flat), source=_SOURCE)
     rates = astuple(listed.rates_for(usage.input))
-    return Prices(Rates(*(rate and rate * cost / expected for rate in rates)), source=_SOURCE)
+    fee = listed.per_search and listed.per_search * cost / expected
+    return Prices(Rates(*(rate and rate * cost / expected for rate in rates)), (), _SOURCE, fee)
 
 
 _CLOSE = Decimal("0.005")

@@ -167,6 +167,8 @@ class Replayer:
             request = runs_of(context, inputs.counter)
             usage = Usage(context.tokens, output=self._outputs[position])
             usage = cache.usage(facts, request, usage, marked, self.setup.cache_lifetime, hit=hit, warm=warm)
+            if self._follows_the_log and (charges := self.placed[position].usage.charges):
+                usage = replace(usage, charges=charges)
             is_as_recorded = is_as_recorded and self._sends_as_recorded(context, position)
             if is_as_recorded:
                 call = self.placed[position].call

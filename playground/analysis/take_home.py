@@ -10,6 +10,7 @@ from playground.core.note import Note
 from playground.core.parameters import Parameters
 from playground.core.request import Tool
 from playground.core.setup import Setup
+from playground.families import family_of
 from playground.memory import Policy, fact_lines
 from playground.memory.masking import KEPT_IN_A_TURN
 from playground.wire import unstreamed_body, write_tools
@@ -67,19 +68,22 @@ def snippet(
     if cache.cache_control:
         arguments["cache"] = _literal(cache.cache_lifetime) if cache.cache_lifetime else "True"
     if makes_notes:
-        arguments |= {"summarise": "summarise", "notes": "notes"}
+        arguments["summarise"] = "summarise"
+    if keeps_notes := makes_notes or model.provider == "anthropic":
+        arguments["notes"] = "notes"
+    why = "no summary is paid for twice" if makes_notes else "Claude's thinking is kept wherever it is valid"
     others = _other_keys(setup, tuple(tools))
     lines = [
         _summariser(Model.parse(setup.summary_model or setup.model)) if makes_notes else _IMPORT,
         *(f"{name} = {_python(value)}" for name, value in values.items() if value),
-        *(["notes = []"] if makes_notes else []),
+        *(["notes = []"] if keeps_notes else []),
         _MESSAGES,
         "",
         "# Before each call:",
         f"result = apply_policy(\n    messages,\n    {_literal(str(policy))},",
         *(f"    {name}={value}," for name, value in arguments.items()),
         ")",
-        *(["notes = result.notes  # so that no summary is paid for twice"] if makes_notes else []),
+        *([f"notes = result.notes  # so that {why}"] if keeps_notes else []),
         "request = result.request" + (f" | {_python(others)}" if others else ""),
         "print(result.tokens, request)  # send this, and go on adding to your own full list",
     ]
@@ -101,13 +105,14 @@ def built_in(policy: Policy, model: Model) -> dict[str, object]:
         }
         edits = [{name: value for name, value in edit.items() if value}]
         return {"betas": ["context-management-2025-06-27"], "context_management": {"edits": edits}}
-    if model.provider == "anthropic" and policy.summarises:
-        return {
-            "betas": ["compact-2026-01-12"],
-            "context_management": {"edits": [{"type": "compact_20260112"}]},
-        }
-    if model.provider == "openai-responses" and policy.summarises and policy.budget:
-        return {"context_management": [{"type": "compaction", "compact_threshold": policy.budget}]}
+    if not (policy.summarises and policy.budget and (least := family_of(model).least_compaction)):
+        return {}
+    size = max(least, policy.budget)
+    if model.provider == "anthropic":
+        edit = {"type": "compact_20260112", "trigger": {"type": "input_tokens", "value": size}}
+        return {"betas": ["compact-2026-01-12"], "context_management": {"edits": [edit]}}
+    if model.provider == "openai-responses":
+        return {"context_management": [{"type": "compaction", "compact_threshold": size}]}
     return {}
 
 

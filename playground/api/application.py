@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from playground.api import arguments
+from playground.api import arguments, thinking
 from playground.api.result import Applied, Fate, Json
-from playground.api.shapes import shape_of
+from playground.api.shapes import sendable, shape_of
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
@@ -18,6 +18,7 @@ from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.note import Note
 from playground.core.setup import Setup
 from playground.core.sources import with_tools_together
+from playground.families import family_of
 from playground.memory import (
     AssemblyInputs,
     NoteJob,
@@ -28,7 +29,7 @@ from playground.memory import (
     parse_policy,
 )
 from playground.text.search import EndpointEmbedder
-from playground.tokens import counter_for
+from playground.tokens import counter_for, shares_as_read
 from playground.wire import unstreamed_body
 
 
@@ -65,7 +66,12 @@ class Application:
         self._conversation = _continued(
             [replace(each, pinned=True) if at in pins else each for at, each in enumerate(shape.messages)]
         )
-        self._notes = read_notes(arguments.listed(notes, "notes"), arguments.listed(facts, "facts"))
+        given = list(map(_checked_note, arguments.listed(notes, "notes")))
+        self._sent = [each for each in given if each["kind"] == thinking.KIND]
+        self._notes = read_notes(given, arguments.listed(facts, "facts"))
+        is_claude = family_of(self._model).maker == "anthropic" or bool(shape.signed)
+        keeps_notes = notes is not None or self._policy.summarises or self._policy.keeps_facts
+        self._notes_requests = is_claude and keeps_notes
         self._inputs = AssemblyInputs(
             counter_for(self._model),
             tools=shape.tools,
@@ -101,19 +107,34 @@ class Application:
         for warning in filter(None, (context.over_budget, context.shortened)):
             warnings.warn(warning, stacklevel=3)
 
+        shape, by_source = self._shape, with_tools_together(context.by_source)
+        checked = thinking.Thinking(frozenset(), [])
+        if shape.signed or self._notes_requests:
+            checked = thinking.check_thinking(context, shape.signed, self._sent, self._context_at)
+        if checked.stale and by_source["reasoning"]:
+            shares = shares_as_read(sendable(context, shape.signed, checked.stale), self._inputs.counter)
+            by_source["reasoning"] = sum(each.get("reasoning", 0) for each in shares)
+
         def request() -> Json:
-            return unstreamed_body(self._setup.request(context.messages(), context.tools))
+            setup = self._setup
+            if shape.extra and "tools" in shape.extra.values:
+                setup = replace(setup, extra=shape.extra)
+            messages = sendable(context, shape.signed, checked.stale)
+            return unstreamed_body(setup.request(messages, context.tools))
 
         return Applied(
-            self._shape.write(context),
-            context.tokens,
+            shape.write(context, checked.stale),
+            sum(by_source.values()),
             context.exact,
-            {str(source): tokens for source, tokens in with_tools_together(context.by_source).items()},
+            {str(source): tokens for source, tokens in by_source.items()},
             [_fate(context, places) for places in self._shape.places],
-            write_notes(self._notes, context),
+            write_notes(self._notes, context) + (checked.notes if self._notes_requests else []),
             context.over_budget,
             request,
         )
+
+    def _context_at(self, length: int) -> Context:
+        return assemble(self._conversation.upto(length), self._policy, self._inputs)
 
 
 def _fate(context: Context, places: Sequence[int]) -> Fate:
@@ -146,22 +167,25 @@ _NOTES_KEPT = 4
 """Of each kind, besides the one in use, so that an edit rolls on from an earlier one."""
 
 
-def read_notes(notes: list[Any], facts: list[Any]) -> list[Note]:
-    return _with_facts(list(map(_read_note, notes)), facts)
+def read_notes(notes: list[Json], facts: list[Any]) -> list[Note]:
+    made = (each for each in notes if each["kind"] != thinking.KIND)
+    return _with_facts(
+        [Note(e["kind"], well_formed(e["text"]), e["upto"], e["covers"], e["recipe"]) for e in made], facts
+    )
 
 
 def write_notes(notes: list[Note], context: Context) -> list[Json]:
     return [{name: getattr(note, name) for name in _NOTE_FIELDS} for note in _worth_keeping(notes, context)]
 
 
-def _read_note(raw: object) -> Note:
+def _checked_note(raw: object) -> Json:
     if (
         not isinstance(raw, Mapping)
         or not all(isinstance(raw.get(name), kind) for name, kind in _NOTE_FIELDS.items())
-        or raw["kind"] not in ("summary", "facts")
+        or raw["kind"] not in ("summary", "facts", thinking.KIND)
     ):
         raise InputError("notes must be the `notes` of an earlier result. Leave it out to start afresh.")
-    return Note(raw["kind"], well_formed(raw["text"]), raw["upto"], raw["covers"], raw["recipe"])
+    return {name: raw[name] for name in _NOTE_FIELDS}
 
 
 def _with_facts(notes: list[Note], facts: list[Any]) -> list[Note]:

@@ -1,7 +1,7 @@
 """The shapes in which programs hold their messages. What is to be sent goes back in the one that came."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any
@@ -10,9 +10,12 @@ from playground import wire
 from playground.api.result import Json
 from playground.core.context import Context
 from playground.core.errors import InputError
+from playground.core.extra import Extra
 from playground.core.message import Message
 from playground.core.model import Model, ProtocolName
 from playground.core.request import Request, Tool
+from playground.text.loose_json import first, label
+from playground.wire.state import IMPORTED, has_state, with_stamp, without_state
 
 
 class ChatMessages:
@@ -25,17 +28,22 @@ class ChatMessages:
         self.places: Sequence[Sequence[int]] = [(at,) for at in range(len(own))]
         """For each of the caller's messages, where it is among ours."""
 
-    def write(self, context: Context) -> list[Any]:
+        self.signed = {at for at, each in enumerate(plain) if _without_thinking(_fields_of(own[at], each))}
+        """Where Claude's thinking stands."""
+        self.extra: Extra | None = None
+
+    def write(self, context: Context, stale: Collection[int]) -> list[Any]:
         written = []
         for item in context.items:
-            if not item.message and not item.stand_ins:
+            if not (item.message or item.stand_ins or stale):
                 written += self._own[item.start : item.stop]
             elif item.start == item.stop:
                 written.append(self._new(wire.write_messages(context.messages_of(item))[0]))
             else:
                 for at, sent in enumerate(context.messages_of(item), item.start):
                     changes = self._changes(at, sent)
-                    written.append(self._copy(at, changes) if changes else self._own[at])
+                    message = self._copy(at, changes) if changes else self._own[at]
+                    written.append(self._unsigned(message, at) if at in stale else message)
         return written
 
     def _changes(self, at: int, sent: Message) -> Json:
@@ -54,6 +62,15 @@ class ChatMessages:
         ):
             return {key: [{"type": "text", "text": joined}, *before[key]]}
         return {key: written["content"]}
+
+    def _unsigned(self, message: Any, at: int) -> Any:
+        fields = _fields_of(message, message if isinstance(message, dict) else self._plain[at])
+        changes = _without_thinking(fields)
+        if _is_langchain(message):
+            return message.model_copy(update=changes)
+        return {
+            key: value for key, value in (fields | changes).items() if value is not None or key == "content"
+        }
 
     def _new(self, message: Json) -> Any:
         return message
@@ -105,16 +122,21 @@ class ProtocolMessages:
         apart = {name: value for name, value in body.items() if name in ("system", "instructions")}
         self._take(parts, apart | {self._key: []})
         self.places = [self._take(parts, {self._key: [each]}) for each in self._plain]
+        self.signed = {
+            at for at, each in enumerate(self.messages) if protocol == "anthropic" and has_state(each)
+        }
+        self.extra = request.parameters.extra
+        """It holds the provider's own tools."""
 
     def _take(self, parts: Iterator[int], body: Json) -> list[int]:
         """Read alone, a piece of the body gives as many parts as it does within the whole."""
         read = wire.decode_request(self._request.model.protocol, body, imported=True).messages
         return sorted(set(islice(parts, sum(len(each.parts) for each in read)))) or [len(self.messages) - 1]
 
-    def write(self, context: Context) -> list[Any]:
+    def write(self, context: Context, stale: Collection[int]) -> list[Any]:
         if not self._own:
             return []
-        request: Request = replace(self._request, messages=context.messages())
+        request: Request = replace(self._request, messages=sendable(context, self.signed, stale))
         own: dict[str, list[Any]] = {}
         for each, plain in zip(self._own, self._plain, strict=True):
             own.setdefault(_canonical(plain), []).append(each)
@@ -129,6 +151,41 @@ class ProtocolMessages:
         return [self._own[at] for at in leading if self._key == "messages"] + written
 
 
+def sendable(context: Context, signed: Collection[int], stale: Collection[int]) -> tuple[Message, ...]:
+    """Its messages, with Claude's thinking left out where it is stale, and marked as valid elsewhere."""
+    messages = []
+    for item in context.items:
+        for at, message in enumerate(context.messages_of(item), item.start):
+            if at in signed and item.start < item.stop:
+                message = without_state(message) if at in stale else with_stamp(message, IMPORTED)
+            messages.append(message)
+    return tuple(messages)
+
+
+def _fields_of(own: Any, plain: Any) -> Json:
+    return {"content": own.content} if _is_langchain(own) else plain if isinstance(plain, dict) else {}
+
+
+def _without_thinking(fields: Json) -> Json:
+    """The fields to change. LangChain keeps Claude's thinking in the content, and gateways beside it."""
+
+    def is_signed(block: object) -> bool:
+        return isinstance(block, dict) and (
+            block.get("type") in ("thinking", "redacted_thinking")
+            or bool(block.get("type") == "reasoning" and first(block, "extras/signature"))
+            or first(block, "value/type") == "redacted_thinking"
+            or label(block, "format").startswith("anthropic")
+        )
+
+    changes: Json = {}
+    for name in ("content", "thinking_blocks", "reasoning_details"):
+        if isinstance(blocks := fields.get(name), list) and any(map(is_signed, blocks)):
+            changes[name] = [each for each in blocks if not is_signed(each)] or (
+                "" if name == "content" else None
+            )
+    return changes
+
+
 def shape_of(own: list[Any], system: Any, tools: list[Any], model: Model) -> ChatMessages | ProtocolMessages:
     if any(map(_is_langchain, own)):
         if system:
@@ -136,7 +193,8 @@ def shape_of(own: list[Any], system: Any, tools: list[Any], model: Model) -> Cha
         return LangChainMessages(own, tools)
     plain, tools = _plain(own), _plain(tools)
     apart: ProtocolName = "anthropic" if model.protocol == "anthropic" else "openai-responses"
-    protocol = wire.protocol_of(plain, tools) or (apart if system else "openai-chat")
+    has_own_tools = any(label(each, "type") not in ("", "function", "custom") for each in tools)
+    protocol = wire.protocol_of(plain, tools) or (apart if system or has_own_tools else "openai-chat")
     if protocol == "openai-chat":
         if system:
             raise InputError(

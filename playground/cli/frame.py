@@ -24,6 +24,9 @@ class _Frame(TyperGroup):
         except PlaygroundError as error:
             warn(str(error), label="Error")
             raise typer.Exit(ERROR) from None
+        except MemoryError:
+            warn("There is too little memory for this. Open fewer or smaller files at a time.", label="Error")
+            raise typer.Exit(ERROR) from None
 
 
 def _version() -> str:

@@ -44,6 +44,9 @@ def record(
             help="Also write the calls to this file. What it held is kept as FILE.1, FILE.2 and so on.",
         ),
     ] = None,
+    name: Annotated[
+        str, typer.Option("--name", metavar="NAME", show_default=False, help="Default: that of the command.")
+    ] = "",
     port: Annotated[
         int, typer.Option("--port", metavar="N", min=0, max=65535, show_default=False, help="Default: any.")
     ] = 0,
@@ -54,6 +57,7 @@ def record(
     status. With no command, prints those URLs and serves until Ctrl-C. Unless --live is given, the mock
     answers and the program gets placeholders for its model keys.
     """
+    from playground.recording.folder import name_for
     from playground.recording.proxy import Proxy
     from playground.recording.recorder import Recorder
     from playground.recording.routes import mock_routes, routes_for, variables_for
@@ -67,7 +71,7 @@ def record(
         note(f"Recording at {url}. {_who_answers(routes, live, bool(base_url))}")
         if command and Path(command[0]).stem == "codex" and "base_url" not in " ".join(command):
             warn(_CODEX)
-        recorder, signals = Recorder(warn, save), list[int]()
+        recorder, signals = Recorder(warn, save, name or name_for(command or ())), list[int]()
         with (
             _on_signals(signals.append),  # No signal may end us while answered calls wait to be written.
             closing(recorder),
@@ -141,17 +145,18 @@ def _on_signals(handle: Callable[[int], None]) -> Iterator[None]:
 
 
 def _sum_up(recorder: "Recorder") -> None:
-    if not recorder.calls:
+    for path, count in recorder.unrecorded.items():
+        warn(f"Passed on but not recorded, as we do not read that API: {counted(count, 'call')} to {path}.")
+    if not (recorder.calls or recorder.unrecorded or recorder.has_told):
         warn(
             "No chat call came through the proxy. A program that sets a base URL of its own goes straight "
             "to that server: have it read OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL. "
             "Codex takes the address only as its openai_base_url setting."
         )
-        return
-    for path, written in recorder.written.items():
+    for file, written in recorder.written.items():
         if written < recorder.calls:
-            warn(f"{path} lacks {recorder.calls - written:,} of {counted(recorder.calls, 'call')}.")
-    path, written = max(recorder.written.items(), key=lambda file: file[1])
+            warn(f"{file} lacks {recorder.calls - written:,} of {counted(recorder.calls, 'call')}.")
+    file, written = max(recorder.written.items(), key=lambda each: each[1])
     if written:
-        look = f"Open the Traces page, or run: playground trace {shlex.quote(str(path))}"
+        look = f"Open the Traces page, or run: playground trace {shlex.quote(str(file))}"
         note(f"Recorded {counted(written, 'call')}. {look}")

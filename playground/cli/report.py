@@ -1,6 +1,5 @@
 """`playground report`: the page that Share saves, on standard output."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -55,7 +54,7 @@ def _of_calls(file: "Source", number: int | None, model: str | None, progress: "
     warn_of(trace.skipped)
     analysis = analyse(trace, Assumptions(model or ""), progress)
     analysis = analysis if number is None else analysis.only(number)
-    name = file.name if isinstance(file, Path) else file[0]
+    name = file[0] if isinstance(file, tuple) else file.name
     return trace_report(name or "Calls", analysis, findings_in(analysis, progress))
 
 

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,12 +16,16 @@ from playground.cli.output import note, print_json, say
 from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.core.model import Model
+from playground.text.secrets import mask_secrets
+from playground.ui.widgets.text import opening
 
 if TYPE_CHECKING:
     from playground.analysis.finding import Finding
     from playground.features.traces.analysis import Analysis
+    from playground.features.traces.totals import ConversationTotals, Totals
 
 _ITEMS_SHOWN = 10
+_DATES = ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S", "%Y%m%d", "%Y/%m/%d"]
 
 
 def trace(
@@ -38,6 +43,13 @@ def trace(
     search: Annotated[
         str | None, Option("--search", metavar="TEXT", help="Say when the model stopped seeing this.")
     ] = None,
+    since: Annotated[
+        datetime | None,
+        Option("--since", metavar="DATE", formats=_DATES, help="Read only the logs written to since then."),
+    ] = None,
+    only_totals: Annotated[
+        bool, Option("--totals", help="List each conversation's totals, from its usage alone.")
+    ] = False,
     cache_control: AssumedCacheOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -47,15 +59,33 @@ def trace(
     from playground.features.traces.findings import findings_in
     from playground.features.traces.payload import PIECED_TOGETHER, body_of
     from playground.features.traces.search import search as search_calls
+    from playground.features.traces.totals import MOST_BROKEN_DOWN, files_since, totals_of
     from playground.transcripts import read_files
 
     if call is not None and search is not None:
         raise InputError("Give --call or --search, not both.")
-    sources = list(map(source, files))
+    sources, assumptions = list(map(source, files)), Assumptions(model or "", cache=cache_control)
+    listed = files_since(sources, since.timestamp() if since else 0)
+    is_large = len(listed) > 1 and sum(each.size for each in listed) > MOST_BROKEN_DOWN
+    if only_totals and (call is not None or search is not None):
+        raise InputError("--totals reads no messages, so it takes no --call or --search.")
+    if only_totals or (is_large and (conversation or (call is None and search is None))):
+        with progress_line() as progress:
+            totals = totals_of(listed, assumptions, progress)
+        if conversation is not None and not 1 <= conversation <= len(totals.conversations):
+            raise InputError(
+                f"There is no conversation {conversation}: these logs hold {len(totals.conversations):,}."
+            )
+        if conversation is None or only_totals:
+            return _print_totals(totals, conversation, as_json)
+        row = totals.conversations[conversation - 1]
+        sources, conversation = [row.file], row.number
+    elif since:
+        sources = list(listed)
     with progress_line() as progress:
         read = read_files(sources, progress=progress)
         warn_of(read.skipped, read.cautions)
-        analysis = analyse(read, Assumptions(model or "", cache=cache_control), progress)
+        analysis = analyse(read, assumptions, progress)
         analysis = analysis if conversation is None else analysis.only(conversation)
         findings = findings_in(analysis, progress) if call is None and search is None else []
     if call is not None:
@@ -73,6 +103,43 @@ def trace(
         elif model and all(each.call.model != Model.parse(model) for each in analysis.calls):
             note("--model changes nothing here. To price the run on another model, use `playground compare`.")
         print_json(_as_json(analysis, findings)) if as_json else _print_report(analysis, findings)
+    return None
+
+
+def _print_totals(totals: "Totals", only: int | None, as_json: bool) -> None:
+    def figures(each: "Totals | ConversationTotals") -> dict[str, object]:
+        usage = each.usage
+        tokens = {
+            "input": usage.input,
+            "cached": usage.cached,
+            "cache_write": usage.cache_write,
+            "output": usage.output,
+        }
+        return {
+            "calls": each.calls,
+            **{f"{name}_tokens": n for name, n in tokens.items()},
+            "cost_usd": each.cost,
+        }
+
+    rows = {number: row for number, row in enumerate(totals.conversations, 1) if only in (None, number)}
+    totals = replace(totals, conversations=list(rows.values()))
+    warn_of([], [each.text for each in totals.notices])
+    if as_json:
+        listed = [
+            {"conversation": n, "title": row.title, "file": row.file.name, **figures(row)}
+            for n, row in rows.items()
+        ]
+        notices = [each.text for each in totals.notices]
+        return print_json(
+            {"conversations": len(rows), **figures(totals), "by_conversation": listed, "notices": notices}
+        )
+    say(f"{'':>5}  {'Last call':<10}{'Calls':>7}{'Tokens in':>15}{'Out':>11}{'Cost':>11}  Conversation")
+    for number, row in rows.items():
+        day = date.fromtimestamp(row.last_call).isoformat() if row.last_call else ""
+        counts = f"{row.calls:>7,}{row.usage.input:>15,}{row.usage.output:>11,}{dollars(row.cost):>11}"
+        say(f"{number:>5}  {day:<10}{counts}  {opening(mask_secrets(row.title), 50)}")
+    say(f"\n{totals.headline}")
+    return note("To break one down, pass --conversation N in place of --totals.")
 
 
 def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, object]:

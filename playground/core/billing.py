@@ -16,6 +16,19 @@ Standing = Literal["reported", "exact", "estimated", "simulated"]
 
 
 @dataclass(frozen=True, slots=True)
+class Charges:
+    """What a provider reports of a call's bill besides its own tokens."""
+
+    tier: str = ""
+    """Such as `fast` or `flex`; empty for the standard prices."""
+    searches: int = 0
+    others: tuple[tuple[str, str, "Usage"], ...] = ()
+    """Calls that the provider made on the way, such as a compaction: each one's kind, model and usage."""
+    unpriced: tuple[str, ...] = ()
+    """Names what else was reported. The cost leaves it out, and so is a lower bound."""
+
+
+@dataclass(frozen=True, slots=True)
 class Usage:
     """One call's token counts. Each protocol's own fields are read into these."""
 
@@ -28,6 +41,8 @@ class Usage:
     reasoning: int = 0
     cache_write_1h: int = 0
     """The part of `cache_write` that is kept for an hour, which costs more."""
+    charges: Charges | None = None
+    """A sum has none."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -81,12 +96,14 @@ class Prices:
     """In rising order."""
     source: str = ""
     """Where they come from and their date, fit to show."""
+    per_search: Decimal | None = None
 
     def rates_for(self, input_tokens: int) -> Rates:
         return next((tier.rates for tier in reversed(self.tiers) if input_tokens > tier.above), self.rates)
 
     def cost(self, usage: Usage) -> Decimal:
-        return self.rates_for(usage.input).cost(usage)
+        fees = usage.charges.searches * (self.per_search or 0) if usage.charges else 0
+        return self.rates_for(usage.input).cost(usage) + fees
 
 
 @dataclass(frozen=True, slots=True)

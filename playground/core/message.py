@@ -20,6 +20,8 @@ MAX_MESSAGE_CHARACTERS = 500_000
 _READABLE = ("thinking", "reasoning", "reasoning_content", "text", "summary")
 _SEALED = ("signature", "thoughtSignature", "thought_signature", "encrypted_content", "data")
 
+_SERVER_CALLS = ("server_tool_use", "mcp_tool_use", "mcp_approval_request")
+
 _ids = random.Random()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_ids.seed)  # Or every forked worker would make the same ids.
@@ -212,6 +214,29 @@ class Message:
             isinstance(p, ToolCall | Media | ProviderBlock) for p in self.parts
         )
 
+    @cached_property
+    def is_compaction(self) -> bool:
+        """Whether it holds a provider's own summary of what came before it."""
+        blocks = (part for part in self.parts if isinstance(part, ProviderBlock))
+        summaries = (_fields(each.data) for each in blocks if each.name.startswith("compaction"))
+        return any(each.get("content") or each.get("encrypted_content") for each in summaries)
+
+    @cached_property
+    def server_calls(self) -> tuple[frozenset[str], frozenset[str]]:
+        """Calls to a provider's own tools: those that it leaves open, and earlier ones that it takes up."""
+        opened, closed, named = set[str](), set[str](), set[str]()
+        for part in self.parts:
+            if isinstance(part, ToolCall) and part.extra and "tool_id" in part.extra.data:
+                named.add(str(_fields(part.extra.values.get("caller")).get("tool_id")))
+            elif isinstance(part, ProviderBlock) and self.role != "tool":
+                block = _fields(part.data)
+                if part.name.startswith(_SERVER_CALLS):
+                    opened.add(str(block.get("id")))
+                closed.update(
+                    str(block[key]) for key in ("tool_use_id", "approval_request_id") if block.get(key)
+                )
+        return frozenset(opened - closed), frozenset((closed | named) - opened)
+
     @property
     def is_instruction(self) -> bool:
         return self.role in ("system", "developer")
@@ -231,6 +256,14 @@ class Message:
             return self
         parts = (Attachment(p.form, p.name) if isinstance(p, Media) else p for p in self.parts)
         return replace(self, parts=tuple(parts))
+
+
+def _fields(value: object) -> dict[str, Any]:
+    """Those of an object, which may be written as JSON. Anything else has none."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return value if isinstance(value, dict) else {}
 
 
 def _visible(part: Part) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from playground.core.billing import Usage
+from playground.core.billing import Usage, total_cost
 from playground.core.call import Call, Purpose
 from playground.core.context import Source
 from playground.core.errors import InputError, PlaygroundError, ProviderError
@@ -24,9 +24,11 @@ from playground.core.events import (
 from playground.core.message import Message, ProviderState
 from playground.core.notice import Notice
 from playground.core.request import Request
+from playground.core.settings import Settings
 from playground.engine.access import Access, Target
 from playground.local.process import ModelProcess, Ticket
-from playground.pricing import facts_for
+from playground.pricing import ModelFacts, facts_for
+from playground.pricing.facts import unpriced_in
 from playground.store import Chat, Workspace
 from playground.tokens import counter_for, truncation_in
 from playground.wire import Encoded, Endpoint, ReplyDiscarded, decode_request, other_keys, stream
@@ -85,7 +87,8 @@ def send(
     Raises only if nothing was sent: a cap was reached, or a key is missing.
     """
     workspace, call = chat.workspace, outgoing.call
-    may_reuse = workspace.settings().response_cache and not access.direct
+    settings = workspace.settings()
+    may_reuse = settings.response_cache and not access.direct
     cache_key = _cache_key(chat, outgoing) if may_reuse else ""
     if cache_key and (earlier := workspace.call(workspace.get("response", cache_key, str) or "")):
         return (yield from _reuse(chat, outgoing, earlier)), ""
@@ -125,7 +128,7 @@ def send(
     except ProviderError as error:
         progress.error = error
     finally:
-        call = progress.ended()
+        call = _with_charges(progress.ended(), settings)
         if (
             call.outcome == "complete"
             and outgoing.request.parameters.logprobs is not None
@@ -137,6 +140,22 @@ def send(
     if cache_key and _is_worth_reusing(call):
         workspace.put("response", cache_key, call.id)
     return call, progress.finished.response_id if progress.finished else ""
+
+
+def _with_charges(call: Call, settings: Settings) -> Call:
+    """At the prices of the tier that served it, and with the calls that the provider made on the way."""
+    if not (charges := call.usage.charges) or call.cost_reported or not call.prices:
+        return call
+    facts = facts_for(call.model, settings, call.at, charges.tier) if charges.tier else None
+    prices = (facts and facts.prices) or call.prices
+    remarks = unpriced_in(call.usage, ModelFacts(call.model, prices, None, None))
+    costs = [prices.cost(call.usage)]
+    for kind, name, usage in charges.others:
+        own = facts_for(replace(call.model, name=name), settings, call.at).prices if name else prices
+        costs += [own.cost(usage)] if own else []
+        said = f"The provider also made a {kind} call, of {usage.input:,} tokens in and {usage.output:,} out."
+        remarks.append(Notice(said) if own else Notice(f"{said} Its price is unknown.", "uncounted"))
+    return replace(call, prices=prices, cost=total_cost(costs), remarks=(*call.remarks, *remarks))
 
 
 def _in_turn(

@@ -119,6 +119,8 @@ class Family:
     """It continues a reply that the request ends on."""
     call_id: str = ""
     """A pattern that a tool call's whole id must match, where the model is stricter than its protocol."""
+    least_compaction: int | None = None
+    """The lowest trigger that the provider's own compaction takes, in tokens. None if it has none."""
     signs_calls: bool = False
     """A past tool call is refused without a thought signature."""
     media: tuple[str, ...] = ("image", "pdf")

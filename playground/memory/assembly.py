@@ -12,6 +12,7 @@ says which call would make it, and the caller decides whether to pay for it.
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.memory import joining
+from playground.memory.compaction import after_compaction, with_replaced
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.jobs import NoteJob, job_for
 from playground.memory.layout import lay_out
@@ -22,16 +23,18 @@ from playground.memory.stages import keep_recent, pin, retrieve, summarise
 
 def assemble(conversation: Conversation, policy: Policy, inputs: AssemblyInputs) -> Context:
     """What to send next, and what became of each message."""
-    plan = _plan(conversation, policy, inputs)
+    sendable, replaced = after_compaction(conversation)
+    plan = _plan(sendable, policy, inputs)
     retrieve(plan)
-    return lay_out(plan)
+    context = lay_out(plan)
+    return context if sendable is conversation else with_replaced(context, conversation, replaced)
 
 
 def next_note(conversation: Conversation, policy: Policy, inputs: AssemblyInputs) -> NoteJob | None:
     """The next call to make before sending. Add its Note to `inputs.notes` and ask again, until None."""
     if not (policy.summarises or policy.keeps_facts):
         return None
-    plan = _plan(conversation, policy, inputs)
+    plan = _plan(after_compaction(conversation)[0], policy, inputs)
     # Facts come first, since their length decides how much is left to summarise.
     if "facts" in plan.due:
         return job_for("facts", plan)

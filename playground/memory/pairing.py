@@ -18,11 +18,20 @@ def calls_in(message: Message) -> tuple[ToolCall, ...]:
     return message.tool_calls if message.role == "assistant" else ()
 
 
+def opens_a_group(message: Message) -> bool:
+    return bool(calls_in(message)) or (message.role == "assistant" and bool(message.server_calls[0]))
+
+
+def goes_on(message: Message) -> bool:
+    """Whether it belongs to the group before it: a result, or a reply that goes on from a paused one."""
+    return message.role == "tool" or (message.role == "assistant" and bool(message.server_calls[1]))
+
+
 def faults(group: Sequence[Message], is_on: Callable[[Message], bool]) -> list[str]:
     """For each message, why it cannot be sent for want of its partner; "" if it can.
 
     A group is a message that calls tools and all that follows it, up to the next message that is
-    on and is not a result.
+    on and does not go on from it.
     """
     waiting: dict[str, int] = {}
     calls_off, results_off = set[str](), set[str]()

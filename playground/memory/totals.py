@@ -13,7 +13,7 @@ from playground.core.message import Message
 from playground.core.notice import Notice
 from playground.core.sources import TOOL_SOURCES, source_of
 from playground.memory.inputs import AssemblyInputs
-from playground.memory.pairing import calls_in, faults
+from playground.memory.pairing import faults, goes_on, opens_a_group
 
 _IN_MESSAGES: tuple[Source, ...] = ("system", "history", "tool calls", "tool results", "reasoning", "media")
 
@@ -64,9 +64,9 @@ class TokenTotals:
         return conversation.upto(length).derive(key, lambda: cls(inputs))
 
     def add(self, message: Message) -> None:
-        if self._group and self._inputs.is_on(message) and message.role != "tool":
+        if self._group and self._inputs.is_on(message) and not goes_on(message):
             self._close_group()
-        if self._group or calls_in(message) or message.role == "tool":
+        if self._group or opens_a_group(message) or goes_on(message):
             self._group.append(message)
         else:
             self._enter(message, "", message.pinned)
@@ -100,7 +100,7 @@ class TokenTotals:
             loose = tokens
         if on and message.role == "user":
             self.turns.append(at)
-        elif on and message.role == "assistant":
+        elif on and message.role == "assistant" and not goes_on(message):
             self.rounds.append(at)
         elif on and message.role == "tool":
             self.results.append(at)
@@ -151,4 +151,4 @@ def _extend(spans: list[Span], span: Span) -> None:
 
 
 def is_plain(message: Message, inputs: AssemblyInputs) -> bool:
-    return inputs.is_on(message) and source_of(message) not in TOOL_SOURCES
+    return inputs.is_on(message) and source_of(message) not in TOOL_SOURCES and not any(message.server_calls)

@@ -1,6 +1,6 @@
 """Prices, windows and prompt caches. An unknown price is None, never zero."""
 
-from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, facts_for
+from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, facts_for, unpriced_in
 from playground.pricing.price_list import catalogue, coming_change, is_listed
 from playground.pricing.price_source import price_data, update_prices
 from playground.pricing.prompt_cache import CacheUse, PromptCache
@@ -20,5 +20,6 @@ __all__ = [
     "our_breakpoints",
     "price_data",
     "role_code",
+    "unpriced_in",
     "update_prices",
 ]

@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
 
-from playground.core.billing import CacheRules, Prices, Rates
+from playground.core.billing import CacheRules, Prices, Rates, Usage
 from playground.core.model import LOCAL_WINDOW, Model
+from playground.core.notice import Notice
 from playground.core.settings import Override, Settings
 from playground.families import family_of
-from playground.pricing.price_list import list_prices, list_window
+from playground.pricing.price_list import list_prices, list_window, tier_of
 from playground.pricing.price_source import SELLERS, PriceData, price_data
 
 OWN_PRICES = "your own prices"
@@ -39,24 +40,40 @@ class ModelFacts:
     cache: CacheRules | None
 
 
-def facts_for(model: Model, settings: Settings | None = None, at: float | None = None) -> ModelFacts:
+def facts_for(
+    model: Model, settings: Settings | None = None, at: float | None = None, tier: str = ""
+) -> ModelFacts:
     """The facts now, or at the Unix time `at`."""
     override = settings.overrides.get(str(model)) if settings else None
     minute = int((time.time() if at is None else at) // 60)
-    return _facts(model, override or Override(), minute, price_data() if model.provider in SELLERS else None)
+    return _facts(
+        model, override or Override(), minute, tier, price_data() if model.provider in SELLERS else None
+    )
 
 
 @lru_cache(maxsize=1024)
-def _facts(model: Model, override: Override, minute: int, data: PriceData | None) -> ModelFacts:
+def _facts(model: Model, override: Override, minute: int, tier: str, data: PriceData | None) -> ModelFacts:
     """`data` is only part of the key."""
     if model.is_local:
         return ModelFacts(model, _FREE, LOCAL_WINDOW, None)
     if override.rates:
         prices: Prices | None = Prices(override.rates, source=OWN_PRICES)
     else:
-        prices = list_prices(model, datetime.fromtimestamp(minute * 60, UTC))
+        prices = list_prices(model, datetime.fromtimestamp(minute * 60, UTC), tier)
     window = override.window or list_window(model)
     cache, own = family_of(model).cache, override.cache
     if cache and own:
         own = replace(own, lookback=cache.lookback, longer_hours=cache.longer_hours)
     return ModelFacts(model, prices, window, own or cache)
+
+
+def unpriced_in(usage: Usage, facts: ModelFacts) -> list[Notice]:
+    """Names what a call was billed for that `facts` has no price for."""
+    if not (usage.charges and facts.prices):
+        return []
+    charges, names = usage.charges, list(usage.charges.unpriced)
+    if charges.searches and facts.prices.per_search is None:
+        names.append("web searches")
+    if charges.tier and not tier_of(facts.model, charges.tier):
+        names.append(f"the {charges.tier} tier")
+    return [Notice(f"We have no price for {name}, so the cost leaves it out.", "uncounted") for name in names]

@@ -62,11 +62,24 @@ def _names(clause: Any, name: str) -> bool:
     return name.startswith(stem) and len(_SNAPSHOT.sub("", name)) <= len(stem)
 
 
-def list_prices(model: Model, at: datetime) -> Prices | None:
+def tier_of(model: Model, tier: str) -> dict[str, str]:
+    """What the list calls a tier of this model's; empty if it has no prices for it."""
+    entry = listing(model)
+    return next(
+        (
+            dict(each.when)
+            for each in (entry and entry.price_variants) or ()
+            if [*each.when.values()] == [tier]
+        ),
+        {},
+    )
+
+
+def list_prices(model: Model, at: datetime, tier: str = "") -> Prices | None:
     """The prices in force at a moment. Some change on a date, and DeepSeek's by the hour."""
     if (entry := listing(model)) is None:
         return None
-    listed = vars(entry.get_prices(at))
+    listed = vars(entry.get_prices(at, tier_of(model, tier)))
     columns = [listed.get(f"{kind}_mtok") for kind in _COLUMNS]
     if columns[1] is None and "embed" in entry.id:
         columns[1] = Decimal(0)
@@ -81,6 +94,7 @@ def list_prices(model: Model, at: datetime) -> Prices | None:
         Rates(*(_rate(column, 0) for column in columns)),
         tuple(Tier(step, Rates(*(_rate(column, step + 1) for column in columns))) for step in steps),
         f"{price_data().name}, as listed for {at:%Y-%m-%d}{hourly}",
+        _rate(fee, 0) / 1000 if (fee := listed.get("web_searches_kcount")) else None,
     )
 
 

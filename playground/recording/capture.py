@@ -1,6 +1,5 @@
-"""A Capture: one call as it passed through the proxy, and the line that it becomes, without its keys."""
+"""A Capture: one call as it passed through the proxy, and what is kept of it, without its keys."""
 
-import json
 import re
 import time
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ import httpx
 from playground import wire
 from playground.core.events import Finished
 from playground.core.model import ProtocolName
+from playground.text.loose_json import Json
 
 MAX_BODY_BYTES = 64_000_000
 """Of a request or a reply, once unpacked. A larger one is passed on, but not recorded."""
@@ -66,14 +66,14 @@ class Capture:
     at: float = field(default_factory=time.time)
     seconds: float = 0
 
-    def line(self) -> bytes:
-        """JSON with both bodies as text, exactly as they were sent but for any key. No header is kept."""
+    def record(self) -> Json:
+        """With both bodies as text, exactly as they were sent but for any key. No header is kept."""
         request, response = self.request.text(), self.reply.text()
         # SDKs hang up as soon as they have read the last event, and that is no failure.
         failed = self.broken and wire.decode_reply(self.protocol, response).error
         for mask in map(wire.KeyMask, self._keys(request)):
             request, response = mask.text(request), self._masked(mask.text(response), mask)
-        record = {
+        return {
             "timestamp": self.at,
             "seconds": round(self.seconds, 4),
             "protocol": self.protocol,
@@ -84,7 +84,6 @@ class Capture:
             "request": request,
             "response": response,
         } | ({"error": self.broken} if failed else {})
-        return json.dumps(record, ensure_ascii=False).encode() + b"\n"
 
     def _keys(self, request: str) -> list[str]:
         named = (*self.request.headers.multi_items(), *parse_qsl(self.query))

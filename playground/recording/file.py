@@ -1,5 +1,6 @@
 """The files that calls are written to. Neither a call nor what a file already held is lost."""
 
+import json
 import os
 import shutil
 import sys
@@ -10,6 +11,9 @@ from itertools import count
 from pathlib import Path
 from typing import IO
 
+from playground.text.loose_json import Json
+from playground.transcripts.logs.packing import packed
+
 _MOST_WAITING_BYTES = 256_000_000
 
 
@@ -19,18 +23,28 @@ class RecordingFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.written = 0
-        self._waiting: deque[bytes] = deque()
+        self._waiting: deque[tuple[bytes, bool]] = deque()
+        """Each line, and whether it is a call."""
+        self._chunks: set[str] = set()
+        """Those that it holds, or will once the waiting lines are written."""
 
-    def add(self, line: bytes) -> None:
-        if sum(map(len, self._waiting)) < _MOST_WAITING_BYTES:
-            self._waiting.append(line)
+    def add(self, record: Json) -> None:
+        if self.written and not self._waiting and not (self.path.exists() and self.path.stat().st_size):
+            self._chunks.clear()  # It was deleted or emptied.
+        if sum(len(line) for line, _ in self._waiting) >= _MOST_WAITING_BYTES:
+            return
+        if "request" in record:
+            line, names = packed(record, self._chunks)
+            self._chunks.update(names)
+        else:
+            line = json.dumps(record).encode() + b"\n"
+        self._waiting.append((line, "request" in record))
 
     def flush(self) -> None:
         while self._waiting:
             self._prepare()
-            _append(self.path, self._waiting[0])
-            self._waiting.popleft()
-            self.written += 1
+            _append(self.path, self._waiting[0][0])
+            self.written += self._waiting.popleft()[1]
 
     def close(self) -> None:
         self.flush()

@@ -1,7 +1,9 @@
 """Where recordings are kept: one file for each run, in the data folder."""
 
 import os
+import re
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from playground.core.data_folder import data_folder
@@ -13,8 +15,19 @@ def recordings() -> list[Path]:
     return sorted(_folder().glob("*.jsonl"), reverse=True)
 
 
-def new_recording() -> Path:
-    return _folder() / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.getpid()}.jsonl"
+def new_recording(name: str = "") -> Path:
+    parts = (
+        time.strftime("%Y-%m-%d-%H%M%S"),
+        str(os.getpid()),
+        re.sub(r"[^\w.]+", "-", name)[:60].strip("-."),
+    )
+    return _folder() / f"{'-'.join(filter(None, parts))}.jsonl"
+
+
+def name_for(command: Sequence[str]) -> str:
+    """Its script, or else its program. No other argument is used, since one may be a key."""
+    scripts = (each for each in command[1:4] if each.endswith((".py", ".js", ".mjs", ".ts", ".rb", ".sh")))
+    return Path(next((each for each in scripts if os.path.isfile(each)), command[0])).name if command else ""
 
 
 def delete_recordings() -> None:

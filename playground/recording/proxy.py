@@ -24,6 +24,14 @@ _ONE_HOP |= {b"expect", b"proxy-connection", b"proxy-authorization", b"proxy-aut
 _BODY_HEADERS = ("content-length", "transfer-encoding")
 # How long to wait for a reply is for the program to decide: when it hangs up, so do we.
 _TIMEOUT = httpx.Timeout(None, connect=10).as_dict()
+_NO_WEBSOCKET = (
+    "The program asked for a WebSocket, which the proxy refuses. Unless it then uses HTTP, as Codex does, "
+    "those calls fail and are not recorded."
+)
+_UNREAD = re.compile(
+    r"/(interactions|compact|completions|batches|images/\w+|audio/\w+)$|:batchGenerateContent$"
+)
+"""The paths of other calls that a model bills."""
 _HUNG_UP = "The program hung up before the reply was complete."
 
 
@@ -41,6 +49,7 @@ class Proxy:
         elif route is None:
             await _refuse(request, send, 404, "Use one of the base URLs that playground record printed.")
         elif request.headers.get("upgrade", "").lower() == "websocket":
+            self._recorder.tell(_NO_WEBSOCKET)
             # Codex tries one first, and on this status goes straight on to HTTP.
             await _refuse(request, send, 426, "playground record takes HTTP requests, and no WebSocket.")
         else:
@@ -63,6 +72,8 @@ class Proxy:
     async def _capture(self, request: Request, route: Route, path: str, query: str) -> Capture | None:
         """None for anything but a chat call."""
         protocol = wire.protocol_at(request.scope["path"])
+        if not protocol and request.method == "POST" and _UNREAD.search(path):
+            self._recorder.miss(path[-80:])
         if not protocol or request.method != "POST":
             return None
         known = (p.name for p in PROVIDERS.values() if (p.base_url, p.protocol) == (route.address, protocol))

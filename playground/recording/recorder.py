@@ -1,5 +1,7 @@
 """Writes each captured call to the recording's files, on a thread of its own so that no call waits."""
 
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -8,14 +10,17 @@ from pathlib import Path
 from playground.recording.capture import Capture, Unrecordable
 from playground.recording.file import RecordingFile, SavedFile
 from playground.recording.folder import new_recording
+from playground.text.loose_json import Json
 
 
 class Recorder:
     """Never raises. What goes wrong is told to `report`, once for each cause."""
 
-    def __init__(self, report: Callable[[str], None], save: Path | None = None) -> None:
-        self.own = new_recording()
+    def __init__(self, report: Callable[[str], None], save: Path | None = None, name: str = "") -> None:
+        self.own = new_recording(name)
         self.calls = 0
+        self.unrecorded = Counter[str]()
+        """Calls of kinds that we do not read, by their path."""
         self._files = [RecordingFile(self.own)]
         self._report = report
         self._reported: set[str] = set()
@@ -30,8 +35,17 @@ class Recorder:
         """How many of the calls each file holds."""
         return {file.path: file.written for file in self._files}
 
+    @property
+    def has_told(self) -> bool:
+        return bool(self._reported)
+
     def add(self, capture: Capture) -> None:
         self._thread.submit(self._record, capture)
+
+    def miss(self, path: str) -> None:
+        """For a call that was passed on unread, and that a model may have billed."""
+        self.unrecorded[path] += 1
+        self._thread.submit(self._write, {"unrecorded": path, "timestamp": time.time()})
 
     def close(self) -> None:
         """Waits until every call is written."""
@@ -49,14 +63,17 @@ class Recorder:
     def _record(self, capture: Capture) -> None:
         self.calls += 1
         try:
-            line = capture.line()
+            record = capture.record()
         except Exception as error:  # Another error's text could quote a key.
             why = error if isinstance(error, Unrecordable) else f"it caused a {type(error).__name__}"
             self.tell(f"A call was passed on but not recorded: {why}.")
-            return
+        else:
+            self._write(record)
+
+    def _write(self, record: Json) -> None:
         for file in self._files:
-            file.add(line)
             with self._writing(file):
+                file.add(record)
                 file.flush()
 
     @contextmanager

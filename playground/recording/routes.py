@@ -36,6 +36,8 @@ class Route:
     def url(self, path: str) -> str:
         """The address stands for the usual version segment. Any other path begins at the server's root."""
         version, root = _version_of(self.provider), _VERSION.sub("", self.address)
+        if self.provider != "openai" and path.startswith(("/messages", "/models")):
+            path = version + path  # Vercel's AI SDK takes the version to be part of the base URL.
         # Only OpenAI's SDK takes a base URL to be whole. The others add the version to one that has none.
         is_whole = self.provider == "openai" or root != self.address
         if is_whole and path.startswith(f"{version}/"):
@@ -71,6 +73,9 @@ def variables_for(own_url: str, environment: Mapping[str, str], live: bool) -> d
         for provider, names in VARIABLES.items()
         for name in names
     }
+    if not {"ENABLE_TOOL_SEARCH", "ANTHROPIC_BASE_URL"} & environment.keys():
+        # Under any base URL, Claude Code would otherwise send every tool, which it does not do without us.
+        variables["ENABLE_TOOL_SEARCH"] = "true"
     if not live:  # The mock reads no key, and a call that goes round the proxy must not be billed.
         variables |= dict.fromkeys(_model_keys(environment), PLACEHOLDER_KEY)
     if any(name.lower() in ("http_proxy", "all_proxy") for name in environment):

@@ -40,10 +40,10 @@ def add(tree: dict[bytes, Chunk], chunk: Chunk) -> bytes:
     return digest
 
 
-def split(body: bytes) -> tuple[bytes, dict[bytes, Chunk]]:
+def split(body: bytes, cut_after: re.Pattern[bytes] = _CUT_AFTER) -> tuple[bytes, dict[bytes, Chunk]]:
     """The digest of a body's root, and all of its chunks."""
     tree: dict[bytes, Chunk] = {}
-    cuts = [0, *(match.end() for match in _CUT_AFTER.finditer(body)), len(body)]
+    cuts = [0, *(match.end() for match in cut_after.finditer(body)), len(body)]
     if b";base64," in body or b'"data"' in body:
         cuts = sorted(cuts + [edge for match in _FILE.finditer(body) for edge in match.span(1)])
     level = [add(tree, body[start:stop]) for start, stop in pairwise(cuts)]

@@ -124,7 +124,7 @@ def report(connection: sa.Connection, workspace: str) -> list[Spend]:
             purpose,
             live,
             calls,
-            Usage(*map(int, tokens)),
+            Usage(**dict(zip(_TOKENS, map(int, tokens), strict=True)), charges=None),
             _dollars(high, low),
             calls - priced,
         )

@@ -10,7 +10,20 @@ from pathlib import PurePosixPath
 from playground.core.errors import InputError
 from playground.transcripts import limits
 
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".har", ".traj", ".log", ".csv", ".tsv", ".txt", ".md", ".zip")
+_SUFFIXES = (
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".har",
+    ".traj",
+    ".log",
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".md",
+    ".zip",
+    ".zst",
+)
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError, OverflowError)
 
 
@@ -84,3 +97,18 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise InputError(f"{member.filename} is not compressed with Deflate. Unzip it and import the file.")
     with archive.open(member) as file:
         return file.read(member.file_size)
+
+
+def unpack_zstd(data: bytes, most_bytes: int | None = None) -> bytes:
+    """Codex packs its older logs so."""
+    import zstandard
+
+    allowance, pieces = _Allowance(min(most_bytes or limits.MAX_TEXT_BYTES, limits.MAX_TEXT_BYTES)), []
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True) as reader:
+            while piece := reader.read(1 << 22):
+                allowance.take(len(piece))
+                pieces.append(piece)
+    except zstandard.ZstdError:
+        raise InputError("This .zst file is damaged. Copy it again, or unpack it with zstd -d.") from None
+    return b"".join(pieces)

@@ -34,7 +34,7 @@ def check_total_size(size: int) -> None:
     if size > MAX_TEXT_BYTES:
         raise InputError(
             f"These files come to {size / 1e6:,.0f} MB and the limit is {MAX_TEXT_BYTES / 1e6:,g} MB. "
-            "Open fewer of them at a time."
+            "Open fewer of them at a time, or list them with `playground trace --totals`."
         )
 
 

@@ -21,12 +21,19 @@ from playground.core.notice import Notice
 from playground.text.decoding import decode_text
 from playground.transcripts.decoding import filled_lines
 from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Found, NotATranscript
-from playground.transcripts.formats import JSON_FORMATS, LOG_FORMATS, TEXT_FORMATS, export
+from playground.transcripts.formats import (
+    GENERAL_LOGS,
+    JSON_FORMATS,
+    LOG_FORMATS,
+    TEXT_FORMATS,
+    export,
+    unread,
+)
 from playground.transcripts.formats.requests import Requests, read_exchange
-from playground.transcripts.limits import check_file_size
+from playground.transcripts.limits import check_file_size, check_total_size, is_zip
 from playground.transcripts.logs.linking import LinkFinder
 from playground.transcripts.logs.log import Log, Place, Reader
-from playground.transcripts.logs.records import records
+from playground.transcripts.logs.records import records, records_holding
 from playground.transcripts.records import conversations_in
 from playground.transcripts.sources import File, Source, listed, unpacked
 from playground.transcripts.transcript import Imported, Transcript
@@ -72,9 +79,35 @@ def read_files(
 
     The format is told from the content. `most_unzipped` lowers the limit on the bytes that a zip may hold.
     """
-    logs, others = _Logs(), list[_Other]()
-    for file, found in _with_progress(listed(sources), most_unzipped, progress):
-        opening, kind = _opening(found)
+    files = listed(sources)
+    check_total_size(sum(file.size for file in files if not is_zip(file.read(4))))
+    return _titled(_read(_with_progress(files, most_unzipped, progress), Log(), sources), _stem(sources))
+
+
+def read_usage_alone(file: File, seen: set[int]) -> Imported:
+    """For totals: its calls may lack their messages. `seen` keeps a call from being counted in two files."""
+
+    def billed(each: File) -> Iterator[Record]:
+        with each.open() as stream:
+            _, kind = _opening(records(stream))
+        with each.open() as stream:
+            yield from (
+                records_holding(stream, kind.BILLED, _LOOKED_AT) if kind and kind.BILLED else records(stream)
+            )
+
+    return _titled(_read(((each, billed(each)) for each in unpacked(file, None)), Log(seen), []), "")
+
+
+def _read(files: Iterable[tuple[File, Iterator[Record]]], log: Log, sources: Sequence[Source]) -> Imported:
+    logs, others = _Logs(log), list[_Other]()
+    for file, found in files:
+        try:
+            opening, kind = _opening(found)
+        except InputError as error:
+            if not file.name:
+                raise
+            log.notices.append(Notice(f"{file.name} was skipped. {error}", "skipped"))
+            continue
         if kind:
             logs.read(kind, file.name, chain(opening, found))
         elif not any(isinstance(record, dict | list) for _, record in opening):
@@ -89,13 +122,14 @@ def read_files(
                 logs.read(Requests, file.name, chain(seen, opening[len(seen) :], found))
             else:
                 others.append(_Other(file, seen or opening, has_requests))
-    imported = _collect(chain(logs.found(), _in_files(others)), _emptiness(sources, logs))
-    return _titled(imported, _stem(sources))
+    if logs.readers:  # Agents keep notes and long outputs beside their logs.
+        others = [each for each in others if each.records or each.file.was_chosen]
+    return _collect(chain(logs.found(), _in_files(others)), _emptiness(sources, logs))
 
 
 def read_requests(lines: Iterable[dict[str, Any]]) -> Imported:
     """The calls in the lines of a request log that are already parsed."""
-    logs = _Logs()
+    logs = _Logs(Log())
     logs.read(Requests, "", ((f"line {number:,}", line) for number, line in enumerate(lines, 1)))
     return _titled(_collect(logs.found(), _NO_CALLS), "")
 
@@ -103,11 +137,11 @@ def read_requests(lines: Iterable[dict[str, Any]]) -> Imported:
 class _Logs:
     """All the files that are logs, read together, since one may go on from another."""
 
-    def __init__(self) -> None:
+    def __init__(self, log: Log) -> None:
         self.readers: dict[type[Reader], Reader] = {}
         self.requests_go_on = False
         """Requests with no replies are a log if one goes on from another, and else are conversations."""
-        self._log, self._trial, self._finder = Log(), Log(), LinkFinder()
+        self._log, self._trial, self._finder = log, Log(), LinkFinder()
 
     def read(self, kind: type[Reader], name: str, found: Iterable[Record]) -> None:
         if kind not in self.readers:
@@ -149,15 +183,26 @@ def _just(transcript: Transcript) -> Callable[[], Transcript]:
 
 
 def _opening(found: Iterator[Record]) -> tuple[list[Record], type[Reader] | None]:
-    """The first records, up to one that a log's reader knows."""
-    opening = []
+    """The first records, and the reader that knows them. Raises InputError for a log that we do not read."""
+    opening: list[Record] = []
+    general = None
     for spot, record in islice(found, _LOOKED_AT):
         opening.append((spot, record))
         with suppress(RecursionError):
-            for kind in LOG_FORMATS if isinstance(record, dict) else ():
-                if kind.recognises(record):
-                    return opening, kind
-    return opening, None
+            kind = next(
+                (each for each in LOG_FORMATS if isinstance(record, dict) and each.recognises(record)), None
+            )
+            if kind and kind not in GENERAL_LOGS and not general:
+                return opening, kind
+            general = general or kind
+        if general is Requests:  # Its lines can be long, so no more of them are held.
+            return opening, general
+    objects = [record for _, record in opening if isinstance(record, dict)]
+    with suppress(RecursionError):
+        unread.check_records(objects)
+        if general:
+            unread.check_general(objects, general.recognises)
+    return opening, general
 
 
 def _with_progress(
@@ -224,6 +269,7 @@ def _in_text(text: str) -> Iterable[Found]:
     lines = [line[:LINE_LOOKED_AT] for _, line in islice(filled_lines(text), _OPENING_LINES)]
     if not lines:
         raise NotATranscript(f"This is empty. {_EXPECTED}")
+    unread.check_text(lines[0])
     candidates = list(TEXT_FORMATS)
     for line in lines:
         for candidate in [each for each in candidates if each.recognises(line)]:
@@ -275,7 +321,7 @@ def _collect(everything: Iterable[Found], if_empty: str) -> Imported:
             transcripts.append(replace(transcript, title=transcript.title or found.title, number=number))
     if transcripts:
         return Imported(formats[0], tuple(transcripts), tuple(notices), unreadable)
-    skipped = [notice.text for notice in notices if notice.kind == "skipped"]
+    skipped = [notice.text for notice in notices if notice.kind in ("skipped", "uncounted")]
     if len(unreadable) == len(skipped) == 1:
         raise InputError(cause)
     opening = if_empty if if_empty == _NO_CALLS or not skipped else "No conversation could be read."
@@ -291,7 +337,7 @@ def _paired(transcript: Transcript) -> Transcript:
 
 
 def _stem(sources: Sequence[Source]) -> str:
-    names = [source if isinstance(source, Path) else source[0] for source in sources]
+    names = [source[0] if isinstance(source, tuple) else source.name for source in sources]
     return PurePath(names[0]).stem if len(names) == 1 else ""
 
 

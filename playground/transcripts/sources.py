@@ -3,16 +3,15 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
 from playground.core.errors import InputError
-from playground.transcripts.archive import is_likely, unzip
-from playground.transcripts.limits import check_file_size, check_total_size, is_zip
+from playground.transcripts.archive import is_likely, unpack_zstd, unzip
+from playground.transcripts.limits import check_file_size, is_zip
 
-Source = Path | tuple[str, bytes]
-"""A file or folder on disk, or a name with its content."""
+_ZSTD = b"\x28\xb5\x2f\xfd"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +44,17 @@ class File:
             return file.seek(0, io.SEEK_END)
 
 
+Source = Path | tuple[str, bytes] | File
+"""A file or folder on disk, a name with its content, or a file that has been listed."""
+
+
 def listed(sources: Sequence[Source]) -> list[File]:
     """Zips are still whole. Each file is checked against the size limit before any is read."""
     files: list[File] = []
     for source in sources:
-        if isinstance(source, tuple):
+        if isinstance(source, File):
+            files.append(source)
+        elif isinstance(source, tuple):
             files.append(File(source[0] if len(sources) > 1 else "", source[1]))
         elif source.is_dir():
             found = ((path.relative_to(source).as_posix(), path) for path in sorted(source.rglob("*")))
@@ -62,13 +67,16 @@ def listed(sources: Sequence[Source]) -> list[File]:
             files.append(File(str(source) if len(sources) > 1 else "", source))
     for file in files:
         check_file_size(file.size, file.read(4))
-    check_total_size(sum(file.size for file in files if not is_zip(file.read(4))))
     return files
 
 
 def unpacked(file: File, most_unzipped: int | None) -> Iterator[File]:
-    if not is_zip(file.read(4)):
+    if file.read(4) == _ZSTD:
+        yield replace(file, content=unpack_zstd(file.read(), most_unzipped))
+    elif is_zip(file.read(4)):
+        for name, content in unzip(file.read(), most_unzipped):
+            yield from unpacked(
+                File("/".join(filter(None, (file.name, name))), content, False), most_unzipped
+            )
+    else:
         yield file
-        return
-    for name, content in unzip(file.read(), most_unzipped):
-        yield File("/".join(filter(None, (file.name, name))), content, was_chosen=False)

@@ -103,7 +103,7 @@ class Imported:
 
     @property
     def cautions(self) -> tuple[str, ...]:
-        return tuple(notice.text for notice in self.notices if notice.kind != "skipped")
+        return tuple(notice.text for notice in self.notices if notice.kind not in ("skipped", "uncounted"))
 
     @property
     def calls(self) -> tuple[Call, ...]:

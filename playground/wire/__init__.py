@@ -1,6 +1,7 @@
 """Four provider protocols: requests to bytes and back, and reply streams to events."""
 
 from playground.wire.breakpoints import takes_breakpoints
+from playground.wire.charges import charges_in, claude_usage
 from playground.wire.codec import (
     Encoded,
     decode_request,
@@ -47,6 +48,8 @@ __all__ = [
     "as_curl",
     "as_python",
     "can_count_remotely",
+    "charges_in",
+    "claude_usage",
     "completion_body",
     "count_remotely",
     "decode_reply",

@@ -153,11 +153,14 @@ def _answers_to_stored_calls(request: Request, messages: list[Message]) -> list[
 def _open_and_close(messages: list[Message], takes_prefill: bool, changes: Adjustments) -> None:
     spoken = [at for at, message in enumerate(messages) if not message.is_instruction]
     first = messages[spoken[0]] if spoken else None
-    if first is None or (first.role == "assistant" and not spelled(first.extra, OWN_TURN)):
+    if first is None or (
+        first.role == "assistant" and not (spelled(first.extra, OWN_TURN) or first.is_compaction)
+    ):
         changes.note(Adjustment.OPENED, OPENING)
         messages.insert(spoken[0] if spoken else len(messages), Message.of("user", OPENING))
     last = next(message for message in reversed(messages) if not message.is_instruction)
-    if last.role == "assistant" and not (takes_prefill and spelled(last.extra, PREFILL)):
+    is_paused = bool(last.server_calls[0]) or (last.is_compaction and not last.text.strip())
+    if last.role == "assistant" and not (is_paused or (takes_prefill and spelled(last.extra, PREFILL))):
         changes.note(Adjustment.CLOSED, CLOSING)
         messages.append(Message.of("user", CLOSING))
 

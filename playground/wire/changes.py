@@ -61,6 +61,7 @@ class Adjustment(Enum):
     STRICT = ("A tool's `strict` setting was left out, since there is no field for it.",)
     STATE_FOREIGN = ("Reasoning saved by another provider was left out.",)
     STATE_STALE = ("Saved reasoning was left out, since the model or the messages around it have changed.",)
+    THINKING_OFF = ("Thinking is off until the turn ends, since the turn no longer opens with its thinking.",)
     UNSIGNED = ("Tool calls that this model did not make carry a stand-in `{}`.",)
     SYSTEM_LATER = (
         "1 system message was moved to follow the user's next turn, the only place that Claude takes it.",

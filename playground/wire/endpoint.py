@@ -43,16 +43,17 @@ class Endpoint:
             "network",
         )
 
-    def headers(self) -> dict[str, str]:
+    def headers(self, body: bytes = b"") -> dict[str, str]:
         """Raises ProviderError for a key that is needed and missing, or that no header can hold."""
         provider, key = PROVIDERS[self.provider], self.key.strip()
         protocol = PROTOCOLS[provider.protocol]
+        usual = dict(protocol.headers) | protocol.headers_for(body)
         if not key:
             if provider.needs_key and self.is_providers_own and self.transport is None:
                 raise ProviderError(
                     f"{provider.label} needs an API key. Enter one, or set {provider.key_variable}.", "key"
                 )
-            return dict(protocol.headers)
+            return usual
         if not all("!" <= character <= "~" for character in key):
             raise ProviderError(
                 "The API key holds a space, a line break or a character outside ASCII, which no key has. "
@@ -60,4 +61,4 @@ class Endpoint:
                 "key",
             )
         name, before = protocol.key_header
-        return {name: before + key, **dict(protocol.headers)}
+        return {name: before + key, **usual}

@@ -46,7 +46,11 @@ class HttpExchange:
         self._progressed = 0.0
         self._socket: socket.socket | None = None
         timeout = httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, CONNECT_SECONDS))
-        headers = {"User-Agent": "context-playground", "Accept-Encoding": "identity", **endpoint.headers()}
+        headers = {
+            "User-Agent": "context-playground",
+            "Accept-Encoding": "identity",
+            **endpoint.headers(body or b""),
+        }
         # Built apart from the client, so that no cookie passes from one visitor's call to another's.
         self._request = httpx.Request(
             "GET" if body is None else "POST",

@@ -11,9 +11,10 @@ from playground.core.errors import Fault, ProviderError, overflow_message
 from playground.core.message import well_formed
 from playground.core.model import PROVIDERS
 from playground.text.loose_json import Json
+from playground.wire.charges import tokens
 from playground.wire.endpoint import Endpoint
 from playground.wire.key_mask import KeyMask
-from playground.wire.reply import ErrorInReply, error_in, tokens
+from playground.wire.reply import ErrorInReply, error_in
 
 LONGEST_WAIT = 120
 LONGEST_QUOTE = 400

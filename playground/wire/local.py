@@ -10,9 +10,9 @@ import httpx
 from playground.core.billing import Usage
 from playground.core.errors import InputError, ProviderError
 from playground.text.loose_json import first, objects_in
+from playground.wire.charges import tokens
 from playground.wire.exchange import client_for
 from playground.wire.key_mask import KeyMask
-from playground.wire.reply import tokens
 
 _MOST_BYTES = 64 * 2**20
 _LEAST_LOGPROB = -100.0

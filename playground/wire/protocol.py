@@ -49,5 +49,7 @@ class Protocol:
     write_overflow: Callable[[int, int, int], str]
     """The provider's own wording, from the tokens, the window and the reply limit."""
     headers: tuple[tuple[str, str], ...] = ()
+    headers_for: Callable[[bytes], dict[str, str]] = lambda body: {}
+    """Those that one body needs besides."""
     models_path: str = "/models"
     counting: CountEndpoint | None = None

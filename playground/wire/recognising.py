@@ -4,7 +4,15 @@ from typing import Any
 
 from playground.core.model import ProtocolName
 
-_ANTHROPIC_BLOCKS = ("tool_use", "tool_result", "thinking", "redacted_thinking", "server_tool_use")
+_ANTHROPIC_BLOCKS = (
+    "tool_use",
+    "tool_result",
+    "thinking",
+    "redacted_thinking",
+    "server_tool_use",
+    "mcp_tool_use",
+    "compaction",
+)
 _RESPONSES_BLOCKS = ("input_text", "output_text", "input_image", "input_file")
 
 
@@ -22,7 +30,9 @@ def protocol_of(messages: object, tools: object = None) -> ProtocolName | None:
 
 
 def _is_item(turn: dict[str, Any]) -> bool:
-    return "role" not in turn and str(turn.get("type")).endswith(("reasoning", "_call", "_output"))
+    return "role" not in turn and str(turn.get("type")).endswith(
+        ("reasoning", "_call", "_output", "compaction", "_request")
+    )
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +11,7 @@ from playground.core.billing import Usage
 from playground.core.events import ReasoningDelta, ReplyToken, StopReason, StreamEvent, TextDelta, UsageSeen
 from playground.core.message import Message, Part, ProviderState, Text, ToolCall, well_formed
 from playground.text.loose_json import Json, compact, objects_in
+from playground.wire.charges import charges_in
 from playground.wire.think_block import ThinkBlock
 
 _TICKS_PER_DOLLAR = 10**10
@@ -109,8 +111,12 @@ class ReplyDecoder(ABC):
                 others = filter(None, map(_scored, objects_in(entry.get("top_logprobs"))[:20]))
                 self.scored.append(ReplyToken(*own, tuple(others)))
 
-    def bill(self, counts: object) -> Iterator[StreamEvent]:
+    def bill(
+        self, counts: object, tier: object = None, searches: int = 0, unpriced: Iterable[str] = ()
+    ) -> Iterator[StreamEvent]:
         usage, cost = self.read_usage(counts), reported_cost(counts)
+        if charges := charges_in(counts, tier, searches, unpriced):
+            usage = replace(usage, charges=charges)
         if usage != Usage() and (usage != self.usage or cost not in (None, self.cost)):
             self.usage, self.cost = usage, self.cost if cost is None else cost
             yield UsageSeen(usage, self.cost)
@@ -143,11 +149,6 @@ def error_in(body: object) -> object:
     if not isinstance(body, dict):
         return None
     return body.get("error") or body.get("detail") or (body if isinstance(body.get("message"), str) else None)
-
-
-def tokens(holder: Any, *path: str) -> int:
-    """A count from a usage object, or 0 where there is none."""
-    return int(_number(holder, *path) or 0)
 
 
 def reported_cost(usage: Any) -> Decimal | None:

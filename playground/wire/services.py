@@ -13,11 +13,12 @@ from playground.core.request import Request
 from playground.text.loose_json import Json, to_bytes
 from playground.wire import faults
 from playground.wire.changes import Adjustments
+from playground.wire.charges import tokens
 from playground.wire.codec import PROTOCOLS, body_of, path_for
 from playground.wire.endpoint import Endpoint
 from playground.wire.exchange import HttpExchange
 from playground.wire.key_mask import KeyMask
-from playground.wire.reply import ErrorInReply, tokens
+from playground.wire.reply import ErrorInReply
 
 T = TypeVar("T")
 EMBEDDINGS_PATH = "/embeddings"

@@ -15,7 +15,10 @@ def as_curl(provider: str, url: str, body: bytes) -> str:
     lines = [
         f"printf '%s' {shlex.quote(body.decode())} |\n  curl -sSN --url {shlex.quote(url)}",
         f'-H "{name}: {before}{key}"',
-        *(f"-H '{header}: {value}'" for header, value in protocol.headers),
+        *(
+            f"-H '{header}: {value}'"
+            for header, value in (*protocol.headers, *protocol.headers_for(body).items())
+        ),
         "-H 'Content-Type: application/json'",
         "--data-binary @-",
     ]
@@ -30,7 +33,10 @@ def as_python(provider: str, url: str, body: bytes) -> str:
     key = f'os.environ["{variable}"]' if about.needs_key else f'os.environ.get("{variable}", "none")'
     headers = [
         f'"{name}": "{before}" + {key}' if before else f'"{name}": {key}',
-        *(f'"{header}": "{value}"' for header, value in protocol.headers),
+        *(
+            f'"{header}": "{value}"'
+            for header, value in (*protocol.headers, *protocol.headers_for(body).items())
+        ),
         '"Content-Type": "application/json"',
     ]
     lines = [

@@ -42,7 +42,7 @@ def stamp_after(request: Request, messages: Sequence[Message]) -> str:
 
 
 def without_stale_state(request: Request, messages: list[Message], changes: Adjustments) -> list[Message]:
-    if not any(isinstance(part, ProviderState) for message in messages for part in message.parts):
+    if not any(map(has_state, messages)):
         return messages
     stamp = _Stamp(request, messages)
     checked = []
@@ -51,10 +51,10 @@ def without_stale_state(request: Request, messages: list[Message], changes: Adju
         reasoned = any(opened(state).keys() - {"id", "phase"} for state in states)
         if not all(state.is_for(request.model) for state in states):
             changes.note(Adjustment.STATE_FOREIGN, times=reasoned)
-            checked.append(_stateless(message))
+            checked.append(without_state(message))
         elif states and not _still_fits(message, states, str(stamp)):
             changes.note(Adjustment.STATE_STALE, times=reasoned)
-            checked.append(_stateless(message))
+            checked.append(without_state(message))
         else:
             checked.append(message)
         stamp.add(message)
@@ -66,16 +66,20 @@ def stamped(request: Request, arranged: Sequence[Message]) -> Request:
     stamp, stamps = _Stamp(request, arranged), {}
     for message in arranged:
         stamps[message.id] = str(stamp)
-        stamp.add(_with_stamp(message, stamps[message.id]))
-    messages = (_with_stamp(message, stamps.get(message.id, "")) for message in request.messages)
+        stamp.add(with_stamp(message, stamps[message.id]))
+    messages = (with_stamp(message, stamps.get(message.id, "")) for message in request.messages)
     return replace(request, messages=tuple(messages))
 
 
-def _with_stamp(message: Message, stamp: str) -> Message:
-    if not any(isinstance(part, ProviderState) for part in message.parts):
+def with_stamp(message: Message, stamp: str) -> Message:
+    if not has_state(message):
         return message
     parts = (replace(p, prefix=stamp) if isinstance(p, ProviderState) else p for p in message.parts)
     return replace(message, parts=tuple(parts))
+
+
+def has_state(message: Message) -> bool:
+    return any(isinstance(part, ProviderState) for part in message.parts)
 
 
 def opened(state: ProviderState | ProviderBlock) -> Json:
@@ -91,5 +95,5 @@ def _still_fits(message: Message, states: list[ProviderState], stamp: str) -> bo
     )
 
 
-def _stateless(message: Message) -> Message:
+def without_state(message: Message) -> Message:
     return replace(message, parts=tuple(p for p in message.parts if not isinstance(p, ProviderState)))

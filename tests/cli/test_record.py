@@ -132,8 +132,8 @@ SLOW_RECORDER = """
 import sys, time
 from playground.cli import app
 from playground.recording.capture import Capture
-line = Capture.line
-Capture.line = lambda self: time.sleep(1.5) or line(self)
+record = Capture.record
+Capture.record = lambda self: time.sleep(1.5) or record(self)
 app(sys.argv[1:])
 """
 

@@ -11,6 +11,7 @@ from playground.recording.recorder import Recorder
 from playground.recording.routes import mock_routes, routes_for, variables_for
 from playground.recording.server import listen, serving, url_of
 from playground.recording.upstream import client_for
+from playground.transcripts.logs.packing import Unpacker
 
 KEY = "own-7Hq2xVb9LmT4cZr8"
 HELLO = {"model": "gpt-4o", "messages": [{"role": "user", "content": "Hello"}]}
@@ -28,7 +29,13 @@ class Running:
     def lines(self):
         """Complete once the proxy has stopped."""
         path = self.recorder.own
-        return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
+        return lines_in(path) if path.exists() else []
+
+
+def lines_in(path):
+    """A recording's calls, each with both its bodies as text."""
+    unpack, lines = Unpacker(), map(json.loads, path.read_bytes().splitlines())
+    return [unpack(line) for line in lines if "unrecorded" not in line]
 
 
 @contextmanager

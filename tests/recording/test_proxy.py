@@ -188,7 +188,7 @@ def test_no_key_is_recorded_even_if_it_is_echoed(echo, in_query):
         if in_query:
             del proxy.client.headers["Authorization"]
         assert proxy.client.post(CHAT + f"?key={KEY}" * in_query, json=body).content == b"".join(echo)
-    recorded = proxy.recorder.own.read_text()
+    recorded = proxy.recorder.own.read_text() + str(proxy.lines)
     assert "Yours" in recorded
     assert not [secret for secret in (KEY[7:], other) if secret in recorded]
     assert proxy.recorder.own.stat().st_mode & 0o077 == 0

@@ -18,7 +18,7 @@ COPY = Document("Probes", f"Asked: {SAID} Answer the rest.")
 def chat(workspace):
     chat = new_chat(user("Hello there."), user(SAID), workspace=workspace)
     workspace.put("probes", chat.id, COPY, of=[chat.id])
-    pay(workspace.create(kind="compare", of=chat.id), "1", body=body_of(["Hello there.", SAID]))
+    pay(workspace.create(kind="compare", of=[chat.id]), "1", body=body_of(["Hello there.", SAID]))
     workspace.put("probes", "another", Document("Other", "Unrelated."))
     return chat
 

@@ -124,7 +124,10 @@ def _facts(run: Run, rows: Sequence[Row], at: int) -> str:
     row, first, said = rows[at], rows[0], []
     if both := row.rates.keys() & first.rates.keys():
         if not (row.broke or row.fixed):
-            said.append(f"does the same as {first.name} on {_all(len(both))}")
+            passed = sum(row.rates[each] == 1 for each in both)
+            some = f"passes the same {passed} of {len(both)} inputs as {first.name}"
+            every = f"{'passes' if passed else 'fails'} {_all(len(both))}, as {first.name} does"
+            said.append(some if 0 < passed < len(both) else every)
         elif all(each.rates[input] in (0, 1) for each in (row, first) for input in row.broke + row.fixed):
             broke = counted(len(row.broke), "input") if row.broke else "no input"
             said += [f"fails {broke} that {first.name} passes", f"fixes {len(row.fixed) or 'none'}"]

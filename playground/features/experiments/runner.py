@@ -26,7 +26,7 @@ _WOULD_RECUR = ("key", "model", "quota", "rate", "network")
 class ExperimentJob(Job):
     """Its `error` says why it halted with trials left."""
 
-    BUSY = "An experiment is still running. Wait for it, or cancel it."
+    BUSY = "An experiment is still running. Wait for it, or stop it."
 
     def __init__(self, run: Run, access: Access, concurrency: int) -> None:
         super().__init__(run.lane)
@@ -54,7 +54,7 @@ class ExperimentJob(Job):
         for thread in threads:
             thread.join()
         if self.cancel.is_set() and self.finished < self.total:
-            self.error = self.error or "It was cancelled."
+            self.error = self.error or "It was stopped."
         with suppress(StoreError):
             self.run.save_heading(replace(self.run.heading, halted=self.error))
 

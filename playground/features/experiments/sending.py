@@ -54,6 +54,7 @@ def send_trial(run: Run, trial: Trial, given: Access, cancel: threading.Event) -
 def _send(
     run: Run, chat: Scratch, question: Question, access: Access, cancel: threading.Event
 ) -> Result | None:
+    chat.configure(question.setup or chat.setup)
     for message in question.messages:
         chat.append(message)
     turn = finish_turn(chat, None, access, cancel)

@@ -50,9 +50,9 @@ class _Record:
     """The position of the first message that every version is sent."""
     opening: str
     """The digest of the messages before it."""
-    setup: Setup
-    """As it was for that turn, or for the latest that was sent to every version."""
     asked: tuple[tuple[Message, ...], ...]
+    setups: tuple[Setup, ...]
+    """The choices that the conversation itself had for each of those turns."""
     variants: tuple[Variant, ...] = ()
 
 
@@ -68,10 +68,7 @@ class SideBySide:
         start = next((at for at in range(position, -1, -1) if conversation[at].role == "user"), None)
         if start is None or not conversation[start].enabled:
             raise InputError("This turn has no user message that is switched on, so there is nothing to ask.")
-        asked, answers = _turns(conversation[start:])[0]
-        first = next((call for call in _calls_behind(chat, answers) if call.purpose == "reply"), None)
-        setup = _setup_of(first, chat, start + len(asked)) if first else chat.setup
-        return cls(chat, _Record(start, conversation.digest(start), setup, (_stamped(chat, asked),)))
+        return cls(chat, _Record(start, conversation.digest(start), (), ())).caught_up(1)
 
     @classmethod
     def open(cls, chat: Chat) -> "SideBySide | None":
@@ -115,7 +112,11 @@ class SideBySide:
         if factor == "system":
             first = self.chat.conversation[0]
             return first.text if first.is_instruction else ""
-        return getattr(self.record.setup, factor)
+        return getattr(self.record.setups[0], factor)
+
+    @property
+    def was_real(self) -> bool:
+        return any(call.live for call in _calls_behind(self.chat, self._own[0][1]))
 
     def changed(self, version: int) -> list[str]:
         """The factor that a version changes; or, for the first, those that any other does."""
@@ -133,17 +134,25 @@ class SideBySide:
         variant = Variant(ascii_uppercase[len(variants) + 1], **{factor: value})
         return SideBySide(self.chat, replace(self.record, variants=(*variants, variant)))
 
-    def caught_up(self) -> "SideBySide":
-        """With all of the conversation's later messages to be asked too."""
-        more = (_stamped(self.chat, messages) for messages, _ in self._own[len(self.record.asked) :])
-        return SideBySide(self.chat, replace(self.record, asked=(*self.record.asked, *more)))
+    def caught_up(self, most: int | None = None) -> "SideBySide":
+        """With the conversation's later messages to be asked too, each as it was then."""
+        chat, record = self.chat, self.record
+        for asked, answers in self._own[len(record.asked) :][:most]:
+            first = next((call for call in _calls_behind(chat, answers) if call.purpose == "reply"), None)
+            length = (chat.conversation.position(asked[-1].id) or 0) + 1
+            setup = _setup_of(first, chat, length) if first else chat.setup
+            record = replace(
+                record, asked=(*record.asked, _stamped(chat, asked)), setups=(*record.setups, setup)
+            )
+        return SideBySide(chat, record)
 
     def asking(self, message: Message) -> "SideBySide":
         """With a message that has just been sent in the conversation, as it was before any guard saw it."""
-        asked = _turns(self.chat.conversation[self.record.start :], [message.id])[-1][0]
-        last = _stamped(self.chat, (*asked[:-1], replace(message, at=asked[-1].at)))
+        chat, record = self.chat, self.record
+        asked = _turns(chat.conversation[record.start :], [message.id])[-1][0]
+        last = _stamped(chat, (*asked[:-1], replace(message, at=asked[-1].at)))
         return SideBySide(
-            self.chat, replace(self.record, setup=self.chat.setup, asked=(*self.record.asked, last))
+            chat, replace(record, asked=(*record.asked, last), setups=(*record.setups, chat.setup))
         )
 
     def tries(self, live: bool) -> Tries:
@@ -156,10 +165,12 @@ class SideBySide:
         return _StoredTries(
             chat.workspace,
             Heading("", live, chat.id),
-            Experiment(setup=record.setup, variants=record.variants),
+            Experiment(setup=record.setups[0], variants=record.variants),
             chat=chat,
             openings=[self._opening(each) for each in record.variants],
-            questions=[Question(each) for each in record.asked],
+            questions=[
+                Question(each, (), its) for each, its in zip(record.asked, record.setups, strict=True)
+            ],
             branches={Trial(at, 0, 0): replace(each, error="") for at, each in enumerate(branches)},
             record=record,
             is_new=is_new,
@@ -192,7 +203,7 @@ class SideBySide:
 
     def as_experiment(self) -> Experiment:
         """The same versions, with the messages that they were sent as one scripted input."""
-        experiment = replace(from_chat(self.chat, self.record.start), setup=self.record.setup)
+        experiment = replace(from_chat(self.chat, self.record.start), setup=self.record.setups[0])
         variants = (
             Variant(ascii_uppercase[at], **{factor: self.value(factor, at) for factor in self.changed(0)})
             for at in range(len(self.branches))

@@ -64,23 +64,10 @@ def from_chat(chat: Chat, since: int = 0) -> Experiment:
 
 
 def with_chat(draft: Experiment, chat: Chat) -> Experiment:
-    """Adds a conversation's turns as an input. The rest of it fills only what the draft has left blank."""
+    """Adds a conversation's turns as an input. Only a draft that is still blank takes the rest of it."""
     new = from_chat(chat)
-    if draft.inputs or draft.variants != BLANK.variants:
-        new = replace(draft, system=new.system, inputs=new.inputs)
-    has_prompt = bool(draft.value("system", draft.variants[0]))
-    variants = tuple(
-        replace(each, system=new.system) if each.system == "" else each for each in draft.variants
-    )
+    if replace(draft, setup=BLANK.setup) == BLANK:
+        return new
     return replace(
-        draft,
-        name=new.name if draft.name == BLANK.name else draft.name,
-        system=draft.system if has_prompt else new.system,
-        variants=draft.variants if has_prompt else variants,
-        messages=draft.messages or new.messages,
-        setup=new.setup,
-        facts=new.facts,
-        documents=new.documents,
-        inputs=merged((*draft.inputs, *new.inputs)),
-        added_from=(*draft.added_from, chat.id),
+        draft, inputs=merged((*draft.inputs, *new.inputs)), added_from=(*draft.added_from, chat.id)
     )

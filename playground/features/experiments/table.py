@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -101,6 +102,13 @@ def pasted(
     except csv.Error:  # The quotation marks are then the text's own.
         rows = list(csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
     rows, typed = [cells for cells in rows if any(map(str.strip, cells))], table.into(experiment)
+    if (
+        len(rows) > 1
+        and len(names := re.split("[,;]", rows[0][0])) > 1
+        and all(is_header([each], typed) for each in names)
+    ):
+        added, _, remark = with_rows(finished(typed), text.encode(errors="replace"))
+        return added, remark
     if any(is_header(cells, typed) for cells in rows[: min(len(rows) - 1, _PASTED_HEADER_WITHIN)]):
         rewritten = io.StringIO()
         csv.writer(rewritten, delimiter="\t").writerows(rows)

@@ -7,6 +7,7 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.model import Model
+from playground.core.setup import Setup
 from playground.engine import Access
 from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import Experiment, Input, Variant
@@ -20,6 +21,8 @@ class Question(NamedTuple):
 
     messages: tuple[Message, ...]
     expect: tuple[Expectation, ...] = ()
+    setup: Setup | None = None
+    """For one whose choices are not those of the turn before."""
 
 
 def opening_of(experiment: Experiment, variant: Variant, case: Input) -> Conversation:

@@ -74,7 +74,11 @@ class Tries(Run):
         return made
 
     def script(self, trial: Trial) -> Sequence[Question]:
-        return self.questions
+        variant = self.experiment.variants[trial.variant]
+        return [
+            each._replace(setup=each.setup and replace(self.experiment, setup=each.setup).setup_of(variant))
+            for each in self.questions
+        ]
 
     def asked_at(self, question: Question, chat: Scratch) -> float:
         return (question.messages[-1].at if question.messages else None) or time.time()

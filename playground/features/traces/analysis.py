@@ -60,6 +60,7 @@ class Analysis:
     @cached_property
     def ledger(self) -> Ledger:
         notices = dict.fromkeys(notice for number in self.conversations for notice in self.assumed[number])
+        notices |= dict.fromkeys(each for each in self.imported.notices if each.kind == "uncounted")
         return Ledger([each.call for each in self.calls], tuple(notices))
 
     @cached_property

@@ -15,6 +15,7 @@ from functools import partial
 from typing import NamedTuple
 
 from playground.analysis.breakdown import Breakdown, Piece, PieceIndex, share_money, share_out
+from playground.core.billing import Usage
 from playground.core.message import Message, ToolCall
 from playground.core.sources import Source
 from playground.text.secrets import mask_secrets
@@ -24,7 +25,9 @@ _FIRST_VALUE = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*"((?:[^"\\]|\\.)+)')
 MISSING = Piece("missing", "not in the log", 0)
 UNSEEN_REASONING = Piece("unseen reasoning", "reasoning", 0)
 UNSEEN_REPLIES = Piece("unseen replies", "replies", 0)
+SEARCH_FEES = Piece("search fees", "tool calls", 0)
 _FIXED_LABELS = {
+    SEARCH_FEES.key: "Fees for the provider's web searches",
     MISSING.key: "Not in the log",
     UNSEEN_REASONING.key: "Reasoning that the log does not show",
     UNSEEN_REPLIES.key: "Replies that the log does not show",
@@ -161,7 +164,7 @@ class Itemiser:
 
     def items(self) -> list[CostItem]:
         """Costliest first. Their tokens and their costs add up to the calls'."""
-        entries = [entry for entry in self.entries.values() if entry.tokens]
+        entries = [entry for entry in self.entries.values() if entry.tokens or entry.piece is SEARCH_FEES]
         costs = [each.call.cost for each in self._calls if each.call.cost is not None]
         total = sum(call.usage.input + call.usage.output for call in self._calls)
         tokens = share_out(total, [entry.tokens for entry in entries])
@@ -220,6 +223,12 @@ class Itemiser:
 
     def _enter_output(self, call: Breakdown) -> None:
         usage, price = call.usage, call.rates[-1]
+        if (
+            usage.charges
+            and call.call.prices
+            and (fees := call.call.prices.cost(Usage(charges=usage.charges)))
+        ):
+            self._add(SEARCH_FEES, call, 0, float(fees), usage.charges.searches)
         thought = [piece for piece in call.reply if piece.source == "reasoning"]
         said = [piece for piece in call.reply if piece.source != "reasoning"]
         reasoning = min(usage.reasoning, usage.output)

@@ -14,7 +14,7 @@ def headline(analysis: Analysis) -> str:
         total = f"{calls} sent {about}{analysis.ledger.usage.input:,} tokens{failed}."
     else:
         verb = "would have cost" if analysis.ledger.standing == "simulated" else "cost"
-        if analysis.ledger.unpriced or analysis.uncounted:
+        if analysis.ledger.is_lower_bound or analysis.uncounted:
             verb += " at least"
         elif analysis.ledger.standing == "estimated" or _is_priced_as_assumed(analysis):
             verb += " about"

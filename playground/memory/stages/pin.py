@@ -12,7 +12,7 @@ from playground.memory import joining
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.masking import with_cap
 from playground.memory.notes import carry, valid_notes
-from playground.memory.pairing import CALL_OFF, MISSING, calls_in, faults
+from playground.memory.pairing import CALL_OFF, MISSING, faults, goes_on, opens_a_group
 from playground.memory.plan import UNLIMITED, Plan
 from playground.memory.policy import Policy
 from playground.memory.totals import TokenTotals, switched_off, within
@@ -34,7 +34,7 @@ def pin(conversation: Conversation, policy: Policy, inputs: AssemblyInputs, marg
 def _last_group(conversation: Conversation, inputs: AssemblyInputs) -> int:
     """Where the last message that is on stands or, if it is a tool result, the message before the results."""
     for position in reversed(range(len(conversation))):
-        if inputs.is_on(message := conversation[position]) and message.role != "tool":
+        if inputs.is_on(message := conversation[position]) and not goes_on(message):
             return position
     return 0
 
@@ -52,7 +52,7 @@ def _find_current_turn(plan: Plan) -> None:
         final = conversation[bisect_left(totals.spoken, totals.spoken[last]) - 1]
     if ending[0].role == "user":
         plan.new = last
-    elif final.role in ("user", "tool") or calls_in(final):
+    elif final.role in ("user", "tool") or opens_a_group(final):
         turns, rounds = totals.turns_before(last), totals.rounds_before(last)
         plan.new = totals.turns[turns - 1] if turns else None
         plan.turn_start = plan.new or 0

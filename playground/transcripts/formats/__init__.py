@@ -15,15 +15,30 @@ from playground.transcripts.formats import (
 from playground.transcripts.formats.atif import Atif
 from playground.transcripts.formats.claude_code import ClaudeCode
 from playground.transcripts.formats.codex import Codex
+from playground.transcripts.formats.gemini_cli import GeminiCli
 from playground.transcripts.formats.har import Har
 from playground.transcripts.formats.langfuse import Langfuse
+from playground.transcripts.formats.opencode import Opencode
 from playground.transcripts.formats.otlp import Otlp
+from playground.transcripts.formats.pi import Pi
 from playground.transcripts.formats.requests import Requests
 from playground.transcripts.formats.runs import Runs
 from playground.transcripts.logs.log import Reader
 from playground.transcripts.records import FINE_TUNING, json_text
 
-LOG_FORMATS: tuple[type[Reader], ...] = (ClaudeCode, Codex, Atif, Har, Otlp, Langfuse, Runs, Requests)
+GENERAL_LOGS: tuple[type[Reader], ...] = (Runs, Requests)
+LOG_FORMATS: tuple[type[Reader], ...] = (
+    ClaudeCode,
+    Codex,
+    Opencode,
+    GeminiCli,
+    Pi,
+    Atif,
+    Har,
+    Otlp,
+    Langfuse,
+    *GENERAL_LOGS,
+)
 
 JSON_FORMATS = (
     chatgpt.FORMAT,

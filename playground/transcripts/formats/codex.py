@@ -1,11 +1,12 @@
 """Codex's rollout files: Responses items, one to a line, with events that give each call's usage."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from playground import wire
 from playground.core.billing import Usage
-from playground.core.errors import InputError
 from playground.core.message import Message
+from playground.core.notice import Notice
 from playground.text.loose_json import Json, as_object, as_text, first, label, number, objects_in
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.builder import Moment, TranscriptBuilder
@@ -13,10 +14,13 @@ from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import is_output_item, read_instructions, read_turn, turns
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.own_model import own_model
+from playground.ui.widgets.text import counted
 
-_KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted")
+_KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted", "token_usage_record")
 _CONTEXT = ("<", "# AGENTS.md")
 """How the messages open that Codex writes in the user's name."""
+_COPIED_WITHIN = 1
+"""Seconds. A fork writes its parent's lines in one burst, and a call of its own takes longer."""
 _NEVER_SENT = ("ghost_snapshot",)
 
 
@@ -31,6 +35,9 @@ class _Step:
     usage: Usage | None = None
     total: Usage | None = None
     error: str = ""
+    id: str = ""
+    """Of its response."""
+    is_inherited: bool = False
 
 
 @dataclass(eq=False)
@@ -42,11 +49,18 @@ class _Session:
     reply: _Step | None = None
     """The latest, until a message or a compaction follows it."""
     total: Usage | None = None
+    tier: str = ""
+    forked_from: str = ""
+    copying_until: float = 0
+    """The time of the latest line that a fork has copied so far."""
+    billed: _Step | None = None
+    """The latest with usage, which newer versions write twice."""
 
 
 class Codex(Reader):
     NAME = "codex"
     LABEL = "Codex log"
+    BILLED = (b'"token_', b'"turn_context"', b'"session_meta"', b'"error"', b'"service_tier"')
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
@@ -60,18 +74,30 @@ class Codex(Reader):
     def add(self, record: Json, place: Place) -> None:
         kind, payload = record.get("type"), as_object(record.get("payload"))
         if kind not in _KINDS:
-            raise InputError(f"Its type, {label(record, 'type')[:40]!r}, is not one that we know.")
+            self.log.pass_over(record, place)
+            return
         if place.file != self._file or (kind == "session_meta" and self._is_another(payload)):
             self._file = place.file
             self._sessions.append(_Session())
         session, at = self._sessions[-1], read_time(record.get("timestamp"))
+        if at and at - session.copying_until < _COPIED_WITHIN:
+            session.copying_until = max(at, session.copying_until)
+        else:
+            session.copying_until = 0
         if kind == "session_meta" and not session.builder.key:
+            session.forked_from = label(payload, "forked_from_id")
+            session.copying_until = (at or 0) if session.forked_from else 0
             parent = label(payload, "source/subagent/thread_spawn/parent_thread_id")
             title = f"Subagent {label(payload, 'agent_nickname')}".strip() if parent else ""
             session.builder = TranscriptBuilder(title, label(payload, "id"), parent)
             session.instructions = read_instructions(first(payload, "base_instructions/text"))
         elif kind == "turn_context":
             session.model = label(payload, "model") or session.model
+            session.tier = label(payload, "service_tier") or session.tier
+        elif payload.get("type") == "thread_settings_applied":
+            session.tier = label(payload, "thread_settings/service_tier")
+        elif kind == "token_usage_record":
+            _add_usage(session, payload.get("usage"), None, label(payload, "response_id"), place, at)
         elif kind == "compacted":
             summary = {"role": "user", "content": as_text(payload.get("message"))}
             kept = objects_in(payload.get("replacement_history")) or [summary]
@@ -80,7 +106,8 @@ class Codex(Reader):
         elif kind == "response_item" and payload.get("type") not in _NEVER_SENT:
             _add_item(session, payload, place, at)
         elif payload.get("type") == "token_count":
-            _add_usage(session, payload.get("info"), place, at)
+            info = as_object(payload.get("info"))
+            _add_usage(session, info.get("last_token_usage"), info.get("total_token_usage"), "", place, at)
         elif error := _failure(payload):
             # A turn's end repeats the error that ended it, and a fork copies its parent's lines.
             is_repeat = payload["type"] != "error" and session.steps and session.steps[-1].error == error
@@ -98,7 +125,11 @@ class Codex(Reader):
         return bool(self._sessions[-1].steps) and label(meta, "id") != self._sessions[-1].builder.key
 
     def finish(self) -> None:
-        for session in sorted(self._sessions, key=lambda each: bool(each.builder.parent)):
+        here, inherited = {session.builder.key for session in self._sessions}, 0
+        for session in sorted(self._sessions, key=lambda each: bool(each.builder.parent or each.forked_from)):
+            for step in session.steps:
+                step.is_inherited = step.is_inherited and session.forked_from not in here
+                inherited += step.is_inherited
             for message in session.instructions:
                 session.builder.add(message)
             prompts: list[Moment] = []
@@ -106,6 +137,11 @@ class Codex(Reader):
                 with self.log.skipping(step.place):
                     self._apply(step, session.builder, len(session.instructions), prompts)
             self.log.builders.append(session.builder)
+        if inherited and not self.log.only_totals:
+            said = f"A fork copied {counted(inherited, 'call')} from a log that is not open."
+            self.log.notices.append(
+                Notice(f"{said} Their messages are shown, and their cost is not counted.")
+            )
 
     def _apply(
         self, step: _Step, builder: TranscriptBuilder, instructions: int, prompts: list[Moment]
@@ -122,7 +158,10 @@ class Codex(Reader):
             return
         reply = messages[0] if messages else None
         # A fork copies its parent's lines, usage and all.
-        if step.kind != "input" and (not step.total or self.log.is_new(step.total, reply and reply.digest)):
+        mark = step.id or (
+            step.total and (step.total, None if self.log.only_totals else reply and reply.digest)
+        )
+        if step.kind != "input" and not step.is_inherited and (not mark or self.log.is_new(mark)):
             model = own_model(step.model, "openai-responses")
             builder.call(
                 reply,
@@ -162,13 +201,16 @@ def _add_item(session: _Session, item: Json, place: Place, at: float | None) -> 
         session.steps.append(session.reply)
 
 
-def _add_usage(session: _Session, info: Any, place: Place, at: float | None) -> None:
-    """An event is repeated whenever the rate limits change. Only a new total means a new call."""
-    total = read_usage(first(info, "total_token_usage"), cache_apart=False)
-    usage = read_usage(first(info, "last_token_usage"), cache_apart=False)
+def _add_usage(session: _Session, last: Any, totals: Any, id: str, place: Place, at: float | None) -> None:
+    """An event is repeated whenever the rate limits change. Only a new total or id means a new call."""
+    usage, total = read_usage(last, cache_apart=False), read_usage(totals, cache_apart=False)
     if not usage or (total and total == session.total):
         return
-    if not session.reply or session.reply.usage:
-        session.reply = _Step("reply", place, at, [], session.model)
-        session.steps.append(session.reply)
-    session.reply.usage, session.reply.total, session.total = usage, total, total
+    usage, step = replace(usage, charges=wire.charges_in({}, session.tier)), session.billed
+    if not (step and step.usage == usage and (step.id in ("", id) if id else step.id and not step.total)):
+        if not session.reply or session.reply.usage:
+            session.reply = _Step("reply", place, at, [], session.model)
+            session.steps.append(session.reply)
+        step = session.billed = session.reply
+        step.usage, step.is_inherited = usage, bool(session.copying_until)
+    step.id, step.total, session.total = id or step.id, total or step.total, total or session.total

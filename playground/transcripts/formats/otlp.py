@@ -1,5 +1,6 @@
 """OpenTelemetry spans as OTLP JSON, or as the Python SDK prints them to the console."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,16 +21,26 @@ class Otlp(Reader):
 
     def __init__(self, log: Log) -> None:
         super().__init__(log)
-        self._spans: list[TraceSpan] = []
+        self._spans: list[tuple[Json, Place]] = []
+        self._events: dict[tuple[str, str], list[Json]] = defaultdict(list)
+        """Log events, by the trace and span that they belong to."""
 
     @staticmethod
     def recognises(record: Json) -> bool:
-        return next(_spans(record), None) is not None
+        return any(_spans(record)) or any(
+            label(each, "name").startswith("gen_ai.") for each in _log_events(record)
+        )
 
     def add(self, record: Json, place: Place) -> None:
         if not self.recognises(record) and not first(record, "resourceMetrics", "resourceLogs"):
             raise InputError("It holds no spans.")
-        for raw in _spans(record):
+        self._spans += ((raw, place) for raw in _spans(record))
+        for event in _log_events(record):
+            self._events[label(event, "traceId"), label(event, "spanId")].append(event)
+
+    def finish(self) -> None:
+        spans = []
+        for raw, place in self._spans:
             attributes, span_id = _attributes(raw), label(raw, "spanId", "context/span_id")
             failed = label(raw, "status/code", "status/status_code") in _ERROR
             span = TraceSpan(
@@ -40,6 +51,7 @@ class Otlp(Reader):
                 is_tool=label(attributes, "gen_ai.operation.name") == "execute_tool"
                 or label(attributes, "openinference.span.kind", "ai.operationId") in ("TOOL", "ai.toolCall"),
             )
+            raw = raw | {"events": [*objects_in(raw.get("events")), *self._events[span.trace, span_id]]}
             with self.log.skipping(span.place):
                 if is_model_call(attributes := _with_events(attributes, raw)):
                     span.read(
@@ -49,10 +61,20 @@ class Otlp(Reader):
                         read_time(first(raw, "endTimeUnixNano", "end_time")),
                         (label(raw, "status/message", "status/description") or NO_CAUSE) if failed else "",
                     )
-            self._spans.append(span)
+            spans.append(span)
+        add_calls(spans, self.log)
 
-    def finish(self) -> None:
-        add_calls(self._spans, self.log)
+
+def _log_events(record: Json) -> Iterator[Json]:
+    """Each in the shape of a span's own event."""
+    for resource in objects_in(first(record, "resourceLogs")):
+        for scope in objects_in(first(resource, "scopeLogs")):
+            for each in objects_in(first(scope, "logRecords")):
+                fields = _attributes(each) | as_object(_value(each.get("body")))
+                yield each | {
+                    "name": label(each, "eventName") or label(fields, "event.name"),
+                    "attributes": fields,
+                }
 
 
 def _spans(record: Json) -> Iterator[Json]:

@@ -1,5 +1,6 @@
 """One request to a line, perhaps with its reply and usage: LiteLLM's logs, our recordings and the like."""
 
+from collections import Counter
 from dataclasses import replace
 from http import HTTPStatus
 
@@ -7,15 +8,28 @@ from playground import wire
 from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.model import PROVIDERS, Model
-from playground.text.loose_json import Json, as_object, as_text, first, label, money, number, objects_in
+from playground.core.notice import Notice
+from playground.text.loose_json import (
+    Json,
+    as_object,
+    as_text,
+    first,
+    label,
+    money,
+    number,
+    objects_in,
+    unquoted,
+)
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.bodies import BODY_KEYS, holds_messages, read_body
 from playground.transcripts.logs.builder import recorded_call
 from playground.transcripts.logs.linking import Exchange
 from playground.transcripts.logs.log import NO_CAUSE, Log, Place, Reader
 from playground.transcripts.logs.messages import is_message
+from playground.transcripts.logs.packing import Unpacker
 from playground.transcripts.logs.replies import LoggedReply, read_reply
 from playground.transcripts.logs.usage import read_usage
+from playground.ui.widgets.text import counted
 
 _REQUESTS = """request/body request/json request request_body req proxy_server_request/body
     proxy_server_request body payload params input inputs""".split()  # noqa: SIM905
@@ -36,15 +50,33 @@ class Requests(Reader):
     NAME = "request-log"
     LABEL = "Request log"
 
+    def __init__(self, log: Log) -> None:
+        super().__init__(log)
+        self._unpack = Unpacker()
+        self._unrecorded = Counter[str]()
+
     @staticmethod
     def recognises(record: Json) -> bool:
         """Bare requests could as well be separate conversations, so one alone says nothing."""
+        if "request_chunk" in record or "unrecorded" in record:
+            return True
         if first(record, "call_type") and {"response_cost", "spend"} & record.keys():
             return True
         return _request(record) is not None and not _is_bare(record)
 
     def add(self, record: Json, place: Place) -> None:
-        read_exchange(record, place, self.log)
+        if "unrecorded" in record:
+            self._unrecorded[label(record, "unrecorded")[:80]] += 1
+        elif "request_chunk" in record:
+            whole = self._unpack(record)
+            read_exchange(whole | {"request": unquoted(whole["request"])}, place, self.log)
+        else:
+            read_exchange(record, place, self.log)
+
+    def finish(self) -> None:
+        for path, count in self._unrecorded.items():
+            said = f"The recording lacks {counted(count, 'call')} to {path}, which may have been billed."
+            self.log.notices.append(Notice(said, "uncounted"))
 
 
 def _request(record: Json) -> Json | None:

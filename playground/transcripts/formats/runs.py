@@ -9,6 +9,7 @@ from playground import store
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.text.loose_json import Json, as_text, first, label, money
+from playground.transcripts.fields import find_role
 from playground.transcripts.formats import chatgpt, claude, open_webui, sharegpt
 from playground.transcripts.formats.requests import Requests
 from playground.transcripts.logs.builder import TranscriptBuilder
@@ -146,6 +147,8 @@ def _is_recorded(row: Any) -> bool:
     """Whether a message is in a framework's shape, or says what its call used."""
     if not isinstance(row, dict):
         return False
+    if {"additional_kwargs", "tool_call_id"} & row.keys() and not find_role(as_text(row.get("role"))):
+        return True  # LangGraph's tracers give a result its tool's name as its role.
     return bool(langchain_fields(row) or has_typed_parts(row) or (len(row) > 2 and facts_of(row).usage))
 
 

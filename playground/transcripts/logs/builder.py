@@ -1,12 +1,13 @@
 """Builds a Transcript from a log that tells it in order, each message once. Each reply in it was a Call."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from playground.core.billing import Usage
+from playground.core.billing import Charges, Usage
 from playground.core.call import Call, HeldRequest
 from playground.core.conversation import Conversation
 from playground.core.message import Message, new_id, well_formed
@@ -63,6 +64,21 @@ def recorded_call(
     )
 
 
+def _made_on_the_way(call: Call) -> Iterator[Call]:
+    """The provider's own calls, such as a compaction. A cost that the log recorded includes them."""
+    charges = call.usage.charges
+    for kind, name, usage in charges.others if charges and not call.cost_reported else ():
+        made = recorded_call(
+            model=None if name else call.model,
+            model_name=name or call.request.model_name,
+            usage=replace(usage, charges=Charges(charges.tier) if charges and not name else None),
+            simulated=not call.live,
+            at=call.at,
+            place=f"{call.request.place}, its {kind}",
+        )
+        yield replace(made, purpose="summary" if kind == "compaction" else "completion")
+
+
 def placed(message: Message, linker: Linker, at: float | None) -> Message:
     """The message with an id of its own. Its text is not copied."""
     return replace(message, parts=linker.parts_of(message), id=new_id(), at=at, call_id="")
@@ -117,6 +133,16 @@ class TranscriptBuilder:
         if reply:
             self._append(reply, call_id)
 
+    def instruct(self, system: Message) -> None:
+        """From here on, calls open with this system prompt."""
+        context, messages = self.now.context, self.now.messages
+        if context and context[0].digest == system.digest:
+            return
+        had_one = bool(context) and context[0].is_instruction
+        if not (messages and messages[0].is_instruction):
+            messages = messages.splice(0, 0, [system])
+        self.now = replace(self.now, context=context.splice(0, had_one, [system]), messages=messages)
+
     def compact(self, kept: list[Message]) -> None:
         """From here on, calls are sent `kept` in place of all that came before."""
         self.now = replace(self.now, context=Conversation(kept))
@@ -143,7 +169,7 @@ class TranscriptBuilder:
             parameters=parameters,
             unused=unused,
             protocol=last.request.protocol,
-            calls=tuple(self.calls),
+            calls=tuple(each for call in self.calls for each in (call, *_made_on_the_way(call))),
             parent=parent,
             stated_usage=self.stated_usage,
             stated_cost=self.stated_cost,

@@ -10,7 +10,7 @@ from typing import ClassVar
 from playground.core.errors import InputError
 from playground.core.message import well_formed
 from playground.core.notice import Notice
-from playground.text.loose_json import Json
+from playground.text.loose_json import Json, as_object, label
 from playground.text.secrets import mask_secrets
 from playground.transcripts.limits import TOO_DEEP
 from playground.transcripts.logs.builder import TranscriptBuilder
@@ -37,17 +37,19 @@ class Place:
 
 
 class Log:
-    def __init__(self) -> None:
+    def __init__(self, seen: set[int] | None = None) -> None:
+        """`seen` is given where only totals are wanted, and is shared by the Logs of one folder."""
+        self.only_totals = seen is not None
         self.pool = Pool()
         self.builders: list[TranscriptBuilder] = []
         self.exchanges: list[Exchange] = []
         self.notices: list[Notice] = []
-        self._seen: set[Hashable] = set()
+        self._seen = set() if seen is None else seen
 
     def is_new(self, *identity: Hashable) -> bool:
         """False if it was met before, in this file or another."""
-        known = identity in self._seen
-        self._seen.add(identity)
+        known = (key := hash(identity)) in self._seen
+        self._seen.add(key)
         return not known
 
     def add(self, exchange: Exchange) -> None:
@@ -63,6 +65,13 @@ class Log:
     def skip(self, place: Place, cause: str) -> None:
         where = str(place) if place.file else place.spot.capitalize() or "Part of the log"
         self.notices.append(Notice(well_formed(f"{where} was skipped. {mask_secrets(cause)}"), "skipped"))
+
+    def pass_over(self, record: Json, place: Place) -> None:
+        """For a kind of line that we do not know. It is missed only if it holds a message or usage."""
+        holders = (record, as_object(record.get("payload")))
+        is_missed = any(isinstance(each.get(key), dict) for each in holders for key in ("message", "usage"))
+        if is_missed and self.is_new("unknown", place.file, kind := label(record, "type")[:40]):
+            self.skip(place, f"Its type, {kind!r}, is not one that we know. So were any more of that type.")
 
     @contextmanager
     def skipping(self, place: Place) -> Iterator[None]:
@@ -101,6 +110,8 @@ class Reader(ABC):
 
     NAME: ClassVar[str]
     LABEL: ClassVar[str]
+    BILLED: ClassVar[tuple[bytes, ...]] = ()
+    """If it can give totals from only the lines that hold one of these, it reads a folder faster."""
 
     def __init__(self, log: Log) -> None:
         self.log = log

@@ -41,7 +41,11 @@ def is_output_item(raw: object) -> bool:
 
 def _is_item(raw: Json) -> bool:
     kind = raw.get("type")
-    return "role" not in raw and isinstance(kind, str) and kind.endswith(("_call", "_output", "reasoning"))
+    return (
+        "role" not in raw
+        and isinstance(kind, str)
+        and kind.endswith(("_call", "_output", "reasoning", "compaction"))
+    )
 
 
 def from_langchain(messages: Iterable[Any]) -> list[Message]:

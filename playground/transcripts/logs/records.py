@@ -3,9 +3,11 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any
+
+from pydantic_core import from_json
 
 from playground.core.errors import InputError
 from playground.transcripts.decoding import broken_json, json_value, json_values
@@ -38,6 +40,20 @@ def records(file: IO[bytes]) -> Iterator[tuple[str, Any]]:
         yield "the rest", InputError(str(error))
     finally:
         text.detach()
+
+
+def records_holding(file: IO[bytes], marks: Sequence[bytes], opening: int) -> Iterator[tuple[str, Any]]:
+    """Of a file of lines, the first few and those that hold a mark. Any other file is read whole."""
+    is_lines = (head := file.readline().strip()).startswith(b'{"') and head.endswith(b"}")
+    file.seek(0)
+    if not is_lines:
+        yield from records(file)
+    for number, line in enumerate(file, 1) if is_lines else ():
+        if (number <= opening or any(map(line.__contains__, marks))) and line.strip():
+            try:
+                yield f"line {number:,}", from_json(line)
+            except ValueError:
+                yield f"line {number:,}", _parsed(line.decode(errors="surrogateescape"), number)
 
 
 def _records(text: IO[str]) -> Iterator[tuple[str, Any]]:

@@ -65,7 +65,7 @@ class TraceSpan:
             request.sent,
             log.pool.said(message) if message else None,
             recorded_call(),
-            session=label(attributes, "session.id") or self.trace,
+            session=label(attributes, "session.id", "gen_ai.conversation.id") or self.trace,
             reply_id=label(attributes, "gen_ai.response.id", "ai.response.id") or raw.id,
             previous_reply_id=label(attributes, "input.value/previous_response_id"),
         )

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from playground import wire
 from playground.core.billing import Usage
 from playground.text.loose_json import as_object, number, plain_key
 
@@ -26,6 +27,7 @@ _REASONING = """completion_tokens_details.reasoning_tokens output_tokens_details
     output_tokens_details.thinking_tokens output_token_details.reasoning completion_details.reasoning
     reasoning_output_tokens reasoning_tokens output_reasoning output_reasoning_tokens thoughtsTokenCount
     details.reasoning_tokens extra.reasoning_tokens"""
+_PROVIDERS_OWN = {"iterations", "server_tool_use", "speed", "service_tier", "inference_geo"}
 
 
 def read_usage(raw: object, *, cache_apart: bool | None = None) -> Usage | None:
@@ -55,7 +57,10 @@ def read_usage(raw: object, *, cache_apart: bool | None = None) -> Usage | None:
     if cache_apart:
         given, rest = given + cache, max(0, rest - cache)
     output += min(rest, reasoning) if total else (reasoning if reasoning > output else 0)
-    return Usage(given, cached, output, written, reasoning, count(_FOR_AN_HOUR)) if given or output else None
+    # A framework mixes numbers of its own among the counts, so only a provider's object is searched.
+    charges = wire.charges_in(raw) if not _PROVIDERS_OWN.isdisjoint(as_object(raw)) else None
+    usage = Usage(given, cached, output, written, reasoning, count(_FOR_AN_HOUR), charges)
+    return usage if given or output else None
 
 
 @cache

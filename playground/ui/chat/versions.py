@@ -1,5 +1,6 @@
 """Versions of the conversation side by side, which get the same messages until one is kept."""
 
+from dataclasses import replace
 from functools import partial
 from html import escape
 from typing import Any
@@ -29,6 +30,10 @@ from playground.ui.widgets.notices import show_errors
 from playground.ui.widgets.text import counted, literal, opening
 
 _TURNS_SHOWN = 30
+_ON_THE_MOCK = (
+    "A real model wrote this reply, and the mock is answering now, so two things would differ. "
+    "First switch to the real model with the model button."
+)
 
 
 def ask_what_to_change(versions: SideBySide) -> None:
@@ -50,6 +55,9 @@ def ask_what_to_change(versions: SideBySide) -> None:
                     f"It sends {counted(len(asked), 'turn')} to the real {model or versions.value('model')}."
                 )
             )
+        elif versions.was_real:
+            notices.show(_ON_THE_MOCK, "warning")
+            return
         if st.button("Try it", type="primary"):
             _wait(versions.chat)
             _start(versions.adding(factor, values.get(factor)))
@@ -63,7 +71,13 @@ def show_versions(view: ChatView, versions: SideBySide) -> None:
     is_busy = bool(job or view.worker)
     with st.container(key="compose", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.caption("Each new message goes to every version, until you keep one.")
+            if versions.later:
+                st.caption("Keep one version of this turn, or carry on with them all.")
+                label = f"Send the {counted(versions.later, 'later message')} too"
+                carry_on = show_errors(lambda: _start(versions.caught_up()))
+                st.button(label, size="small", type="primary", disabled=is_busy, on_click=carry_on)
+            else:
+                st.caption("Each new message goes to every version, until you keep one.")
             st.button(
                 "Add a version", size="small", disabled=is_busy, on_click=ask_what_to_change, args=(versions,)
             )
@@ -87,9 +101,6 @@ def show_versions(view: ChatView, versions: SideBySide) -> None:
             show_outcome(view)
         if is_busy:
             st.button("Stop", icon=":material/stop:", size="small", on_click=_stop, args=(job, view.worker))
-        elif versions.later:
-            label = f"Send the {counted(versions.later, 'later message')} to the other versions too"
-            st.button(label, on_click=show_errors(_start), args=(versions.caught_up(),))
         elif any(len(each.results) < len(versions.record.asked) for each in versions.branches):
             st.button("Try again", icon=":material/refresh:", on_click=show_errors(_start), args=(versions,))
         if not versions.later:
@@ -98,14 +109,25 @@ def show_versions(view: ChatView, versions: SideBySide) -> None:
 
 def _as_html(versions: SideBySide, is_busy: bool) -> str:
     asked, branches, turns = versions.record.asked, versions.branches, []
+    is_mixed = len({each.standing == "simulated" for b in branches for each in b.results if each.call_id}) > 1
     for at, messages in list(enumerate(asked))[-_TURNS_SHOWN:]:
         cells = []
         for branch in branches:
             results = [*branch.results, *([Result(error=branch.error)] if branch.error else [])]
             cells.append([Reply(each) for each in results[at : at + 1] if not (each.error and is_busy)])
+        if is_mixed:
+            cells = [[Reply(_marked(each.result)) for each in cell] for cell in cells]
         turns.append((asked_html("user", messages[-1]), cells))
     heads = [_head(versions, at, is_busy) for at in range(len(branches))]
     return turns_html(heads, turns, "…" if is_busy else "Not sent")
+
+
+def _marked(result: Result) -> Result:
+    return (
+        replace(result, remark=f"Written by the mock. {result.remark}")
+        if result.standing == "simulated"
+        else result
+    )
 
 
 def _head(versions: SideBySide, at: int, is_busy: bool) -> str:
@@ -115,12 +137,14 @@ def _head(versions: SideBySide, at: int, is_busy: bool) -> str:
     if is_whole and not (total := summed(branch.results)).usage.input:
         figures = "No call of it is stored here."
     elif is_whole and not any(each.error for each in branch.results):
-        figures = f"{counted(total.usage.input, 'token')} sent, {dollars(total.cost)}"
+        figures = f"{counted(total.usage.input, 'token')} sent, cost {dollars(total.cost)}"
         if total.uncached_cost not in (None, total.cost):
             figures += f", or {dollars(total.uncached_cost)} with no cache"
         calls = {call.id: call for call in (*chat.calls, *chat.aside)}
         made = [calls[each.call_id] for each in branch.results if each.call_id in calls]
         figures += " (real)" if any(call.live for call in made) else " (simulated)"
+        if len({call.live for call in made}) > 1:
+            figures = "Real replies and the mock's are not added up."
     keep = f'<button class="cp-keep" data-action="keep:{at}">Keep this one</button>'
     return (
         f"{escape(_title(versions, at))}{keep if not is_busy and (is_whole or not at) else ''}"
@@ -129,11 +153,14 @@ def _head(versions: SideBySide, at: int, is_busy: bool) -> str:
 
 
 def _title(versions: SideBySide, at: int) -> str:
-    said = (
-        f"{FACTORS[each]}: {opening(str(versions.value(each, at) or 'none'), 40)}"
-        for each in versions.changed(at)
+    def values(factor: str) -> str:
+        each_turn = (getattr(setup, factor) for setup in versions.record.setups)
+        own = [versions.value(factor, at)] if at or factor == "system" else dict.fromkeys(each_turn)
+        return ", then ".join(opening(str(each or "none"), 40) for each in own)
+
+    return ("" if at else "As it is · ") + " · ".join(
+        f"{FACTORS[each]}: {values(each)}" for each in versions.changed(at)
     )
-    return ("" if at else "As it is · ") + " · ".join(said)
 
 
 def _act(versions: SideBySide, action: str) -> None:
@@ -151,7 +178,8 @@ def _act(versions: SideBySide, action: str) -> None:
     _wait(chat)
     if SideBySide.open(chat) != versions:
         raise InputError("These versions have been changed in another tab, so nothing was kept. Look again.")
-    said = f"Kept {_title(versions, int(number))}. Undo brings the old replies back."
+    later = "The later replies stay as they were. " if versions.later else ""
+    said = f"Kept “{_title(versions, int(number))}”. {later}Undo brings the old replies back."
     versions.keep(int(number), state.access(chat.setup.model))
     if int(number):
         notices.later(said, "success")

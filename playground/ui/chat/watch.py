@@ -94,7 +94,7 @@ def show_totals(view: ChatView) -> None:
             said = (
                 f"Versions not kept: {counted(len(aside), 'call')}, {dollars(Ledger(aside).cost)} ({kind})."
             )
-            html += f'<div class="cp-quiet cp-cache-line">{said} They are in no other figure.</div>'
+            html += f'<div class="cp-quiet cp-cache-line">{said} The figures above leave them out.</div>'
     html += "".join(notices.as_html(text, "warning") for text in (reply.warning, _spend_alert(view)) if text)
     if html:
         box.html(html)

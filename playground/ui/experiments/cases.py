@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 import streamlit as st
 
@@ -64,6 +65,7 @@ def _rows(table: InputTable, columns: Mapping[str, str]) -> list[GridRow]:
 
     examples = {key: kind.example or "yes" for key in columns if (kind := KINDS.get(key.partition(":")[0]))}
     hints = {key: f"Such as: {text}" for key, text in examples.items()} | {MESSAGE: "Type or paste here"}
+    hinted = len(list(takewhile(lambda row: row.follows, table.rows[1:])))  # The first input's last turn.
     rows, number, turn = [], 0, 0
     for at, row in enumerate([*table.rows, *(TableRow() for _ in range(_EMPTY_ROWS))]):
         number, turn = (number, turn + 1) if row.follows else (number + 1, 1)
@@ -81,7 +83,7 @@ def _rows(table: InputTable, columns: Mapping[str, str]) -> list[GridRow]:
                 + (" pinned" if row.pinned else "")
                 + "".join(map(media_html, row.images)),
                 buttons if at < len(table.rows) else "",
-                {} if at else hints,
+                hints if at == hinted else {},
             )
         )
     has_turns, every = any(row.follows for row in table.rows), table.shared[EVERY_INPUT]
@@ -90,7 +92,7 @@ def _rows(table: InputTable, columns: Mapping[str, str]) -> list[GridRow]:
         or any(key.startswith("var:") for key in columns)
         or any(row.images for row in table.rows)
     )
-    shared = [(EVERY_INPUT, "Every last reply" if has_turns else "Every input", takes_message)]
+    shared = [(EVERY_INPUT, "Every input, at its end" if has_turns else "Every input", takes_message)]
     if has_turns or table.shared[EVERY_REPLY].cells:
         shared.append((EVERY_REPLY, "Every reply", False))
     for key, label, has_message in shared:

@@ -63,7 +63,7 @@ def _reply(reply: Reply, times: int, most: int) -> str:
     buttons += "".join(f'<button data-action="{escape(id)}">judge</button>' for id in result.judge_call_ids)
     facts, bar = [counted(times, "time")] if times > 1 else [], ""
     if result.usage.input and not result.error:
-        facts += [f"{counted(result.usage.input, 'token')} sent", dollars(result.cost)]
+        facts += [f"{counted(result.usage.input, 'token')} sent", f"cost {dollars(result.cost)}"]
         bar = f'<i class="cp-sent" style="width:{result.usage.input / most:.1%}"></i>'
     mark = "✕ first failure" if reply.is_first_failure else _MARKS[outcome]
     return (

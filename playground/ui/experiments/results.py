@@ -43,8 +43,8 @@ def _show_progress(runner: ExperimentJob) -> None:
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center", key="experiment-progress"):
             said = f"{runner.finished:,} of {runner.total:,} trials. Each is saved, so you can leave."
-            st.progress(runner.finished / runner.total, "Cancelling…" if runner.cancel.is_set() else said)
-            st.button("Cancel", icon=":material/stop:", on_click=runner.cancel.set)
+            st.progress(runner.finished / runner.total, "Stopping…" if runner.cancel.is_set() else said)
+            st.button("Stop", icon=":material/stop:", on_click=runner.cancel.set)
         st.html(summary_html(runner.run, experiment_report(runner.run)))
 
     progress()

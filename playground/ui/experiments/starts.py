@@ -20,7 +20,7 @@ def show_starts() -> None:
     starts = [("Your own prompts", about, "Start", BLANK.with_model(chat.setup.model))]
     if chat.conversation:
         draft, title = open_draft(chat.workspace), opening(chat.title, 40)
-        if draft:
+        if draft and any(message.role == "user" for message in chat.conversation):
             about = f"Adds your turns in “{title}” to what you have."
             experiment = with_chat(finished(draft.experiment), chat)
         else:

@@ -1,21 +1,25 @@
 """Opens a log: an upload, pasted text or a recording. An upload is held for the workspace."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
 
+from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.features.traces.items import excerpt
+from playground.features.traces.totals import files_since, totals_of
 from playground.recording import recordings
-from playground.transcripts import read_files
+from playground.transcripts import Source, read_files
 from playground.ui import state
 from playground.ui.server import uploads
 from playground.ui.traces.view import OpenLog
-from playground.ui.widgets import dialogs
-from playground.ui.widgets.choices import recall, remember
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.choices import pick, recall, remember
 from playground.ui.widgets.importer import upload_limits
 from playground.ui.widgets.progress import showing_progress
-from playground.ui.widgets.text import opening
+from playground.ui.widgets.text import counted, opening
 
 UPLOAD = "upload"
 _RECORDINGS_OFFERED = 20
@@ -47,7 +51,11 @@ def recording_sizes() -> dict[Path, int]:
 
 
 def recording_name(path: Path) -> str:
-    return f"Recording {path.stem}"
+    return (
+        f"Recording of {path.stem.split('-', 5)[5]}, {path.stem[:17]}"
+        if path.stem.count("-") > 4
+        else f"Recording {path.stem}"
+    )
 
 
 def open_recording(path: Path, size: int) -> OpenLog:
@@ -70,28 +78,60 @@ def draw_opener() -> None:
         "Upload one or more logs, or a zipped folder", accept_multiple_files=True, help=limits
     )
     st.caption(
-        "Claude Code or Codex logs, OpenTelemetry (OTLP JSON), Langfuse, HAR, ATIF, a list of messages, "
+        "Claude Code, Codex, Gemini CLI, opencode or pi logs, OpenTelemetry, Langfuse, HAR, ATIF, messages, "
         "or a log with one request to a line, such as LiteLLM's."
     )
     if files:
-        _open([(file.name, file.getvalue()) for file in files])
+        _upload([(file.name, file.getvalue()) for file in files])
     with st.form("traces-paste", border=False):
         pasted = st.text_area("Or paste one", height=90)
         is_asked = st.form_submit_button("Open")
     if not state.visit().hosting.shared:
+        _draw_folder()
         st.markdown("Or record your app, and its calls appear here. The mock answers, so it needs no key.")
         st.code("playground record -- python my_bot.py", "bash")
     if is_asked:
         if not pasted.strip():
             raise InputError("Paste a log into the box, or upload a file.")
-        _open([("", pasted.encode())])
+        _upload([("", pasted.encode())])
 
 
-def _open(files: Sequence[tuple[str, bytes]]) -> None:
-    with showing_progress() as progress:
-        trace = read_files(files, upload_limits()[1], progress)
+def _draw_folder() -> None:
+    """Lists its conversations from their usage alone. Only the one that is picked is read whole."""
+    with st.form("traces-folder", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.text_input("Or list a folder on this computer", placeholder="~/.claude/projects").strip(
+            "\"' "
+        )
+        is_asked = st.form_submit_button("List")
+    if is_asked:
+        if not os.path.isdir(folder := os.path.expanduser(typed)):
+            raise InputError("There is no such folder. Type its whole path, such as ~/.claude/projects.")
+        with showing_progress() as progress:
+            st.session_state["traces-totals"] = totals_of(
+                files_since([Path(folder)]), state.assumptions(), progress
+            )
+    if totals := st.session_state.get("traces-totals"):
+        notices.show(" ".join([totals.headline, *map(str, totals.notices[:3])]))
+        rows = sorted(totals.conversations, key=lambda each: each.cost or 0, reverse=True)
+        labels = {
+            at: f"{dollars(each.cost)} · {counted(each.calls, 'call')} · {excerpt(each.title, 60)}"
+            for at, each in enumerate(rows)
+        }
+        row = rows[
+            pick("Its conversations, dearest first", labels, "traces-listed", 0, filter_mode="contains")
+        ]
+        if st.button("Open this one", type="primary"):
+            _open([row.file], excerpt(row.title, 50), row.file.size)
+
+
+def _upload(files: Sequence[tuple[str, bytes]]) -> None:
     more = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
-    log = OpenLog(f"{opening(files[0][0], 50) or 'Pasted text'}{more}", trace)
-    uploads.hold(state.workspace().id, "trace", log, sum(len(data) for _, data in files))
+    _open(files, f"{opening(files[0][0], 50) or 'Pasted text'}{more}", sum(len(data) for _, data in files))
+
+
+def _open(sources: Sequence[Source], name: str, size: int) -> None:
+    with showing_progress() as progress:
+        log = OpenLog(name, read_files(sources, upload_limits()[1], progress))
+    uploads.hold(state.workspace().id, "trace", log, size)
     choose(UPLOAD)
     dialogs.close()

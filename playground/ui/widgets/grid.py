@@ -9,7 +9,9 @@ from typing import Any
 import streamlit as st
 from pydantic import TypeAdapter
 
+from playground.core.errors import InputError
 from playground.core.message import well_formed
+from playground.ui.widgets import notices
 from playground.ui.widgets.notices import show_errors
 from playground.ui.widgets.scripts import script
 
@@ -65,7 +67,14 @@ def grid(
                 json.loads(well_formed(json.dumps(reported, ensure_ascii=False)))
             )
             st.session_state[f"{key}-answers"] = edit.number
-            on_edit(edit)
+            try:
+                on_edit(edit)
+            except InputError as error:
+                st.session_state[f"{key}-refusal"] = str(error)
+
+    with st.empty():  # Beside the table, since the top of the page may be out of sight.
+        if refusal := st.session_state.pop(f"{key}-refusal", ""):
+            notices.show(refusal, "error")
 
     data = {
         "columns": [

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from playground.core.billing import Usage
 from playground.core.events import StopReason, StreamEvent
-from playground.core.message import Part
-from playground.text.loose_json import Json, present
-from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
+from playground.core.message import Part, ProviderBlock, well_formed
+from playground.text.loose_json import Json, compact, present
+from playground.wire.charges import claude_usage
+from playground.wire.reply import ErrorInReply, ReplyDecoder, tool_call
 
 STOP_REASONS: dict[StopReason, str] = {
     "end": "end_turn",
@@ -59,6 +60,8 @@ class AnthropicDecoder(ReplyDecoder):
     def _grow(self, index: int, delta: Json) -> Iterator[StreamEvent]:
         yield from self.say(delta.get("text"))
         yield from self.think(delta.get("thinking"))
+        if delta.get("type") == "compaction_delta":  # It comes whole.
+            self._blocks[index] = self._blocks[index] | delta | {"type": "compaction"}
         for name in ("thinking", "signature", "partial_json"):
             if delta.get(name):
                 self._pieces[index, name].append(delta[name])
@@ -76,17 +79,7 @@ class AnthropicDecoder(ReplyDecoder):
 
     @staticmethod
     def read_usage(usage: object) -> Usage:
-        """`input_tokens` leaves out what the cache read or wrote."""
-        cached = tokens(usage, "cache_read_input_tokens")
-        written = tokens(usage, "cache_creation_input_tokens")
-        return Usage(
-            input=tokens(usage, "input_tokens") + cached + written,
-            cached=cached,
-            output=tokens(usage, "output_tokens"),
-            cache_write=written,
-            reasoning=tokens(usage, "output_tokens_details", "thinking_tokens"),
-            cache_write_1h=tokens(usage, "cache_creation", "ephemeral_1h_input_tokens"),
-        )
+        return claude_usage(usage)
 
     def parts(self) -> list[Part]:
         parts: list[Part] = []
@@ -100,6 +93,8 @@ class AnthropicDecoder(ReplyDecoder):
                 parts.append(self.state({"type": kind, "thinking": thinking, "signature": signature}))
             elif kind == "redacted_thinking":
                 parts.append(self.state(block))
+            elif kind == "compaction":
+                parts.append(ProviderBlock("anthropic", kind, well_formed(compact(block))))
             elif kind == "text" and text:
                 parts.append(text.pop())
             elif kind == "tool_use":

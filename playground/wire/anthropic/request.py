@@ -13,7 +13,7 @@ from playground.core.message import Message, Part, ProviderBlock, ProviderState,
 from playground.core.model import Model
 from playground.core.request import Request, Tool
 from playground.families import family_of
-from playground.text.loose_json import Fields, Json, numbered, present
+from playground.text.loose_json import Fields, Json, numbered, objects_in, present
 from playground.wire.arrange import Rules, arguments_object, pieces, turns
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import DOCUMENT, content_part, content_parts, result_content, result_parts
@@ -117,7 +117,25 @@ def write(request: Request, messages: list[Message], changes: Adjustments) -> Js
         body.setdefault("thinking", {"type": "adaptive"})
     if family_of(request.model).sampling == "never" and body.pop("top_k", None) is not None:
         changes.note(Adjustment.SAMPLING, "top_k")
+    changes.note(Adjustment.THINKING_OFF, times=stop_thinking_if_unopened(body))
     return body | {"stream": True}
+
+
+def stop_thinking_if_unopened(body: Json) -> bool:
+    """With a thinking budget, a turn that is under way must open with thinking. Says whether it did not."""
+    if at(body, "thinking.type") != "enabled":
+        return False
+    opening = None
+    for message in body["messages"]:
+        kinds = [block.get("type") for block in objects_in(message.get("content"))]
+        if message.get("role") == "assistant":
+            opening = kinds[:1] if opening is None else opening
+        elif message.get("role") == "user" and "tool_result" not in kinds:
+            opening = None
+    if opening in (None, ["thinking"], ["redacted_thinking"], ["compaction"]):
+        return False
+    del body["thinking"]
+    return True
 
 
 def _shortest(blocks: list[Json], first: Message) -> Any:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from playground.core.billing import Usage
 from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
-from playground.text.loose_json import Json, as_object, objects_in
+from playground.text.loose_json import Json, as_object, first, objects_in
+from playground.wire.charges import tokens
 from playground.wire.gemini.request import SIGNATURE
-from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
+from playground.wire.reply import ErrorInReply, ReplyDecoder, tool_call
 
 _FILTERED = (
     *("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"),
@@ -41,7 +42,8 @@ class GeminiDecoder(ReplyDecoder):
             chosen = objects_in(scored.get("chosenCandidates"))
             # Gemini leaves out a number that is 0.
             self.score([{"logProbability": 0, **each, "top_logprobs": next(others, None)} for each in chosen])
-        yield from self.bill(data.get("usageMetadata"))
+        searched = ["Google Search"] if first(candidate, "groundingMetadata/webSearchQueries") else []
+        yield from self.bill(data.get("usageMetadata"), unpriced=searched)
         # The stream is read to its close, since the final usage may follow the reason.
         finish = candidate.get("finishReason")
         if finish in _FILTERED or (data.get("promptFeedback") or {}).get("blockReason"):

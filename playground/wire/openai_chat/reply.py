@@ -7,7 +7,8 @@ from playground.core.billing import Usage
 from playground.core.events import StopReason, StreamEvent
 from playground.core.message import Part
 from playground.text.loose_json import Json, compact, first
-from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
+from playground.wire.charges import tokens
+from playground.wire.reply import ErrorInReply, ReplyDecoder, tool_call
 
 FINISH_REASONS: dict[StopReason, str] = {
     "end": "stop",
@@ -75,7 +76,7 @@ class ChatDecoder(ReplyDecoder):
             delta = delta | {"tool_calls": _numbered(delta.get("tool_calls") or [])}
         yield from self._read_delta(delta)
         self.score(first(choice.get("logprobs"), "content"))
-        yield from self.bill(_usage_in(data, choice))
+        yield from self.bill(_usage_in(data, choice), data.get("service_tier"))
         finish = str(choice.get("finish_reason") or "").lower()
         if (error := data.get("error") or choice.get("error")) or event == "error":
             raise ErrorInReply(error or data)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from playground.core.billing import Usage
 from playground.core.events import StreamEvent
-from playground.core.message import Part
-from playground.text.loose_json import Json, objects_in, present
-from playground.wire.reply import ErrorInReply, ReplyDecoder, tokens, tool_call
+from playground.core.message import Part, ProviderBlock, well_formed
+from playground.text.loose_json import Json, compact, first, objects_in, present
+from playground.wire.charges import tokens
+from playground.wire.reply import ErrorInReply, ReplyDecoder, tool_call
 
 _ENDINGS = ("completed", "incomplete", "failed", "cancelled")
+_WITH_FEES = ("file_search_call", "code_interpreter_call", "image_generation_call")
 _CALLS = ("function_call", "custom_tool_call")
 
 
@@ -49,7 +51,13 @@ class ResponsesDecoder(ReplyDecoder):
                 self.score(part.get("logprobs"))
         if not self._spoke:
             yield from self.say("".join(self._pieces("message", "content")))
-        yield from self.bill(response.get("usage"))
+        searches = [each for each in self._items if each.get("type") == "web_search_call"]
+        yield from self.bill(
+            response.get("usage"),
+            response.get("service_tier"),
+            sum(first(each, "action/type") in (None, "search") for each in searches),
+            [name for name in _WITH_FEES if any(each.get("type") == name for each in self._items)],
+        )
         if kind in ("failed", "cancelled"):
             raise ErrorInReply(response.get("error") or f"The response's status is {kind}.")
         if kind == "incomplete":
@@ -71,7 +79,9 @@ class ResponsesDecoder(ReplyDecoder):
             if kind == "reasoning":
                 reasoning += [item] if item.get("encrypted_content") else []
                 continue
-            if kind in _CALLS or (kind == "message" and text):
+            if kind == "compaction":
+                parts.append(ProviderBlock("openai-responses", "compaction item", well_formed(compact(item))))
+            elif kind in _CALLS or (kind == "message" and text):
                 own = present(id=item.get("id") if reasoning else None, phase=item.get("phase"))
                 parts += map(self.state, [*reasoning, own] if own else reasoning)
                 if kind == "message":

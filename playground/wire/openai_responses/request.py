@@ -23,6 +23,9 @@ from playground.wire.state import opened
 
 RULES = Rules(call_id=re.compile(r".{1,64}"), keys=lambda model: RESPONSES_KEYS)
 _INSTRUCTIONS, _UNTYPED, _ITEM = "instructions", "untyped", " item"
+_OPAQUE = "opaque"
+"""Marks a call or result that only pairs up a block, such as a shell's. The block is what is sent."""
+_ANSWERED_BY_ID = ("local_shell_call_output", "mcp_approval_request")
 _LOGPROBS = "message.output_text.logprobs"
 _TIED_TO_REASONING = ("id", "phase")
 """An item's id is refused without the reasoning that led to it, so both are kept, or dropped, as state."""
@@ -56,7 +59,10 @@ def _write_tool(tool: Tool) -> Json:
 
 
 def _items(message: Message, changes: Adjustments) -> Iterator[Json]:
-    if message.role == "tool" and (result := message.tool_result):
+    if (result := message.tool_result) and spelled(result.extra, _OPAQUE):
+        yield from (opened(part) for part in message.parts if isinstance(part, ProviderBlock))
+        return
+    if message.role == "tool" and result:
         changes.note(Adjustment.RESULT_AS_ITEM)
         changes.note(Adjustment.ERROR_FLAG, times=result.is_error)
         kind = "custom_tool_call_output" if spelled(result.extra, CUSTOM) else "function_call_output"
@@ -75,7 +81,8 @@ def _items(message: Message, changes: Adjustments) -> Iterator[Json]:
             yield _message(message, said, own)
             own, said = {}, []
         if isinstance(part, ToolCall):
-            yield with_extra(_call(part) | own, part.extra)
+            if not spelled(part.extra, _OPAQUE):
+                yield with_extra(_call(part) | own, part.extra)
             own = {}
         elif isinstance(part, ProviderState) and opened(part).get("type") != "reasoning":
             own = {name: value for name, value in opened(part).items() if name in _TIED_TO_REASONING}
@@ -157,6 +164,7 @@ def read(body: Fields, whole: bool) -> Contents:
             if (
                 said
                 and message.role == said[-1][0].role == "assistant"
+                and (calling or item.get("type") != "compaction")
                 and (calling or message.extra is None or said[-1][0].extra is None)
             ):
                 # One reply is several items. Only a second text, with no call open, starts a new message.
@@ -188,10 +196,23 @@ def _read_item(item: Fields) -> tuple[Message, list[Part]]:
     if kind == "reasoning":
         return Message("assistant", ()), [state_of("openai-responses", item.raw, item.place)]
     if kind != "message":
+        block, paired = (
+            block_of("openai-responses", kind[:50] + _ITEM, item),
+            Extra("openai-responses", spelling=(_OPAQUE,)),
+        )
+        call_id = item.label("call_id") or (item.label("id") if kind in _ANSWERED_BY_ID else "")
+        if answered := (
+            call_id
+            if kind.endswith("_output")
+            else item.label("approval_request_id")
+            if kind.endswith("_response")
+            else ""
+        ):
+            return Message("tool", ()), [ToolResult(answered, "", extra=paired), block]
+        if call_id and kind.endswith(("_call", "_request")):
+            return Message("assistant", ()), [ToolCall(call_id, kind[:60], "{}", paired), block]
         role = role_of(item, "user" if kind.endswith(("_output", "_response")) else "assistant")
-        return Message("user" if role == "tool" else role, ()), [
-            block_of("openai-responses", kind[:50] + _ITEM, item)
-        ]
+        return Message("user" if role == "tool" else role, ()), [block]
     if "content" not in item:
         raise item.wrong("content", "text")
     role = role_of(item)

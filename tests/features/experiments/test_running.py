@@ -85,7 +85,7 @@ def test_cancelling_keeps_what_finished_and_resuming_makes_only_the_rest(workspa
 
     run = stored(runner.run)
     kept = dict(run.results)
-    assert (len(kept), run.heading.halted) == (2, "It was cancelled.")
+    assert (len(kept), run.heading.halted) == (2, "It was stopped.")
     assert "not finished" in experiment_report(run).verdict
     again = Echo()
     finish(run, again.access())

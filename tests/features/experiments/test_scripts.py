@@ -139,6 +139,7 @@ def paste(text, experiment=BLANK):
     [
         'Who?\tAda\n"Say\n""hi"""\thi\n',
         'Who?\tAda\t\r\n\t\r\n"Say\r\n""hi"""\t hi\t',
+        'input,expected\nWho?,Ada\n"Say\n""hi""",hi',
         'Expected\tQUESTION\nAda\tWho?\nhi\t"Say\n""hi"""',
         'My tests\t\n\nInput\tContains\nWho?\tAda\n"Say\n""hi"""\thi',
     ],

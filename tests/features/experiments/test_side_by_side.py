@@ -168,3 +168,11 @@ def test_versions_end_when_the_messages_that_they_share_are_changed():
     chat.change(lambda conversation: conversation.splice(0, 1))
     assert SideBySide.open(chat) is None
     assert [len(each.results) for each in tried(chat, "effort", "high", 3).branches] == [1, 1]
+
+
+def test_each_later_turn_is_sent_with_the_choices_that_it_had():
+    chat = three_turns()
+    chat.configure(replace(chat.setup, model="openai:gpt-4.1"))
+    finish_turn(chat, "And now?", Access())
+    finish(tried(chat, "policy", "latest").caught_up().tries(False), Access())
+    assert [call.model.name for call in chat.aside] == ["gpt-4o", "gpt-4o", "gpt-4.1"]

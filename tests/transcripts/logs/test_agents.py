@@ -108,7 +108,11 @@ def test_the_lines_that_a_resumed_session_copies_are_not_billed_again():
 
 
 def test_broken_and_unknown_lines_are_named_and_the_rest_is_read():
-    log = lines(*OPENING[:2]) + b'{"type": "user", "mess\n\xff\xfe\n' + lines({"type": "novel"}, *OPENING[2:])
+    log = (
+        lines(*OPENING[:2])
+        + b'{"type": "user", "mess\n\xff\xfe\n'
+        + lines({"type": "novel", "message": {"content": "Hi"}}, *OPENING[2:])
+    )
     found = read_files([("log", log)])
     assert sizes(found) == [2]
     assert [each.split(" was skipped")[0] for each in found.skipped] == ["Line 3", "Line 4", "Line 5"]

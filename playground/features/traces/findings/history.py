@@ -219,6 +219,7 @@ def _starts_afresh(last: Breakdown, first: Breakdown) -> bool:
 
 def truncated(analysis: Analysis) -> Iterator[Finding]:
     billed = [call for call in analysis.calls if call.request.body and call.call.standing == "reported"]
+    billed = [call for call in billed if not any(each.is_compaction for each in call.request.messages)]
     # Media and sealed reasoning are counted too loosely to show that anything was dropped.
     plain = [call for call in billed if not {"media", "reasoning"} & call.index.by_source(call.length).keys()]
     if calls := [call for call in plain if truncation_warning(call.counted, call.usage.input)]:
