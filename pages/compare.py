@@ -8,7 +8,7 @@ from playground.ui.compare.policies import LOSSES, pick_policies
 from playground.ui.compare.probes import show_probes
 from playground.ui.compare.question import pick_question
 from playground.ui.compare.real_model import show_real_model
-from playground.ui.compare.recommendation import show_recommendation
+from playground.ui.compare.recommendation import show_plan
 from playground.ui.compare.results import show_calls, show_policies
 from playground.ui.widgets import notices
 
@@ -21,12 +21,12 @@ TABS = {
 }
 
 st.subheader("Compare")
-st.caption("Replays conversations under each memory policy, to find the cheapest that sends what they need.")
+st.caption("Replays conversations under each change and memory policy, to find what would cut the bill.")
 
 view = None
 with notices.shown_here():
     if question := pick_question(state.chat()):
-        view = show_recommendation(question)
+        view = show_plan(question)
 if view:
     with notices.shown_here():
         pick_policies(view)

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from playground.ui.traces.answer import show_answer
+from playground.ui.traces.against import show_against
+from playground.ui.traces.answer import show_answer, show_savings
 from playground.ui.traces.calls import show_calls
 from playground.ui.traces.money import show_findings, show_money
 from playground.ui.traces.sources import pick_trace, watch_recordings
@@ -16,7 +17,8 @@ with notices.shown_here():
     view = pick_trace()
     with notices.shown_here():
         show_answer(view)
-    overview, calls = st.tabs([OVERVIEW, CALLS], key=TAB, on_change="rerun")
+    savings = st.container()
+    overview, calls, against = st.tabs([OVERVIEW, CALLS, "Before and after"], key=TAB, on_change="rerun")
     if overview.open:
         findings, money = overview.columns(2, gap="medium")
         with findings, notices.shown_here():
@@ -26,4 +28,9 @@ with notices.shown_here():
     if calls.open:
         with calls:
             show_calls(view)
+    if against.open:
+        with against, notices.shown_here():
+            show_against(view)
+    with savings, notices.shown_here():  # It takes longest, so it is worked out last.
+        show_savings(view)
 watch_recordings()

@@ -4,13 +4,15 @@ It runs the same `next_note` and `assemble` as a turn in Chat, and gives Calls. 
 any one of them can be assembled again.
 
 A log is replayed as its run was billed: with its prices, its fit between our counts and its own, and its
-cache misses. Until a policy first changes a request, the Calls are the recorded ones themselves.
+cache misses. Until a policy first changes a request, the Calls are the recorded ones themselves. The fit
+only bills: a policy decides by the plain count, as it would in the user's program.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate
+from typing import Any
 
 from playground.analysis.assumptions import (
     Assumptions,
@@ -22,14 +24,15 @@ from playground.analysis.assumptions import (
     reply_tokens,
     usage_notice,
 )
-from playground.analysis.breakdown import Breakdown
+from playground.analysis.breakdown import Breakdown, share_out
 from playground.analysis.ledger import Ledger
 from playground.analysis.needs import Need, Needs
+from playground.analysis.placing import AS_RECORDED, fates_of, placed_in, pointing_into, prompt_of
 from playground.analysis.recorded import Fit, price_recorded
 from playground.analysis.writers import MockWriter, Writer
 from playground.core.billing import Usage, dollars
 from playground.core.call import Call, Purpose
-from playground.core.context import Context, Item, Span
+from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
 from playground.core.job import Progress, quietly
@@ -38,9 +41,11 @@ from playground.core.model import Model
 from playground.core.note import Note
 from playground.core.notice import Notice
 from playground.core.request import Request
+from playground.core.sources import Source
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes, with_room
 from playground.memory import PRESETS, AssemblyInputs, Policy, assemble, next_note, parse_policy, runs_of
-from playground.pricing import ModelFacts, Stretch, facts_for
+from playground.pricing import ModelFacts, Stretch, facts_for, role_code
+from playground.pricing.runs import with_prompt
 from playground.text.framing import frame_passages
 from playground.text.wording import counted
 from playground.tokens import counter_for
@@ -48,9 +53,27 @@ from playground.transcripts import Transcript
 from playground.wire import takes_breakpoints
 
 FULL = Policy(PRESETS["full"])
-AS_RECORDED, SAME_REQUESTS = "as recorded", "same requests"
+SAME_REQUESTS = "same requests"
 
 _CALLS_PER_REPORT = 16
+_FETCHING = 50
+"""Tokens that a model writes to ask for something again."""
+_SYSTEM = bytes([role_code("system")])
+
+
+@dataclass(frozen=True, slots=True)
+class Alterations:
+    """Changes to a run that lose none of its history."""
+
+    cache: bool | None = None
+    """Whether requests opt in to the cache."""
+    lifetime: str = ""
+    steady: bool = False
+    """The system prompt stays as it first was."""
+    without_tools: frozenset[str] = frozenset()
+
+
+UNALTERED = Alterations()
 
 
 @dataclass(eq=False)
@@ -71,6 +94,8 @@ class Replay:
     notes: list[Note] = field(default_factory=list)
     drops_task: bool = False
     over_budget: int = 0
+    refetches: list[Call] = field(default_factory=list)
+    """For each call that lacks something, one more that fetches it again. They are not in the Ledger."""
 
     @property
     def label(self) -> str:
@@ -107,7 +132,7 @@ class Replayer:
         assumptions = replace(assumptions, stand_in=assumptions.stand_in or model)
         if transcript.calls:
             self.recorded, self._fit, self._notices = price_recorded(transcript, assumptions, progress)
-        self.placed = _placed(transcript, self.recorded)
+        self.placed = placed_in(transcript, self.recorded)
         """Those that have a place in the conversation, by the number of messages before them."""
 
         own, chosen = self._own_facts(assumptions), Model.parse(model) if model else None
@@ -118,6 +143,8 @@ class Replayer:
         self.facts = facts_for(chosen, assumptions.settings) if chosen and self.changes_model else own
         self.setup = assumptions.setup(transcript, self.facts.model)
         """Its policy is the baseline's, and of its guards only redaction plays a part."""
+        if self._follows_the_log and assumptions.cache is None and not self.was_marked:
+            self.setup = replace(self.setup, cache_control=False)
         summariser = self.setup.summary_model
         self.summariser = (
             facts_for(Model.parse(summariser), assumptions.settings) if summariser else self.facts
@@ -145,6 +172,7 @@ class Replayer:
         write: Writer | None = None,
         report: Callable[[float], object] | None = None,
         check: bool = False,
+        altered: Alterations = UNALTERED,
     ) -> Replay:
         """Under a policy, or with None the requests of a log as they were sent.
 
@@ -153,20 +181,30 @@ class Replayer:
         """
         made = Replay(self, policy, notes=list(self.notes))
         write, inputs, cache = write or MockWriter(self.summariser), self.inputs(made.notes), SimulatedCache()
-        marked = self._was_marked if policy is None else self.marks_cache
-        is_as_recorded, previous = self._follows_the_log and marked == self._was_marked, 0
+        marked = self.was_marked if policy is None else self.marks_cache
+        marked = marked if altered.cache is None else altered.cache
+        is_as_recorded = self._follows_the_log and marked == self.was_marked and altered == UNALTERED
+        label = made.label
+        inputs, previous = _without(inputs, altered.without_tools), 0
+        lifetime = altered.lifetime or self.setup.cache_lifetime
         for done, (position, pause) in enumerate(self.pauses.items()):
             cache.now += pause
             history, turn, count = self.conversation.upto(position), self.turn_at(position), len(made.calls)
             if policy is None:
-                context = self._assembled(self.placed[position])
+                context = self._assembled(self.placed[position], without=altered.without_tools)
             else:
                 made.calls += self._make_notes(history, policy, inputs, made.notes, write, cache)
                 context = assemble(history, policy, self._with_documents(inputs, history))
             facts, hit, warm = self._billing.get(position) or (self.facts, 1, 0)
-            request = runs_of(context, inputs.counter)
-            usage = Usage(context.tokens, output=self._outputs[position])
-            usage = cache.usage(facts, request, usage, marked, self.setup.cache_lifetime, hit=hit, warm=warm)
+            if altered.lifetime:
+                facts = replace(facts, cache=facts_for(facts.model).cache)
+            if altered.steady and position in self.changed_prompts:
+                hit = 1  # The log cannot say how well a cache would have served this call.
+            request = self._runs(context, position, altered.steady)
+            usage = Usage(self._billed(context.tokens), output=self._outputs[position])
+            usage = cache.usage(
+                facts, request, usage, marked, lifetime, hit=hit, warm=warm, scale=self._scale
+            )
             if self._follows_the_log and (charges := self.placed[position].usage.charges):
                 usage = replace(usage, charges=charges)
             is_as_recorded = is_as_recorded and self._sends_as_recorded(context, position)
@@ -174,7 +212,17 @@ class Replayer:
                 call = self.placed[position].call
             else:
                 resent = max(0, usage.input - self._new_tokens(previous, position)) if previous else 0
-                call = _replayed("reply", facts, turn, usage, context, made.label, resent)
+                call = _replayed(
+                    "reply",
+                    facts,
+                    turn,
+                    usage,
+                    by_source=self._by_source(context, usage.input),
+                    exact=context.exact and usage.input == context.tokens,
+                    policy=label,
+                    window=self.window,
+                    resent=resent,
+                )
             made.calls.append(call)
             made.replies[position], made.notes_made[position], previous = call, len(made.notes), position
             made.over_budget += bool(context.over_budget)
@@ -184,6 +232,7 @@ class Replayer:
                 made.drops_task = made.drops_task or self.needs.drops_task(context)
                 if lacking := self.needs.lacking(context):
                     made.lacks[position] = lacking
+                    made.refetches.append(self._refetch(lacking, facts, turn, usage))
             if report and (len(made.calls) > count + 1 or done % _CALLS_PER_REPORT == 0):
                 report(done / len(self.pauses))
         if check and policy and self._is_waiting and self.continued(made, self.conversation, write).overflow:
@@ -219,8 +268,8 @@ class Replayer:
         recorded = self.placed[position]
         sent = [*recorded.request.messages, *history[position:]]
         context = self._assembled(recorded, Conversation(sent) if history[position:] else None)
-        items = _pointing_into(history, sent, self.counter)
-        return replace(context, conversation=history, items=items, stretches=_fates(items, len(history)))
+        items = pointing_into(history, sent, self.counter)
+        return replace(context, conversation=history, items=items, stretches=fates_of(items, len(history)))
 
     def request(self, context: Context) -> Request:
         return with_room(self.setup, self.facts, context.tools).request(context.messages(), context.tools)
@@ -228,11 +277,10 @@ class Replayer:
     def inputs(self, notes: Sequence[Note]) -> AssemblyInputs:
         has_documents = bool(self.transcript.documents)
         inputs = inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, has_documents)
-        if not self.overhead:
+        if inputs.window is None or not self.recorded:
             return inputs
-        # Like an output schema, it stands before the messages, and no policy can cut it.
-        parameters = inputs.parameters._replace(tokens=inputs.parameters.tokens + self.overhead, exact=False)
-        return replace(inputs, parameters=parameters)
+        room = (inputs.window - inputs.reply_reserve - self.overhead) / (self._scale or 1)
+        return replace(inputs, window=round(room) + inputs.reply_reserve)
 
     def turn_at(self, position: int) -> int:
         return max(1, self._turns[position])
@@ -289,7 +337,16 @@ class Replayer:
 
     @cached_property
     def counter(self) -> Counter:
-        return counter_for(self.facts.model, round(self._fit.scale, 3) if self._follows_the_log else 1)
+        return counter_for(self.facts.model)
+
+    @cached_property
+    def changed_prompts(self) -> dict[int, Breakdown]:
+        """The calls whose system prompt is not that of the call before."""
+        return {
+            position: each
+            for position, each in self.placed.items()
+            if each.before and (now := prompt_of(each)) and (was := prompt_of(each.before)) and now != was
+        }
 
     @cached_property
     def overhead(self) -> int:
@@ -323,7 +380,7 @@ class Replayer:
     def tokens(self) -> int:
         """Of the whole conversation, with its tool definitions."""
         counter, on = self.counter, (message for message in self.conversation if message.enabled)
-        opening = counter.tools(self.inputs(()).tools, True) + self.overhead
+        opening = counter.tools(self.inputs(()).tools, True)
         return opening + sum(map(counter.message, on)) + counter.priming
 
     @property
@@ -339,10 +396,19 @@ class Replayer:
         return bool(self.recorded) and not self.changes_model
 
     @cached_property
-    def _was_marked(self) -> bool:
+    def _scale(self) -> float:
+        return self._fit.scale if self._follows_the_log else 1
+
+    @cached_property
+    def was_marked(self) -> bool:
+        """Whether the baseline's requests opt in to a cache."""
         if self._follows_the_log and self.facts.cache and self.facts.cache.opt_in:
             return any(each.uses_cache for each in self.placed.values())
         return self.marks_cache
+
+    @cached_property
+    def _plain_inputs(self) -> AssemblyInputs:
+        return self.inputs(())
 
     @cached_property
     def _turns(self) -> list[int]:
@@ -400,8 +466,41 @@ class Replayer:
         passages = passages_for(history, self.transcript.documents, self.setup, inputs.counter)
         return inputs if passages is None else replace(inputs, documents=frame_passages(passages))
 
-    def _assembled(self, recorded: Breakdown, messages: Conversation | None = None) -> Context:
-        inputs = replace(self.inputs(()), tools=recorded.request.tools)
+    def _billed(self, tokens: int) -> int:
+        return self.overhead + round(self._scale * tokens)
+
+    def _by_source(self, context: Context, billed: int) -> dict[Source, int]:
+        if billed == context.tokens:
+            return dict(context.by_source)
+        counts = {source: tokens for source, tokens in context.by_source.items() if tokens}
+        shares = dict(zip(counts, share_out(billed - self.overhead, list(counts.values())), strict=True))
+        return shares | ({"not in the log": self.overhead} if self.overhead else {})
+
+    def _runs(self, context: Context, position: int, steady: bool) -> list[Stretch]:
+        """For the cache. No policy cuts what is not in the log, or steadies a system prompt that changes."""
+        runs = runs_of(context, self.counter)
+        if self.changed_prompts:
+            call = self.placed[next(iter(self.placed)) if steady else position]
+            has_front = bool(context.by_source["tool definitions"] + context.by_source["parameters"])
+            runs = with_prompt(runs, [each.digest for each in prompt_of(call)], has_front)
+        unseen = round(self.overhead / self._scale) if self._scale else 0
+        return [Stretch(("not in the log",), (0, unseen), 0, 1, _SYSTEM), *runs] if unseen else runs
+
+    def _refetch(self, lacking: Sequence[Need], facts: ModelFacts, turn: int, usage: Usage) -> Call:
+        """The same request again, with the latest messages that held those Needs as a tool's result."""
+        holders = (self.conversation[at] for at in {need.source for need in lacking})
+        added = _FETCHING + round(self._scale * sum(map(self.counter.message, holders)))
+        cached = usage.input if usage.cached or usage.cache_write else 0
+        written = added if usage.cache_write else 0
+        again = Usage(
+            usage.input + added, cached, _FETCHING, written, 0, written if usage.cache_write_1h else 0
+        )
+        return _replayed("reply", facts, turn, again)
+
+    def _assembled(
+        self, recorded: Breakdown, messages: Conversation | None = None, without: frozenset[str] = frozenset()
+    ) -> Context:
+        inputs = _without(replace(self._plain_inputs, tools=recorded.request.tools), without)
         return assemble(messages or recorded.request.messages, FULL, inputs)
 
     def _sends_as_recorded(self, context: Context, position: int) -> bool:
@@ -414,18 +513,19 @@ class Replayer:
         )
 
     def _new_tokens(self, start: int, stop: int) -> int:
-        return sum(map(self.counter.message, self.conversation[start:stop])) + self.counter.priming
+        return round(
+            self._scale
+            * (sum(map(self.counter.message, self.conversation[start:stop])) + self.counter.priming)
+        )
 
 
-def _replayed(
-    purpose: Purpose,
-    facts: ModelFacts,
-    turn: int,
-    usage: Usage,
-    context: Context | None = None,
-    policy: str = "",
-    resent: int = 0,
-) -> Call:
+def _without(inputs: AssemblyInputs, names: frozenset[str]) -> AssemblyInputs:
+    return replace(inputs, tools=tuple(t for t in inputs.tools if t.name not in names)) if names else inputs
+
+
+def _replayed(purpose: Purpose, facts: ModelFacts, turn: int, usage: Usage, **known: Any) -> Call:
+    known.setdefault("by_source", {"history": usage.input})
+    known.setdefault("exact", False)
     return Call(
         "",
         str(max(1, turn)),
@@ -433,46 +533,10 @@ def _replayed(
         facts.model,
         False,
         "",
-        dict(context.by_source) if context else {"history": usage.input},
-        exact=bool(context and context.exact),
-        policy=policy,
-        window=context.window if context else None,
-        resent=resent,
         outcome="complete",
         usage=usage,
         prices=facts.prices,
         cost=facts.prices.cost(usage) if facts.prices else None,
         at=0,
+        **known,
     )
-
-
-def _placed(transcript: Transcript, calls: Sequence[Breakdown]) -> dict[int, Breakdown]:
-    messages = transcript.conversation if calls else ()
-    replies = {message.call_id: at for at, message in enumerate(messages) if message.call_id}
-    placed = {replies[each.call.id]: each for each in calls if each.call.id in replies}
-    positions = {message.id: at for at, message in enumerate(messages)}
-    for each in calls:
-        is_unanswered = each.call.reply is None and each.usage.input and each.length
-        if is_unanswered and (last := positions.get(each.request.messages[-1].id)) is not None:
-            placed.setdefault(last + 1, each)
-    return dict(sorted(placed.items()))
-
-
-def _pointing_into(history: Conversation, sent: list[Message], counter: Counter) -> tuple[Item, ...]:
-    """A message that the app rewrote, moved or made up stands between the others, in place of none."""
-    positions, items, reached = {message.id: at for at, message in enumerate(history)}, [], 0
-    for message in sent:
-        at, tokens = positions.get(message.id, -1), counter.shares(message)
-        if at >= reached and history[at].digest == message.digest:
-            items.append(Item(at, reached := at + 1, tokens))
-        else:
-            items.append(Item(reached, reached, tokens, message))
-    return tuple(items)
-
-
-def _fates(items: tuple[Item, ...], length: int) -> tuple[Span, ...]:
-    whole, spans = {item.start for item in items if not item.message}, []
-    for is_sent, group in groupby(range(length), whole.__contains__):
-        first, *rest = group
-        spans.append(Span(first, first + 1 + len(rest), "whole" if is_sent else "dropped", AS_RECORDED))
-    return tuple(spans)

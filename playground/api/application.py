@@ -13,8 +13,8 @@ from playground.api.shapes import sendable, shape_of
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
-from playground.core.message import Message, well_formed
-from playground.core.model import DEFAULT_MODEL, Model
+from playground.core.message import Message, ProviderBlock, well_formed
+from playground.core.model import DEFAULT_MODEL, Model, ProtocolName
 from playground.core.note import Note
 from playground.core.setup import Setup
 from playground.core.sources import with_tools_together
@@ -49,7 +49,9 @@ class Application:
         summary_prompt: str = "",
         summary_window: int | None = None,
         embed: Callable[[Sequence[str]], Sequence[Sequence[float]]] | None = None,
+        protocol: ProtocolName | None = None,
     ) -> None:
+        """`protocol` says that the messages are a request's on its way, as all earlier ones were."""
         if not isinstance(policy, str) or not isinstance(model, str):
             raise InputError(
                 f'The policy and the model are text, such as "tokens:4000" and "{DEFAULT_MODEL}".'
@@ -61,7 +63,18 @@ class Application:
         self._policy, self._model = parse_policy(policy), Model.parse(model)
         self._setup = Setup(model=model).with_parameters(arguments.caching(cache))
         own = arguments.listed(messages, "messages")
-        self._shape = shape = shape_of(own, system, arguments.listed(tools, "tools"), self._model)
+        self._shape = shape = shape_of(own, system, arguments.listed(tools, "tools"), self._model, protocol)
+        blocks = (part for each in shape.messages for part in each.parts if isinstance(part, ProviderBlock))
+        counted_as = next(
+            (
+                Model(b.protocol, self._model.name)
+                for b in blocks
+                if b.protocol not in ("openai-chat", self._model.protocol)
+            ),
+            self._model,
+        )
+        if (self._model.provider, counted_as.provider) == ("openai", "openai-responses"):
+            self._setup = replace(self._setup, model=str(counted_as))  # Chat Completions cannot carry them.
         pins = {at for index in arguments.indexes(pinned, len(own)) for at in shape.places[index]}
         self._conversation = _continued(
             [replace(each, pinned=True) if at in pins else each for at, each in enumerate(shape.messages)]
@@ -73,13 +86,20 @@ class Application:
         keeps_notes = notes is not None or self._policy.summarises or self._policy.keeps_facts
         self._notes_requests = is_claude and keeps_notes
         self._inputs = AssemblyInputs(
-            counter_for(self._model),
+            counter_for(counted_as),
             tools=shape.tools,
             notes=self._notes,
             summary_prompt=summary_prompt or "",
             summary_window=summary_window,
             embedder=EndpointEmbedder(embed, embed) if embed else None,
         )
+        if self._policy.preset.clears:
+            from playground.pricing import cache_prices
+
+            self._inputs = replace(self._inputs, cache_prices=cache_prices(self._model))
+        if protocol and shape.signed:
+            key = (self._policy, self._model, shape.tools)
+            self._sent = thinking.notes_if_applied(self._conversation, shape.signed, key, self._context_at)
 
     def jobs(self, summarise: object) -> Iterator[NoteJob]:
         """The calls to make first. Pass each one's reply to `note` before asking for the next."""
@@ -102,9 +122,9 @@ class Application:
             raise InputError(f"summarise must return the reply's text, not {type(reply).__name__}.")
         self._notes.append(job.note(reply))
 
-    def result(self) -> Applied:
+    def result(self, warns: bool = True) -> Applied:
         context = assemble(self._conversation, self._policy, self._inputs)
-        for warning in filter(None, (context.over_budget, context.shortened)):
+        for warning in filter(None, (context.over_budget, context.shortened) if warns else ()):
             warnings.warn(warning, stacklevel=3)
 
         shape, by_source = self._shape, with_tools_together(context.by_source)

@@ -17,6 +17,14 @@ from playground.core.request import Request, Tool
 from playground.text.loose_json import first, label
 from playground.wire.state import IMPORTED, has_state, with_stamp, without_state
 
+KEYS: dict[ProtocolName, tuple[str, str]] = {
+    "openai-chat": ("", "messages"),
+    "anthropic": ("system", "messages"),
+    "openai-responses": ("instructions", "input"),
+    "gemini": ("systemInstruction", "contents"),
+}
+"""Where a body holds its instructions apart, and its messages."""
+
 
 class ChatMessages:
     """Chat Completions messages, which are ours one for one."""
@@ -107,19 +115,19 @@ class LangChainMessages(ChatMessages):
 
 
 class ProtocolMessages:
-    """Anthropic messages or Responses items. One may be several of ours, or a piece of one.
+    """Another protocol's messages or items. One may be several of ours, or a piece of one.
 
     What is sent is written as the app would write it, which also drops reasoning that is no longer valid.
     """
 
     def __init__(self, protocol: ProtocolName, own: list[Any], body: Json, model: Model) -> None:
-        self._key = "messages" if protocol == "anthropic" else "input"
+        self._key = KEYS[protocol][1]
         self._own, self._plain = own, body[self._key]
         request = wire.decode_request(protocol, body | {"model": model.name}, imported=True)
         self._request = request
         self.messages, self.tools = request.messages, request.tools
         parts = (at for at, message in enumerate(self.messages) for _ in message.parts)
-        apart = {name: value for name, value in body.items() if name in ("system", "instructions")}
+        apart = {name: value for name, value in body.items() if name == KEYS[protocol][0]}
         self._take(parts, apart | {self._key: []})
         self.places = [self._take(parts, {self._key: [each]}) for each in self._plain]
         self.signed = {
@@ -186,7 +194,9 @@ def _without_thinking(fields: Json) -> Json:
     return changes
 
 
-def shape_of(own: list[Any], system: Any, tools: list[Any], model: Model) -> ChatMessages | ProtocolMessages:
+def shape_of(
+    own: list[Any], system: Any, tools: list[Any], model: Model, protocol: ProtocolName | None = None
+) -> ChatMessages | ProtocolMessages:
     if any(map(_is_langchain, own)):
         if system:
             raise InputError("With LangChain messages, put a SystemMessage first in place of system=.")
@@ -194,14 +204,16 @@ def shape_of(own: list[Any], system: Any, tools: list[Any], model: Model) -> Cha
     plain, tools = _plain(own), _plain(tools)
     apart: ProtocolName = "anthropic" if model.protocol == "anthropic" else "openai-responses"
     has_own_tools = any(label(each, "type") not in ("", "function", "custom") for each in tools)
-    protocol = wire.protocol_of(plain, tools) or (apart if system or has_own_tools else "openai-chat")
+    protocol = (
+        protocol or wire.protocol_of(plain, tools) or (apart if system or has_own_tools else "openai-chat")
+    )
     if protocol == "openai-chat":
         if system:
             raise InputError(
                 "With Chat Completions messages, put a system message first in place of system=."
             )
         return ChatMessages(own, plain, tools)
-    keys = ("system", "messages") if protocol == "anthropic" else ("instructions", "input")
+    keys = KEYS[protocol]
     body = {keys[1]: plain, "tools": tools} | ({keys[0]: _plain(system)} if system else {})
     return ProtocolMessages(protocol, own, body, model)
 

@@ -5,10 +5,15 @@ as a digest of each request. With no such note, a block is kept only if nothing 
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+import threading
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 
+from cachetools import LRUCache
+
 from playground.core.context import Context
+from playground.core.conversation import Conversation
+from playground.memory.compaction import REPLACED
 from playground.text.loose_json import Json
 
 KIND = "sent"
@@ -36,11 +41,15 @@ def check_thinking(
     running, stale = hashlib.blake2b(ascii(opening).encode(), digest_size=10), set[int]()
     sent, is_whole = 0, True
     for item in context.items:
+        if sent < item.start and context.span_of(sent).why == REPLACED:  # The provider skips those too.
+            sent = item.start
         is_whole = is_whole and item.start == sent
         for at, message in enumerate(context.messages_of(item), item.start):
             is_own = item.start < item.stop
             if is_own and at in signed:
-                if at in known:
+                if message.is_compaction:
+                    is_valid = True
+                elif at in known:
                     is_valid = known[at]["text"] == running.hexdigest()
                 else:
                     is_valid = is_whole and not stale and _opens(context, context_at(at), at)
@@ -59,6 +68,26 @@ def check_thinking(
     return Thinking(frozenset(stale), [*(known[at] for at in sorted(known.keys() & set(signed))), latest])
 
 
+_applied = LRUCache[Hashable, Json](10_000)
+_lock = threading.Lock()
+
+
+def notes_if_applied(
+    history: Conversation, signed: Collection[int], setup: Hashable, context_at: Callable[[int], Context]
+) -> list[Json]:
+    """The notes that a caller would hold who had applied the same `setup` before every reply."""
+    notes: list[Json] = []
+    for at in sorted(signed):
+        with _lock:
+            note = _applied.get(key := (setup, history.digest(at)))
+        if note is None:
+            note = check_thinking(context_at(at), signed, notes, context_at).notes[-1]
+            with _lock:
+                _applied[key] = note
+        notes.append(note)
+    return notes
+
+
 def _opens(now: Context, then: Context, length: int) -> bool:
     """Whether `then` sent the first `length` messages whole, and with the same text joined to them."""
 
@@ -67,6 +96,6 @@ def _opens(now: Context, then: Context, length: int) -> bool:
             each.start: each.message.digest for each in context.items if each.message and each.start < length
         }
 
-    is_whole = not then.awaits and all(span.fate == "whole" for span in then.spans)
+    is_whole = not then.awaits and all(span.fate == "whole" or span.why == REPLACED for span in then.spans)
     # A note that a model wrote may have been another one then.
     return is_whole and not any(note.upto for note in now.notes) and joined(then) == joined(now)

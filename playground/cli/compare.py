@@ -10,9 +10,16 @@ from typer import Exit, Option
 
 from playground.cli import options
 from playground.cli.choices import access_for, note_models, note_unused_address, open_workspace
-from playground.cli.compare_output import models_of, print_losses, print_table, progress_line
+from playground.cli.compare_output import (
+    models_of,
+    plan_as_json,
+    print_losses,
+    print_plan,
+    print_table,
+    progress_line,
+)
 from playground.cli.files import read_bytes, read_with_skips
-from playground.cli.output import FINDINGS, note, print_json, say, warn
+from playground.cli.output import FINDINGS, note, print_json, warn
 from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.text.wording import counted
@@ -40,7 +47,7 @@ def compare(
     ] = None,
     probes: Annotated[
         Path | None,
-        Option("--probes", metavar="FILE", help="Questions and their evidence. Default: suggested ones."),
+        Option("--probes", metavar="FILE", help="Questions and their evidence, to judge policies by."),
     ] = None,
     conversation: options.ConversationOption = None,
     model: options.ModelOption = None,
@@ -71,19 +78,23 @@ def compare(
     base_url: options.BaseUrlOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Replay a transcript under memory policies, and compare what they cost and lose."""
+    """Replay a transcript under memory policies and other changes, and rank what each would save."""
     from playground.analysis.assumptions import Assumptions
     from playground.analysis.replay import FULL, Replayer
-    from playground.features.compare.advice import best_case, recommend, worth_showing
+    from playground.features.compare.advice import worth_showing
     from playground.features.compare.cautions import cautions, warnings
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.goal import Goal
+    from playground.features.compare.suggesting import suggest_probes
     from playground.features.compare.sweep import Sweep, sweep
     from playground.memory import parse_policy
+    from playground.savings.plan import plan_for
     from playground.text.wording import evenly
 
     if max_cost != max_cost:
         raise InputError("--max-cost takes a number of dollars.")
+    if min_recall is not None and probes is None and not policy:
+        raise InputError("Suggested probes decide no advice. With --min-recall, pass --probes or --policy.")
     asked = [parse_policy(each) for each in policy or ()]
     goal = Goal(Goal().share if min_recall is None else min_recall, count_summaries, min_intact)
     transcripts, skipped = read_with_skips(file, conversation)
@@ -99,18 +110,28 @@ def compare(
     for replayer in replayers:
         replayer.setup = replace(replayer.setup, **{name: value for name, value in flags.items() if value})
     questions, strays = _probes(replayers, probes, whole_file=conversation is None)
-    comparison = Comparison(replayers, questions)
+    comparison, plan, safest = Comparison(replayers, questions), None, None
 
     with progress_line() as progress:
         if asked:
             found = Sweep(tuple(comparison.outcome(each, progress) for each in asked))
         else:
             found = sweep(comparison, goal, progress)
-    best = None if asked else goal.best(found.outcomes)
-    safest = None if asked else goal.lossless.best(found.outcomes)
-    sentence = None if asked else recommend(found.outcomes, goal, per_day)
+            plan, safest = (
+                plan_for(comparison, found.outcomes, goal, progress),
+                goal.lossless.best(found.outcomes),
+            )
+        best = plan and plan.best
+        frontier = evenly(goal.frontier(found.outcomes), _FRONTIER_SHOWN)
+        worth = {each.label for each in (best, *worth_showing(found.outcomes, goal), *frontier) if each}
+        if probes is None and (asked or as_json or live):  # The advice is settled, so they decide none of it.
+            comparison.set_probes([suggest_probes(each, len(replayers)) for each in replayers])
+            again = (
+                comparison.outcome(e.policy) if e.policy else comparison.baseline() for e in found.outcomes
+            )
+            found = replace(found, outcomes=tuple(again))
     outcomes = found.outcomes if asked else sorted(found.outcomes, key=lambda each: each.expense)
-    judged = list(found.outcomes) if asked else [best] if best else []
+    judged = [each for each in found.outcomes if asked or (best and each.label == best.label)]
 
     run = None
     if workspace and judged:
@@ -124,23 +145,20 @@ def compare(
     if (skipped and has_threshold) or (strays and min_recall is not None):
         missed.append("Part of the input was skipped, so the threshold cannot be shown to be met.")
 
-    frontier = evenly(goal.frontier(outcomes), _FRONTIER_SHOWN)
-    worth = {each.label for each in (*worth_showing(found.outcomes, goal), *frontier)}
     shown = [each for each in outcomes if asked or each.label in worth]
     simulated = [each for each in shown if not (run and each in run.outcomes)]
     for warning in warnings(replayers, judged):
         warn(warning)
     for caution in cautions(found, simulated, probes is None and bool(comparison.askings)):
         note(caution)
-    if best and probes is None and (doubt := best_case(found.outcomes, goal)):
-        note(doubt)
     if as_json:
         print_json(
             {
                 "policies": [_row(each, per_day, run) for each in outcomes],
                 "recommended": best.label if best else None,
                 "lossless": safest.label if safest else None,
-                "recommendation": sentence,
+                "recommendation": plan and plan.in_words(per_day),
+                "plan": plan and plan_as_json(plan),
                 "model": models_of(comparison),
                 "conversations": len(replayers),
                 "probes": len(comparison.askings),
@@ -151,8 +169,8 @@ def compare(
             }
         )
     else:
-        if sentence:
-            say(f"{sentence}\n")
+        if plan:
+            print_plan(plan, per_day)
         print_table(comparison, shown, len(outcomes), run)
         for each in judged:
             print_losses(each)
@@ -167,10 +185,9 @@ def _probes(
 ) -> "tuple[list[tuple[Probe, ...]], bool]":
     """Each conversation's probes, and whether any had to be left out."""
     from playground.features.compare.probes import read_probes
-    from playground.features.compare.suggesting import suggest_probes
 
     if path is None:
-        return [suggest_probes(each, len(replayers)) for each in replayers], False
+        return [()] * len(replayers), False
     lengths = {each.number: len(each.conversation) for each in replayers}
     strays: list[int] = []
     read = read_probes(read_bytes(path), lengths, strays.append)

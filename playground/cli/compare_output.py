@@ -15,8 +15,21 @@ if TYPE_CHECKING:
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.live import ProbeJob
     from playground.features.compare.outcome import Outcome
+    from playground.savings.changes import Change
+    from playground.savings.plan import SavingsPlan
 
-_HEADER = ("Policy", "Input", "Cached", "Cost", "Calls intact", "Recall", "In summary", "Stale", "Overflows")
+_HEADER = (
+    "Policy",
+    "Input",
+    "Cached",
+    "Cost",
+    "Refetching",
+    "Calls intact",
+    "Recall",
+    "In summary",
+    "Stale",
+    "Overflows",
+)
 _LACKS_SHOWN = 5
 
 
@@ -39,9 +52,51 @@ def progress_line() -> Iterator["Progress"]:
             sys.stderr.write(" " * width + "\r")
 
 
+def print_columns(rows: "Sequence[Sequence[str]]") -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        say("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+
+
 def models_of(comparison: "Comparison") -> str:
     """Each conversation of a file may name its own."""
     return ", ".join(dict.fromkeys(str(replayer.facts.model) for replayer in comparison.replayers))
+
+
+def plan_as_json(plan: "SavingsPlan") -> dict[str, object]:
+    def listed(changes: "Sequence[Change]") -> list[dict[str, object]]:
+        return [
+            {
+                "change": each.kind,
+                "description": each.description,
+                "saving_usd": each.saving,
+                "evidence": each.evidence,
+                "how": each.how,
+                "code": each.code or None,
+            }
+            for each in changes
+        ]
+
+    return {
+        "baseline_usd": plan.baseline.cost,
+        "together_usd": plan.together_cost,
+        "changes": listed(plan.changes),
+        "unvouched": listed(plan.unvouched),
+    }
+
+
+def print_plan(plan: "SavingsPlan", per_day: int | None) -> None:
+    say(" ".join([plan.headline(per_day), *plan.remarks]) + "\n")
+    for number, change in enumerate(plan.changes, 1):
+        effect = plan.effect_of(change)
+        say(
+            f"{number}. {change.description} {effect and f'{effect}.'}\n   {change.evidence}\n   {change.how}"
+        )
+        say(f"   {change.code}\n" if change.code else "")
+    for change in plan.unvouched:
+        say(f"Priced, but not vouched for: {change.description} {plan.effect_of(change)}. {change.evidence}")
+    if plan.unvouched:
+        say("")
 
 
 def print_table(
@@ -54,16 +109,15 @@ def print_table(
         (
             each.label,
             f"{each.usage.input:,}",
-            percent(each.cached_share),
+            f"{each.cached_share:.0%}",
             dollars(each.cost),
+            dollars(each.refetches.cost) if each.lacks else "–",
             *map(percent, (each.calls_intact, each.recall.sent, each.recall.in_summary, each.recall.stale)),
             "no" if each.first_overflow is None else f"turn {each.first_overflow:,}",
         )
         for each in outcomes
     ]
-    widths = [max(map(len, column)) for column in zip(_HEADER, *rows, strict=True)]
-    for name, *cells in (_HEADER, *rows):
-        say("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+    print_columns([_HEADER, *rows])
     replayers = comparison.replayers
     counts = {
         "conversation": len(replayers),
@@ -72,7 +126,7 @@ def print_table(
     }
     sizes = ", ".join(counted(number, noun) for noun, number in counts.items())
     say(f"\nSimulated on {models_of(comparison)}: {sizes}.")
-    say(SENT_NOT_SOLVED)
+    say(f"Each row is the policy on its own. {SENT_NOT_SOLVED}")
     if tried > len(outcomes):
         say(f"These are the best for their cost. --json lists all {tried} policies tried.")
     if run:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -50,6 +50,16 @@ def record(
     port: Annotated[
         int, typer.Option("--port", metavar="N", min=0, max=65535, show_default=False, help="Default: any.")
     ] = 0,
+    policy: Annotated[
+        str | None, typer.Option("--policy", metavar="POLICY", help="Apply this to each request on its way.")
+    ] = None,
+    cache_control: Annotated[
+        bool, typer.Option("--cache-control", help="Add Claude's cache markers to each request.")
+    ] = False,
+    cache_lifetime: Annotated[
+        Literal["5m", "1h"] | None,
+        typer.Option("--cache-lifetime", metavar="5m|1h", help="The same, with this lifetime."),
+    ] = None,
 ) -> None:
     """Record the calls that your own program makes.
 
@@ -64,6 +74,16 @@ def record(
     from playground.recording.server import listen, serving, url_of
     from playground.recording.upstream import client_for
 
+    rewrite = None
+    if policy is not None or cache_control or cache_lifetime:
+        from playground.api.rewriting import Rewriter
+        from playground.memory import parse_policy
+
+        chosen = None if policy is None else parse_policy(policy)
+        rewrite = Rewriter(
+            chosen, cache_control or bool(cache_lifetime), cache_lifetime, lambda said: recorder.tell(said)
+        )
+
     with listen(port) as listener:
         url, status = url_of(listener), 0
         routes = routes_for(base_url or "", os.environ, url) if live else mock_routes()
@@ -75,7 +95,7 @@ def record(
         with (
             _on_signals(signals.append),  # No signal may end us while answered calls wait to be written.
             closing(recorder),
-            serving(Proxy(routes, client, recorder, live), listener),
+            serving(Proxy(routes, client, recorder, live, rewrite), listener),
         ):
             if command:
                 status = _run(command, variables, signals)
@@ -83,6 +103,8 @@ def record(
                 _serve(variables, signals)
     with suppress(OSError):  # The terminal may have closed.
         _sum_up(recorder)
+        if rewrite and recorder.written[recorder.own]:
+            _say_effect(recorder)
     raise typer.Exit(status)
 
 
@@ -142,6 +164,15 @@ def _on_signals(handle: Callable[[int], None]) -> Iterator[None]:
     finally:
         for number, handler in zip(numbers, usual, strict=True):
             signal.signal(number, handler)
+
+
+def _say_effect(recorder: "Recorder") -> None:
+    from playground.features.traces.against import effect_in
+
+    if recorder.left:
+        warn(f"Not rewritten: {recorder.left:,} of {counted(recorder.calls, 'call')}.")
+    with suppress(InputError, ValueError):  # No request could be read, which has been said.
+        note(effect_in(recorder.own))
 
 
 def _sum_up(recorder: "Recorder") -> None:

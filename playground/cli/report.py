@@ -60,28 +60,28 @@ def _of_calls(file: "Source", number: int | None, model: str | None, progress: "
 
 def _of_policies(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
     from playground.analysis.replay import Replayer
-    from playground.features.compare.advice import best_case, worth_showing
+    from playground.features.compare.advice import worth_showing
     from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.goal import Goal
     from playground.features.compare.report import compare_report
-    from playground.features.compare.suggesting import suggest_probes
     from playground.features.compare.sweep import sweep
+    from playground.savings.plan import plan_for
     from playground.transcripts import read_files
 
     imported = read_files([file])
     warn_of(imported.skipped, imported.cautions)
     transcripts = imported.transcripts if number is None else (imported.pick(number),)
     replayers = [Replayer(each, model=model or "") for each in transcripts]
-    probes = [suggest_probes(each, len(replayers)) for each in replayers]
-    goal = Goal()
-    found = sweep(Comparison(replayers, probes), goal, progress)
-    shown = worth_showing(found.outcomes, goal)
+    goal, comparison = Goal(), Comparison(replayers, [()] * len(replayers))
+    found = sweep(comparison, goal, progress)
+    plan = plan_for(comparison, found.outcomes, goal, progress)
+    shown = list(dict.fromkeys(filter(None, (plan.best, *worth_showing(found.outcomes, goal)))))
     notes = [
-        best_case(found.outcomes, goal),
+        *plan.remarks,
         SENT_NOT_SOLVED,
-        *cautions(found, shown, any(probes)),
+        *cautions(found, shown, suggested=False),
         *warnings(replayers, shown[:1]),
         *imported.skipped_in(number)[:3],
     ]
-    return compare_report(found.outcomes, shown, goal, notes)
+    return compare_report(found.outcomes, shown, goal, plan.headline(), plan.rows(), notes)

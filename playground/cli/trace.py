@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from playground.cli.compare_output import progress_line
+from playground.cli.compare_output import print_columns, progress_line
 from playground.cli.files import source, warn_of
 from playground.cli.options import AssumedCacheOption, ConversationOption, JsonOption
 from playground.cli.output import note, print_json, say
@@ -45,11 +45,19 @@ def trace(
     ] = None,
     since: Annotated[
         datetime | None,
-        Option("--since", metavar="DATE", formats=_DATES, help="Read only the logs written to since then."),
+        Option(
+            "--since",
+            metavar="DATE",
+            formats=_DATES,
+            help="Read only the logs that end on or after this day, such as 2026-12-01.",
+        ),
     ] = None,
     only_totals: Annotated[
         bool, Option("--totals", help="List each conversation's totals, from its usage alone.")
     ] = False,
+    against: Annotated[
+        Path | None, Option("--against", metavar="FILE", help="An earlier run, to set beside this one.")
+    ] = None,
     cache_control: AssumedCacheOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -64,9 +72,11 @@ def trace(
 
     if call is not None and search is not None:
         raise InputError("Give --call or --search, not both.")
+    if against and (call is not None or search is not None or only_totals):
+        raise InputError("--against takes no --call, --search or --totals.")
     sources, assumptions = list(map(source, files)), Assumptions(model or "", cache=cache_control)
     listed = files_since(sources, since.timestamp() if since else 0)
-    is_large = len(listed) > 1 and sum(each.size for each in listed) > MOST_BROKEN_DOWN
+    is_large = not against and len(listed) > 1 and sum(each.size for each in listed) > MOST_BROKEN_DOWN
     if only_totals and (call is not None or search is not None):
         raise InputError("--totals reads no messages, so it takes no --call or --search.")
     if only_totals or (is_large and (conversation or (call is None and search is None))):
@@ -87,6 +97,10 @@ def trace(
         warn_of(read.skipped, read.cautions)
         analysis = analyse(read, assumptions, progress)
         analysis = analysis if conversation is None else analysis.only(conversation)
+        if against:
+            earlier = read_files([source(against)], progress=progress)
+            warn_of(earlier.skipped, earlier.cautions)
+            return _print_against(analyse(earlier, assumptions, progress), analysis, as_json)
         findings = findings_in(analysis, progress) if call is None and search is None else []
     if call is not None:
         if (chosen := analysis.call(call)).request.body is None:
@@ -104,6 +118,18 @@ def trace(
             note("--model changes nothing here. To price the run on another model, use `playground compare`.")
         print_json(_as_json(analysis, findings)) if as_json else _print_report(analysis, findings)
     return None
+
+
+def _print_against(before: "Analysis", after: "Analysis", as_json: bool) -> None:
+    from playground.features.traces.against import TwoRuns
+
+    runs = TwoRuns(before, after)
+    for caution in dict.fromkeys((*before.notices, *after.notices)):
+        note(caution)
+    if as_json:
+        return print_json({"before": _totals(before), "after": _totals(after), "by_source": runs.rows()})
+    say(f"{runs.headline}\n")
+    return print_columns(runs.table())
 
 
 def _print_totals(totals: "Totals", only: int | None, as_json: bool) -> None:
@@ -135,14 +161,13 @@ def _print_totals(totals: "Totals", only: int | None, as_json: bool) -> None:
         )
     say(f"{'':>5}  {'Last call':<10}{'Calls':>7}{'Tokens in':>15}{'Out':>11}{'Cost':>11}  Conversation")
     for number, row in rows.items():
-        day = date.fromtimestamp(row.last_call).isoformat() if row.last_call else ""
         counts = f"{row.calls:>7,}{row.usage.input:>15,}{row.usage.output:>11,}{dollars(row.cost):>11}"
-        say(f"{number:>5}  {day:<10}{counts}  {opening(mask_secrets(row.title), 50)}")
+        say(f"{number:>5}  {row.day:<10}{counts}  {opening(mask_secrets(row.title), 50)}")
     say(f"\n{totals.headline}")
     return note("To break one down, pass --conversation N in place of --totals.")
 
 
-def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, object]:
+def _totals(analysis: "Analysis") -> dict[str, object]:
     usage = analysis.ledger.usage
     return {
         "conversations": len(analysis.conversations),
@@ -156,6 +181,11 @@ def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, o
         "cost_usd": analysis.ledger.known_cost,
         "unpriced_calls": len(analysis.ledger.unpriced),
         "standing": analysis.ledger.standing,
+    }
+
+
+def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, object]:
+    return _totals(analysis) | {
         "by_source": {
             name: {"tokens": part.tokens, "cost_usd": part.cost} for name, part in analysis.by_source.items()
         },
@@ -221,3 +251,4 @@ def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
     say(f"\n{'Sent':>5}{'Cost':>15}{'Tokens':>13}  Costliest items")
     for item in analysis.items[:_ITEMS_SHOWN]:
         say(f"{item.sent:>5,}{dollars(item.cost):>15}{item.tokens:>13,}  {item.label}")
+    note("For a ranked plan of what to change, run `playground compare` on this log.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from playground.core.ranges import MOST_TOKENS, Range
 
@@ -43,6 +43,12 @@ class Usage:
     """The part of `cache_write` that is kept for an hour, which costs more."""
     charges: Charges | None = None
     """A sum has none."""
+
+    def scaled(self, factor: float) -> "Usage":
+        """With each count of the input multiplied."""
+        names = ("input", "cached", "cache_write", "cache_write_1h")
+        counts: dict[str, Any] = {name: round(getattr(self, name) * factor) for name in names}
+        return replace(self, **counts)
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(

@@ -14,7 +14,7 @@ from playground.engine.reasoning import with_room
 from playground.engine.redaction import is_redacting
 from playground.guards import redact
 from playground.memory import AssemblyInputs
-from playground.pricing import ModelFacts
+from playground.pricing import ModelFacts, cache_prices
 from playground.tools import find_passages, offered
 
 
@@ -48,6 +48,7 @@ def inputs_for(
         summary_prompt=setup.summary_prompt,
         summary_window=summariser.window,
         parameters=counter.parameters(setup.parameters, bool(tools)),
+        cache_prices=cache_prices(model.model),
     )
 
 

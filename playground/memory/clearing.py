@@ -3,9 +3,8 @@
 Two questions are asked after every round, of the past alone, so a replay gives the same requests.
 
 1. Has a text had its day? It is given a life in rounds: longer for what the agent wrote and for
-   source code than for logs, and longer for a short text than for a long one. Copying a line from
-   it starts its life again. Later messages that repeat its lines shorten it, and the same call
-   made again ends it.
+   source code than for logs. Copying a line from it starts its life again. Later messages that
+   repeat its lines shorten it, and the same call made again ends it.
 2. Does clearing pay? It breaks the prompt cache, and all that follows is written again. So expired
    texts stay until resending them has cost more than that rewrite would, as one rents skis until
    the rent has reached their price.
@@ -23,12 +22,10 @@ from playground.memory.stand_ins import Edition, Twin, twin_of
 from playground.text.commands import COMMANDS_IN_A_ROW, ends_with_command
 from playground.text.identifiers import argument_values, long_lines
 
-OUTPUT_LIFE, SOURCE_LIFE, ARGUMENTS_LIFE, USUAL_TOKENS = 3, 4, 16, 500
-"""Rounds, for a text of the usual length."""
+OUTPUT_LIFE, SOURCE_LIFE = 5, 18
+"""In rounds."""
 SHORTEST_LIFE = 3
 LEAST_SAVING = 0.15
-CACHE_READ, CACHE_WRITE = 0.1, 1.25
-"""Prices, as shares of the input price."""
 PAYBACK = 1.6
 """How many rewrites' worth the rent must reach. It is over 1 because the run may end soon."""
 ROUNDS_AHEAD = 2
@@ -41,7 +38,7 @@ _SHORTEST_OUTPUT = 5
 def cleared(plan: Plan) -> tuple[list[tuple[int, int]], Edition]:
     """The stretches in which all that can be cleared is, and the Edition to send them in."""
     policy = plan.policy
-    key = (_Clearing, policy.budget, policy.spare, policy.cap)
+    key = (_Clearing, policy.budget, policy.spare, policy.cap, plan.inputs.cache_prices)
     twin, edition = twin_of(
         plan.conversation, plan.last, plan.inputs, key, lambda: _Clearing(plan.inputs, policy)
     )
@@ -80,6 +77,7 @@ class _Clearing(Twin):
         self.clearings: list[tuple[int, tuple[int, ...]]] = []
         """The reply after which each was made, and the messages before it that were left whole."""
         self._policy, self._placeholders = policy, Placeholders()
+        self._read, self._write = inputs.cache_prices
         self._round = self._commands = 0
         self._calls: dict[str, ToolCall] = {}
         self._whole: dict[int, _Text] = {}
@@ -149,18 +147,14 @@ class _Clearing(Twin):
         for text in self._whole.values():
             if asked and text.call == asked:
                 text.life = 0
-            elif message.role == "assistant" and text.call and not lines.isdisjoint(text.lines):
+            elif message.role == "assistant" and not lines.isdisjoint(text.lines):
                 text.used = self._round
         for line in lines:
             if earlier := self._whole.get(self._latest.get(line, -1)):
                 earlier.repeated += line in earlier.lines
             self._latest[line] = at
         if saving > 0:
-            shortness = USUAL_TOKENS / saving
-            if written or is_source(message.text):
-                life = (ARGUMENTS_LIFE if written else SOURCE_LIFE) * shortness**0.5
-            else:
-                life = OUTPUT_LIFE * shortness
+            life = SOURCE_LIFE if written or is_source(message.text) else OUTPUT_LIFE
             self._whole[at] = _Text(saving, life, lines, asked, self._round, self._round)
 
     def _clear(self, reply: int) -> None:
@@ -170,10 +164,10 @@ class _Clearing(Twin):
             if at not in expired:
                 staying += text.saving if at < reply else 0
                 continue
-            text.rent += CACHE_READ * text.saving
-            rent += text.rent + ROUNDS_AHEAD * CACHE_READ * text.saving
+            text.rent += self._read * text.saving
+            rent += text.rent + ROUNDS_AHEAD * self._read * text.saving
             rewritten = self._cleared_tokens[reply] - self._cleared_tokens[at] + staying
-            if rent >= PAYBACK * (CACHE_WRITE - CACHE_READ) * rewritten:
+            if rent >= PAYBACK * (self._write - self._read) * rewritten:
                 first = at
         going = {at for at in expired if at >= first} | self._over_budget(reply, expired)
         if going:

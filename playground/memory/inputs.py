@@ -30,6 +30,8 @@ class AssemblyInputs:
     embedder: Embedder | None = None
     """For the `embed` option. Without one, plain `embed` uses the local model."""
     parameters: ParameterCount = ParameterCount()  # noqa: RUF009 (frozen)
+    cache_prices: tuple[float, float] = (0.1, 1.25)
+    """Of a token that the model's cache serves and of one that it does not, as shares of the input price."""
 
     def is_on(self, message: Message) -> bool:
         return message.enabled and message.role not in self.roles_off

@@ -140,6 +140,17 @@ class Policy:
         options = (OPTIONS[name] for name in self.preset.options)
         return [each for each in options if self.mask or self.preset.clears or not each.refines_mask]
 
+    @property
+    def in_words(self) -> str:
+        said = [self.preset.label + (f", {self.size:,} {self.preset.unit}" if self.size else "")]
+        for option in self.options:
+            if (value := getattr(self, option.name)) is True:
+                said.append(option.label.lower())
+            elif value:
+                amount = f"{value:,} {option.unit or self.preset.unit}" if option.takes == "number" else value
+                said.append(f"{option.label.lower()} ({amount})")
+        return "; ".join(said)
+
     def spares(self, tool: str) -> bool:
         return tool.lower() in self.spare.lower().split("+")
 

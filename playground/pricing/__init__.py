@@ -1,6 +1,6 @@
 """Prices, windows and prompt caches. An unknown price is None, never zero."""
 
-from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, facts_for, unpriced_in
+from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, cache_prices, facts_for, unpriced_in
 from playground.pricing.price_list import catalogue, coming_change, is_listed
 from playground.pricing.price_source import price_data, update_prices
 from playground.pricing.prompt_cache import CacheUse, PromptCache
@@ -13,6 +13,7 @@ __all__ = [
     "ModelFacts",
     "PromptCache",
     "Stretch",
+    "cache_prices",
     "catalogue",
     "coming_change",
     "facts_for",

@@ -77,3 +77,12 @@ def unpriced_in(usage: Usage, facts: ModelFacts) -> list[Notice]:
     if charges.tier and not tier_of(facts.model, charges.tier):
         names.append(f"the {charges.tier} tier")
     return [Notice(f"We have no price for {name}, so the cost leaves it out.", "uncounted") for name in names]
+
+
+def cache_prices(model: Model) -> tuple[float, float]:
+    """See `AssemblyInputs`. They are the listed ones, so that the app and a program decide alike."""
+    facts = facts_for(model)
+    if not (facts.prices and (rates := facts.prices.rates).input):
+        return 0.1, 1.25
+    read, write = (rates.cached, rates.cache_write) if facts.cache else (None, None)
+    return float((read or rates.input) / rates.input), float((write or rates.input) / rates.input)

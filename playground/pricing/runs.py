@@ -66,3 +66,12 @@ def same_opening(one: Sequence[Stretch], other: Sequence[Stretch], length: int) 
 
 def _stretches(runs: Sequence[Stretch]) -> Iterator[tuple[Sequence[Hashable], int, int]]:
     return ((run.keys, run.start, run.stop) for run in runs if run.start < run.stop)
+
+
+def with_prompt(runs: Sequence[Stretch], keys: Sequence[Hashable], skip: int) -> list[Stretch]:
+    """The request with its opening instructions, which follow `skip` stretches, known by these keys."""
+    front, rest, sizes = runs[:skip], list(runs[skip:]), [0]
+    while rest and len(sizes) <= len(keys) and rest[0].roles[(at := rest[0].start)] == INSTRUCTION:
+        sizes.append(sizes[-1] + rest[0].totals[at + 1] - rest[0].totals[at])
+        rest[:1] = [rest[0]._replace(start=at + 1)] if at + 1 < rest[0].stop else []
+    return [*front, Stretch(keys, sizes, 0, len(sizes) - 1, bytes([INSTRUCTION]) * len(keys)), *rest]

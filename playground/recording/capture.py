@@ -35,7 +35,7 @@ class Body:
         if self.size <= MAX_BODY_BYTES:
             self.chunks.append(chunk)
 
-    def text(self) -> str:
+    def text(self, errors: str = "replace") -> str:
         if self.size > MAX_BODY_BYTES:
             raise Unrecordable(TOO_LARGE)
         body = bytearray()
@@ -47,7 +47,7 @@ class Body:
         except httpx.DecodingError:
             if not body:  # What came before a break is worth keeping.
                 raise Unrecordable("its compressed body cannot be unpacked") from None
-        return body.decode(errors="replace")
+        return body.decode(errors=errors)
 
 
 @dataclass(slots=True)
@@ -65,25 +65,32 @@ class Capture:
     """Why the exchange did not run to its end."""
     at: float = field(default_factory=time.time)
     seconds: float = 0
+    asked: str = field(default="", repr=False)
+    """The program's own body, if a policy or cache markers changed it on its way."""
 
     def record(self) -> Json:
         """With both bodies as text, exactly as they were sent but for any key. No header is kept."""
-        request, response = self.request.text(), self.reply.text()
+        request, asked, response = self.request.text(), self.asked, self.reply.text()
         # SDKs hang up as soon as they have read the last event, and that is no failure.
         failed = self.broken and wire.decode_reply(self.protocol, response).error
-        for mask in map(wire.KeyMask, self._keys(request)):
+        for mask in map(wire.KeyMask, self._keys(asked or request)):
+            asked = mask.text(asked)
             request, response = mask.text(request), self._masked(mask.text(response), mask)
-        return {
-            "timestamp": self.at,
-            "seconds": round(self.seconds, 4),
-            "protocol": self.protocol,
-            "path": self.path,
-            "status": self.status,
-            "live": self.live,
-            "provider": self.provider,
-            "request": request,
-            "response": response,
-        } | ({"error": self.broken} if failed else {})
+        return (
+            {
+                "timestamp": self.at,
+                "seconds": round(self.seconds, 4),
+                "protocol": self.protocol,
+                "path": self.path,
+                "status": self.status,
+                "live": self.live,
+                "provider": self.provider,
+                "request": request,
+                "response": response,
+            }
+            | ({"error": self.broken} if failed else {})
+            | ({"asked": asked} if asked else {})
+        )
 
     def _keys(self, request: str) -> list[str]:
         named = (*self.request.headers.multi_items(), *parse_qsl(self.query))

@@ -2,22 +2,27 @@
 
 import re
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import aclosing, suppress
 
 import anyio
+import anyio.to_thread
 import httpx
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from playground import wire
-from playground.core.model import PROVIDERS
+from playground.core.errors import InputError
+from playground.core.model import PROVIDERS, ProtocolName
 from playground.recording.capture import Body, Capture
 from playground.recording.recorder import Recorder
 from playground.recording.routes import Route
+from playground.text.secrets import mask_secrets
 
 Headers = Iterable[tuple[bytes, bytes]]
+Rewrite = Callable[[ProtocolName, str, str], str]
+"""From a request's protocol, path and body to the body to send."""
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
 _ONE_HOP = {b"host", b"connection", b"keep-alive", b"transfer-encoding", b"te", b"trailer", b"upgrade"}
 _ONE_HOP |= {b"expect", b"proxy-connection", b"proxy-authorization", b"proxy-authenticate"}
@@ -37,8 +42,14 @@ _HUNG_UP = "The program hung up before the reply was complete."
 
 class Proxy:
     def __init__(
-        self, routes: Mapping[str, Route], client: httpx.AsyncClient, recorder: Recorder, live: bool
+        self,
+        routes: Mapping[str, Route],
+        client: httpx.AsyncClient,
+        recorder: Recorder,
+        live: bool,
+        rewrite: Rewrite | None = None,
     ) -> None:
+        self._rewrite = rewrite
         self._routes, self._client, self._recorder, self._live = routes, client, recorder, live
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -79,7 +90,30 @@ class Proxy:
         known = (p.name for p in PROVIDERS.values() if (p.base_url, p.protocol) == (route.address, protocol))
         sent = Body(httpx.Headers(request.headers.raw))
         sent.add(await request.body())
-        return Capture(protocol, path, query, self._live, next(known, "") if self._live else "", sent)
+        capture = Capture(protocol, path, query, self._live, next(known, "") if self._live else "", sent)
+        if self._rewrite:
+            await anyio.to_thread.run_sync(self._change, capture, self._rewrite)
+        return capture
+
+    def _change(self, capture: Capture, rewrite: Rewrite) -> None:
+        try:
+            asked = capture.request.text(errors="strict")
+            if (text := rewrite(capture.protocol, capture.path, asked)) is asked:
+                return
+            sent = Body(httpx.Headers(capture.request.headers))
+            sent.add(text.encode(errors="backslashreplace"))
+        except Exception as error:  # Another error's text could quote a key.
+            why = (
+                mask_secrets(str(error))
+                if isinstance(error, InputError)
+                else f"It caused a {type(error).__name__}."
+            )
+            self._recorder.leave(why)
+            return
+        sent.headers.pop("content-encoding", None)
+        sent.headers.pop("transfer-encoding", None)
+        sent.headers["content-length"] = str(sent.size)
+        capture.asked, capture.request = asked, sent
 
     async def _pass_on(
         self, request: Request, send: Send, route: Route, url: str, capture: Capture | None
@@ -100,12 +134,13 @@ class Proxy:
         is_upload = not capture and any(name in request.headers for name in _BODY_HEADERS)
         if not is_upload:
             all_read.set()
+        changed = capture.request if capture and capture.asked else None
         # Built apart from the client, which would add headers and cookies of its own.
         outgoing = httpx.Request(
             request.method,
             url,
-            headers=_end_to_end(request.headers.raw),
-            content=upload() if is_upload else await request.body(),
+            headers=_end_to_end((changed or request).headers.raw),
+            content=changed.chunks[0] if changed else upload() if is_upload else await request.body(),
             extensions={"timeout": _TIMEOUT},
         )
         started, broken = time.perf_counter(), _HUNG_UP

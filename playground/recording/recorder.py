@@ -21,6 +21,8 @@ class Recorder:
         self.calls = 0
         self.unrecorded = Counter[str]()
         """Calls of kinds that we do not read, by their path."""
+        self.left = 0
+        """Calls that could not be rewritten."""
         self._files = [RecordingFile(self.own)]
         self._report = report
         self._reported: set[str] = set()
@@ -46,6 +48,10 @@ class Recorder:
         """For a call that was passed on unread, and that a model may have billed."""
         self.unrecorded[path] += 1
         self._thread.submit(self._write, {"unrecorded": path, "timestamp": time.time()})
+
+    def leave(self, why: str) -> None:
+        self.left += 1
+        self.tell(f"A request went on as it was, since it cannot be rewritten safely. {why}")
 
     def close(self) -> None:
         """Waits until every call is written."""

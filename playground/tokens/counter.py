@@ -22,6 +22,7 @@ from playground.tokens.vocabulary import count
 _PROVIDERS_TOOLS = ("tools", "web_search_options", "mcp_servers")
 _STORED_CONTEXT = ("previous_response_id", "conversation", "prompt", "cachedContent", "cached_content")
 _NOT_READ_IN_A_BLOCK = ("type", "id", "tool_use_id", "call_id", "status")
+_REMEMBERED = 20_000
 
 
 class FamilyCounter:
@@ -30,6 +31,8 @@ class FamilyCounter:
         self.key: Hashable = (model.provider, self.rules, family.media_counting, family.media, correction)
         self.priming = self.rules.priming if self.rules.exact else self._corrected(self.rules.priming)
         self.keeps_reasoning = self.rules.keeps_reasoning
+        self._calls: dict[str, int] = {}
+        """The tokens of each message's calls, whose JSON is slow to write out again."""
 
     def text(self, text: str) -> int:
         tokens = self._count(text)
@@ -112,7 +115,11 @@ class FamilyCounter:
         if message.name:
             tokens += rules.per_name + self._count(message.name)
         if calls := message.tool_calls:
-            tokens += sum(map(self._call, calls))
+            if (known := self._calls.get(message.digest)) is None:
+                if len(self._calls) > _REMEMBERED:
+                    self._calls.clear()
+                known = self._calls[message.digest] = sum(map(self._call, calls))
+            tokens += known
             if len(calls) > 1:
                 tokens += rules.parallel + rules.per_parallel_call * len(calls)
         elif message.role == "assistant":

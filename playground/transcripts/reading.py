@@ -318,7 +318,9 @@ def _collect(everything: Iterable[Found], if_empty: str) -> Imported:
             notices.append(Notice(unreadable[number], "skipped"))
         else:
             formats.append(found.format)
-            transcripts.append(replace(transcript, title=transcript.title or found.title, number=number))
+            transcripts.append(
+                replace(transcript, title=transcript.title or found.title, number=number, format=found.format)
+            )
     if transcripts:
         return Imported(formats[0], tuple(transcripts), tuple(notices), unreadable)
     skipped = [notice.text for notice in notices if notice.kind in ("skipped", "uncounted")]

@@ -46,6 +46,7 @@ class Transcript:
     stated_usage: Usage | None = None
     """This and `stated_cost` are totals, from a log that has none for each call."""
     stated_cost: Decimal | None = None
+    format: str = field(default="", compare=False)
 
     @classmethod
     def of_chat(cls, chat: Chat) -> "Transcript":

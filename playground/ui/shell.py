@@ -12,12 +12,12 @@ from playground.ui.widgets.scripts import script
 
 PAGES = {
     "chat": ":material/forum:",
+    "lessons": ":material/school:",
     "inspect": ":material/manage_search:",
+    "experiments": ":material/science:",
     "traces": ":material/receipt_long:",
     "compare": ":material/compare_arrows:",
-    "experiments": ":material/science:",
     "costs": ":material/payments:",
-    "lessons": ":material/school:",
     "settings": ":material/settings:",
 }
 _STYLES = "".join(

@@ -1,10 +1,9 @@
-"""The recommendation, in a few sentences. In each function, the first of the outcomes is the baseline."""
+"""What a policy keeps and loses, in words. In each function, the first of the outcomes is the baseline."""
 
 import math
 from collections.abc import Sequence
 from decimal import Decimal
 
-from playground.analysis.replay import AS_RECORDED, FULL, SAME_REQUESTS
 from playground.core.billing import DAYS_IN_MONTH, dollars
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
@@ -22,56 +21,8 @@ def monthly(outcome: Outcome, per_day: int | None) -> Decimal | None:
     return outcome.cost_each * per_day * DAYS_IN_MONTH
 
 
-def recommend(outcomes: Sequence[Outcome], goal: Goal, per_day: int | None = None) -> str:
-    return " ".join(advice(outcomes, goal, per_day))
-
-
-def advice(outcomes: Sequence[Outcome], goal: Goal, per_day: int | None = None) -> list[str]:
-    """What to use and what it costs, what it would lose, and what it costs to lose nothing."""
-    baseline, best = outcomes[0], goal.best(outcomes)
-    if goal.score(baseline) is None:
-        return ["There is no recommendation without probes: add some, to say which facts must be kept."]
-    wanted = _wanted(baseline, goal)
-    if best is None:
-        return [f"No policy tried keeps {wanted} and fits the window{_nearest(outcomes, goal)}."]
-    price = _price(best)
-    if (month := monthly(best, per_day)) is not None:
-        price += f" ({dollars(month)} a month at {per_day:,} a day)"
-    if best is baseline:
-        cheaper = "smaller" if best.cost is None else "cheaper"
-        advice = "Send the full history" if _is_full(best) else "Change nothing"
-        return [f"{advice}: it {price}, and nothing {cheaper} that was tried keeps {wanted}."]
-    if baseline.first_overflow is not None:
-        against = f"while {_name(baseline)} overflows the window at turn {baseline.first_overflow:,}"
-    elif best.expense > baseline.expense:
-        against = f"{_against(best, baseline)}, which keeps {_kept(baseline, goal)}"
-    else:
-        against = _against(best, baseline)
-    return [f"Use {best.label}: it {price}, {against}.", _losses(best, goal), _safest(outcomes, goal)]
-
-
-def runner_up(outcomes: Sequence[Outcome], goal: Goal) -> str:
-    """What settling for less would save. Empty unless something qualifies and a cheaper one keeps a fact."""
-    best, miss = goal.best(outcomes), goal.nearest_miss(outcomes)
-    if not (best and miss):
-        return ""
-    saving = _share(1 - miss.expense / best.expense if best.expense else Decimal(0))
-    return f"The nearest miss, {miss.label}, costs {saving} less and keeps {_kept(miss, goal)}."
-
-
-def best_case(outcomes: Sequence[Outcome], goal: Goal) -> str:
-    """For suggested probes: a warning if the winner searches by words, which they make easy. Else empty."""
-    best = goal.best(outcomes)
-    if not (best and _searches(best)):
-        return ""
-    warning = f"Its recall is a best case, as {best.policy} finds old messages by their words."
-    if plain := goal.best([each for each in outcomes if not _searches(each)]):
-        warning += f" The cheapest that qualifies without searching is {_name(plain)}."
-    return f"{warning} Reword the probes as your users would ask before you ship it."
-
-
 def worth_showing(outcomes: Sequence[Outcome], goal: Goal) -> list[Outcome]:
-    """Those that the advice names: the best, the cheapest that loses nothing, and the baseline."""
+    """The best on its own, the cheapest that loses nothing, and the baseline."""
     named = (goal.best(outcomes), goal.lossless.best(outcomes), outcomes[0])
     return list(dict.fromkeys(filter(None, named)))
 
@@ -85,78 +36,45 @@ def losses_in(part: Outcome) -> str:
     )
 
 
-def _price(outcome: Outcome) -> str:
-    if outcome.cost is not None:
-        return f"costs {dollars(outcome.cost_each)} a conversation"
-    replayers = [replay.replayer for replay in outcome.replays]
-    unpriced = outcome.ledger.unpriced[0]
-    tokens = outcome.usage.input // len(replayers)
-    return f"sends {tokens:,} tokens a conversation (the price of {unpriced.model} is unknown)"
+def what_it_keeps(outcome: Outcome, goal: Goal) -> str:
+    said = []
+    if outcome.recall.states:
+        noted = goal.count_summaries and outcome.recall.in_summary
+        aside = f" ({percent(noted)} only in a summary)" if noted else ""
+        said.append(f"It keeps {percent(goal.kept(outcome.recall))} of the probes' facts{aside}.")
+    if checked := outcome.calls_with_needs:
+        said.append(
+            f"{checked - len(outcome.lacks):,} of {counted(checked, 'call')} checked still get all that "
+            "they used."
+        )
+    if outcome.lacks and outcome.cost is not None:
+        said.append(f"The saving allows {dollars(outcome.refetches.cost)} for fetching the rest again.")
+    return " ".join(said)
 
 
-def _losses(best: Outcome, goal: Goal) -> str:
-    checked, said = best.calls_with_needs, []
-    if best.recall.states:
-        said.append(f"it keeps {percent(goal.kept(best.recall))} of the facts")
-        if goal.count_summaries and best.recall.in_summary:
-            said[0] += f" ({percent(best.recall.in_summary)} only in a summary)"
-    if checked:
-        lacking = f"{len(best.lacks):,}" if best.lacks else "none"
-        said.append(f"{lacking} of the {counted(checked, 'call')} checked would have lacked something")
-    sentence = ", and ".join(said)
-    return f"{sentence[0].upper()}{sentence[1:]}."
+def why_it_fails(baseline: Outcome, goal: Goal) -> str:
+    """Empty if it may stand."""
+    if baseline.first_overflow is not None:
+        return f"What you have overflows the window at turn {baseline.first_overflow:,}."
+    if not goal.lets_stand(baseline):
+        return f"What you have keeps only {percent(goal.kept(baseline.recall))} of the probes' facts."
+    return ""
 
 
-def _safest(outcomes: Sequence[Outcome], goal: Goal) -> str:
-    best, safest = goal.best(outcomes), goal.lossless.best(outcomes)
-    if safest is None:
-        return "Nothing tried both fits the window and loses nothing."
-    if safest is best:
-        return "It is also the cheapest that loses nothing."
-    if safest is outcomes[0]:
-        return f"The cheapest that loses nothing is {_name(safest)}, which {_price(safest)}."
-    return f"The cheapest that loses nothing is {safest.label}, {_against(safest, outcomes[0])}."
-
-
-def _searches(outcome: Outcome) -> bool:
-    return bool(outcome.policy and outcome.policy.preset.rank)
-
-
-def _is_full(outcome: Outcome) -> bool:
-    return outcome.label == str(FULL)
-
-
-def _name(baseline: Outcome) -> str:
-    names = {
-        str(FULL): "full history",
-        AS_RECORDED: "the run as recorded",
-        SAME_REQUESTS: "the run's own requests",
-    }
-    return names.get(baseline.label, baseline.label)
-
-
-def _against(outcome: Outcome, baseline: Outcome) -> str:
-    change = outcome.expense / baseline.expense - 1 if baseline.expense else Decimal(0)
-    return f"{_share(abs(change))} {'more' if change > 0 else 'less'} than {_name(baseline)}"
-
-
-def _share(share: Decimal) -> str:
-    return percent(float(share)) if share >= Decimal("0.01") else "under 1%"
-
-
-def _wanted(baseline: Outcome, goal: Goal) -> str:
+def why_no_policy(outcomes: Sequence[Outcome], goal: Goal) -> str:
+    baseline = outcomes[0]
+    if not baseline.can_be_judged:
+        calls = counted(sum(len(replay.replies) for replay in baseline.replays), "call")
+        return (
+            f"No memory policy is advised: {baseline.calls_with_needs:,} of {calls} copy from earlier "
+            "messages, "
+            "which is too few to show what one would lose. Write probes to say which facts must be kept."
+        )
     facts = [f"{goal.share * 100:g}% of the facts"] if baseline.recall.states else []
-    calls = [f"{goal.share_of_calls * 100:g}% of the calls intact"] if baseline.calls_with_needs else []
-    return " and ".join(facts + calls)
-
-
-def _kept(outcome: Outcome, goal: Goal) -> str:
-    facts = [f"{percent(goal.kept(outcome.recall))} of the facts"] if outcome.recall.states else []
-    calls = [f"{percent(outcome.calls_intact)} of the calls intact"] if outcome.calls_with_needs else []
-    return " and ".join(facts + calls)
-
-
-def _nearest(outcomes: Sequence[Outcome], goal: Goal) -> str:
-    if not (frontier := goal.frontier(outcomes)):
-        return ": every one overflows it"
-    return f": the nearest is {frontier[-1].label}, which keeps {_kept(frontier[-1], goal)}"
+    intact = [f"{goal.share_of_calls * 100:g}% of the calls intact"] if baseline.calls_with_needs else []
+    wanted = " and ".join(facts + intact)
+    if goal.lets_stand(baseline):
+        return f"No memory policy that was tried saves money and keeps {wanted}."
+    frontier = goal.frontier(outcomes)
+    nearest = f"The nearest is {frontier[-1].label}." if frontier else "Every one overflows it."
+    return f"No policy that was tried keeps {wanted} and fits the window. {nearest}"

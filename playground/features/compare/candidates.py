@@ -14,7 +14,7 @@ AGENT, LATEST = Policy(PRESETS["agent"]), Policy(PRESETS["latest"])
 _RUNGS = (1, 1.5, 2, 3, 4, 5, 6, 8)
 _SMALLEST, _USUAL = 300, 4000
 _WINDOWS = (4, 10, 20, 40, 100)
-_KEEP_AND_BATCH = ((3, 5), (3, 10), (3, 20), (10, 10), (10, 30), (20, 20), (40, 40))
+_KEEP_AND_BATCH = ((3, 20), (10, 30), (40, 40), (3, 10), (10, 10))
 _CAP = 2000
 _MOST_SPARED = 3
 _TOOL_NAME = re.compile(r"[\w.-]+")
@@ -43,7 +43,7 @@ class Candidates:
         if any(each.media for _, each in messages):
             yield replace(FULL, images=True)
 
-    def plain(self) -> list[list[Policy]]:
+    def plain(self, for_probes: bool = False) -> list[list[Policy]]:
         """Each kind without Notes at each budget, the likeliest kind first."""
         kinds = [self._kind("tokens", stepped=True), self._kind("retrieve")]
         if self._results or self._first:
@@ -51,9 +51,11 @@ class Candidates:
         kinds += [self._kind("tokens"), self._kind("lru"), self._kind("retrieve", stepped=True)]
         if self._results:
             kinds += [self._kind(name, stepped=True, mask=True) for name in ("tokens", "retrieve")]
-        # A search brings back earlier turns, and a run that is one long turn has none.
+        # A search brings back earlier turns, which an agent's run hardly has.
         has_turns = any(each.turn_at(max(each.pauses, default=0)) > 1 for each in self._replayers)
-        return [kind for kind in kinds if kind and (has_turns or not kind[0].preset.rank)]
+        is_chat = 2 * self._results < sum(len(each.pauses) for each in self._replayers)
+        may_search = has_turns and (is_chat or for_probes)
+        return [kind for kind in kinds if kind and (may_search or not kind[0].preset.rank)]
 
     def noted(self) -> list[list[Policy]]:
         return [kind for kind in (self._kind("summary"), self._kind("hybrid", stepped=True)) if kind]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from playground.analysis.replay import AS_RECORDED, Replayer
+from playground.analysis.placing import AS_RECORDED
+from playground.analysis.replay import Replayer
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.sweep import Sweep
 from playground.memory import UNPAIRED
@@ -32,10 +33,11 @@ def cautions(found: Sweep, shown: Sequence[Outcome], suggested: bool) -> list[st
         said.append("Cache misses in the log are applied to every policy.")
     if aside := sum(len(each.aside) for each in replayers):
         said.append(
-            f"Every row includes {counted(aside, 'call')} outside the conversation, such as for a title."
+            f"Every row includes {counted(aside, 'call')} outside the conversation, such as one that failed "
+            "or made a title."
         )
-    if found.untried:
-        said.append(f"Not tried, to keep this quick: {'; '.join(map(str, found.untried))}.")
+    if kinds := dict.fromkeys(each.name for each in found.untried):
+        said.append(f"To keep this quick, not every size of {', '.join(kinds)} was tried.")
     return list(dict.fromkeys(said))
 
 

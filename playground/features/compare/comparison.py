@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from playground.analysis.replay import AS_RECORDED, Replay, Replayer
+from playground.analysis.placing import AS_RECORDED
+from playground.analysis.replay import Replay, Replayer
 from playground.analysis.writers import MockWriter, Writer
 from playground.core.billing import Usage
 from playground.core.context import Context

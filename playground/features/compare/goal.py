@@ -1,11 +1,17 @@
 """A Goal: how much a policy must keep to be recommended."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
+from playground.analysis.replay import FULL
 from playground.core.errors import InputError
 from playground.features.compare.outcome import Outcome, Recall
 from playground.features.compare.survival import SENT, State
+
+LEAST_SAVING = Decimal("0.03")
+"""A share of the bill. A replay of a log is no more exact than this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +53,24 @@ class Goal:
         return not outcome.drops_task and all(share is None or share >= least for share, least in shares)
 
     def is_met(self, outcome: Outcome) -> bool:
-        return (
-            self.score(outcome) is not None and outcome.first_overflow is None and self.keeps_enough(outcome)
-        )
+        is_known = outcome.can_be_judged or outcome.policy == FULL
+        # A budget that so many requests exceed is none: it only sends as little as it can.
+        is_budget = sum(10 * each.over_budget - len(each.replies) for each in outcome.replays) <= 0
+        return is_known and is_budget and outcome.first_overflow is None and self.keeps_enough(outcome)
+
+    def lets_stand(self, baseline: Outcome) -> bool:
+        """What the user has is good enough unless it overflows or fails their probes."""
+        kept = self.kept(baseline.recall)
+        return baseline.first_overflow is None and (kept is None or kept >= self.share)
+
+    def qualifying(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
+        """Those that improve on the baseline, which is the first. The cheapest, or earliest, comes first."""
+        baseline, *others = outcomes
+        most = baseline.bill * (1 - LEAST_SAVING) if self.lets_stand(baseline) else math.inf
+        return sorted((e for e in others if e.expense < most and self.is_met(e)), key=lambda e: e.expense)
 
     def best(self, outcomes: Sequence[Outcome]) -> Outcome | None:
-        """Of equals the earliest, so that full history beats a budget that changes nothing."""
-        return min(filter(self.is_met, outcomes), key=lambda outcome: outcome.expense, default=None)
+        return next(iter(self.qualifying(outcomes)), outcomes[0] if self.lets_stand(outcomes[0]) else None)
 
     def nearest_miss(self, outcomes: Sequence[Outcome]) -> Outcome | None:
         """The one on the frontier that keeps most, though not enough. None if that is nothing."""

@@ -14,6 +14,8 @@ from playground.core.billing import Usage
 from playground.features.compare.survival import SENT, State
 from playground.memory import Policy
 
+FEWEST_CHECKED = 10
+
 
 @dataclass(frozen=True, slots=True)
 class Recall:
@@ -99,10 +101,29 @@ class Outcome:
             default=None,
         )
 
-    @property
-    def expense(self) -> Decimal:
-        """What policies are ranked by: the cost, or input tokens where the price is unknown."""
+    @cached_property
+    def refetches(self) -> Ledger:
+        return Ledger([call for replay in self.replays for call in replay.refetches])
+
+    @cached_property
+    def bill(self) -> Decimal:
+        """The cost, or input tokens where the price is unknown."""
         return Decimal(self.usage.input) if self.cost is None else self.cost
+
+    @cached_property
+    def expense(self) -> Decimal:
+        """What policies are ranked by: the bill, and that of fetching again what calls lacked."""
+        return self.bill + (self.refetches.usage.input if self.cost is None else self.refetches.cost or 0)
+
+    @cached_property
+    def can_be_judged(self) -> bool:
+        """Whether there are probes, or enough Needs, to show what a policy loses."""
+        calls = sum(len(replay.replies) for replay in self.replays)
+        return bool(self.recall.states) or self.calls_with_needs >= max(FEWEST_CHECKED, calls / 5)
+
+    @property
+    def in_words(self) -> str:
+        return self.policy.in_words if self.policy else self.label.capitalize()
 
     @cached_property
     def calls_with_needs(self) -> int:

@@ -8,7 +8,7 @@ from playground.analysis.colours import NEUTRAL, POLICY_COLOURS
 from playground.analysis.replay import FULL, Replay
 from playground.analysis.report.report import Chart, Messages, Payload, Payloads, Report, Series, Table, money
 from playground.core.billing import dollars
-from playground.features.compare.advice import percent, recommend
+from playground.features.compare.advice import percent
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.tables import call_rows
@@ -21,8 +21,9 @@ def compare_report(
     tried: Sequence[Outcome],
     chosen: Sequence[Outcome],
     goal: Goal,
+    headline: str,
+    plan: Sequence[dict[str, str]],
     notes: Sequence[str],
-    per_day: int | None = None,
     place: int = 0,
 ) -> Report:
     """`tried` begins with the baseline, and `chosen` with the best. `place` is the conversation to show."""
@@ -55,9 +56,10 @@ def compare_report(
         f"Memory policies: {replayer.title or 'one conversation'}"
         if len(replayers) == 1
         else f"Memory policies: {len(replayers):,} conversations",
-        recommend(tried, goal, per_day),
+        headline,
         [f"Simulated on {', '.join(dict.fromkeys(str(each.facts.model) for each in replayers))}.", *notes],
         [
+            Table("The plan", list(plan)),
             Table("Policies", list(map(_row, chosen)), "Cost and tokens are those of one conversation."),
             _frontier(tried, coloured, goal),
             Chart(f"Tokens in each request{whose}", sizes, "lines"),
@@ -76,7 +78,7 @@ def _row(outcome: Outcome) -> dict[str, str]:
         "Calls intact": percent(outcome.calls_intact),
         "Recall": percent(outcome.recall.sent),
         "Tokens in": f"{outcome.usage.input // len(outcome.replays):,}",
-        "Cached": percent(outcome.cached_share),
+        "Cached": f"{outcome.cached_share:.0%}",
         "Overflows": f"turn {outcome.first_overflow:,}" if outcome.first_overflow else "no",
     }
 

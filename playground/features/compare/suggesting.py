@@ -11,7 +11,7 @@ from playground.analysis.replay import Replayer
 from playground.core.job import Progress, quietly
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
-from playground.features.compare.wording import words
+from playground.features.compare.wording import key_sentence, words
 from playground.text.corrections import is_correction
 from playground.text.facts import stated_facts
 from playground.text.identifiers import LONG_LINE, copied_values, is_number
@@ -51,7 +51,17 @@ def suggest_probes(replayer: Replayer, among: int = 1, progress: Progress = quie
     # An agent's remarks between its steps are no facts that anyone will ask for.
     free = [at for at in free if not (outputs and messages[at].role == "assistant")]
     general = _distinctive(messages, sent, free, min(ENOUGH, most) - len(facts))
-    return tuple(sorted(_distinct([*facts, *general]), key=lambda probe: probe.evidence))
+    corrections = {at: set(terms(messages[at].text[:_OPENING])) for at in own if _corrects(messages[at].text)}
+
+    def holds(probe: Probe) -> bool:
+        """Not if a later correction comes next, or names a word that its answer stands beside."""
+        at = probe.evidence[-1]
+        about = set(terms(key_sentence(messages[at].text[:_OPENING], f"{probe.question} {probe.answer}")))
+        following = own[bisect_right(own, at) :][:1]
+        return not any(n > at and (n in following or said & about) for n, said in corrections.items())
+
+    kept = _distinct([*facts, *general])
+    return tuple(sorted(filter(holds, kept), key=lambda probe: probe.evidence))
 
 
 def _distinct(probes: Sequence[Probe]) -> list[Probe]:

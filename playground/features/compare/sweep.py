@@ -11,7 +11,7 @@ The allowance is counted and not timed, so every machine gives the same answer.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from playground.analysis.replay import FULL
@@ -23,7 +23,9 @@ from playground.features.compare.outcome import Outcome
 from playground.memory import Policy
 
 SEARCH_WORK, FILLING_WORK = 45_000, 4_000
-"""Counted in calls replayed under `tokens`."""
+"""With probes. Work is counted in calls replayed under `tokens`."""
+QUICK_WORK, QUICK_REPLAYS = 1_200, 9
+"""With Needs alone, so much and so many replays, which take about as long as reading the file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,37 +40,35 @@ def sweep(
     comparison: Comparison,
     goal: Goal,
     progress: Progress = quietly,
-    searched: Callable[[Sequence[Outcome]], object] | None = None,
 ) -> Sweep:
-    """`searched` is given the outcomes so far once the search is over. The filling seldom beats them."""
     baseline, candidates = comparison.baseline(progress), Candidates(comparison.replayers)
-    run = _Sweeping(comparison, progress)
-
-    def outcomes() -> tuple[Outcome, ...]:
-        return tuple(dict.fromkeys((baseline, *run.outcomes.values())))
+    run = _Sweeping(comparison, baseline, progress)
 
     full = run.outcome(FULL)
     run.try_all(candidates.unsized())
     for policy in (AGENT, replace(FULL, mask=True)):
         if policy in run.outcomes and run.outcomes[policy].expense < full.expense:
-            run.try_all(sparing(policy, run.outcomes[policy]))
-    for each in dict.fromkeys((goal, goal.lossless)) if goal.score(full) is not None else ():
-        for policies in candidates.plain():
+            run.climb(list(sparing(policy, run.outcomes[policy])), goal.lossless)
+    for each in dict.fromkeys((goal, goal.lossless)) if full.can_be_judged else ():
+        for policies in candidates.plain(for_probes=bool(comparison.askings)):
             run.search(policies, each)
         for policies in candidates.noted() if goal.count_summaries else ():
             run.climb(policies, each)
-    if searched:
-        searched(outcomes())
     run.fill(candidates.filling())
-    return Sweep(outcomes(), tuple(dict.fromkeys(p for p in run.untried if p not in run.outcomes)))
+    outcomes = tuple(dict.fromkeys((baseline, *run.outcomes.values())))
+    return Sweep(outcomes, tuple(dict.fromkeys(p for p in run.untried if p not in run.outcomes)))
 
 
 class _Sweeping:
-    def __init__(self, comparison: Comparison, progress: Progress) -> None:
-        self.comparison, self.progress = comparison, progress
+    def __init__(self, comparison: Comparison, baseline: Outcome, progress: Progress) -> None:
+        self.comparison, self.baseline, self.progress = comparison, baseline, progress
         self.outcomes: dict[Policy, Outcome] = {}
         self.untried: list[Policy] = []
         self.work = 0.0
+        calls = sum(len(each.pauses) for each in comparison.replayers)
+        is_quick = not comparison.askings and baseline.first_overflow is None
+        self._searching = QUICK_WORK + QUICK_REPLAYS * calls if is_quick else SEARCH_WORK
+        self._filling = QUICK_WORK / 2 + calls if is_quick else FILLING_WORK
 
     def outcome(self, policy: Policy) -> Outcome:
         if policy not in self.outcomes:
@@ -112,14 +112,14 @@ class _Sweeping:
                 return
 
     def fill(self, policies: Iterable[Policy]) -> None:
-        limit = self.work + FILLING_WORK
+        limit = self.work + self._filling
         for policy in policies:
             if self.work + self._work(policy) <= limit:
                 self.outcome(policy)
 
     def _is_beaten(self, policy: Policy, goal: Goal) -> bool:
         """Whether it costs so much more than the best that no larger budget of its kind is worth trying."""
-        best = goal.best(list(self.outcomes.values()))
+        best = goal.best([self.baseline, *self.outcomes.values()])
         caches = self.comparison.replayers[0].facts.cache is not None
         may_get_cheaper = caches and bool(policy.step or policy.summarises or policy.preset.clears)
         return bool(best and self.outcome(policy).expense > best.expense * (1 + may_get_cheaper))
@@ -130,14 +130,14 @@ class _Sweeping:
             p.name != policy.name for p in self.outcomes
         ):
             return True
-        return policy in self.outcomes or self.work + self._work(policy) <= SEARCH_WORK
+        return policy in self.outcomes or self.work + self._work(policy) <= self._searching
 
     def _work(self, policy: Policy) -> float:
         """Roughly in proportion to the time that a replay takes."""
         work, budget = 0.0, policy.budget or 0
         for replayer in self.comparison.replayers:
             calls, cut = len(replayer.pauses), max(0, replayer.tokens - budget)
-            work += calls
+            work += calls * (3 if policy.preset.clears else 1)
             if policy.preset.rank:
                 turns_sent = min(calls, calls * budget / replayer.tokens)
                 each = 8 + calls / 400 + turns_sent / (1.5 if policy.step else 4)

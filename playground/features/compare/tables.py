@@ -18,6 +18,7 @@ def summary_row(outcome: Outcome, per_day: int | None) -> dict[str, Any]:
         "cached_tokens": usage.cached,
         "output_tokens": usage.output,
         "cost_usd": outcome.cost,
+        "refetch_usd": None if outcome.cost is None else outcome.refetches.cost,
         "recall": recall.sent,
         "calls_intact": outcome.calls_intact,
         "in_summary": recall.in_summary,

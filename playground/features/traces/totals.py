@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from pathlib import Path, PurePath
 
@@ -36,6 +37,10 @@ class ConversationTotals:
     cost: Decimal | None
     """Of the calls that have a price."""
 
+    @property
+    def day(self) -> str:
+        return date.fromtimestamp(self.last_call).isoformat() if self.last_call else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Totals:
@@ -58,7 +63,7 @@ class Totals:
     @property
     def headline(self) -> str:
         made = f"{counted(self.calls, 'call')} in {counted(len(self.conversations), 'conversation')}"
-        is_partial = any(notice.kind in ("uncounted", "skipped") for notice in self.notices)
+        is_partial = any(notice.kind == "uncounted" for notice in self.notices)
         cost = (
             ""
             if self.cost is None
@@ -69,9 +74,15 @@ class Totals:
 
 def files_since(sources: Sequence[Source], since: float = 0) -> list[File]:
     """A parent's file comes before the folder of its subagents, which has the same name."""
-    files = [each for each in listed(sources) if not since or _last_written(each) >= since]
-    if since and not files:
-        raise InputError("No log is that new. Give an earlier date.")
+    if not (files := listed(sources)):
+        raise InputError("There is no log in that folder.")
+    if since:
+        times = list(map(_last_written, files))
+        if max(times) < since:
+            raise InputError(
+                f"The newest log ends on {date.fromtimestamp(max(times))}. Give that date or an earlier one."
+            )
+        files = [file for file, at in zip(files, times, strict=True) if at >= since]
     return sorted(files, key=lambda file: PurePath(file.name.removesuffix(".jsonl")).parts)
 
 
@@ -90,7 +101,7 @@ def totals_of(files: Sequence[File], assumptions: Assumptions, progress: Progres
             if len(files) == 1:
                 raise
             if " was skipped." in str(error):
-                notices[Notice(str(error), "skipped")] = None
+                notices[Notice(str(error).removeprefix("No conversation could be read. "), "skipped")] = None
             continue
         notices |= dict.fromkeys(imported.notices)
         for transcript in imported.transcripts:

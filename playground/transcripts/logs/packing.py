@@ -1,7 +1,8 @@
 """Version 2 of a recording's line, which stores once what requests resend.
 
 `request` is replaced by `request_chunk`, the name of the chunk that is the whole body. `chunks` defines those
-that no earlier line has: a text, or a list of names to join. A long `response` becomes `response_zstd`,
+that no earlier line has: a text, or a list of names to join. `asked_chunk` is the program's own
+body, where the proxy changed it. A long `response` becomes `response_zstd`,
 which is compressed with both ends of the request as its dictionary, since replies echo the tools.
 """
 
@@ -29,13 +30,18 @@ def packed(record: Json, written: Container[str]) -> tuple[bytes, list[str]]:
     """The line, and the names of the chunks that it defines."""
     request, response = record["request"].encode(), record["response"].encode()
     root, tree = chunks.split(request, _CUT_AFTER)
+    asked = {}
+    if "asked" in record:
+        top, more = chunks.split(record["asked"].encode(), _CUT_AFTER)
+        tree, asked = tree | more, {"asked_chunk": _name(top)}
     new = {
         name: chunk.decode() if isinstance(chunk, bytes) else list(map(_name, chunk))
         for digest, chunk in tree.items()
         if (name := _name(digest)) not in written
     }
-    line = {"version": VERSION, **record, "request_chunk": _name(root), "chunks": new}
+    line = {"version": VERSION, **record, "request_chunk": _name(root), **asked, "chunks": new}
     del line["request"]
+    line.pop("asked", None)
     if len(response) > _LONG_REPLY:
         compressed = zstandard.ZstdCompressor(9, dict_data=_dictionary(request)).compress(response)
         line["response_zstd"] = base64.b64encode(compressed).decode()
@@ -58,10 +64,7 @@ class Unpacker:
         try:
             for name, chunk in line["chunks"].items():
                 self._define(name.encode(), chunk)
-            root = line["request_chunk"].encode()
-            if self._sizes[root] > min(_MOST_BYTES, _MOST_REPEATS * self._distinct):
-                raise InputError(_DAMAGED)
-            request = chunks.join(root, self._tree)
+            request = self._joined(line["request_chunk"])
             record = {key: value for key, value in line.items() if key not in ("chunks", "request_chunk")}
             if "response_zstd" in record:
                 compressed = base64.b64decode(record.pop("response_zstd"))
@@ -70,6 +73,15 @@ class Unpacker:
             return record | {"request": request.decode()}
         except (AttributeError, LookupError, TypeError, ValueError, zstandard.ZstdError):
             raise InputError(_DAMAGED) from None
+
+    def asked(self, line: Json) -> str:
+        """The program's own body, of a line that has been unpacked."""
+        return self._joined(line.get("asked_chunk") or line["request_chunk"]).decode()
+
+    def _joined(self, name: str) -> bytes:
+        if self._sizes[root := name.encode()] > min(_MOST_BYTES, _MOST_REPEATS * self._distinct):
+            raise InputError(_DAMAGED)
+        return chunks.join(root, self._tree)
 
     def _define(self, name: bytes, chunk: str | list[str]) -> None:
         if name in self._tree:  # Another recorder wrote it too.

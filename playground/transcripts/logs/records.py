@@ -39,7 +39,8 @@ def records(file: IO[bytes]) -> Iterator[tuple[str, Any]]:
     except InputError as error:
         yield "the rest", InputError(str(error))
     finally:
-        text.detach()
+        if not file.closed:
+            text.detach()
 
 
 def records_holding(file: IO[bytes], marks: Sequence[bytes], opening: int) -> Iterator[tuple[str, Any]]:

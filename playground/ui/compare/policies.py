@@ -9,16 +9,17 @@ import streamlit as st
 from playground.analysis.colours import POLICY_COLOURS
 from playground.analysis.take_home import snippet
 from playground.core.errors import InputError
-from playground.features.compare.advice import best_case, worth_showing
+from playground.features.compare.advice import worth_showing
 from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.tables import summary_row
 from playground.memory import Policy, parse_policy
+from playground.savings.changes import policy_change
 from playground.text.spreadsheet import as_csv
 from playground.ui import state
 from playground.ui.compare.sources import OPEN
 from playground.ui.compare.view import CompareView
-from playground.ui.widgets import notices
+from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.choices import recall, remember
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
@@ -66,7 +67,8 @@ def pick_policies(view: CompareView) -> None:
         if best and best.lacks:
             st.button("See what is lost", on_click=st.session_state.update, args=({"compare-tab": LOSSES},))
         if best and best.policy:
-            _offer(view, best.policy)
+            st.button("Code", icon=":material/code:", on_click=open_policy, args=(view, best.policy))
+            _offer_chat(view, best.policy, "compare-to-chat")
         show_share_button(
             partial(_report, view), view.question.chat if view.question.source == OPEN else None
         )
@@ -85,32 +87,49 @@ def download_table(view: CompareView) -> None:
 def _report(view: CompareView) -> "Report":
     from playground.features.compare.report import compare_report
 
-    question = view.question
+    question, plan = view.question, view.plan
     notes = [
-        best_case(view.outcomes, question.goal) if view.suggested else "",
+        *plan.remarks,
         SENT_NOT_SOLVED,
-        *cautions(view.found, view.chosen, view.suggested),
+        *cautions(view.found, view.chosen, suggested=False),
         *warnings(view.replayers, view.chosen[:1]),
     ]
-    return compare_report(view.outcomes, view.chosen, question.goal, notes, question.per_day, view.place)
+    return compare_report(
+        view.outcomes,
+        view.chosen,
+        question.goal,
+        plan.headline(question.per_day),
+        plan.rows(),
+        notes,
+        view.place,
+    )
 
 
-def _offer(view: CompareView, policy: Policy) -> None:
-    place, replayer = view.place, view.replayers[view.place]
-    code = view.kept(
-        ("snippet", policy, place),
-        lambda: snippet(
-            policy, replayer.setup, replayer.inputs(()).tools, replayer.conversation, replayer.notes
-        ),
+def open_policy(view: CompareView, policy: Policy) -> None:
+    open_dialog(literal(policy.in_words), partial(_show_policy, view, policy), "large")
+
+
+def _show_policy(view: CompareView, policy: Policy) -> None:
+    replayer = view.replayers[view.place]
+    _offer_chat(view, policy, "compare-row-to-chat")
+    if command := policy_change(policy, "", view.replayers).code:
+        st.caption("For a program in any language, with no change to it:")
+        st.code(command, "bash", wrap_lines=True)
+    st.caption("Or in your own Python:")
+    st.code(
+        snippet(policy, replayer.setup, replayer.inputs(()).tools, replayer.conversation, replayer.notes),
+        "python",
     )
-    st.button(
-        "Python",
-        icon=":material/code:",
-        on_click=open_dialog,
-        args=(f"{policy.preset.label}, in your own code", partial(st.code, code, "python"), "large"),
+
+
+def _offer_chat(view: CompareView, policy: Policy, key: str) -> None:
+    which = (
+        f"conversation {view.replayers[view.place].number}" if len(view.replayers) > 1 else "the conversation"
     )
-    which = f"conversation {view.replayers[place].number}" if len(view.replayers) > 1 else "the conversation"
-    if st.button("Use this policy in Chat", type="primary", help=literal(f"Opens {which} under {policy}.")):
+    if st.button(
+        "Use this policy in Chat", key, type="primary", help=literal(f"Opens {which} under {policy}.")
+    ):
+        dialogs.forget()
         _use_in_chat(view, policy)
 
 

@@ -10,6 +10,7 @@ from playground.core.errors import InputError
 from playground.core.message import Message, new_id
 from playground.features.compare.cautions import SUGGESTED
 from playground.features.compare.probes import Probe, probes_in, read_probes, write_probes
+from playground.features.compare.suggesting import suggest_probes
 from playground.ui.compare.own_probes import (
     Rows,
     draft_of,
@@ -39,8 +40,7 @@ _UPLOADS, _TABLE = "compare-probe-uploads", "compare-probe-table"
 
 def show_probes(view: CompareView) -> None:
     st.caption(
-        "A probe is a question and the messages that answer it. "
-        + (f"{SUGGESTED} Reword them as your users would ask." if view.suggested else "")
+        "A probe is a question and the messages that answer it. Policies are judged by those that you apply."
     )
     place = view.pick_place()
     editor, finder = st.columns([3, 2], gap="medium")
@@ -58,6 +58,15 @@ def _show_editor(view: CompareView, place: int) -> None:
     applied = list(map(_row, view.work.probes[place]))
     draft = draft_of(question, transcript)
     rows = applied if draft is None else draft
+    if is_suggested := draft is None and not applied and not has_own_probes(question, transcript):
+        suggest = partial(suggest_probes, view.replayers[place], len(view.replayers))
+        rows = list(map(_row, view.kept(("suggested", place), suggest)))
+    with st.container():
+        if is_suggested and rows:
+            notices.show(
+                f"These are drafts, and count only once you apply them. {SUGGESTED} Reword them as your "
+                "users would ask."
+            )
     # The table reports changes against the rows that it was first given, so those must stay while it does.
     key, first, last = st.session_state.get(_TABLE, ("none", [], None))
     if key not in st.session_state or last != (question.name_of(transcript), rows):
@@ -80,7 +89,7 @@ def _show_editor(view: CompareView, place: int) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         is_asked = st.button("Apply edits", type="secondary" if rows == applied else "primary")
-        if rows != applied:
+        if rows != applied and not is_suggested:
             st.button("Discard them", on_click=notices.show_errors(drop_draft), args=(question, transcript))
             st.caption("Your edits are kept, and are not in the results until you apply them.")
     if is_asked:
@@ -122,7 +131,7 @@ def _row(probe: Probe) -> dict[str, str]:
 
 
 def _take(question: CompareChoices, data: bytes) -> None:
-    """They replace suggested probes, and join the user's own."""
+    """They replace drafts, and join the user's own."""
     strays: list[int] = []
     read = read_probes(
         data, {each.number: len(each.conversation) for each in question.transcripts}, strays.append

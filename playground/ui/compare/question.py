@@ -83,7 +83,7 @@ def pick_question(chat: Chat) -> CompareChoices | None:
         st.caption("Off by default, since the mock's summaries are not a real model's.")
         caches = (family_of(Model.parse(model)).cache for model in set(models))
         cache = None
-        if any(rules and rules.opt_in for rules in caches):
+        if any(rules and rules.opt_in for rules in caches) and (model or not transcripts[0].calls):
             usual = all(each.setup is None or each.setup.cache_control for each in transcripts)
             if (
                 is_on := st.toggle("Opt in to the prompt cache", **remembered("compare-cache", usual))
@@ -92,6 +92,13 @@ def pick_question(chat: Chat) -> CompareChoices | None:
     assumptions = replace(state.assumptions(cache), stand_in=stand_in() if source == UPLOAD else "")
     goal = Goal(share / 100, count_summaries)
     return CompareChoices(chat, source, transcripts, model, probes, assumptions, goal, per_day)
+
+
+def question_about(transcripts: Sequence[Transcript], stand_in: str) -> CompareChoices:
+    """For a log that is open on another page, with the goal that was last set here."""
+    goal = Goal(recall("compare-share", 95) / 100, recall("compare-summaries", False))
+    assumptions = replace(state.assumptions(), stand_in=stand_in)
+    return CompareChoices(state.chat(), UPLOAD, tuple(transcripts), "", None, assumptions, goal, None)
 
 
 def _pick_model(transcripts: Sequence[Transcript]) -> tuple[str, list[str]]:

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
+from playground.analysis.replay import FULL
 from playground.core.billing import dollars
 from playground.features.compare.advice import monthly, percent
 from playground.features.compare.outcome import Outcome
@@ -15,8 +16,9 @@ from playground.text.table import table_html
 from playground.text.wording import evenly
 from playground.ui.compare.charts import COUNT, MONEY, colours_of, frontier_chart, legend, line_chart
 from playground.ui.compare.payload import open_call
-from playground.ui.compare.policies import download_table
+from playground.ui.compare.policies import download_table, open_policy
 from playground.ui.compare.view import CompareView
+from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import counted, literal
 
@@ -41,22 +43,26 @@ def show_policies(view: CompareView) -> None:
         for each in view.outcomes
     ]
     about = (
+        "Each row is the policy on its own. Click one for its code, or to use it in Chat. "
         "**Calls intact**: the request held all that its reply went on to copy. "
-        "**Recall**: the probes' facts that would be sent if asked for at the end."
     )
-    if rows[0]["kept"] is None:
+    if view.comparison.askings:
+        about += "**Recall**: the probes' facts that would be sent if asked for at the end."
+    if not view.outcomes[0].can_be_judged:
         figures = st.container()
     else:
         chart, figures = st.columns([2, 3], gap="medium")
         axis = ("Cost of a conversation", MONEY) if priced else ("Input tokens", COUNT)
         chart.altair_chart(frontier_chart(rows, colours, goal.share, *axis))
-        about += (
-            " The chart shows the lower of the two for every policy tried, and your goal as a dashed line."
-        )
+        about += " The chart shows what is kept by every policy tried, and your goal as a dashed line."
         if not all(row["fits"] for row in rows):
             about += " A cross overflows the window or drops the task."
     with figures:
-        st.html(_figures(view, colours))
+        clickable(
+            _figures(view, colours),
+            "compare-rows",
+            lambda row: open_policy(view, view.chosen[int(row)].policy or FULL),
+        )
         st.caption(about)
         download_table(view)
 
@@ -69,20 +75,25 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
     """A column that would say nothing is left out."""
     chosen, per_day = view.chosen, view.question.per_day
 
+    def name(row: int, each: Outcome) -> str:
+        if each.policy is None:
+            return Markup(legend(colours, [each.label]))
+        link = Markup('<button class="cp-link" data-action="{}">{}</button>').format(row, each.in_words)
+        return link + Markup(f"<small>{legend(colours, [each.label])}</small>")
+
     def cost(each: Outcome) -> str:
-        if not each.notes.calls or each.notes.cost is None:
-            return dollars(each.cost_each)
-        notes = each.notes.cost / len(each.replays)
-        return Markup(f"{dollars(each.cost_each)}<small>{dollars(notes)} to summarise</small>")
+        parts = (("{} of it to summarise", each.notes), ("and {} to fetch again", each.refetches))
+        said = (words.format(dollars(part.cost / len(each.replays))) for words, part in parts if part.cost)
+        return Markup(dollars(each.cost_each) + "".join(f"<small>{text}</small>" for text in said))
 
     columns = {
-        "Policy": [Markup(legend(colours, [each.label])) for each in chosen],
+        "Policy": [name(*each) for each in enumerate(chosen)],
         "Cost": list(map(cost, chosen)),
         "A month": [dollars(monthly(each, per_day)) for each in chosen if per_day],
         "Calls intact": [percent(each.calls_intact) for each in chosen],
-        "Recall": [percent(each.recall.sent) for each in chosen],
+        "Recall": [percent(each.recall.sent) for each in chosen if each.recall.states],
         "Tokens in": [f"{each.usage.input // len(each.replays):,}" for each in chosen],
-        "Cached": [percent(each.cached_share) for each in chosen],
+        "Cached": [f"{each.cached_share:.0%}" for each in chosen],
     }
     if any(each.recall.in_summary for each in chosen):
         columns["In a summary"] = [percent(each.recall.in_summary) for each in chosen]

@@ -16,8 +16,8 @@ from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.probes import Probe
-from playground.features.compare.suggesting import suggest_probes
 from playground.features.compare.sweep import Sweep, sweep
+from playground.savings.plan import SavingsPlan, plan_for
 from playground.transcripts import Transcript
 from playground.ui.compare.own_probes import own_probes
 from playground.ui.compare.question import CompareChoices
@@ -36,7 +36,6 @@ class Work:
     transcripts: Sequence[Transcript]
     """Held on to, since the Work is found by their identity."""
     comparison: Comparison
-    suggestions: list[tuple[Probe, ...]] = field(default_factory=list)
     probes: list[tuple[Probe, ...]] = field(default_factory=list)
     """Each conversation's present ones."""
     results: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(_KEPT_RESULTS))
@@ -48,8 +47,6 @@ class CompareView:
     question: CompareChoices
     work: Work
     found: Sweep
-    suggested: bool
-    """Whether any probe is still worded as it was suggested."""
     chosen: tuple[Outcome, ...] = ()
     """The policies shown side by side, the best first."""
 
@@ -68,7 +65,17 @@ class CompareView:
 
     @property
     def best(self) -> Outcome | None:
-        return self.question.goal.best(self.outcomes)
+        return self.plan.best
+
+    @property
+    def plan(self) -> SavingsPlan:
+        goal, outcomes = self.question.goal, self.outcomes
+
+        def make() -> SavingsPlan:
+            with showing_progress() as progress:
+                return plan_for(self.comparison, outcomes, goal, progress)
+
+        return self.kept(("plan", goal, *outcomes), make)
 
     @property
     def place(self) -> int:
@@ -97,8 +104,7 @@ class CompareView:
         return _kept(self.work.results, key, make)
 
 
-def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], object]) -> CompareView:
-    """`searched` is given the first outcomes, if a sweep has to be made."""
+def work_out(question: CompareChoices) -> CompareView:
     transcripts, goal, assumptions = question.transcripts, question.goal, question.assumptions
     version = (
         tuple(map(_version if question.source == OPEN else id, transcripts)),
@@ -114,19 +120,14 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
         own = own_probes(question)
     with showing_progress() as progress:
         work = _kept(st.session_state.setdefault("compare-work", LRUCache(_KEPT_COMPARISONS)), version, start)
-        for replayer in work.comparison.replayers[len(work.suggestions) :]:
-            work.suggestions.append(() if question.probes else suggest_probes(replayer, len(own), progress))
-        probes = [
-            (question.probes or offered) if edited is None else edited
-            for edited, offered in zip(own, work.suggestions, strict=True)
-        ]
+        probes = [question.probes or () if edited is None else edited for edited in own]
         if probes != work.probes:
             work.comparison.set_probes(probes)
             work.probes = probes
             work.results.clear()
 
         def search(comparison: Comparison) -> Sweep:
-            return sweep(comparison, goal, progress, searched)
+            return sweep(comparison, goal, progress)
 
         is_bundled = probes == [question.probes] and goal == Goal() and assumptions.settings == Settings()
         found = _kept(
@@ -138,10 +139,7 @@ def work_out(question: CompareChoices, searched: Callable[[Sequence[Outcome]], o
                 else search(work.comparison)
             ),
         )
-    offered = {probe.question for each in work.suggestions for probe in each}
-    return CompareView(
-        question, work, found, any(each.question in offered for each in work.comparison.probes)
-    )
+    return CompareView(question, work, found)
 
 
 def _version(transcript: Transcript) -> Hashable:

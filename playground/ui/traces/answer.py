@@ -17,20 +17,27 @@ if TYPE_CHECKING:
 def show_answer(view: TraceView) -> None:
     analysis = view.analysis
     show_skipped(analysis.imported.skipped)
-    said = " ".join([token_line(analysis), *analysis.notices])
+    said = " ".join([token_line(analysis), *analysis.notices, *analysis.imported.cautions[:3]])
     with st.container(horizontal=True, vertical_alignment="center", key="traces-answer"):
         st.html(
             f'<div class="cp-advice{" cp-advice-wary" if view.findings else ""}">'
             f'<p>{escape(headline(analysis))}</p><div class="cp-quiet">{escape(said)}</div></div>'
         )
         if st.button(
-            "Find a cheaper policy",
+            "Compare policies",
             type="primary",
             icon=":material/compare_arrows:",
-            help="Replays these calls in Compare under each memory policy, against the run as recorded.",
+            help="Opens these calls in Compare, to see what each policy loses and to write probes.",
         ):
             _compare(view)
         show_share_button(lambda: _report(view))
+
+
+def show_savings(view: TraceView) -> None:
+    from playground.ui.compare.question import question_about
+    from playground.ui.compare.recommendation import show_plan
+
+    show_plan(question_about(view.analysis.transcripts, view.log.model), with_cautions=False)
 
 
 def _report(view: TraceView) -> "Report":

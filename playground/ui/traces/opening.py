@@ -52,7 +52,8 @@ def recording_sizes() -> dict[Path, int]:
 
 def recording_name(path: Path) -> str:
     return (
-        f"Recording of {path.stem.split('-', 5)[5]}, {path.stem[:17]}"
+        f"Recording of {path.stem.split('-', 5)[5]}, {path.stem[:10]} {path.stem[11:13]}:{path.stem[13:15]}"
+        f":{path.stem[15:17]}"
         if path.stem.count("-") > 4
         else f"Recording {path.stem}"
     )
@@ -114,12 +115,13 @@ def _draw_folder() -> None:
         notices.show(" ".join([totals.headline, *map(str, totals.notices[:3])]))
         rows = sorted(totals.conversations, key=lambda each: each.cost or 0, reverse=True)
         labels = {
-            at: f"{dollars(each.cost)} · {counted(each.calls, 'call')} · {excerpt(each.title, 60)}"
+            at: f"{dollars(each.cost)} · {each.day or 'no date'} · {counted(each.calls, 'call')} · {excerpt(each.title, 60)}"
             for at, each in enumerate(rows)
         }
         row = rows[
             pick("Its conversations, dearest first", labels, "traces-listed", 0, filter_mode="contains")
         ]
+        st.caption("A subagent has a file of its own, and so a row of its own.")
         if st.button("Open this one", type="primary"):
             _open([row.file], excerpt(row.title, 50), row.file.size)
 

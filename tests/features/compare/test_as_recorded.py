@@ -5,7 +5,6 @@ import json
 import pytest
 
 from playground.analysis.replay import Replayer
-from playground.features.compare.advice import recommend
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.suggesting import suggest_probes

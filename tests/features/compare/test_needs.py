@@ -9,7 +9,6 @@ from playground.analysis.replay import Replayer
 from playground.core.message import Message
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, ToolSetup
-from playground.features.compare.advice import recommend
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import Goal
 from playground.features.compare.suggesting import suggest_probes

@@ -4,7 +4,6 @@ import pytest
 
 from playground.analysis.replay import FULL
 from playground.core.message import Message
-from playground.features.compare.advice import recommend, runner_up
 from playground.features.compare.examples import EXAMPLES, example
 from playground.features.compare.goal import Goal
 from playground.features.compare.probes import Probe
