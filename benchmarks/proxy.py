@@ -2,9 +2,10 @@
 
     python -m benchmarks.proxy
 
-The server and both relays are processes of their own on loopback. The request is about 100,000 tokens.
+The server and the relays are processes of their own on loopback. The request is about 100,000 tokens.
 """
 
+import json
 import os
 import random
 import statistics
@@ -30,7 +31,7 @@ from playground.tokens import encoding
 from playground.wire import reply_stream
 from tests.loopback import free_port
 
-REPEATS, PATH = 101, "/v1/chat/completions"
+REPEATS, PATH, POLICY = 61, "/v1/chat/completions", "tokens:80000,step=20000"
 
 
 def serve(port: int, upstream: str) -> None:
@@ -69,13 +70,34 @@ def main() -> None:
         vocabulary.decode(vocabulary.encode(" ".join(chance.choices(WORDS, k=500)))[:500]) for _ in range(200)
     ]
     messages = [{"role": ("assistant", "user")[at % 2], "content": text} for at, text in enumerate(texts)]
-    body = httpx.Request("POST", "/", json={"model": "gpt-4o", "stream": True, "messages": messages}).content
-    ports = [str(free_port()) for _ in range(3)]
+    bodies = [  # Each extends the one before.
+        json.dumps(
+            {
+                "model": "gpt-4o",
+                "stream": True,
+                "messages": messages
+                + [{"role": ("assistant", "user")[at % 2], "content": f"And {at}?"} for at in range(2 * n)],
+            }
+        ).encode()
+        for n in range(REPEATS)
+    ]
+    ports = [str(free_port()) for _ in range(4)]
     urls = [f"http://127.0.0.1:{port}" for port in ports]
     commands = [
         ["benchmarks.proxy", ports[0], ""],
         ["benchmarks.proxy", ports[1], urls[0]],
         ["playground", "record", "--live", "--base-url", f"{urls[0]}/v1", "--port", ports[2]],
+        [
+            "playground",
+            "record",
+            "--live",
+            "--base-url",
+            f"{urls[0]}/v1",
+            "--port",
+            ports[3],
+            "--policy",
+            POLICY,
+        ],
     ]
     with ExitStack() as stack, httpx.Client(trust_env=False) as client:
         environment = {**os.environ, "PLAYGROUND_HOME": stack.enter_context(tempfile.TemporaryDirectory())}
@@ -84,11 +106,15 @@ def main() -> None:
             process = subprocess.Popen([sys.executable, "-m", *command], env=environment, **quiet)
             stack.callback(stack.enter_context(process).terminate)
         time.sleep(10)
-        rounds = [[first_byte(client, url, body) for url in urls] for _ in range(REPEATS)]
-    direct, bare, ours = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
-    print(f"First byte of {len(body):,} bytes: {direct:.1f} ms directly.")
+        rounds = [[first_byte(client, url, body) for url in urls] for body in bodies]
+    direct, bare, ours, applying = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
+    print(f"First byte of {len(bodies[0]):,} bytes: {direct:.1f} ms directly.")
     print(f"A bare relay adds {bare - direct:.1f} ms, and the proxy {ours - direct:.1f} ms.")
     print(f"Ratio: {(ours - direct) / (bare - direct):.2f}")
+    print(
+        f"Under {POLICY} it adds {applying - direct:.1f} ms. Ratio: "
+        f"{(applying - direct) / (bare - direct):.2f}"
+    )
 
 
 if __name__ == "__main__":

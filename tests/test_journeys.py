@@ -137,7 +137,7 @@ class Journey:
             self.press("Open a request")
         if self.page.tabs:
             self.share()
-        self.press("Python")
+        self.press("Code")
         if self.press("Use this policy in Chat"):
             self.through_chat()
 

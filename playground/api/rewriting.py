@@ -13,7 +13,7 @@ from playground.core.parameters import CacheLifetime, Parameters
 from playground.core.request import Request
 from playground.families import family_of
 from playground.memory import Policy
-from playground.text.loose_json import Json, as_object
+from playground.text.loose_json import Json
 from playground.transcripts.own_model import own_model
 from playground.wire import breakpoints
 from playground.wire.anthropic.request import stop_thinking_if_unopened
@@ -42,10 +42,10 @@ class Rewriter:
         try:
             body = json.loads(text)
         except ValueError:
-            raise InputError("It is not JSON.") from None
-        name = wire.decode_request(
-            protocol, {"model": as_object(body).get("model"), KEYS[protocol][1]: []}, path
-        ).model
+            body = None
+        if not isinstance(body, dict):
+            raise InputError("It is not a JSON object.")
+        name = wire.decode_request(protocol, {"model": body.get("model"), KEYS[protocol][1]: []}, path).model
         model = own_model(name.name, protocol) or name
         is_changed = self._apply_policy(protocol, model, body)
         is_changed |= model.protocol == protocol and self._mark(model, body)

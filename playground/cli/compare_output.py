@@ -72,6 +72,7 @@ def plan_as_json(plan: "SavingsPlan") -> dict[str, object]:
                 "saving_usd": each.saving,
                 "evidence": each.evidence,
                 "how": each.how,
+                "name": each.name or None,
                 "code": each.code or None,
             }
             for each in changes

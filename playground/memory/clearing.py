@@ -22,8 +22,8 @@ from playground.memory.stand_ins import Edition, Twin, twin_of
 from playground.text.commands import COMMANDS_IN_A_ROW, ends_with_command
 from playground.text.identifiers import argument_values, long_lines
 
-OUTPUT_LIFE, SOURCE_LIFE = 5, 18
-"""In rounds."""
+OUTPUT_LIFE, SOURCE_LIFE, USUAL_TOKENS = 3, 18, 500
+"""In rounds. Output that is shorter than usual lives longer, but no longer than source."""
 SHORTEST_LIFE = 3
 LEAST_SAVING = 0.15
 PAYBACK = 1.6
@@ -154,7 +154,8 @@ class _Clearing(Twin):
                 earlier.repeated += line in earlier.lines
             self._latest[line] = at
         if saving > 0:
-            life = SOURCE_LIFE if written or is_source(message.text) else OUTPUT_LIFE
+            life = min(SOURCE_LIFE, OUTPUT_LIFE * max(1, USUAL_TOKENS / saving))
+            life = SOURCE_LIFE if written or is_source(message.text) else life
             self._whole[at] = _Text(saving, life, lines, asked, self._round, self._round)
 
     def _clear(self, reply: int) -> None:

@@ -65,6 +65,7 @@ class Capture:
     """Why the exchange did not run to its end."""
     at: float = field(default_factory=time.time)
     seconds: float = 0
+    may_change: bool = False
     asked: str = field(default="", repr=False)
     """The program's own body, if a policy or cache markers changed it on its way."""
 
@@ -89,7 +90,7 @@ class Capture:
                 "response": response,
             }
             | ({"error": self.broken} if failed else {})
-            | ({"asked": asked} if asked else {})
+            | ({"asked": asked or request} if self.may_change else {})
         )
 
     def _keys(self, request: str) -> list[str]:

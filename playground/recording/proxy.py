@@ -96,6 +96,7 @@ class Proxy:
         return capture
 
     def _change(self, capture: Capture, rewrite: Rewrite) -> None:
+        capture.may_change = True
         try:
             asked = capture.request.text(errors="strict")
             if (text := rewrite(capture.protocol, capture.path, asked)) is asked:

@@ -55,6 +55,8 @@ class Change:
     """With names in backticks."""
     code: str = ""
     altered: Alterations = UNALTERED
+    name: str = ""
+    """Of its policy or model."""
     saving: Decimal | None = None
     """On its own. Below zero if that costs more, and None if the price is unknown."""
 
@@ -66,11 +68,22 @@ def lossless_changes(replayers: Sequence[Replayer]) -> list[Change]:
 def policy_change(policy: Policy, evidence: str, replayers: Sequence[Replayer]) -> Change:
     agent, description = _agent(replayers), f"Use a memory policy. {policy.in_words}."
     if policy.summarises or policy.keeps_facts:
-        return Change("policy", description, evidence, f"Pass `{policy}` to `apply_policy` in your program.")
+        return Change(
+            "policy",
+            description,
+            evidence,
+            f"Pass `{policy}` to `apply_policy` in your program.",
+            name=str(policy),
+        )
     usual = f"Pass `{policy}` to `apply_policy`, or leave your program as it is and run:"
     how = _OWN_SETTINGS.get((agent, "policy"), usual)
     return Change(
-        "policy", description, evidence, how, _through_proxy(f"--policy {shlex.quote(str(policy))}", agent)
+        "policy",
+        description,
+        evidence,
+        how,
+        _through_proxy(f"--policy {shlex.quote(str(policy))}", agent),
+        name=str(policy),
     )
 
 

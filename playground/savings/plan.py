@@ -129,6 +129,10 @@ def plan_for(
         changes.append(replace(change, saving=saving(policy, ())))
     changes.sort(key=lambda each: -(each.saving or 0))
     remarks = [why_it_fails(baseline, goal), "" if policy else why_no_policy(outcomes, goal)]
+    remarks += [
+        f"Tokens stand for money, as the price of {call.model} is unknown."
+        for call in baseline.ledger.unpriced[:1]
+    ]
     return SavingsPlan(
         baseline, best, changes, price(policy, chosen), [*filter(None, remarks)], [*unvouched(baseline)]
     )

@@ -27,7 +27,9 @@ def unvouched(baseline: Outcome) -> Iterator[Change]:
     if cheaper := [name for name in savings if savings[name] > cost / 3]:
         name = min(cheaper, key=savings.__getitem__)
         evidence = "These are the same tokens at its prices. It may answer worse, or take more calls."
-        yield Change("model", f"Use a cheaper model, {name}.", evidence, _TRY, name, saving=savings[name])
+        yield Change(
+            "model", f"Use a cheaper model, {name}.", evidence, _TRY, name=name, saving=savings[name]
+        )
     saving = total_cost(map(_half_the_prompt, calls))
     if saving and saving > cost * LEAST_SAVING:
         evidence = "This is what half of it costs. The model may need what you cut."

@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from playground import apply_policy
 from playground.analysis.take_home import built_in
+from playground.api.rewriting import Rewriter
 from playground.core.model import Model
 from playground.memory import PRESETS, parse_policy
 from playground.wire import Endpoint, decode_request, encode
@@ -160,6 +161,33 @@ def test_thinking_that_is_still_valid_is_kept(post, shape):
         accepted("full", facts=["We use Vue."], keeps_notes=False) == accepted("full", keeps_notes=False) > 0
     )
     assert accepted("tokens:900,step=400") > accepted("tokens:900,step=400", keeps_notes=False)
+
+
+@pytest.mark.parametrize(
+    "policy", [each for each in POLICIES if "facts" not in each and "summary" not in each]
+)
+def test_the_proxy_keeps_valid_thinking_with_no_notes(post, policy):
+    rewrite, shape, accepted = Rewriter(parse_policy(policy), False, None, print), Anthropic(), 0
+    for seed in range(3):
+        chance, strict = random.Random(seed), Strict(seed)
+        messages = [shape.said(prose(chance))]
+        for _ in range(16):
+            body = json.dumps({"model": CLAUDE.partition(":")[2], "messages": messages})
+            more, has_ended = shape.after(post(strict, json.loads(rewrite("anthropic", "", body))), chance)
+            messages += [*more, *([shape.said(prose(chance))] if has_ended else [])]
+        accepted += strict.thoughts_accepted
+    assert accepted == sum(run_agent(post, shape, policy, seed).thoughts_accepted for seed in range(3))
+
+
+def test_a_shells_output_is_counted_whichever_openai_protocol_is_named():
+    items = [{"role": "user", "content": "Build it."}]
+    for n in range(5):
+        items += [
+            {"type": "shell_call", "call_id": f"c{n}", "action": {"commands": ["make"]}},
+            {"type": "shell_call_output", "call_id": f"c{n}", "output": "warning " * 900},
+        ]
+    result = apply_policy(items, "tokens:1200", model="openai:gpt-6-luna")
+    assert result.messages == result.request["input"] == [items[0], *items[-2:]]
 
 
 def test_the_request_keeps_a_providers_own_tools():

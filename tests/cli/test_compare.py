@@ -37,7 +37,8 @@ def test_policies_come_in_the_order_given(compare):
 
 def test_with_no_policy_it_recommends_one(compare):
     result = compare()
-    assert (result.exit_code, result.stdout[:13]) == (0, "Use retrieve:")
+    assert (result.exit_code, result.stdout[:21]) == (0, "One change would save")
+    assert "--policy retrieve:" in result.stdout
 
 
 def test_a_whole_file_is_added_up(compare):

@@ -68,7 +68,7 @@ def comparison_of(chat):
 
 def link_in_compare(chat):
     outcomes = [comparison_of(chat).outcome(FULL)]
-    make_link(chat.workspace, compare_report(outcomes, outcomes, Goal(), []))
+    make_link(chat.workspace, compare_report(outcomes, outcomes, Goal(), "", [], []))
 
 
 def link_in_traces(chat):

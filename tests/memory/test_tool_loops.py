@@ -1,12 +1,13 @@
 """Cutting and masking inside one long turn."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 
-from benchmarks.agent import load, measure
+from benchmarks.agent import load, measure, with_needs
 from playground.core.conversation import Conversation
 from playground.core.media import Media
 from playground.core.message import Message, Text, ToolCall, ToolResult
@@ -122,14 +123,20 @@ def test_agent_with_a_size_holds_it():
 
 
 @with_samples
-def test_on_six_real_coding_runs_agent_keeps_97_percent_of_calls_intact_at_58_percent_of_the_cost():
-    folder = SAMPLES / "runs"
-    paths = [*folder.glob("claude-code/*.jsonl"), *folder.glob("mini-swe-agent/*__*.json")]
-    runs = list(map(load, paths))
-    full, agent = measure(runs, "full"), measure(runs, "agent")
-    assert len(runs) == 6 and full["intact"] == full["calls"] > 400
-    assert agent["intact"] >= 0.97 * agent["calls"]
-    assert agent["cost"] <= 0.58 * full["cost"]
+def test_on_eleven_real_coding_runs_agent_keeps_95_percent_of_calls_intact_at_74_percent_of_the_bill():
+    patterns = (
+        "runs/claude-code/*.jsonl",
+        "runs/mini-swe-agent/*__*",
+        "more-runs/pi-*",
+        "more-runs/messages-*",
+    )
+    runs = [with_needs(load(path)) for pattern in patterns for path in SAMPLES.glob(pattern)]
+    full, agent = ([measure(run, policy) for run in runs] for policy in ("full", "agent"))
+    whole, own = sum(full, Counter()), sum(agent, Counter())
+    assert len(runs) == 11 and whole["intact"] == whole["calls"] > 1000
+    assert own["intact"] >= 0.95 * own["calls"]
+    assert own["cost"] <= 0.74 * whole["cost"]
+    assert all(ours["cost"] <= 1.05 * theirs["cost"] for ours, theirs in zip(agent, full, strict=True))
 
 
 @with_samples

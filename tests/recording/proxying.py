@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import httpx
 
+from playground.api.rewriting import Rewriter
+from playground.memory import parse_policy
 from playground.recording.proxy import Proxy
 from playground.recording.recorder import Recorder
 from playground.recording.routes import mock_routes, routes_for, variables_for
@@ -38,8 +40,12 @@ def lines_in(path):
     return [unpack(line) for line in lines if "unrecorded" not in line]
 
 
+def rewriter(tell, policy=None, cache=False):
+    return Rewriter(policy and parse_policy(policy), cache, None, tell)
+
+
 @contextmanager
-def proxy_to(base_url="", save=None, environment=None):
+def proxy_to(base_url="", save=None, environment=None, **rewriting):
     live, problems = bool(base_url or environment), []
     with listen() as listener:
         url = url_of(listener)
@@ -48,7 +54,16 @@ def proxy_to(base_url="", save=None, environment=None):
         headers = {"Authorization": f"Bearer {KEY}"}
         with (
             closing(Recorder(problems.append, save)) as recorder,
-            serving(Proxy(routes, client_for(live), recorder, live), listener),
+            serving(
+                Proxy(
+                    routes,
+                    client_for(live),
+                    recorder,
+                    live,
+                    rewriter(problems.append, **rewriting) if rewriting else None,
+                ),
+                listener,
+            ),
             httpx.Client(base_url=url, headers=headers, trust_env=False, verify=False, timeout=30) as client,
         ):
             yield Running(url, variables_for(url, {}, live), recorder, problems, client)

@@ -1,6 +1,5 @@
 import json
 import re
-import sys
 from dataclasses import replace
 from decimal import Decimal as D
 
@@ -21,7 +20,7 @@ from playground.text.wording import counted
 from playground.ui.compare import view as shared
 from tests.engine.scenes import Server
 from tests.features.compare.talks import talk
-from tests.pages import bound_widget, html_of, open_page, rerun
+from tests.pages import bound_widget, html_of, open_page, rerun, row_action
 
 TABS = ["Policies", "What is lost", "Call by call", "Probes", "Real model"]
 
@@ -36,6 +35,12 @@ def on_open_conversation(messages, tab=TABS[0], setup=None, policies=(), **sessi
     )
 
 
+def rows_of(page):
+    """The table of policies, whose rows can be clicked."""
+    (block,) = (each for each in page.get("bidi_component") if each.proto.id.endswith("-compare-rows"))
+    return json.loads(block.proto.json)["html"]
+
+
 def on_tab(page, tab):
     page.session_state["compare-tab"] = tab
     return rerun(page)
@@ -47,13 +52,13 @@ def button(page, label):
 
 def test_it_opens_with_a_recommendation_and_no_click_replays_anything(monkeypatch):
     page = open_page("compare")
-    assert re.search("Use <code.*>agent</code>: it costs .* a conversation, [1-9]\\d% less", advice(page))
+    assert re.search(r"One change would save [1-9]\d%.*<code>agent</code>", advice(page))
     assert "month" not in html_of(page)
     monkeypatch.setattr(Replayer, "replay", None)
     page.number_input(key="compare-per-day").set_value(7)
     for tab in TABS:
         shown = html_of(on_tab(page, tab))
-        assert "a month at 7 a day" in shown
+        assert "a month at 7 conversations a day" in shown
         assert "cp-error" not in shown
 
 
@@ -61,8 +66,8 @@ def test_it_opens_with_a_recommendation_and_no_click_replays_anything(monkeypatc
 @pytest.mark.parametrize("messages", [[Message.of("user", "Hi")], talk(4)], ids=["no probes", "probes"])
 def test_every_tab_copes_without_probes_or_a_price(model, messages):
     page = on_open_conversation(messages, setup=Setup(model))
-    assert ("no recommendation without probes" in html_of(page)) == (len(messages) == 1)
-    assert ("unknown" in html_of(page)) == model.startswith("compatible")
+    assert "Write probes to say" in html_of(page)
+    assert ("tokens.</p>" in advice(page)) == model.startswith("compatible")
     for tab in TABS:
         assert "cp-error" not in html_of(on_tab(page, tab))
 
@@ -73,7 +78,7 @@ def test_an_empty_conversation_says_what_to_do():
 
 def test_a_typed_policy_is_replayed_and_a_wrong_one_is_explained():
     page = on_open_conversation(talk(4), policies=["window:3", "widow:3"])
-    assert "</i>window:3</span>" in html_of(page)
+    assert "</i>window:3</span>" in rows_of(page)
     assert "Did you mean window?" in html_of(page)
 
 
@@ -104,25 +109,20 @@ def test_uploaded_probes_join_the_users_own():
     assert "and 2 probes." in shown
 
 
-def test_suggested_probes_keep_their_caution_until_they_are_reworded():
-    page = on_open_conversation(talk(4), "Probes")
-    button(page, "Apply edits").click()
-    assert "make retrieval look better" in html_of(on_tab(page, "Probes"))
-    assert button(page, "Restore the first probes")
-
-
-def test_a_search_that_wins_on_suggested_probes_is_called_a_best_case():
+def test_suggested_probes_decide_nothing_until_they_are_applied():
     page = on_open_conversation(talk(25), "Probes")
-    assert "is a best case" in advice(page)
-    assert "without searching is full history." in advice(page)
-    own = ("p.csv", b"question,evidence\nTell me my name,1\n", "text/csv")
-    page.file_uploader[0].set_value(own)
-    assert "best case" not in advice(on_tab(page, "Probes"))
+    assert "These are drafts" in html_of(page)
+    assert "Keep what you have" in advice(page)
+    button(page, "Apply edits").click()
+    assert "<code>retrieve:" in advice(on_tab(page, "Probes"))
+    assert button(page, "Restore the first probes")
 
 
 def test_the_real_model_is_called_only_after_the_estimate_and_a_click():
     server = Server()
-    page = on_open_conversation(talk(2), "Real model", access=replace(server.access(), live=False))
+    page = on_open_conversation(talk(2), "Probes", access=replace(server.access(), live=False))
+    button(page, "Apply edits").click()
+    on_tab(on_tab(page, "Probes"), "Real model")
     assert "The mock is answering" in html_of(page)
     page.session_state["access"] = server.access()
     assert "Estimated cost: $" in html_of(on_tab(page, "Real model"))
@@ -144,7 +144,7 @@ def unswept():
 
 
 def advice(page):
-    return re.search('<div class="cp-advice.*?</div>', html_of(page))[0]
+    return re.search('<div class="cp-advice cp-plan.*?<div class="cp-quiet">.*?</div>', html_of(page))[0]
 
 
 def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another(unswept, monkeypatch):
@@ -170,17 +170,6 @@ def test_an_example_is_swept_once_and_no_visitors_probes_or_prices_reach_another
     assert {len(each.recall.states) for each in found.outcomes} == {10}
 
 
-def test_the_sentence_is_drawn_before_the_policies_that_only_fill_the_chart(unswept, monkeypatch):
-    def stop(*_):
-        st.stop()
-
-    monkeypatch.setattr(sys.modules["playground.features.compare.sweep"]._Sweeping, "fill", stop)
-    early = advice(open_page("compare", choices={"compare-source": "support"}))
-    assert "a conversation" in early
-    assert "The best so far" in early
-    assert not shared.sweeps
-
-
 def test_embed_is_refused_where_the_server_has_no_embedder(monkeypatch):
     monkeypatch.setattr(Access, "may_embed", False)
     monkeypatch.setattr("playground.memory.relevance.local_embedder", None)
@@ -190,15 +179,23 @@ def test_embed_is_refused_where_the_server_has_no_embedder(monkeypatch):
 
 def test_a_policy_is_told_by_its_number_as_well_as_its_colour():
     page = on_open_conversation(talk(4), policies=["window:3", "full"])
+    page.session_state["compare-tab"] = "Probes"
+    button(rerun(page), "Apply edits").click()
+    on_tab(page, "Probes")
     for tab in ("Policies", "Call by call"):
-        assert re.search(r">\d</i>full</span>", html_of(on_tab(page, tab)))
+        assert re.search(
+            r">\d</i>full</span>",
+            html_of(on_tab(page, tab)) if tab != TABS[0] else rows_of(on_tab(page, tab)),
+        )
         assert '"field": "number"' in page.get("vega_lite_chart")[0].proto.spec
 
 
 def test_the_recommended_policy_is_in_the_table_whatever_else_is_chosen():
-    page = on_open_conversation(talk(25), policies=["window:3"])
+    page = on_open_conversation(talk(25), "Probes", policies=["window:3"])
+    button(page, "Apply edits").click()
+    on_tab(on_tab(page, "Probes"), "Policies")
     best = re.search("<code.*?>(.*?)</code>", advice(page))[1]
-    assert f">1</i>{best}</span>" in html_of(page)
+    assert f">1</i>{best}</span>" in rows_of(page)
 
 
 def test_a_model_picked_here_leaves_the_open_conversation_alone():
@@ -246,6 +243,10 @@ def test_the_conversations_that_fare_worst_are_named():
     late = [*talk(25), Message.of("user", "Which was it?"), Message.of("assistant", "It was QX7731.")]
     late[3] = Message.of("assistant", "Booked as QX7731.")
     page = uploaded([Message.of("user", "I live in Oslo."), Message.of("assistant", "Good.")], late)
+    on_tab(page, "Probes").file_uploader[0].set_value(
+        ("p.csv", b"question,evidence,conversation\nWhere?,1,1\n", "text/csv")
+    )
+    on_tab(page, "Probes")
     page.number_input(key="compare-share").set_value(0)
     assert "fare worst: 2 (1 of 1 call lacked something" in advice(rerun(page))
 
@@ -261,6 +262,15 @@ def test_using_a_policy_in_chat_takes_the_transcript_along_once(monkeypatch):
     assert (chat.conversation, chat.setup.policy) == (transcript.conversation, "agent")
     assert [each.tool for each in chat.setup.tools.custom] == list(transcript.tools)
     assert [each.title for each in workspace.listing()].count(transcript.title) == 1
+
+
+def test_any_row_gives_its_code_and_goes_to_chat(monkeypatch):
+    monkeypatch.setattr(st, "switch_page", lambda page: None)
+    page = on_open_conversation(talk(4), policies=["window:3"])
+    row_action(page, "1", "compare-rows")
+    assert all("window:3" in each.value for each in page.code) and len(page.code) == 2
+    rerun(page.button("compare-row-to-chat").click())
+    assert Store.default().workspace().open(page.session_state["chat_id"]).setup.policy == "window:3"
 
 
 def test_a_result_without_its_call_is_warned_of():

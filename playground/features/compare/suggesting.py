@@ -11,10 +11,10 @@ from playground.analysis.replay import Replayer
 from playground.core.job import Progress, quietly
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
-from playground.features.compare.wording import key_sentence, words
+from playground.features.compare.wording import key_sentence, particulars_in, words
 from playground.text.corrections import is_correction
 from playground.text.facts import stated_facts
-from playground.text.identifiers import LONG_LINE, copied_values, is_number
+from playground.text.identifiers import LONG_LINE, is_number
 from playground.text.search import terms
 from playground.text.sentences import is_question, sentences
 from playground.text.wording import evenly
@@ -26,7 +26,6 @@ MOST_IN_A_FILE = 200
 _MOST_READ, _OPENING = 1000, 4000
 """User messages that are read for facts, and characters of each message."""
 _TOPIC = re.compile(r"[\u3400-\u9fff]{2,6}|[^\W\d_]{6,40}")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,20}(?: [A-Z][a-z]{1,20}){0,2}\b")
 _CLUES, _LONGEST_VALUE, _AROUND_A_GAP = 3, 6, 40
 _TRIED = 4
 """Messages in a stretch, sentences in a message and values in a sentence."""
@@ -136,7 +135,7 @@ def _distinctive(
         """Names and figures, asked as gaps."""
         where = "this tool output" if messages[at].role == "tool" else "what was said"
         for sentence in sorted(_statements(messages[at]), key=rarity, reverse=True)[:_TRIED]:
-            for value in (*copied_values(sentence), *_NAME.findall(sentence))[:_TRIED]:
+            for value in particulars_in(sentence)[:_TRIED]:
                 if gap := _with_gap(sentence, value):
                     yield Probe(f"What fills the gap in {where}: “{gap}”?", (at,), value)
 

@@ -12,7 +12,14 @@ from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
-from playground.features.compare.wording import MOST_OF_A_SENTENCE, Phrasing, WordReader, key_sentence, words
+from playground.features.compare.wording import (
+    MOST_OF_A_SENTENCE,
+    Phrasing,
+    WordReader,
+    key_sentence,
+    particulars_in,
+    words,
+)
 from playground.text.facts import stated_facts
 from playground.text.framing import quote, unframe
 from playground.text.identifiers import copied_values, identifiers
@@ -76,14 +83,16 @@ class Asking:
 
     @cached_property
     def _answer(self) -> str:
-        """The probe's own, or else the value that its one message plainly states."""
+        """The probe's own, or else the value that its one message plainly states or alone names."""
         probe = self.probe
         if probe.answer or len(probe.evidence) > 1:
             return probe.answer
-        stated = stated_facts(self._said(probe.evidence[0]))
-        return next(
-            (fact.value for fact in stated if frozenset() < words(fact.question) <= words(probe.question)), ""
-        )
+        said, asked = self._said(probe.evidence[0]), words(probe.question)
+        stated = (fact.value for fact in stated_facts(said) if frozenset() < words(fact.question) <= asked)
+        new = [
+            each for each in particulars_in(key_sentence(said, probe.question)) if not words(each) <= asked
+        ]
+        return next(stated, new[0] if len(new) == 1 else "")
 
     @cached_property
     def _name(self) -> re.Pattern[str] | None:

@@ -4,12 +4,14 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from playground.text.identifiers import copied_values
 from playground.text.search import terms
 from playground.text.sentences import sentences
 
 MOST_OF_A_SENTENCE = 0.8
 _SMALL_BUT_TELLING = re.compile(r"\b(?:no|not|up|down|off|before|after|above|below|over|under)\b")
 """A search ignores these, but "half up" is not "half"."""
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,20}(?: [A-Z][a-z]{1,20}){0,2}\b")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
@@ -26,6 +28,11 @@ def gives(reply: str, answer: str) -> bool:
     if wanted := words(answer):
         return wanted <= words(reply)
     return re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", reply, re.IGNORECASE) is not None
+
+
+def particulars_in(sentence: str) -> list[str]:
+    """Its identifiers, figures and names."""
+    return [*copied_values(sentence), *_NAME.findall(sentence)]
 
 
 def key_sentence(message: str, question: str) -> str:

@@ -65,7 +65,8 @@ class CostItem:
         if piece.call:
             return f"Call to {_spelled(piece.call)}"
         if piece.source == "media":
-            return excerpt(", ".join(media.label for media in message.media).capitalize() or "Media")
+            what = ", ".join(media.label for media in message.media).capitalize() or "Media"
+            return excerpt(f"{what}, with: {message.text}" if message.text.strip() else what)
         if piece.source == "tool results" and self.answers:
             return f"Result of {_spelled(self.answers)}"
         if piece.source == "reasoning":

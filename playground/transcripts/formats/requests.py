@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from http import HTTPStatus
+from itertools import accumulate
 
 from playground import wire
 from playground.core.billing import Usage
@@ -54,6 +55,8 @@ class Requests(Reader):
         super().__init__(log)
         self._unpack = Unpacker()
         self._unrecorded = Counter[str]()
+        self._sessions: dict[int, str] = {}
+        """By the hash of each history that a program asked to send."""
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -69,9 +72,21 @@ class Requests(Reader):
             self._unrecorded[label(record, "unrecorded")[:80]] += 1
         elif "request_chunk" in record:
             whole = self._unpack(record)
+            if "asked_chunk" in record:
+                whole["session_id"] = self._session(as_object(self._unpack.asked(record)), record, place)
             read_exchange(whole | {"request": unquoted(whole["request"])}, place, self.log)
         else:
             read_exchange(record, place, self.log)
+
+    def _session(self, asked: Json, record: Json, place: Place) -> str:
+        """A policy may leave two calls nothing in common, but the program's own history still links them."""
+        path = label(record, "path")
+        sent = read_body(asked, self.log.pool, wire.protocol_at(path), path).sent
+        keys = (each.key for each in sent if not each.message.is_instruction)
+        *earlier, whole = accumulate(keys, lambda before, key: hash((before, key)), initial=0)
+        known = (self._sessions[each] for each in reversed(earlier[1:]) if each in self._sessions)
+        self._sessions[whole] = next(known, str(place))
+        return self._sessions[whole]
 
     def finish(self) -> None:
         for path, count in self._unrecorded.items():

@@ -8,7 +8,7 @@ from playground.transcripts.logs.messages import is_message
 from playground.transcripts.logs.replies import facts_of
 from playground.transcripts.logs.usage import read_usage
 
-_FIX = "To see its calls, run it under `playground record`."
+_FIX = "To see its calls, record them with the command: playground record"
 _TOLD_WITHIN = 3
 
 

@@ -2,7 +2,7 @@
 
 `request` is replaced by `request_chunk`, the name of the chunk that is the whole body. `chunks` defines those
 that no earlier line has: a text, or a list of names to join. `asked_chunk` is the program's own
-body, where the proxy changed it. A long `response` becomes `response_zstd`,
+body, where the proxy was to change it. A long `response` becomes `response_zstd`,
 which is compressed with both ends of the request as its dictionary, since replies echo the tools.
 """
 

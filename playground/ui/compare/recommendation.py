@@ -16,7 +16,7 @@ from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.view import CompareView, work_out
 from playground.ui.widgets import notices
 from playground.ui.widgets.importer import show_skipped
-from playground.ui.widgets.text import with_code
+from playground.ui.widgets.text import counted, with_code
 
 _WORST_NAMED = 3
 
@@ -45,9 +45,11 @@ def show_plan(question: CompareChoices, with_cautions: bool = True) -> CompareVi
 
 
 def _change_html(change: Change, effect: str) -> str:
+    name = f" <code>{escape(change.name)}</code>" if change.name else ""
     code = f'<div class="cp-mono">{escape(change.code)}</div>' if change.code else ""
     return (
-        f"<details><summary><b>{escape(change.description)}</b> {escape(effect and f'{effect}.')}</summary>"
+        f"<details><summary><b>{escape(change.description)}</b> {escape(effect and f'{effect}.')}{name}"
+        "</summary>"
         f"{escape(change.evidence)} {with_code(change.how)}{code}</details>"
     )
 
@@ -66,7 +68,7 @@ def _show_unvouched(view: CompareView, change: Change) -> None:
     scratch.rename(replayer.title)
     draft = from_chat(scratch)
     if change.kind == "model":
-        variants = (Variant("As it is", model=replayer.setup.model), Variant("Cheaper", model=change.code))
+        variants = (Variant("As it is", model=replayer.setup.model), Variant("Cheaper", model=change.name))
     else:
         variants = (Variant("As it is", system=draft.system), Variant("Shorter", system=draft.system))
         notices.later("Shorten the second variant's system prompt, and then run it.")
@@ -79,4 +81,6 @@ def _remarks(view: CompareView) -> list[str]:
     if best and len(best.replays) > 1 and (worst := best.worst(_WORST_NAMED)):
         named = "; ".join(f"{part.replays[0].replayer.number} ({losses_in(part)})" for part in worst)
         remarks.append(f"The conversations that fare worst: {named}.")
-    return [*remarks, SENT_NOT_SOLVED, *cautions(view.found, view.chosen, suggested=False)]
+    messages = counted(sum(len(replayer.conversation) for replayer in view.replayers), "message")
+    basis = f"Simulated from {messages} and {counted(len(view.comparison.askings), 'probe')}."
+    return [*remarks, basis, SENT_NOT_SOLVED, *cautions(view.found, view.chosen, suggested=False)]

@@ -24,7 +24,7 @@ def show_answer(view: TraceView) -> None:
             f'<p>{escape(headline(analysis))}</p><div class="cp-quiet">{escape(said)}</div></div>'
         )
         if st.button(
-            "Compare policies",
+            "Find a cheaper policy",
             type="primary",
             icon=":material/compare_arrows:",
             help="Opens these calls in Compare, to see what each policy loses and to write probes.",

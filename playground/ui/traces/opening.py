@@ -114,10 +114,8 @@ def _draw_folder() -> None:
     if totals := st.session_state.get("traces-totals"):
         notices.show(" ".join([totals.headline, *map(str, totals.notices[:3])]))
         rows = sorted(totals.conversations, key=lambda each: each.cost or 0, reverse=True)
-        labels = {
-            at: f"{dollars(each.cost)} · {each.day or 'no date'} · {counted(each.calls, 'call')} · {excerpt(each.title, 60)}"
-            for at, each in enumerate(rows)
-        }
+        facts = ((dollars(e.cost), e.day, counted(e.calls, "call"), excerpt(e.title, 60)) for e in rows)
+        labels = {at: " · ".join(filter(None, each)) for at, each in enumerate(facts)}
         row = rows[
             pick("Its conversations, dearest first", labels, "traces-listed", 0, filter_mode="contains")
         ]

@@ -4,14 +4,13 @@ import json
 
 import pytest
 
-from playground.analysis.replay import Replayer
+from playground.analysis.replay import Alterations, Replayer
 from playground.features.compare.comparison import Comparison
-from playground.features.compare.goal import Goal
 from playground.features.compare.suggesting import suggest_probes
-from playground.features.compare.sweep import sweep
 from playground.features.traces.analysis import analyse
 from playground.memory import parse_policy
 from playground.transcripts import read_files
+from tests.savings.plans import planned
 
 LONG_RUNS = [
     "claude-code/258c7280-ae70-4798-800f-63464d01a85d.jsonl",
@@ -30,7 +29,8 @@ def test_the_fitted_counts_give_the_recorded_input_tokens(samples, name):
     counted = recorded = 0
     for replayer in map(Replayer, imported.transcripts):
         baseline = replayer.baseline()
-        counted += sum(baseline.context(position).tokens for position in baseline.replies)
+        fitted = replayer.replay(None, altered=Alterations(cache=replayer.was_marked))
+        counted += sum(call.usage.input for call in fitted.calls)
         recorded += sum(call.usage.input for call in baseline.replies.values())
     assert counted == pytest.approx(recorded, rel=0.03)
     analysis = analyse(imported)
@@ -47,8 +47,10 @@ def test_advice_to_pay_more_says_what_the_recorded_run_lost():
         lines.append(json.dumps({"request": request, "response": {"choices": [{"message": history[-1]}]}}))
     (recorded,) = read_files([("log.jsonl", "\n".join(lines).encode())]).transcripts
     replayer = Replayer(recorded)
-    outcomes = sweep(Comparison([replayer], [suggest_probes(replayer)]), Goal()).outcomes
-    assert "more than the run as recorded, which keeps 0% of the facts" in recommend(outcomes, Goal())
+    assert planned(Comparison([replayer], [()])).headline().startswith("Keep what you have")
+    plan = planned(Comparison([replayer], [suggest_probes(replayer)]))
+    assert plan.together > plan.baseline.cost
+    assert "What you have keeps only 0% of the probes' facts." in plan.remarks
 
 
 def test_a_reply_did_not_need_what_its_real_request_lacked():

@@ -78,14 +78,14 @@ def test_a_call_lacks_what_masking_hid_until_a_later_message_repeats_it():
     assert (number, [(need.value, need.source) for need in needs]) == (3, [("QX7731", 2)])
 
 
-def test_the_advice_counts_the_lacking_calls_and_names_the_cheapest_that_loses_nothing():
-    outcomes = [comparing(booking()).outcome(parse_policy(each)) for each in ("full", "full,mask")]
-    assert recommend(outcomes, Goal()).startswith("Send the full history")
-    said = recommend(outcomes, Goal(0.5))
-    assert said.startswith("Use full,mask: it costs $")
-    assert "1 of the 2 calls checked would have lacked something" in said
-    assert "The cheapest that loses nothing is full history" in said
-    assert "month" not in said
+def test_a_call_that_lacks_something_pays_for_fetching_it_again():
+    full, masked = (comparing(booking()).outcome(parse_policy(each)) for each in ("full", "full,mask"))
+    assert full.expense == full.cost
+    ((_, _, position, _),), (again,) = masked.lacks, masked.refetches.calls
+    result = masked.replays[0].replayer.counter.message(booking()[2])
+    assert again.usage.input == masked.replays[0].replies[position].usage.input + 50 + result
+    assert (again.usage.output, masked.expense) == (50, masked.cost + again.cost)
+    assert Goal(0.5).best([full, masked]) is full  # Two calls are too few to judge by.
 
 
 def test_without_needs_calls_intact_is_unknown():
@@ -164,6 +164,6 @@ def test_on_real_support_runs_it_agrees_with_needs_worked_out_independently(samp
     best = Goal().best(sweep(comparison, Goal()).outcomes)
     assert intact_independently(best, runs) >= 0.95
     assert comparison.baseline().recall.sent == 1
-    for policy in (str(best.policy), "full,mask", "agent", "tokens:3000", "window:6"):
+    for policy in ("full", "full,mask", "agent", "tokens:3000", "window:6"):
         outcome = comparison.outcome(parse_policy(policy))
         assert outcome.calls_intact == pytest.approx(intact_independently(outcome, runs), abs=0.03), policy

@@ -12,14 +12,14 @@ from playground.features.compare.wording import gives
 from playground.memory import parse_policy
 from playground.text.search import terms
 from tests.features.compare.talks import comparing, talk
+from tests.savings.plans import planned
 
 NAME = Probe("What is my name?", (0,), "Ada")
 
 
 def advice(comparison, goal=None):
-    goal = goal or Goal()
-    outcomes = sweep(comparison, goal).outcomes
-    return goal.best(outcomes), recommend(outcomes, goal, 10)
+    plan = planned(comparison, goal)
+    return plan.best, plan.in_words(10)
 
 
 def test_the_sweep_is_as_cheap_as_trying_every_budget():
@@ -30,23 +30,12 @@ def test_the_sweep_is_as_cheap_as_trying_every_budget():
         comparison.outcome(parse_policy(kind.format(size))) for kind in kinds for size in (300, 600, 1500)
     ]
     assert best.cost <= min(each.cost for each in every if each.recall.sent == 1)
-    assert sentence.startswith(f"Use {best.policy}: it costs $")
+    assert best.policy.in_words in sentence
 
 
 def test_full_history_wins_when_every_message_is_needed():
     best, sentence = advice(comparing(talk(8), [Probe("Everything?", tuple(range(16)))]))
-    assert (best.policy, sentence[:22]) == (FULL, "Send the full history:")
-
-
-def test_the_nearest_miss_says_what_settling_for_less_would_save():
-    comparison = comparing(talk(8), [Probe("Everything?", tuple(range(16))), Probe("The last?", (15,))])
-    full, few = (comparison.outcome(parse_policy(each)) for each in ("full", "window:4"))
-    saved = int(100 * (1 - few.cost / full.cost))
-    assert (
-        runner_up([full, few], Goal())
-        == f"The nearest miss, window:4, costs {saved}% less and keeps 50% of the facts."
-    )
-    assert runner_up([full, few], Goal(0.5)) == ""
+    assert (best.policy, sentence[:18]) == (FULL, "Keep what you have")
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -77,7 +66,7 @@ def test_nothing_qualifies_when_what_is_needed_does_not_fit():
         comparing(talk(12), [Probe("Everything?", tuple(range(24)))], window=500, reply_limit=100)
     )
     assert best is None
-    assert sentence.startswith("No policy tried keeps 95% of the facts and fits the window")
+    assert "No policy that was tried keeps 95% of the facts and fits the window" in sentence
 
 
 def test_an_overflowing_history_is_named():
