@@ -1,4 +1,4 @@
-"""A whole `playground compare` against one with a single policy, as processes, and what `agent` saves by it.
+"""A whole `playground compare` against one with a single policy, both as processes.
 
     python -m benchmarks.compare FILE...
 
@@ -19,22 +19,17 @@ from playground.wire import write_messages
 REPEATS = 5
 
 
-def compare(path: Path, *flags: str) -> tuple[float, dict]:
+def compare(path: Path, *flags: str) -> float:
     started = time.perf_counter()
     command = [sys.executable, "-m", "playground", "compare", str(path), "--json", *flags]
-    printed = subprocess.run(command, capture_output=True, check=True).stdout
-    return time.perf_counter() - started, json.loads(printed)
+    subprocess.run(command, capture_output=True, check=True)
+    return time.perf_counter() - started
 
 
 def report(name: str, path: Path) -> None:
     rounds = [(compare(path, "--policy", "tokens:4000"), compare(path)) for _ in range(REPEATS)]
-    single, whole = (statistics.median(seconds for seconds, _ in each) for each in zip(*rounds, strict=True))
-    rows = {each["policy"]: each for each in rounds[0][1][1]["policies"]}
-    baseline, said = rows.get("as recorded", rows["full"]), ""
-    if (agent := rows.get("agent")) and baseline["cost_usd"]:
-        share = (agent["cost_usd"] + agent["refetch_usd"]) / baseline["cost_usd"]
-        said = f" `agent` costs {share:.0%} of {baseline['policy']}, with {agent['calls_intact']:.1%} intact."
-    print(f"{name}: {whole:.2f} s against {single:.2f} s, {whole / single:.2f}×.{said}")
+    single, whole = map(statistics.median, zip(*rounds, strict=True))
+    print(f"{name}: {whole:.2f} s against {single:.2f} s, {whole / single:.2f}×.")
 
 
 def main() -> None:

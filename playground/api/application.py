@@ -9,7 +9,7 @@ from typing import Any
 
 from playground.api import arguments, thinking
 from playground.api.result import Applied, Fate, Json
-from playground.api.shapes import sendable, shape_of
+from playground.api.shapes import shape_of
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
@@ -31,6 +31,7 @@ from playground.memory import (
 from playground.text.search import EndpointEmbedder
 from playground.tokens import counter_for, shares_as_read
 from playground.wire import unstreamed_body
+from playground.wire.media import sendable
 
 
 class Application:
@@ -122,9 +123,17 @@ class Application:
             raise InputError(f"summarise must return the reply's text, not {type(reply).__name__}.")
         self._notes.append(job.note(reply))
 
-    def result(self, warns: bool = True) -> Applied:
+    def changes(self) -> tuple[list[Any] | None, Context]:
+        """The messages to send, or None if they are the caller's as they stand."""
+        context, stale = assemble(self._conversation, self._policy, self._inputs), frozenset[int]()
+        if signed := self._shape.signed:
+            stale = thinking.check_thinking(context, signed, self._sent, self._context_at).stale
+        is_same = not stale and all(span.fate == "whole" for span in context.spans)
+        return None if is_same else self._shape.write(context, stale), context
+
+    def result(self) -> Applied:
         context = assemble(self._conversation, self._policy, self._inputs)
-        for warning in filter(None, (context.over_budget, context.shortened) if warns else ()):
+        for warning in filter(None, (context.over_budget, context.shortened)):
             warnings.warn(warning, stacklevel=3)
 
         shape, by_source = self._shape, with_tools_together(context.by_source)

@@ -60,19 +60,20 @@ class Rewriter:
         if isinstance(body.get(key), str):
             return False
         system = body.get(apart) or body.get("system_instruction") if apart else None
-        applied = Application(
+        application = Application(
             body.get(key) or [],
             str(self.policy),
             model=str(model),
             system=system,
             tools=body.get("tools"),
             protocol=protocol,
-        ).result(warns=False)
-        if applied.over_budget:
+        )
+        messages, context = application.changes()
+        if context.over_budget:
             self.tell(f"Some requests go over the budget of {self.policy}, since part of each is never cut.")
-        if all(each.fate == "whole" for each in applied.fates):
+        if messages is None:
             return False
-        body[key] = applied.messages
+        body[key] = messages
         if protocol == "anthropic" and stop_thinking_if_unopened(body):
             self.tell(
                 "Thinking is switched off for the rest of a turn whose opening thinking had to be left out."

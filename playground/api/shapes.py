@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any
 
@@ -126,15 +127,18 @@ class ProtocolMessages:
         request = wire.decode_request(protocol, body | {"model": model.name}, imported=True)
         self._request = request
         self.messages, self.tools = request.messages, request.tools
-        parts = (at for at, message in enumerate(self.messages) for _ in message.parts)
-        apart = {name: value for name, value in body.items() if name == KEYS[protocol][0]}
-        self._take(parts, apart | {self._key: []})
-        self.places = [self._take(parts, {self._key: [each]}) for each in self._plain]
+        self._apart = {name: value for name, value in body.items() if name == KEYS[protocol][0]}
         self.signed = {
             at for at, each in enumerate(self.messages) if protocol == "anthropic" and has_state(each)
         }
         self.extra = request.parameters.extra
         """It holds the provider's own tools."""
+
+    @cached_property
+    def places(self) -> list[list[int]]:
+        parts = (at for at, message in enumerate(self.messages) for _ in message.parts)
+        self._take(parts, self._apart | {self._key: []})
+        return [self._take(parts, {self._key: [each]}) for each in self._plain]
 
     def _take(self, parts: Iterator[int], body: Json) -> list[int]:
         """Read alone, a piece of the body gives as many parts as it does within the whole."""
@@ -153,9 +157,8 @@ class ProtocolMessages:
             for each in wire.unstreamed_body(request)[self._key]
         ]
         # Anthropic's body holds opening system messages apart, but this caller keeps them in the list.
-        leading = takewhile(
-            lambda at: self.messages[self.places[at][0]].is_instruction, range(len(self._own))
-        )
+        is_instruction = (label(each, "role").lower() in ("system", "developer") for each in self._plain)
+        leading = range(len(list(takewhile(bool, is_instruction))))
         return [self._own[at] for at in leading if self._key == "messages"] + written
 
 

@@ -26,8 +26,10 @@ OUTPUT_LIFE, SOURCE_LIFE, USUAL_TOKENS = 3, 18, 500
 """In rounds. Output that is shorter than usual lives longer, but no longer than source."""
 SHORTEST_LIFE = 3
 LEAST_SAVING = 0.15
-PAYBACK = 1.6
+PAYBACK = 1.8
 """How many rewrites' worth the rent must reach. It is over 1 because the run may end soon."""
+MOST_LEFT_BEHIND = 3
+"""With more expired texts too far back to clear, it waits until clearing them pays too."""
 ROUNDS_AHEAD = 2
 """So much rent is counted in advance, since the rewrite grows with every round of waiting."""
 BUDGET_SHARE = 0.5
@@ -170,6 +172,8 @@ class _Clearing(Twin):
             rewritten = self._cleared_tokens[reply] - self._cleared_tokens[at] + staying
             if rent >= PAYBACK * (self._write - self._read) * rewritten:
                 first = at
+        if sum(at < first for at in expired) > MOST_LEFT_BEHIND:
+            first = reply
         going = {at for at in expired if at >= first} | self._over_budget(reply, expired)
         if going:
             self._whole = {at: text for at, text in self._whole.items() if at not in going}

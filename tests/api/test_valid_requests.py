@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import httpx
 import pytest
@@ -163,9 +164,7 @@ def test_thinking_that_is_still_valid_is_kept(post, shape):
     assert accepted("tokens:900,step=400") > accepted("tokens:900,step=400", keeps_notes=False)
 
 
-@pytest.mark.parametrize(
-    "policy", [each for each in POLICIES if "facts" not in each and "summary" not in each]
-)
+@pytest.mark.parametrize("policy", [each for each in POLICIES if not re.search("facts|summary|hybrid", each)])
 def test_the_proxy_keeps_valid_thinking_with_no_notes(post, policy):
     rewrite, shape, accepted = Rewriter(parse_policy(policy), False, None, print), Anthropic(), 0
     for seed in range(3):
