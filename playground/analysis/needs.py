@@ -8,6 +8,8 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 import ahocorasick
@@ -135,6 +137,7 @@ class Needs:
 
         self.by_reply = {at: found for at in used if (found := tuple(needs(at)))}
         """By the position of each reply that has any."""
+        self._messages, self._replies = messages, replies
         self.opening = _standing_task(messages, replies)
         """The user messages before the first reply, if all later ones are only the output of commands."""
 
@@ -145,6 +148,16 @@ class Needs:
             self.by_reply[at] = tuple(need for need in self.by_reply[at] if need.value in held)
             if not self.by_reply[at]:
                 del self.by_reply[at]
+
+    @cached_property
+    def reaching_back(self) -> int:
+        """How many replies needed more than the latest round, the instructions and the turn's own question."""
+        users, count = [at for at, each in enumerate(self._messages) if each.role == "user"], 0
+        for before, at in pairwise(self._replies):
+            asked = users[bisect_left(users, at) - 1] if users else -1
+            older = (need.source for need in self.by_reply.get(at, ()) if need.source < before)
+            count += any(each != asked and not self._messages[each].is_instruction for each in older)
+        return count
 
     def is_output(self, position: int, message: Message) -> bool:
         """Whether a tool or a command wrote it."""

@@ -42,6 +42,10 @@ def test_each_saving_is_within_a_tenth_of_what_was_promised(bot, tmp_path):
     changes = plan["changes"]
     wanted = {"policy", "cache", "move-text", "unused-tools"} if bot is PYTHON else {"policy"}
     assert (plan["baseline_usd"], {each["change"] for each in changes}) == (before, wanted)
+    assert {each["name"].partition(",")[0] for each in changes if each["name"]} <= {
+        "agent",
+        "full",
+    }  # No turn is dropped.
     assert changes == sorted(changes, key=lambda each: -each["saving_usd"])
     for change in changes if changes[1:] else ():
         after, _ = cost_with([change], bot, tmp_path / f"{change['change']}.jsonl")

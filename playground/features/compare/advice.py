@@ -63,7 +63,7 @@ def why_it_fails(baseline: Outcome, goal: Goal) -> str:
 
 def why_no_policy(outcomes: Sequence[Outcome], goal: Goal) -> str:
     baseline = outcomes[0]
-    if not baseline.can_be_judged:
+    if not any(each.can_be_judged for each in outcomes):
         calls = counted(sum(len(replay.replies) for replay in baseline.replays), "call")
         return (
             f"No memory policy is advised: {baseline.calls_with_needs:,} of {calls} copy from earlier "
@@ -73,6 +73,12 @@ def why_no_policy(outcomes: Sequence[Outcome], goal: Goal) -> str:
     facts = [f"{goal.share * 100:g}% of the facts"] if baseline.recall.states else []
     intact = [f"{goal.share_of_calls * 100:g}% of the calls intact"] if baseline.calls_with_needs else []
     wanted = " and ".join(facts + intact)
+    if not all(each.can_be_judged for each in outcomes):
+        return (
+            "No memory policy is advised: too few calls reach back to old messages to show what dropping "
+            "them "
+            "would lose. Write probes to say which facts must be kept."
+        )
     if goal.lets_stand(baseline):
         return f"No memory policy that was tried saves money and keeps {wanted}."
     frontier = goal.frontier(outcomes)

@@ -14,7 +14,7 @@ from playground.core.billing import Usage
 from playground.features.compare.survival import SENT, State
 from playground.memory import Policy
 
-FEWEST_CHECKED = 10
+FEWEST_CHECKED, FEWEST_REACHING_BACK = 10, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,8 +118,13 @@ class Outcome:
     @cached_property
     def can_be_judged(self) -> bool:
         """Whether there are probes, or enough Needs, to show what a policy loses."""
+        if self.recall.states:
+            return True
+        drops = self.policy and (self.policy.size or not self.policy.preset.recent_share)
+        if drops and sum(each.replayer.needs.reaching_back for each in self.replays) < FEWEST_REACHING_BACK:
+            return False  # Such Needs would be met with no history at all.
         calls = sum(len(replay.replies) for replay in self.replays)
-        return bool(self.recall.states) or self.calls_with_needs >= max(FEWEST_CHECKED, calls / 5)
+        return self.calls_with_needs >= max(FEWEST_CHECKED, calls / 5)
 
     @property
     def in_words(self) -> str:

@@ -48,7 +48,7 @@ def show_policies(view: CompareView) -> None:
     )
     if view.comparison.askings:
         about += "**Recall**: the probes' facts that would be sent if asked for at the end."
-    if not view.outcomes[0].can_be_judged:
+    if not any(each.can_be_judged for each in view.outcomes):
         figures = st.container()
     else:
         chart, figures = st.columns([2, 3], gap="medium")
