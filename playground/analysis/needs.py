@@ -151,7 +151,7 @@ class Needs:
 
     @cached_property
     def reaching_back(self) -> int:
-        """How many replies needed more than the latest round, the instructions and the turn's own question."""
+        """How many replies needed more than the latest round, the instructions and their own question."""
         users, count = [at for at, each in enumerate(self._messages) if each.role == "user"], 0
         for before, at in pairwise(self._replies):
             asked = users[bisect_left(users, at) - 1] if users else -1

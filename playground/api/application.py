@@ -9,7 +9,7 @@ from typing import Any
 
 from playground.api import arguments, thinking
 from playground.api.result import Applied, Fate, Json
-from playground.api.shapes import shape_of
+from playground.api.shapes import sendable, shape_of
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
@@ -31,7 +31,6 @@ from playground.memory import (
 from playground.text.search import EndpointEmbedder
 from playground.tokens import counter_for, shares_as_read
 from playground.wire import unstreamed_body
-from playground.wire.media import sendable
 
 
 class Application:
