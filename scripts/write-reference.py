@@ -1,5 +1,6 @@
 """Rewrites the reference in docs/command-line.md from `--help`. With --check, only compares them."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -14,12 +15,22 @@ def reference() -> str:
 
     from playground.cli import COMMANDS, app
 
-    sections = []
+    sections, shared = [], dict[str, str]()
     for words in [[], *([command.__name__.replace("_", "-")] for command in COMMANDS)]:
         shown = CliRunner().invoke(
             app, [*words, "--help"], prog_name="playground", terminal_width=100, catch_exceptions=False
         )
-        sections.append(f"### {' '.join(['playground', *words])}\n\n```text\n{shown.stdout.strip()}\n```\n")
+        head, *entries = re.split(r"\n(?=  --)", shown.stdout.strip())
+        options = {
+            " ".join(each.split()): each for each in entries if not each.startswith("  --help") or not words
+        }
+        same = [said for said in options if said in shared]
+        text = "\n".join([head, *(entry for said, entry in options.items() if said not in same)])
+        listed = ", ".join(f"`{said.split()[0]}`" for said in same)
+        names = "the options of" if len(same) == len(shared) else f"{listed}, as described for"
+        also = f"It also takes {names} `payload`.\n\n" if same else ""
+        shared = options if words == ["payload"] else shared
+        sections.append(f"### {' '.join(['playground', *words])}\n\n{also}```text\n{text}\n```\n")
     return "\n".join(sections)
 
 
