@@ -8,7 +8,8 @@ cache misses. Until a policy first changes a request, the Calls are the recorded
 only bills: a policy decides by the plain count, as it would in the user's program.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -128,6 +129,8 @@ class Replayer:
         self.transcript, self.number, self.title = transcript, transcript.number, transcript.title
         self.recorded: list[Breakdown] = []
         """Each of a log's calls, priced."""
+        self.shared_pause = math.inf
+        """Seconds since another conversation sent the same tools and system prompt. See `share_caches`."""
         self._fit, self._notices = Fit(), list[Notice]()
         assumptions = replace(assumptions, stand_in=assumptions.stand_in or model)
         if transcript.calls:
@@ -200,6 +203,8 @@ class Replayer:
                 facts = replace(facts, cache=facts_for(facts.model).cache)
             if altered.steady and position in self.changed_prompts:
                 hit = 1  # The log cannot say how well a cache would have served this call.
+            if not done and marked and not self.was_marked:
+                warm = self._shared_opening(context, facts, lifetime)
             request = self._runs(context, position, altered.steady)
             usage = Usage(self._billed(context.tokens), output=self._outputs[position])
             usage = cache.usage(
@@ -486,6 +491,12 @@ class Replayer:
         unseen = round(self.overhead / self._scale) if self._scale else 0
         return [Stretch(("not in the log",), (0, unseen), 0, 1, _SYSTEM), *runs] if unseen else runs
 
+    def _shared_opening(self, context: Context, facts: ModelFacts, lifetime: str | None) -> int:
+        """The tokens that another conversation would have left in the cache."""
+        tokens = self._billed(context.by_source["tool definitions"] + context.by_source["system"])
+        rules = facts.cache and facts.cache.lasting(lifetime)
+        return tokens if rules and tokens >= rules.minimum and self.shared_pause <= rules.lifetime else 0
+
     def _refetch(self, lacking: Sequence[Need], facts: ModelFacts, turn: int, usage: Usage) -> Call:
         """The same request again, with the latest messages that held those Needs as a tool's result."""
         holders = (self.conversation[at] for at in {need.source for need in lacking})
@@ -517,6 +528,17 @@ class Replayer:
             self._scale
             * (sum(map(self.counter.message, self.conversation[start:stop])) + self.counter.priming)
         )
+
+
+def share_caches(replayers: Sequence[Replayer]) -> None:
+    """Tells each conversation of a log when its opening was last sent by an earlier one."""
+    calls = [(call, each) for each in replayers for call in each.placed.values() if call.call.at]
+    last: dict[Hashable, float] = {}
+    for call, replayer in sorted(calls, key=lambda pair: pair[0].call.at):
+        key = (call.facts.model, call.request.tools, *(each.digest for each in prompt_of(call)))
+        if call is next(iter(replayer.placed.values())):
+            replayer.shared_pause = call.call.at - last.get(key, -math.inf)
+        last[key] = call.call.at
 
 
 def _without(inputs: AssemblyInputs, names: frozenset[str]) -> AssemblyInputs:

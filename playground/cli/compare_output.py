@@ -127,7 +127,7 @@ def print_table(
     }
     sizes = ", ".join(counted(number, noun) for noun, number in counts.items())
     say(f"\nSimulated on {models_of(comparison)}: {sizes}.")
-    say(f"Each row is the policy on its own. {SENT_NOT_SOLVED}")
+    say(f"Each row is the policy on its own. The plan adds Refetching to Cost. {SENT_NOT_SOLVED}")
     if tried > len(outcomes):
         say(f"These are the best for their cost. --json lists all {tried} policies tried.")
     if run:

@@ -65,7 +65,7 @@ class Capture:
     """Why the exchange did not run to its end."""
     at: float = field(default_factory=time.time)
     seconds: float = 0
-    may_change: bool = False
+    policy: str = ""
     asked: str = field(default="", repr=False)
     """The program's own body, if a policy or cache markers changed it on its way."""
 
@@ -90,7 +90,8 @@ class Capture:
                 "response": response,
             }
             | ({"error": self.broken} if failed else {})
-            | ({"asked": asked or request} if self.may_change else {})
+            | ({"policy": self.policy} if self.policy else {})
+            | ({"asked": asked or request} if asked or self.policy else {})
         )
 
     def _keys(self, request: str) -> list[str]:

@@ -2,8 +2,9 @@
 
 import re
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import aclosing, suppress
+from typing import Protocol
 
 import anyio
 import anyio.to_thread
@@ -21,8 +22,6 @@ from playground.recording.routes import Route
 from playground.text.secrets import mask_secrets
 
 Headers = Iterable[tuple[bytes, bytes]]
-Rewrite = Callable[[ProtocolName, str, str], str]
-"""From a request's protocol, path and body to the body to send."""
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
 _ONE_HOP = {b"host", b"connection", b"keep-alive", b"transfer-encoding", b"te", b"trailer", b"upgrade"}
 _ONE_HOP |= {b"expect", b"proxy-connection", b"proxy-authorization", b"proxy-authenticate"}
@@ -38,6 +37,14 @@ _UNREAD = re.compile(
 )
 """The paths of other calls that a model bills."""
 _HUNG_UP = "The program hung up before the reply was complete."
+
+
+class Rewrite(Protocol):
+    @property
+    def policy(self) -> object: ...
+
+    def __call__(self, protocol: ProtocolName, path: str, text: str) -> str:
+        """The body to send in place of `text`."""
 
 
 class Proxy:
@@ -96,7 +103,7 @@ class Proxy:
         return capture
 
     def _change(self, capture: Capture, rewrite: Rewrite) -> None:
-        capture.may_change = True
+        capture.policy = str(rewrite.policy or "")
         try:
             asked = capture.request.text(errors="strict")
             if (text := rewrite(capture.protocol, capture.path, asked)) is asked:

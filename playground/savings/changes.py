@@ -66,7 +66,8 @@ def lossless_changes(replayers: Sequence[Replayer]) -> list[Change]:
 
 
 def policy_change(policy: Policy, evidence: str, replayers: Sequence[Replayer]) -> Change:
-    agent, description = _agent(replayers), f"Use a memory policy. {policy.in_words}."
+    agent, description = _agent(replayers), f"Use the memory policy “{policy.in_words}”."
+    evidence = evidence if policy.name == "full" else f"{policy.preset.tradeoff} {evidence}"
     if policy.summarises or policy.keeps_facts:
         return Change(
             "policy",

@@ -8,7 +8,7 @@ from functools import cache
 from playground.analysis.replay import FULL, Alterations, Replay
 from playground.core.billing import DAYS_IN_MONTH, dollars
 from playground.core.job import Progress, quietly
-from playground.features.compare.advice import what_it_keeps, why_it_fails, why_no_policy
+from playground.features.compare.advice import about_other_policies, what_it_keeps, why_it_fails
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.goal import LEAST_SAVING, Goal
 from playground.features.compare.outcome import Outcome, Recall
@@ -41,10 +41,7 @@ class SavingsPlan:
 
     def headline(self, per_day: int | None = None) -> str:
         now, then = self.baseline.bill, self.together
-        if self.baseline.cost is None:
-            amounts = [f"{each:,.0f} tokens" for each in (now, then)]
-        else:
-            amounts = [dollars(now), dollars(then)]
+        amounts = [_amount(self.baseline, each) for each in (now, then)]
         month = ""
         if per_day and self.baseline.cost is not None:
             each = then / len(self.baseline.replays) * per_day * DAYS_IN_MONTH
@@ -70,7 +67,7 @@ class SavingsPlan:
                 "Change": each.description,
                 "Effect": self.effect_of(each),
                 "Why": each.evidence,
-                "How": f"{each.how} {each.code}",
+                "How": f"{each.how} {each.code}".replace("`", ""),
             }
             for each in self.changes
         ]
@@ -78,7 +75,9 @@ class SavingsPlan:
     def effect_of(self, change: Change) -> str:
         if change.saving is None:
             return ""
-        alone = " on its own" if len(self.changes) > 1 and change in self.changes else ""
+        alone = (
+            " on its own" if self.changes[1:] and change in self.changes and change.kind != "history" else ""
+        )
         if change.saving < 0 and alone:
             return f"Costs {dollars(-change.saving)} more on its own, and pays with the others"
         if not change.saving and alone:
@@ -91,51 +90,80 @@ def plan_for(
 ) -> SavingsPlan:
     """The first of the outcomes is the baseline."""
     baseline, replayers = outcomes[0], comparison.replayers
-    if mend := mending(replayers, baseline.cost):
-        remark = "Then record the program again, for a plan that is priced on the mended run."
-        return SavingsPlan(
-            baseline, comparison.outcome(FULL), [mend], baseline.bill - (mend.saving or 0), [remark]
-        )
+    price, found = _Pricing(comparison, baseline, progress), lossless_changes(replayers)
+    lossless, under_policy = (
+        price.worth_making(None, found),
+        any(each.transcript.under_policy for each in replayers),
+    )
 
-    price, least = _Pricing(comparison, baseline, progress), baseline.bill * _WORTH_MAKING
-    found = lossless_changes(replayers)
+    def priced(changes: Sequence[Change]) -> list[Change]:
+        return [replace(each, saving=price.saving(None, [each])) for each in changes]
 
-    def chosen_with(policy: Policy | None) -> list[Change]:
-        """Some pay only together, so it starts from all of them, and leaves out those that add nothing."""
-        chosen = found
-        for change in reversed(found):
-            others = [each for each in chosen if each is not change]
-            adds = price(policy, others) - price(policy, chosen)
-            pays_alone = baseline.bill - price(None, [change]) > least
-            chosen = chosen if adds > (-least if pays_alone else least) else others
-        return chosen if policy or price(None, chosen) < baseline.bill else []
+    if not under_policy and (mend := mending(baseline.replays)):
+        mended = _Pricing(comparison, _outcome(mend.replays), progress)
+        saving = None if baseline.cost is None else baseline.bill - mended(None, ())
+        chosen = mended.worth_making(None, found) if mend.is_certain else lossless
+        remark = "Record the mended program for advice on a memory policy."
+        if not mend.is_certain:
+            rest = (
+                f", and the other changes bring the bill to {_amount(baseline, price(None, chosen))}"
+                if chosen
+                else ""
+            )
+            remark = f"If these calls are not turns of one conversation, there is nothing to mend{rest}."
+        changes = [replace(mend.change, saving=saving), *_ranked(priced(chosen))]
+        return SavingsPlan(baseline, comparison.outcome(FULL), changes, mended(None, chosen), [remark])
 
-    best, chosen = (baseline if goal.lets_stand(baseline) else None), chosen_with(None)
-    if qualifying := goal.qualifying(outcomes):
+    best, chosen = (baseline if goal.lets_stand(baseline) else None), lossless
+    if not under_policy and (qualifying := goal.qualifying(outcomes)):
         # What is cheapest alone may break a cache that the other changes mend.
-        tried = _likeliest(qualifying) if chosen else qualifying[:1]
-        winner = min(tried, key=lambda each: price(each.policy, chosen))
-        if not best or price(winner.policy, chosen) < price(None, chosen) * (1 - LEAST_SAVING):
-            best = winner
-            chosen = min(chosen_with(best.policy), chosen, key=lambda some: price(winner.policy, some))
-    policy = best.policy if best and best is not baseline else None
-
-    def saving(policy: Policy | None, changes: Sequence[Change]) -> Decimal | None:
-        return None if baseline.cost is None else baseline.bill - price(policy, changes)
-
-    changes = [replace(each, saving=saving(None, [each])) for each in chosen]
-    if best and policy:
-        change = policy_change(policy, what_it_keeps(best, goal), replayers)
-        changes.append(replace(change, saving=saving(policy, ())))
-    changes.sort(key=lambda each: -(each.saving or 0))
-    remarks = [why_it_fails(baseline, goal), "" if policy else why_no_policy(outcomes, goal)]
+        tried = _likeliest(qualifying) if lossless else qualifying[:1]
+        winner = min(tried, key=lambda each: price(each.policy, lossless))
+        if not best or price(winner.policy, lossless) < price(None, lossless) * (1 - LEAST_SAVING):
+            best, options = winner, (price.worth_making(winner.policy, found), lossless)
+            chosen = min(options, key=lambda some: price(winner.policy, some))
+    changes, remarks = priced(chosen), [why_it_fails(baseline, goal)]
+    if policy := best.policy if best and best is not baseline else None:
+        change = policy_change(policy, what_it_keeps(winner, goal), replayers)
+        changes.append(replace(change, saving=price.saving(policy, ())))
+        if lossless:
+            names = (
+                "the other changes"
+                if lossless == chosen
+                else " and ".join(f"“{e.description[:-1]}”" for e in lossless)
+            )
+            remarks.append(
+                f"With no policy, and so no loss, {names} would make it "
+                f"{_amount(baseline, price(None, lossless))}."
+            )
+    if under_policy:
+        remarks.append("This run was recorded under a policy. For advice on one, open a run without it.")
+    else:
+        remarks += about_other_policies(outcomes, goal, best if policy else None)
     remarks += [
         f"Tokens stand for money, as the price of {call.model} is unknown."
         for call in baseline.ledger.unpriced[:1]
     ]
     return SavingsPlan(
-        baseline, best, changes, price(policy, chosen), [*filter(None, remarks)], [*unvouched(baseline)]
+        baseline,
+        best,
+        _ranked(changes),
+        price(policy, chosen),
+        [*filter(None, remarks)],
+        [*unvouched(baseline)],
     )
+
+
+def _ranked(changes: Sequence[Change]) -> list[Change]:
+    return sorted(changes, key=lambda each: -(each.saving or 0))
+
+
+def _amount(baseline: Outcome, bill: Decimal) -> str:
+    return f"{bill:,.0f} tokens" if baseline.cost is None else dollars(bill)
+
+
+def _outcome(replays: Sequence[Replay]) -> Outcome:
+    return Outcome("", None, replays, Recall(()), ())
 
 
 def _likeliest(qualifying: Sequence[Outcome]) -> list[Outcome]:
@@ -160,10 +188,22 @@ class _Pricing:
             return self._comparison.outcome(policy).expense
         return self._replayed(policy, tuple(changes))
 
+    def saving(self, policy: Policy | None, changes: Sequence[Change]) -> Decimal | None:
+        return None if self._baseline.cost is None else self._baseline.bill - self(policy, changes)
+
+    def worth_making(self, policy: Policy | None, changes: list[Change]) -> list[Change]:
+        """Some pay only together, so it starts from all of them, and leaves out those that add nothing."""
+        bill, chosen = self._baseline.bill, changes
+        for change in reversed(changes):
+            others = [each for each in chosen if each is not change]
+            least = 0 if bill - self(None, [change]) > bill * _WORTH_MAKING else bill * _WORTH_MAKING
+            chosen = chosen if self(policy, others) - self(policy, chosen) > least else others
+        return chosen if policy or self(None, chosen) < bill else []
+
     def _replay(self, policy: Policy | None, changes: tuple[Change, ...]) -> Decimal:
         replays: list[Replay] = []
         for own in self._baseline.replays:
             self._progress("Pricing the changes", len(replays) / len(self._baseline.replays))
             altered = together(changes, Alterations(cache=own.replayer.was_marked))
             replays.append(own.replayer.replay(policy or own.policy, check=bool(policy), altered=altered))
-        return Outcome("", policy, replays, Recall(()), ()).expense
+        return _outcome(replays).expense

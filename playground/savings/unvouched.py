@@ -26,7 +26,9 @@ def unvouched(baseline: Outcome) -> Iterator[Change]:
             savings[name] = cost - sum(prices.cost(call.usage) for call in calls)
     if cheaper := [name for name in savings if savings[name] > cost / 3]:
         name = min(cheaper, key=savings.__getitem__)
-        evidence = "These are the same tokens at its prices. It may answer worse, or take more calls."
+        evidence = (
+            "This prices the same tokens on it, for every call. It may answer worse, or take more calls."
+        )
         yield Change(
             "model", f"Use a cheaper model, {name}.", evidence, _TRY, name=name, saving=savings[name]
         )

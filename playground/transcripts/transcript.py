@@ -19,6 +19,9 @@ from playground.core.setup import CustomTool, Setup, ToolSetup
 from playground.store import Chat
 from playground.transcripts.own_model import own_model
 
+UNDER_POLICY = "under a policy:"
+"""Opens the session of a call to which `playground record` applied one."""
+
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
@@ -64,6 +67,10 @@ class Transcript:
             except InputError as error:
                 raise InputError(f"Message {number}: {error}") from None
         return self
+
+    @property
+    def under_policy(self) -> bool:
+        return any(UNDER_POLICY in call.request.session for call in self.calls[:1])
 
     @property
     def is_request(self) -> bool:

@@ -47,6 +47,9 @@ def test_each_saving_is_within_a_tenth_of_what_was_promised(bot, tmp_path):
         "full",
     }  # No turn is dropped.
     assert changes == sorted(changes, key=lambda each: -each["saving_usd"])
+    for finding in json.loads(playground("trace", first, "--json").stdout)["findings"]:
+        (tools,) = (each for each in changes if each["change"] == f"{finding['rule']}s")
+        assert finding["saving_usd"] == pytest.approx(tools["saving_usd"], rel=0.01)
     for change in changes if changes[1:] else ():
         after, _ = cost_with([change], bot, tmp_path / f"{change['change']}.jsonl")
         assert before - after == pytest.approx(change["saving_usd"], rel=0.1, abs=before / 100), change[

@@ -2,6 +2,7 @@ import json
 import random
 import warnings
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
@@ -13,10 +14,13 @@ from playground.core.parameters import Parameters
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.probes import Probe
 from playground.features.compare.suggesting import suggest_probes
+from playground.features.traces.analysis import analyse
+from playground.features.traces.findings import findings_in
 from playground.memory import parse_policy
 from playground.transcripts import read_files
 from playground.wire import unstreamed_body, write_messages
 from tests.features.compare.talks import comparing
+from tests.recording.proxying import proxy_to
 from tests.savings.plans import planned
 
 RULES = {"role": "system", "content": "Answer politely and briefly. " * 300}
@@ -189,3 +193,29 @@ def test_a_probe_with_no_answer_is_kept_when_a_reply_repeats_its_fact(fact, ques
         return comparing(messages, [Probe(question, (0,))]).outcome(parse_policy("window:3")).recall.states
 
     assert (state(reply), state("The party is in a hall, within budget.")) == (("repeated",), ("gone",))
+
+
+def test_unrelated_calls_share_a_cache_and_are_told_so():
+    long = [RULES | {"content": RULES["content"] * 4}]
+    plan = plan_of(log_of(chat(20), lambda history: [*long, history[-1]], "anthropic:claude-haiku-4-5"))
+    mend, cache = plan.changes
+    assert (mend.kind, cache.kind) == ("history", "cache")
+    assert cache.saving > plan.baseline.cost * Decimal("0.75")
+    assert "there is nothing to mend, and the other changes bring the bill to" in plan.remarks[0]
+
+
+def test_a_run_under_a_policy_is_one_conversation_and_no_bug():
+    history = []
+    with proxy_to(policy="latest") as proxy:
+        for asked, _ in chat(6):
+            history.append({"role": "user", "content": asked})
+            reply = proxy.client.post(
+                "/openai/v1/chat/completions", json={"model": "gpt-4o", "messages": [RULES, *history]}
+            )
+            history.append(reply.json()["choices"][0]["message"])
+    analysis = analyse(read_files([proxy.recorder.own]))
+    assert (len(analysis.conversations), findings_in(analysis), plan_of(proxy.recorder.own).changes) == (
+        1,
+        [],
+        [],
+    )

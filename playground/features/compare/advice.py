@@ -9,6 +9,8 @@ from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome
 from playground.text.wording import counted
 
+_WRITE_PROBES = "Write probes to say which facts must be kept."
+
 
 def percent(share: float | None) -> str:
     """Rounded down, so that a near miss never reads as the goal."""
@@ -61,24 +63,35 @@ def why_it_fails(baseline: Outcome, goal: Goal) -> str:
     return ""
 
 
-def why_no_policy(outcomes: Sequence[Outcome], goal: Goal) -> str:
+def about_other_policies(outcomes: Sequence[Outcome], goal: Goal, advised: Outcome | None) -> list[str]:
+    """Why no policy is advised, or no cheaper one."""
     baseline = outcomes[0]
     if not any(each.can_be_judged for each in outcomes):
         calls = counted(sum(len(replay.replies) for replay in baseline.replays), "call")
-        return (
-            f"No memory policy is advised: {baseline.calls_with_needs:,} of {calls} copy from earlier "
-            "messages, "
-            "which is too few to show what one would lose. Write probes to say which facts must be kept."
+        checked = f"{baseline.calls_with_needs:,} of {calls} can be checked for what a policy would lose"
+        return [f"No memory policy is advised, because only {checked}. {_WRITE_PROBES}"]
+    most = (advised.expense if advised else baseline.bill) * Decimal("0.9")
+    cheaper = sorted((each for each in outcomes[1:] if each.expense < most), key=lambda each: each.expense)
+    said = [] if advised else [_none_qualifies(outcomes, goal)]
+    if not all(each.can_be_judged for each in cheaper):
+        said = [
+            "Policies that drop messages are not advised, because too few calls reach back to show what "
+            f"they would lose. {_WRITE_PROBES}"
+        ]
+    near = (e for e in cheaper if e.can_be_judged and not goal.keeps_enough(e) and goal.eased.is_met(e))
+    if miss := next(near, None):
+        saving = percent(float(1 - miss.expense / baseline.bill))
+        said.append(
+            f"{miss.label} would save {saving}, but keeps {percent(goal.score(miss))}, just under your goal."
         )
+    return said
+
+
+def _none_qualifies(outcomes: Sequence[Outcome], goal: Goal) -> str:
+    baseline = outcomes[0]
     facts = [f"{goal.share * 100:g}% of the facts"] if baseline.recall.states else []
     intact = [f"{goal.share_of_calls * 100:g}% of the calls intact"] if baseline.calls_with_needs else []
     wanted = " and ".join(facts + intact)
-    if not all(each.can_be_judged for each in outcomes):
-        return (
-            "No memory policy is advised: too few calls reach back to old messages to show what dropping "
-            "them "
-            "would lose. Write probes to say which facts must be kept."
-        )
     if goal.lets_stand(baseline):
         return f"No memory policy that was tried saves money and keeps {wanted}."
     frontier = goal.frontier(outcomes)

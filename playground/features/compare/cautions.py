@@ -37,7 +37,7 @@ def cautions(found: Sweep, shown: Sequence[Outcome], suggested: bool) -> list[st
             "or made a title."
         )
     if kinds := dict.fromkeys(each.name for each in found.untried):
-        said.append(f"To keep this quick, not every size of {', '.join(kinds)} was tried.")
+        said.append(f"To keep this quick, some sizes of these policies were not tried: {', '.join(kinds)}.")
     return list(dict.fromkeys(said))
 
 

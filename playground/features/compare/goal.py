@@ -33,6 +33,11 @@ class Goal:
         return Goal(1, self.count_summaries)
 
     @property
+    def eased(self) -> "Goal":
+        """What a near miss meets."""
+        return Goal(self.share * 0.97, self.count_summaries, self.share_of_calls * 0.97)
+
+    @property
     def share_of_calls(self) -> float:
         return self.share if self.intact is None else self.intact
 

@@ -73,7 +73,7 @@ def compare_report(
 
 def _row(outcome: Outcome) -> dict[str, str]:
     return {
-        "Policy": outcome.label,
+        "Policy": f"{outcome.in_words} ({outcome.label})" if outcome.policy else outcome.label,
         "Cost": dollars(outcome.cost_each),
         "Calls intact": percent(outcome.calls_intact),
         "Recall": percent(outcome.recall.sent),

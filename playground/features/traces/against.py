@@ -42,7 +42,15 @@ class TwoRuns:
             shown = [dollars(figure) if self.is_priced else f"{figure:,.0f}" for figure in (before, after)]
             return [*shown, f"{after / before - 1:+.0%}" if before else "–"]
 
-        header = ["Source", "A call before", "after", "change", "A conversation before", "after", "change"]
+        header = [
+            "Source",
+            "Per call, before",
+            "After",
+            "Change",
+            "Per conversation, before",
+            "After",
+            "Change",
+        ]
         return [
             header,
             *([row["source"], *cells(row, "call"), *cells(row, "conversation")] for row in self.rows()),

@@ -30,6 +30,7 @@ from playground.transcripts.logs.messages import is_message
 from playground.transcripts.logs.packing import Unpacker
 from playground.transcripts.logs.replies import LoggedReply, read_reply
 from playground.transcripts.logs.usage import read_usage
+from playground.transcripts.transcript import UNDER_POLICY
 from playground.ui.widgets.text import counted
 
 _REQUESTS = """request/body request/json request request_body req proxy_server_request/body
@@ -72,7 +73,7 @@ class Requests(Reader):
             self._unrecorded[label(record, "unrecorded")[:80]] += 1
         elif "request_chunk" in record:
             whole = self._unpack(record)
-            if "asked_chunk" in record:
+            if "policy" in record:
                 whole["session_id"] = self._session(as_object(self._unpack.asked(record)), record, place)
             read_exchange(whole | {"request": unquoted(whole["request"])}, place, self.log)
         else:
@@ -85,7 +86,7 @@ class Requests(Reader):
         keys = (each.key for each in sent if not each.message.is_instruction)
         *earlier, whole = accumulate(keys, lambda before, key: hash((before, key)), initial=0)
         known = (self._sessions[each] for each in reversed(earlier[1:]) if each in self._sessions)
-        self._sessions[whole] = next(known, str(place))
+        self._sessions[whole] = next(known, f"{UNDER_POLICY} {place}")
         return self._sessions[whole]
 
     def finish(self) -> None:

@@ -50,7 +50,7 @@ class CompareChoices:
 
 def pick_question(chat: Chat) -> CompareChoices | None:
     """None until there is a transcript."""
-    first, second, third, last = st.columns([4, 3.2, 1.5, 1.4], vertical_alignment="bottom")
+    first, second, third, last = st.columns([4, 3.2, 1.5, 1.4])
     with first:
         source = pick_source()
     probes: tuple[Probe, ...] | None = None
@@ -70,6 +70,7 @@ def pick_question(chat: Chat) -> CompareChoices | None:
         help="A policy must keep this share of the facts, and leave this share of the calls intact.",
         **remembered("compare-share", 95),
     )
+    last.space(12)
     with last.popover("Options", width="stretch"):
         per_day = st.number_input(
             "Conversations a day",

@@ -7,7 +7,8 @@ import streamlit as st
 from markupsafe import escape
 
 from playground.features.compare.advice import losses_in
-from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
+from playground.features.compare.cautions import SENT_NOT_SOLVED, SUGGESTED, cautions, warnings
+from playground.features.compare.suggesting import suggest_probes
 from playground.features.experiments.experiment import Variant
 from playground.savings.changes import Change
 from playground.store import Scratch
@@ -30,7 +31,7 @@ def show_plan(question: CompareChoices, with_cautions: bool = True) -> CompareVi
     st.html(
         f'<div class="cp-advice cp-plan{"" if is_well else " cp-advice-wary"}">'
         f'<p role="status">{escape(plan.headline(question.per_day))}</p>{changes and f"<ol>{changes}</ol>"}'
-        f"{escape(' '.join(plan.remarks))}"
+        f"{escape(' '.join([*plan.remarks, _about_drafts(view)]))}"
         f'<div class="cp-quiet">{escape(" ".join(_remarks(view))) if with_cautions else ""}</div></div>'
     )
     with st.container():
@@ -64,16 +65,40 @@ def _show_unvouched(view: CompareView, change: Change) -> None:
         if not st.button("Try it in an experiment", key=f"plan-try-{change.kind}"):
             return
     replayer, workspace = view.replayers[view.place], view.question.chat.workspace
-    scratch = Scratch(workspace, "", replayer.conversation, replayer.setup)
+    results = {
+        replayer.tool_at(at): each.text for at, each in enumerate(replayer.conversation) if each.tool_result
+    }
+    tools = replayer.setup.tools
+    custom = tuple(
+        replace(each, result=each.result or results.get(each.tool.name) or "Done.") for each in tools.custom
+    )
+    if custom:
+        notices.later("Here each tool always gives the last result that it gave in the run.")
+    scratch = Scratch(
+        workspace, "", replayer.conversation, replace(replayer.setup, tools=replace(tools, custom=custom))
+    )
     scratch.rename(replayer.title)
     draft = from_chat(scratch)
     if change.kind == "model":
-        variants = (Variant("As it is", model=replayer.setup.model), Variant("Cheaper", model=change.name))
+        variants = (Variant("Original", model=replayer.setup.model), Variant("Cheaper", model=change.name))
     else:
-        variants = (Variant("As it is", system=draft.system), Variant("Shorter", system=draft.system))
+        variants = (Variant("Original", system=draft.system), Variant("Shorter", system=draft.system))
         notices.later("Shorten the second variant's system prompt, and then run it.")
     begin_draft(workspace, replace(draft, variants=variants))
     st.switch_page("pages/experiments.py")
+
+
+def _about_drafts(view: CompareView) -> str:
+    def has_drafts() -> bool:
+        own = [
+            (each, probes) for each, probes in zip(view.replayers, view.work.probes, strict=True) if probes
+        ]
+        return any(
+            not set(probes).isdisjoint(suggest_probes(each, len(view.replayers))) for each, probes in own
+        )
+
+    is_bundled = view.work.probes == [view.question.probes]
+    return f"{SUGGESTED} Reword yours." if not is_bundled and view.kept("drafts", has_drafts) else ""
 
 
 def _remarks(view: CompareView) -> list[str]:

@@ -24,8 +24,14 @@ _FILES = "files"
 
 def show_against(view: TraceView) -> None:
     sizes = {path: size for path, size in recording_sizes().items() if path.stem != view.log.id}
-    names = {str(path): recording_name(path) for path in sizes} | {_FILES: "Upload a log…"}
+    names = (
+        {"": "Choose a run…"}
+        | {str(path): recording_name(path) for path in sizes}
+        | {_FILES: "Upload a log…"}
+    )
     source = pick("The run before your change", names, view.key("before"), next(iter(names)), width=480)
+    if not source:
+        return
     if source != _FILES:
         sources: list[Source] = [Path(source)]
         version: Hashable = (source, sizes[Path(source)])

@@ -47,6 +47,8 @@ def findings_in(analysis: Analysis, progress: Progress = quietly) -> list[Findin
     """Lost history comes first, then the largest savings, then what Inspect's checks add."""
     progress("Looking for faults", 0)
     found = [finding for rule in RULES for finding in rule(analysis)]
+    if all(each.under_policy for each in analysis.transcripts):  # It was asked to leave history out.
+        found = [finding for finding in found if finding.rule not in _FORGETS]
     if any(finding.rule == "latest-only" for finding in found):  # Which says all that these would.
         found = [finding for finding in found if finding.rule not in ("history-dropped", "history-reset")]
     found.sort(key=lambda finding: (finding.rule in _FORGETS, finding.saving or 0), reverse=True)
