@@ -17,7 +17,7 @@ from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.text.secrets import mask_secrets
-from playground.ui.widgets.text import opening
+from playground.text.wording import opening
 
 if TYPE_CHECKING:
     from playground.analysis.finding import Finding

@@ -21,6 +21,7 @@ from playground.text.loose_json import (
     objects_in,
     unquoted,
 )
+from playground.text.wording import counted
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.bodies import BODY_KEYS, holds_messages, read_body
 from playground.transcripts.logs.builder import recorded_call
@@ -31,7 +32,6 @@ from playground.transcripts.logs.packing import Unpacker
 from playground.transcripts.logs.replies import LoggedReply, read_reply
 from playground.transcripts.logs.usage import read_usage
 from playground.transcripts.transcript import UNDER_POLICY
-from playground.ui.widgets.text import counted
 
 _REQUESTS = """request/body request/json request request_body req proxy_server_request/body
     proxy_server_request body payload params input inputs""".split()  # noqa: SIM905
