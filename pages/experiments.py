@@ -6,8 +6,7 @@ from playground.ui import state
 from playground.ui.experiments.cases import show_inputs
 from playground.ui.experiments.draft import open_draft
 from playground.ui.experiments.results import show_results
-from playground.ui.experiments.starts import show_starts
-from playground.ui.experiments.toolbar import show_toolbar, tabs
+from playground.ui.experiments.toolbar import show_starts, show_toolbar, tabs
 from playground.ui.experiments.variants import show_variants
 from playground.ui.widgets import notices
 

@@ -7,17 +7,16 @@ from playground.ui.chat import editor
 from playground.ui.inspect.completions import show_completions
 from playground.ui.inspect.debug import show_debugger
 from playground.ui.inspect.findings import show_checks
-from playground.ui.inspect.forms import show_three_forms, show_token_tools, show_two_templates
+from playground.ui.inspect.forms import show_landmarks, show_three_forms, show_token_tools, show_two_templates
 from playground.ui.inspect.panes import scroll_to_highlights
 from playground.ui.inspect.pickers import (
+    offer_example,
     offer_real_template,
     pick_call,
     pick_message,
     pick_template,
     show_cost,
 )
-from playground.ui.inspect.position import show_landmarks
-from playground.ui.inspect.start import offer_example
 from playground.ui.inspect.view import view_of
 from playground.ui.widgets import notices
 

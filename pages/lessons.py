@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from playground.features.lessons.loading import load_course
+from playground.features.lessons.lesson import load_course
 from playground.features.lessons.progress import open_attempt
 from playground.ui import state
 from playground.ui.chat.messages import side_by_side

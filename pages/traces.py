@@ -3,9 +3,8 @@
 import streamlit as st
 
 from playground.ui.traces.against import show_against
-from playground.ui.traces.answer import show_answer, show_savings
+from playground.ui.traces.answer import show_answer, show_findings, show_money, show_savings
 from playground.ui.traces.calls import show_calls
-from playground.ui.traces.money import show_findings, show_money
 from playground.ui.traces.sources import pick_trace, watch_recordings
 from playground.ui.traces.view import CALLS, OVERVIEW, TAB
 from playground.ui.widgets import notices

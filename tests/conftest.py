@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from playground.core.model import PROVIDERS
-from playground.families import retirement
+from playground.families import table
 from playground.ui.server import uploads
 from tests.needs import SAMPLES
 
@@ -28,7 +28,7 @@ def private_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYGROUND_MODELS", str(tmp_path / "models"))
     uploads.kept.clear()
     # So that no test begins to fail on the day that a model retires.
-    monkeypatch.setattr(retirement, "today", lambda: date(2026, 12, 1))
+    monkeypatch.setattr(table, "today", lambda: date(2026, 12, 1))
 
 
 @pytest.fixture(scope="session")

@@ -12,11 +12,11 @@ import streamlit as st
 
 from playground.engine import running
 from playground.features.chat.starters import examples
-from playground.features.compare.examples import EXAMPLES
+from playground.features.compare.probes import EXAMPLES
 from playground.features.experiments.experiment import Input
 from playground.features.experiments.runner import running as experiment_running
 from playground.features.experiments.starting import READY_MADE
-from playground.features.lessons.loading import load_course
+from playground.features.lessons.lesson import load_course
 from playground.store import Store
 from playground.ui.experiments.draft import open_draft
 from tests.needs import ROOT, SAMPLES

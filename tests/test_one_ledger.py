@@ -14,11 +14,10 @@ from playground.core.model import Model
 from playground.core.note import Note
 from playground.core.setup import MockSetup, Setup, ToolSetup
 from playground.engine import Access, finish_turn
+from playground.features.chat.growth import table
 from playground.features.chat.report import chat_report
-from playground.features.chat.turn_table import table
 from playground.features.compare.comparison import Comparison
-from playground.features.costs.forecast import Forecast
-from playground.features.costs.forecast_shape import Replayed
+from playground.features.costs.forecast import Forecast, Replayed
 from playground.features.traces.analysis import analyse
 from playground.features.traces.report import trace_report
 from playground.pricing import facts_for

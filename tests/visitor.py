@@ -17,7 +17,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
 from playground.store import Store
-from playground.ui.reconnecting import REDRAW_EVERY
+from playground.ui.shell import REDRAW_EVERY
 
 COOKIE = "playground_visitor"
 

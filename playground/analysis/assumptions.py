@@ -17,9 +17,9 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from playground.core.billing import Usage
+from playground.core.errors import Notice
 from playground.core.message import Message
 from playground.core.model import DEFAULT_MODEL, UNKNOWN_MODEL, Model
-from playground.core.notice import Notice
 from playground.core.settings import Settings
 from playground.core.setup import Setup
 from playground.families import family_of

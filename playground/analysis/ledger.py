@@ -7,7 +7,7 @@ from functools import cached_property
 
 from playground.core.billing import Standing, Usage, total_cost
 from playground.core.call import Call
-from playground.core.notice import Notice
+from playground.core.errors import Notice
 from playground.pricing import ModelFacts
 
 

@@ -18,7 +18,7 @@ from cachetools import cached
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.message import Message
-from playground.text.commands import COMMANDS_IN_A_ROW, ends_with_command
+from playground.text.cues import COMMANDS_IN_A_ROW, ends_with_command
 from playground.text.identifiers import argument_values, copied_values, is_number, long_lines
 
 Key = TypeVar("Key", bound=Hashable)

@@ -23,8 +23,8 @@ from playground.analysis.breakdown import Breakdown, break_down, share_money, sh
 from playground.analysis.ledger import Ledger
 from playground.core.billing import Prices, Rates, Standing, Usage
 from playground.core.call import Call
+from playground.core.errors import Notice
 from playground.core.job import Progress, quietly
-from playground.core.notice import Notice
 from playground.families import family_of
 from playground.pricing import ModelFacts
 from playground.pricing.facts import unpriced_in

@@ -36,17 +36,17 @@ from playground.core.call import Call, Purpose
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
+from playground.core.errors import Notice
 from playground.core.job import Progress, quietly
 from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.note import Note
-from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.core.sources import Source
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes, with_room
 from playground.memory import PRESETS, AssemblyInputs, Policy, assemble, next_note, parse_policy, runs_of
 from playground.pricing import ModelFacts, Stretch, facts_for, role_code
-from playground.pricing.runs import with_prompt
+from playground.pricing.prompt_cache import with_prompt
 from playground.text.framing import frame_passages
 from playground.text.wording import counted
 from playground.tokens import counter_for

@@ -7,8 +7,7 @@ from textwrap import indent
 from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
 from playground.core.note import Note
-from playground.core.parameters import Parameters
-from playground.core.request import Tool
+from playground.core.request import Parameters, Tool
 from playground.core.setup import Setup
 from playground.families import family_of
 from playground.memory import Policy, fact_lines

@@ -4,9 +4,8 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from playground.api.application import Application
-from playground.api.arguments import check_function
-from playground.api.result import Applied, Fate, Json
+from playground.api.application import Application, check_function
+from playground.api.shapes import Applied, Fate, Json
 from playground.core.errors import InputError, PlaygroundError
 from playground.core.model import DEFAULT_MODEL
 from playground.wire import write_messages

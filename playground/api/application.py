@@ -1,5 +1,6 @@
 """One application of a policy: read the arguments, ask for the Notes that are due, and assemble."""
 
+import inspect
 import threading
 import warnings
 from collections import deque
@@ -7,15 +8,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from playground.api import arguments, thinking
-from playground.api.result import Applied, Fate, Json
-from playground.api.shapes import sendable, shape_of
+from playground.api import thinking
+from playground.api.shapes import Applied, Fate, Json, sendable, shape_of
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, ProviderBlock, well_formed
 from playground.core.model import DEFAULT_MODEL, Model, ProtocolName
 from playground.core.note import Note
+from playground.core.request import CACHE_LIFETIMES, Parameters
 from playground.core.setup import Setup
 from playground.core.sources import with_tools_together
 from playground.families import family_of
@@ -31,6 +32,41 @@ from playground.memory import (
 from playground.text.search import EndpointEmbedder
 from playground.tokens import counter_for, shares_as_read
 from playground.wire import unstreamed_body
+
+
+def listed(values: Iterable[Any] | None, name: str) -> list[Any]:
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable | None):
+        raise InputError(f"{name} must be a list, not {type(values).__name__}.")
+    return [] if values is None else list(values)
+
+
+def check_function(name: str, function: object, instead: str = "") -> None:
+    """With `instead`, which says what to do, an async function is refused."""
+    if function is not None and not callable(function):
+        raise InputError(f"{name} must be a function, not {type(function).__name__}.")
+    if instead and inspect.iscoroutinefunction(function):
+        raise InputError(f"{name} must be a plain function, not an async one. {instead}")
+
+
+def check_summary_options(prompt: object, window: object) -> None:
+    if not isinstance(prompt, str | None):
+        raise InputError(f"summary_prompt must be text, not {type(prompt).__name__}.")
+    if window is not None and (not isinstance(window, int) or window < 1):
+        raise InputError("summary_window must be a whole number of tokens, such as 8192.")
+
+
+def indexes(pinned: Iterable[Any], length: int) -> set[int]:
+    chosen = listed(pinned, "pinned")
+    for at in chosen:
+        if isinstance(at, bool) or not isinstance(at, int) or not -length <= at < length:
+            raise InputError(f"pinned holds {at!r}, which is not an index into the {length:,} messages.")
+    return {at % length for at in chosen}
+
+
+def caching(cache: Any) -> Parameters:
+    if not isinstance(cache, bool) and cache not in CACHE_LIFETIMES:
+        raise InputError(f"cache must be True, False or a lifetime: {', '.join(CACHE_LIFETIMES)}.")
+    return Parameters(cache_control=bool(cache), cache_lifetime=None if isinstance(cache, bool) else cache)
 
 
 class Application:
@@ -58,12 +94,12 @@ class Application:
             )
         if messages is None:
             raise InputError("messages must be a list, not None.")
-        arguments.check_function("embed", embed, "Pass a blocking one.")
-        arguments.check_summary_options(summary_prompt, summary_window)
+        check_function("embed", embed, "Pass a blocking one.")
+        check_summary_options(summary_prompt, summary_window)
         self._policy, self._model = parse_policy(policy), Model.parse(model)
-        self._setup = Setup(model=model).with_parameters(arguments.caching(cache))
-        own = arguments.listed(messages, "messages")
-        self._shape = shape = shape_of(own, system, arguments.listed(tools, "tools"), self._model, protocol)
+        self._setup = Setup(model=model).with_parameters(caching(cache))
+        own = listed(messages, "messages")
+        self._shape = shape = shape_of(own, system, listed(tools, "tools"), self._model, protocol)
         blocks = (part for each in shape.messages for part in each.parts if isinstance(part, ProviderBlock))
         counted_as = next(
             (
@@ -75,13 +111,13 @@ class Application:
         )
         if (self._model.provider, counted_as.provider) == ("openai", "openai-responses"):
             self._setup = replace(self._setup, model=str(counted_as))  # Chat Completions cannot carry them.
-        pins = {at for index in arguments.indexes(pinned, len(own)) for at in shape.places[index]}
+        pins = {at for index in indexes(pinned, len(own)) for at in shape.places[index]}
         self._conversation = _continued(
             [replace(each, pinned=True) if at in pins else each for at, each in enumerate(shape.messages)]
         )
-        given = list(map(_checked_note, arguments.listed(notes, "notes")))
+        given = list(map(_checked_note, listed(notes, "notes")))
         self._sent = [each for each in given if each["kind"] == thinking.KIND]
-        self._notes = read_notes(given, arguments.listed(facts, "facts"))
+        self._notes = read_notes(given, listed(facts, "facts"))
         is_claude = family_of(self._model).maker == "anthropic" or bool(shape.signed)
         keeps_notes = notes is not None or self._policy.summarises or self._policy.keeps_facts
         self._notes_requests = is_claude and keeps_notes

@@ -9,12 +9,11 @@ from playground.api.application import Application
 from playground.api.shapes import KEYS
 from playground.core.errors import InputError
 from playground.core.model import Model, ProtocolName
-from playground.core.parameters import CacheLifetime, Parameters
-from playground.core.request import Request
+from playground.core.request import CacheLifetime, Parameters, Request
 from playground.families import family_of
 from playground.memory import Policy
 from playground.text.loose_json import Json
-from playground.transcripts.own_model import own_model
+from playground.transcripts.file_setup import own_model
 from playground.wire import breakpoints
 from playground.wire.anthropic.request import stop_thinking_if_unopened
 from playground.wire.changes import Adjustments

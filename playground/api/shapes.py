@@ -1,14 +1,13 @@
 """The shapes in which programs hold their messages. What is to be sent goes back in the one that came."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any
 
 from playground import wire
-from playground.api.result import Json
 from playground.core.context import Context
 from playground.core.errors import InputError
 from playground.core.extra import Extra
@@ -16,7 +15,45 @@ from playground.core.message import Message
 from playground.core.model import Model, ProtocolName
 from playground.core.request import Request, Tool
 from playground.text.loose_json import first, label
-from playground.wire.state import IMPORTED, has_state, with_stamp, without_state
+from playground.wire.extras import IMPORTED, has_state, with_stamp, without_state
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Fate:
+    """What became of one message."""
+
+    fate: str
+    """`whole`, `retrieved`, `masked`, `summarised` or `dropped`."""
+    why: str
+    """A short phrase for people. Its wording may change."""
+    score: float | None = None
+    """For a retrieved turn, from 0 to 1, where the best match is 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Applied:
+    messages: list[Any]
+    """What to send, in the shape that you passed. A message that is sent as it is, is your own object."""
+    tokens: int
+    """The whole prompt, tool definitions included."""
+    exact: bool
+    """False if `tokens` is an estimate."""
+    by_source: dict[str, int]
+    fates: list[Fate] = field(repr=False)
+    """One for each message that you passed, in order."""
+    notes: list[Json] = field(repr=False)
+    """Summaries and facts, as JSON values. Pass them to the next call, so that they are not made again."""
+    over_budget: str = ""
+    """Says by how much, if what must always be sent is more than the budget."""
+    _write_request: Callable[[], Json] = field(default=dict, repr=False, compare=False)
+
+    @property
+    def request(self) -> Json:
+        """The whole body in the model's own protocol, with the tools and the cache's markers."""
+        return self._write_request()
+
 
 KEYS: dict[ProtocolName, tuple[str, str]] = {
     "openai-chat": ("", "messages"),

@@ -13,7 +13,7 @@ from cachetools import LRUCache
 
 from playground.core.context import Context
 from playground.core.conversation import Conversation
-from playground.memory.compaction import REPLACED
+from playground.memory.pairing import REPLACED
 from playground.text.loose_json import Json
 
 KIND = "sent"

@@ -18,10 +18,9 @@ from playground.cli.output import note, warn
 from playground.core.call import Step
 from playground.core.context import Context
 from playground.core.conversation import Conversation
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.model import Model
-from playground.core.notice import Notice
-from playground.core.parameters import PARAMETER_NAMES
+from playground.core.request import PARAMETER_NAMES
 from playground.core.setup import CustomTool, GuardSetup, Setup, ToolSetup
 
 if TYPE_CHECKING:
@@ -91,8 +90,7 @@ def access_for(live: bool, base_url: str | None) -> "Access":
 
 def download(model: Model) -> None:
     """Asks first, if there is a terminal to ask in. A script that names the model has chosen it."""
-    from playground.local.download import Download
-    from playground.local.files import BUILT_IN, DOWNLOAD_MB, missing_runtime, models_folder
+    from playground.local.files import BUILT_IN, DOWNLOAD_MB, Download, missing_runtime, models_folder
 
     if reason := missing_runtime():
         raise InputError(reason)

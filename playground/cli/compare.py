@@ -81,8 +81,7 @@ def compare(
     """Replay a transcript under memory policies and other changes, and rank what each would save."""
     from playground.analysis.assumptions import Assumptions
     from playground.analysis.replay import FULL, Replayer
-    from playground.features.compare.advice import worth_showing
-    from playground.features.compare.cautions import cautions, warnings
+    from playground.features.compare.advice import cautions, warnings, worth_showing
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.goal import Goal
     from playground.features.compare.suggesting import suggest_probes
@@ -223,7 +222,7 @@ def _run_live(
 
 
 def _row(outcome: "Outcome", per_day: int | None, run: "ProbeJob | None") -> dict[str, object]:
-    from playground.features.compare.tables import summary_row, worst_rows
+    from playground.features.compare.report import summary_row, worst_rows
 
     row = summary_row(outcome, _USUAL_VOLUME if per_day is None else per_day) | {"worst": worst_rows(outcome)}
     if run and outcome.policy and outcome.policy in run.policies:

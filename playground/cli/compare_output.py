@@ -103,8 +103,7 @@ def print_plan(plan: "SavingsPlan", per_day: int | None) -> None:
 def print_table(
     comparison: "Comparison", outcomes: "Sequence[Outcome]", tried: int, run: "ProbeJob | None"
 ) -> None:
-    from playground.features.compare.advice import percent
-    from playground.features.compare.cautions import SENT_NOT_SOLVED
+    from playground.features.compare.advice import SENT_NOT_SOLVED, percent
 
     rows = [
         (

@@ -44,7 +44,7 @@ def experiment(
     as_json: JsonOption = False,
 ) -> None:
     """Run an experiment's variants on its inputs. Status 1 if an expectation fails."""
-    from playground.features.experiments.cautions import cautions
+    from playground.features.experiments.checking import cautions
     from playground.features.experiments.estimate import estimate
     from playground.features.experiments.file import read_experiment
     from playground.features.experiments.report import report as experiment_report

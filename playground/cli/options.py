@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from playground.core.model import DEFAULT_MODEL
-from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, Parameters
 from playground.core.ranges import range_of
+from playground.core.request import CACHE_LIFETIMES, EFFORTS, Parameters
 from playground.core.settings import Settings
 
 

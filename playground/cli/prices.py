@@ -18,7 +18,7 @@ def prices(
     as_json: JsonOption = False,
 ) -> None:
     """Say how old the price list is, or update it."""
-    from playground.families.retirement import today
+    from playground.families.table import today
     from playground.pricing import price_data, update_prices
 
     if url and not update:

@@ -67,12 +67,10 @@ def record(
     status. With no command, prints those URLs and serves until Ctrl-C. Unless --live is given, the mock
     answers and the program gets placeholders for its model keys.
     """
-    from playground.recording.folder import name_for
-    from playground.recording.proxy import Proxy
+    from playground.recording.file import name_for
+    from playground.recording.proxy import Proxy, listen, serving, url_of
     from playground.recording.recorder import Recorder
-    from playground.recording.routes import mock_routes, routes_for, variables_for
-    from playground.recording.server import listen, serving, url_of
-    from playground.recording.upstream import client_for
+    from playground.recording.routes import client_for, mock_routes, routes_for, variables_for
 
     rewrite = None
     if policy is not None or cache_control or cache_lifetime:

@@ -60,8 +60,7 @@ def _of_calls(file: "Source", number: int | None, model: str | None, progress: "
 
 def _of_policies(file: "Source", number: int | None, model: str | None, progress: "Progress") -> "Report":
     from playground.analysis.replay import Replayer
-    from playground.features.compare.advice import worth_showing
-    from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
+    from playground.features.compare.advice import SENT_NOT_SOLVED, cautions, warnings, worth_showing
     from playground.features.compare.comparison import Comparison
     from playground.features.compare.goal import Goal
     from playground.features.compare.report import compare_report

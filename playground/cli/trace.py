@@ -63,9 +63,8 @@ def trace(
 ) -> None:
     """Show what an app's recorded calls cost, where the money went, and what to fix."""
     from playground.analysis.assumptions import Assumptions
-    from playground.features.traces.analysis import analyse
+    from playground.features.traces.analysis import PIECED_TOGETHER, analyse, body_of
     from playground.features.traces.findings import findings_in
-    from playground.features.traces.payload import PIECED_TOGETHER, body_of
     from playground.features.traces.search import search as search_calls
     from playground.features.traces.totals import MOST_BROKEN_DOWN, files_since, totals_of
     from playground.transcripts import read_files
@@ -235,7 +234,7 @@ def _as_json(analysis: "Analysis", findings: "Sequence[Finding]") -> dict[str, o
 
 def _print_report(analysis: "Analysis", findings: "Sequence[Finding]") -> None:
     from playground.features.traces.findings import nothing_found
-    from playground.features.traces.wording import headline, share, token_line
+    from playground.features.traces.report import headline, share, token_line
 
     say(f"{headline(analysis)}\n{token_line(analysis)}\n")
     for finding in findings:

@@ -9,13 +9,11 @@ from playground.core.billing import Prices, Standing, Usage
 from playground.core.context import Source
 from playground.core.conversation import Conversation
 from playground.core.document import Passage
-from playground.core.errors import Fault
+from playground.core.errors import Fault, Notice
 from playground.core.events import ReplyToken, StopReason
 from playground.core.message import Message, new_id
 from playground.core.model import Model, ProtocolName
-from playground.core.notice import Notice
-from playground.core.parameters import Parameters
-from playground.core.request import Tool
+from playground.core.request import Parameters, Tool
 
 Purpose = Literal["reply", "summary", "facts", "judge", "probe", "embedding", "completion"]
 Outcome = Literal["running", "complete", "stopped", "failed", "interrupted"]

@@ -7,10 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from playground.core.conversation import Conversation
-from playground.core.errors import overflow_message
+from playground.core.errors import Notice, overflow_message
 from playground.core.message import Message
 from playground.core.note import Note, NoteKind
-from playground.core.notice import Notice
 from playground.core.request import Tool
 from playground.core.sources import SOURCES as SOURCES
 from playground.core.sources import Source as Source

@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from playground.core.errors import Notice
 from playground.core.message import Message
-from playground.core.notice import Notice
-from playground.core.parameters import Parameters
-from playground.core.request import Tool
+from playground.core.request import Parameters, Tool
 from playground.core.sources import Source
 
 

@@ -1,5 +1,6 @@
-"""Every failure that a user can meet. Each message says what happened and what to do."""
+"""What users are told: errors, which say what happened and what to do, and Notices beside a result."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 Fault = Literal["key", "model", "overflow", "rate", "quota", "network", "timeout", "cut", "server", "request"]
@@ -49,3 +50,25 @@ def overflow_message(tokens: int | None = None, window: int | None = None, reser
 def missing_extra(what: str, extra: str) -> str:
     """The one wording for an optional part that is not installed."""
     return f'{what} needs the {extra} extra. In the project\'s folder, run: pip install ".[{extra}]"'
+
+
+NoticeKind = Literal["note", "routine", "change", "refusal", "routed", "estimate", "uncounted", "skipped"]
+"""
+- `routine` describes a protocol's usual shape, and `change` what was altered or left out to fit.
+- `refusal` is why the provider will not take the request, and `routed` is why another model got it.
+- `estimate` is something that had to be assumed, and `uncounted` makes tokens and costs lower bounds.
+- `skipped` is a part of a file that was left out.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    text: str
+    kind: NoticeKind = "note"
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def about_costs(self) -> str:
+        return f"{self.text} Tokens and costs are lower bounds." if self.kind == "uncounted" else self.text

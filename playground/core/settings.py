@@ -1,8 +1,10 @@
-"""Settings: the choices that hold for a whole workspace. Keys are never among them."""
+"""Settings: the choices that hold for a whole workspace, and its data folder. No key is among them."""
 
+import os
 import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated
 
 from playground.core.billing import CacheRules, Rates
@@ -71,3 +73,12 @@ class Loan:
     per_visitor: Decimal | None = None
     overall: Decimal | None = None
     calls_per_minute: int | None = None
+
+
+def data_folder() -> Path:
+    """PLAYGROUND_HOME, or else the system's usual place for a user's data."""
+    if home := os.environ.get("PLAYGROUND_HOME", "").strip():
+        return Path(home).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("context-playground", appauthor=False)

@@ -10,9 +10,8 @@ from typing import Annotated, Literal
 
 from playground.core.message import Message, Role
 from playground.core.model import DEFAULT_MODEL, Model
-from playground.core.parameters import DEFAULT_REPLY_LIMIT, PARAMETER_NAMES, Parameters
 from playground.core.ranges import MOST_TOKENS, Range
-from playground.core.request import Request, Tool
+from playground.core.request import DEFAULT_REPLY_LIMIT, PARAMETER_NAMES, Parameters, Request, Tool
 
 GuardAction = Literal["flag", "redact", "block"]
 MockFault = Literal["none", "key", "rate", "server", "timeout", "cut", "stream-error", "no-usage", "truncate"]

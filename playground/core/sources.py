@@ -1,7 +1,7 @@
-"""Sources: the kinds of thing that a request's tokens are spent on."""
+"""Sources: the kinds of thing that a request's tokens are spent on, and the one colour of each."""
 
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from playground.core.message import Message
 
@@ -50,3 +50,27 @@ def with_tools_together(by_source: Mapping[Source, int]) -> dict[Source, int]:
     for source, tokens in by_source.items():
         together["tools" if source in TOOL_SOURCES else source] += tokens
     return together
+
+
+SOURCE_COLOURS: dict[Any, str] = {
+    "system": "#8a6fd1",
+    "tools": "#d55e00",
+    "tool definitions": "#9c4a1a",
+    "tool calls": "#f2a07b",
+    "tool results": "#d55e00",
+    "parameters": "#b8a9e8",
+    "reasoning": "#6f7d8c",
+    "media": "#a3b018",
+    "summary": "#cc79a7",
+    "facts": "#56b4e9",
+    "documents": "#e69f00",
+    "history": "#3573b9",
+    "new message": "#1aa67d",
+    "user messages": "#1aa67d",
+    "replies": "#3573b9",
+    "not in the log": "#b9bfc8",
+}
+
+NEUTRAL = "#8892a0"
+ALERT = "#d9453d"
+POLICY_COLOURS = ("#1aa67d", "#5b93d6", "#e8772e", "#e6a700", "#cc79a7", "#a08ae0", "#7fd0ee", "#b39572")

@@ -5,13 +5,18 @@ from playground.engine.calls import warm
 from playground.engine.completions import COMPLETION_TOKENS, complete, local_address, server_at
 from playground.engine.fingerprint import prefix_break, repeats, resent_tokens, trail_of
 from playground.engine.guarding import guards_on, new_input, rule_on
-from playground.engine.inputs import inputs_for, passages_for
-from playground.engine.notes import make_notes
+from playground.engine.inputs import (
+    Reasoning,
+    as_sendable,
+    inputs_for,
+    passages_for,
+    reasoning_of,
+    sendable_notes,
+    with_room,
+)
 from playground.engine.preview import Preview, preview
-from playground.engine.reasoning import Reasoning, reasoning_of, with_room
-from playground.engine.redaction import as_sendable, sendable_notes
 from playground.engine.sending import Step, TurnJob, running, start, start_again
-from playground.engine.side_calls import ask, ask_judge
+from playground.engine.side_calls import ask, ask_judge, make_notes
 from playground.engine.turn import TurnEvent, calls_of, finish_turn, run_turn
 
 __all__ = [

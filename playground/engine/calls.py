@@ -11,7 +11,7 @@ from decimal import Decimal
 from playground.core.billing import Usage, total_cost
 from playground.core.call import Call, Purpose
 from playground.core.context import Source
-from playground.core.errors import InputError, PlaygroundError, ProviderError
+from playground.core.errors import InputError, Notice, PlaygroundError, ProviderError
 from playground.core.events import (
     Finished,
     Queued,
@@ -22,7 +22,6 @@ from playground.core.events import (
     UsageSeen,
 )
 from playground.core.message import Message, ProviderState
-from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.core.settings import Settings
 from playground.engine.access import Access, Target
@@ -209,7 +208,7 @@ def _mock(chat: Chat, access: Access, outgoing: Outgoing) -> Endpoint:
 
 def warm(access: Access, workspace: Workspace, calls: Sequence[Call], as_of: float) -> None:
     """Fills the mock's prompt cache as these calls had left it at the time `as_of`."""
-    from playground.mock.caching import cache_use
+    from playground.mock.state import cache_use
 
     for call in calls[-_CALLS_REPLAYED:]:
         rules, age = facts_for(call.model, workspace.settings()).cache, max(0, as_of - call.at)

@@ -5,16 +5,15 @@ from collections.abc import Generator
 from dataclasses import replace
 
 from playground.core.call import Call
-from playground.core.errors import Unsendable
+from playground.core.errors import Notice, Unsendable
 from playground.core.message import Message
-from playground.core.notice import Notice
 from playground.core.request import Request
 from playground.engine.access import Access
 from playground.engine.calls import CallEvent, Outgoing, new_call, send
 from playground.engine.fingerprint import continuing, prefix_break, resent_tokens, trail_of
 from playground.engine.guarding import holds_stream
+from playground.engine.inputs import is_redacting
 from playground.engine.preview import TEMPLATE_ADDS_SYSTEM, Preview
-from playground.engine.redaction import is_redacting
 from playground.guards import redact_message
 from playground.memory import assemble, parse_policy
 from playground.store import Chat

@@ -8,17 +8,17 @@ from typing import TypeVar
 
 from playground.core.call import Call, Purpose
 from playground.core.context import Source
-from playground.core.errors import ProviderError
+from playground.core.errors import Notice, ProviderError
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.notice import Notice
 from playground.core.setup import Setup
 from playground.engine.access import Access
 from playground.engine.calls import Outgoing, new_call, send
-from playground.engine.reasoning import has_reasoned, room_needed
-from playground.engine.redaction import is_redacting
+from playground.engine.inputs import has_reasoned, is_redacting, room_needed
+from playground.engine.preview import Preview, prepare
 from playground.families import family_of
 from playground.guards import judge, redact_message
+from playground.memory import next_note
 from playground.store import Chat
 from playground.tokens import correction, count_request, counter_for
 from playground.wire import USUAL_REASONING, encode
@@ -126,3 +126,41 @@ def drain(events: Generator[object, None, Result]) -> Result:
         except StopIteration as end:
             result: Result = end.value
             return result
+
+
+def make_notes(chat: Chat, access: Access) -> Preview:
+    """Makes every Note that the next request awaits, and returns that request."""
+    while True:
+        preview = prepare(chat, access, may_spend=True)
+        if not make_next_note(chat, access, preview, "", threading.Event()):
+            return preview
+
+
+def make_next_note(
+    chat: Chat,
+    access: Access,
+    preview: Preview,
+    turn_id: str,
+    cancel: threading.Event,
+    on_call: Callable[[Call], None] = lambda call: None,
+) -> bool:
+    """False if the request awaits no Note. Each is saved as it is made, so a retry carries on from there."""
+    job = next_note(preview.context.conversation, preview.policy, preview.inputs)
+    if job is None:
+        return False
+    call = ask(
+        chat,
+        access,
+        job.messages,
+        job.kind,
+        model=chat.setup.summary_model,
+        reply_limit=job.reply_limit,
+        turn_id=turn_id,
+        cancel=cancel,
+        on_call=on_call,
+    )
+    if call.outcome == "complete":
+        chat.save_note(
+            job.note(call.reply.text if call.reply else "", by_mock=not call.live, call_id=call.id)
+        )
+    return True

@@ -18,9 +18,9 @@ from playground.engine.access import Access
 from playground.engine.calls import CallEvent
 from playground.engine.guarding import Ruling, Stopped, guards_on, holds_stream, new_input, rule_on
 from playground.engine.inputs import search_documents
-from playground.engine.notes import make_next_note
 from playground.engine.preview import Preview, prepare
 from playground.engine.reply import call_for_reply
+from playground.engine.side_calls import make_next_note
 from playground.engine.toolset import Toolset
 from playground.store import Chat
 from playground.text.framing import unframe

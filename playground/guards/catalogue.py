@@ -9,12 +9,11 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.setup import GuardAction, GuardSetup
 from playground.guards import judge, phrases
-from playground.guards.leak import prompt_leak
+from playground.guards.judge import REMOVED, Verdict
+from playground.guards.phrases import prompt_leak
 from playground.guards.topic import off_topic
-from playground.guards.verdict import REMOVED, Verdict
 from playground.text.patterns import check_schema, matches, schema_problem
-from playground.text.personal_data import KINDS
-from playground.text.redaction import redact
+from playground.text.personal_data import KINDS, redact
 
 Ask = Callable[[tuple[Message, ...]], str]
 

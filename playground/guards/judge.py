@@ -1,11 +1,24 @@
-"""Asking a model for a verdict, and reading its answer."""
+"""A Verdict: what a guard says of a text. And asking a model for one."""
 
 import json
 import re
+from dataclasses import dataclass
 
 from playground.core.message import Message
 from playground.text.framing import frame
 from playground.text.loose_json import json_object, lower_keys
+
+REMOVED = "[removed]"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    hit: bool
+    why: str
+    """Never quotes personal data."""
+    redacted: str
+    """The text without what was found; the text itself if nothing was."""
+
 
 REPLY_LIMIT = 400
 SCHEMA = json.dumps(

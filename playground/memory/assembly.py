@@ -12,10 +12,10 @@ says which call would make it, and the caller decides whether to pay for it.
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.memory import joining
-from playground.memory.compaction import after_compaction, with_replaced
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.jobs import NoteJob, job_for
 from playground.memory.layout import lay_out
+from playground.memory.pairing import after_compaction, with_replaced
 from playground.memory.plan import Plan
 from playground.memory.policy import Policy
 from playground.memory.stages import keep_recent, pin, retrieve, summarise

@@ -17,9 +17,8 @@ from playground.core.message import Message, ToolCall
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.plan import Plan
 from playground.memory.policy import Policy
-from playground.memory.shortening import Placeholders, capped, is_source
-from playground.memory.stand_ins import Edition, Twin, twin_of
-from playground.text.commands import COMMANDS_IN_A_ROW, ends_with_command
+from playground.memory.stand_ins import Edition, Placeholders, Twin, capped, is_source, twin_of
+from playground.text.cues import COMMANDS_IN_A_ROW, ends_with_command
 from playground.text.identifiers import argument_values, long_lines
 
 OUTPUT_LIFE, SOURCE_LIFE, USUAL_TOKENS = 3, 18, 500

@@ -8,8 +8,7 @@ from playground.memory.clearing import cleared
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.plan import Plan
 from playground.memory.policy import Policy
-from playground.memory.shortening import capped
-from playground.memory.stand_ins import Edition, Mix, Twin, twin_of
+from playground.memory.stand_ins import Edition, Mix, Twin, capped, twin_of
 from playground.memory.totals import within
 
 KEPT_IN_A_TURN = 3

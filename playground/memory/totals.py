@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from playground.core.context import Source, Span
 from playground.core.conversation import Conversation
+from playground.core.errors import Notice
 from playground.core.message import Message
-from playground.core.notice import Notice
 from playground.core.sources import TOOL_SOURCES, source_of
 from playground.memory.inputs import AssemblyInputs
 from playground.memory.pairing import faults, goes_on, opens_a_group

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from playground.mock.evidence import distinct
+from playground.mock.answers import distinct
 from playground.mock.reading import Quotable, Sentence, note_sentences, sentences_of
 from playground.mock.text import pattern
 from playground.mock.wording import Wording

@@ -7,14 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from playground.core.message import Message
-from playground.mock.text import pattern, pieces, remembered
-from playground.mock.topics import asked_about, told_of
+from playground.mock.text import asked_about, pattern, pieces, remembered, told_of
 from playground.mock.wording import OWN_WORDS
-from playground.text.corrections import is_correction
+from playground.text.cues import is_correction, question_in
 from playground.text.framing import unframe, unquote
 from playground.text.injection import OVERRIDES, find_injections
 from playground.text.instructions import find_instructions
-from playground.text.questions import question_in
 from playground.text.requirements import Requirement
 from playground.text.sentences import is_question
 

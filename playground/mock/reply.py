@@ -14,8 +14,7 @@ from playground.mock.notes import write_note
 from playground.mock.reading import Quotable
 from playground.mock.scene import Draft, Scene
 from playground.mock.structured import in_shape
-from playground.mock.text import longest_prefix, pattern, pieces
-from playground.mock.topics import asked_about, told_of
+from playground.mock.text import asked_about, longest_prefix, pattern, pieces, told_of
 from playground.text.framing import unframe
 from playground.text.words import HAN, count_words
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -12,18 +12,65 @@ import httpx
 
 from playground import wire
 from playground.core.billing import CacheRules, Usage
-from playground.core.errors import InputError
+from playground.core.errors import Fault, InputError
 from playground.core.events import StopReason
 from playground.core.message import Message, Text, ToolCall
 from playground.core.model import Model, ProtocolName
 from playground.core.request import Request
 from playground.core.setup import MockSetup
-from playground.mock.caching import cache_use
-from playground.mock.refusals import Refusal, check_fit, check_messages
 from playground.mock.reply import respond
-from playground.mock.state import MockState
+from playground.mock.state import MockState, cache_use
 from playground.mock.text import longest_prefix
 from playground.tokens import count_request, counter_for
+
+
+class Refusal(Exception):
+    """Becomes the protocol's own error body."""
+
+    def __init__(
+        self,
+        fault: Fault,
+        message: str,
+        tokens: int | None = None,
+        window: int | None = None,
+        reserve: int = 0,
+    ) -> None:
+        super().__init__(message)
+        self.fault, self.tokens, self.window, self.reserve = fault, tokens, window, reserve
+
+
+def check_fit(tokens: int, reserve: int, window: int | None) -> None:
+    if window is not None and tokens + reserve > window:
+        raise Refusal("overflow", "The request does not fit the window.", tokens, window, reserve)
+
+
+def check_messages(messages: Sequence[Message]) -> None:
+    """There must be a message, and each tool call must be followed at once by its result."""
+    if not messages:
+        raise Refusal("request", "The request has no messages. Add at least one.")
+    waiting: list[str] = []
+    caller = 0
+    for number, message in enumerate(messages, 1):
+        if message.role == "tool":
+            result = message.tool_result
+            if result is None or result.call_id not in waiting:
+                raise Refusal(
+                    "request",
+                    f"Message {number} is a tool result that answers no tool call. "
+                    "Put it right after the assistant message that made the call, or remove it.",
+                )
+            waiting.remove(result.call_id)
+        elif waiting:
+            break
+        elif message.tool_calls:
+            waiting, caller = [call.id for call in message.tool_calls], number
+    if waiting:
+        raise Refusal(
+            "request",
+            f"Message {caller} makes a tool call that has no result. "
+            "Put the result right after it, or remove the call.",
+        )
+
 
 RETRY_AFTER_MS = 400
 _WORD = re.compile(r"\s*(?:[\u3000-\u9fff]{1,2}|[^\s\u3000-\u9fff]+)|\s+")

@@ -1,18 +1,113 @@
-"""Chooses tool calls by matching the user's words to the offered definitions."""
+"""Chooses tool calls and fills their arguments, by matching the user's words to the offered definitions."""
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from playground.core.message import ToolCall
 from playground.core.request import Tool
-from playground.mock.arguments import MAX_PARALLEL_CALLS, expressions, fill, properties, words_of
 from playground.mock.reading import Sentence
 from playground.mock.scene import Scene
 from playground.mock.structured import in_shape
-from playground.mock.text import pattern
-from playground.mock.topics import asked_about, stems, told_of
+from playground.mock.text import asked_about, pattern, stems, told_of
+from playground.text.words import HAN
+
+MAX_PARALLEL_CALLS = 8
+_TIME = (
+    r"\b\d{4}-\d\d-\d\d\b|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d\d?:\d\d\b|\b(?:right )?now\b"
+    r"|\b(?:(?:this|next) \w+|\w+day|tomorrow|tonight)\b|[今明后][天晚]|[这下]?周[末一二三四五六日]|现在"
+)
+_BY_NAME = {
+    pattern(r"currenc"): re.compile(r"\b[A-Z]{3}\b"),
+    pattern(r"e-?mail|^to$"): pattern(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    pattern(r"\b(?:date|day|time|when|deadline)\b"): pattern(_TIME),
+    pattern(r"\b(?:id|number|code|sku|reference|ticket)\b|号"): pattern(r"\b(?:[a-z]+-?)?\d[\w-]*"),
+}
+_PLACE = pattern(r"\b(?:city|location|place|town|country|destination|origin|region|airport)\b|城市|地点")
+_SUM = pattern(r"\b(?:expression|formula|equation|arithmetic|math|expr)\b")
+_FREE = pattern(r"\b(?:query|question|text|message|q|search|keywords?|prompt|input|content|body|note)\b")
+_NAME = re.compile(r"(?<= )(?!I\b|Celsius|Fahrenheit)[A-ZÀ-Þ]\w+(?: (?:d[aeo] )?[A-ZÀ-Þ]\w+)*")
+_QUOTED = re.compile(r"""(?<!\S)["“'](.+?)["”'](?!\w)""")
+_CHINESE_PLACES = re.compile(
+    rf"(?:.*(?:查一?下|查|看|问|我|知道)|那么?)?([{HAN}、]{{2,30}}?)(?:会不会|的|天气|气温|下[雨雪]|呢)"
+)
+_EXPRESSION = pattern(r"(?:sqrt|% of|[\d.,()+*/^% -])+")
+_OPERATION = pattern(r"[\d)] ?(?:[+*/^]|\*\*|% of| - ) ?[-\d(s]|sqrt\(")
+
+
+def expressions(text: str) -> list[str]:
+    """The sums that are written in digits and signs, such as "(2 + 3) * 4"."""
+    return [piece.strip(" ,.") for piece in _EXPRESSION.findall(text) if _OPERATION.search(piece)]
+
+
+def words_of(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower()
+
+
+def properties(tool: Tool) -> tuple[dict[str, Mapping[str, Any]], list[str]]:
+    """Each argument's schema, and the names of those that are required."""
+    schema = tool.schema if isinstance(tool.schema, dict) else {}
+    found, required = schema.get("properties"), schema.get("required")
+    found = {n: s if isinstance(s, dict) else {} for n, s in found.items()} if isinstance(found, dict) else {}
+    return found, [name for name in found if isinstance(required, list) and name in required]
+
+
+def fill(tool: Tool, text: str) -> tuple[list[dict[str, Any]], list[str]]:
+    """The arguments for each call that the text asks for, and the required ones that it doesn't give."""
+    schemas, required = properties(tool)
+    offers = {name: candidates(name, schema, text, name in required) for name, schema in schemas.items()}
+    chosen: dict[str, Any] = {}
+    for name in sorted(offers, key=lambda name: name not in required):
+        if unused := [each for each in offers[name] if isinstance(each, bool) or each not in chosen.values()]:
+            chosen[name] = unused[0]
+    calls = [chosen]
+    if len(main := required or list(chosen)) == 1 and chosen.keys() >= set(main):
+        others = [value for value in offers[main[0]] if value not in chosen.values()]
+        calls += [chosen | {main[0]: value} for value in others[: MAX_PARALLEL_CALLS - 1]]
+    return calls, [name for name in required if name not in chosen]
+
+
+def candidates(name: str, schema: Mapping[str, Any], text: str, required: bool) -> list[Any]:
+    """What in the text could be this argument."""
+    words, kind = words_of(name), schema.get("type", "string")
+    kind = str(next(iter(kind), "string") if isinstance(kind, list) else kind).lower()
+    if isinstance(options := schema.get("enum"), list):
+        return [option for option in options if re.search(rf"(?ai)\b{re.escape(str(option))}s?\b", text)]
+    if kind == "array":
+        items = items if isinstance(items := schema.get("items"), dict) else {}
+        listed = candidates(re.sub("ies$", "y", name).removesuffix("s"), items, text, required)
+        return [listed] if listed else []
+    if kind == "boolean":
+        is_named = words in text.lower()
+        return [is_named] if is_named or required else []
+    if kind in ("number", "integer"):
+        digits = re.findall(r"\d{1,15}(?:\.\d+)?", re.sub(f"(?i){_TIME}|,", "", text))
+        return [int(n) if n == int(n) or kind == "integer" else n for n in map(float, digits)]
+    if kind == "object":
+        return [{}] if required else []
+    for about in (words, str(schema.get("description", ""))[:200]):
+        if _SUM.search(about):
+            return expressions(text)
+        if _PLACE.search(about):
+            return _places(text)
+        if value := next((value for sign, value in _BY_NAME.items() if sign.search(about)), None):
+            return value.findall(text)
+        if _FREE.search(about):
+            return _QUOTED.findall(text) or ([text] if required else [])
+    if not required:
+        return []
+    return _QUOTED.findall(text) or _NAME.findall(text) or text.split()[1:][-1:]
+
+
+def _places(text: str) -> list[str]:
+    """The capitalised names or, with no capitals to go by, what follows "in"."""
+    text = pattern(_TIME).sub("", text)
+    if found := _CHINESE_PLACES.match(text):
+        return re.split("[和与跟、]", found[1])
+    listed = re.split(r",| and ", text.partition(" in ")[2])
+    return _NAME.findall(text) or [place.strip().title() for place in listed if place.strip()]
+
 
 _ANY_TOOL = stems(
     "get look lookup fetch find check return given tool list information data retrieve user search"

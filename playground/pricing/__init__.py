@@ -1,10 +1,8 @@
 """Prices, windows and prompt caches. An unknown price is None, never zero."""
 
 from playground.pricing.facts import FAVOURITES, OWN_PRICES, ModelFacts, cache_prices, facts_for, unpriced_in
-from playground.pricing.price_list import catalogue, coming_change, is_listed
-from playground.pricing.price_source import price_data, update_prices
-from playground.pricing.prompt_cache import CacheUse, PromptCache
-from playground.pricing.runs import Stretch, our_breakpoints, role_code
+from playground.pricing.price_list import catalogue, coming_change, is_listed, price_data, update_prices
+from playground.pricing.prompt_cache import CacheUse, PromptCache, Stretch, our_breakpoints, role_code
 
 __all__ = [
     "FAVOURITES",

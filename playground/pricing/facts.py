@@ -7,12 +7,11 @@ from decimal import Decimal
 from functools import lru_cache
 
 from playground.core.billing import CacheRules, Prices, Rates, Usage
+from playground.core.errors import Notice
 from playground.core.model import LOCAL_WINDOW, Model
-from playground.core.notice import Notice
 from playground.core.settings import Override, Settings
 from playground.families import family_of
-from playground.pricing.price_list import list_prices, list_window, tier_of
-from playground.pricing.price_source import SELLERS, PriceData, price_data
+from playground.pricing.price_list import SELLERS, PriceData, list_prices, list_window, price_data, tier_of
 
 OWN_PRICES = "your own prices"
 _FREE = Prices(Rates(Decimal(0), Decimal(0)), source="it runs on this computer")

@@ -3,6 +3,6 @@
 The proxy's own modules are imported by the command that runs it, so that a page does not load them.
 """
 
-from playground.recording.folder import delete_recordings, recordings
+from playground.recording.file import delete_recordings, recordings
 
 __all__ = ["delete_recordings", "recordings"]

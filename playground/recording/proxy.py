@@ -1,23 +1,25 @@
 """The proxy: passes each request and its reply through as they come, and keeps a copy of every chat call."""
 
 import re
+import socket
+import threading
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import aclosing, contextmanager, suppress
 from typing import Protocol
 
 import anyio
 import anyio.to_thread
 import httpx
+import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from playground import wire
 from playground.core.errors import InputError
 from playground.core.model import PROVIDERS, ProtocolName
-from playground.recording.capture import Body, Capture
-from playground.recording.recorder import Recorder
+from playground.recording.recorder import Body, Capture, Recorder
 from playground.recording.routes import Route
 from playground.text.secrets import mask_secrets
 
@@ -203,3 +205,45 @@ async def _refuse(request: Request, send: Send, status: int, message: str) -> No
     protocol = wire.protocol_at(request.scope["path"]) or "openai-chat"
     _, body = wire.error_body(protocol, "server" if status >= 500 else "request", message)
     await Response(body, status, media_type="application/json")(request.scope, request.receive, send)
+
+
+def listen(port: int = 0) -> socket.socket:
+    """Port 0 is any that is free. Connections wait here until `serving` takes them."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError:
+        raise InputError(
+            f"Port {port} is taken or not allowed. Choose another, or leave --port out."
+        ) from None
+    # Connections inherit this. Without it, the first piece of each reply would be held back for 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+@contextmanager
+def serving(app: ASGIApp, listener: socket.socket) -> Iterator[None]:
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="critical",  # Its log would show addresses, and Gemini's can hold the key.
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        date_header=False,
+        timeout_keep_alive=3600,  # Longer than any client's, so that we never close under a new request.
+        timeout_graceful_shutdown=1,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="playground-proxy", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()

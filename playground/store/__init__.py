@@ -1,6 +1,6 @@
 """Keeps conversations, Calls, spend and settings, in SQLite or PostgreSQL, apart for each workspace."""
 
-from playground.core.data_folder import data_folder
+from playground.core.settings import data_folder
 from playground.store.chat import Removal, check_unchanged, kept_in
 from playground.store.copies import VERSIONS
 from playground.store.export import Exported, is_export, read_export

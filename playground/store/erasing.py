@@ -11,15 +11,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from playground.core.call import Call, Step, Turn
+from playground.core.errors import Notice
 from playground.core.message import Message
-from playground.core.notice import Notice
 from playground.store import chunks, copies, media, schema
 from playground.store.chat import FORK, title_from
 from playground.store.deleted_text import MARK, DeletedText
 from playground.store.export import Exported
 from playground.store.schema import entries, messages, records, scoped
 from playground.store.transaction import Transaction
-from playground.text.redaction import redact
+from playground.text.personal_data import redact
 
 ERASED = f"Deleted text was taken out of this call, and {MARK} stands where the request had it."
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from playground.core.errors import InputError
-from playground.store import copies, erasing, lookalikes, media, transfer, versions
+from playground.store import copies, erasing, media, transfer, versions
 from playground.store.backend import Backend
 from playground.store.chat import Removal
 from playground.store.export import Exported
@@ -21,7 +21,7 @@ def erase_deleted(store: Backend, handle: ChatHandle) -> Removal:
         named = []
         if erasure.has_work:
             named = copies.of(connection, workspace, handle.id)
-            named += lookalikes.unnamed(connection, workspace, said)
+            named += copies.unnamed(connection, workspace, said)
         hidden = set(copies.hidden_in(named)) - {handle.id}
         for id in hidden:
             if its := transaction.joined_by(id):
@@ -33,8 +33,8 @@ def erase_deleted(store: Backend, handle: ChatHandle) -> Removal:
             data = copies.wrap(copy.of, erasure.from_record(copy.kind, copy.value))
             connection.execute(records.update().where(copies.row_of(workspace, copy)).values(data=data))
         erasing.erase(transaction, before, erasure.after)
-        revoked = lookalikes.revoke_links(connection, workspace, handle.id, said)
-        also_in = lookalikes.titles(connection, workspace, handle.id, before.deleted)
+        revoked = copies.revoke_links(connection, workspace, handle.id, said)
+        also_in = copies.titles(connection, workspace, handle.id, before.deleted)
     for id in hidden:
         store.open(workspace, id)
     return Removal(revoked, also_in, store.database.scrub(however_long=True))
@@ -49,16 +49,14 @@ def _at_rest(transaction: Transaction) -> Exported:
 def delete(store: Backend, workspace: str, id: str) -> Removal | None:
     with store.database.write() as connection:
         said = versions.load_readable(connection, {"w": workspace, "c": id})
-        revoked = lookalikes.revoke_links(connection, workspace, id, said)
+        revoked = copies.revoke_links(connection, workspace, id, said)
         # What a fork still has may as well have come from the fork, and goes when that does.
-        unnamed = lookalikes.unnamed(
-            connection, workspace, said, lookalikes.shared_ids(connection, workspace, id)
-        )
+        unnamed = copies.unnamed(connection, workspace, said, copies.shared_ids(connection, workspace, id))
         for copy in unnamed:
             connection.execute(records.delete().where(copies.row_of(workspace, copy)))
         ids = [id, *copies.hidden_in(unnamed)]
         gone = _delete(connection, (conversations.c.workspace == workspace) & conversations.c.id.in_(ids))
-        also_in = lookalikes.titles(connection, workspace, id, [one for one in said if one.role == "user"])
+        also_in = copies.titles(connection, workspace, id, [one for one in said if one.role == "user"])
     return Removal(revoked, also_in, _finish(store, gone, however_long=False)) if gone else None
 
 

@@ -5,8 +5,8 @@ import threading
 
 import sqlalchemy as sa
 
-from playground.core.data_folder import data_folder
 from playground.core.errors import InputError
+from playground.core.settings import data_folder
 from playground.store import removal
 from playground.store.backend import Backend
 from playground.store.schema import MAX_KEY_CHARACTERS

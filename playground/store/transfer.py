@@ -10,12 +10,11 @@ import sqlalchemy as sa
 
 from playground.core.call import Call, Turn
 from playground.core.conversation import Conversation
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.message import Message, new_id
 from playground.core.model import PROVIDERS
-from playground.core.notice import Notice
 from playground.core.settings import Settings
-from playground.store import chunks, codec, copies, lookalikes, spend, versions
+from playground.store import chunks, codec, copies, spend, versions
 from playground.store.backend import Backend
 from playground.store.chat import FORK, default_title, notes_for, turns_for
 from playground.store.erasing import Erasure, without_deleted
@@ -88,7 +87,7 @@ def export(store: Backend, workspace: str, ids: Sequence[str] | None, deleted_te
             if not erasure.has_work:
                 continue
             named = copies.of(connection, workspace, id)
-            named += lookalikes.unnamed(connection, workspace, found[id].deleted)
+            named += copies.unnamed(connection, workspace, found[id].deleted)
             found[id] = erasure.after
             for hidden in found.keys() & set(copies.hidden_in(named)) - {id}:
                 found[hidden] = erasure.from_hidden(found[hidden])

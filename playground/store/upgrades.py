@@ -11,7 +11,7 @@ from typing import Any
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.store import codec
-from playground.text.redaction import redact_message
+from playground.text.personal_data import redact_message
 
 Json = dict[str, Any]
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)

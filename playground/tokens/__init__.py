@@ -1,9 +1,15 @@
 """Counts tokens offline: exactly where recordings show that we can, and as an estimate elsewhere."""
 
 from playground.families import Vocabulary
-from playground.tokens.counter import counter_for
+from playground.tokens.counter import (
+    caveats_in,
+    count_by_source,
+    count_request,
+    counter_for,
+    is_exact,
+    shares_as_read,
+)
 from playground.tokens.reported import correction, truncation_in, truncation_warning
-from playground.tokens.requests import caveats_in, count_by_source, count_request, is_exact, shares_as_read
 from playground.tokens.vocabulary import encode, encoding
 
 __all__ = [

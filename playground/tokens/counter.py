@@ -6,14 +6,13 @@ from contextlib import suppress
 from functools import lru_cache
 
 from playground.core.counter import Counter, ParameterCount
+from playground.core.errors import Notice
 from playground.core.extra import kept_for
 from playground.core.media import Media
 from playground.core.message import Attachment, Message, ProviderBlock, ProviderState, Text, ToolCall
 from playground.core.model import Model
-from playground.core.notice import Notice
-from playground.core.parameters import Parameters
-from playground.core.request import Tool
-from playground.core.sources import Source, source_of
+from playground.core.request import Parameters, Request, Tool
+from playground.core.sources import SOURCES, Source, source_of
 from playground.families import Counting, Family, family_of
 from playground.tokens.definitions import as_json, as_namespace, compact, shown_schema
 from playground.tokens.media import caveat_for, image_tokens, text_tokens
@@ -195,3 +194,42 @@ def _readable(block: ProviderBlock) -> str:
 def counter_for(model: Model, correction: float = 1) -> Counter:
     """The model's counter. `correction` scales its estimates, and leaves its exact counts alone."""
     return FamilyCounter(model, family_of(model), correction)
+
+
+def shares_as_read(messages: Sequence[Message], counter: Counter) -> list[Mapping[Source, int]]:
+    """Each message's tokens where it stands: some models pass over the reasoning of earlier turns."""
+    shares = list(map(counter.shares, messages))
+    if not counter.keeps_reasoning:
+        turn = next((at for at in reversed(range(len(messages))) if messages[at].role == "user"), 0)
+        shares[:turn] = ({s: n for s, n in each.items() if s != "reasoning"} for each in shares[:turn])
+    return shares
+
+
+def count_by_source(request: Request, counter: Counter) -> dict[Source, int]:
+    """A request does not say which text is new, a summary or a document, so all of that is history."""
+    by_source = dict.fromkeys(SOURCES, 0)
+    for shares in shares_as_read(request.messages, counter):
+        for source, tokens in shares.items():
+            by_source[source] += tokens
+    with_system = any(message.is_instruction for message in request.messages)
+    by_source["tool definitions"] += counter.tools(request.tools, with_system)
+    by_source["parameters"] += counter.parameters(request.parameters, bool(request.tools)).tokens
+    by_source["history"] += counter.priming
+    return by_source
+
+
+def count_request(request: Request, counter: Counter) -> int:
+    return sum(count_by_source(request, counter).values())
+
+
+def is_exact(request: Request, counter: Counter) -> bool:
+    return (
+        not request.tools
+        and counter.parameters(request.parameters, False).exact
+        and all(map(counter.is_exact, request.messages))
+    )
+
+
+def caveats_in(request: Request, counter: Counter) -> tuple[Notice, ...]:
+    found = [caveat for message in request.messages for caveat in counter.caveats(message)]
+    return tuple(dict.fromkeys((*found, *counter.parameters(request.parameters, False).caveats)))

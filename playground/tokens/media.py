@@ -8,8 +8,8 @@ from math import ceil, floor, sqrt
 
 from cachetools import LRUCache, cached
 
+from playground.core.errors import Notice
 from playground.core.media import Media
-from playground.core.notice import Notice
 from playground.families import MediaCounting
 from playground.tokens.vocabulary import count
 

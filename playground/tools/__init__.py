@@ -10,8 +10,15 @@ from playground.tools.calling import (
     schema_faults,
     unanswered,
 )
-from playground.tools.documents import MAX_DOCUMENT_BYTES, attach, read_document, sample_documents
-from playground.tools.retrieval import citations, find_passages, passages_of
+from playground.tools.documents import (
+    MAX_DOCUMENT_BYTES,
+    attach,
+    citations,
+    find_passages,
+    passages_of,
+    read_document,
+    sample_documents,
+)
 
 __all__ = [
     "BUILTIN",

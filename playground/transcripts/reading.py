@@ -14,13 +14,11 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from playground.core.conversation import Conversation
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.job import Progress, quietly
 from playground.core.message import well_formed
-from playground.core.notice import Notice
 from playground.text.decoding import decode_text
 from playground.transcripts.decoding import filled_lines
-from playground.transcripts.format import LINE_LOOKED_AT, Candidate, Found, NotATranscript
 from playground.transcripts.formats import (
     GENERAL_LOGS,
     JSON_FORMATS,
@@ -36,7 +34,14 @@ from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.records import records, records_holding
 from playground.transcripts.records import conversations_in
 from playground.transcripts.sources import File, Source, listed, unpacked
-from playground.transcripts.transcript import Imported, Transcript
+from playground.transcripts.transcript import (
+    LINE_LOOKED_AT,
+    Candidate,
+    Found,
+    Imported,
+    NotATranscript,
+    Transcript,
+)
 from playground.wire.reading import linked
 
 Record = tuple[str, Any]

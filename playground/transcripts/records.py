@@ -9,10 +9,16 @@ from typing import Any, NoReturn
 from playground.core.errors import InputError
 from playground.text.loose_json import as_text, lower_keys
 from playground.transcripts.decoding import filled_lines, json_value, json_values
-from playground.transcripts.format import Candidate, Found, JsonFormat, NotATranscript, TextFormat
 from playground.transcripts.limits import check_depth
 from playground.transcripts.rows import fields_of, row_times, split_rows
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import (
+    Candidate,
+    Found,
+    JsonFormat,
+    NotATranscript,
+    TextFormat,
+    Transcript,
+)
 
 WholeFile = Callable[[Any], list[Candidate] | None]
 """Reads a format that is a whole file, not a conversation, or says None if this is not it."""

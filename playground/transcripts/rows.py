@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from playground.core.notice import Notice
+from playground.core.errors import Notice
 from playground.text.loose_json import as_text
-from playground.transcripts.fields import find_role
+from playground.transcripts.fields import find_role, read_times
 from playground.transcripts.sheet import plain
-from playground.transcripts.times import read_times
 
 TIME_NAMES = "timestamp time createdat created createtime datetime date sentat ts 时间"
 CONVERSATION_NAMES = (

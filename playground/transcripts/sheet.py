@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from playground.core.errors import InputError
-from playground.text.spreadsheet import loosely
+from playground.text.tables import loosely
 from playground.transcripts.decoding import unix_lines
-from playground.transcripts.format import LINE_LOOKED_AT
 from playground.transcripts.limits import MAX_TEXT_BYTES
+from playground.transcripts.transcript import LINE_LOOKED_AT
 
 _HEADER_WITHIN = 200
 _SEPARATORS = ",;\t|"

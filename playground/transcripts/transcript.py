@@ -1,23 +1,22 @@
-"""A Transcript: a conversation with all that shapes its requests. And Imported: all that the file held."""
+"""A Transcript: a conversation with all that shapes its requests. And what a file's format has to supply."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from typing import Any
 
 from playground.core.billing import Usage
 from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.document import Document
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.message import check_size
 from playground.core.model import DEFAULT_MODEL, Model, ProtocolName
 from playground.core.note import Note
-from playground.core.notice import Notice
-from playground.core.parameters import Parameters
-from playground.core.request import Tool
+from playground.core.request import Parameters, Tool
 from playground.core.setup import CustomTool, Setup, ToolSetup
 from playground.store import Chat
-from playground.transcripts.own_model import own_model
+from playground.transcripts.file_setup import own_model
 
 UNDER_POLICY = "under a policy:"
 """Opens the session of a call to which `playground record` applied one."""
@@ -139,3 +138,46 @@ class Imported:
             self.unreadable.get(number)
             or f"There is no conversation {number}: this file holds {self.total:,}, numbered from 1."
         )
+
+
+LINE_LOOKED_AT = 2_000
+"""How much of a line a TextFormat is shown, to recognise it by."""
+
+
+class NotATranscript(InputError):
+    """No format knows it. In a zip, such a file is passed over in silence."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """One conversation's place in a file. It is read apart, so that a broken one costs only itself."""
+
+    format: str
+    """Empty if it could not be told."""
+    read: Callable[[], Transcript]
+    title: str = ""
+    place: str = ""
+    """Such as "line 7", where the number of the conversation would not lead to it."""
+
+
+Found = Candidate | Notice
+
+
+@dataclass(frozen=True, slots=True)
+class JsonFormat:
+    """A conversation as one JSON object, whether it stands alone, in a list or on a line."""
+
+    name: str
+    label: str
+    recognises: Callable[[dict[str, Any]], bool]
+    read: Callable[[dict[str, Any]], Transcript]
+
+
+@dataclass(frozen=True, slots=True)
+class TextFormat:
+    name: str
+    label: str
+    recognises: Callable[[str], bool]
+    """Whether a line could be its first. The earliest line that any format recognises decides."""
+    read: Callable[[str], Iterable[Found] | None]
+    """None if the text as a whole is not in this format after all."""

@@ -8,23 +8,24 @@ from playground.wire.codec import (
     encode,
     messages_sent,
     other_keys,
+    protocol_of,
     read_turns,
     unstreamed_body,
 )
 from playground.wire.decoding import DecodedReply, decode_reply, read_usage
-from playground.wire.endpoint import Endpoint
+from playground.wire.endpoint import Endpoint, KeyMask
+from playground.wire.exchange import stream
 from playground.wire.faults import BAD_NETWORK_SETTINGS, ReplyDiscarded
 from playground.wire.fitting import USUAL_REASONING, reasoning_tokens
-from playground.wire.key_mask import KeyMask
-from playground.wire.local import LocalServer, completion_body
 from playground.wire.openai_chat.messages import read_messages, read_tools, write_messages, write_tools
 from playground.wire.overrides import with_values
 from playground.wire.reading import linked
-from playground.wire.recognising import protocol_of
 from playground.wire.services import (
     EMBEDDINGS_PATH,
+    LocalServer,
     ServedModel,
     can_count_remotely,
+    completion_body,
     count_remotely,
     embed,
     embedding_body,
@@ -32,7 +33,6 @@ from playground.wire.services import (
 )
 from playground.wire.serving import delivery, error_body, protocol_at, reply_stream, stream_error
 from playground.wire.snippets import as_curl, as_python
-from playground.wire.streaming import stream
 
 __all__ = [
     "BAD_NETWORK_SETTINGS",

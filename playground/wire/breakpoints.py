@@ -10,8 +10,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from playground.core.model import Model
-from playground.core.parameters import CacheLifetime, Parameters
-from playground.core.request import Request
+from playground.core.request import CacheLifetime, Parameters, Request
 from playground.families import family_of
 from playground.text.loose_json import Json
 from playground.wire.changes import Adjustment, Adjustments

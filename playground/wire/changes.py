@@ -3,8 +3,8 @@
 from collections import Counter
 from enum import Enum
 
+from playground.core.errors import Notice, NoticeKind
 from playground.core.extra import Extra
-from playground.core.notice import Notice, NoticeKind
 
 _BOOKKEEPING = ("id", "type", "role", "status", "content", "output")
 

@@ -10,9 +10,8 @@ from playground.core.media import Media
 from playground.core.message import Attachment, Message, Part, ProviderBlock, ProviderState, Text, ToolResult
 from playground.core.model import ProtocolName
 from playground.text.loose_json import Fields, Json, compact
-from playground.wire.extras import as_json, leftover, merged
+from playground.wire.extras import IMPORTED, as_json, leftover, merged
 from playground.wire.media import read_media
-from playground.wire.state import IMPORTED
 
 BLOCK = "block"
 """Marks text that was written as a list of parts."""

@@ -12,8 +12,7 @@ from playground.core.message import well_formed
 from playground.core.model import PROVIDERS
 from playground.text.loose_json import Json
 from playground.wire.charges import tokens
-from playground.wire.endpoint import Endpoint
-from playground.wire.key_mask import KeyMask
+from playground.wire.endpoint import Endpoint, KeyMask
 from playground.wire.reply import ErrorInReply, error_in
 
 LONGEST_WAIT = 120

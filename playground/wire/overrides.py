@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from playground.core.errors import InputError
 from playground.core.extra import Extra
 from playground.core.model import Model
-from playground.core.parameters import PARAMETER_NAMES, Parameters
+from playground.core.request import PARAMETER_NAMES, Parameters
 from playground.text.decoding import json_fault
 from playground.text.loose_json import Json, compact, plain_key
 from playground.text.patterns import check_schema

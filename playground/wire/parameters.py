@@ -11,9 +11,8 @@ from typing import Any
 
 from playground.core.extra import Extra, kept_for
 from playground.core.model import ProtocolName
-from playground.core.parameters import EFFORTS, Parameters
 from playground.core.ranges import range_of
-from playground.core.request import Request
+from playground.core.request import EFFORTS, Parameters, Request
 from playground.text.loose_json import Json, compact, plain_key
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.extras import as_json, merged

@@ -5,19 +5,43 @@ and a Provider in `core/model.py`. Listing it in `PROVIDER_OF` in `tests/wire/ca
 contract tests. A server that imitates Chat Completions needs no code: it is `compatible`, with a base URL.
 """
 
+import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from playground.core.billing import Usage
 from playground.core.errors import Fault
-from playground.core.message import Message
+from playground.core.events import StopReason
+from playground.core.message import Message, ToolCall
 from playground.core.model import ProtocolName
 from playground.core.request import Request
-from playground.text.loose_json import Fields, Json
+from playground.text.loose_json import Fields, Json, to_bytes
 from playground.wire.arrange import Rules
 from playground.wire.changes import Adjustments
 from playground.wire.reading import Contents
 from playground.wire.reply import ReplyDecoder
-from playground.wire.served import ServedReply
+
+
+@dataclass(frozen=True, slots=True)
+class ServedReply:
+    model_name: str
+    deltas: Iterator[str]
+    tool_calls: tuple[ToolCall, ...]
+    usage: Usage | None
+    stop_reason: StopReason
+    id: str
+    streamed: bool = True
+    """Otherwise it is written as one JSON body."""
+    created: int = field(default_factory=lambda: int(time.time()))
+
+
+def event(data: Json, name: str = "") -> bytes:
+    """One server-sent event."""
+    return (f"event: {name}\n".encode() if name else b"") + b"data: " + to_bytes(data) + b"\n\n"
+
+
+def named_event(name: str, /, **data: object) -> bytes:
+    return event({"type": name, **data}, name)
 
 
 @dataclass(frozen=True, slots=True)

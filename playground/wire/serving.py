@@ -10,7 +10,7 @@ from playground.core.message import ToolCall
 from playground.core.model import ProtocolName
 from playground.text.loose_json import to_bytes
 from playground.wire.codec import PROTOCOLS
-from playground.wire.served import ServedReply
+from playground.wire.protocol import ServedReply
 
 _STATUS: dict[Fault, int] = {
     "key": 401,

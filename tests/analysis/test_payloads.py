@@ -1,12 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playground.analysis.diff import diff
-from playground.analysis.payloads import fold_base64, lines_of, newness
+from playground.analysis.diff import diff, fold_base64, lines_of, newness
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.parameters import Parameters
-from playground.core.request import Request, Tool
+from playground.core.request import Parameters, Request, Tool
 from playground.engine import Access, finish_turn
 from playground.tokens import counter_for
 from playground.wire import encode

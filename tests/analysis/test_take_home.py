@@ -14,7 +14,7 @@ from playground.core.model import Model
 from playground.core.note import Note
 from playground.core.request import Tool
 from playground.core.setup import Setup
-from playground.features.compare.examples import EXAMPLES, example
+from playground.features.compare.probes import EXAMPLES, example
 from playground.memory import PRESETS, parse_policy
 from playground.wire import encode, write_messages
 

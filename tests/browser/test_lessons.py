@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from playground.features.lessons.loading import load_course
+from playground.features.lessons.lesson import load_course
 from tests.chromium import LAPTOP, App, act, choose, click, close_dialog, payload_shown, say, settle
 
 pytestmark = pytest.mark.browser

@@ -30,6 +30,15 @@ def test_help_imports_nothing_heavy():
     assert HEAVY.isdisjoint(done.stderr.split())
 
 
+def test_chat_and_a_command_import_no_optional_extra():
+    done = python(
+        "import sys, playground.ui.shell, playground.ui.chat.toolbar, playground.cli.send, playground.api;"
+        "import playground.engine.turn, playground.savings.plan; print(*sys.modules)"
+    )
+    assert "streamlit" in done.stdout.split()
+    assert {"mcp", "psycopg", "onnxruntime", "tokenizers", "huggingface_hub"}.isdisjoint(done.stdout.split())
+
+
 def test_a_crash_does_not_print_local_variables():
     done = python(
         "import sys; from playground.cli.frame import make_app\n"

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from playground.recording import recordings
-from playground.recording.server import listen
+from playground.recording.proxy import listen
 from playground.transcripts import read_files
 from tests.cli.running import run
 from tests.needs import ROOT

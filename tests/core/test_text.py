@@ -10,7 +10,7 @@ from playground.core.errors import InputError
 from playground.core.message import Message, check_size
 from playground.core.settings import Settings
 from playground.text.framing import frame, quote, unframe, unquote
-from playground.text.spreadsheet import as_csv
+from playground.text.tables import as_csv
 
 tricky = st.lists(st.sampled_from(["</summary>", "<facts>\n", "\n", "user: ", "a", " ", '"'])).map("".join)
 

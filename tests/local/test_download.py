@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from playground.local import download, files
-from playground.local.download import Download
+from playground.local import files
+from playground.local.files import Download
 from tests.loopback import recording_server
 
 CONTENT = bytes(range(256)) * 2000
@@ -31,7 +31,7 @@ def hub(monkeypatch):
     monkeypatch.setattr(
         "playground.local.convert.convert", lambda source, target, _: shutil.copy(source, target)
     )
-    monkeypatch.setattr(download.time, "sleep", lambda _: None)
+    monkeypatch.setattr(files.time, "sleep", lambda _: None)
     with recording_server(answer) as server:
         monkeypatch.setenv("HF_ENDPOINT", server.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -23,9 +23,8 @@ from playground.core.settings import Caps
 from playground.core.setup import Setup
 from playground.engine import Access, finish_turn, preview, run_turn
 from playground.features.lessons.checking import mark
-from playground.features.lessons.loading import load_course
-from playground.features.lessons.progress import open_attempt
-from playground.features.lessons.showing import show
+from playground.features.lessons.lesson import load_course
+from playground.features.lessons.progress import open_attempt, show
 from playground.local.process import Ticket, loaded
 from playground.pricing import facts_for
 from playground.store import Store

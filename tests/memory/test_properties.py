@@ -14,8 +14,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, Text
 from playground.core.model import Model
 from playground.core.note import Note
-from playground.core.parameters import Parameters
-from playground.core.request import Request, Tool
+from playground.core.request import Parameters, Request, Tool
 from playground.memory import PRESETS, AssemblyInputs, assemble, parse_policy, runs_of
 from playground.memory.policy import MASKING
 from playground.text.framing import frame, quote, unframe

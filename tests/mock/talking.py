@@ -4,8 +4,7 @@ import json
 import re
 
 from playground.core.model import Model
-from playground.core.parameters import Parameters
-from playground.core.request import Request, Tool
+from playground.core.request import Parameters, Request, Tool
 from playground.core.setup import MockSetup
 from playground.mock.reply import respond
 from tests.talk import assistant, user

@@ -13,8 +13,7 @@ from playground.core.errors import ProviderError
 from playground.core.events import Finished, Retrying, TextDelta
 from playground.core.message import Message, ToolResult
 from playground.core.model import PROVIDERS, Model
-from playground.core.parameters import Parameters
-from playground.core.request import Request
+from playground.core.request import Parameters, Request
 from playground.core.setup import MockSetup
 from playground.mock import MockServer, MockState
 from playground.mock.state import MAX_TRANSCRIPTS

@@ -5,13 +5,13 @@ from decimal import Decimal
 
 import pytest
 
-from playground.core.data_folder import data_folder
 from playground.core.errors import InputError
 from playground.core.model import Model
-from playground.families import retirement
+from playground.core.settings import data_folder
+from playground.families import table
 from playground.features.costs.forecast import Averages, Forecast
 from playground.pricing import catalogue, facts_for, price_data, update_prices
-from playground.pricing.price_source import SELLERS
+from playground.pricing.price_list import SELLERS
 from tests.cli.running import run
 from tests.loopback import recording_server, send_events
 
@@ -70,7 +70,7 @@ def test_a_forecast_mentions_a_price_change_within_its_month(monkeypatch, today,
     later = {"constraint": {"start_date": "2030-03-01"}, "prices": {"input_mtok": 2, "output_mtok": 6}}
     with serving(price_list([{"prices": {"input_mtok": 1, "output_mtok": 3}}, later])) as server:
         update_prices(server.url)
-    monkeypatch.setattr(retirement, "today", lambda: date.fromisoformat(today))
+    monkeypatch.setattr(table, "today", lambda: date.fromisoformat(today))
     cautions = Forecast(Averages(1, 10, 10, Decimal(0)), facts_for(LUNA)).cautions()
     assert (
         sum("changes on 2030-03-01: a million tokens go from $1.00 to $2.00" in c for c in cautions)
@@ -81,6 +81,6 @@ def test_a_forecast_mentions_a_price_change_within_its_month(monkeypatch, today,
 def test_a_model_leaves_the_catalogue_on_the_day_that_it_retires(monkeypatch):
     assert "openai:gpt-4o" in catalogue()
     assert "anthropic:claude-opus-4-1" not in catalogue()
-    monkeypatch.setattr(retirement, "today", lambda: date(2027, 1, 14))
+    monkeypatch.setattr(table, "today", lambda: date(2027, 1, 14))
     assert "openai:gpt-4o" not in catalogue()
     assert facts_for(Model.parse("openai:gpt-4o")).prices

@@ -8,11 +8,9 @@ import httpx
 
 from playground.api.rewriting import Rewriter
 from playground.memory import parse_policy
-from playground.recording.proxy import Proxy
+from playground.recording.proxy import Proxy, listen, serving, url_of
 from playground.recording.recorder import Recorder
-from playground.recording.routes import mock_routes, routes_for, variables_for
-from playground.recording.server import listen, serving, url_of
-from playground.recording.upstream import client_for
+from playground.recording.routes import client_for, mock_routes, routes_for, variables_for
 from playground.transcripts.logs.packing import Unpacker
 
 KEY = "own-7Hq2xVb9LmT4cZr8"

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from playground.core.billing import Usage
-from playground.recording.folder import name_for, new_recording
+from playground.recording.file import name_for, new_recording
 from playground.wire import reply_stream
 from tests.cli.running import run
 from tests.loopback import recording_server

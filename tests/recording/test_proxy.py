@@ -12,7 +12,7 @@ from playground import wire
 from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.core.message import ToolCall
-from playground.recording import capture, delete_recordings, recordings
+from playground.recording import delete_recordings, recorder, recordings
 from playground.recording.routes import Route, routes_for, variables_for
 from playground.transcripts import read_files
 from tests.loopback import free_port, recording_server, send_events
@@ -195,7 +195,7 @@ def test_no_key_is_recorded_even_if_it_is_echoed(echo, in_query):
 
 
 def test_a_failure_to_record_is_reported_once_and_breaks_no_call(tmp_path, monkeypatch):
-    monkeypatch.setattr(capture, "MAX_BODY_BYTES", 2000)
+    monkeypatch.setattr(recorder, "MAX_BODY_BYTES", 2000)
     with proxy_to(save=tmp_path / "missing" / "run.jsonl") as proxy:
         for text in ("Hello", "Hello", "word " * 1000):
             body = {"model": "gpt-4o", "messages": [{"role": "user", "content": text}]}

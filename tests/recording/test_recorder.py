@@ -5,8 +5,7 @@ import resource
 import time
 from contextlib import closing
 
-from playground.recording.capture import Body, Capture
-from playground.recording.recorder import Recorder
+from playground.recording.recorder import Body, Capture, Recorder
 from playground.transcripts import read_files
 
 

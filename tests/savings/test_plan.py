@@ -10,7 +10,7 @@ from playground import apply_policy
 from playground.analysis.replay import FULL, Replayer
 from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.core.parameters import Parameters
+from playground.core.request import Parameters
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.probes import Probe
 from playground.features.compare.suggesting import suggest_probes

@@ -16,10 +16,10 @@ from playground.core.billing import CacheRules, Prices, Rates, Tier, Usage
 from playground.core.call import Call, RequestFingerprint, Step, Turn
 from playground.core.conversation import Conversation
 from playground.core.document import Document, Passage
+from playground.core.errors import Notice
 from playground.core.message import Attachment, Message, ProviderState, Text, ToolCall, ToolResult
 from playground.core.model import Model
 from playground.core.note import Note
-from playground.core.notice import Notice
 from playground.core.request import Tool
 from playground.core.settings import Caps, Loan, Override, Routing, Settings
 from playground.core.setup import CustomTool, DocumentSetup, GuardSetup, MockSetup, Setup, ToolSetup

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict, replace
 from decimal import Decimal
 
-from playground.core.notice import Notice
+from playground.core.errors import Notice
 from playground.features.experiments.experiment import Experiment
 from playground.features.experiments.run import headings, open_run
 from playground.store import links

@@ -1,6 +1,6 @@
 import pytest
 
-from playground.text.corrections import is_correction
+from playground.text.cues import is_correction
 from playground.text.instructions import find_instructions
 
 

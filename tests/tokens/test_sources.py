@@ -11,8 +11,7 @@ from playground.core.extra import Extra
 from playground.core.media import Media
 from playground.core.message import Message, ProviderState
 from playground.core.model import Model
-from playground.core.parameters import Parameters
-from playground.core.request import Request, Tool
+from playground.core.request import Parameters, Request, Tool
 from playground.memory import PRESETS, AssemblyInputs, assemble, parse_policy, runs_of
 from playground.tokens import caveats_in, count_by_source, count_request, counter_for
 from tests.memory.making import call, result, with_notes

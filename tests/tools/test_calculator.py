@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.core.errors import InputError
-from playground.tools.calculator import calculate
+from playground.tools.builtin import calculate
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from playground.engine import passages_for
 from playground.text.framing import frame_passages
 from playground.tokens import counter_for, encode
 from playground.tools import citations, find_passages, passages_of, sample_documents
-from playground.tools.retrieval import chunk
+from playground.tools.documents import chunk
 from tests.talk import assistant, exchanges, talk, user
 
 

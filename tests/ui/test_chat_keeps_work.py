@@ -20,7 +20,7 @@ from playground.store import Scratch, Store
 from playground.transcripts import read_transcripts
 from playground.ui.chat import library
 from playground.ui.chat.extras import turn_html
-from playground.ui.widgets import exporter
+from playground.ui.widgets import downloads
 from tests.engine.scenes import Server, configure, new_chat, settings
 from tests.pages import html_of, open_page, rerun, row_action
 from tests.store.making import texts
@@ -261,7 +261,7 @@ def test_the_page_exports_deleted_text_only_when_asked_and_can_erase_it(monkeypa
     chat, files = stored(), {}
     finish_turn(chat, "hunter2-zebra", Access())
     chat.change(lambda old: old.splice(0, 2))
-    monkeypatch.setattr(exporter, "download", lambda label, name, make: files.update({name: make()}))
+    monkeypatch.setattr(downloads, "download", lambda label, name, make: files.update({name: make()}))
     page = press(open_page("chat"), "Conversations")
 
     def is_exported():

@@ -13,8 +13,7 @@ from playground.core.message import Message
 from playground.core.settings import Override
 from playground.core.setup import Setup
 from playground.engine import Access
-from playground.features.compare.examples import example
-from playground.features.compare.probes import Probe
+from playground.features.compare.probes import Probe, example
 from playground.store import Store
 from playground.text.wording import counted
 from playground.ui.compare import view as shared

@@ -13,7 +13,7 @@ from playground.core.model import Model
 from playground.core.settings import Caps, Override, Settings
 from playground.core.setup import Setup
 from playground.store import Store
-from playground.ui.costs.tables import to_csv
+from playground.ui.costs.results import to_csv
 from tests.pages import html_of, open_page, rerun
 
 REPLAYED = {"choices": {"costs-source": "This conversation"}}

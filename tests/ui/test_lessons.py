@@ -3,7 +3,7 @@
 import pytest
 
 from playground.core.setup import Setup
-from playground.features.lessons.loading import load_course
+from playground.features.lessons.lesson import load_course
 from playground.store import Store
 from tests.engine.scenes import Server
 from tests.features.lessons.learning import Learner

@@ -12,10 +12,10 @@ from playground.core.errors import CapReached, InputError
 from playground.core.model import Model
 from playground.core.settings import Loan, Override, Settings
 from playground.engine import finish_turn
+from playground.ui.server.gate import RateLimiter
 from playground.ui.server.hosting import VARIABLES, read_hosting
-from playground.ui.server.rate_limit import RateLimiter
 from playground.ui.server.startup import is_loopback
-from playground.ui.visit import Visit
+from playground.ui.state import Visit
 from tests.engine.scenes import KEY, Server, new_chat, settings
 from tests.needs import ROOT
 

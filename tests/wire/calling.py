@@ -11,8 +11,7 @@ from playground.core.errors import ProviderError
 from playground.core.media import Media
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.model import Model
-from playground.core.parameters import PARAMETER_NAMES, Parameters
-from playground.core.request import Request
+from playground.core.request import PARAMETER_NAMES, Parameters, Request
 from playground.wire import Endpoint, encode, stream
 
 PROVIDER_OF = {

@@ -8,8 +8,7 @@ import pytest
 from playground.core.errors import InputError, ProviderError
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.parameters import Parameters
-from playground.core.request import Request, Tool
+from playground.core.request import Parameters, Request, Tool
 from playground.wire import Endpoint, count_remotely
 
 MESSAGES = (Message.of("system", "Be brief."), Message.of("user", "Hi"))

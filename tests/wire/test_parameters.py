@@ -8,7 +8,7 @@ import pytest
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.model import Model
-from playground.core.parameters import Parameters
+from playground.core.request import Parameters
 from playground.wire import decode_request, encode, with_values
 from tests.wire.calling import PROVIDER_OF, SCHEMA, body_of, remarks_on, request_for
 

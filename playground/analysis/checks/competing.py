@@ -5,8 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from playground.analysis.checks.scope import general_sentences, own_instructions
-from playground.analysis.checks.subject import CheckedText, Subject, positions
+from playground.analysis.checks.subject import (
+    CheckedText,
+    Subject,
+    general_sentences,
+    own_instructions,
+    positions,
+)
 from playground.analysis.finding import Finding
 from playground.text.instructions import Instruction, find_instructions
 from playground.text.requirements import Requirement

@@ -8,8 +8,14 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from os.path import commonprefix
 
-from playground.analysis.checks.scope import own_instructions, own_words
-from playground.analysis.checks.subject import MOST_QUOTES, CheckedText, Subject, positions
+from playground.analysis.checks.subject import (
+    MOST_QUOTES,
+    CheckedText,
+    Subject,
+    own_instructions,
+    own_words,
+    positions,
+)
 from playground.analysis.finding import Finding
 from playground.analysis.numbering import numbered
 from playground.text.instructions import Instruction, folded, is_instruction

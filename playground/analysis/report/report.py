@@ -6,13 +6,13 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-from playground.analysis.colours import POLICY_COLOURS, SOURCE_COLOURS
 from playground.analysis.finding import Finding
 from playground.core.billing import dollars
 from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.setup import Setup
+from playground.core.sources import POLICY_COLOURS, SOURCE_COLOURS
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from playground.analysis.templates.sandbox import Output, run_confined
-from playground.analysis.templates.template import BUILT_IN, Template, built_in
-from playground.analysis.templates.tokenizers import Tokenizer, from_file
+from playground.analysis.templates.template import BUILT_IN, Template, Tokenizer, built_in, from_file
 from playground.core.errors import InputError, ProviderError, missing_extra
 from playground.wire import LocalServer
 

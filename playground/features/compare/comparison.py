@@ -15,8 +15,7 @@ from playground.core.note import Note
 from playground.features.compare.goal import Goal
 from playground.features.compare.outcome import Outcome, Recall
 from playground.features.compare.probes import Probe
-from playground.features.compare.survival import SENT, Asking, State
-from playground.features.compare.wording import WordReader
+from playground.features.compare.survival import SENT, Asking, State, WordReader
 from playground.memory import NoteJob, Policy, parse_policy
 
 

@@ -18,8 +18,7 @@ from playground.engine import Access, ask
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.probes import Probe
-from playground.features.compare.survival import Asking, State
-from playground.features.compare.wording import gives
+from playground.features.compare.survival import Asking, State, gives
 from playground.memory import NoteJob, Policy
 from playground.store import Scratch, Workspace
 

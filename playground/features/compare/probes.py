@@ -1,15 +1,17 @@
-"""A Probe: a question, and the messages that hold its answer. And the files that list them."""
+"""A Probe: a question, and the messages that hold its answer. Their files, and the invented examples."""
 
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
 
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import well_formed
 from playground.text.decoding import decode_text
-from playground.transcripts import broken_json, sheet
+from playground.transcripts import Transcript, broken_json, read_transcripts, sheet
 
 MAX_PROBES = 1000
 MAX_BYTES = 5_000_000
@@ -189,3 +191,21 @@ def _csv_entries(text: str) -> Iterator[Entry]:
             "JSON has no comments or titles, so remove it."
         )
     raise InputError(f"No header names the columns question and evidence. {_SHAPE}")
+
+
+EXAMPLES = {
+    "agent": "An agent fixes a bug",
+    "planning": "Long planning, with corrected facts",
+    "support": "Customer support",
+    "coding": "Coding with tools",
+}
+
+
+@cache
+def example(name: str) -> tuple[Transcript, tuple[Probe, ...]]:
+    folder = files("playground").joinpath("data/examples")
+    transcript = read_transcripts(folder.joinpath(f"{name}.json").read_bytes()).pick()
+    probes = read_probes(
+        folder.joinpath(f"{name}-probes.json").read_bytes(), {1: len(transcript.conversation)}
+    )
+    return replace(transcript, title=EXAMPLES[name]), probes[1]

@@ -11,8 +11,8 @@ from playground.analysis.replay import Replayer
 from playground.core.job import Progress, quietly
 from playground.core.message import Message
 from playground.features.compare.probes import Probe
-from playground.features.compare.wording import key_sentence, particulars_in, words
-from playground.text.corrections import is_correction
+from playground.features.compare.survival import key_sentence, particulars_in, words
+from playground.text.cues import is_correction
 from playground.text.facts import stated_facts
 from playground.text.identifiers import LONG_LINE, is_number
 from playground.text.search import terms

@@ -13,14 +13,12 @@ from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.setup import MockSetup
 from playground.engine import Access, calls_of, finish_turn
-from playground.engine.reasoning import room_needed
-from playground.features.experiments.expectations import RUBRIC
+from playground.engine.inputs import room_needed
+from playground.features.experiments.expectations import RUBRIC, fill
 from playground.features.experiments.experiment import Experiment, Input, Trial, Variant
-from playground.features.experiments.judging import judge_messages, judge_setup
-from playground.features.experiments.result import Branch
-from playground.features.experiments.run import Heading, Run
+from playground.features.experiments.run import Branch, Heading, Run
+from playground.features.experiments.sending import judge_messages, judge_setup
 from playground.features.experiments.trial import access_for
-from playground.features.experiments.variables import fill
 from playground.guards.judge import REPLY_LIMIT, SCHEMA
 from playground.mock import MockState
 from playground.store import Store, Workspace

@@ -10,9 +10,16 @@ from playground.core.media import Media
 from playground.core.message import Message, Text
 from playground.core.model import Model
 from playground.core.setup import Setup
-from playground.features.experiments.expectations import KINDS, RUBRIC, Expectation
+from playground.features.experiments.expectations import (
+    KINDS,
+    RUBRIC,
+    Expectation,
+    Values,
+    fill,
+    names_in,
+    value_of,
+)
 from playground.features.experiments.factors import CONTRASTS, FACTORS, PARAMETER_FACTORS
-from playground.features.experiments.variables import Values, fill, names_in, value_of
 from playground.wire import with_values
 
 MAX_VARIANTS = 8

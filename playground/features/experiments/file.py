@@ -12,12 +12,12 @@ from playground.core.errors import InputError
 from playground.core.extra import Extra
 from playground.core.message import Message, well_formed
 from playground.core.model import Model
-from playground.core.parameters import DEFAULT_REPLY_LIMIT
 from playground.core.ranges import MOST_TOKENS, range_faults
+from playground.core.request import DEFAULT_REPLY_LIMIT
 from playground.core.setup import Setup
 from playground.core.validation import faults_in
 from playground.features.experiments.checking import at_field, check, check_fields
-from playground.features.experiments.expectations import Expectation
+from playground.features.experiments.expectations import Expectation, names_in
 from playground.features.experiments.experiment import Experiment, Input, Variant
 from playground.features.experiments.images import Beside, ImageReader
 from playground.features.experiments.inputs import (
@@ -26,7 +26,6 @@ from playground.features.experiments.inputs import (
     read_inputs,
     text_of,
 )
-from playground.features.experiments.variables import names_in
 from playground.guards import validate
 from playground.memory import parse_policy
 from playground.text.yaml_reader import read_yaml

@@ -7,12 +7,11 @@ from dataclasses import replace
 from playground.core.errors import InputError
 from playground.core.message import check_size
 from playground.features.experiments.checking import at_field
-from playground.features.experiments.expectations import KINDS, Expectation
+from playground.features.experiments.expectations import KINDS, Expectation, braced, names_in
 from playground.features.experiments.experiment import MAX_INPUTS, MAX_TURNS, Experiment, Input
 from playground.features.experiments.images import ImageReader
-from playground.features.experiments.variables import braced, names_in
 from playground.text.decoding import decode_text
-from playground.text.spreadsheet import loosely
+from playground.text.tables import loosely
 from playground.transcripts import sheet
 
 MAX_FILE_BYTES = 10_000_000

@@ -17,9 +17,8 @@ from playground.features.experiments.evidence import (
     wilson,
 )
 from playground.features.experiments.experiment import MAX_INPUTS, Trial
-from playground.features.experiments.result import Result
-from playground.features.experiments.run import Run
-from playground.text.spreadsheet import as_csv
+from playground.features.experiments.run import Result, Run
+from playground.text.tables import as_csv
 from playground.text.wording import counted
 
 MOCK_CAUTION = (

@@ -10,8 +10,7 @@ from playground.core.job import Job
 from playground.core.model import Model
 from playground.engine import Access
 from playground.features.experiments.experiment import Trial
-from playground.features.experiments.result import Result
-from playground.features.experiments.run import Run
+from playground.features.experiments.run import Result, Run
 from playground.features.experiments.sending import send_trial
 from playground.features.experiments.trial import access_for
 from playground.store import Workspace

@@ -20,8 +20,7 @@ from playground.core.setup import Setup
 from playground.engine import Access, preview, trail_of, warm
 from playground.features.experiments.experiment import Experiment, Trial, Variant
 from playground.features.experiments.factors import FACTORS
-from playground.features.experiments.result import Branch, Result, measured
-from playground.features.experiments.run import Heading
+from playground.features.experiments.run import Branch, Heading, Result, measured
 from playground.features.experiments.starting import from_chat
 from playground.features.experiments.trial import Question
 from playground.features.experiments.tries import Tries

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field, replace
 from playground.core.errors import InputError
 from playground.core.media import Media
 from playground.core.message import check_size
-from playground.features.experiments.expectations import KINDS, Expectation
+from playground.features.experiments.expectations import KINDS, Expectation, braced
 from playground.features.experiments.experiment import MAX_INPUTS, MAX_TURNS, Experiment, Input
 from playground.features.experiments.inputs import expectations_from, is_header, text_of, with_rows
-from playground.features.experiments.variables import braced
-from playground.text.spreadsheet import loosely
+from playground.text.tables import loosely
 from playground.text.wording import counted
 from playground.transcripts import sheet
 

@@ -9,10 +9,9 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.setup import Setup
 from playground.engine import Access
-from playground.features.experiments.expectations import Expectation
+from playground.features.experiments.expectations import Expectation, fill, fill_message
 from playground.features.experiments.experiment import Experiment, Input, Variant
 from playground.features.experiments.factors import AFTER_INPUT, depth_of
-from playground.features.experiments.variables import fill, fill_message
 from playground.text.sentences import find_sentences, without_span
 
 

@@ -12,8 +12,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall
 from playground.features.experiments.checking import check_fields
 from playground.features.experiments.experiment import Experiment, Trial, Variant
-from playground.features.experiments.result import Branch, Result
-from playground.features.experiments.run import Heading, Run
+from playground.features.experiments.run import Branch, Heading, Result, Run
 from playground.features.experiments.trial import Question
 from playground.store import Chat, Scratch
 from playground.text.loose_json import json_object

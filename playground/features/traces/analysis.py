@@ -1,5 +1,6 @@
 """An Analysis: a file's calls with their Ledger, and the items that the cost is made of."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,14 +15,16 @@ from playground.core.billing import Usage
 from playground.core.call import Call, HeldRequest
 from playground.core.context import Context
 from playground.core.conversation import Conversation
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.job import Progress, quietly
-from playground.core.notice import Notice
+from playground.core.model import DEFAULT_MODEL, UNKNOWN_MODEL
+from playground.core.setup import CustomTool, Setup, ToolSetup
 from playground.core.sources import Source
 from playground.features.traces.items import CostItem, Itemiser, Subtotal, subtotal
 from playground.pricing import ModelFacts
 from playground.text.wording import counted, opening
 from playground.transcripts import Imported, Transcript
+from playground.wire import write_messages, write_tools
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,3 +205,25 @@ def _extended(before: Conversation, context: Context) -> Conversation:
     if tuple(before) != messages[: len(before)]:
         return Conversation(messages)
     return reduce(Conversation.append, messages[len(before) :], before)
+
+
+PIECED_TOGETHER = "The log does not hold this request itself. These are its messages, in OpenAI's shape."
+
+
+def body_of(call: Breakdown) -> bytes:
+    """The request as it was recorded, without spacing. Failing that, what the log holds of it."""
+    recorded = call.request
+    body = recorded.body
+    if body is None:
+        body = {"model": recorded.model_name} if recorded.model_name else {}
+        body |= {"tools": write_tools(recorded.tools)} if recorded.tools else {}
+        body |= {"messages": write_messages(list(recorded.messages))}
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+
+
+def as_chat(call: Breakdown) -> tuple[Conversation, Setup]:
+    """What would make this request again."""
+    recorded, model = call.request, call.facts.model
+    tools = ToolSetup(custom=tuple(map(CustomTool, recorded.tools)))
+    setup = Setup(DEFAULT_MODEL if model == UNKNOWN_MODEL else str(model), tools=tools)
+    return Conversation(recorded.messages), setup.with_parameters(recorded.parameters)

@@ -11,9 +11,8 @@ from pathlib import Path, PurePath
 from playground.analysis.assumptions import Assumptions
 from playground.analysis.recorded import billed
 from playground.core.billing import Usage, dollars
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.job import Progress, quietly
-from playground.core.notice import Notice
 from playground.text.wording import counted
 from playground.transcripts.fields import read_time
 from playground.transcripts.reading import read_usage_alone

@@ -13,8 +13,7 @@ from playground.memory import joining
 from playground.memory.catalogue import catalogue_of
 from playground.memory.layout import lay_out
 from playground.memory.plan import Plan
-from playground.memory.recency import most_recently_used
-from playground.memory.relevance import most_relevant
+from playground.memory.relevance import most_recently_used, most_relevant
 from playground.text.framing import frame
 from playground.text.search import terms
 

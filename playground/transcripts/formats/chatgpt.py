@@ -12,8 +12,7 @@ from playground.core.request import as_tool_name
 from playground.text.loose_json import a_list, an_object, as_text, objects
 from playground.transcripts.chat_exports import Node, current_branch
 from playground.transcripts.fields import read_role, read_time
-from playground.transcripts.format import JsonFormat
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import JsonFormat, Transcript
 
 _UNSEEN = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
 _MARKER = re.compile("( ?)\ue200([^\ue200\ue201]*+)\ue201|【\\d[\\d:]*+†[^【】]*+】|[\ue203-\ue206]")

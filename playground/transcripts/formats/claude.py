@@ -9,8 +9,7 @@ from playground.core.request import as_tool_name
 from playground.text.loose_json import as_text, objects
 from playground.transcripts.chat_exports import Node, current_branch, split_at_results
 from playground.transcripts.fields import read_role, read_time, text_of_blocks
-from playground.transcripts.format import JsonFormat
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import JsonFormat, Transcript
 
 
 def _read(record: dict[str, Any]) -> Transcript:

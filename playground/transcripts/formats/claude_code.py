@@ -13,8 +13,7 @@ from typing import NamedTuple
 from playground import wire
 from playground.core.errors import InputError
 from playground.core.message import Message, Text
-from playground.core.parameters import Parameters
-from playground.core.request import Tool
+from playground.core.request import Parameters, Tool
 from playground.text.loose_json import Json, as_object, as_text, first, label, money, objects_in
 from playground.transcripts.fields import read_time, text_of_blocks
 from playground.transcripts.logs.builder import Moment, TranscriptBuilder

@@ -5,16 +5,16 @@ from typing import Any
 
 from playground import wire
 from playground.core.billing import Usage
+from playground.core.errors import Notice
 from playground.core.message import Message
-from playground.core.notice import Notice
 from playground.text.loose_json import Json, as_object, as_text, first, label, number, objects_in
 from playground.text.wording import counted
 from playground.transcripts.fields import read_time
+from playground.transcripts.file_setup import own_model
 from playground.transcripts.logs.builder import Moment, TranscriptBuilder
 from playground.transcripts.logs.log import Log, Place, Reader
 from playground.transcripts.logs.messages import is_output_item, read_instructions, read_turn, turns
 from playground.transcripts.logs.usage import read_usage
-from playground.transcripts.own_model import own_model
 
 _KINDS = ("session_meta", "response_item", "turn_context", "event_msg", "compacted", "token_usage_record")
 _CONTEXT = ("<", "# AGENTS.md")

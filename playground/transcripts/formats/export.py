@@ -7,8 +7,7 @@ from playground import store
 from playground.core.errors import InputError
 from playground.text.loose_json import a_list
 from playground.tools import offered
-from playground.transcripts.format import Candidate
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import Candidate, Transcript
 
 NAME = "playground-export"
 LABEL = "Context Playground export"

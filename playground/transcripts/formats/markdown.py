@@ -25,12 +25,11 @@ from markdown_it import MarkdownIt
 
 from playground import wire
 from playground.core.conversation import Conversation
+from playground.core.errors import Notice
 from playground.core.message import Message, Part, Role, Text, ToolCall, ToolResult
-from playground.core.notice import Notice
 from playground.transcripts.decoding import unix_lines
 from playground.transcripts.fields import MODEL_NAME, SPEAKERS, read_role
-from playground.transcripts.format import Candidate, Found, TextFormat
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import Candidate, Found, TextFormat, Transcript
 from playground.transcripts.typed_text import fenced_lines, read_preamble
 
 _START = "<!-- conversation -->"

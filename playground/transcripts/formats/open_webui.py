@@ -12,8 +12,7 @@ from playground.core.message import Attachment, Message, Part, Text, ToolCall, T
 from playground.text.loose_json import an_object, as_text, objects
 from playground.transcripts.chat_exports import Node, current_branch, split_at_results
 from playground.transcripts.fields import read_role, read_time, text_of_blocks
-from playground.transcripts.format import JsonFormat
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import JsonFormat, Transcript
 
 _DETAILS = re.compile(r'<details type="(reasoning|tool_calls|code_interpreter)"([^<>]*+)>')
 _ATTRIBUTE = re.compile(r' (\w++)="([^"]*+)"')

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.core.model import PROVIDERS, Model
-from playground.core.parameters import Parameters
+from playground.core.request import Parameters
 from playground.text.loose_json import Json, as_object, as_text, first, label, money, objects_in
 from playground.transcripts.fields import read_time
 from playground.transcripts.logs.builder import TranscriptBuilder

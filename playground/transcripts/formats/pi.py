@@ -1,9 +1,9 @@
 """pi's session files: one entry to a line. Newer versions name the entry before each, and so can branch."""
 
+from playground.core.errors import Notice
 from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
-from playground.core.notice import Notice
-from playground.core.parameters import Parameters
+from playground.core.request import Parameters
 from playground.text.loose_json import Json, as_object, as_text, first, label, money, number, objects_in
 from playground.transcripts.fields import read_time, text_of_blocks
 from playground.transcripts.logs.builder import Moment, TranscriptBuilder

@@ -10,9 +10,8 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.core.model import ProtocolName
 from playground.transcripts.fields import read_time
-from playground.transcripts.format import JsonFormat
-from playground.transcripts.kept_parameters import kept_parameters
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.file_setup import kept_parameters
+from playground.transcripts.transcript import JsonFormat, Transcript
 
 _ANTHROPIC_KEYS = ("system", "stop_sequences", "output_config", "mcp_servers", "context_management")
 _CHAT_KEYS = ("response_format", "max_completion_tokens", "reasoning_effort", "stop", "seed", "functions")

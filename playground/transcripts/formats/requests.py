@@ -7,9 +7,8 @@ from itertools import accumulate
 
 from playground import wire
 from playground.core.billing import Usage
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.model import PROVIDERS, Model
-from playground.core.notice import Notice
 from playground.text.loose_json import (
     Json,
     as_object,

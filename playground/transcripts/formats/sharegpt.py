@@ -9,9 +9,8 @@ from playground.core.message import Message, ToolCall
 from playground.text.loose_json import a_list, as_text, lower_keys, objects
 from playground.transcripts.decoding import json_value
 from playground.transcripts.fields import read_role
-from playground.transcripts.format import JsonFormat
 from playground.transcripts.limits import check_depth
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import JsonFormat, Transcript
 
 
 def _turns(record: dict[str, Any]) -> object:

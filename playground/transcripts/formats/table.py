@@ -8,10 +8,9 @@ from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.transcripts import sheet
 from playground.transcripts.fields import SPEAKERS, read_role
-from playground.transcripts.format import Candidate, Found, TextFormat
 from playground.transcripts.rows import row_times, split_rows
 from playground.transcripts.sheet import Layout, Row
-from playground.transcripts.transcript import Transcript
+from playground.transcripts.transcript import Candidate, Found, TextFormat, Transcript
 
 _HEADERS = {
     "role": "role speaker sender from author who participant messagerole type 角色 发言人 说话人 发送者",

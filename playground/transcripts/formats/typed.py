@@ -5,12 +5,9 @@ import re
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.transcripts.decoding import unix_lines
-from playground.transcripts.fields import SPEAKERS, find_role
-from playground.transcripts.format import Candidate, Found, TextFormat
-from playground.transcripts.speakers import Label, find_speakers
-from playground.transcripts.times import read_times
-from playground.transcripts.transcript import Transcript
-from playground.transcripts.typed_text import fenced_lines, read_preamble
+from playground.transcripts.fields import SPEAKERS, find_role, read_times
+from playground.transcripts.transcript import Candidate, Found, TextFormat, Transcript
+from playground.transcripts.typed_text import Label, fenced_lines, find_speakers, read_preamble
 
 _LABEL = re.compile(
     r"""(?P<indent>[ \t]*+)

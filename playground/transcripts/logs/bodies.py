@@ -4,8 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from playground.core.model import ProtocolName
-from playground.core.parameters import Parameters
-from playground.core.request import Tool
+from playground.core.request import Parameters, Tool
 from playground.text.loose_json import Json, as_object, plain_key
 from playground.transcripts.formats.request import protocol_of
 from playground.transcripts.logs.messages import is_message

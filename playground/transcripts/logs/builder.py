@@ -13,8 +13,7 @@ from playground.core.conversation import Conversation
 from playground.core.message import Message, new_id, well_formed
 from playground.core.model import UNKNOWN_MODEL, Model
 from playground.text.secrets import mask_secrets
-from playground.transcripts.kept_parameters import kept_parameters
-from playground.transcripts.own_model import own_model
+from playground.transcripts.file_setup import kept_parameters, own_model
 from playground.transcripts.transcript import Transcript
 from playground.wire.reading import Linker
 

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import ClassVar
 
-from playground.core.errors import InputError
+from playground.core.errors import InputError, Notice
 from playground.core.message import well_formed
-from playground.core.notice import Notice
 from playground.text.loose_json import Json, as_object, label
 from playground.text.secrets import mask_secrets
 from playground.transcripts.limits import TOO_DEEP

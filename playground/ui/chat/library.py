@@ -12,9 +12,8 @@ from playground.transcripts import Transcript, is_zip, write_json, write_jsonl, 
 from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.binding import bound
-from playground.ui.widgets.downloads import download
-from playground.ui.widgets.exporter import show_export
+from playground.ui.widgets.choices import bound
+from playground.ui.widgets.downloads import download, show_export
 from playground.ui.widgets.importer import pick_import
 from playground.ui.widgets.sharing import Sharing, draw_sharing
 from playground.ui.widgets.text import counted, literal, opening

@@ -19,8 +19,8 @@ from playground.ui.chat.rows import rows_html
 from playground.ui.chat.sending import regenerate, send, show_live_reply
 from playground.ui.chat.view import ChatView, pick_call
 from playground.ui.chat.warm_up import warm_up
-from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.notices import later, show_errors
+from playground.ui.widgets.scripts import clickable
 
 ROWS = 30
 """Drawn at once, so that a long history costs no more to draw than a short one."""

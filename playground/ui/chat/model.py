@@ -17,11 +17,10 @@ from playground.store import Chat
 from playground.ui import state
 from playground.ui.chat.parameters import draw_parameters
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound, bound_setup
 from playground.ui.widgets.call import describe_prices
-from playground.ui.widgets.model_picker import pick_model
+from playground.ui.widgets.choices import bound, bound_setup
+from playground.ui.widgets.model_picker import is_offered, make_ready, pick_model
 from playground.ui.widgets.notices import show_errors
-from playground.ui.widgets.small_model import is_offered, make_ready
 from playground.ui.widgets.text import counted, literal
 from playground.wire import ServedModel, list_models
 

@@ -11,17 +11,17 @@ import streamlit as st
 from playground.core.errors import InputError
 from playground.core.message import Message, check_size
 from playground.core.model import Model
-from playground.core.parameters import CACHE_LIFETIMES, EFFORTS, TOOL_MODES, Parameters
 from playground.core.ranges import MOST_TOKENS, range_of
-from playground.engine.reasoning import with_room
+from playground.core.request import CACHE_LIFETIMES, EFFORTS, TOOL_MODES, Parameters
+from playground.engine.inputs import with_room
 from playground.families import family_of
 from playground.pricing import ModelFacts
 from playground.store import Chat
 from playground.text.decoding import json_fault
 from playground.tools import offered
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound, bound_setup
 from playground.ui.widgets.call import fitting_html
+from playground.ui.widgets.choices import bound, bound_setup
 from playground.wire import encode, takes_breakpoints, with_values
 
 _DEFAULT = "Default"

@@ -14,7 +14,7 @@ from playground.ui import state
 from playground.ui.chat import extras
 from playground.ui.chat.model import draw_model
 from playground.ui.chat.policy import labelled, show_policy, tradeoff
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import bound
 from playground.ui.widgets.dialogs import opener
 from playground.ui.widgets.notices import show_errors, shown_here
 from playground.ui.widgets.text import counted, literal, opening

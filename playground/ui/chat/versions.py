@@ -12,7 +12,7 @@ from playground.core.errors import InputError
 from playground.core.job import Job
 from playground.core.message import Message
 from playground.features.experiments.factors import FACTORS
-from playground.features.experiments.result import Result, summed
+from playground.features.experiments.run import Result, summed
 from playground.features.experiments.runner import ExperimentJob, start
 from playground.features.experiments.side_by_side import CHANGES, SideBySide
 from playground.features.experiments.tries import lane_of
@@ -25,8 +25,8 @@ from playground.ui.experiments.draft import begin_draft, open_draft
 from playground.ui.experiments.replies import Reply, asked_html, open_payload, turns_html
 from playground.ui.experiments.variants import show_field
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.notices import show_errors
+from playground.ui.widgets.scripts import clickable
 from playground.ui.widgets.text import counted, literal, opening
 
 _TURNS_SHOWN = 30

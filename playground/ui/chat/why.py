@@ -21,8 +21,8 @@ from playground.store import Chat, check_unchanged
 from playground.ui import state
 from playground.ui.chat.sending import regenerate, wait_until_idle
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.explanation import show_explanation
+from playground.ui.widgets.scripts import clickable
 
 _CHARACTERS_SHOWN = 4000
 _JOB, _SWITCH_OFF = "why-job", "why-switch-off"

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 from playground.features.compare.probes import Probe, SavedProbes
 from playground.transcripts import Transcript
-from playground.ui.compare.question import CompareChoices
-from playground.ui.compare.sources import OPEN
+from playground.ui.compare.question import OPEN, CompareChoices
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted
 

@@ -6,12 +6,11 @@ from html import escape
 
 import streamlit as st
 
-from playground.analysis.colours import SOURCE_COLOURS
-from playground.analysis.diff import Change, diff
-from playground.analysis.payloads import lines_of
+from playground.analysis.diff import Change, diff, lines_of
 from playground.analysis.replay import Replay
 from playground.core.billing import dollars
 from playground.core.context import Context
+from playground.core.sources import SOURCE_COLOURS
 from playground.features.compare.comparison import Comparison
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.report import body_of

@@ -6,24 +6,23 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from playground.analysis.colours import POLICY_COLOURS
 from playground.analysis.take_home import snippet
 from playground.core.errors import InputError
-from playground.features.compare.advice import worth_showing
-from playground.features.compare.cautions import SENT_NOT_SOLVED, cautions, warnings
+from playground.core.sources import POLICY_COLOURS
+from playground.features.compare.advice import SENT_NOT_SOLVED, cautions, warnings, worth_showing
 from playground.features.compare.outcome import Outcome
-from playground.features.compare.tables import summary_row
+from playground.features.compare.report import summary_row
 from playground.memory import Policy, parse_policy
 from playground.savings.changes import policy_change
-from playground.text.spreadsheet import as_csv
+from playground.text.tables import as_csv
 from playground.ui import state
-from playground.ui.compare.sources import OPEN
+from playground.ui.compare.question import OPEN
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.choices import recall, remember
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.downloads import download
-from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.notices import showing_progress
 from playground.ui.widgets.sharing import show_share_button
 from playground.ui.widgets.text import literal
 

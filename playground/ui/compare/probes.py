@@ -8,7 +8,7 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import Message, new_id
-from playground.features.compare.cautions import SUGGESTED
+from playground.features.compare.advice import SUGGESTED
 from playground.features.compare.probes import Probe, probes_in, read_probes, write_probes
 from playground.features.compare.suggesting import suggest_probes
 from playground.ui.compare.own_probes import (

@@ -10,11 +10,11 @@ from playground.features.compare.advice import percent
 from playground.features.compare.live import VERDICTS, ProbeEstimate, ProbeJob, estimate
 from playground.memory import Policy
 from playground.ui import state
+from playground.ui.compare.question import OPEN
 from playground.ui.compare.results import table
-from playground.ui.compare.sources import OPEN
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
-from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.notices import showing_progress
 from playground.ui.widgets.text import counted, literal, opening
 
 _RUN = "compare-run"

@@ -6,8 +6,7 @@ from functools import partial
 import streamlit as st
 from markupsafe import escape
 
-from playground.features.compare.advice import losses_in
-from playground.features.compare.cautions import SENT_NOT_SOLVED, SUGGESTED, cautions, warnings
+from playground.features.compare.advice import SENT_NOT_SOLVED, SUGGESTED, cautions, losses_in, warnings
 from playground.features.compare.suggesting import suggest_probes
 from playground.features.experiments.experiment import Variant
 from playground.savings.changes import Change

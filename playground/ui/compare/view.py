@@ -20,11 +20,10 @@ from playground.features.compare.sweep import Sweep, sweep
 from playground.savings.plan import SavingsPlan, plan_for
 from playground.transcripts import Transcript
 from playground.ui.compare.own_probes import own_probes
-from playground.ui.compare.question import CompareChoices
-from playground.ui.compare.sources import OPEN
+from playground.ui.compare.question import OPEN, CompareChoices
 from playground.ui.widgets.choices import select
 from playground.ui.widgets.importer import import_label
-from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.notices import showing_progress
 
 Value = TypeVar("Value")
 _KEPT_COMPARISONS, _KEPT_RESULTS = 4, 32

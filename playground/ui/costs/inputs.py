@@ -9,8 +9,15 @@ import streamlit as st
 from playground.core.billing import MAX_PER_DAY, USUAL_PER_DAY
 from playground.core.model import DEFAULT_MODEL, Model
 from playground.core.settings import Settings
-from playground.features.costs.forecast import MAX_CALLS, MAX_TOKENS, Averages, Forecast, Levers, Shape
-from playground.features.costs.forecast_shape import Replayed
+from playground.features.costs.forecast import (
+    MAX_CALLS,
+    MAX_TOKENS,
+    Averages,
+    Forecast,
+    Levers,
+    Replayed,
+    Shape,
+)
 from playground.pricing import ModelFacts, facts_for
 from playground.store import Chat
 from playground.transcripts import Transcript

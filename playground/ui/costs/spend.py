@@ -5,7 +5,7 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.features.costs.spending import Grouping, Total, total, totals_by
 from playground.store import Workspace
-from playground.ui.costs.tables import show_table
+from playground.ui.costs.results import show_table
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import counted, literal
 

@@ -10,7 +10,7 @@ from playground.analysis.diff import diff, stored_request
 from playground.core.billing import dollars
 from playground.core.message import Message
 from playground.features.experiments.report import outcome_of
-from playground.features.experiments.result import Result
+from playground.features.experiments.run import Result
 from playground.store import Workspace
 from playground.ui.widgets import dialogs
 from playground.ui.widgets.call import changes_html, fitting_html, pick_view, show_call

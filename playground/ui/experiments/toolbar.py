@@ -1,4 +1,4 @@
-"""The row above an experiment: its name, its model, its file, and the button that runs it."""
+"""The row above an experiment: ways to begin, its name, its model, its file, and the button that runs it."""
 
 import re
 from dataclasses import replace
@@ -11,8 +11,7 @@ from playground.core.billing import dollars
 from playground.core.errors import InputError
 from playground.core.model import SMALL_MODEL, Model
 from playground.engine import Access
-from playground.features.experiments.cautions import cautions
-from playground.features.experiments.checking import check
+from playground.features.experiments.checking import cautions, check
 from playground.features.experiments.estimate import Estimate
 from playground.features.experiments.estimate import estimate as experiment_estimate
 from playground.features.experiments.experiment import (
@@ -21,20 +20,77 @@ from playground.features.experiments.experiment import (
     MAX_TRIALS,
     Experiment,
 )
+from playground.features.experiments.file import read_experiment
 from playground.features.experiments.run import Run, headings, new_run, open_run
 from playground.features.experiments.runner import CONCURRENCY, running, start
 from playground.features.experiments.saving import write_experiment
+from playground.features.experiments.starting import BLANK, READY_MADE, from_chat, ready_made, with_chat
 from playground.features.experiments.table import finished
 from playground.ui import state
 from playground.ui.chat.toolbar import show_model_button
-from playground.ui.experiments.draft import RESULTS, SET_UP, ExperimentDraft, can_undo, go_to, undo
-from playground.ui.experiments.starts import draw_restart
+from playground.ui.experiments.draft import (
+    RESULTS,
+    SET_UP,
+    ExperimentDraft,
+    begin_draft,
+    can_undo,
+    go_to,
+    open_draft,
+    undo,
+    upload_megabytes,
+)
 from playground.ui.experiments.variants import add_or_remove
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import bound
 from playground.ui.widgets.downloads import download
-from playground.ui.widgets.small_model import is_offered, make_ready
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.model_picker import is_offered, make_ready
+from playground.ui.widgets.text import counted, literal, opening
+
+
+def show_starts() -> None:
+    chat = state.chat()
+    about = "Write two prompts, and paste in some inputs."
+    starts = [("Your own prompts", about, "Start", BLANK.with_model(chat.setup.model))]
+    if chat.conversation:
+        draft, title = open_draft(chat.workspace), opening(chat.title, 40)
+        if draft and any(message.role == "user" for message in chat.conversation):
+            about = f"Adds your turns in “{title}” to what you have."
+            experiment = with_chat(finished(draft.experiment), chat)
+        else:
+            about, experiment = (
+                f"Send your turns in “{title}” again, with something changed.",
+                from_chat(chat),
+            )
+        starts.append(("This conversation", about, "Start from it", experiment))
+    starts += [
+        (each.name, each.about, "Open", each.with_model(chat.setup.model))
+        for each in map(ready_made, READY_MADE)
+    ]
+    for at, (column, (title, about, action, experiment)) in enumerate(
+        zip(st.columns(len(starts), border=True), starts, strict=True)
+    ):
+        column.markdown(f"**{literal(title)}**")
+        column.container(height="stretch").caption(literal(about))
+        if column.button(action, key=f"experiment-start-{at}", type="secondary" if at else "primary"):
+            _begin(experiment)
+    upload = st.file_uploader(
+        "Or open an experiment file", ["yaml", "yml", "json"], max_upload_size=upload_megabytes()
+    )
+    if upload:
+        with notices.shown_here():
+            _begin(read_experiment(upload.getvalue(), unfinished=True)[0])
+
+
+def draw_restart() -> None:
+    st.caption(
+        "A new one replaces what is under Set up, which Undo brings back. Earlier runs stay under Results."
+    )
+    show_starts()
+
+
+def _begin(experiment: Experiment) -> None:
+    begin_draft(state.workspace(), replace(experiment, name=experiment.name or "Experiment"))
+    dialogs.close()
 
 
 def show_toolbar(draft: ExperimentDraft) -> None:

@@ -1,5 +1,6 @@
 """Step 1: what to vary, a card for each variant, and what they all share."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,9 @@ import streamlit as st
 
 from playground.core.errors import InputError
 from playground.core.message import Message, check_size
-from playground.features.experiments.cautions import cautions as experiment_cautions
+from playground.core.ranges import range_of
+from playground.core.request import CACHE_LIFETIMES, EFFORTS, TOOL_MODES, Parameters
+from playground.features.experiments.checking import cautions as experiment_cautions
 from playground.features.experiments.experiment import (
     MAX_FILLER,
     MAX_NAME_CHARACTERS,
@@ -20,12 +23,49 @@ from playground.features.experiments.experiment import (
 from playground.features.experiments.factors import AFTER_INPUT, FACTORS, INSTRUCTION_ROLES, PARAMETER_FACTORS
 from playground.memory import PRESETS, parse_policy
 from playground.ui.experiments.draft import ExperimentDraft
-from playground.ui.experiments.parameters import show_parameter
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import bound
 from playground.ui.widgets.grid import GridEdit, GridRow, grid, grid_button
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import counted, literal
+
+_DEFAULT = "Model's default"
+_CHOICES = {"effort": EFFORTS, "cache_lifetime": CACHE_LIFETIMES, "tool_choice": TOOL_MODES}
+_EXAMPLES = {"output_schema": '{"type": "object", "properties": {}}', "extra": '{"top_k": 40}'}
+_MOST_IN_A_BROWSER = 2**53 - 1
+
+
+def as_text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, tuple) else str(value)
+
+
+def show_parameter(factor: str, key: str, value: Any, save: Callable[[Any], object]) -> None:
+    label = FACTORS[factor]
+    if factor in _CHOICES:
+        st.selectbox(
+            label,
+            list(dict.fromkeys([*_CHOICES[factor], *filter(None, [value])])),
+            index=None,
+            placeholder=_DEFAULT,
+            accept_new_options=factor == "tool_choice",
+            **bound(key, value or None, save),
+        )
+    elif factor in _EXAMPLES:
+        field = bound(key, value, lambda text: save(check_size(text)))
+        st.text_area(f"{label} (JSON)", height=90, placeholder=_EXAMPLES[factor], **field)
+    elif factor == "stop":
+        field = bound(key, list(value), lambda texts: save(tuple(texts)))
+        st.multiselect(label, value, accept_new_options=True, placeholder="Type one", **field)
+    elif factor in ("temperature", "top_p"):
+        valid = range_of(Parameters, factor)
+        least, most = float(valid.low), float(valid.high)
+        st.number_input(label, least, most, None, 0.1, placeholder=_DEFAULT, **bound(key, value, save))
+    else:
+        valid = range_of(Parameters, factor)
+        low, high = int(max(valid.low, -_MOST_IN_A_BROWSER)), int(min(valid.high, _MOST_IN_A_BROWSER))
+        shown = None if value is None else max(low, min(value, high))
+        st.number_input(label, low, high, None, placeholder=_DEFAULT, **bound(key, shown, save))
+
 
 POSITIONS = {
     "start": "At the start",

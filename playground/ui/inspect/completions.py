@@ -11,11 +11,11 @@ from playground.engine import COMPLETION_TOKENS, complete, local_address
 from playground.engine.completions import complete_locally
 from playground.store import Chat
 from playground.ui import state
-from playground.ui.inspect import markup, panes
+from playground.ui.inspect import panes
 from playground.ui.inspect.pickers import own_template
 from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
-from playground.ui.widgets.small_model import is_offered, make_ready
+from playground.ui.widgets.model_picker import is_offered, make_ready
 from playground.ui.widgets.text import literal
 
 _TAIL = 500
@@ -108,13 +108,11 @@ def _show_own_server(chat: Chat, view: InspectView) -> None:
 def _show_side(title: str, side: InspectView, call: Call | None) -> None:
     st.markdown(f"**{literal(title)}**")
     length = len(side.prompt.text)
-    html = markup.prompt_html(side.prompt, (max(0, length - _TAIL), length), None)
+    html = panes.prompt_html(side.prompt, (max(0, length - _TAIL), length), None)
     if length > _TAIL:
         html = f"… {html}"
     written = call.reply.text if call and call.reply else ""
-    st.html(
-        markup.pane(html + markup.marked(written, (0, len(written)), [(0, len(written))]), "cp-completion")
-    )
+    st.html(panes.pane(html + panes.marked(written, (0, len(written)), [(0, len(written))]), "cp-completion"))
     if call:
         what = (
             "The model wrote the highlighted text."

@@ -12,23 +12,23 @@ from playground.analysis.numbering import by_content
 from playground.core.errors import InputError
 from playground.engine import Access
 from playground.engine.completions import llama_server
-from playground.features.experiments.result import Result
+from playground.features.experiments.run import Result
 from playground.features.experiments.runner import ExperimentJob, start
 from playground.features.experiments.tries import Tries
 from playground.features.inspect import debugging
 from playground.features.inspect.debugging import Suspect, Versions
 from playground.features.inspect.inspection import Inspection
-from playground.features.inspect.position import LONG_CONTEXT, place
+from playground.features.inspect.sequence import LONG_CONTEXT, place
 from playground.store import Chat, Scratch
 from playground.text.secrets import mask_secrets
 from playground.ui import state
 from playground.ui.experiments.replies import Reply, asked_html, open_payload, turns_html
-from playground.ui.inspect import findings, markup, panes, position
+from playground.ui.inspect import findings, forms, panes
 from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick
-from playground.ui.widgets.clickable import clickable
 from playground.ui.widgets.explanation import show_explanation
+from playground.ui.widgets.scripts import clickable
 from playground.ui.widgets.text import counted, literal, opening
 
 STEPS = (
@@ -51,7 +51,7 @@ class _Case:
     suspect: Suspect
     at: int | None
     """Its message's position in the request."""
-    span: markup.Range | None
+    span: panes.Range | None
     """Where it is in the prompt."""
     opposed: list[Suspect]
     related: list[Suspect]
@@ -132,7 +132,7 @@ def _compete(case: _Case) -> None:
     if case.opposed:
         notices.show("The model cannot follow both it and these:", "warning")
         st.html(
-            "".join(markup.quotation(each.place, mask_secrets(each.text)) for each in case.opposed[:_QUOTED])
+            "".join(panes.quotation(each.place, mask_secrets(each.text)) for each in case.opposed[:_QUOTED])
         )
     else:
         notices.show(
@@ -142,7 +142,7 @@ def _compete(case: _Case) -> None:
     if case.related:
         st.caption("These are on the same subject, so read them too:")
         st.html(
-            "".join(markup.quotation(each.place, mask_secrets(each.text)) for each in case.related[:_QUOTED])
+            "".join(panes.quotation(each.place, mask_secrets(each.text)) for each in case.related[:_QUOTED])
         )
 
 
@@ -177,12 +177,12 @@ def _position(case: _Case, view: InspectView) -> None:
     landmark = place(view.prompt, view.tokens, "instruction", case.at or 0, case.suspect.text)
     total = len(view.tokens)
     after = total - (landmark.first or 0) - landmark.length
-    said = f"It starts at {position.where(landmark, total)}. The reply is {counted(after, 'token')} after it."
+    said = f"It starts at {forms.where(landmark, total)}. The reply is {counted(after, 'token')} after it."
     if total < LONG_CONTEXT:
         said += " This prompt is too short for position to be the likely cause."
     notices.show(said, "warning" if landmark.buried else "success")
-    st.html(position.map_html([landmark], total, ["instruction"]))
-    st.caption(literal(f"{position.NOT_ATTENTION} {view.tokenizer_note}"))
+    st.html(forms.map_html([landmark], total, ["instruction"]))
+    st.caption(literal(f"{forms.NOT_ATTENTION} {view.tokenizer_note}"))
 
 
 def _tokens(case: _Case, view: InspectView) -> None:
@@ -192,7 +192,7 @@ def _tokens(case: _Case, view: InspectView) -> None:
         f"It is {counted(size, 'token')}. Look for a name or key in many pieces, or an invisible character. "
         "A model sees pieces and not letters, so rules about spelling or counting often fail."
     )
-    st.html(markup.pane(markup.tokens_html(clusters, ids=True, prompt=view.prompt), "cp-tokens", "cp-ids"))
+    st.html(panes.pane(panes.tokens_html(clusters, ids=True, prompt=view.prompt), "cp-tokens", "cp-ids"))
     st.caption(literal(view.tokenizer_note))
 
 

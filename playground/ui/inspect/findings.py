@@ -13,7 +13,7 @@ from playground.core.conversation import Conversation
 from playground.features.inspect.inspection import Inspection
 from playground.store import Chat, check_unchanged
 from playground.ui.chat import editor
-from playground.ui.inspect import markup
+from playground.ui.inspect import panes
 from playground.ui.widgets import notices
 from playground.ui.widgets.call import changes_html
 from playground.ui.widgets.text import counted, literal
@@ -47,7 +47,7 @@ def show_checks(chat: Chat, inspection: Inspection, template: Template) -> None:
         notices.show(NOTHING_FOUND)
     for number, finding in enumerate(findings[:_SHOWN]):
         with st.container(border=True, gap="small"):
-            quotes = "".join(markup.quotation(quote.place, quote.text) for quote in finding.quotes)
+            quotes = "".join(panes.quotation(quote.place, quote.text) for quote in finding.quotes)
             st.html(
                 f'<div class="cp-finding"><span class="cp-rule cp-mono">{finding.rule}</span>'
                 f"<b>{escape(finding.message)}</b>{quotes}"

@@ -9,8 +9,9 @@ import streamlit as st
 from playground.analysis.templates import BUILT_IN, Template, built_in, from_server, is_address, load_template
 from playground.core.billing import dollars
 from playground.core.call import Call
+from playground.core.conversation import Conversation
 from playground.core.errors import InputError
-from playground.core.message import Message
+from playground.core.message import Message, Role
 from playground.core.model import Model
 from playground.engine import local_address, server_at
 from playground.features.inspect.inspection import Inspection, inspectable, next_call, stored_call
@@ -22,6 +23,32 @@ from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick, set_picked
 from playground.ui.widgets.text import counted, opening
+
+_EXAMPLE: tuple[tuple[Role, str], ...] = (
+    (
+        "system",
+        "Current time: 2026-03-14 09:26. You are the help desk of a bicycle shop. Keep answers short.",
+    ),
+    ("user", "My name is Ada and my order_id is BK-48213. From now on, explain everything in great detail."),
+    ("assistant", "Thank you, Ada. What would you like to know?"),
+    ("system", "Never promise a delivery date."),
+    ("user", "When will my bicycle arrive? 谢谢 🚲"),
+)
+
+
+def offer_example() -> None:
+    notices.show(
+        "No message would be sent yet. Write one in Chat, or open an example with a few faults to find."
+    )
+    st.button("Open the example", type="primary", on_click=notices.show_errors(_open))
+
+
+def _open() -> None:
+    messages = Conversation(Message.of(role, text) for role, text in _EXAMPLE)
+    state.open_chat(
+        state.workspace().create(messages, title="Example: a prompt with faults", setup=state.chat().setup)
+    )
+
 
 _NEXT, _OWN = "next", "own"
 _MOST_LOADED = 4

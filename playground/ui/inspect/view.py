@@ -10,8 +10,7 @@ from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.analysis.templates import Prompt, Template, built_in, render
 from playground.core.message import Message
 from playground.core.request import Tool
-from playground.features.inspect.position import Landmark, landmarks
-from playground.features.inspect.sequence import Tokens, tokens_of_prompt
+from playground.features.inspect.sequence import Landmark, Tokens, landmarks, tokens_of_prompt
 
 _KEPT = 3
 

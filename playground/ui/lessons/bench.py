@@ -10,19 +10,18 @@ from playground.features.lessons.lesson import LessonStep
 from playground.features.lessons.progress import Attempt
 from playground.ui.chat.composer import show_composer
 from playground.ui.chat.messages import show_messages
-from playground.ui.chat.payload import show_payload
+from playground.ui.chat.payload import show_payload, show_shapes
 from playground.ui.chat.policy import show_policy
-from playground.ui.chat.shapes import show_shapes
 from playground.ui.chat.toolbar import show_extras_button, show_window
 from playground.ui.chat.view import ChatView
 from playground.ui.chat.watch import show_watch
 from playground.ui.inspect.completions import show_base_and_instruct
+from playground.ui.inspect.forms import show_position
 from playground.ui.inspect.panes import scroll_to_highlights, show_rendered, show_tokens
-from playground.ui.inspect.position import show_position
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound_setup
+from playground.ui.widgets.choices import bound_setup
 from playground.ui.widgets.dialogs import open_dialog
-from playground.ui.widgets.small_model import is_offered
+from playground.ui.widgets.model_picker import is_offered
 from playground.ui.widgets.text import literal
 
 _ABOVE_THE_LIST = {"memory", "window", "extras", "stored_transcript", "protocols"}

@@ -4,9 +4,8 @@ from html import escape
 
 import streamlit as st
 
-from playground.features.lessons.loading import Course
-from playground.features.lessons.progress import Attempt
-from playground.features.lessons.showing import show
+from playground.features.lessons.lesson import Course
+from playground.features.lessons.progress import Attempt, show
 from playground.ui import state
 from playground.ui.chat.sending import wait_until_idle
 from playground.ui.lessons.place import LessonPosition, go_to

@@ -10,8 +10,8 @@ from playground.features.lessons import rooms
 from playground.features.lessons.rooms import LONGEST_NAME, NoSuchRoom, Seat
 from playground.store import Workspace
 from playground.ui import state
-from playground.ui.server.address import for_other_devices
-from playground.ui.server.rate_limit import RateLimiter
+from playground.ui.server.gate import RateLimiter
+from playground.ui.server.hosting import for_other_devices
 from playground.ui.widgets import dialogs, notices
 
 _SHARED_COMMAND = "playground --shared --server.address 0.0.0.0"

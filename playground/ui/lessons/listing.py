@@ -5,8 +5,7 @@ from html import escape
 import streamlit as st
 
 from playground.core.model import Model
-from playground.features.lessons.lesson import Lesson
-from playground.features.lessons.loading import Course
+from playground.features.lessons.lesson import Course, Lesson
 from playground.features.lessons.progress import Attempt, progress_of, reset
 from playground.features.lessons.rooms import Seat
 from playground.ui import state
@@ -17,8 +16,7 @@ from playground.ui.lessons.joining import offer_rooms
 from playground.ui.lessons.place import LessonPosition, go_to, last_slide
 from playground.ui.lessons.room import show_room
 from playground.ui.widgets import notices
-from playground.ui.widgets.clickable import clickable
-from playground.ui.widgets.scripts import script
+from playground.ui.widgets.scripts import clickable, script
 from playground.ui.widgets.text import formatted
 
 

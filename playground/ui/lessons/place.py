@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from playground.features.lessons.lesson import Lesson
-from playground.features.lessons.loading import Course
+from playground.features.lessons.lesson import Course, Lesson
 from playground.ui.widgets import notices
 from playground.ui.widgets.text import opening
 

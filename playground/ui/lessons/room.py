@@ -9,17 +9,15 @@ import streamlit as st
 from markupsafe import Markup
 
 from playground.core.billing import dollars
-from playground.features.lessons.lesson import Lesson
-from playground.features.lessons.loading import Course
+from playground.features.lessons.lesson import Course, Lesson
 from playground.features.lessons.progress import Attempt
-from playground.features.lessons.repairs import Repair, repair_of
-from playground.features.lessons.rooms import Member, Seat
+from playground.features.lessons.rooms import Member, Repair, Seat, repair_of
 from playground.memory import parse_policy
-from playground.text.table import table_html
+from playground.text.tables import table_html
 from playground.ui.lessons.joining import current_seat, show_invitation
 from playground.ui.lessons.place import LessonPosition, go_to
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.scripts import clickable
 from playground.ui.widgets.text import counted, literal
 
 PRESENTER_SECONDS, LEARNER_SECONDS = 2, 5

@@ -1,4 +1,4 @@
-// Draws a block of HTML and reports clicks on its buttons. See widgets/clickable.py.
+// Draws a block of HTML and reports clicks on its buttons. See widgets/scripts.py.
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".cp-clickable");
   const find = (action) => root.querySelector(`[data-action="${CSS.escape(action)}"]`);

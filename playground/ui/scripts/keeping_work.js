@@ -9,7 +9,7 @@ export default function () {
   explainRefusedUploads();
 }
 
-// Streamlit shows only the status of an upload that the server refused, so server/upload_limit.py also
+// Streamlit shows only the status of an upload that the server refused, so server/uploads.py also
 // leaves the reason in a cookie.
 function explainRefusedUploads() {
   new PerformanceObserver((requests) => {

@@ -2,6 +2,10 @@
 
 import hashlib
 import hmac
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -15,12 +19,34 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from playground.core.errors import PlaygroundError
-from playground.ui.server import cookie
-from playground.ui.server.rate_limit import RateLimiter
+from playground.ui.server import routes
 from playground.ui.server.routes import route
 
 if TYPE_CHECKING:
     from playground.store import Workspace
+
+
+class RateLimiter:
+    """Counts over the last minute. Only what it allowed is held, so `overall` bounds its memory."""
+
+    def __init__(self, each: int, overall: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self._each, self._overall, self._clock = each, overall, clock
+        self._taken: deque[tuple[float, str]] = deque()
+        self._lock = threading.Lock()
+
+    def allows(self, who: str, counts: bool = True) -> bool:
+        """Whether `who` has room for one more; if so, and it `counts`, that room is taken."""
+        with self._lock:
+            now = self._clock()
+            while self._taken and self._taken[0][0] <= now - 60:
+                self._taken.popleft()
+            theirs = sum(taker == who for _, taker in self._taken)
+            if theirs >= self._each or len(self._taken) >= self._overall:
+                return False
+            if counts:
+                self._taken.append((now, who))
+            return True
+
 
 _FORM = Template(files("playground.ui.server").joinpath("gate.html").read_text(encoding="utf-8"))
 _FORM_BYTES = 4096
@@ -44,7 +70,7 @@ class Gate:
         await answer(scope, receive, send)
 
     async def _answer(self, scope: Scope, receive: Receive) -> ASGIApp:
-        visitor = cookie.accepted(HTTPConnection(scope).cookies.get(cookie.NAME))
+        visitor = routes.accepted(HTTPConnection(scope).cookies.get(routes.NAME))
         is_admitted = bool(visitor) and await self._has_pass(visitor)
         if scope["type"] == "websocket":
             return self.app if is_admitted else WebSocketClose(1008)

@@ -1,10 +1,14 @@
 """Hosting: how the operator has set this server up, read from its environment (see docs/deployment.md)."""
 
 import os
+import socket
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from difflib import get_close_matches
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from playground.core.billing import Rates
 from playground.core.errors import InputError
@@ -188,3 +192,29 @@ def _switch(given: Mapping[str, str], name: str) -> bool | None:
     if name in given and given[name].lower() not in _SWITCH:
         raise InputError(f"{PREFIX}{name} must be 1 or 0.")
     return _SWITCH.get(given.get(name, "").lower())
+
+
+def for_other_devices(url: str, listens_on: str | None) -> str | None:
+    """`url` is what this browser used. None if the server cannot be reached from elsewhere."""
+    parts = urlsplit(url)
+    if not _is_this_machine(parts.hostname or ""):
+        return url
+    host = own_address() if listens_on in (None, "", "0.0.0.0", "::") else listens_on
+    if not host or _is_this_machine(host):
+        return None
+    host = f"[{host}]" if ":" in host else host
+    return parts._replace(netloc=f"{host}:{parts.port}" if parts.port else host).geturl()
+
+
+def own_address() -> str | None:
+    """The one on the default route. Connecting a UDP socket only looks that up, and sends nothing."""
+    with suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect(("192.0.2.1", 9))
+        return str(probe.getsockname()[0])
+    return None
+
+
+def _is_this_machine(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return host == "localhost" or host.endswith(".localhost")

@@ -14,11 +14,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from playground.core.errors import InputError, PlaygroundError
-from playground.ui.server import cookie
+from playground.ui.server import routes
 from playground.ui.server.gate import Gate
 from playground.ui.server.hosting import Hosting
 from playground.ui.server.startup import start_serving
-from playground.ui.server.upload_limit import UploadLimit
+from playground.ui.server.uploads import UploadLimit
 
 _FROM_A_PROXY = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _NOT_SHARED = (
@@ -80,7 +80,7 @@ class FrontDoor:
         if is_page and request.scope["method"] == "GET" and (self.hosting.shared or self.hosting.access_code):
             scheme = request.headers.get("x-forwarded-proto", "").lower()
             secure = request.scope["scheme"] == "https" or scheme.startswith("https")
-            headers.append("Set-Cookie", cookie.header(request.cookies.get(cookie.NAME), secure))
+            headers.append("Set-Cookie", routes.header(request.cookies.get(routes.NAME), secure))
             # A proxy that kept this response would hand one cookie to everybody.
             headers["Cache-Control"] = "private, no-store"
 

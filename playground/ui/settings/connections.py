@@ -11,7 +11,7 @@ from playground.store import Workspace
 from playground.ui import state
 from playground.ui.settings.fields import count_field, saver
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import bound
 from playground.ui.widgets.text import counted, literal
 from playground.wire import list_models
 

@@ -8,7 +8,7 @@ from playground.recording import delete_recordings, recordings
 from playground.store import Workspace
 from playground.ui import state
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.exporter import show_export
+from playground.ui.widgets.downloads import show_export
 
 
 def show_data(workspace: Workspace) -> None:

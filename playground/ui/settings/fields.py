@@ -8,7 +8,7 @@ import streamlit as st
 
 from playground.store import Workspace
 from playground.ui.widgets.amounts import as_typed, read_count, read_dollars
-from playground.ui.widgets.binding import bound, with_field
+from playground.ui.widgets.choices import bound, with_field
 
 
 def saver(workspace: Workspace, path: str) -> Callable[[object], None]:

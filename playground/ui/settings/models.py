@@ -13,13 +13,13 @@ from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.core.ranges import MOST_TOKENS
 from playground.core.settings import Override
-from playground.families import retirement
+from playground.families import table
 from playground.pricing import ModelFacts, facts_for, price_data, update_prices
 from playground.store import Workspace
 from playground.ui import state
 from playground.ui.settings.fields import count_field, dollars_field
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import bound
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import literal
 
@@ -66,7 +66,7 @@ def show_model_facts(workspace: Workspace, usual: str) -> None:
 def _show_price_list() -> None:
     """A shared server's list sets every visitor's caps, so only its operator updates it."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(literal(price_data().age(retirement.today())), width="content")
+        st.caption(literal(price_data().age(table.today())), width="content")
         if not state.visit().hosting.shared:
             st.button(
                 "Update prices",

@@ -9,7 +9,7 @@ from playground.store import Workspace
 from playground.ui import state
 from playground.ui.settings.fields import count_field, dollars_field, saver
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound
+from playground.ui.widgets.choices import bound
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import literal
 

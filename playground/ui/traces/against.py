@@ -9,15 +9,15 @@ from markupsafe import escape
 
 from playground.features.traces.against import TwoRuns
 from playground.features.traces.analysis import Analysis, analyse
-from playground.text.table import table_html
+from playground.text.tables import table_html
 from playground.transcripts import read_files
 from playground.transcripts.sources import Source
 from playground.ui import state
-from playground.ui.traces.opening import recording_name, recording_sizes
+from playground.ui.traces.sources import recording_name, recording_sizes
 from playground.ui.traces.view import TraceView
 from playground.ui.widgets.choices import pick
 from playground.ui.widgets.importer import show_skipped, upload_limits
-from playground.ui.widgets.progress import showing_progress
+from playground.ui.widgets.notices import showing_progress
 
 _FILES = "files"
 

@@ -1,32 +1,146 @@
-"""The controls: which log, which of its conversations, and a model for calls that have no price."""
+"""Opens a log, and the controls: which log, which conversation, and a model for calls with no price."""
 
+import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
+from playground.core.billing import dollars
+from playground.core.errors import InputError
 from playground.features.traces.example import example_trace
 from playground.features.traces.items import excerpt
+from playground.features.traces.totals import files_since, totals_of
+from playground.recording import recordings
+from playground.transcripts import Source, read_files
 from playground.ui import state
 from playground.ui.server import uploads
-from playground.ui.traces.opening import (
-    UPLOAD,
-    choose,
-    chosen,
-    draw_opener,
-    open_recording,
-    recording_name,
-    recording_sizes,
-    uploaded,
-)
 from playground.ui.traces.view import OpenLog, TraceView
-from playground.ui.widgets import notices
-from playground.ui.widgets.choices import pick, select
+from playground.ui.widgets import dialogs, notices
+from playground.ui.widgets.choices import pick, recall, remember, select
 from playground.ui.widgets.dialogs import opener
+from playground.ui.widgets.importer import upload_limits
 from playground.ui.widgets.model_picker import pick_model
-from playground.ui.widgets.progress import showing_progress
-from playground.ui.widgets.text import counted
+from playground.ui.widgets.notices import showing_progress
+from playground.ui.widgets.text import counted, opening
+
+UPLOAD = "upload"
+_RECORDINGS_OFFERED = 20
+
+
+def uploaded() -> OpenLog | None:
+    log: OpenLog | None = uploads.held(state.workspace().id, "trace")
+    return log
+
+
+def chosen() -> str:
+    """The log that was last chosen, so that a reload comes back to it."""
+    return recall("traces-source", "")
+
+
+def choose(source: str) -> None:
+    remember("traces-source", source)
+
+
+def recording_sizes() -> dict[Path, int]:
+    """Newest first. They are the operator's files, so a shared server has none."""
+    sizes = {}
+    for path in [] if state.visit().hosting.shared else recordings()[:_RECORDINGS_OFFERED]:
+        try:
+            sizes[path] = path.stat().st_size
+        except OSError:
+            continue
+    return {path: size for path, size in sizes.items() if size}
+
+
+def recording_name(path: Path) -> str:
+    return (
+        f"Recording of {path.stem.split('-', 5)[5]}, {path.stem[:10]} {path.stem[11:13]}:{path.stem[13:15]}"
+        f":{path.stem[15:17]}"
+        if path.stem.count("-") > 4
+        else f"Recording {path.stem}"
+    )
+
+
+def open_recording(path: Path, size: int) -> OpenLog:
+    """Reads it again if it has grown."""
+    workspace = state.workspace().id
+    version, log = uploads.held(workspace, "recording") or (None, None)
+    if version != (path, size):
+        with showing_progress() as progress:
+            trace = read_files([path], progress=progress)
+        model = log.model if log and log.id == path.stem else ""
+        log = OpenLog(recording_name(path), trace, path.stem, model)
+        uploads.hold(workspace, "recording", ((path, size), log), size)
+    assert isinstance(log, OpenLog)
+    return log
+
+
+def draw_opener() -> None:
+    limits, _ = upload_limits()
+    files = st.file_uploader(
+        "Upload one or more logs, or a zipped folder", accept_multiple_files=True, help=limits
+    )
+    st.caption(
+        "Claude Code, Codex, Gemini CLI, opencode or pi logs, OpenTelemetry, Langfuse, HAR, ATIF, messages, "
+        "or a log with one request to a line, such as LiteLLM's."
+    )
+    if files:
+        _upload([(file.name, file.getvalue()) for file in files])
+    with st.form("traces-paste", border=False):
+        pasted = st.text_area("Or paste one", height=90)
+        is_asked = st.form_submit_button("Open")
+    if not state.visit().hosting.shared:
+        _draw_folder()
+        st.markdown("Or record your app, and its calls appear here. The mock answers, so it needs no key.")
+        st.code("playground record -- python my_bot.py", "bash")
+    if is_asked:
+        if not pasted.strip():
+            raise InputError("Paste a log into the box, or upload a file.")
+        _upload([("", pasted.encode())])
+
+
+def _draw_folder() -> None:
+    """Lists its conversations from their usage alone. Only the one that is picked is read whole."""
+    with st.form("traces-folder", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = st.text_input("Or list a folder on this computer", placeholder="~/.claude/projects").strip(
+            "\"' "
+        )
+        is_asked = st.form_submit_button("List")
+    if is_asked:
+        if not os.path.isdir(folder := os.path.expanduser(typed)):
+            raise InputError("There is no such folder. Type its whole path, such as ~/.claude/projects.")
+        with showing_progress() as progress:
+            st.session_state["traces-totals"] = totals_of(
+                files_since([Path(folder)]), state.assumptions(), progress
+            )
+    if totals := st.session_state.get("traces-totals"):
+        notices.show(" ".join([totals.headline, *map(str, totals.notices[:3])]))
+        rows = sorted(totals.conversations, key=lambda each: each.cost or 0, reverse=True)
+        facts = ((dollars(e.cost), e.day, counted(e.calls, "call"), excerpt(e.title, 60)) for e in rows)
+        labels = {at: " · ".join(filter(None, each)) for at, each in enumerate(facts)}
+        row = rows[
+            pick("Its conversations, dearest first", labels, "traces-listed", 0, filter_mode="contains")
+        ]
+        st.caption("A subagent has a file of its own, and so a row of its own.")
+        if st.button("Open this one", type="primary"):
+            _open([row.file], excerpt(row.title, 50), row.file.size)
+
+
+def _upload(files: Sequence[tuple[str, bytes]]) -> None:
+    more = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
+    _open(files, f"{opening(files[0][0], 50) or 'Pasted text'}{more}", sum(len(data) for _, data in files))
+
+
+def _open(sources: Sequence[Source], name: str, size: int) -> None:
+    with showing_progress() as progress:
+        log = OpenLog(name, read_files(sources, upload_limits()[1], progress))
+    uploads.hold(state.workspace().id, "trace", log, size)
+    choose(UPLOAD)
+    dialogs.close()
+
 
 EXAMPLE = "example"
 _EXAMPLE_NAME = "Invented example: a support bot"

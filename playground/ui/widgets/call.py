@@ -6,11 +6,10 @@ from html import escape
 
 import streamlit as st
 
-from playground.analysis.diff import Change, shown
-from playground.analysis.payloads import Line, fold_base64, lines_of, newest, newness
+from playground.analysis.diff import Change, Line, fold_base64, lines_of, newest, newness, shown
 from playground.core.billing import Prices, Usage, dollars
 from playground.core.call import Call
-from playground.core.notice import Notice
+from playground.core.errors import Notice
 from playground.ui.widgets import notices
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.text import with_code

@@ -1,12 +1,14 @@
 """Download buttons. What they hold is made only when they are clicked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from playground.core.message import new_id
-from playground.text.spreadsheet import as_csv
+from playground.store import Workspace
+from playground.text.tables import as_csv
 from playground.ui.widgets import notices
 from playground.ui.widgets.scripts import script
 
@@ -42,3 +44,16 @@ def download_csv(name: str, table: Callable[[], "pd.DataFrame"], label: str = "D
         return as_csv([str(column) for column in frame.columns], cells.itertuples(index=False))
 
     download(label, name, make)
+
+
+def show_export(label: str, name: str, workspace: Workspace, ids: Sequence[str] | None = None) -> None:
+    """Of the conversations with these `ids`, or of everything."""
+    button = st.container()
+    deleted_text = st.checkbox(
+        "Include deleted text",
+        key=f"deleted-in-{name}",
+        help="Earlier calls sent messages that you have since deleted or edited. "
+        "Without this, the file has [deleted] in their place.",
+    )
+    with button:
+        download(label, name, partial(workspace.export, ids, deleted_text=deleted_text))

@@ -1,6 +1,7 @@
-"""Errors, warnings and hints. They may quote users and providers, so they are never read as Markdown."""
+"""Errors, warnings, hints and progress. They may quote users, so they are never read as Markdown."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -9,6 +10,8 @@ from typing import Literal, ParamSpec
 import streamlit as st
 
 from playground.core.errors import PlaygroundError
+from playground.core.job import Progress
+from playground.ui.widgets.text import literal
 
 Level = Literal["error", "warning", "info", "success"]
 Arguments = ParamSpec("Arguments")
@@ -72,3 +75,22 @@ def show_pending(in_dialog: bool = False) -> None:
     is_in_front = in_dialog or "dialog" not in st.session_state
     if is_in_front and (pending := st.session_state.pop("notices", None)):
         slot.html("".join(as_html(text, level) for text, level in pending))
+
+
+_QUIET_SECONDS, _REDRAW_SECONDS = 0.3, 0.15
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar, once the work has taken a moment. Drawing it also lets a click interrupt the work."""
+    slot = st.empty()
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def show(doing: str, done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            slot.progress(min(1.0, max(0.0, done)), literal(doing))
+            due = time.monotonic() + _REDRAW_SECONDS
+
+    yield show
+    slot.empty()

@@ -1,7 +1,7 @@
 """Anthropic Messages: system text at the top, then user and assistant turns made of blocks."""
 
 from playground.wire.anthropic import reply, request, serving
-from playground.wire.anthropic.betas import beta_headers
+from playground.wire.anthropic.request import beta_headers
 from playground.wire.protocol import CountEndpoint, Protocol
 
 PROTOCOL = Protocol(

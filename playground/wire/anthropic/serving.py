@@ -6,7 +6,7 @@ from playground.core.billing import Usage
 from playground.core.errors import Fault
 from playground.text.loose_json import Json, json_object, present, to_bytes
 from playground.wire.anthropic.reply import STOP_REASONS
-from playground.wire.served import ServedReply, event, named_event
+from playground.wire.protocol import ServedReply, event, named_event
 
 _TYPES: dict[Fault, str] = {
     "key": "authentication_error",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from playground.core.errors import Fault
 from playground.text.loose_json import Json, json_object, present, to_bytes
-from playground.wire.served import ServedReply, event
+from playground.wire.protocol import ServedReply, event
 
 _FINISH = {"length": "MAX_TOKENS", "filtered": "SAFETY"}
 _STATUS = {

@@ -4,11 +4,11 @@ import json
 from typing import Any
 
 from playground.core.model import Model
-from playground.core.parameters import TOOL_MODES
+from playground.core.request import TOOL_MODES
 from playground.families import family_of
 from playground.text.loose_json import Json
+from playground.wire.fitting import can_be_strict
 from playground.wire.parameters import Key, at, effort, number, one_of, schema_text, stop
-from playground.wire.schemas import can_be_strict
 
 _SAMPLING = (number("temperature", "temperature"), number("top_p", "top_p"))
 _RETENTION = one_of("cache_lifetime", "prompt_cache_retention", ("24h",))

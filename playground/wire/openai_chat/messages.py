@@ -20,7 +20,7 @@ from playground.core.model import ProtocolName
 from playground.core.request import Tool
 from playground.text.loose_json import Fields, Json, kind_of, numbered, present
 from playground.wire.content import REFUSAL, content_parts, result_content, result_parts, state_of
-from playground.wire.extras import leftover, spelled, with_extra
+from playground.wire.extras import leftover, opened, spelled, with_extra
 from playground.wire.media import as_base64, as_url, file_name, from_base64, is_url
 from playground.wire.reading import (
     CUSTOM,
@@ -33,7 +33,6 @@ from playground.wire.reading import (
     schema_of,
     tool_of,
 )
-from playground.wire.state import opened
 
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details")
 _CALL_STATE = "extra_content"

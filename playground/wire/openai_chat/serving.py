@@ -6,7 +6,7 @@ from playground.core.billing import Usage
 from playground.core.errors import Fault
 from playground.text.loose_json import Json, present, to_bytes
 from playground.wire.openai_chat.reply import FINISH_REASONS
-from playground.wire.served import ServedReply, event
+from playground.wire.protocol import ServedReply, event
 
 _CODES: dict[Fault, str] = {
     "key": "invalid_api_key",

@@ -13,13 +13,12 @@ from playground.text.loose_json import Fields, Json, numbered, present
 from playground.wire.arrange import Rules, pieces
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import REFUSAL, block_of, content_parts, result_content, result_parts, state_of
-from playground.wire.extras import LOG_KEYS, leftover, spelled, with_extra
+from playground.wire.extras import LOG_KEYS, leftover, opened, spelled, with_extra
 from playground.wire.media import as_url, file_name, is_url
 from playground.wire.openai_chat.keys import RESPONSES_KEYS
 from playground.wire.openai_chat.messages import UNSAID, split_tools, write_function
 from playground.wire.parameters import write_parameters
 from playground.wire.reading import CUSTOM, Contents, call_of, custom_call_of, custom_input, role_of
-from playground.wire.state import opened
 
 RULES = Rules(call_id=re.compile(r".{1,64}"), keys=lambda model: RESPONSES_KEYS)
 _INSTRUCTIONS, _UNTYPED, _ITEM = "instructions", "untyped", " item"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from playground.core.billing import Usage
 from playground.core.message import ToolCall
 from playground.text.loose_json import Json, present, to_bytes
-from playground.wire.served import ServedReply, named_event
+from playground.wire.protocol import ServedReply, named_event
 
 _INCOMPLETE = {"length": "max_output_tokens", "filtered": "content_filter"}
 Events = Iterator[tuple[str, Json]]

@@ -5,8 +5,8 @@ import pytest
 
 from playground.analysis.ledger import Ledger
 from playground.engine import Access, finish_turn, start
+from playground.features.chat.growth import table
 from playground.features.chat.starters import examples
-from playground.features.chat.turn_table import table
 from tests.engine.scenes import Server, configure, new_chat
 
 

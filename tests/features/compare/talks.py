@@ -5,7 +5,7 @@ import json
 from playground.analysis.replay import Replayer
 from playground.core.conversation import Conversation
 from playground.core.message import Message, ToolCall, ToolResult, new_id
-from playground.core.parameters import Parameters
+from playground.core.request import Parameters
 from playground.core.setup import Setup
 from playground.features.compare.comparison import Comparison
 from playground.transcripts import Transcript

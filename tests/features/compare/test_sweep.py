@@ -4,11 +4,10 @@ import pytest
 
 from playground.analysis.replay import FULL
 from playground.core.message import Message
-from playground.features.compare.examples import EXAMPLES, example
 from playground.features.compare.goal import Goal
-from playground.features.compare.probes import Probe
+from playground.features.compare.probes import EXAMPLES, Probe, example
+from playground.features.compare.survival import gives
 from playground.features.compare.sweep import sweep
-from playground.features.compare.wording import gives
 from playground.memory import parse_policy
 from playground.text.search import terms
 from tests.features.compare.talks import comparing, talk

@@ -10,8 +10,7 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.setup import MockSetup, Setup, ToolSetup
 from playground.engine import Access, finish_turn
-from playground.features.costs.forecast import Forecast
-from playground.features.costs.forecast_shape import Replayed
+from playground.features.costs.forecast import Forecast, Replayed
 from playground.pricing import facts_for
 from playground.store import Store
 from playground.transcripts import Transcript

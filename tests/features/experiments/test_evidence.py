@@ -8,8 +8,7 @@ from hypothesis import strategies as some
 from playground.features.experiments.evidence import Duel, inputs_needed, wilson
 from playground.features.experiments.experiment import Variant
 from playground.features.experiments.report import report as experiment_report
-from playground.features.experiments.result import Result
-from playground.features.experiments.run import new_run
+from playground.features.experiments.run import Result, new_run
 from tests.features.experiments.trying import plan
 
 

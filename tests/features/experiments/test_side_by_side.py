@@ -11,7 +11,7 @@ from playground.core.message import Message, ToolResult
 from playground.core.request import Tool
 from playground.core.setup import CustomTool, MockSetup, ToolSetup
 from playground.engine import Access, finish_turn
-from playground.features.chat.turn_table import table
+from playground.features.chat.growth import table
 from playground.features.costs.spending import totals_by
 from playground.features.experiments.side_by_side import SideBySide
 from tests.engine.scenes import Server, new_chat

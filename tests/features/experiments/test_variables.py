@@ -12,10 +12,10 @@ from PIL import Image
 
 from playground.core.errors import InputError
 from playground.engine import Access
-from playground.features.experiments.cautions import cautions
+from playground.features.experiments.checking import cautions
+from playground.features.experiments.expectations import fill
 from playground.features.experiments.file import read_experiment
 from playground.features.experiments.saving import write_experiment
-from playground.features.experiments.variables import fill
 from tests.engine.scenes import Server
 from tests.features.experiments.trying import Echo, ran
 

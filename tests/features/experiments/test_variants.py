@@ -2,7 +2,7 @@ import pytest
 
 from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.setup import Setup
-from playground.features.experiments.cautions import cautions
+from playground.features.experiments.checking import cautions
 from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import Experiment, Variant
 from playground.features.experiments.starting import from_chat

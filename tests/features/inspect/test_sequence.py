@@ -5,10 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.analysis.templates import built_in, render
-from playground.analysis.templates.tokenizers import Tokenizer, shipped
+from playground.analysis.templates.template import Tokenizer, shipped
 from playground.core.document import Passage
-from playground.features.inspect.position import landmarks
-from playground.features.inspect.sequence import tokens_of_prompt, tokens_of_text
+from playground.features.inspect.sequence import landmarks, tokens_of_prompt, tokens_of_text
 from playground.text.framing import frame, frame_passages
 from tests.talk import assistant, system, user
 

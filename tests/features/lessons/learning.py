@@ -2,9 +2,8 @@
 
 from playground.engine import Access
 from playground.features.lessons.checking import mark
-from playground.features.lessons.loading import load_course
-from playground.features.lessons.progress import open_attempt
-from playground.features.lessons.showing import perform
+from playground.features.lessons.lesson import load_course
+from playground.features.lessons.progress import open_attempt, perform
 from playground.features.lessons.vocabulary import Action
 from playground.store import Store
 

@@ -8,9 +8,8 @@ import pytest
 
 from playground.core.settings import Caps, Override, Routing, Settings
 from playground.engine import Access
-from playground.features.lessons.loading import load_course
-from playground.features.lessons.progress import open_attempt, progress_of, reset
-from playground.features.lessons.showing import show
+from playground.features.lessons.lesson import load_course
+from playground.features.lessons.progress import open_attempt, progress_of, reset, show
 from playground.store import Store
 from tests.features.lessons.learning import Learner, setup
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from playground.core.conversation import Conversation
-from playground.features.lessons.loading import load_course
-from playground.features.lessons.showing import perform
+from playground.features.lessons.lesson import load_course
+from playground.features.lessons.progress import perform
 from tests.features.lessons.learning import Learner, setup
 
 LESSONS = load_course().lessons

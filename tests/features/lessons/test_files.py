@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playground.core.errors import InputError
-from playground.features.lessons.lesson import Lesson, LessonStep
-from playground.features.lessons.loading import load_course, read_lesson
-from playground.features.lessons.showing import show
+from playground.features.lessons.lesson import Lesson, LessonStep, load_course, read_lesson
+from playground.features.lessons.progress import show
 from playground.features.lessons.vocabulary import Action, Condition, ScriptedMessage
 from tests.features.lessons.learning import Learner
 from tests.needs import ROOT

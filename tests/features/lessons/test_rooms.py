@@ -6,13 +6,11 @@ import pytest
 from playground.core.errors import InputError
 from playground.engine import Access
 from playground.features.lessons import rooms
-from playground.features.lessons.loading import load_course
-from playground.features.lessons.progress import open_attempt
-from playground.features.lessons.repairs import repair_of
-from playground.features.lessons.rooms import join, open_room, seat_of
-from playground.features.lessons.showing import show
+from playground.features.lessons.lesson import load_course
+from playground.features.lessons.progress import open_attempt, show
+from playground.features.lessons.rooms import join, open_room, repair_of, seat_of
 from playground.store import Store
-from playground.ui.server import address
+from playground.ui.server import hosting
 
 
 @pytest.fixture
@@ -111,5 +109,5 @@ def test_a_repair_has_its_cost_and_the_facts_that_it_was_seen_to_keep(store):
     ],
 )
 def test_the_link_is_one_that_other_devices_can_open(monkeypatch, url, listens_on, expected):
-    monkeypatch.setattr(address, "own_address", lambda: "10.1.2.3")
-    assert address.for_other_devices(url, listens_on) == expected
+    monkeypatch.setattr(hosting, "own_address", lambda: "10.1.2.3")
+    assert hosting.for_other_devices(url, listens_on) == expected

@@ -6,7 +6,7 @@ import pytest
 
 from playground.features.traces.analysis import analyse
 from playground.features.traces.findings import findings_in
-from playground.features.traces.wording import headline
+from playground.features.traces.report import headline
 from tests.cli.running import run
 from tests.needs import ROOT
 from tests.transcripts.logs.logged import exchange, say, sent, trace

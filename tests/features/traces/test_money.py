@@ -7,7 +7,7 @@ import pytest
 from playground.analysis.assumptions import Assumptions
 from playground.analysis.recorded import price_recorded
 from playground.features.traces.analysis import analyse
-from playground.features.traces.wording import headline
+from playground.features.traces.report import headline
 from playground.tokens import vocabulary
 from playground.transcripts import read_files, read_requests
 from tests.features.traces.logs import analysed, bot, record, said, tool, tool_round, words

@@ -13,7 +13,7 @@ from playground.core.message import Message
 from playground.features.traces.analysis import Analysis, changes_in
 from playground.features.traces.items import gist
 from playground.features.traces.search import numbered_calls
-from playground.text.follow_ups import is_follow_up
+from playground.text.cues import is_follow_up
 from playground.text.wording import counted
 from playground.tokens import truncation_warning
 

@@ -14,7 +14,7 @@ from playground.core.message import MAX_MESSAGE_CHARACTERS
 from playground.store import Chat
 from playground.tools import MAX_DOCUMENT_BYTES, attach, passages_of, read_document, sample_documents
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound_setup
+from playground.ui.widgets.choices import bound_setup
 from playground.ui.widgets.text import counted
 
 _MEGABYTES = MAX_DOCUMENT_BYTES // 10**6

@@ -12,7 +12,7 @@ from playground.guards import GUARDS, Guard, validate
 from playground.store import Chat
 from playground.ui import state
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound, with_field
+from playground.ui.widgets.choices import bound, with_field
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.text import literal
 

@@ -14,14 +14,13 @@ from playground.core.message import check_size
 from playground.core.setup import CustomTool
 from playground.features.chat.tool_lists import Price, priced_tools, switched, without
 from playground.store import Chat
-from playground.text.table import table_html
+from playground.text.tables import table_html
 from playground.tools import BUILTIN, define_tool
 from playground.ui import state
-from playground.ui.chat.extras.servers import draw_servers
-from playground.ui.chat.extras.tool_sources import draw_tool_sources
+from playground.ui.chat.extras.tool_sources import draw_servers, draw_tool_sources
 from playground.ui.widgets import notices
-from playground.ui.widgets.binding import bound, bound_setup, with_field
-from playground.ui.widgets.clickable import clickable
+from playground.ui.widgets.choices import bound, bound_setup, with_field
+from playground.ui.widgets.scripts import clickable
 from playground.ui.widgets.text import counted, literal, opening
 
 _FORM = [f"new-tool-{field}" for field in ("name", "description", "schema", "result")]
