@@ -54,7 +54,7 @@ def diff(before: Request | HeldRequest | None, after: Request | HeldRequest, sha
     return [
         *([Change("parameter", "model", *models)] if is_other_model else []),
         *_tool_changes(before.tools if before else (), after.tools),
-        *message_changes(earlier, after.messages, shared),
+        *message_changes(earlier, after.messages, shared, is_next=True),
         *_parameter_changes(before.parameters if before else after.parameters, after.parameters),
     ]
 
@@ -64,15 +64,21 @@ def message_changes(
     after: Sequence[Message],
     shared: int = 0,
     name: Callable[[int], str] = lambda at: f"message {at + 1}",
+    is_next: bool = False,
 ) -> Iterator[Change]:
-    """A message that moves is dropped in one place and added in another."""
+    """A message that moves is dropped in one place and added in another.
+
+    If `after` is the next request, a question asked again is new, even if its first asking was dropped.
+    """
     old, new = before[shared:], after[shared:]
 
     def change(at: int, gone: Message | None, come: Message | None) -> Change:
         role = come.role if come else gone and gone.role
         return Change("message", f"{name(shared + at)} ({role})", gone, come)
 
-    was, now = ([(each.digest, each.enabled) for each in side] for side in (old, new))
+    was, now = ([f"{each.digest} {each.enabled}" for each in side] for side in (old, new))
+    if is_next:
+        now = [key if again else "" for key, again in zip(now, repeats(now, was), strict=True)]
     for kind, start, stop, first, last in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
         if kind == "equal":
             continue

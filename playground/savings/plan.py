@@ -102,12 +102,12 @@ class SavingsPlan:
     def rows(self) -> list[dict[str, str]]:
         return [
             {
-                "Change": each.description,
+                "Change": ("Not vouched for: " if each in self.unvouched else "") + each.description,
                 "Effect": self.effect_of(each),
                 "Why": each.evidence,
                 "How": f"{each.how} {each.code}".replace("`", ""),
             }
-            for each in self.changes
+            for each in (*self.changes, *self.unvouched)
         ]
 
     def effect_of(self, change: Change) -> str:

@@ -13,12 +13,12 @@ from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.engine import BUILT_IN_MODELS, Access, Destination, LentKey, environment_keys
 from playground.store import Chat, Store, Workspace, links
+from playground.text.wording import counted
 from playground.tools import mcp
 from playground.ui.server import routes, uploads
 from playground.ui.server.gate import RateLimiter
 from playground.ui.server.hosting import Hosting, Lending, hosting
 from playground.ui.widgets import notices
-from playground.ui.widgets.text import counted
 
 if TYPE_CHECKING:
     from playground.analysis.assumptions import Assumptions

@@ -86,3 +86,17 @@ def test_only_the_data_of_an_image_or_file_is_folded():
     for field in ('"url":"data:image/png;base64,', '"data":"', '"data": "'):
         assert fold_base64(f'{{{field}{data}"}}') == f'{{{field}{data[:16]}… (2,000 characters)"}}'
     assert fold_base64(f'{{"text":"{data}"}}') == f'{{"text":"{data}"}}'
+
+
+def test_a_question_asked_again_is_added_and_not_paired_with_the_one_that_was_dropped():
+    def request(*texts):
+        roles = ("user", "assistant", "user")
+        return Request(Model.parse("openai:gpt-4o"), tuple(map(Message.of, roles, texts)))
+
+    changes = diff(request("My name?", "Unknown.", "Thanks."), request("Thanks.", "Welcome.", "My name?"))
+    assert [(each.kind, (each.new or each.old).text) for each in changes] == [
+        ("dropped", "My name?"),
+        ("dropped", "Unknown."),
+        ("added", "Welcome."),
+        ("added", "My name?"),
+    ]

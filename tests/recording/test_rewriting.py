@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -8,6 +9,7 @@ from playground.core.message import Message, ToolCall, ToolResult
 from playground.core.model import Model
 from playground.core.request import Request, Tool
 from playground.features.traces.against import effect_in
+from playground.transcripts import read_files
 from playground.transcripts.logs.packing import Unpacker
 from tests.recording.proxying import proxy_to, rewriter
 
@@ -51,6 +53,21 @@ def test_only_the_messages_change_and_the_recording_holds_both(model, policy):
     unpack(line)
     assert json.loads(unpack.asked(line)) == asked
     assert "% less" in effect_in(proxy.recorder.own)
+
+
+@pytest.mark.parametrize("policy", ["retrieve:300", "lru:300", "latest", "window:3", "tokens:200,first=1"])
+def test_a_run_under_a_policy_is_read_back_as_the_conversation_that_the_program_had(policy):
+    chance, messages = random.Random(1), [{"role": "system", "content": "Be brief."}]
+    things = ["harbour", "lantern", "meadow", "copper", "violin", "orchard", "glacier", "saddle"]
+    with proxy_to(policy=policy) as proxy:
+        for turn in range(30):
+            told = f"My {things[turn % 8]} code is {turn}. " + "And so on. " * chance.choice([1, 20, 50])
+            text = told if turn % 3 else f"What is my {chance.choice(things)} code?"
+            messages.append({"role": "user", "content": text})
+            reply = proxy.client.post(PATHS["openai:gpt-4o"], json={"model": "gpt-4o", "messages": messages})
+            messages.append(reply.json()["choices"][0]["message"])
+    (transcript,) = read_files([proxy.recorder.own]).transcripts
+    assert [each.text for each in transcript.conversation] == [each["content"] for each in messages]
 
 
 @pytest.mark.parametrize("model", PATHS)

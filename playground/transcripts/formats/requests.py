@@ -55,8 +55,8 @@ class Requests(Reader):
         super().__init__(log)
         self._unpack = Unpacker()
         self._unrecorded = Counter[str]()
-        self._sessions: dict[int, str] = {}
-        """By the hash of each history that a program asked to send."""
+        self._asked: dict[int, Exchange] = {}
+        """By the hash of the history that a program asked to send, before a policy changed it."""
 
     @staticmethod
     def recognises(record: Json) -> bool:
@@ -72,21 +72,24 @@ class Requests(Reader):
             self._unrecorded[label(record, "unrecorded")[:80]] += 1
         elif "request_chunk" in record:
             whole = self._unpack(record)
-            if "policy" in record:
-                whole["session_id"] = self._session(as_object(self._unpack.asked(record)), record, place)
-            read_exchange(whole | {"request": unquoted(whole["request"])}, place, self.log)
+            exchange = read_exchange(whole | {"request": unquoted(whole["request"])}, place, self.log)
+            if exchange and "policy" in record:
+                self._link(exchange, record)
         else:
             read_exchange(record, place, self.log)
 
-    def _session(self, asked: Json, record: Json, place: Place) -> str:
+    def _link(self, exchange: Exchange, record: Json) -> None:
         """A policy may leave two calls nothing in common, but the program's own history still links them."""
         path = label(record, "path")
-        sent = read_body(asked, self.log.pool, wire.protocol_at(path), path).sent
+        sent = read_body(
+            as_object(self._unpack.asked(record)), self.log.pool, wire.protocol_at(path), path
+        ).sent
         keys = (each.key for each in sent if not each.message.is_instruction)
         *earlier, whole = accumulate(keys, lambda before, key: hash((before, key)), initial=0)
-        known = (self._sessions[each] for each in reversed(earlier[1:]) if each in self._sessions)
-        self._sessions[whole] = next(known, f"{UNDER_POLICY} {place}")
-        return self._sessions[whole]
+        known = next((self._asked[each] for each in reversed(earlier[1:]) if each in self._asked), None)
+        exchange.follows = known
+        exchange.session = known.session if known else f"{UNDER_POLICY} {exchange.call.request.place}"
+        self._asked[whole] = exchange
 
     def finish(self) -> None:
         for path, count in self._unrecorded.items():
@@ -114,14 +117,14 @@ def _is_bare(record: Json) -> bool:
     return answered is None and "response" not in record
 
 
-def read_exchange(record: Json, place: Place, log: Log) -> None:
+def read_exchange(record: Json, place: Place, log: Log) -> Exchange | None:
     """Adds one call to the log, or nothing for a request of another kind, such as an embedding."""
     path = label(record, "path", "url", "request/url", "request/path", "endpoint").partition("?")[0]
     kind, body = label(record, "call_type"), _request(record)
     if path.endswith(_NOT_CHAT) or "embed" in kind or "moderation" in kind:
-        return
+        return None
     if first(record, "cache_hit") in (True, "True"):  # The gateway answered, and no model was asked.
-        return
+        return None
     if body is None and not kind:
         raise InputError("It holds no request with messages.")
     provider = label(record, "provider")
@@ -156,19 +159,19 @@ def read_exchange(record: Json, place: Place, log: Log) -> None:
         place=str(place),
     )
     about = (record, record.get("metadata"), body, first(body, "metadata"))
-    log.add(
-        Exchange(
-            sent,
-            answer,
-            call,
-            session=next(filter(None, (label(each, *_SESSIONS) for each in about)), ""),
-            user=next(filter(None, (label(each, *_USERS) for each in about)), ""),
-            reply_id=reply.id or label(record, "request_id"),
-            previous_reply_id=label(body, "previous_response_id"),
-            is_bare=_is_bare(record),
-            is_captured={"live", "protocol", "timestamp"} <= record.keys(),
-        )
+    exchange = Exchange(
+        sent,
+        answer,
+        call,
+        session=next(filter(None, (label(each, *_SESSIONS) for each in about)), ""),
+        user=next(filter(None, (label(each, *_USERS) for each in about)), ""),
+        reply_id=reply.id or label(record, "request_id"),
+        previous_reply_id=label(body, "previous_response_id"),
+        is_bare=_is_bare(record),
+        is_captured={"live", "protocol", "timestamp"} <= record.keys(),
     )
+    log.add(exchange)
+    return exchange
 
 
 def _error(record: Json, status: float, reply: LoggedReply) -> str:

@@ -40,6 +40,8 @@ def group(exchanges: list[Exchange]) -> list[TranscriptBuilder]:
     replies: dict[str, Exchange] = {}
     for new in exchanges:
         link, home = _stored(new, replies) or finder.continued(new), sessions.get((new.user, new.session))
+        if new.follows and new.follows in nodes and not (link and link.earlier is new.follows):
+            link = _after(new.follows, new)
         if link and home in (None, nodes[link.earlier].group):
             node = _place(new, nodes[link.earlier].group, nodes[link.earlier], link.new_from)
         elif not new.is_bare and (failed := finder.retried(new)) and home in (None, nodes[failed].group):
@@ -76,6 +78,14 @@ def _stored(new: Exchange, replies: dict[str, Exchange]) -> Continuation | None:
     history = [each for each in earlier.sent if not (instructions and each.message.is_instruction)]
     new.sent = [*instructions, *history, earlier.reply, *rest]
     return Continuation(earlier, len(instructions) + len(history))
+
+
+def _after(earlier: Exchange, new: Exchange) -> Continuation:
+    """What is new starts at the earlier call's reply or, if a policy left that out, after any older one."""
+    old = (at for at, each in enumerate(new.sent[:-1]) if each.message.role not in ("user", "tool"))
+    last = max(old, default=-1)
+    has_reply = last >= 0 and earlier.reply is not None and new.sent[last].key == earlier.reply.key
+    return Continuation(earlier, last + (not has_reply))
 
 
 def _shared(sent: list[Said], before: list[Said]) -> int:

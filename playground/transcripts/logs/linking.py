@@ -37,6 +37,8 @@ class Exchange:
     reply_id: str = ""
     previous_reply_id: str = ""
     """The provider kept the history up to that reply, and `sent` is only what is new."""
+    follows: "Exchange | None" = None
+    """The call that it is known to go on from, whatever a policy left of that one in `sent`."""
     is_captured: bool = False
     """Our proxy wrote it, once, so it is a call of its own even if the server repeated an id."""
     is_bare: bool = False

@@ -13,6 +13,7 @@ from playground.core.media import MAX_MEDIA_BYTES, Media
 from playground.core.message import Message
 from playground.features.chat.attaching import FILE_TYPES, read_attachment, user_message
 from playground.store import Chat
+from playground.text.wording import opening
 from playground.ui import state
 from playground.ui.chat import editor
 from playground.ui.chat.extras import draw_waiting
@@ -21,7 +22,7 @@ from playground.ui.chat.view import ChatView
 from playground.ui.widgets import notices
 from playground.ui.widgets.dialogs import opener
 from playground.ui.widgets.notices import show_errors
-from playground.ui.widgets.text import literal, opening
+from playground.ui.widgets.text import literal
 
 EDITORS = ("add", "system_prompt", "roles", "json")
 _LASTING_FAULTS = ("key", "server", "timeout", "cut", "stream-error")

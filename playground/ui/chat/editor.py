@@ -13,9 +13,9 @@ from playground.core.errors import InputError
 from playground.core.message import ROLES, Message, Role
 from playground.features.chat.starters import Persona, personas
 from playground.store import Chat
+from playground.text.wording import opening
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.choices import bound_setup
-from playground.ui.widgets.text import opening
 
 SYSTEM_PROMPT, WHOLE_LIST = "system-prompt", "whole-list"
 

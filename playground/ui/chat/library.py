@@ -7,6 +7,7 @@ from html import escape
 import streamlit as st
 
 from playground.store import Chat, Removal
+from playground.text.wording import counted, opening
 from playground.tools import offered
 from playground.transcripts import Transcript, is_zip, write_json, write_jsonl, write_markdown
 from playground.ui import state
@@ -16,7 +17,7 @@ from playground.ui.widgets.choices import bound
 from playground.ui.widgets.downloads import download, show_export
 from playground.ui.widgets.importer import pick_import
 from playground.ui.widgets.sharing import Sharing, draw_sharing
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _LISTED, _NAMED = 30, 3
 

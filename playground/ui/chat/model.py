@@ -14,6 +14,7 @@ from playground.core.setup import MockFault
 from playground.engine import Target
 from playground.local.files import BUILT_IN
 from playground.store import Chat
+from playground.text.wording import counted
 from playground.ui import state
 from playground.ui.chat.parameters import draw_parameters
 from playground.ui.widgets import notices
@@ -21,7 +22,7 @@ from playground.ui.widgets.call import describe_prices
 from playground.ui.widgets.choices import bound, bound_setup
 from playground.ui.widgets.model_picker import is_offered, make_ready, pick_model
 from playground.ui.widgets.notices import show_errors
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 from playground.wire import ServedModel, list_models
 
 _MOCK, _SMALL, _PROVIDER = "Mock", "Small model", "Provider"

@@ -12,10 +12,11 @@ from playground.engine import reasoning_of
 from playground.engine.calls import NO_PROBABILITIES
 from playground.engine.completions import can_be_measured
 from playground.mock.wording import quotations
+from playground.text.wording import counted, opening
 from playground.ui.chat.extras import turn_html
 from playground.ui.chat.view import ChatView
 from playground.ui.widgets.message_parts import media_html, tool_call_html
-from playground.ui.widgets.text import counted, formatted, opening, plain
+from playground.ui.widgets.text import formatted, plain
 
 _SHOWN_CHARACTERS = 6000
 _FATES = {

@@ -13,9 +13,10 @@ from playground.core.errors import InputError
 from playground.core.message import ToolCall
 from playground.engine import Step, TurnJob, running, start, start_again
 from playground.store import Chat
+from playground.text.wording import counted
 from playground.ui import state
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.text import counted, formatted
+from playground.ui.widgets.text import formatted
 
 _TAIL_SECONDS = 1.0
 """A dialog's widgets wait for the tail to end, so it ends often and starts again."""

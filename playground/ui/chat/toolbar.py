@@ -10,6 +10,7 @@ from playground.core.errors import InputError
 from playground.core.model import Model
 from playground.core.setup import Setup
 from playground.store import Chat
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.chat import extras
 from playground.ui.chat.model import draw_model
@@ -17,7 +18,7 @@ from playground.ui.chat.policy import labelled, show_policy, tradeoff
 from playground.ui.widgets.choices import bound
 from playground.ui.widgets.dialogs import opener
 from playground.ui.widgets.notices import show_errors, shown_here
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _OWN_WINDOW = "Model's own"
 _SMALL_WINDOWS = (500, 1000, 2000, 4000, 8000)

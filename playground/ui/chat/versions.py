@@ -17,6 +17,7 @@ from playground.features.experiments.runner import ExperimentJob, start
 from playground.features.experiments.side_by_side import CHANGES, SideBySide
 from playground.features.experiments.tries import lane_of
 from playground.store import Chat
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.chat.composer import show_box, show_outcome
 from playground.ui.chat.sending import send, show_live_reply, wait_until_idle
@@ -27,7 +28,7 @@ from playground.ui.experiments.variants import show_field
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.notices import show_errors
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _TURNS_SHOWN = 30
 _ON_THE_MOCK = (

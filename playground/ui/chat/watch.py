@@ -16,6 +16,7 @@ from playground.core.sources import SOURCE_COLOURS, source_of
 from playground.engine import Preview
 from playground.features.chat.growth import a_month, turn_when_full
 from playground.pricing import facts_for
+from playground.text.wording import counted
 from playground.ui.chat.charts import show_chart
 from playground.ui.chat.payload import changes_in, show_payload
 from playground.ui.chat.view import ChatView
@@ -24,7 +25,7 @@ from playground.ui.widgets.call import changes_html
 from playground.ui.widgets.choices import PER_DAY, recall, remembered
 from playground.ui.widgets.dialogs import close, open_dialog
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal, swatch
+from playground.ui.widgets.text import literal, swatch
 
 _RESERVE = "repeating-linear-gradient(135deg,#8892a0 0 2px,transparent 2px 5px)"
 _NEARLY_FULL, _MOST_BLOCKS = 0.9, 80

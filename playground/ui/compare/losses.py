@@ -11,14 +11,14 @@ from playground.analysis.needs import Need, text_of
 from playground.features.compare.advice import losses_in
 from playground.features.compare.outcome import Lack, Outcome
 from playground.features.compare.survival import STATES, Asking, Column, State, survival
-from playground.text.wording import evenly
+from playground.text.wording import counted, evenly, opening
 from playground.ui.compare.payload import open_call, open_probe, show_replayed
 from playground.ui.compare.results import table
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets.choices import pick
 from playground.ui.widgets.dialogs import open_dialog
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 MOST_ROWS = 40
 _LABELS_ACROSS = 15

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from playground.features.compare.probes import Probe, SavedProbes
+from playground.text.wording import counted
 from playground.transcripts import Transcript
 from playground.ui.compare.question import OPEN, CompareChoices
 from playground.ui.widgets import notices
-from playground.ui.widgets.text import counted
 
 Rows = list[dict[str, str]]
 

@@ -11,6 +11,7 @@ from playground.core.message import Message, new_id
 from playground.features.compare.advice import SUGGESTED
 from playground.features.compare.probes import Probe, probes_in, read_probes, write_probes
 from playground.features.compare.suggesting import suggest_probes
+from playground.text.wording import counted, opening
 from playground.ui.compare.own_probes import (
     Rows,
     draft_of,
@@ -26,7 +27,6 @@ from playground.ui.compare.results import table
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.downloads import download
-from playground.ui.widgets.text import counted, opening
 
 _COLUMNS = {
     "Question": "Asked after the last message.",

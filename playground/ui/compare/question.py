@@ -13,6 +13,7 @@ from playground.families import family_of
 from playground.features.compare.goal import Goal
 from playground.features.compare.probes import EXAMPLES, Probe, example
 from playground.store import Chat
+from playground.text.wording import counted, opening
 from playground.transcripts import Transcript
 from playground.ui import state
 from playground.ui.server.uploads import held, hold
@@ -20,7 +21,6 @@ from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick, recall, remember, remembered, select, set_picked
 from playground.ui.widgets.importer import import_label, read_import, show_skipped
 from playground.ui.widgets.model_picker import COSTS_NOTHING, pick_model
-from playground.ui.widgets.text import counted, opening
 
 OPEN, UPLOAD = "open", "upload"
 _SOURCES = {

@@ -9,13 +9,14 @@ from playground.core.billing import dollars
 from playground.features.compare.advice import percent
 from playground.features.compare.live import VERDICTS, ProbeEstimate, ProbeJob, estimate
 from playground.memory import Policy
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.compare.question import OPEN
 from playground.ui.compare.results import table
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
 from playground.ui.widgets.notices import showing_progress
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _RUN = "compare-run"
 _MOST_ANSWERS = 200

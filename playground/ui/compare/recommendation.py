@@ -11,12 +11,13 @@ from playground.features.compare.suggesting import suggest_probes
 from playground.features.experiments.experiment import Variant
 from playground.savings.changes import Change
 from playground.store import Scratch
+from playground.text.wording import counted
 from playground.ui.compare.policies import with_policies
 from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.view import CompareView, work_out
 from playground.ui.widgets import notices
 from playground.ui.widgets.importer import show_skipped
-from playground.ui.widgets.text import counted, with_code
+from playground.ui.widgets.text import with_code
 
 _WORST_NAMED = 3
 

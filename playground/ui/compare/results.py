@@ -15,13 +15,13 @@ from playground.features.compare.advice import monthly, percent
 from playground.features.compare.outcome import Outcome
 from playground.features.compare.report import call_rows
 from playground.text.tables import as_csv, table_html
-from playground.text.wording import evenly
+from playground.text.wording import counted, evenly
 from playground.ui.compare.payload import open_call
 from playground.ui.compare.policies import download_table, open_policy
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 
 if TYPE_CHECKING:
     from playground.ui.widgets.charting import alt

@@ -20,10 +20,11 @@ from playground.features.costs.forecast import (
 )
 from playground.pricing import ModelFacts, facts_for
 from playground.store import Chat
+from playground.text.wording import counted, opening
 from playground.transcripts import Transcript
 from playground.ui.widgets.choices import recall, remember, remembered
 from playground.ui.widgets.model_picker import COSTS_NOTHING, pick_model
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 TYPED, REPLAYED = "Typed averages", "This conversation"
 POLICIES = (

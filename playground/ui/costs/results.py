@@ -14,9 +14,10 @@ from playground.core.sources import NEUTRAL
 from playground.features.costs.forecast import Averages, Forecast
 from playground.pricing import FAVOURITES, facts_for
 from playground.text.tables import as_csv
+from playground.text.wording import counted
 from playground.ui.widgets import notices
 from playground.ui.widgets.downloads import download
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 
 Row = Mapping[str, object]
 

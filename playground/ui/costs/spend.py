@@ -5,9 +5,10 @@ import streamlit as st
 from playground.core.billing import dollars
 from playground.features.costs.spending import Grouping, Total, total, totals_by
 from playground.store import Workspace
+from playground.text.wording import counted
 from playground.ui.costs.results import show_table
 from playground.ui.widgets import notices
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 
 GROUPINGS: tuple[Grouping, ...] = ("conversation", "model", "purpose")
 

@@ -23,6 +23,7 @@ from playground.features.experiments.table import (
     finished,
     pasted,
 )
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
 from playground.ui.widgets import notices
@@ -30,7 +31,7 @@ from playground.ui.widgets.grid import GridEdit, GridRow, grid, grid_button
 from playground.ui.widgets.message_parts import media_html
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import show_errors
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _ADDED = "experiment-columns"
 _IMAGE_BYTES = 7_000_000

@@ -12,10 +12,11 @@ from playground.core.message import Message
 from playground.features.experiments.report import outcome_of
 from playground.features.experiments.run import Result
 from playground.store import Workspace
+from playground.text.wording import counted, opening
 from playground.ui.widgets import dialogs
 from playground.ui.widgets.call import changes_html, fitting_html, pick_view, show_call
 from playground.ui.widgets.message_parts import media_html
-from playground.ui.widgets.text import counted, opening, plain
+from playground.ui.widgets.text import plain
 
 _CHARACTERS = 2_000
 _MARKS = {"passed": "✓ passed", "failed": "✕ failed", "error": "! no reply", "unchecked": ""}

@@ -20,6 +20,7 @@ from playground.features.experiments.run import headings as experiment_headings
 from playground.features.experiments.runner import ExperimentJob, running
 from playground.features.experiments.table import finished
 from playground.text.tables import table_html
+from playground.text.wording import counted, opening
 from playground.ui.experiments.draft import ExperimentDraft, begin_draft
 from playground.ui.experiments.replies import Reply, asked_html, open_payload, turns_html
 from playground.ui.experiments.toolbar import launch, offer_small_model
@@ -29,7 +30,7 @@ from playground.ui.widgets.choices import select
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.notices import show_errors
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _WORDS_COMPARED = 600
 _STRETCHES_SHOWN = 12

@@ -26,6 +26,7 @@ from playground.features.experiments.runner import CONCURRENCY, running, start
 from playground.features.experiments.saving import write_experiment
 from playground.features.experiments.starting import BLANK, READY_MADE, from_chat, ready_made, with_chat
 from playground.features.experiments.table import finished
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.chat.toolbar import show_model_button
 from playground.ui.experiments.draft import (
@@ -44,7 +45,7 @@ from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.choices import bound
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.model_picker import is_offered, make_ready
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 
 def show_starts() -> None:

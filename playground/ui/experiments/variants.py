@@ -22,12 +22,13 @@ from playground.features.experiments.experiment import (
 )
 from playground.features.experiments.factors import AFTER_INPUT, FACTORS, INSTRUCTION_ROLES, PARAMETER_FACTORS
 from playground.memory import PRESETS, parse_policy
+from playground.text.wording import counted
 from playground.ui.experiments.draft import ExperimentDraft
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import bound
 from playground.ui.widgets.grid import GridEdit, GridRow, grid, grid_button
 from playground.ui.widgets.model_picker import pick_model
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 
 _DEFAULT = "Model's default"
 _CHOICES = {"effort": EFFORTS, "cache_lifetime": CACHE_LIFETIMES, "tool_choice": TOOL_MODES}

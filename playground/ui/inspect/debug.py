@@ -21,6 +21,7 @@ from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.sequence import LONG_CONTEXT, place
 from playground.store import Chat, Scratch
 from playground.text.secrets import mask_secrets
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.experiments.replies import Reply, asked_html, open_payload, turns_html
 from playground.ui.inspect import findings, forms, panes
@@ -29,7 +30,7 @@ from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick
 from playground.ui.widgets.explanation import show_explanation
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 STEPS = (
     "1. Read the prompt",

@@ -12,11 +12,12 @@ from playground.analysis.templates import Template
 from playground.core.conversation import Conversation
 from playground.features.inspect.inspection import Inspection
 from playground.store import Chat, check_unchanged
+from playground.text.wording import counted
 from playground.ui.chat import editor
 from playground.ui.inspect import panes
 from playground.ui.widgets import notices
 from playground.ui.widgets.call import changes_html
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 
 _SHOWN, _EDIT_BUTTONS = 40, 4
 

@@ -15,11 +15,12 @@ from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.sequence import LONG_CONTEXT, MIDDLE, Kind, Landmark, tokens_of_text
 from playground.text.secrets import mask_secrets
 from playground.text.tables import table_html
+from playground.text.wording import counted, opening
 from playground.ui.inspect import panes
 from playground.ui.inspect.pickers import loaded_templates, pick_template
 from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
-from playground.ui.widgets.text import counted, literal, opening, with_code
+from playground.ui.widgets.text import literal, with_code
 
 _SAMPLE = "order_id=48213, 你好世界 🦜"
 _SPLITS_SHOWN = 8

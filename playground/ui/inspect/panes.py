@@ -14,10 +14,11 @@ from playground.core.message import Message
 from playground.core.request import Tool
 from playground.features.inspect.inspection import Inspection
 from playground.features.inspect.sequence import Cluster, tokens_of_text
+from playground.text.wording import counted
 from playground.ui.inspect.view import InspectView, view_of
 from playground.ui.widgets import notices
 from playground.ui.widgets.scripts import script
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 
 Range = tuple[int, int]
 _SIGNS = {" ": "·", "\n": "↵", "\t": "→", "\r": "␍"}

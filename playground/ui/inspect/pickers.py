@@ -18,11 +18,11 @@ from playground.features.inspect.inspection import Inspection, inspectable, next
 from playground.local.files import needs_download
 from playground.local.process import ModelProcess
 from playground.store import Chat
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.inspect.view import InspectView
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick, set_picked
-from playground.ui.widgets.text import counted, opening
 
 _EXAMPLE: tuple[tuple[Role, str], ...] = (
     (

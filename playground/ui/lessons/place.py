@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from playground.features.lessons.lesson import Course, Lesson
+from playground.text.wording import opening
 from playground.ui.widgets import notices
-from playground.ui.widgets.text import opening
 
 
 @dataclass(frozen=True, slots=True)

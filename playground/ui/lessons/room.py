@@ -14,11 +14,12 @@ from playground.features.lessons.progress import Attempt
 from playground.features.lessons.rooms import Member, Repair, Seat, repair_of
 from playground.memory import parse_policy
 from playground.text.tables import table_html
+from playground.text.wording import counted
 from playground.ui.lessons.joining import current_seat, show_invitation
 from playground.ui.lessons.place import LessonPosition, go_to
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 
 PRESENTER_SECONDS, LEARNER_SECONDS = 2, 5
 

@@ -8,11 +8,12 @@ from playground.core.errors import InputError
 from playground.core.model import PROVIDERS, Model, Provider
 from playground.core.settings import Settings
 from playground.store import Workspace
+from playground.text.wording import counted
 from playground.ui import state
 from playground.ui.settings.fields import count_field, saver
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import bound
-from playground.ui.widgets.text import counted, literal
+from playground.ui.widgets.text import literal
 from playground.wire import list_models
 
 _LOCAL = "Local MiniLM"

@@ -14,6 +14,7 @@ from playground.features.traces.analysis import PIECED_TOGETHER, as_chat, body_o
 from playground.features.traces.example import EXAMPLE_SEARCH
 from playground.features.traces.search import Sighting, search
 from playground.store import Scratch
+from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.chat.charts import Mark, draw_chart
 from playground.ui.chat.watch import bar_html
@@ -24,7 +25,6 @@ from playground.ui.widgets.call import pick_view, show_call
 from playground.ui.widgets.choices import bound
 from playground.ui.widgets.dialogs import close, open_dialog
 from playground.ui.widgets.downloads import download_csv
-from playground.ui.widgets.text import counted, opening
 
 
 def show_one_call(view: TraceView, at: int) -> None:

@@ -14,6 +14,7 @@ from playground.features.traces.example import example_trace
 from playground.features.traces.items import excerpt
 from playground.features.traces.totals import files_since, totals_of
 from playground.recording import recordings
+from playground.text.wording import counted, opening
 from playground.transcripts import Source, read_files
 from playground.ui import state
 from playground.ui.server import uploads
@@ -24,7 +25,6 @@ from playground.ui.widgets.dialogs import opener
 from playground.ui.widgets.importer import upload_limits
 from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import showing_progress
-from playground.ui.widgets.text import counted, opening
 
 UPLOAD = "upload"
 _RECORDINGS_OFFERED = 20

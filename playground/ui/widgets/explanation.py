@@ -8,9 +8,9 @@ import streamlit as st
 from playground.analysis.explaining import BLIND_SPOT, LARGE, Explanation, Omission, percent
 from playground.analysis.numbering import Numbering
 from playground.text.secrets import mask_secrets
+from playground.text.wording import opening
 from playground.ui.widgets import notices
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import opening
 
 _EFFECTS = {"falls": "much less likely", "rises": "much more likely", "": "no large change"}
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from playground.text.wording import counted, opening
 from playground.transcripts import LABELS, LIMITS, Imported, Transcript, read_transcripts
 from playground.ui import state
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import pick, set_picked
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _SKIPPED_SHOWN = 5
 _UNZIPS_TO = 5

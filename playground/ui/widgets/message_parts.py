@@ -7,7 +7,7 @@ import streamlit as st
 
 from playground.core.media import Media, thumbnail_url
 from playground.core.message import ToolCall, well_formed
-from playground.ui.widgets.text import counted, opening
+from playground.text.wording import counted, opening
 
 _THUMBNAIL = (320, 160)
 """Twice the size that it is drawn at, for sharp screens."""

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from playground.store import Chat, Workspace, check_unchanged, links
+from playground.text.wording import opening
 from playground.ui import state
 from playground.ui.widgets import dialogs, notices
 from playground.ui.widgets.downloads import download
-from playground.ui.widgets.text import literal, opening
+from playground.ui.widgets.text import literal
 
 if TYPE_CHECKING:
     from playground.analysis.report.masking import Masker

@@ -5,12 +5,8 @@ from functools import cache, lru_cache
 from html import escape
 from typing import TYPE_CHECKING
 
-from playground.text.wording import counted, opening
-
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
-
-__all__ = ["counted", "formatted", "literal", "opening", "plain", "with_code"]
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _CODE = re.compile(r"`([^`\n]{1,80})`")

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from playground.store import Chat
+from playground.text.wording import counted
 from playground.tools import mcp, offered
 from playground.ui.chat.extras.documents import draw_documents
 from playground.ui.chat.extras.guards import draw_guards
 from playground.ui.chat.extras.timeline import draw_waiting, turn_html
 from playground.ui.chat.extras.tool_sources import follow_servers
 from playground.ui.chat.extras.tools import draw_tools
-from playground.ui.widgets.text import counted
 
 __all__ = ["active", "draw_options", "draw_waiting", "follow_servers", "turn_html"]
 

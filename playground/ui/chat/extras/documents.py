@@ -12,10 +12,10 @@ from playground.core.document import Document
 from playground.core.errors import InputError
 from playground.core.message import MAX_MESSAGE_CHARACTERS
 from playground.store import Chat
+from playground.text.wording import counted
 from playground.tools import MAX_DOCUMENT_BYTES, attach, passages_of, read_document, sample_documents
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import bound_setup
-from playground.ui.widgets.text import counted
 
 _MEGABYTES = MAX_DOCUMENT_BYTES // 10**6
 

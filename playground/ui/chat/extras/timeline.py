@@ -15,12 +15,13 @@ from playground.core.message import Message, ToolCall, ToolResult, check_size
 from playground.core.sources import ALERT, NEUTRAL, SOURCE_COLOURS
 from playground.engine import running
 from playground.store import Chat
+from playground.text.wording import counted, opening
 from playground.tools import mcp, unanswered
 from playground.ui import state
 from playground.ui.chat.extras.tool_sources import launch_html, rerun_once_settled, restart_button
 from playground.ui.chat.sending import run_confirmed, send
 from playground.ui.widgets import notices
-from playground.ui.widgets.text import counted, opening, plain
+from playground.ui.widgets.text import plain
 
 _COLOURS = {
     "guard": NEUTRAL,

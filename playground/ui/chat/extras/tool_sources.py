@@ -8,10 +8,10 @@ import streamlit as st
 from playground.core.errors import PlaygroundError
 from playground.features.chat.tool_lists import add_once_listed, with_tools
 from playground.store import Chat
+from playground.text.wording import counted
 from playground.tools import mcp
 from playground.ui import state
 from playground.ui.widgets import notices
-from playground.ui.widgets.text import counted
 
 
 def draw_servers(chat: Chat) -> None:

@@ -15,13 +15,14 @@ from playground.core.setup import CustomTool
 from playground.features.chat.tool_lists import Price, priced_tools, switched, without
 from playground.store import Chat
 from playground.text.tables import table_html
+from playground.text.wording import counted, opening
 from playground.tools import BUILTIN, define_tool
 from playground.ui import state
 from playground.ui.chat.extras.tool_sources import draw_servers, draw_tool_sources
 from playground.ui.widgets import notices
 from playground.ui.widgets.choices import bound, bound_setup, with_field
 from playground.ui.widgets.scripts import clickable
-from playground.ui.widgets.text import counted, literal, opening
+from playground.ui.widgets.text import literal
 
 _FORM = [f"new-tool-{field}" for field in ("name", "description", "schema", "result")]
 _EXAMPLE_SCHEMA = """{
