@@ -3,7 +3,7 @@
 import streamlit as st
 
 from playground.ui.traces.against import show_against
-from playground.ui.traces.answer import show_answer, show_findings, show_money, show_savings
+from playground.ui.traces.answer import savings_above, show_answer, show_findings, show_money
 from playground.ui.traces.calls import show_calls
 from playground.ui.traces.sources import pick_trace, watch_recordings
 from playground.ui.traces.view import CALLS, OVERVIEW, TAB
@@ -16,20 +16,18 @@ with notices.shown_here():
     view = pick_trace()
     with notices.shown_here():
         show_answer(view)
-    savings = st.container()
-    overview, calls, against = st.tabs([OVERVIEW, CALLS, "Before and after"], key=TAB, on_change="rerun")
-    if overview.open:
-        findings, money = overview.columns(2, gap="medium")
-        with findings, notices.shown_here():
-            show_findings(view)
-        with money, notices.shown_here():
-            show_money(view)
-    if calls.open:
-        with calls:
-            show_calls(view)
-    if against.open:
-        with against, notices.shown_here():
-            show_against(view)
-    with savings, notices.shown_here():  # It takes longest, so it is worked out last.
-        show_savings(view)
+    with savings_above(view):
+        overview, calls, against = st.tabs([OVERVIEW, CALLS, "Before and after"], key=TAB, on_change="rerun")
+        if overview.open:
+            findings, money = overview.columns(2, gap="medium")
+            with findings, notices.shown_here():
+                show_findings(view)
+            with money, notices.shown_here():
+                show_money(view)
+        if calls.open:
+            with calls:
+                show_calls(view)
+        if against.open:
+            with against, notices.shown_here():
+                show_against(view)
 watch_recordings()

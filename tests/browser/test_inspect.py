@@ -74,8 +74,9 @@ def test_an_instruction_is_debugged_in_five_steps(app, page):
     page.keyboard.press("Enter")
     settle(page)
     press(page, "Send both versions")
-    expect(page.locator(".cp-version")).to_have_count(2)
-    assert (len(chat.calls), len(chat.conversation)) == (2, 2)
+    expect(page.locator(".cp-trial")).to_have_count(2)
+    assert (len(chat.calls), len(chat.conversation)) == (0, 2)
+    assert [(each.purpose, each.calls) for each in chat.workspace.spend()] == [("try", 2)]
     press(page, "Keep this change")
     expect(page.get_by_role("button", name="Undo")).to_be_visible()
     assert said(chat.conversation)[0] == ("system", "Reply in French.")

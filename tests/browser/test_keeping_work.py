@@ -1,5 +1,6 @@
 """Ordinary actions, done quickly or on a slow machine, lose nothing and show nothing false."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from playground.core.message import Message
 from playground.core.setup import MockSetup, Setup, ToolSetup
 from playground.features.experiments.experiment import Experiment, Variant
 from playground.tools import BUILTIN
-from tests.chromium import act, choose, click, close_dialog, open_chat, payload_shown, say, settle
+from tests.chromium import act, click, close_dialog, open_chat, payload_shown, say, settle
 from tests.features.experiments.trying import plan
 
 pytestmark = pytest.mark.browser
@@ -31,7 +32,7 @@ def open_experiment(page, app, experiment):
     workspace = app.workspace()
     workspace.put("experiment-draft", "current", experiment)
     page.goto(f"{app.url}/experiments")
-    page.wait_for_selector("body[data-keeps-work] .cp-cases")
+    page.wait_for_selector("body[data-keeps-work] .cp-grid textarea")
     settle(page)
     return lambda: workspace.get("experiment-draft", "current", Experiment)
 
@@ -172,14 +173,12 @@ def test_a_slow_double_click_removes_one_thing(page, app):
 def test_an_expectation_goes_to_its_input_after_an_earlier_one_is_removed(page, app):
     draft = open_experiment(page, app, plan(3))
     second = draft().inputs[1].text
-    choose(page, "For", "2. ")
+    page.get_by_role("textbox", name=re.compile("^Contains.*, input 2$")).fill("kept")
     click(page, "Remove input 1")
-    page.get_by_role("textbox", name="Value").fill("kept")
     page.get_by_role("tab", name="Results").click()
     settle(page)
     page.get_by_role("tab", name="Set up").click()
     settle(page)
-    click(page, "Add expectation")
     assert {each.text: [e.value for e in each.expect] for each in draft().inputs if each.expect} == {
         second: ["kept"]
     }

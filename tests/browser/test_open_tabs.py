@@ -118,7 +118,7 @@ def test_a_second_log_stays_open_and_is_the_one_that_compare_gets(page, app):
     for name, calls in (("first.json", 3), ("second.json", 5)):
         click(page, "Open your own")
         page.locator("input[type=file]").set_input_files(log_of(name, calls))
-        expect(page.locator(".cp-advice")).to_contain_text(f"{calls} calls")
+        expect(page.locator(".cp-advice:not(.cp-plan)")).to_contain_text(f"{calls} calls")
         settle(page)
     page.get_by_role("tab", name="Call by call").click()
     settle(page)
@@ -134,7 +134,7 @@ def test_traces_follows_a_recording_whose_conversations_keep_changing(page, app)
     with subprocess.Popen(command, env=app.env, stdin=subprocess.PIPE, text=True) as bot:
         for number in range(1, 8):
             print(f"Question {number}", file=bot.stdin, flush=True)
-            expect(page.locator(".cp-advice")).to_contain_text(f"{number} call")
+            expect(page.locator(".cp-advice:not(.cp-plan)")).to_contain_text(f"{number} call")
             page.get_by_role("tab").nth(number % 2).click()
     expect(page.get_by_role("alert")).to_have_count(0)
 

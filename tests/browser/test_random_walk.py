@@ -203,7 +203,7 @@ class Walk:
     def check_traces(self):
         log = self.page.get_by_role("combobox", name="Log", exact=True)
         if log.count() and (calls := self.logs.get(log.input_value())):
-            assert self.page.locator(".cp-advice p").inner_text().startswith(f"{calls} calls")
+            assert self.page.locator(".cp-advice:not(.cp-plan) p").inner_text().startswith(f"{calls} calls")
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + SEEDS))

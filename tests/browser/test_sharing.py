@@ -47,7 +47,7 @@ def test_each_pages_report_opens_offline_and_text_stays_text(page, app, browser,
     for name in ("traces", "compare"):
         page.goto(f"{app.url}/{name}")
         click(page, "Share")
-        headline = page.locator(".cp-advice p").inner_text()
+        headline = page.locator(".cp-advice p").first.inner_text()
         reader = opened_offline(page, browser, tmp_path / f"{name}.html")
         expect(reader.locator(".advice")).to_contain_text(headline)
         assert "model" in json.loads(reader.locator("pre").text_content())

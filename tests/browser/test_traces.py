@@ -28,7 +28,7 @@ def test_a_bot_that_forgets_to_append_replies_is_recorded_and_the_page_names_tha
     expect(page.get_by_role("combobox", name="Log")).to_have_value("Invented example: a support bot")
     command = [sys.executable, "-m", "playground", "record", "--", sys.executable, "-c", FORGETFUL_BOT]
     subprocess.run(command, env=app.env, check=True)
-    expect(page.locator(".cp-advice")).to_contain_text("4 calls would have cost")
+    expect(page.locator(".cp-advice:not(.cp-plan)")).to_contain_text("4 calls would have cost")
     expect(page.locator(".cp-traced").first).to_contain_text("eplies are never")
     page.get_by_role("button", name="See call").first.click()
     settle(page)
@@ -49,12 +49,12 @@ def test_a_real_log_goes_from_upload_to_its_costliest_item_to_a_policy(page, app
     page.evaluate(NOTE_PROGRESS)
     log = samples / "runs/claude-code/258c7280-ae70-4798-800f-63464d01a85d.jsonl"
     page.locator("input[type=file]").set_input_files(log)
-    expect(page.locator(".cp-advice")).to_contain_text("152 calls cost")
-    expect(page.locator(".cp-advice")).to_contain_text("15,121,271 tokens in")
+    expect(page.locator(".cp-advice:not(.cp-plan)")).to_contain_text("152 calls cost")
+    expect(page.locator(".cp-advice:not(.cp-plan)")).to_contain_text("15,121,271 tokens in")
     page.locator(".cp-items button").first.click()
     expect(page.get_by_role("spinbutton", name="Call")).to_be_visible()
+    plan = page.locator(".cp-plan p").inner_text(timeout=300_000)
     page.get_by_role("button", name="Find a cheaper policy").click()
-    expect(page.get_by_role("button", name="Use this policy in Chat")).to_be_visible(timeout=300_000)
-    # This run was compacted, which was cheap and lost facts.
-    expect(page.locator(".cp-advice")).to_contain_text("than the run as recorded, which keeps")
+    expect(page.get_by_role("tab", name="What is lost")).to_be_visible(timeout=300_000)
+    expect(page.locator(".cp-plan p")).to_have_text(plan)
     assert page.evaluate("window.sawProgress")

@@ -131,7 +131,7 @@ def test_with_no_command_it_serves_until_it_is_stopped(stop):
 SLOW_RECORDER = """
 import sys, time
 from playground.cli import app
-from playground.recording.capture import Capture
+from playground.recording.recorder import Capture
 record = Capture.record
 Capture.record = lambda self: time.sleep(1.5) or record(self)
 app(sys.argv[1:])

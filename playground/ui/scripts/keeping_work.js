@@ -112,7 +112,7 @@ function guardUnsavedText() {
 // The page may be redrawn between the two clicks of a double click, and the second would then hit
 // whatever has moved under the pointer: the next row's Delete, or the backdrop of a new dialog.
 function ignoreSecondClicks() {
-  const acts = ".stButton button, .stFormSubmitButton button, .cp-clickable button";
+  const acts = ".stButton button, .stFormSubmitButton button, .cp-clickable button, .cp-grid button";
   const steps = "[class*=st-key-slide-] *, .cp-pager, [data-action^='up:'], [data-action^='down:']";
   let acted = false;
   addEventListener("click", (event) => {

@@ -1,5 +1,7 @@
 """The answer at the top of the page, the findings, and where the money went."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ from playground.features.traces.items import CostItem
 from playground.features.traces.report import headline, share, token_line
 from playground.text.tables import table_html
 from playground.ui.traces.view import TraceView
+from playground.ui.widgets import notices
 from playground.ui.widgets.importer import show_skipped
 from playground.ui.widgets.scripts import clickable
 from playground.ui.widgets.sharing import show_share_button
@@ -43,11 +46,26 @@ def show_answer(view: TraceView) -> None:
         show_share_button(lambda: _report(view))
 
 
-def show_savings(view: TraceView) -> None:
+@contextmanager
+def savings_above(view: TraceView) -> Iterator[None]:
+    """A new log's plan takes longest, so what stands below it is drawn first."""
     from playground.ui.compare.question import question_about
     from playground.ui.compare.recommendation import show_plan
 
-    show_plan(question_about(view.analysis.transcripts, view.log.model), with_cautions=False)
+    slot, shown = st.empty(), (view.log.id, *view.analysis.conversations)
+
+    def draw() -> None:
+        with slot.container(), notices.shown_here():
+            show_plan(question_about(view.analysis.transcripts, view.log.model), with_cautions=False)
+        st.session_state["traces-planned"] = shown
+
+    if st.session_state.get("traces-planned") == shown:
+        draw()
+        yield
+    else:
+        slot.caption("Working out what would cut this bill…")
+        yield
+        draw()
 
 
 def _report(view: TraceView) -> "Report":

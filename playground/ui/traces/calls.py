@@ -48,7 +48,9 @@ def show_one_call(view: TraceView, at: int) -> None:
             **bound(view.key(f"call-{calls[0].number}"), call.number, step),
         )
         part = pick_view("traces-call-view", ("Changes", "Payload", "Details", "Copy"))
-        action = st.menu_button("Try a change", ["In Chat", "In Experiments"], key="traces-try")
+        action = st.menu_button(
+            "Try a change", ["In Chat", "In Experiments"], key="traces-try", disabled=not call.length
+        )
     if action:
         _try(view, call, action == "In Chat")
     st.html(_bar_html(call))
@@ -102,7 +104,8 @@ def show_calls(view: TraceView) -> None:
     with left:
         _show_search(view)
         picked = st.session_state.get(view.key("picked"))
-        at = next((at for at, call in enumerate(calls) if call.number == picked), len(calls) - 1)
+        last = max(range(len(calls)), key=lambda at: (bool(calls[at].length), at))
+        at = next((at for at, call in enumerate(calls) if call.number == picked), last)
         _show_chart(view, at)
     with right:
         show_one_call(view, at)

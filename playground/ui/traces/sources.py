@@ -10,6 +10,7 @@ import streamlit as st
 
 from playground.core.billing import dollars
 from playground.core.errors import InputError
+from playground.core.job import Progress
 from playground.features.traces.example import example_trace
 from playground.features.traces.items import excerpt
 from playground.features.traces.totals import files_since, totals_of
@@ -64,13 +65,12 @@ def recording_name(path: Path) -> str:
     )
 
 
-def open_recording(path: Path, size: int) -> OpenLog:
+def open_recording(path: Path, size: int, progress: Progress) -> OpenLog:
     """Reads it again if it has grown."""
     workspace = state.workspace().id
     version, log = uploads.held(workspace, "recording") or (None, None)
     if version != (path, size):
-        with showing_progress() as progress:
-            trace = read_files([path], progress=progress)
+        trace = read_files([path], progress=progress)
         model = log.model if log and log.id == path.stem else ""
         log = OpenLog(recording_name(path), trace, path.stem, model)
         uploads.hold(workspace, "recording", ((path, size), log), size)
@@ -170,14 +170,16 @@ def pick_trace() -> TraceView:
     with st.empty():
         if chosen() not in (source, ""):
             notices.show(_GONE, "warning")
-    if upload and source == UPLOAD:
-        log = upload
-    elif source == EXAMPLE:
-        log = st.session_state.setdefault("traces-example", OpenLog(_EXAMPLE_NAME, example_trace(), EXAMPLE))
-    else:
-        log = open_recording(Path(source), sizes[Path(source)])
     assumptions = state.assumptions()
     with showing_progress() as progress:
+        if upload and source == UPLOAD:
+            log = upload
+        elif source == EXAMPLE:
+            log = st.session_state.setdefault(
+                "traces-example", OpenLog(_EXAMPLE_NAME, example_trace(), EXAMPLE)
+            )
+        else:
+            log = open_recording(Path(source), sizes[Path(source)], progress)
         view = log.view(0, assumptions, progress)
         with narrowing:
             conversation = _pick_conversation(view)

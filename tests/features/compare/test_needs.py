@@ -102,9 +102,12 @@ def test_the_task_of_an_agent_without_tool_calls_is_never_dropped():
     comparison = comparing(messages)
     dropping = comparison.outcome(parse_policy("latest"))
     assert (dropping.calls_intact, dropping.drops_task, Goal().is_met(dropping)) == (1, True, False)
-    trims = (each for each in sweep(comparison, Goal()).outcomes if each.policy.name != "full")
-    played = min(trims, key=lambda each: each.cost).replays[0]
-    assert all(played.context(at).messages()[0] is messages[0] for at in played.replies)
+    trims = [each for each in sweep(comparison, Goal()).outcomes if each.policy.name != "full"]
+    assert min(each.cost for each in trims if not each.drops_task) < comparison.baseline().cost / 3
+    for each in trims:  # Only a budget too small for it drops the task, and then that is never advised.
+        played = each.replays[0]
+        has_task = all(played.context(at).messages()[0] is messages[0] for at in played.replies)
+        assert has_task or (each.policy.budget < 400 and not Goal().keeps_enough(each))
 
 
 @pytest.mark.parametrize("seed", range(4))

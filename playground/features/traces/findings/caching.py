@@ -12,6 +12,7 @@ from playground.core.billing import CacheRules, dollars
 from playground.features.traces.analysis import Analysis, changes_in
 from playground.features.traces.findings.waste import as_money, wasted
 from playground.text.wording import counted, opening
+from playground.transcripts.transcript import UNDER_POLICY
 
 _QUOTED = 3
 
@@ -109,7 +110,11 @@ def _small_change(call: Breakdown, before: Breakdown) -> Change | None:
     if any(each.kind == "dropped" and each.about == "message" for each in changes):
         return None
     first = changes[0]
-    return None if first.old and first.old.role == "tool" else first
+    if first.old and not first.old.is_instruction:
+        is_newest = first.new is call.request.messages[-1]
+        if first.old.role == "tool" or is_newest or UNDER_POLICY in call.request.session:
+            return None
+    return first
 
 
 def _broken(found: Sequence[tuple[_Miss, Change]]) -> Finding:
