@@ -1,13 +1,16 @@
-"""Where a log's calls, and the messages of their requests, stand in its conversation."""
+"""Fits a replay to a log: where its calls and messages stand, and how its cache really behaved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby, takewhile
 
 from playground.analysis.breakdown import Breakdown
-from playground.core.context import Item, Span
+from playground.analysis.recorded import Fit
+from playground.core.context import Context, Item, Span
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
 from playground.core.message import Message
+from playground.pricing import ModelFacts
 from playground.transcripts import Transcript
 
 AS_RECORDED = "as recorded"
@@ -48,3 +51,45 @@ def fates_of(items: tuple[Item, ...], length: int) -> tuple[Span, ...]:
         first, *rest = group
         spans.append(Span(first, first + 1 + len(rest), "whole" if is_sent else "dropped", AS_RECORDED))
     return tuple(spans)
+
+
+def sends_as_recorded(context: Context, call: Breakdown, history: Conversation) -> bool:
+    request, position = call.request, len(history)
+    sent = sum(item.stop - item.start for item in context.items if not (item.message or item.stand_ins))
+    return (
+        sent == position == len(request.messages)
+        and request.tools == context.tools
+        and request.messages.digest(position) == history.digest(position)
+    )
+
+
+def outlasted(placed: Mapping[int, Breakdown], pauses: Mapping[int, float]) -> dict[int, float]:
+    """Where the log shows that the cache outlasted its promise, the pause is cut to its lifetime."""
+    return {
+        position: min(pauses[position], each.facts.cache.lifetime)
+        for position, each in placed.items()
+        if each.facts.cache
+        and each.before
+        and each.only_adds
+        and 2 * each.usage.cached > each.before.usage.input
+    }
+
+
+def billing_of(
+    placed: Mapping[int, Breakdown], pauses: Mapping[int, float], fit: Fit
+) -> dict[int, tuple[ModelFacts, float, int]]:
+    """Each recorded call's prices, `hit` and `warm`: cache misses in the log apply to every policy."""
+    found: dict[int, tuple[ModelFacts, float, int]] = {}
+    used_cache = any(each.uses_cache for each in placed.values())
+    for position, each in placed.items():
+        facts, rules, usage = replace(each.facts, prices=each.call.prices), each.facts.cache, each.usage
+        if not rules or each.call.standing == "estimated" or (rules.opt_in and not used_cache):
+            found[position] = facts, 1, 0
+            continue
+        system = each.index.totals[1] if each.length and each.index.messages[0].is_instruction else 0
+        warm = min(usage.cached, fit.overhead + round(fit.scale * (each.opening_tokens + system)))
+        promised = each.before.usage.input if each.before and each.only_adds else 0
+        promised -= promised % rules.block
+        could_hit = promised >= max(1, rules.minimum) and pauses[position] <= rules.lifetime
+        found[position] = facts, usage.cached / promised if could_hit else float(used_cache), warm
+    return found

@@ -12,7 +12,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from playground.analysis.assumptions import (
@@ -28,7 +28,16 @@ from playground.analysis.assumptions import (
 from playground.analysis.breakdown import Breakdown, share_out
 from playground.analysis.ledger import Ledger
 from playground.analysis.needs import Need, Needs
-from playground.analysis.placing import AS_RECORDED, fates_of, placed_in, pointing_into, prompt_of
+from playground.analysis.placing import (
+    AS_RECORDED,
+    billing_of,
+    fates_of,
+    outlasted,
+    placed_in,
+    pointing_into,
+    prompt_of,
+    sends_as_recorded,
+)
 from playground.analysis.recorded import Fit, price_recorded
 from playground.analysis.writers import MockWriter, Writer
 from playground.core.billing import Usage, dollars
@@ -212,7 +221,7 @@ class Replayer:
             )
             if self._follows_the_log and (charges := self.placed[position].usage.charges):
                 usage = replace(usage, charges=charges)
-            is_as_recorded = is_as_recorded and self._sends_as_recorded(context, position)
+            is_as_recorded = is_as_recorded and sends_as_recorded(context, self.placed[position], history)
             if is_as_recorded:
                 call = self.placed[position].call
             else:
@@ -328,17 +337,11 @@ class Replayer:
         times = implied_calls(self.transcript)
         if self.recorded:
             times = {position: each.call.at or None for position, each in self.placed.items()}
-        pauses, before = {}, None
-        for position, now in times.items():
-            pauses[position], before = pause_between(before, now), now
-            each = self.placed.get(position)
-            was_kept = (
-                each and each.before and each.only_adds and 2 * each.usage.cached > each.before.usage.input
-            )
-            if each and was_kept and each.facts.cache and self._follows_the_log:
-                # The log shows that the cache outlasted its promise.
-                pauses[position] = min(pauses[position], each.facts.cache.lifetime)
-        return pauses
+        pauses = {
+            at: pause_between(*pair)
+            for at, pair in zip(times, pairwise([None, *times.values()]), strict=True)
+        }
+        return pauses | outlasted(self.placed, pauses) if self._follows_the_log else pauses
 
     @cached_property
     def counter(self) -> Counter:
@@ -428,21 +431,7 @@ class Replayer:
 
     @cached_property
     def _billing(self) -> dict[int, tuple[ModelFacts, float, int]]:
-        """Each recorded call's prices, `hit` and `warm`: cache misses in the log apply to every policy."""
-        found: dict[int, tuple[ModelFacts, float, int]] = {}
-        used_cache = any(each.uses_cache for each in self.placed.values())
-        for position, each in self.placed.items() if self._follows_the_log else ():
-            facts, rules, usage = replace(each.facts, prices=each.call.prices), each.facts.cache, each.usage
-            if not rules or each.call.standing == "estimated" or (rules.opt_in and not used_cache):
-                found[position] = facts, 1, 0
-                continue
-            system = each.index.totals[1] if each.length and each.index.messages[0].is_instruction else 0
-            warm = min(usage.cached, self.overhead + round(self._fit.scale * (each.opening_tokens + system)))
-            promised = each.before.usage.input if each.before and each.only_adds else 0
-            promised -= promised % rules.block
-            could_hit = promised >= max(1, rules.minimum) and self.pauses[position] <= rules.lifetime
-            found[position] = facts, usage.cached / promised if could_hit else float(used_cache), warm
-        return found
+        return billing_of(self.placed, self.pauses, self._fit) if self._follows_the_log else {}
 
     def _make_notes(
         self,
@@ -513,15 +502,6 @@ class Replayer:
     ) -> Context:
         inputs = _without(replace(self._plain_inputs, tools=recorded.request.tools), without)
         return assemble(messages or recorded.request.messages, FULL, inputs)
-
-    def _sends_as_recorded(self, context: Context, position: int) -> bool:
-        request = self.placed[position].request
-        sent = sum(item.stop - item.start for item in context.items if not (item.message or item.stand_ins))
-        return (
-            sent == position == len(request.messages)
-            and request.tools == context.tools
-            and request.messages.digest(position) == self.conversation.digest(position)
-        )
 
     def _new_tokens(self, start: int, stop: int) -> int:
         return round(
