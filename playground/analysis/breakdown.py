@@ -111,11 +111,14 @@ class _Splitter:
         tools, counter = request.tools, self.counter
         with_system = any(message.is_instruction for message in request.messages[:1])
         if (key := (tools, request.parameters, with_system)) not in self._openings:
-            sizes = share_out(counter.tools(tools, with_system), [*map(counter.tool, tools)])
+            total, own = counter.tools(tools, with_system), [*map(counter.tool, tools)]
+            sizes = share_out(min(total, sum(own)), own)
             pieces = [
                 Piece(("definition", tool.name), "tool definitions", size, name=tool.name)
                 for tool, size in zip(tools, sizes, strict=True)
             ]
+            if preamble := total - sum(sizes):
+                pieces.append(Piece("tool preamble", "tool definitions", preamble))
             if tokens := counter.parameters(request.parameters, bool(tools)).tokens:
                 pieces.append(Piece("parameters", "parameters", tokens))
             self._openings[key] = tuple(pieces)

@@ -9,9 +9,10 @@ only bills: a policy decides by the plain count, as it would in the user's progr
 """
 
 import math
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -138,8 +139,9 @@ class Replayer:
         self.transcript, self.number, self.title = transcript, transcript.number, transcript.title
         self.recorded: list[Breakdown] = []
         """Each of a log's calls, priced."""
-        self.shared_pause = math.inf
-        """Seconds since another conversation sent the same tools and system prompt. See `share_caches`."""
+        self.shared_pause = self.steady_pause = math.inf
+        """Seconds since another conversation sent the same tools and system prompt, and since one did but for
+        the prompt's digits. See `share_caches`."""
         self._fit, self._notices = Fit(), list[Notice]()
         assumptions = replace(assumptions, stand_in=assumptions.stand_in or model)
         if transcript.calls:
@@ -210,10 +212,11 @@ class Replayer:
             facts, hit, warm = self._billing.get(position) or (self.facts, 1, 0)
             if altered.lifetime:
                 facts = replace(facts, cache=facts_for(facts.model).cache)
-            if altered.steady and position in self.changed_prompts:
+            if is_steadied := altered.steady and position in self.changed_prompts:
                 hit = 1  # The log cannot say how well a cache would have served this call.
-            if not done and marked and not self.was_marked:
-                warm = self._shared_opening(context, facts, lifetime)
+            if not done and (is_steadied or (marked and not self.was_marked)):
+                since = self.steady_pause if is_steadied else self.shared_pause
+                warm = max(warm, self._shared_opening(context, facts, lifetime, since))
             request = self._runs(context, position, altered.steady)
             usage = Usage(self._billed(context.tokens), output=self._outputs[position])
             usage = cache.usage(
@@ -349,9 +352,9 @@ class Replayer:
 
     @cached_property
     def changed_prompts(self) -> dict[int, Breakdown]:
-        """The calls whose system prompt is not that of the call before."""
+        """For each call whose system prompt is not that of the call before, that earlier call."""
         return {
-            position: each
+            position: each.before
             for position, each in self.placed.items()
             if each.before and (now := prompt_of(each)) and (was := prompt_of(each.before)) and now != was
         }
@@ -480,11 +483,12 @@ class Replayer:
         unseen = round(self.overhead / self._scale) if self._scale else 0
         return [Stretch(("not in the log",), (0, unseen), 0, 1, _SYSTEM), *runs] if unseen else runs
 
-    def _shared_opening(self, context: Context, facts: ModelFacts, lifetime: str | None) -> int:
+    def _shared_opening(self, context: Context, facts: ModelFacts, lifetime: str | None, since: float) -> int:
         """The tokens that another conversation would have left in the cache."""
         tokens = self._billed(context.by_source["tool definitions"] + context.by_source["system"])
         rules = facts.cache and facts.cache.lasting(lifetime)
-        return tokens if rules and tokens >= rules.minimum and self.shared_pause <= rules.lifetime else 0
+        is_kept = rules and tokens >= rules.minimum and since <= rules.lifetime
+        return tokens - tokens % rules.block if rules and is_kept else 0
 
     def _refetch(self, lacking: Sequence[Need], facts: ModelFacts, turn: int, usage: Usage) -> Call:
         """The same request again, with the latest messages that held those Needs as a tool's result."""
@@ -514,11 +518,22 @@ def share_caches(replayers: Sequence[Replayer]) -> None:
     """Tells each conversation of a log when its opening was last sent by an earlier one."""
     calls = [(call, each) for each in replayers for call in each.placed.values() if call.call.at]
     last: dict[Hashable, float] = {}
+    alike: dict[Hashable, Breakdown] = {}
     for call, replayer in sorted(calls, key=lambda pair: pair[0].call.at):
-        key = (call.facts.model, call.request.tools, *(each.digest for each in prompt_of(call)))
-        if call is next(iter(replayer.placed.values())):
+        prompt = tuple(each.text for each in prompt_of(call))
+        key, loosely = (
+            (call.facts.model, call.request.tools, each) for each in (prompt, _without_digits(prompt))
+        )
+        if call is replayer.placed[first := next(iter(replayer.placed))]:
             replayer.shared_pause = call.call.at - last.get(key, -math.inf)
-        last[key] = call.call.at
+            if key not in last and (before := alike.get(loosely)):
+                replayer.changed_prompts[first], replayer.steady_pause = before, call.call.at - before.call.at
+        last[key], alike[loosely] = call.call.at, call
+
+
+@lru_cache(maxsize=16)
+def _without_digits(texts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(re.sub(r"\d+", "", text) for text in texts)
 
 
 def _without(inputs: AssemblyInputs, names: frozenset[str]) -> AssemblyInputs:

@@ -135,6 +135,16 @@ class Policy:
         return self.facts or self.preset.keeps_facts
 
     @property
+    def drops_messages(self) -> bool:
+        return bool(self.size or not self.preset.recent_share)
+
+    @property
+    def tradeoff(self) -> str:
+        if self.name == "full" and (self.mask or self.cap or self.images):
+            return "Keeps every message but shortens some, so what was cut may have to be fetched again."
+        return self.preset.tradeoff
+
+    @property
     def options(self) -> list[Option]:
         """Those that have an effect as it stands."""
         options = (OPTIONS[name] for name in self.preset.options)

@@ -12,13 +12,14 @@ from playground.analysis.assumptions import Assumptions
 from playground.analysis.breakdown import Breakdown
 from playground.analysis.placing import prompt_of
 from playground.analysis.replay import FULL, UNALTERED, Alterations, Replay, Replayer
-from playground.core.conversation import Conversation
+from playground.core.message import Message
 from playground.features.traces.analysis import Analysis
 from playground.features.traces.findings.history import dropped, latest_only, replies_not_appended
 from playground.memory import Policy
 from playground.text.secrets import mask_secrets
 from playground.text.wording import counted
 from playground.transcripts import Imported
+from playground.transcripts.logs.builder import TranscriptBuilder
 from playground.wire import takes_breakpoints
 
 Kind = Literal[
@@ -72,7 +73,7 @@ def lossless_changes(replayers: Sequence[Replayer]) -> list[Change]:
 
 def policy_change(policy: Policy, evidence: str, replayers: Sequence[Replayer]) -> Change:
     agent, description = _agent(replayers), f"Use the memory policy “{policy.in_words}”."
-    evidence = evidence if policy.name == "full" else f"{policy.preset.tradeoff} {evidence}"
+    evidence = f"{policy.tradeoff} {evidence}"
     if policy.summarises or policy.keeps_facts:
         return Change(
             "policy",
@@ -137,25 +138,24 @@ def _caching(replayers: Sequence[Replayer]) -> Iterator[Change]:
 
 
 def _moving(replayers: Sequence[Replayer]) -> Iterator[Change]:
-    calls = [call for each in replayers for call in each.changed_prompts.values()]
-    lines = list(map(_new_lines, calls))
-    if calls and all(len(each) <= _LONGEST_MOVED for each in lines) and not _agent(replayers):
+    lines = [
+        _new_lines(each.placed[at], was) for each in replayers for at, was in each.changed_prompts.items()
+    ]
+    if lines and all(len(each) <= _LONGEST_MOVED for each in lines) and not _agent(replayers):
         yield Change(
             "move-text",
             "Move the changing text out of the system prompt.",
-            f"The prompt changed before {counted(len(calls), 'call')}, which loses the cache. It first "
+            f"The prompt changed before {counted(len(lines), 'call')}, which loses the cache. It first "
             f"changed at “{mask_secrets(lines[0])}”.",
             "Add that text to each user message as you append it, and leave it there.",
             altered=Alterations(steady=True),
         )
 
 
-def _new_lines(call: Breakdown) -> str:
+def _new_lines(call: Breakdown, before: Breakdown) -> str:
     """Those sentences of its system prompt that the call before did not have."""
-    assert call.before
     now, was = (
-        [s for message in prompt_of(each) for s in _SENTENCE.findall(message.text)]
-        for each in (call, call.before)
+        [s for message in prompt_of(each) for s in _SENTENCE.findall(message.text)] for each in (call, before)
     )
     known = set(was)
     return " ".join(each.strip() for each in now if each not in known)
@@ -239,7 +239,14 @@ def mending(baseline: Sequence[Replay]) -> Mending | None:
 
 
 def _joined(parts: Sequence[Replayer]) -> Replayer:
-    first, *rest = parts
-    later = (message for each in rest for message in each.conversation if not message.is_instruction)
-    whole = replace(first.transcript, conversation=Conversation((*first.conversation, *later)), calls=())
-    return Replayer(whole, Assumptions(cache=first.was_marked), str(first.facts.model))
+    """Calls that were each sent one message, as one conversation. Each keeps its own system prompt."""
+    builder = TranscriptBuilder()
+    for each in (call for part in parts for call in part.placed.values()):
+        request, prompt = each.request, prompt_of(each)
+        if prompt:
+            builder.instruct(Message.of(prompt[0].role, "\n".join(message.text for message in prompt)))
+        for message in request.messages[len(prompt) :]:
+            builder.add(message)
+        same = {name: getattr(request, name) for name in ("tools", "parameters", "model_name", "protocol")}
+        builder.call(each.call.reply, each.call.at, model=each.call.model, **same)
+    return Replayer(builder.built(None), Assumptions(cache=parts[0].was_marked), str(parts[0].facts.model))

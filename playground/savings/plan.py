@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cache
 
 from playground.analysis.replay import FULL, Alterations, Replay
+from playground.analysis.report.report import Table
 from playground.core.billing import DAYS_IN_MONTH, dollars, total_cost
 from playground.core.call import Call
 from playground.core.job import Progress, quietly
@@ -87,8 +88,10 @@ class SavingsPlan:
         if not self.changes:
             verdict = "Keep what you have" if self.best else "There is no advice yet"
             return f"{verdict}. The bill is {amounts[0]}.{month}"
-        figures = f"The bill would go from {amounts[0]} to {amounts[1]}.{month}"
-        if self.changes[0].kind == "history":
+        is_mending = self.changes[0].kind == "history"
+        bill = "With every change, the bill" if is_mending and self.changes[1:] else "The bill"
+        figures = f"{bill} would go from {amounts[0]} to {amounts[1]}.{month}"
+        if is_mending:
             return "Mend the lost history first." + (
                 f" {figures}" if self.changes[0].saving is not None else ""
             )
@@ -110,6 +113,9 @@ class SavingsPlan:
             for each in (*self.changes, *self.unvouched)
         ]
 
+    def as_table(self) -> Table:
+        return Table("The savings plan", self.rows(), " ".join([self.headline(), *self.remarks]))
+
     def effect_of(self, change: Change) -> str:
         if change.saving is None:
             return ""
@@ -117,9 +123,9 @@ class SavingsPlan:
             " on its own" if self.changes[1:] and change in self.changes and change.kind != "history" else ""
         )
         if change.saving < 0 and alone:
-            return f"Costs {dollars(-change.saving)} more on its own, and pays with the others"
+            return f"Costs {dollars(-change.saving)} more on its own, but saves money with the other changes"
         if not change.saving and alone:
-            return "Saves nothing on its own, and pays with the others"
+            return "Saves nothing on its own, but does with the other changes"
         return f"{'Saves' if change.saving >= 0 else 'Adds'} {dollars(abs(change.saving))}{alone}"
 
 
@@ -153,7 +159,15 @@ def plan_for(
         return SavingsPlan(baseline, comparison.outcome(FULL), changes, mended(None, chosen), [remark])
 
     best, chosen = (baseline if goal.lets_stand(baseline) else None), lossless
-    if not under_policy and (qualifying := goal.qualifying(outcomes)):
+    qualifying = [] if under_policy else goal.qualifying(outcomes)
+    # Moved text joins the history, so a policy that drops messages would no longer keep what was checked.
+    is_in_doubt = any(each.kind == "move-text" for each in found) and any(map(_drops, qualifying))
+    if is_in_doubt and best and any(each.kind == "move-text" for each in lossless):
+        qualifying = [each for each in qualifying if not _drops(each)]
+    elif is_in_doubt:
+        found = [each for each in found if each.kind != "move-text"]
+        chosen = lossless = price.worth_making(None, found)
+    if qualifying:
         # What is cheapest alone may break a cache that the other changes mend.
         tried = _likeliest(qualifying) if lossless else qualifying[:1]
         winner = min(tried, key=lambda each: price(each.policy, lossless))
@@ -176,6 +190,11 @@ def plan_for(
             )
     if under_policy:
         remarks.append("This run was recorded under a policy. For advice on one, open a run without it.")
+    elif is_in_doubt:
+        remarks.append(
+            "Moving text out of the system prompt changes what a policy that drops messages would keep. "
+            "Record again after moving it, for advice on one."
+        )
     else:
         remarks += about_other_policies(outcomes, goal, best if policy else None)
     remarks += [
@@ -190,6 +209,10 @@ def plan_for(
         [*filter(None, remarks)],
         [*unvouched(baseline)],
     )
+
+
+def _drops(outcome: Outcome) -> bool:
+    return bool(outcome.policy and outcome.policy.drops_messages)
 
 
 def _ranked(changes: Sequence[Change]) -> list[Change]:

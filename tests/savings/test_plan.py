@@ -219,3 +219,32 @@ def test_a_run_under_a_policy_is_one_conversation_and_no_bug():
         [],
         [],
     )
+
+
+def stamped(history, whole=True):
+    """A system prompt that opens with the time."""
+    system = {"role": "system", "content": f"It is 10:{len(history):02}. {RULES['content']}"}
+    return [system, *(history if whole else history[-1:])]
+
+
+def test_mending_history_is_priced_with_the_timestamp_still_breaking_the_cache():
+    plan = plan_of(log_of(chat(20), lambda history: stamped(history, whole=False)))
+    mend, move = plan.changes
+    assert (mend.kind, move.kind) == ("history", "move-text")
+    assert plan.baseline.cost - mend.saving == pytest.approx(
+        plan_of(log_of(chat(20), stamped)).baseline.cost, rel=Decimal("0.02")
+    )
+    steady = plan_of(log_of(chat(20), lambda history: [RULES, *history])).baseline.cost
+    assert plan.together == pytest.approx(steady, rel=Decimal("0.05"))
+
+
+def test_a_policy_that_drops_messages_is_not_advised_together_with_moving_text():
+    turns = [(f"Tell me of place {n}. " + "It has a long story. " * 60, "So it does.") for n in range(30)]
+    probes = [Probe("What of place 29?", (59,))]
+    steady, moving = (
+        planned(Comparison([Replayer(read_files([log_of(turns, send)]).pick())], [probes]))
+        for send in (lambda history: [RULES, *history], stamped)
+    )
+    assert steady.best.policy.drops_messages
+    assert [each.kind for each in moving.changes] == ["move-text"]
+    assert "Record again after moving it" in moving.remarks[-1]

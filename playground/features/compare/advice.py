@@ -130,8 +130,10 @@ def cautions(found: Sweep, shown: Sequence[Outcome], suggested: bool) -> list[st
             f"Every row includes {counted(aside, 'call')} outside the conversation, such as one that failed "
             "or made a title."
         )
-    if kinds := dict.fromkeys(each.name for each in found.untried):
-        said.append(f"To keep this quick, some sizes of these policies were not tried: {', '.join(kinds)}.")
+    if kinds := dict.fromkeys(each.preset.label for each in found.untried):
+        said.append(
+            f"To keep this quick, not every size of {' and '.join(f'“{each}”' for each in kinds)} was tried."
+        )
     return list(dict.fromkeys(said))
 
 

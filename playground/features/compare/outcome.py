@@ -120,7 +120,7 @@ class Outcome:
         """Whether there are probes, or enough Needs, to show what a policy loses."""
         if self.recall.states:
             return True
-        drops = self.policy and (self.policy.size or not self.policy.preset.recent_share)
+        drops = self.policy and self.policy.drops_messages
         if drops and sum(each.replayer.needs.reaching_back for each in self.replays) < FEWEST_REACHING_BACK:
             return False  # Such Needs would be met with no history at all.
         calls = sum(len(replay.replies) for replay in self.replays)

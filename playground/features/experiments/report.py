@@ -137,13 +137,18 @@ def _facts(run: Run, rows: Sequence[Row], at: int) -> str:
                 f"less often on {len(row.fixed) or 'none'}",
             ]
     pairs = [
-        (result.usage.input, other.usage.input)
+        (result, other)
         for trial, result in run.results.items()
         if trial.variant == at and (other := run.results.get(trial._replace(variant=0)))
         if not (result.error or other.error)
     ]
-    if theirs := sum(each for _, each in pairs):
-        change = sum(each for each, _ in pairs) / theirs - 1
+    ours, paid = (total_cost(pair[side].cost for pair in pairs) for side in (0, 1))
+    variants = run.experiment.variants
+    if variants[at].model != variants[0].model and ours is not None and paid:  # Their tokens are not alike.
+        against = "" if said else f" than {first.name}"
+        said.append(f"costs {abs(ours / paid - 1):.0%} {'more' if ours > paid else 'less'}{against}")
+    elif theirs := sum(each.usage.input for _, each in pairs):
+        change = sum(each.usage.input for each, _ in pairs) / theirs - 1
         amount = (
             f"{abs(change):.0%} {'more' if change > 0 else 'fewer'}" if abs(change) >= 0.005 else "as many"
         )

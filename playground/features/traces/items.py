@@ -31,6 +31,7 @@ _FIXED_LABELS = {
     MISSING.key: "Not in the log",
     UNSEEN_REASONING.key: "Reasoning that the log does not show",
     UNSEEN_REPLIES.key: "Replies that the log does not show",
+    "tool preamble": "The text that the provider puts around the tools",
     "parameters": "The output schema and other parameters",
 }
 

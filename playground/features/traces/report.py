@@ -69,7 +69,9 @@ def share(part: Subtotal | CostItem, analysis: Analysis) -> float:
 _ITEMS, _CONVERSATIONS = 10, 50
 
 
-def trace_report(name: str, analysis: Analysis, findings: Sequence[Finding]) -> Report:
+def trace_report(
+    name: str, analysis: Analysis, findings: Sequence[Finding], plan: Sequence[Block] = ()
+) -> Report:
     items = [
         {
             "Item": item.label,
@@ -85,6 +87,7 @@ def trace_report(name: str, analysis: Analysis, findings: Sequence[Finding]) -> 
         for source, part in analysis.by_source.items()
     ]
     blocks: list[Block] = [
+        *plan,
         Findings("Findings", findings),
         tokens_by_source({call.number: dict(call.call.by_source.items()) for call in analysis.calls}),
         running_cost({"all calls": [(call.number, call.call.cost) for call in analysis.calls]}),

@@ -139,7 +139,7 @@ def _group() -> DeltaGenerator:
 
 def tradeoff(chat: Chat) -> str:
     policy = _policy_of(chat)
-    return f"`{policy}` {policy.preset.tradeoff}"
+    return f"`{policy}` {policy.tradeoff}"
 
 
 def _draw_drawer(chat: Chat) -> None:

@@ -94,18 +94,15 @@ def uploaded_transcripts() -> tuple[Transcript, ...]:
             st.rerun()
         return ()
     each = {transcript.number: transcript for transcript in upload.transcripts}
-    labels = {0: f"All {counted(len(each), 'conversation')}"} if len(each) > 1 else {}
+    labels = {0: f"All {counted(len(each), 'conversation')}"}
     labels |= {number: import_label(transcript) for number, transcript in each.items()}
     with st.container(horizontal=True, vertical_alignment="center"):
-        number = pick(
-            "Conversations",
-            labels,
-            _NUMBER,
-            next(iter(labels)),
-            filter_mode="contains",
-            label_visibility="collapsed",
-        )
-        st.button("Use another file", on_click=_keep, args=(None,))
+        number = 0
+        if len(each) > 1:
+            number = pick(
+                "Conversations", labels, _NUMBER, 0, filter_mode="contains", label_visibility="collapsed"
+            )
+        st.button("Use another file", size="small", on_click=_keep, args=(None,))
     show_skipped(upload.warnings)
     return (each[number],) if number else upload.transcripts
 

@@ -158,7 +158,7 @@ def show_policies(view: CompareView) -> None:
     )
     if view.comparison.askings:
         about += "**Recall**: the probes' facts that would be sent if asked for at the end."
-    if not any(each.can_be_judged for each in view.outcomes):
+    if not any(each.can_be_judged for each in view.outcomes) or len({row["kept"] for row in rows}) == 1:
         figures = st.container()
     else:
         chart, figures = st.columns([2, 3], gap="medium")
@@ -198,7 +198,7 @@ def _figures(view: CompareView, colours: dict[str, str]) -> str:
 
     columns = {
         "Policy": [name(*each) for each in enumerate(chosen)],
-        "Cost": list(map(cost, chosen)),
+        "Cost" if len(view.replayers) == 1 else "Cost of a conversation": list(map(cost, chosen)),
         "A month": [dollars(monthly(each, per_day)) for each in chosen if per_day],
         "Calls intact": [percent(each.calls_intact) for each in chosen],
         "Recall": [percent(each.recall.sent) for each in chosen if each.recall.states],

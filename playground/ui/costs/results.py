@@ -11,6 +11,7 @@ from playground.core.billing import DAYS_IN_MONTH, dollars
 from playground.core.model import Model
 from playground.core.settings import Settings
 from playground.core.sources import NEUTRAL
+from playground.families import retirement_notice
 from playground.features.costs.forecast import Averages, Forecast
 from playground.pricing import FAVOURITES, facts_for
 from playground.text.tables import as_csv
@@ -65,7 +66,8 @@ def show_forecast(forecast: Forecast, settings: Settings) -> None:
         steps = forecast.by_lever()
         plain, cost = steps[0][1].cost, forecast.cost
     _show_figures(forecast, cost, plain)
-    for caution in forecast.cautions():
+    beside_the_model = retirement_notice(forecast.facts.model)
+    for caution in (each for each in forecast.cautions() if each != beside_the_model):
         notices.show(caution + (" Enter your own in Settings." if "unknown" in caution else ""), "warning")
     models, length, levers = st.tabs(
         ["Across models", "By length", "By lever"], key="costs-view", on_change="rerun"

@@ -56,7 +56,8 @@ def savings_above(view: TraceView) -> Iterator[None]:
 
     def draw() -> None:
         with slot.container(), notices.shown_here():
-            show_plan(question_about(view.analysis.transcripts, view.log.model), with_cautions=False)
+            question = question_about(view.analysis.transcripts, view.log.model)
+            view.log.plans[view.analysis] = show_plan(question, with_cautions=False).plan
         st.session_state["traces-planned"] = shown
 
     if st.session_state.get("traces-planned") == shown:
@@ -71,7 +72,8 @@ def savings_above(view: TraceView) -> Iterator[None]:
 def _report(view: TraceView) -> "Report":
     from playground.features.traces.report import trace_report
 
-    return trace_report(view.log.name, view.analysis, view.findings)
+    plan = view.log.plans.get(view.analysis)
+    return trace_report(view.log.name, view.analysis, view.findings, [plan.as_table()] if plan else [])
 
 
 def _compare(view: TraceView) -> None:

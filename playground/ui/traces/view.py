@@ -1,6 +1,8 @@
 """A log that is open, and what has been worked out from it. Both are kept, so that a click redoes nothing."""
 
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
@@ -11,6 +13,9 @@ from playground.core.message import new_id
 from playground.features.traces.analysis import Analysis, analyse
 from playground.features.traces.findings import findings_in
 from playground.transcripts import Imported
+
+if TYPE_CHECKING:
+    from playground.savings.plan import SavingsPlan
 
 TAB, OVERVIEW, CALLS = "traces-tab", "Findings and costs", "Call by call"
 
@@ -23,6 +28,8 @@ class OpenLog:
     """A recording keeps its id as it grows."""
     model: str = ""
     """Prices the calls whose own model has no price."""
+    plans: "WeakKeyDictionary[Analysis, SavingsPlan]" = field(default_factory=WeakKeyDictionary)
+    """Those that the page has shown, for its report."""
     _version: Assumptions | None = None
     _views: dict[int, "TraceView"] = field(default_factory=dict)
 

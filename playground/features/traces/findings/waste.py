@@ -10,7 +10,6 @@ from playground.core.message import Message
 from playground.features.traces.analysis import Analysis
 from playground.features.traces.items import gist, subtotal
 from playground.text.wording import counted, opening
-from playground.tokens import counter_for
 
 
 def as_money(amount: float) -> Decimal | None:
@@ -33,16 +32,13 @@ _SHORTEST_OUTPUT = 200
 def unused_tools(analysis: Analysis) -> Iterator[Finding]:
     used = {item.tool for item in analysis.items if item.source != "tool definitions"}
     used |= {piece.call.name for call in analysis.calls for piece in call.reply if piece.call}
-    unused = [
-        item
-        for item in analysis.items
-        if item.source == "tool definitions" and item.tool not in used and item.sent >= _FEWEST_OFFERS
-    ]
+    defined = [item for item in analysis.items if item.source == "tool definitions"]
+    unused = [item for item in defined if item.tool and item.tool not in used and item.sent >= _FEWEST_OFFERS]
     if not unused or not any(call.call.reply or call.before for call in analysis.calls):
         return
-    total, names = subtotal(unused), [opening(item.tool, 40) for item in unused[:_QUOTED]]
-    own = _own_share(analysis.call(unused[0].first_call), {item.tool for item in unused})
-    cost = total.cost and total.cost * Decimal(own)
+    # The provider's preamble goes only with the last tool.
+    total = subtotal(unused if len(unused) < sum(bool(item.tool) for item in defined) else defined)
+    names, cost = [opening(item.tool, 40) for item in unused[:_QUOTED]], total.cost
     more = f" and {len(unused) - _QUOTED:,} more" if len(unused) > _QUOTED else ""
     which = f"{len(unused):,} tools are" if unused[1:] else "A tool is"
     yield Finding(
@@ -50,20 +46,13 @@ def unused_tools(analysis: Analysis) -> Iterator[Finding]:
         f"{which} defined and never called: {', '.join(names)}{more}.",
         "A definition is billed with every call that offers it. Offer only the tools that the task can need.",
         tuple(
-            Quote(name, f"about {round(item.tokens * own / item.sent):,} tokens, sent {item.sent:,} times")
+            Quote(name, f"about {round(item.tokens / item.sent):,} tokens, sent {item.sent:,} times")
             for name, item in zip(names, unused, strict=False)
         ),
         calls=(unused[0].first_call,),
-        cost=wasted(total.tokens * own, "went on unused definitions", cost),
+        cost=wasted(total.tokens, "went on unused definitions", cost),
         saving=cost,
     )
-
-
-def _own_share(call: Breakdown, names: set[str]) -> float:
-    """Of the tokens put down to these tools. The rest is the provider's preamble, which others still need."""
-    count, tools = counter_for(call.facts.model).tools, call.request.tools
-    saved = count(tools, True) - count(tuple(each for each in tools if each.name not in names), True)
-    return min(1, saved / max(1, sum(piece.tokens for piece in call.opening if piece.name in names)))
 
 
 def repeated_outputs(analysis: Analysis) -> Iterator[Finding]:
