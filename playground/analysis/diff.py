@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from os.path import commonprefix
 from typing import Literal
 
+from playground.analysis.numbering import AS_LISTED, Numbering
 from playground.core.call import Call, HeldRequest
 from playground.core.errors import InputError
 from playground.core.message import Message
@@ -44,7 +45,12 @@ class Change:
         return [("", shown(message), "") for message in (self.old, self.new) if message]
 
 
-def diff(before: Request | HeldRequest | None, after: Request | HeldRequest, shared: int = 0) -> list[Change]:
+def diff(
+    before: Request | HeldRequest | None,
+    after: Request | HeldRequest,
+    shared: int = 0,
+    numberings: tuple[Numbering, Numbering] = (AS_LISTED, AS_LISTED),
+) -> list[Change]:
     """In the order of the request. The first `shared` messages are known to be alike."""
     earlier = before.messages if before else ()
     if isinstance(after, Request) and after.previous_response_id:  # The provider holds all that came before.
@@ -54,7 +60,7 @@ def diff(before: Request | HeldRequest | None, after: Request | HeldRequest, sha
     return [
         *([Change("parameter", "model", *models)] if is_other_model else []),
         *_tool_changes(before.tools if before else (), after.tools),
-        *message_changes(earlier, after.messages, shared, is_next=True),
+        *message_changes(earlier, after.messages, shared, numberings, is_next=True),
         *_parameter_changes(before.parameters if before else after.parameters, after.parameters),
     ]
 
@@ -63,7 +69,7 @@ def message_changes(
     before: Sequence[Message],
     after: Sequence[Message],
     shared: int = 0,
-    name: Callable[[int], str] = lambda at: f"message {at + 1}",
+    numberings: tuple[Numbering, Numbering] = (AS_LISTED, AS_LISTED),
     is_next: bool = False,
 ) -> Iterator[Change]:
     """A message that moves is dropped in one place and added in another.
@@ -74,7 +80,7 @@ def message_changes(
 
     def change(at: int, gone: Message | None, come: Message | None) -> Change:
         role = come.role if come else gone and gone.role
-        return Change("message", f"{name(shared + at)} ({role})", gone, come)
+        return Change("message", f"{numberings[bool(come)].name([shared + at])} ({role})", gone, come)
 
     was, now = ([f"{each.digest} {each.enabled}" for each in side] for side in (old, new))
     if is_next:

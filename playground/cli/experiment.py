@@ -45,7 +45,7 @@ def experiment(
 ) -> None:
     """Run an experiment's variants on its inputs. Status 1 if an expectation fails."""
     from playground.features.experiments.checking import cautions
-    from playground.features.experiments.estimate import estimate
+    from playground.features.experiments.estimate import estimate_rest
     from playground.features.experiments.file import read_experiment
     from playground.features.experiments.report import report as experiment_report
     from playground.features.experiments.report import results_csv
@@ -76,7 +76,7 @@ def experiment(
             "There is no run to resume. It takes --live, and the same file and --model as before."
         )
     if live or only_estimate:
-        expected = estimate(plan, run.remaining(), workspace, access)
+        expected = estimate_rest(run, access)
         for problem in expected.problems:
             warn(problem)
         summary = f"{len(run.remaining()):,} trials. {expected}"

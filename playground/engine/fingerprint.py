@@ -12,6 +12,8 @@ from playground.core.counter import Counter
 from playground.core.message import Message
 from playground.core.request import Request
 
+_COMPARED = 16
+
 
 def trail_of(
     request: Request, live: bool, reply: Message | None = None, response_id: str = ""
@@ -31,13 +33,23 @@ def repeats(now: Sequence[str], before: Sequence[str]) -> list[bool]:
 
     What follows that request's last entry was said since, even if it reads like something that was dropped.
     """
-    left, flags = collections.Counter(before), []
-    for entry in now:
-        flags.append(left[entry] > 0)
-        left[entry] -= 1
-    ending = (at for at in reversed(range(len(now))) if flags[at] and now[at] == before[-1])
-    since = next(ending, len(now) - 1) + 1
-    return flags[:since] + [False] * (len(now) - since)
+    if list(now[: len(before)]) == list(before):
+        return [True] * len(before) + [False] * (len(now) - len(before))
+
+    def alike_upto(at: int) -> int:
+        most = min(at + 1, len(before), _COMPARED)
+        return next((back for back in range(most) if now[at - back] != before[-1 - back]), most)
+
+    left = collections.Counter(before)
+    endings = [at for at, entry in enumerate(now) if entry == before[-1]]
+    # Where several fit equally, it is the one that has had as many of its like before it.
+    likeliest = endings[: left[before[-1]]][::-1] + endings
+    ending = max(likeliest, key=alike_upto, default=None)
+    flags = [False] * len(now)
+    for at in range(len(now)) if ending is None else range(ending, -1, -1):
+        flags[at] = left[now[at]] > 0
+        left[now[at]] -= 1
+    return flags
 
 
 def resent_tokens(request: Request, before: RequestFingerprint | None, counter: Counter) -> int:

@@ -5,7 +5,7 @@ from playground.analysis.diff import diff, fold_base64, lines_of, newness
 from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.request import Parameters, Request, Tool
-from playground.engine import Access, finish_turn
+from playground.engine import Access, finish_turn, repeats
 from playground.tokens import counter_for
 from playground.wire import encode
 from tests.engine.scenes import ONE_OF_EACH, new_chat
@@ -100,3 +100,9 @@ def test_a_question_asked_again_is_added_and_not_paired_with_the_one_that_was_dr
         ("added", "Welcome."),
         ("added", "My name?"),
     ]
+
+
+def test_an_older_like_of_the_last_message_is_not_taken_for_it():
+    assert repeats(list("NITWQRTW"), list("QRT")) == [False] * 4 + [True] * 3 + [False]
+    assert repeats(list("TWT"), list("T")) == [True, False, False]
+    assert repeats(list("SQAQAQ"), list("SXYQAQ")) == [True] * 4 + [False] * 2

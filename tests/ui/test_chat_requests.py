@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -14,12 +15,13 @@ from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.media import Media
 from playground.core.message import Message, Text, ToolCall
-from playground.core.setup import ToolSetup
+from playground.core.setup import GuardSetup, ToolSetup
 from playground.engine import Access, finish_turn, preview
 from playground.features.chat.attaching import read_attachment, user_message
 from playground.ui.widgets import text as text_widgets
 from playground.ui.widgets.message_parts import media_html, tool_call_html
 from tests.engine.scenes import Server
+from tests.engine.test_interruptions import ATTACK, JUDGE
 from tests.pages import html_of, open_page, rerun
 from tests.ui.test_chat import list_html, press, stored
 from tests.ui.test_chat_keeps_work import labelled
@@ -168,3 +170,18 @@ def test_the_budget_bar_tells_tool_definitions_calls_and_results_apart():
     finish_turn(chat, "What is 12 * 34?", Access())
     html = html_of(open_page("chat"))
     assert all(f"</i>tool {part} " in html for part in ("definitions", "calls", "results"))
+
+
+def test_changes_names_messages_by_their_numbers_in_the_list_and_not_in_the_payload():
+    chat = stored(policy="window:3")
+    for text in ("One", "Two", "Three", "Four"):
+        finish_turn(chat, text, Access())
+    shown = html_of(open_page("chat", **{"payload-view": "Changes"}))
+    assert re.findall(r"message (\d) \(user\)", shown) == ["3", "7"]
+
+
+def test_a_turn_that_a_judge_blocked_is_not_charted_as_if_the_model_had_been_sent_it():
+    chat = stored(guards=(GuardSetup("injection", "block", judge=JUDGE),))
+    assert finish_turn(chat, ATTACK, Server(deltas=lambda: ["FAIL"]).access()).outcome == "blocked"
+    assert [call.purpose for call in chat.calls] == ["judge"]
+    assert "Nothing to chart yet." in html_of(open_page("chat"))

@@ -23,7 +23,7 @@ steps:
       - message_has: <name>
         missing: No name was found in what you sent. Write a sentence such as “My name is Ada.”
     then: >-
-      The **payload**, the JSON below the chart, is all that the model received: {input_tokens} tokens.
+      The JSON under **Payload** is all that the model received: {input_tokens} tokens.
       A token is a word or part of one, and it is what you pay for.
     notes: Read the payload aloud. It has no user id and no session id, only a list of messages.
   - do: Now ask `What is my name?`

@@ -42,7 +42,7 @@ steps:
       - policy: window
         missing: Keep Memory on “Sliding window” for this step, and ask again.
     then: The budget slid out of the window. The call was cheap, at {input_tokens} tokens, and useless.
-  - do: Scroll up to message 2, point at it, and press its **pin**. Then ask `What is our budget?` again.
+  - do: Scroll up to message 2, point at it (on a phone, press **More**), and press its **pin**. Then ask `What is our budget?` again.
     hint: The pin is among the buttons that appear when you point at a message.
     show:
       - pin: 900 euros

@@ -1,7 +1,6 @@
 """What a live run would cost, from rehearsing a few trials of each variant on the mock."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import accumulate
@@ -44,8 +43,22 @@ class Estimate:
         )
 
 
+def estimate_rest(run: Run, access: Access) -> Estimate:
+    """Of the trials that are left, without the turns that they have finished."""
+    trials = run.remaining()
+    scripted = (
+        each for each in trials if run.heading.billed_to and run.experiment.inputs[each.input].earlier
+    )
+    made = {trial: len(run.branch(trial).results) for trial in scripted}
+    return estimate(run.experiment, trials, run.workspace, access, made)
+
+
 def estimate(
-    experiment: Experiment, trials: Sequence[Trial], workspace: Workspace, access: Access
+    experiment: Experiment,
+    trials: Sequence[Trial],
+    workspace: Workspace,
+    access: Access,
+    made: Mapping[Trial, int] | None = None,
 ) -> Estimate:
     """Spends nothing. Summaries, judges and tool rounds count as the mock makes them."""
     settings, stage = workspace.settings(), Store.in_memory()
@@ -53,10 +66,11 @@ def estimate(
     rehearsal.save_settings(settings)
     plain = replace(experiment, setup=replace(experiment.setup, mock=MockSetup()))
     run = Run(rehearsal, Heading("", False, rehearsal.create().id), plain)
-    alike: dict[tuple[int, int], Counter[int]] = {}
+    alike: dict[tuple[int, int], dict[int, list[int]]] = {}
     for trial in trials:
         length = len(experiment.inputs[trial.input].turns)
-        alike.setdefault((trial.variant, length), Counter())[trial.input] += 1
+        done = made.get(trial, 0) if made else 0
+        alike.setdefault((trial.variant, length), {}).setdefault(trial.input, []).append(done)
     bills: list[_Bill] = []
     problems = {}
     for (at, _), repeats in sorted(alike.items()):
@@ -71,20 +85,21 @@ def estimate(
             chat.conversation = Conversation([*chat.conversation, *question.messages])
             turn = finish_turn(chat, None, mock)
             calls = calls_of(chat, turn)
+            due = {each: sum(done <= number for done in all_done) for each, all_done in repeats.items()}
             longest = max((call.reply_reserve for call in calls if call.purpose == "reply"), default=0)
             for call in calls:
                 prices, is_reply = (
                     own.target(call.model, settings, model).facts.prices,
                     call.purpose == "reply",
                 )
-                for each, times in repeats.items():
+                for each, times in due.items():
                     shorter_by = sizes[largest.input][number] - sizes[each][number] if is_reply else 0
                     sent = max(0, call.estimate - shorter_by)
                     most = Usage(sent + (most_said if is_reply else 0), output=call.reply_reserve)
                     bills += [_Bill(prices, sent, max(0, sent - said), most)] * times
             said += calls[-1].usage.output if calls else 0
             most_said += longest
-            for each, times in repeats.items():
+            for each, times in due.items():
                 bills += (
                     _judging(experiment, experiment.inputs[each], number, most_said, access, settings) * times
                 )

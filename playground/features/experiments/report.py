@@ -23,7 +23,7 @@ from playground.text.wording import counted
 
 MOCK_CAUTION = (
     "The mock answered, by fixed rules. These results say nothing about a real model, "
-    "and their costs and times are simulated."
+    "and their costs are simulated."
 )
 _NUMBERS_SHOWN = 12
 
@@ -128,8 +128,11 @@ def _facts(run: Run, rows: Sequence[Row], at: int) -> str:
             every = f"{'passes' if passed else 'fails'} {_all(len(both))}, as {first.name} does"
             said.append(some if 0 < passed < len(both) else every)
         elif all(each.rates[input] in (0, 1) for each in (row, first) for input in row.broke + row.fixed):
-            broke = counted(len(row.broke), "input") if row.broke else "no input"
-            said += [f"fails {broke} that {first.name} passes", f"fixes {len(row.fixed) or 'none'}"]
+            if row.broke:
+                broke = counted(len(row.broke), "input")
+                said += [f"fails {broke} that {first.name} passes", f"fixes {len(row.fixed) or 'none'}"]
+            else:
+                said += [f"passes {counted(len(row.fixed), 'input')} that {first.name} fails", "breaks none"]
         else:
             broke = counted(len(row.broke), "input") if row.broke else "no input"
             said += [

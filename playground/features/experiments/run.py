@@ -190,6 +190,12 @@ class Run:
         if len(branch.results) <= len(self.experiment.inputs[trial.input].earlier):
             self._put(_results_of(self.heading.id), f"branch-{_key(trial)}", branch)
 
+    def turns_of(self, trial: Trial) -> tuple[Result, ...]:
+        """Those that it has made, even if it stopped before its last."""
+        if result := self.results.get(trial):
+            return result.by_turn
+        return self.branch(trial).results if self.experiment.inputs[trial.input].earlier else ()
+
     def spent(self) -> Decimal | None:
         """On every call, those that were cancelled or made again included. None if a price is unknown."""
         rows = [row for row in self.workspace.spend() if row.conversation_id == self.heading.billed_to]

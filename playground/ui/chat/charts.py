@@ -174,6 +174,8 @@ def draw_chart(
 
 def _marks(chart: str, turn: Ledger, total: Decimal | None, tallest: int) -> Iterator[Mark]:
     reply = turn.reply
+    if chart in ("Tokens", "Resent") and reply.purpose != "reply":  # Such as a judge that blocked the turn.
+        return
     if chart == "Tokens":
         yield from (("bar", source, tokens, f"{tokens:,}") for source, tokens in reply.by_source.items())
         if reply.full_history:
@@ -204,7 +206,7 @@ def _caption(chart: str, view: ChatView, tallest: int) -> str:
         change = reply.estimate / reply.full_history - 1
         if abs(change) < 0.005:
             return "As much as full history, so far."
-        return f"{abs(change):.0%} {'more' if change > 0 else 'less'} than full history."
+        return f"Last turn: {abs(change):.0%} {'more' if change > 0 else 'less'} than full history."
     if chart == "Tokens" and reply.window and reply.window > _WINDOW_IN_VIEW * tallest:
         return f"The context window, {reply.window:,}, is off the chart."
     if chart == "Cost" and view.hosted:

@@ -8,6 +8,7 @@ from itertools import islice
 import streamlit as st
 
 from playground.analysis.diff import Change, diff, fold_base64, stored_request
+from playground.analysis.numbering import by_content
 from playground.core.call import Call
 from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
@@ -104,7 +105,15 @@ def changes_in(view: ChatView, call: Call, body: bytes | None = None) -> list[Ch
     """Since the call before. `body` is for a call that is not stored."""
     workspace, before = view.chat.workspace, _call_before(view, call)
     earlier = stored_request(before, workspace.body(before.id)) if before else None
-    return diff(earlier, stored_request(call, body or workspace.body(call.id)))
+    later = stored_request(call, body or workspace.body(call.id))
+    if call.purpose != "reply":
+        return diff(earlier, later)
+    ends = {message.call_id: at for at, message in enumerate(view.conversation)}
+    was, now = (
+        by_content(request.messages, view.conversation[: ends.get(id)], view.chat.setup.documents.rules)
+        for request, id in ((earlier or later, (before or call).id), (later, call.id))
+    )
+    return diff(earlier, later, numberings=(was, now))
 
 
 def _offer_count(preview: Preview) -> None:
@@ -122,7 +131,7 @@ def _call_labels(view: ChatView) -> dict[str, str]:
     labels, kept = {}, {"", *(turn.id for turn in view.turns)}
     for turn_number, turn in reversed(list(enumerate(view.ledger.turns, 1))):
         for number, call in reversed(list(enumerate(turn.calls, 1))):
-            which = f", call {number} ({call.purpose})" if len(turn.calls) > 1 else ""
+            which = f", call {number} ({call.purpose})" if turn.calls[1:] or call.purpose != "reply" else ""
             ending = "refused" if call.fault == "overflow" else "failed" if call.error else "as sent"
             tried = "" if call.turn_id in kept else " (only tried)"
             labels[call.id] = f"Turn {turn_number}{which}: {ending}{tried}"

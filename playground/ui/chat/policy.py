@@ -112,7 +112,7 @@ def show_policy(chat: Chat) -> None:
             value=None,
             placeholder="No limit",
             label_visibility="collapsed",
-            width=125,
+            width=104,  # Too narrow for its steppers, which would hide the number.
             **bound("policy-size", policy.size, partial(_change, chat, policy, "size")),
         )
         size.html(f'<span class="cp-unit">{unit}</span>', width="content")

@@ -38,7 +38,7 @@ _ON_THE_MOCK = (
 
 
 def ask_what_to_change(versions: SideBySide) -> None:
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = {"policy": "window:4" if versions.value("policy") == "full" else "full"}
 
     def draw() -> None:
         asked = versions.record.asked

@@ -1,14 +1,12 @@
 """Beside the list: the budget, a chart, and the payload."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 from html import escape
 
 import streamlit as st
 
-from playground.analysis.diff import Change
 from playground.analysis.ledger import Ledger
 from playground.core.billing import DAYS_IN_MONTH, MAX_PER_DAY, USUAL_PER_DAY, dollars
 from playground.core.call import Call
@@ -143,17 +141,9 @@ def show_glance(view: ChatView, changes: bool = False) -> None:
     with st.container(key="glance"), notices.shown_here():
         html = budget_html(view.preview) if view.preview else ""
         if changes and view.ledger.turns:
-            html += changes_html(
-                list(map(_unnumbered, changes_in(view, view.ledger.turns[-1].reply))), "In the last payload"
-            )
+            html += changes_html(changes_in(view, view.ledger.turns[-1].reply), "In the last payload")
         if html:
             st.html(html)
-
-
-def _unnumbered(change: Change) -> Change:
-    """A payload's numbers are not those of the list, which stands right beside it."""
-    message = change.new or change.old
-    return replace(change, place=message.role) if message and change.about == "message" else change
 
 
 def show_totals(view: ChatView) -> None:

@@ -15,7 +15,7 @@ from playground.features.experiments.experiment import Experiment, Trial, Varian
 from playground.features.experiments.factors import FACTORS, PARAMETER_FACTORS
 from playground.features.experiments.report import MOCK_CAUTION, Row, Summary, results_csv
 from playground.features.experiments.report import report as experiment_report
-from playground.features.experiments.run import Run, open_run
+from playground.features.experiments.run import Run, open_run, summed
 from playground.features.experiments.run import headings as experiment_headings
 from playground.features.experiments.runner import ExperimentJob, running
 from playground.features.experiments.table import finished
@@ -65,14 +65,16 @@ def summary_html(run: Run, report: Summary) -> str:
         "Passed",
         "Errors",
     )
-    header += ("Tokens in", "Cached", "Out", "Cost", "First token", "Total time")
+    header += ("Tokens in", "Cached", "Out", "Cost")
+    if run.heading.live:  # The mock's times say nothing.
+        header += ("First token", "Total time")
     lines = [
         [
             row.name + Markup(" <em>winner</em>" if row.name == report.winner else ""),
             Markup("<br>".join(_difference(run.experiment, variant, factor) for factor in differences)),
             Markup(_rate(row)),
             *_figures(row),
-        ]
+        ][: len(header)]
         for row, variant in zip(report.rows, run.experiment.variants, strict=True)
     ]
     return f'<div class="cp-wide">{table_html(header, lines, "cp-variants", headed=True)}</div>'
@@ -139,11 +141,7 @@ def replies_html(run: Run, inputs: Sequence[int]) -> str:
     for at in inputs:
         case = experiment.inputs[at]
         results = [
-            [
-                result
-                for each in range(experiment.repeats)
-                if (result := run.results.get(Trial(variant, at, each)))
-            ]
+            [run.turns_of(Trial(variant, at, each)) for each in range(experiment.repeats)]
             for variant in range(len(experiment.variants))
         ]
         values = "".join(
@@ -155,9 +153,9 @@ def replies_html(run: Run, inputs: Sequence[int]) -> str:
             place = f"Input {at + 1}" + (f", turn {turn + 1}" if case.earlier else "")
             cells = [
                 [
-                    Reply(each.by_turn[turn], bool(each.turns) and each.failed_turn == turn + 1)
-                    for each in repeats
-                    if turn < len(each.by_turn)
+                    Reply(made[turn], bool(case.earlier) and summed(made).failed_turn == turn + 1)
+                    for made in repeats
+                    if turn < len(made)
                 ]
                 for repeats in results
             ]
@@ -211,7 +209,6 @@ def _pick_run(draft: ExperimentDraft) -> Run | None:
             if run.experiment != finished(draft.experiment):
                 st.button(
                     "Bring back its set-up",
-                    help="This run's set-up is not the one now under Set up.",
                     on_click=show_errors(begin_draft),
                     args=(workspace, run.experiment),
                 )
@@ -238,20 +235,28 @@ def _show_run(draft: ExperimentDraft, run: Run) -> None:
             st.button("Run the rest", icon=":material/resume:", on_click=show_errors(launch), args=(run,))
     shown = f"experiment-only-{run.heading.id}"
     clickable(verdict_html(report), "experiment-verdict", partial(st.session_state.__setitem__, shown))
+    if not (is_present := experiment == finished(draft.experiment)):
+        st.caption("This run's set-up is not the one now under Set up.")
     if not run.heading.live:
         with st.container(horizontal=True, vertical_alignment="center"):
             notices.show(MOCK_CAUTION, "warning")
-            offer_small_model(draft, experiment)
+            if is_present:
+                offer_small_model(draft, experiment)
     st.html(
         "".join(notices.as_html(each, "warning") for each in experiment_cautions(experiment))
         + summary_html(run, report)
     )
-    spent = f"Spent on this run: {dollars(run.spent())}." if run.heading.live else ""
+    spent = ""
+    if run.heading.live:
+        answered = ", ".join(dict.fromkeys(row.model for row in report.rows))
+        unfinished = ", with the trials that did not finish" if left else ""
+        spent = f"Times are medians. Answered by {answered}. "
+        spent += f"Spent on this run{unfinished}: {dollars(run.spent())}."
     spent = f"{run.judging()} {spent}" if experiment.has_rubrics else spent
     st.caption(
         literal(
             "The interval is the 95% range for inputs like these: more inputs narrow it, and repeats do not. "
-            f"Tokens and cost are totals; times are medians. {spent}"
+            f"Tokens and cost are totals. {spent}"
         )
     )
     _show_replies(run, report, shown)

@@ -12,8 +12,7 @@ from playground.core.errors import InputError
 from playground.core.model import SMALL_MODEL, Model
 from playground.engine import Access
 from playground.features.experiments.checking import cautions, check
-from playground.features.experiments.estimate import Estimate
-from playground.features.experiments.estimate import estimate as experiment_estimate
+from playground.features.experiments.estimate import Estimate, estimate_rest
 from playground.features.experiments.experiment import (
     MAX_NAME_CHARACTERS,
     MAX_REPEATS,
@@ -172,7 +171,7 @@ def _run(draft: ExperimentDraft) -> None:
 def launch(run: Run) -> None:
     """At once on the mock. A live run first shows what it would cost."""
     if run.heading.live and (access := _access(run)).live:
-        estimate = experiment_estimate(run.experiment, run.remaining(), run.workspace, access)
+        estimate = estimate_rest(run, access)
         dialogs.open_dialog("Run on a real model", partial(_draw_estimate, run, estimate))
     else:
         _start(run)
@@ -194,8 +193,7 @@ def offer_small_model(draft: ExperimentDraft, experiment: Experiment) -> None:
             local = replace(experiment.with_model(SMALL_MODEL), judge="")
             state.set_live(SMALL_MODEL, True)
             _start(new_run(draft.workspace, local, live=True), 1)
-            if finished(draft.latest()) == experiment:
-                draft.save(local)
+            draft.save(local)
             dialogs.close()
 
     if is_offered() and not any(each.model for each in experiment.variants):

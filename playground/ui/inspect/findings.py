@@ -78,7 +78,7 @@ def _offer_edits(chat: Chat, conversation: Conversation, finding: Finding, numbe
 
 
 def show_differences(before: Conversation, after: Conversation, numbering: Numbering = AS_LISTED) -> None:
-    changes = list(message_changes(before, after, name=lambda at: numbering.name([at])))
+    changes = list(message_changes(before, after, numberings=(numbering, numbering)))
     st.html(f'<div class="cp-fix" tabindex="0">{changes_html(changes, "What changes")}</div>')
 
 

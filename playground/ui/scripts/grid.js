@@ -45,12 +45,20 @@ export default function ({ data, parentElement, setTriggerValue }) {
     root.querySelector("thead tr").replaceChildren(...labels.map((textContent) => make("th", { textContent })));
     const keys = data.rows.map(({ key }) => key);
     arrange(root.querySelector("tbody"), keys, "tr", (element, at) => drawRow(element, data.rows[at]));
+    if (root.added) fields(rows()[root.added])[0]?.focus();
+    root.added = 0;
   }
 
   root.onchange = () => report();
   root.onclick = ({ target }) => {
     const button = target.closest("[data-action]");
-    if (button) report({ action: button.dataset.action, row: button.closest("tr").key });
+    if (!button) return;
+    // What is typed next goes to the new turn. On the button, a space would press it again.
+    if (button.dataset.action === "turn") {
+      root.added = rows().indexOf(button.closest("tr")) + 1;
+      button.blur();
+    }
+    report({ action: button.dataset.action, row: button.closest("tr").key });
   };
   root.onpaste = (event) => {
     const { target } = event, text = event.clipboardData.getData("text/plain");

@@ -101,5 +101,5 @@ def test_the_rate_is_the_share_of_judged_replies_when_errors_leave_inputs_unequa
 def test_the_mock_names_no_winner_however_clear_the_difference(variants):
     report = judged(lambda trial: trial.variant != 0, 20, variants=variants, live=False)
     assert report.winner is None
-    assert "fixes 20. Only a real model" in report.verdict
+    assert "passes 20 inputs that A fails, and breaks none. Only a real model" in report.verdict
     assert "too few" not in report.verdict

@@ -7,7 +7,7 @@ import pytest
 from playground.core.errors import InputError
 from playground.engine import Access
 from playground.features.experiments.checking import check_fields
-from playground.features.experiments.estimate import estimate
+from playground.features.experiments.estimate import estimate, estimate_rest
 from playground.features.experiments.expectations import Expectation
 from playground.features.experiments.experiment import Experiment, Input, Variant
 from playground.features.experiments.file import read_experiment
@@ -100,6 +100,25 @@ def test_a_failed_turn_stays_failed_when_a_later_one_gets_no_reply():
     assert (len(server.requests), run.remaining()) == (9, [])
 
 
+def test_a_script_that_broke_off_shows_the_turns_it_made_and_only_the_rest_is_estimated():
+    server = Echo(lambda number: refusal(400) if number == 4 else None)
+    run = ran(scripts(1), server.access())
+    (trial,) = run.remaining()
+    assert [bool(each.error) for each in run.turns_of(trial)] == [False, False, False, True]
+    whole, first_three = (
+        estimate(each, [trial], run.workspace, server.access()).input_tokens
+        for each in (run.experiment, scripts(1, 3))
+    )
+    assert 0 < estimate_rest(run, server.access()).input_tokens == whole - first_three
+
+
+def test_two_models_are_compared_by_cost_since_their_tokens_are_not_alike():
+    variants = (Variant("A", model="openai:gpt-4o"), Variant("B", model="openai:gpt-4o-mini"))
+    verdict = report(ran(plan(variants=variants), Echo().access())).verdict
+    # $0.15 and $0.60 a million, against $2.50 and $10.
+    assert "and costs 94% less." in verdict
+
+
 def test_the_estimate_brackets_the_bill_of_scripts_of_any_length():
     inputs = (*scripts(2, 5).inputs, Input("Hi"), Input.of([Input("Bees, " * 90), Input("Why?")]))
     experiment = plan(inputs=inputs, always=(Expectation("rubric", "It is kind."),))
@@ -114,7 +133,7 @@ def test_the_estimate_brackets_the_bill_of_scripts_of_any_length():
 )
 def test_too_few_inputs_is_never_worded_as_no_difference(count, words):
     verdict = report(ran(plan(count, repeats=3), Echo().access())).verdict
-    assert verdict.startswith(f"B fails no input that A passes, fixes {count}, and sends as many tokens.")
+    assert verdict.startswith(f"B passes {count} inputs that A fails, breaks none, and sends as many tokens.")
     assert words in verdict
 
 

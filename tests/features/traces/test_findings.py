@@ -3,7 +3,19 @@ import pytest
 from playground.features.traces.analysis import analyse
 from playground.features.traces.example import example_trace
 from playground.features.traces.findings import findings_in
-from tests.features.traces.logs import QUESTIONS, bot, claude, found, record, said, tool, tool_round, words
+from playground.features.traces.items import subtotal
+from tests.features.traces.logs import (
+    QUESTIONS,
+    analysed,
+    bot,
+    claude,
+    found,
+    record,
+    said,
+    tool,
+    tool_round,
+    words,
+)
 
 MARKED = {"cache_control": {"type": "ephemeral"}}
 
@@ -110,6 +122,12 @@ def test_a_tool_that_is_never_called():
     findings = found(agent(["OK", "OK"]))
     assert list(findings) == ["unused-tool"]
     assert findings["unused-tool"].message.endswith("never called: deploy.")
+
+
+def test_an_unused_tool_has_one_price_in_the_findings_and_in_the_items():
+    analysis = analysed(agent(["OK", "OK"]))
+    (item,) = (each for each in analysis.items if each.tool == "deploy")
+    assert findings_in(analysis)[0].saving == subtotal([item]).cost > 0
 
 
 def test_only_the_later_copy_of_an_output_is_waste():
