@@ -73,8 +73,9 @@ def about_other_policies(outcomes: Sequence[Outcome], goal: Goal, advised: Outco
     baseline = outcomes[0]
     if not any(each.can_be_judged for each in outcomes):
         calls = counted(sum(len(replay.replies) for replay in baseline.replays), "call")
-        checked = f"{baseline.calls_with_needs:,} of {calls} can be checked for what a policy would lose"
-        return [f"No memory policy is advised, because only {checked}. {_WRITE_PROBES}"]
+        some = f"only {baseline.calls_with_needs:,} of {calls}" if baseline.calls_with_needs else "no call"
+        checked = f"{some} can be checked for what a policy would lose"
+        return [f"No memory policy is advised, because {checked}. {_WRITE_PROBES}"]
     most = (advised.expense if advised else baseline.bill) * Decimal("0.9")
     cheaper = sorted((each for each in outcomes[1:] if each.expense < most), key=lambda each: each.expense)
     said = [] if advised else [_none_qualifies(outcomes, goal)]

@@ -165,9 +165,11 @@ def show_field(factor: str, owner: str, value: Any, save: Callable[[Any], object
         places = {value: value} | POSITIONS if value not in POSITIONS else POSITIONS
         st.selectbox(label, list(places), format_func=places.__getitem__, **bound(key, value, save))
     elif factor == "policy":
+        names = {str(each): f"{each.in_words} · {each}" for each in map(parse_policy, (*PRESETS, value))}
         st.selectbox(
             label,
-            list(dict.fromkeys([*(str(parse_policy(name)) for name in PRESETS), value])),
+            list(dict.fromkeys([*names, value])),
+            format_func=lambda code: names.get(code, code),
             accept_new_options=True,
             help="Or type one, such as window:6 or tokens:2000.",
             **bound(key, value, lambda text: save(str(parse_policy(text or "")))),
