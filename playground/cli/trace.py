@@ -1,8 +1,9 @@
 """`playground trace`: what another app's recorded calls cost, where the money went, and what to fix."""
 
 import json
+import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -76,20 +77,14 @@ def trace(
     sources, assumptions = list(map(source, files)), Assumptions(model or "", cache=cache_control)
     listed = files_since(sources, since.timestamp() if since else 0)
     is_large = not against and len(listed) > 1 and sum(each.size for each in listed) > MOST_BROKEN_DOWN
-    if only_totals and (call is not None or search is not None):
-        raise InputError("--totals reads no messages, so it takes no --call or --search.")
-    if only_totals or (is_large and (conversation or (call is None and search is None))):
+    is_narrowed = any(each is not None for each in (conversation, call, search))
+    if only_totals and is_narrowed:
+        raise InputError("--totals reads no messages, so it takes no --conversation, --call or --search.")
+    if only_totals or (is_large and not is_narrowed):
         with progress_line() as progress:
             totals = totals_of(listed, assumptions, progress)
-        if conversation is not None and not 1 <= conversation <= len(totals.conversations):
-            raise InputError(
-                f"There is no conversation {conversation}: these logs hold {len(totals.conversations):,}."
-            )
-        if conversation is None or only_totals:
-            return _print_totals(totals, conversation, as_json)
-        row = totals.conversations[conversation - 1]
-        sources, conversation = [row.file], row.number
-    elif since:
+        return _print_totals(totals, as_json)
+    if since:
         sources = list(listed)
     with progress_line() as progress:
         read = read_files(sources, progress=progress)
@@ -131,7 +126,9 @@ def _print_against(before: "Analysis", after: "Analysis", as_json: bool) -> None
     return print_columns(runs.table())
 
 
-def _print_totals(totals: "Totals", only: int | None, as_json: bool) -> None:
+def _print_totals(totals: "Totals", as_json: bool) -> None:
+    from playground.features.traces.totals import ABOUT_ROWS
+
     def figures(each: "Totals | ConversationTotals") -> dict[str, object]:
         usage = each.usage
         tokens = {
@@ -146,24 +143,26 @@ def _print_totals(totals: "Totals", only: int | None, as_json: bool) -> None:
             "cost_usd": each.cost,
         }
 
-    rows = {number: row for number, row in enumerate(totals.conversations, 1) if only in (None, number)}
-    totals = replace(totals, conversations=list(rows.values()))
+    rows = totals.conversations
+    paths = [str(row.file.content) if isinstance(row.file.content, Path) else "-" for row in rows]
     warn_of([], [each.text for each in totals.notices])
     if as_json:
         listed = [
-            {"conversation": n, "title": row.title, "file": row.file.name, **figures(row)}
-            for n, row in rows.items()
+            {"file": path, "conversation": row.number, "title": mask_secrets(row.title), **figures(row)}
+            for path, row in zip(paths, rows, strict=True)
         ]
         notices = [each.text for each in totals.notices]
         return print_json(
             {"conversations": len(rows), **figures(totals), "by_conversation": listed, "notices": notices}
         )
-    say(f"{'':>5}  {'Last call':<10}{'Calls':>7}{'Tokens in':>15}{'Out':>11}{'Cost':>11}  Conversation")
-    for number, row in rows.items():
+    say(f"{'Last call':<10}{'Calls':>7}{'Tokens in':>15}{'Out':>11}{'Cost':>11}  Conversation")
+    shared = {path for path, row in zip(paths, rows, strict=True) if row.number > 1}
+    for path, row in zip(paths, rows, strict=True):
         counts = f"{row.calls:>7,}{row.usage.input:>15,}{row.usage.output:>11,}{dollars(row.cost):>11}"
-        say(f"{number:>5}  {row.day:<10}{counts}  {opening(mask_secrets(row.title), 50)}")
+        say(f"{row.day:<10}{counts}  {opening(mask_secrets(row.title), 50)}")
+        say(f"  {shlex.quote(path)}" + (f" --conversation {row.number}" if path in shared else ""))
     say(f"\n{totals.headline}")
-    return note("To break one down, pass --conversation N in place of --totals.")
+    return note(f"To break one down, give `playground trace` the line beneath it. {ABOUT_ROWS}")
 
 
 def _totals(analysis: "Analysis") -> dict[str, object]:

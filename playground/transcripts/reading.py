@@ -18,6 +18,7 @@ from playground.core.errors import InputError, Notice
 from playground.core.job import Progress, quietly
 from playground.core.message import well_formed
 from playground.text.decoding import decode_text
+from playground.text.wording import whole_words
 from playground.transcripts.decoding import filled_lines
 from playground.transcripts.formats import (
     GENERAL_LOGS,
@@ -317,7 +318,7 @@ def _collect(everything: Iterable[Found], if_empty: str) -> Imported:
                 transcript = _paired(transcript.sendable())
         except InputError as error:
             cause = str(error)
-            title = well_formed(found.title[:_TITLE_LENGTH])
+            title = well_formed(whole_words(found.title, _TITLE_LENGTH))
             about = ", ".join(filter(None, (title and f'"{title}"', found.place)))
             unreadable[number] = f"Conversation {number}{about and f' ({about})'} was skipped. {cause}"
             notices.append(Notice(unreadable[number], "skipped"))
@@ -353,7 +354,7 @@ def _titled(imported: Imported, stem: str) -> Imported:
         """Agents open with tagged context in the user's name, which says nothing of the task."""
         asked = [each.text for each in transcript.conversation[:_OPENING_LINES] if each.role == "user"]
         text = next((text for text in asked if not text.startswith("<")), asked[0] if asked else "")
-        opening = " ".join(text[: 4 * _TITLE_LENGTH].split())[:_TITLE_LENGTH]
+        opening = whole_words(" ".join(text[: 4 * _TITLE_LENGTH].split()), _TITLE_LENGTH)
         own = transcript.title.strip() or (stem if imported.total == 1 else "")
         return well_formed(own or opening or f"Conversation {transcript.number}")
 

@@ -60,6 +60,7 @@ class TwoRuns:
     def headline(self) -> str:
         sizes = [
             f"{counted(len(run.calls), 'call')} in {counted(len(run.conversations), 'conversation')}"
+            + (f", for {dollars(run.ledger.cost)}" if self.is_priced else "")
             for run in (self.before, self.after)
         ]
         _, before, after, *_ = self.table()[1]

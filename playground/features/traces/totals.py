@@ -20,8 +20,12 @@ from playground.transcripts.sources import File, Source, listed
 
 MOST_BROKEN_DOWN = 100_000_000
 """Bytes. Of a larger folder, only the conversations that are opened are broken down."""
+ABOUT_ROWS = (
+    "A subagent has a row of its own. A resumed log repeats earlier calls, which its row leaves out and "
+    "its breakdown shows."
+)
 _TAIL = 1 << 16
-_TIME = re.compile(rb'"(?:timestamp|lastUpdated)": ?"?([0-9][^",}]{8,34})')
+_TIME = re.compile(rb'"(?:timestamp|lastUpdated|created)": ?"?([0-9][^",}\r\n]{8,34})')
 
 
 @dataclass(frozen=True, slots=True)

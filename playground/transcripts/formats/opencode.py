@@ -1,7 +1,9 @@
 """What `opencode export` writes: a session's messages with their parts. A tool's part holds its result."""
 
+import re
 from itertools import pairwise
 
+from playground.core.billing import Usage
 from playground.core.message import Attachment, Message, Part, Text, ToolCall, ToolResult
 from playground.core.model import PROVIDERS, Model
 from playground.core.request import Parameters
@@ -10,6 +12,9 @@ from playground.transcripts.fields import read_time
 from playground.transcripts.logs.builder import TranscriptBuilder
 from playground.transcripts.logs.log import Place, Reader
 from playground.transcripts.logs.usage import read_usage
+
+_REASONING_APART_SINCE = [1, 3, 16]
+"""Earlier versions count it within the output."""
 
 
 class Opencode(Reader):
@@ -27,6 +32,8 @@ class Opencode(Reader):
         about = as_object(record.get("info"))
         builder = TranscriptBuilder(label(about, "title"), label(about, "id"), label(about, "parentID"))
         self.log.builders.append(builder)
+        version = list(map(int, re.findall(r"\d{1,6}", label(about, "version"))))
+        is_apart = not version or version >= _REASONING_APART_SINCE
         for count, row in enumerate(objects_in(record.get("messages")), 1):
             info, parts = as_object(row.get("info")), objects_in(row.get("parts"))
             with self.log.skipping(spot := place.within(f"message {count:,}")):
@@ -37,14 +44,21 @@ class Opencode(Reader):
                 ends = [at + 1 for at, part in enumerate(parts) if part.get("type") == "step-finish"]
                 for start, stop in pairwise([0, *ends[:-1], len(parts)]):
                     billed = next((part for part in parts[start:stop] if "tokens" in part), info)
-                    self._add_step(info, billed, parts[start:stop], spot, builder)
+                    usage = read_usage(billed.get("tokens"), cache_apart=True, reasoning_apart=is_apart)
+                    self._add_step(info, billed, usage, parts[start:stop], spot, builder)
                 if info.get("summary") is True and not info.get("error"):
                     builder.compact(builder.now.context[-2:])
 
     def _add_step(
-        self, info: Json, billed: Json, parts: list[Json], place: Place, builder: TranscriptBuilder
+        self,
+        info: Json,
+        billed: Json,
+        usage: Usage | None,
+        parts: list[Json],
+        place: Place,
+        builder: TranscriptBuilder,
     ) -> None:
-        at, usage = read_time(first(info, "time/created")), read_usage(billed.get("tokens"), cache_apart=True)
+        at = read_time(first(info, "time/created"))
         tools = [part for part in parts if part.get("type") == "tool"]
         calls = [
             ToolCall(label(each, "callID"), label(each, "tool"), as_text(first(each, "state/input") or "{}"))

@@ -26,15 +26,18 @@ _FOR_AN_HOUR = """cache_creation.ephemeral_1h_input_tokens input_token_details.e
 _REASONING = """completion_tokens_details.reasoning_tokens output_tokens_details.reasoning_tokens
     output_tokens_details.thinking_tokens output_token_details.reasoning completion_details.reasoning
     reasoning_output_tokens reasoning_tokens output_reasoning output_reasoning_tokens thoughtsTokenCount
-    details.reasoning_tokens extra.reasoning_tokens"""
+    details.reasoning_tokens extra.reasoning_tokens reasoning"""
 _PROVIDERS_OWN = {"iterations", "server_tool_use", "speed", "service_tier", "inference_geo"}
 
 
-def read_usage(raw: object, *, cache_apart: bool | None = None) -> Usage | None:
+def read_usage(
+    raw: object, *, cache_apart: bool | None = None, reasoning_apart: bool = False
+) -> Usage | None:
     """None if it counts nothing.
 
     Some logs count cached tokens within the input and some beside it. A total settles which. Without one,
     `cache_apart` says what the format does, and by default only Anthropic's own names mean "beside".
+    `reasoning_apart` does the same for reasoning and the output.
     """
     counts = _counts(raw)
 
@@ -56,7 +59,7 @@ def read_usage(raw: object, *, cache_apart: bool | None = None) -> Usage | None:
         )
     if cache_apart:
         given, rest = given + cache, max(0, rest - cache)
-    output += min(rest, reasoning) if total else (reasoning if reasoning > output else 0)
+    output += min(rest, reasoning) if total else (reasoning if reasoning_apart or reasoning > output else 0)
     # A framework mixes numbers of its own among the counts, so only a provider's object is searched.
     charges = wire.charges_in(raw) if not _PROVIDERS_OWN.isdisjoint(as_object(raw)) else None
     usage = Usage(given, cached, output, written, reasoning, count(_FOR_AN_HOUR), charges)

@@ -13,7 +13,7 @@ from playground.core.errors import InputError
 from playground.core.job import Progress
 from playground.features.traces.example import example_trace
 from playground.features.traces.items import excerpt
-from playground.features.traces.totals import files_since, totals_of
+from playground.features.traces.totals import ABOUT_ROWS, files_since, totals_of
 from playground.recording import recordings
 from playground.text.wording import counted, opening
 from playground.transcripts import Source, read_files
@@ -28,7 +28,7 @@ from playground.ui.widgets.model_picker import pick_model
 from playground.ui.widgets.notices import showing_progress
 
 UPLOAD = "upload"
-_RECORDINGS_OFFERED = 20
+_RECORDINGS_OFFERED = 100
 
 
 def uploaded() -> OpenLog | None:
@@ -124,7 +124,7 @@ def _draw_folder() -> None:
         row = rows[
             pick("Its conversations, dearest first", labels, "traces-listed", 0, filter_mode="contains")
         ]
-        st.caption("A subagent has a file of its own, and so a row of its own.")
+        st.caption(ABOUT_ROWS)
         if st.button("Open this one", type="primary"):
             _open([row.file], excerpt(row.title, 50), row.file.size)
 

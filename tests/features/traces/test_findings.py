@@ -109,6 +109,12 @@ def test_caching_is_not_switched_on():
     assert found(claude(usages, pause=3600)) == {}
 
 
+def test_a_changed_tool_choice_is_named_as_what_broke_the_cache():
+    records = claude([(5, 0, 3400), (5, 3400, 20), (5, 0, 3440)], **MARKED)
+    records[-1]["request"]["tool_choice"] = {"type": "none"}
+    assert found(records)["cache-breaker"].message.endswith("1 call: tool choice was not the same.")
+
+
 def agent(outputs):
     history, records, tools = [said("user", "Fix it.")], [], [tool("read"), tool("deploy")]
     for number, output in enumerate(outputs):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 
 import pytest
 import zstandard
@@ -209,4 +210,37 @@ def test_a_folder_is_listed_since_a_date_and_a_call_that_two_logs_hold_counts_on
     assert [each["title"] for each in traced(folder)["by_conversation"]] == [
         f"Task {each}" for each in "abcd"
     ]
-    assert "Task b" in run("trace", folder, "--conversation", 2, "--call", 1).stdout
+    beneath = [line for line in run("trace", folder).stdout.splitlines() if line.startswith("  ")]
+    assert "Task b" in run("trace", *shlex.split(beneath[1]), "--call", 1).stdout
+
+
+def opencode_log(version, **more):
+    tokens = {"input": 10, "output": 100, "reasoning": 40, "cache": {"read": 500, "write": 0}, **more}
+    reply = {"role": "assistant", "modelID": "gpt-5", "providerID": "openai", "tokens": tokens}
+    rows = [
+        {"info": info | {"time": {"created": 1_797_500_000_000}}, "parts": [{"type": "text", "text": "Hi"}]}
+        for info in ({"role": "user"}, reply)
+    ]
+    return {"info": {"id": "s", "version": version}, "messages": rows}
+
+
+@pytest.mark.parametrize(
+    ("version", "total", "output"),
+    [("1.18.2", 650, 140), ("1.3.16", None, 140), ("1.3.15", None, 100), ("1.3.2", 610, 100)],
+)
+def test_opencodes_reasoning_is_counted_once_in_every_version(version, total, output, tmp_path):
+    totals = traced(written(tmp_path / "log.json", opencode_log(version, total=total)))
+    assert (totals["input_tokens"], totals["output_tokens"]) == (510, output)
+
+
+def test_an_export_is_dated_by_its_messages_and_not_by_when_it_was_written(tmp_path):
+    (tmp_path / "log.json").write_text(json.dumps(opencode_log("1.18.2"), indent=2))
+    assert "The newest log ends on 2026-12-17" in run("trace", tmp_path, "--since", "2026-12-25").stderr
+
+
+def test_a_title_never_holds_half_of_a_key(tmp_path):
+    asked, reply = claude_log()
+    asked["message"]["content"] = f"Please deploy it now with this token of mine ghp_{'z1Y2x3' * 6}"
+    written(tmp_path / "a.jsonl", asked, reply)
+    (row,) = traced(tmp_path, "--totals")["by_conversation"]
+    assert row["title"] == "Please deploy it now with this token of mine"

@@ -68,6 +68,8 @@ def cache_misses(analysis: Analysis) -> Iterator[Finding]:
                 continue
             if _pause(miss) > rules.lifetime:
                 expired.append(miss)
+            elif choice := [each for each in changes_in(call) if each.place == "tool choice"]:
+                broken.append((miss, choice[0]))
             # A cache that works unasked may miss by chance. One that is asked for does not.
             elif rules.opt_in and call.usage.cached < before.usage.cached + before.usage.cache_write:
                 unexplained.append(miss)
@@ -124,11 +126,17 @@ def _broken(found: Sequence[tuple[_Miss, Change]]) -> Finding:
         Quote(f"call {call.number:,}, {change.place}", opening(f"{ahead[-40:]}{middle[:100]}{behind}", 180))
         for call, (ahead, middle, behind) in zip(sides, change.texts, strict=True)
     )
+    cause, advice = (
+        "Changing text",
+        "Keep the tools and the system prompt fixed, and put what changes, such as the time, in the newest "
+        "message.",
+    )
+    if change.about == "parameter":
+        cause, advice = "A setting", "Keep it the same from call to call."
     return _finding(
         "cache-breaker",
-        f"Changing text broke the cache in {counted(len(misses), 'call')}: {change.place} was not the same.",
-        "A cache serves only an opening that is exactly as before. Keep the tools and the system prompt "
-        "fixed, and put what changes, such as the time, in the newest message.",
+        f"{cause} broke the cache in {counted(len(misses), 'call')}: {change.place} was not the same.",
+        f"A cache serves only an opening that is exactly as before. {advice}",
         quotes,
         misses,
     )
@@ -170,7 +178,7 @@ def _unexplained(misses: Sequence[_Miss]) -> Finding:
         "It broke within the part that is not in the log, so the agent's own system prompt or tools "
         "probably changed."
         if is_hidden
-        else "See whether the cache markers, the tool choice or the thinking settings changed.",
+        else "See whether the cache markers or the thinking settings changed.",
         quotes,
         dearest,
     )
