@@ -189,6 +189,30 @@ def test_a_shells_output_is_counted_whichever_openai_protocol_is_named():
     assert result.messages == result.request["input"] == [items[0], *items[-2:]]
 
 
+@pytest.mark.parametrize("policy", ["full,mask", "full,cap=100", "agent"])
+@pytest.mark.parametrize("kind", ["shell_call", "local_shell_call", "apply_patch_call"])
+def test_a_shells_output_is_shortened_as_a_functions_is_and_keeps_its_shape(kind, policy):
+    def output(n):
+        text, ending = f"warning {n} " * 900, {"type": "exit", "exit_code": 1}
+        return [{"stdout": text, "stderr": "Oh", "outcome": ending}] * 2 if kind == "shell_call" else text
+
+    items = [{"role": "user", "content": "Build it."}]
+    for n in range(30):
+        items += [
+            {"type": kind, "call_id": f"c{n}"},
+            {"type": f"{kind}_output", "call_id": f"c{n}", "output": output(n)},
+        ]
+    whole, short = (apply_policy(items, each, model="openai:gpt-5") for each in ("full", policy))
+    assert whole.request["input"] == items
+    assert len(json.dumps(short.messages)) < len(json.dumps(items)) / 2
+    assert short.tokens < whole.tokens / 2
+    assert [each.keys() for each in short.messages] == [each.keys() for each in items]
+    first = short.messages[2]["output"]
+    if kind == "shell_call":
+        assert [each | {"stdout": ""} for each in first] == [output(0)[0] | {"stdout": "", "stderr": ""}] * 2
+    assert "characters" in (first[0]["stdout"] if kind == "shell_call" else first)
+
+
 def test_the_request_keeps_a_providers_own_tools():
     tools = [
         {"name": "save", "input_schema": {"type": "object"}},

@@ -1,5 +1,6 @@
 """A Responses request. Messages, reasoning, calls and results are all items of `input`."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,11 +10,11 @@ from playground.core.media import Media
 from playground.core.message import Message, Part, ProviderBlock, ProviderState, Text, ToolCall, ToolResult
 from playground.core.request import Request, Tool
 from playground.families import family_of
-from playground.text.loose_json import Fields, Json, numbered, present
+from playground.text.loose_json import Fields, Json, numbered, objects_in, present
 from playground.wire.arrange import Rules, pieces
 from playground.wire.changes import Adjustment, Adjustments
 from playground.wire.content import REFUSAL, block_of, content_parts, result_content, result_parts, state_of
-from playground.wire.extras import LOG_KEYS, leftover, opened, spelled, with_extra
+from playground.wire.extras import LOG_KEYS, as_json, leftover, opened, spelled, with_extra
 from playground.wire.media import as_url, file_name, is_url
 from playground.wire.openai_chat.keys import RESPONSES_KEYS
 from playground.wire.openai_chat.messages import UNSAID, split_tools, write_function
@@ -24,6 +25,8 @@ RULES = Rules(call_id=re.compile(r".{1,64}"), keys=lambda model: RESPONSES_KEYS)
 _INSTRUCTIONS, _UNTYPED, _ITEM = "instructions", "untyped", " item"
 _OPAQUE = "opaque"
 """Marks a call or result that only pairs up a block, such as a shell's. The block is what is sent."""
+_LIFTED = "lifted"
+"""Marks such a result whose text was taken out of its block, so that a policy can shorten it."""
 _ANSWERED_BY_ID = ("local_shell_call_output", "mcp_approval_request")
 _LOGPROBS = "message.output_text.logprobs"
 _TIED_TO_REASONING = ("id", "phase")
@@ -59,7 +62,8 @@ def _write_tool(tool: Tool) -> Json:
 
 def _items(message: Message, changes: Adjustments) -> Iterator[Json]:
     if (result := message.tool_result) and spelled(result.extra, _OPAQUE):
-        yield from (opened(part) for part in message.parts if isinstance(part, ProviderBlock))
+        blocks = (opened(part) for part in message.parts if isinstance(part, ProviderBlock))
+        yield from (_with_output(b, result.content) if spelled(result.extra, _LIFTED) else b for b in blocks)
         return
     if message.role == "tool" and result:
         changes.note(Adjustment.RESULT_AS_ITEM)
@@ -89,6 +93,35 @@ def _items(message: Message, changes: Adjustments) -> Iterator[Json]:
             yield opened(part)
     if said:
         yield _message(message, said, own)
+
+
+def _outputs(item: Json, kind: type) -> list[tuple[Json, str]]:
+    """Where a shell's or a patch's result holds its text, or the lengths that stand for it."""
+    output = item.get("output")
+    places = [(each, key) for each in objects_in(output) for key in ("stdout", "stderr")]
+    return [(holder, key) for holder, key in places or [(item, "output")] if type(holder.get(key)) is kind]
+
+
+def _opaque_result(call_id: str, name: str, item: Fields) -> list[Part]:
+    raw, texts = json.loads(as_json(item.raw, item.place)), []
+    for holder, key in _outputs(raw, str):
+        if holder[key]:
+            texts.append(holder[key])
+            holder[key] = len(holder[key])
+    extra = Extra("openai-responses", spelling=(_OPAQUE, _LIFTED) if texts else (_OPAQUE,))
+    block = block_of("openai-responses", name, Fields(raw, item.place))
+    return [ToolResult(call_id, "\n".join(texts), extra=extra), block]
+
+
+def _with_output(item: Json, text: str) -> Json:
+    """Text that has been changed all goes in the first place."""
+    places = _outputs(item, int)
+    lengths = [holder[key] for holder, key in places]
+    if sum(lengths) + len(lengths) - 1 != len(text):
+        lengths = [len(text)] * len(places)
+    for (holder, key), length in zip(places, lengths, strict=True):
+        holder[key], text = text[:length], text[length + 1 :]
+    return item
 
 
 def _call(call: ToolCall) -> Json:
@@ -195,20 +228,15 @@ def _read_item(item: Fields) -> tuple[Message, list[Part]]:
     if kind == "reasoning":
         return Message("assistant", ()), [state_of("openai-responses", item.raw, item.place)]
     if kind != "message":
-        block, paired = (
-            block_of("openai-responses", kind[:50] + _ITEM, item),
-            Extra("openai-responses", spelling=(_OPAQUE,)),
-        )
+        name = kind[:50] + _ITEM
         call_id = item.label("call_id") or (item.label("id") if kind in _ANSWERED_BY_ID else "")
-        if answered := (
-            call_id
-            if kind.endswith("_output")
-            else item.label("approval_request_id")
-            if kind.endswith("_response")
-            else ""
-        ):
-            return Message("tool", ()), [ToolResult(answered, "", extra=paired), block]
+        if kind.endswith("_output") and call_id:
+            return Message("tool", ()), _opaque_result(call_id, name, item)
+        if kind.endswith("_response") and (asked := item.label("approval_request_id")):
+            return Message("tool", ()), _opaque_result(asked, name, item)
+        block = block_of("openai-responses", name, item)
         if call_id and kind.endswith(("_call", "_request")):
+            paired = Extra("openai-responses", spelling=(_OPAQUE,))
             return Message("assistant", ()), [ToolCall(call_id, kind[:60], "{}", paired), block]
         role = role_of(item, "user" if kind.endswith(("_output", "_response")) else "assistant")
         return Message("user" if role == "tool" else role, ()), [block]
