@@ -480,6 +480,10 @@ class Replayer:
             call = self.placed[next(iter(self.placed)) if steady else position]
             has_front = bool(context.by_source["tool definitions"] + context.by_source["parameters"])
             runs = with_prompt(runs, [each.digest for each in prompt_of(call)], has_front)
+        if self.placed and not self.was_marked and self.facts.cache and self.facts.cache.opt_in:
+            # Such a cache misses when the tool choice changes, which a log made without it cannot show.
+            choice = self.placed[position].request.parameters.tool_choice or "auto"
+            runs = [Stretch((choice,), (0, 0), 0, 1, _SYSTEM), *runs]
         unseen = round(self.overhead / self._scale) if self._scale else 0
         return [Stretch(("not in the log",), (0, unseen), 0, 1, _SYSTEM), *runs] if unseen else runs
 

@@ -176,7 +176,8 @@ def plan_for(
             chosen = min(options, key=lambda some: price(winner.policy, some))
     changes, remarks = priced(chosen), [why_it_fails(baseline, goal)]
     if policy := best.policy if best and best is not baseline else None:
-        change = policy_change(policy, what_it_keeps(winner, goal), replayers)
+        why = "" if winner is qualifying[0] else " Others cost less alone, but not with the other changes."
+        change = policy_change(policy, what_it_keeps(winner, goal) + why, replayers)
         changes.append(replace(change, saving=price.saving(policy, ())))
         if lossless:
             names = (

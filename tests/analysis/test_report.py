@@ -115,3 +115,10 @@ def test_a_link_ends_with_its_owners_data_and_no_import_brings_it_back(shared, e
 )
 def test_a_labelled_secret_is_masked_as_one_even_in_plain_words(text, secret):
     assert Masker().mask(text) == text.replace(secret, MASK)
+
+
+def test_a_title_that_was_cut_within_a_key_shows_none_of_it():
+    chat = new_chat()
+    finish_turn(chat, f"Please deploy it now with this token of mine {KEY}", Access())
+    assert KEY[:12] in chat.title
+    assert KEY[:12] not in as_html(chat_report(chat))

@@ -29,6 +29,8 @@ def opened_offline(page, browser, path):
     reader.locator("[data-body] summary").last.click()
     expect(reader.locator("svg")).to_have_count(2)
     assert asked == [path.as_uri()]
+    for table in reader.locator(".prose").all():
+        assert table.evaluate("table => table.offsetWidth <= table.parentElement.offsetWidth")
     return reader
 
 

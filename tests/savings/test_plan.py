@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from playground import apply_policy
-from playground.analysis.replay import FULL, Replayer
+from playground.analysis.replay import FULL, Alterations, Replayer
 from playground.core.errors import InputError
 from playground.core.message import Message
 from playground.core.request import Parameters
@@ -248,3 +248,18 @@ def test_a_policy_that_drops_messages_is_not_advised_together_with_moving_text()
     assert steady.best.policy.drops_messages
     assert [each.kind for each in moving.changes] == ["move-text"]
     assert "Record again after moving it" in moving.remarks[-1]
+
+
+def test_a_cache_is_priced_as_missing_where_the_tool_choice_changes():
+    def bill(last_choice):
+        tools = [{"type": "function", "function": {"name": "look", "parameters": {}}}]
+        name, data = log_of(chat(6), lambda history: [RULES, *history], "claude-sonnet-4-6", tools=tools)
+        lines = list(map(json.loads, data.splitlines()))
+        lines[-1]["request"]["tool_choice"] = last_choice
+        replayer = Replayer(read_files([(name, "\n".join(map(json.dumps, lines)).encode())]).pick())
+        return [
+            call.usage.cached > 0 for call in replayer.replay(None, altered=Alterations(cache=True)).calls
+        ]
+
+    assert bill("auto") == [False, *[True] * 5]
+    assert bill("required") == [False, *[True] * 4, False]

@@ -27,6 +27,9 @@ from playground.text.secrets import mask_secrets
 from playground.text.tables import table_html
 from playground.text.wording import counted, evenly
 
+_LONGEST_FIGURE = 40
+_CUT_WORD = re.compile(r"(?<![!-~])[!-~]+…")
+"""It may be half of a key, which would escape masking."""
 _STRING = re.compile(JSON_STRING)
 _NOT_IN_HTML = re.compile("[\0\ud800-\udfff]")
 
@@ -128,7 +131,8 @@ class _Page:
         for is_chart, blocks in groupby(self._blocks, lambda block: isinstance(block, Chart)):
             inner = "\n".join(map(self._block, blocks))
             sections.append(f'<div class="charts">{inner}</div>' if is_chart else inner)
-        title, made = self._text(report.title), time.strftime("%d %B %Y, %H:%M UTC", time.gmtime())
+        title = self._text(_CUT_WORD.sub("…", report.title))
+        made = time.strftime("%d %B %Y, %H:%M UTC", time.gmtime())
         nav = f'<nav>This is a snapshot. <a href="{escape(continue_at)}">Continue in your own copy</a></nav>'
         advice = f"<b>{self._text(report.headline)}</b>{self._note(' '.join(filter(None, report.notes)))}"
         footer = f"{_FOOTER} {_PERSONAL_DATA[self._masker.personal_data]}"
@@ -189,7 +193,9 @@ class _Page:
             [Markup(self._text(cell)) for cell in row]
             for row in (block.items[0], *(each.values() for each in block.items))
         )
-        return f'<div class="wide">{table_html(header, rows)}</div>{self._note(block.note)}'
+        is_prose = any(len(cell) > _LONGEST_FIGURE for row in rows for cell in row[1:])
+        table = table_html(header, rows, "prose" if is_prose else "")
+        return f'<div class="wide">{table}</div>{self._note(block.note)}'
 
     def _message(self, number: int, message: Message) -> str:
         result = message.tool_result
