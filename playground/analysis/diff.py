@@ -82,14 +82,25 @@ def message_changes(
         role = come.role if come else gone and gone.role
         return Change("message", f"{numberings[bool(come)].name([shared + at])} ({role})", gone, come)
 
+    def are_apart(gone: int, come: int) -> bool:
+        places = {numberings[0].listed(shared + gone), numberings[1].listed(shared + come)}
+        return is_placed and len(places - {None}) == 2
+
     was, now = ([f"{each.digest} {each.enabled}" for each in side] for side in (old, new))
-    if is_next:
+    # Where it is known which message of the list each one is, that tells two that read alike apart.
+    is_placed = is_next and all(each.positions is not None for each in numberings)
+    if is_placed:
+        was, now = (
+            [f"{key} {numbering.listed(at)}" for at, key in enumerate(keys, shared)]
+            for keys, numbering in zip((was, now), numberings, strict=True)
+        )
+    elif is_next:
         now = [key if again else "" for key, again in zip(now, repeats(now, was), strict=True)]
     for kind, start, stop, first, last in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
         if kind == "equal":
             continue
         for at in range(start, stop):
-            if first < last and _is_rewrite(old[at], new[first]):
+            if first < last and not are_apart(at, first) and _is_rewrite(old[at], new[first]):
                 yield change(first, old[at], new[first])
                 first += 1
             else:

@@ -82,7 +82,11 @@ def test_a_refresh_and_a_cancel_lose_nothing_and_replies_stay_text(page, app):
         page.reload()
         expect(page.get_by_text("2 of 6 trials")).to_be_visible()
         page.get_by_role("button", name="Stop").last.click()
-        expect(page.get_by_text("4 of 6 trials have no reply yet. It was stopped.")).to_be_visible()
+        expect(
+            page.get_by_text(
+                "4 of 6 trials are not finished, so the verdict leaves them out. It was stopped."
+            )
+        ).to_be_visible()
         expect(page.locator(".cp-trial .cp-plain")).to_have_text([HOSTILE] * 2)
 
         release.set()

@@ -115,9 +115,9 @@ def test_the_page_names_the_turn_at_which_a_short_prompt_drifts(page, app):
         go_to(page, "Experiments")
         click(page, "Start from it")
         page.get_by_role("textbox", name="System prompt").last.fill("Sign.")
-        click(page, "Add a turn after input 1, turn 2")
+        page.get_by_role("button", name="Add a turn after input 1, turn 2").click()
+        page.keyboard.type("Three of them")  # Before the server has answered.
         expect(page.get_by_role("textbox", name="User message, input 1, turn 3")).to_be_focused()
-        page.keyboard.type("Three of them")
         page.get_by_role("textbox", name="Contains, every reply").fill("Regards")
         click(page, "Mock: small")
         page.get_by_role("radio", name="Provider").click()
@@ -127,6 +127,7 @@ def test_the_page_names_the_turn_at_which_a_short_prompt_drifts(page, app):
         click(page, "Send them")
         expect(page.locator(".cp-verdict")).to_contain_text("It first fails at turn 3 on input 1.")
         expect(page.get_by_text("first failure")).to_have_count(1)
+        assert b'"Three of them"' in server.bodies[-1]
 
 
 def test_a_window_carries_on_beside_full_history_until_one_is_kept(page, app):

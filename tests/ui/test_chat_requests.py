@@ -172,9 +172,10 @@ def test_the_budget_bar_tells_tool_definitions_calls_and_results_apart():
     assert all(f"</i>tool {part} " in html for part in ("definitions", "calls", "results"))
 
 
-def test_changes_names_messages_by_their_numbers_in_the_list_and_not_in_the_payload():
+@pytest.mark.parametrize("texts", [("One", "Two", "Three", "Four"), ("I am Ada.", *["Who am I?"] * 3)])
+def test_changes_names_messages_by_their_numbers_in_the_list_even_if_they_read_alike(texts):
     chat = stored(policy="window:3")
-    for text in ("One", "Two", "Three", "Four"):
+    for text in texts:
         finish_turn(chat, text, Access())
     shown = html_of(open_page("chat", **{"payload-view": "Changes"}))
     assert re.findall(r"message (\d) \(user\)", shown) == ["3", "7"]

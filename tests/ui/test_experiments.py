@@ -98,7 +98,7 @@ def test_a_live_run_waits_for_its_estimate_to_be_accepted_and_resumes_after_a_42
     assert server.requests == []
     page.slider[0].set_value(1)
     page = press(page, "Send them")
-    assert "5 of 12 trials have no reply yet" in html_of(page)
+    assert "5 of 12 trials are not finished" in html_of(page)
 
     refreshed = open_page("experiments")
     next(button for button in refreshed.button if button.label == "Run the rest").click()

@@ -158,7 +158,7 @@ def _facts(run: Run, rows: Sequence[Row], at: int) -> str:
         against = "" if said else f" {'as' if amount == 'as many' else 'than'} {first.name}"
         said.append(f"sends {amount} tokens{against}")
     if not said:
-        return f"No input has a reply from both {row.name} and {first.name}."
+        return f"No input has been finished by both {row.name} and {first.name}."
     listed = f"{', '.join(said[:-1])}, and {said[-1]}" if len(said) > 1 else said[0]
     return f"{row.name} {listed}.{_first_failures(run, at, row.broke)}"
 

@@ -67,6 +67,8 @@ class Branch:
     fingerprint: RequestFingerprint | None = None
     error: str = ""
     """Why it got no further."""
+    unjudged: Result | None = None
+    """A reply after `results` that had arrived when its judge was stopped."""
 
 
 def summed(turns: Sequence[Result]) -> Result:
@@ -194,7 +196,10 @@ class Run:
         """Those that it has made, even if it stopped before its last."""
         if result := self.results.get(trial):
             return result.by_turn
-        return self.branch(trial).results if self.experiment.inputs[trial.input].earlier else ()
+        if not (self.experiment.inputs[trial.input].earlier or self.experiment.has_rubrics):
+            return ()
+        branch = self.branch(trial)
+        return (*branch.results, branch.unjudged) if branch.unjudged else branch.results
 
     def spent(self) -> Decimal | None:
         """On every call, those that were cancelled or made again included. None if a price is unknown."""
@@ -217,7 +222,7 @@ class Run:
     def save(self, trial: Trial, result: Result) -> None:
         self.results = {**self.results, trial: result}
         self._put(_results_of(self.heading.id), _key(trial), result)
-        if result.turns and not result.error:
+        if (result.turns or self.experiment.has_rubrics) and not result.error:
             self.workspace.drop(_results_of(self.heading.id), f"branch-{_key(trial)}")
 
     def save_heading(self, heading: Heading) -> None:

@@ -101,31 +101,36 @@ def send_trial(run: Run, trial: Trial, given: Access, cancel: threading.Event) -
     branch, script = run.branch(trial), run.script(trial)
     chat = run.opening(trial, branch)
     start, known = len(chat.conversation), len(chat.turns) - len(branch.turns)
-    if branch.results:
+    if branch.results or branch.unjudged:
         chat.conversation = Conversation([*chat.conversation, *branch.messages])
         chat.notes, chat.fingerprint = branch.notes, branch.fingerprint
     # Each trial has a mock's cache of its own, so its cost does not depend on which others were made before.
     access = replace(access_for(run.experiment, chat.setup.model, given), mock_state=MockState())
     results = list(branch.results)
+
+    def save(unjudged: Result | None = None) -> None:
+        left = chat.fingerprint
+        if left and not access.live:  # A transcript that the mock stored goes with its cache.
+            left = replace(left, response_id="")
+        messages, turns = tuple(chat.conversation[start:]), chat.turns[known:]
+        run.save_branch(trial, Branch(tuple(results), messages, chat.notes, turns, left, unjudged=unjudged))
+
     for question in script[len(results) :]:
-        if len(results) == len(branch.results):
+        if is_first := len(results) == len(branch.results):
             warm(access, run.workspace, chat.calls, run.asked_at(question, chat))
-        result = _send(run, chat, question, access, cancel)
-        if result and not result.error:
-            result = _checked(run.experiment, chat, script, results, result, given, cancel)
+        reply = (branch.unjudged if is_first else None) or _send(run, chat, question, access, cancel)
+        if reply is None:
+            return None
+        result = (
+            reply if reply.error else _checked(run.experiment, chat, script, results, reply, given, cancel)
+        )
         if result is None:
+            save(unjudged=reply)
             return None
         results.append(result)
         if result.error:
             break
-        # A transcript that the mock stored goes with its cache.
-        left = (
-            chat.fingerprint
-            if access.live
-            else chat.fingerprint and replace(chat.fingerprint, response_id="")
-        )
-        messages = tuple(chat.conversation[start:])
-        run.save_branch(trial, Branch(tuple(results), messages, chat.notes, chat.turns[known:], left))
+        save()
     return summed(results) if len(script) > 1 else results[0]
 
 

@@ -74,16 +74,17 @@ def _rows(table: InputTable, columns: Mapping[str, str]) -> list[GridRow]:
         buttons = grid_button("turn", f"Add a turn after {name}", "+ turn") + grid_button(
             "remove", f"Remove {name}", "✕"
         )
+        spare = "" if at < len(table.rows) else "cp-spare"
         rows.append(
             GridRow(
                 str(at),
                 cells(row, "var:") if row.follows else cells(row),
                 [row.follows, row.pinned, [each.sha256 for each in row.images]],
                 name,
-                (f"turn {turn}" if row.follows else f"<b>{number}</b>")
+                (f"turn {turn}" if row.follows else f'<b class="{spare}">{number}</b>')
                 + (" pinned" if row.pinned else "")
                 + "".join(map(media_html, row.images)),
-                buttons if at < len(table.rows) else "",
+                buttons,
                 hints if at == hinted else {},
             )
         )

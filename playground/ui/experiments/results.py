@@ -229,7 +229,8 @@ def _show_run(draft: ExperimentDraft, run: Run) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             total = len(experiment.trials())
             notices.show(
-                f"{len(left):,} of {total:,} trials have no reply yet. {why or 'The app was stopped.'}",
+                f"{len(left):,} of {total:,} trials are not finished, so the verdict leaves them out. "
+                f"{why or 'The app was stopped.'}",
                 "warning",
             )
             st.button("Run the rest", icon=":material/resume:", on_click=show_errors(launch), args=(run,))
@@ -252,7 +253,7 @@ def _show_run(draft: ExperimentDraft, run: Run) -> None:
         unfinished = ", with the trials that did not finish" if left else ""
         spent = f"Times are medians. Answered by {answered}. "
         spent += f"Spent on this run{unfinished}: {dollars(run.spent())}."
-    spent = f"{run.judging()} {spent}" if experiment.has_rubrics else spent
+    spent = f"{run.judging()} {spent}" if experiment.has_rubrics and run.results else spent
     st.caption(
         literal(
             "The interval is the 95% range for inputs like these: more inputs narrow it, and repeats do not. "

@@ -45,18 +45,26 @@ export default function ({ data, parentElement, setTriggerValue }) {
     root.querySelector("thead tr").replaceChildren(...labels.map((textContent) => make("th", { textContent })));
     const keys = data.rows.map(({ key }) => key);
     arrange(root.querySelector("tbody"), keys, "tr", (element, at) => drawRow(element, data.rows[at]));
-    if (root.added) fields(rows()[root.added])[0]?.focus();
-    root.added = 0;
+    if (root.added) {
+      const { at, catcher } = root.added, field = fields(rows()[at])[0];
+      root.added = null;
+      field.value ||= catcher.value;
+      if (catcher === document.activeElement) field.focus();
+      catcher.remove();
+      if (catcher.value) report();
+    }
   }
 
   root.onchange = () => report();
   root.onclick = ({ target }) => {
     const button = target.closest("[data-action]");
     if (!button) return;
-    // What is typed next goes to the new turn. On the button, a space would press it again.
+    // The new turn is drawn once the server answers. What is typed until then is caught for it.
     if (button.dataset.action === "turn") {
-      root.added = rows().indexOf(button.closest("tr")) + 1;
-      button.blur();
+      const keep = (event) => event.stopPropagation();
+      const catcher = root.added?.catcher ?? make("textarea", { className: "cp-catcher", onchange: keep, onpaste: keep });
+      root.added = { at: rows().indexOf(button.closest("tr")) + 1, catcher };
+      root.appendChild(catcher).focus({ preventScroll: true });
     }
     report({ action: button.dataset.action, row: button.closest("tr").key });
   };

@@ -2,8 +2,10 @@
 
 import json
 
+import httpx
 import pytest
 
+from playground.core.billing import Usage
 from playground.core.errors import InputError
 from playground.engine import Access
 from playground.features.experiments.checking import check_fields
@@ -18,6 +20,8 @@ from playground.features.experiments.runner import running
 from playground.features.experiments.saving import write_experiment
 from playground.features.experiments.starting import BLANK, from_chat, with_chat
 from playground.features.experiments.table import InputTable, pasted
+from playground.store import Store
+from playground.wire import reply_stream
 from tests.cli.running import run as command
 from tests.engine.scenes import new_chat
 from tests.features.experiments.trying import Echo, drifting, finish, plan, ran, refusal, stored
@@ -90,6 +94,31 @@ def test_a_run_that_is_stopped_and_resumed_has_the_same_results_and_pays_for_no_
     assert untimed(trial_records(resumed)) == untimed(trial_records(whole))
     assert resumed.spent() == whole.spent()
     assert report(whole).rows[0].usage.cached
+
+
+@pytest.mark.parametrize(("turns", "stop_at"), [(1, 2), (3, 2), (3, 4), (3, 6)])
+def test_a_reply_is_not_paid_for_again_when_only_its_judge_was_stopped(turns, stop_at):
+    variants = (Variant("A", system="PASS"), Variant("B", system="PASS too"))
+    experiment = scripts(1, turns, variants=variants, expect=(), always=(Expectation("rubric", "Kind."),))
+    workspace, replies = Store.in_memory().workspace(), []
+
+    def answer(number):
+        if number == stop_at:
+            running(workspace).cancel.set()
+        if "response_format" not in server.bodies[-1]:
+            replies.append(server.bodies[-1])
+            return None
+        events = reply_stream("openai-chat", "m", ["PASS"], (), Usage(9, output=1), "end", "r")
+        return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=events)
+
+    server = Echo(answer)
+    stopped = ran(experiment, server.access(), workspace)
+    assert len(stopped.turns_of(stopped.remaining()[0])) == stop_at // 2
+    resumed = finish(stored(stopped), server.access())
+    assert [len(each["messages"]) for each in replies] == [*range(2, 2 * turns + 1, 2)] * 2
+    assert [(each.passed, len(each.judge_call_ids)) for each in resumed.results.values()] == [
+        (True, turns)
+    ] * 2
 
 
 def test_a_failed_turn_stays_failed_when_a_later_one_gets_no_reply():
