@@ -1,10 +1,16 @@
 """Messages go by their numbers in Chat's list, wherever they stand in a request."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
+from playground.core.call import Call
+from playground.core.conversation import Conversation
+from playground.core.errors import InputError
 from playground.core.message import Message
+from playground.engine import Access, preview
 from playground.guards import redact_message
+from playground.store import Chat, Scratch
 from playground.text.framing import unframe
 from playground.text.personal_data import KINDS
 
@@ -51,8 +57,35 @@ def by_id(sent: Sequence[Message], conversation: Sequence[Message]) -> Numbering
     return Numbering(tuple(positions.get(message.id) for message in sent))
 
 
-def by_content(sent: Sequence[Message], conversation: Sequence[Message], rules: str = "") -> Numbering:
-    """For a stored request, whose messages have no ids. `conversation` ends where the call was made."""
+def of_call(sent: Sequence[Message], chat: Chat, call: Call) -> Numbering:
+    """For the request of a Call. A replay of its policy says which of two alike messages it held."""
+    before, chosen = _before(chat, call), set[str]()
+    if before and call.policy not in ("", "full"):
+        setup = replace(chat.setup, model=str(call.model), policy=call.policy)
+        again = Scratch(chat.workspace, chat.id, before, setup, chat.notes, chat.documents)
+        with suppress(InputError):  # What was sent stays on show, even if today's choices cannot be sent.
+            chosen = {message.id for message in preview(again, Access(direct=True)).request.messages}
+    return by_content(sent, before, chat.setup.documents.rules, chosen)
+
+
+def _before(chat: Chat, call: Call) -> Conversation:
+    """The messages that the call could have carried. One for a summary or a judge carries none of its own."""
+    conversation = chat.conversation
+    if call.purpose != "reply":
+        return conversation.upto(0)
+    reply = next((at for at, each in enumerate(conversation) if each.call_id == call.id), None)
+    if reply is not None:
+        return conversation.upto(reply)
+    asked = next(
+        (conversation.position(turn.message_id) for turn in chat.turns if turn.id == call.turn_id), None
+    )
+    return conversation if asked is None else conversation.upto(asked + 1)
+
+
+def by_content(
+    sent: Sequence[Message], conversation: Sequence[Message], rules: str = "", likely: Container[str] = ()
+) -> Numbering:
+    """For messages that have no ids. Of those that read alike, one whose id is `likely` is preferred."""
 
     def content(message: Message) -> tuple[object, ...]:
         text = message.text.removesuffix(rules) if message.is_instruction else message.text
@@ -62,7 +95,9 @@ def by_content(sent: Sequence[Message], conversation: Sequence[Message], rules: 
     holders: dict[tuple[object, ...], list[int]] = {}
     is_redacted = any(stand_in in each.text for each in sent for stand_in in KINDS)
     # A message that is switched off now may have been on then, but one that is on is likelier.
-    for at, message in sorted(enumerate(conversation), key=lambda pair: pair[1].enabled):
+    for at, message in sorted(
+        enumerate(conversation), key=lambda pair: (pair[1].id in likely, pair[1].enabled)
+    ):
         for key in {content(message), content(redact_message(message) if is_redacted else message)}:
             holders.setdefault(key, []).append(at)
     found: list[int | None] = []

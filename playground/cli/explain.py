@@ -71,9 +71,10 @@ def explain(
     if job.probability is None or job.error:
         raise PlaygroundError(job.error)
     sent = asked.request.messages
-    numbering = (
-        by_id(sent, messages) if len(sent) == len(job.messages) else by_content(job.messages, messages)
-    )
+    if len(sent) == len(job.messages):
+        numbering = by_id(sent, messages)
+    else:
+        numbering = by_content(job.messages, messages, likely={each.id for each in sent})
     if as_json:
         print_json(
             {

@@ -45,7 +45,8 @@ def record(
         ),
     ] = None,
     name: Annotated[
-        str, typer.Option("--name", metavar="NAME", show_default=False, help="Default: that of the command.")
+        str,
+        typer.Option("--name", metavar="NAME", show_default=False, help="Default: the command and policy."),
     ] = "",
     port: Annotated[
         int, typer.Option("--port", metavar="N", min=0, max=65535, show_default=False, help="Default: any.")
@@ -89,7 +90,8 @@ def record(
         note(f"Recording at {url}. {_who_answers(routes, live, bool(base_url))}")
         if command and Path(command[0]).stem == "codex" and "base_url" not in " ".join(command):
             warn(_CODEX)
-        recorder, signals = Recorder(warn, save, name or name_for(command or ())), list[int]()
+        name = name or " ".join(filter(None, (name_for(command or ()), policy)))
+        recorder, signals = Recorder(warn, save, name), list[int]()
         with (
             _on_signals(signals.append),  # No signal may end us while answered calls wait to be written.
             closing(recorder),

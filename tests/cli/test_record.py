@@ -33,6 +33,11 @@ def test_a_program_is_recorded_and_its_status_is_ours(tmp_path):
     assert not read_files([saved]).calls[0].live
 
 
+def test_a_recording_made_under_a_policy_is_named_after_it():
+    run("record", "--policy", "window:4", "--", sys.executable, "-c", BOT, "Hello")
+    assert recordings()[0].name.endswith("-window-4.jsonl")
+
+
 @pytest.mark.parametrize("command", [["pyhton", "bot.py"], [sys.executable, "-c", "1 / 0"]])
 def test_a_run_with_no_call_leaves_the_saved_file_as_it_was(tmp_path, command):
     (saved := tmp_path / "keep.jsonl").write_text("An earlier run\n")

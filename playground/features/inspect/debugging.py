@@ -10,6 +10,7 @@ from playground.analysis.checks import edits, reading_of
 from playground.analysis.explaining import RequestPart
 from playground.analysis.finding import Fix
 from playground.analysis.numbering import AS_LISTED, Numbering
+from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
 from playground.core.message import Message, check_size
@@ -94,13 +95,13 @@ def rivals(
     return opposed, related
 
 
-def last_exchange(chat: Chat, inspection: Inspection) -> tuple[bytes, str]:
-    """The request and the reply of the call that is being inspected, or else of the last one in the list."""
+def last_exchange(chat: Chat, inspection: Inspection) -> tuple[Call, str]:
+    """The call that is being inspected, or else the last one in the list, and the text of its reply."""
     replies = (each for each in reversed(chat.conversation) if each.call_id)
     calls = (inspection.call,) if inspection.call else (chat.workspace.call(each.call_id) for each in replies)
     for call in calls:
         if call and call.model == inspection.request.model and call.reply and call.reply.text.strip():
-            return chat.workspace.body(call.id), call.reply.text
+            return call, call.reply.text
     raise InputError("There is no reply from this model to measure yet. Send your question in Chat first.")
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
-from playground.analysis.numbering import AS_LISTED, Numbering, by_content, by_id
+from playground.analysis.numbering import AS_LISTED, Numbering, by_id, of_call
 from playground.analysis.templates import tag, trace
 from playground.core.billing import Prices
 from playground.core.call import Call
@@ -15,7 +15,6 @@ from playground.core.conversation import Conversation
 from playground.core.counter import Counter
 from playground.core.document import Document
 from playground.core.errors import InputError
-from playground.core.message import Message
 from playground.core.note import Note
 from playground.core.request import Request
 from playground.core.setup import CustomTool, DocumentSetup, Setup, ToolSetup
@@ -126,25 +125,11 @@ def stored_call(chat: Chat, call: Call) -> Inspection:
         call.prices,
         call.estimate,
         (*map(str, call.remarks), *(partial if request.previous_response_id else ())),
-        by_content(request.messages, _before(chat, call), chat.setup.documents.rules),
+        of_call(request.messages, chat, call),
         Conversation(request.messages),
         setup,
         call=call,
     )
-
-
-def _before(chat: Chat, call: Call) -> Sequence[Message]:
-    """The messages that the call could have carried. One for a summary or a judge carries none of its own."""
-    if call.purpose != "reply":
-        return ()
-    conversation = chat.conversation
-    reply = next((at for at, each in enumerate(conversation) if each.call_id == call.id), None)
-    if reply is not None:
-        return conversation[:reply]
-    asked = next(
-        (conversation.position(turn.message_id) for turn in chat.turns if turn.id == call.turn_id), None
-    )
-    return conversation if asked is None else conversation[: asked + 1]
 
 
 def _indented(body: bytes) -> str:

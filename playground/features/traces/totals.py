@@ -21,8 +21,8 @@ from playground.transcripts.sources import File, Source, listed
 MOST_BROKEN_DOWN = 100_000_000
 """Bytes. Of a larger folder, only the conversations that are opened are broken down."""
 ABOUT_ROWS = (
-    "A subagent has a row of its own. A resumed log repeats earlier calls, which its row leaves out and "
-    "its breakdown shows."
+    "A subagent has a row of its own. A call that a resumed log repeats counts in only one row, but shows "
+    "in both breakdowns."
 )
 _TAIL = 1 << 16
 _TIME = re.compile(rb'"(?:timestamp|lastUpdated|created)": ?"?([0-9][^",}\r\n]{8,34})')

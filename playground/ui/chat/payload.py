@@ -8,7 +8,7 @@ from itertools import islice
 import streamlit as st
 
 from playground.analysis.diff import Change, diff, fold_base64, stored_request
-from playground.analysis.numbering import by_content
+from playground.analysis.numbering import of_call
 from playground.core.call import Call
 from playground.core.message import Message
 from playground.core.model import PROVIDERS, Model
@@ -108,11 +108,8 @@ def changes_in(view: ChatView, call: Call, body: bytes | None = None) -> list[Ch
     later = stored_request(call, body or workspace.body(call.id))
     if call.purpose != "reply":
         return diff(earlier, later)
-    ends = {message.call_id: at for at, message in enumerate(view.conversation)}
-    was, now = (
-        by_content(request.messages, view.conversation[: ends.get(id)], view.chat.setup.documents.rules)
-        for request, id in ((earlier or later, (before or call).id), (later, call.id))
-    )
+    now = of_call(later.messages, view.chat, call)
+    was = of_call(earlier.messages, view.chat, before) if earlier and before else now
     return diff(earlier, later, numberings=(was, now))
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 
 from playground.analysis import editing
 from playground.analysis.explaining import Explanation, percent, span_of
-from playground.analysis.numbering import by_content
+from playground.analysis.numbering import of_call
 from playground.core.call import Call
 from playground.core.conversation import Conversation
 from playground.core.errors import InputError
@@ -74,7 +74,7 @@ def _draw(chat: Chat, seen: Conversation, at: int, call: Call) -> None:
     st.caption(f"**Press a word** to measure what made it likely. {shading}")
     clickable(_reply_html(reply, call.tokens, job.span if job else None), "why-reply", pick)
     if job:
-        numbering = by_content(job.messages, seen[:at], chat.setup.documents.rules)
+        numbering = of_call(job.messages, chat, call)
         show_explanation(job, numbering, partial(st.session_state.__setitem__, _SWITCH_OFF))
     st.text_input(
         "Or type several of its words",

@@ -8,7 +8,7 @@ import streamlit as st
 
 from playground.analysis.explaining import Explanation
 from playground.analysis.finding import Fix
-from playground.analysis.numbering import by_content
+from playground.analysis.numbering import of_call
 from playground.core.errors import InputError
 from playground.engine import Access
 from playground.engine.completions import llama_server
@@ -150,7 +150,8 @@ def _compete(case: _Case) -> None:
 def _measure(case: _Case, everything: list[Suspect], chat: Chat, inspection: Inspection) -> None:
     """The likeliest rivals come first, since only so many sentences are measured."""
     model, sentences = inspection.request.model, [case.suspect, *case.opposed, *case.related, *everything]
-    body, reply = debugging.last_exchange(chat, inspection)
+    call, reply = debugging.last_exchange(chat, inspection)
+    body = chat.workspace.body(call.id)
     parts = debugging.parts_for(sentences, body)
     if not any(part.text == case.suspect.text for part in parts):
         notices.show(
@@ -171,7 +172,7 @@ def _measure(case: _Case, everything: list[Suspect], chat: Chat, inspection: Ins
     if measured == asked:
         if job.done.is_set() and (own := next((e for e in job.omissions if e.parts == (parts[0],)), None)):
             notices.show(_VERDICTS[own.effect])
-        show_explanation(job, by_content(job.messages, chat.conversation, chat.setup.documents.rules))
+        show_explanation(job, of_call(job.messages, chat, call))
 
 
 def _position(case: _Case, view: InspectView) -> None:
