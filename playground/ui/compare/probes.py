@@ -26,6 +26,7 @@ from playground.ui.compare.question import CompareChoices
 from playground.ui.compare.results import table
 from playground.ui.compare.view import CompareView
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import empty_upload, upload_key
 from playground.ui.widgets.downloads import download
 
 _COLUMNS = {
@@ -35,7 +36,7 @@ _COLUMNS = {
     "Outdated": "Optional: messages with an old value that the evidence corrects.",
 }
 _MOST_MESSAGES = 30
-_UPLOADS, _TABLE = "compare-probe-uploads", "compare-probe-table"
+_TABLE = "compare-probe-table"
 
 
 def show_probes(view: CompareView) -> None:
@@ -111,11 +112,10 @@ def _show_files(view: CompareView, place: int) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Upload probes", icon=":material/upload:"), notices.shown_here():
             st.code('[{"question": "Where do I live?", "evidence": [3, 17]}]', "json")
-            key = f"compare-probe-file-{st.session_state.setdefault(_UPLOADS, 0)}"
             label = "JSON, or CSV with the columns question and evidence"
-            if upload := st.file_uploader(label, key=key, max_upload_size=5):
+            if upload := st.file_uploader(label, key=upload_key("probes"), max_upload_size=5):
                 _take(view.question, upload.getvalue())
-                st.session_state[_UPLOADS] += 1
+                empty_upload("probes")
                 st.rerun()
         download("Download probes", "probes.json", partial(write_probes, by_number))
         if has_own_probes(view.question, transcript := view.question.transcripts[place]):

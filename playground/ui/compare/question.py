@@ -18,7 +18,7 @@ from playground.transcripts import Transcript
 from playground.ui import state
 from playground.ui.server.uploads import held, hold
 from playground.ui.widgets import notices
-from playground.ui.widgets.choices import pick, recall, remember, remembered, select, set_picked
+from playground.ui.widgets.choices import empty_upload, pick, recall, remember, remembered, select, set_picked
 from playground.ui.widgets.importer import import_label, read_import, show_skipped
 from playground.ui.widgets.model_picker import COSTS_NOTHING, pick_model
 
@@ -91,6 +91,7 @@ def uploaded_transcripts() -> tuple[Transcript, ...]:
                 )
             )
             st.session_state.pop("compare-file-imported")
+            empty_upload("compare-file")
             st.rerun()
         return ()
     each = {transcript.number: transcript for transcript in upload.transcripts}

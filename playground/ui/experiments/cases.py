@@ -27,6 +27,7 @@ from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import empty_upload, upload_key
 from playground.ui.widgets.grid import GridEdit, GridRow, grid, grid_button
 from playground.ui.widgets.message_parts import media_html
 from playground.ui.widgets.model_picker import pick_model
@@ -139,7 +140,7 @@ def _edit(draft: ExperimentDraft, columns: Mapping[str, str], edit: GridEdit) ->
 
 def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
     # An uploader gets a new key once its files are taken, so that it is empty for the next.
-    key, chat = f"experiment-files-{st.session_state.get('experiment-uploads', 0)}", state.chat()
+    key, chat = upload_key("inputs"), state.chat()
     with st.container(horizontal=True, gap="xsmall"):
         kind = st.menu_button(
             "Expect something else",
@@ -174,7 +175,7 @@ def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
 
 
 def _add_files(draft: ExperimentDraft, key: str) -> None:
-    st.session_state["experiment-uploads"] = st.session_state.get("experiment-uploads", 0) + 1
+    empty_upload("inputs")
     experiment = finished(draft.latest())
     for upload in st.session_state[key]:
         if upload.name.lower().endswith(_SHEETS):

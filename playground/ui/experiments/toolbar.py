@@ -41,7 +41,7 @@ from playground.ui.experiments.draft import (
 )
 from playground.ui.experiments.variants import add_or_remove
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.choices import bound
+from playground.ui.widgets.choices import bound, empty_upload, upload_key
 from playground.ui.widgets.downloads import download
 from playground.ui.widgets.model_picker import is_offered, make_ready
 from playground.ui.widgets.text import literal
@@ -74,7 +74,10 @@ def show_starts() -> None:
         if column.button(action, key=f"experiment-start-{at}", type="secondary" if at else "primary"):
             _begin(experiment)
     upload = st.file_uploader(
-        "Or open an experiment file", ["yaml", "yml", "json"], max_upload_size=upload_megabytes()
+        "Or open an experiment file",
+        ["yaml", "yml", "json"],
+        key=upload_key("experiment"),
+        max_upload_size=upload_megabytes(),
     )
     if upload:
         with notices.shown_here():
@@ -90,6 +93,7 @@ def draw_restart() -> None:
 
 def _begin(experiment: Experiment) -> None:
     begin_draft(state.workspace(), replace(experiment, name=experiment.name or "Experiment"))
+    empty_upload("experiment")
     dialogs.close()
 
 

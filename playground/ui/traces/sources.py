@@ -21,7 +21,7 @@ from playground.ui import state
 from playground.ui.server import uploads
 from playground.ui.traces.view import OpenLog, TraceView
 from playground.ui.widgets import dialogs, notices
-from playground.ui.widgets.choices import pick, recall, remember, select
+from playground.ui.widgets.choices import empty_upload, pick, recall, remember, select, upload_key
 from playground.ui.widgets.dialogs import opener
 from playground.ui.widgets.importer import upload_limits
 from playground.ui.widgets.model_picker import pick_model
@@ -81,7 +81,10 @@ def open_recording(path: Path, size: int, progress: Progress) -> OpenLog:
 def draw_opener() -> None:
     limits, _ = upload_limits()
     files = st.file_uploader(
-        "Upload one or more logs, or a zipped folder", accept_multiple_files=True, help=limits
+        "Upload one or more logs, or a zipped folder",
+        accept_multiple_files=True,
+        key=upload_key("log"),
+        help=limits,
     )
     st.caption(
         "Claude Code, Codex, Gemini CLI, opencode or pi logs, OpenTelemetry, Langfuse, HAR, ATIF, messages, "
@@ -139,6 +142,7 @@ def _open(sources: Sequence[Source], name: str, size: int) -> None:
         log = OpenLog(name, read_files(sources, upload_limits()[1], progress))
     uploads.hold(state.workspace().id, "trace", log, size)
     choose(UPLOAD)
+    empty_upload("log")
     dialogs.close()
 
 

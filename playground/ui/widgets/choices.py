@@ -120,6 +120,16 @@ def set_picked(key: str, id: object) -> None:
     _choices()[key] = id
 
 
+def upload_key(name: str) -> str:
+    """For an upload box that `empty_upload` can empty."""
+    return f"{name}-upload-{st.session_state.get(f'{name}-uploads', 0)}"
+
+
+def empty_upload(name: str) -> None:
+    """Only a new key empties a box. Even one that has left the page may come back with its file."""
+    st.session_state[f"{name}-uploads"] = st.session_state.get(f"{name}-uploads", 0) + 1
+
+
 def recall(key: str, usual: Value, kind: Any = None) -> Value:
     """What was last chosen in this tab, or else in any. `kind` is its type, if not that of `usual`."""
     choices = _choices()

@@ -9,7 +9,7 @@ from playground.text.wording import counted, opening
 from playground.transcripts import LABELS, LIMITS, Imported, Transcript, read_transcripts
 from playground.ui import state
 from playground.ui.widgets import notices
-from playground.ui.widgets.choices import pick, set_picked
+from playground.ui.widgets.choices import pick, set_picked, upload_key
 from playground.ui.widgets.text import literal
 
 _SKIPPED_SHOWN = 5
@@ -37,7 +37,7 @@ def upload_limits() -> tuple[str, int | None]:
 def read_import(key: str) -> tuple[Imported, bytes] | None:
     """The whole file, and its bytes. None until there is one. Raises InputError if it cannot be read."""
     limits, most_unzipped = upload_limits()
-    upload = st.file_uploader("Upload a transcript", key=f"{key}-upload", help=limits)
+    upload = st.file_uploader("Upload a transcript", key=upload_key(key), help=limits)
     pasted = (
         ""
         if upload

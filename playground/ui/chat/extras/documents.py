@@ -15,7 +15,7 @@ from playground.store import Chat
 from playground.text.wording import counted
 from playground.tools import MAX_DOCUMENT_BYTES, attach, passages_of, read_document, sample_documents
 from playground.ui.widgets import notices
-from playground.ui.widgets.choices import bound_setup
+from playground.ui.widgets.choices import bound_setup, empty_upload, upload_key
 
 _MEGABYTES = MAX_DOCUMENT_BYTES // 10**6
 
@@ -26,7 +26,7 @@ def draw_documents(chat: Chat) -> None:
         "Text, Markdown or PDF files",
         accept_multiple_files=True,
         max_upload_size=_MEGABYTES,
-        key=_upload_key("documents"),
+        key=upload_key("documents"),
         on_change=notices.show_errors(_add_uploads),
         args=(chat,),
     )
@@ -79,7 +79,7 @@ def _draw_rules(chat: Chat) -> None:
         st.file_uploader(
             "A rules file, such as AGENTS.md, to send whole as system text with every call",
             max_upload_size=_MEGABYTES,
-            key=_upload_key("rules"),
+            key=upload_key("rules"),
             on_change=notices.show_errors(_upload_rules),
             args=(chat,),
         )
@@ -98,14 +98,9 @@ def _remove(chat: Chat, document: Document) -> None:
     chat.set_documents(tuple(other for other in chat.documents if other != document))
 
 
-def _upload_key(kind: str) -> str:
-    return f"upload-{kind}-{st.session_state.get(f'{kind}-uploads', 0)}"
-
-
 def _take_upload(kind: str) -> Any:
-    """What was uploaded. The box gets a new key, which is the only way to empty it."""
-    uploaded = st.session_state[_upload_key(kind)]
-    st.session_state[f"{kind}-uploads"] = st.session_state.get(f"{kind}-uploads", 0) + 1
+    uploaded = st.session_state[upload_key(kind)]
+    empty_upload(kind)
     return uploaded
 
 

@@ -12,6 +12,7 @@ from playground.text.wording import counted
 from playground.tools import mcp
 from playground.ui import state
 from playground.ui.widgets import notices
+from playground.ui.widgets.choices import empty_upload, upload_key
 
 
 def draw_servers(chat: Chat) -> None:
@@ -117,7 +118,7 @@ def _telling(action: Callable[[], object]) -> Callable[[], None]:
 
 
 def _draw_list_form(chat: Chat) -> None:
-    upload = f"tool-list-file-{st.session_state.get('tool-lists-added', 0)}"
+    upload = upload_key("tool-list")
 
     def add(data: bytes) -> None:
         from playground.transcripts import read_tool_list  # Slow to load.
@@ -128,7 +129,7 @@ def _draw_list_form(chat: Chat) -> None:
             f" These are not functions, and were left out: {', '.join(left_out[:10])}." if left_out else ""
         )
         st.session_state[_SAID] = f"Added {counted(len(tools), 'tool')}.{others}", "success"
-        st.session_state["tool-lists-added"] = st.session_state.get("tool-lists-added", 0) + 1
+        empty_upload("tool-list")
 
     def add_uploaded() -> None:
         if file := st.session_state.get(upload):
