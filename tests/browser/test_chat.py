@@ -74,6 +74,8 @@ def test_overflow_is_explained_then_refused_and_a_policy_mends_it(page, app):
 def test_a_click_and_a_page_switch_during_a_reply_lose_nothing(page, app):
     chat = start_slow_reply(page, app)
     page.get_by_role("button", name="Switch off, message 1").click()
+    # Streamlit drops a click whose callback has not run when the next one arrives.
+    expect(page.get_by_role("button", name="Switch on, message 1")).to_be_attached()
     page.get_by_role("link", name="Costs").click()
     page.get_by_role("link", name="Chat").click()
     expect(rows(page)).to_have_count(2)

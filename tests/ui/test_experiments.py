@@ -152,6 +152,15 @@ def test_undo_brings_back_what_was_removed_but_not_over_another_tabs_work():
     assert draft().name == "Theirs"
 
 
+def test_a_file_that_was_opened_cannot_come_back_in_its_box_and_replace_the_draft():
+    page = open_page("experiments")
+    first = page.file_uploader[0]
+    rerun(first.set_value(("saved.yaml", write_experiment(plan(1)).encode(), "text/yaml")))
+    rerun(next(button for button in page.button if button.label == "New").click())
+    (again,) = (box for box in page.file_uploader if box.label == first.label)
+    assert again.id != first.id
+
+
 def test_an_unfinished_experiment_is_saved_and_reopened_but_not_run():
     unfinished = plan(0, variants=(Variant("A", role="user"), Variant("B", role="system")))
     saved = write_experiment(unfinished).encode()
