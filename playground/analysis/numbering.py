@@ -1,16 +1,14 @@
 """Messages go by their numbers in Chat's list, wherever they stand in a request."""
 
-from collections.abc import Container, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from playground.core.call import Call
 from playground.core.conversation import Conversation
-from playground.core.errors import InputError
 from playground.core.message import Message
-from playground.engine import Access, preview
 from playground.guards import redact_message
-from playground.store import Chat, Scratch
+from playground.store import Chat
 from playground.text.framing import unframe
 from playground.text.personal_data import KINDS
 
@@ -58,14 +56,14 @@ def by_id(sent: Sequence[Message], conversation: Sequence[Message]) -> Numbering
 
 
 def of_call(sent: Sequence[Message], chat: Chat, call: Call) -> Numbering:
-    """For the request of a Call. A replay of its policy says which of two alike messages it held."""
-    before, chosen = _before(chat, call), set[str]()
-    if before and call.policy not in ("", "full"):
-        setup = replace(chat.setup, model=str(call.model), policy=call.policy)
-        again = Scratch(chat.workspace, chat.id, before, setup, chat.notes, chat.documents)
-        with suppress(InputError):  # What was sent stays on show, even if today's choices cannot be sent.
-            chosen = {message.id for message in preview(again, Access(direct=True)).request.messages}
-    return by_content(sent, before, chat.setup.documents.rules, chosen)
+    """For the request of a Call. One from an older release does not say which messages it held."""
+    rules = chat.setup.documents.rules
+    if not call.held:
+        return by_content(sent, _before(chat, call), rules)
+    positions = {message.id: at for at, message in enumerate(chat.conversation)}
+    runs = ([positions[id] for id in run if id in positions] for run in call.held)
+    held = {at for run in runs if run for at in range(min(run), max(run) + 1)}
+    return by_content(sent, chat.conversation, rules, sorted(held))
 
 
 def _before(chat: Chat, call: Call) -> Conversation:
@@ -83,37 +81,50 @@ def _before(chat: Chat, call: Call) -> Conversation:
 
 
 def by_content(
-    sent: Sequence[Message], conversation: Sequence[Message], rules: str = "", likely: Container[str] = ()
+    sent: Sequence[Message],
+    conversation: Sequence[Message],
+    rules: str = "",
+    held: Sequence[int] | None = None,
 ) -> Numbering:
-    """For messages that have no ids. Of those that read alike, one whose id is `likely` is preferred."""
+    """For messages that have no ids. `held` narrows the conversation to the positions that were sent."""
 
     def content(message: Message) -> tuple[object, ...]:
         text = message.text.removesuffix(rules) if message.is_instruction else message.text
         role = "system" if message.is_instruction else message.role
         return role, unframe(text)[1], *(call.name for call in message.tool_calls)
 
-    holders: dict[tuple[object, ...], list[int]] = {}
-    is_redacted = any(stand_in in each.text for each in sent for stand_in in KINDS)
+    def as_sent(message: Message) -> tuple[object, ...]:
+        own = content(message)
+        return content(redact_message(message)) if is_redacted and own not in distinct else own
+
+    wanted = list(map(content, sent))
+    distinct, is_redacted = set(wanted), any(stand_in in each.text for each in sent for stand_in in KINDS)
+    offered = {at: as_sent(conversation[at]) for at in (range(len(conversation)) if held is None else held)}
     # A message that is switched off now may have been on then, but one that is on is likelier.
-    for at, message in sorted(
-        enumerate(conversation), key=lambda pair: (pair[1].id in likely, pair[1].enabled)
-    ):
-        for key in {content(message), content(redact_message(message) if is_redacted else message)}:
-            holders.setdefault(key, []).append(at)
-    found: list[int | None] = []
-    limit = len(conversation)
-    for message in reversed(sent):
-        candidates = holders.get(content(message), [])
-        found.append(match := next((at for at in reversed(candidates) if at < limit), None))
-        limit = limit if match is None else match
-    found.reverse()
-    # Replies such as "Noted." are all alike, so each goes with the message before it.
-    for at in range(1, len(sent)):
-        previous = found[at - 1]
-        if (
-            previous is not None
-            and sent[at].role != "user"
-            and previous + 1 in holders.get(content(sent[at]), ())
-        ):
-            found[at] = previous + 1
-    return Numbering(tuple(found))
+    likely = [at for at in offered if held is not None or conversation[at].enabled]
+    found = {mine: likely[theirs] for mine, theirs in _aligned(wanted, [offered[at] for at in likely])}
+    for at in range(1, len(sent)) if held is None else ():
+        # Replies such as "Noted." are all alike, so each goes with the message before it.
+        if at - 1 in found and sent[at].role != "user" and offered.get(found[at - 1] + 1) == wanted[at]:
+            found[at] = found[at - 1] + 1
+    taken = set(found.values())
+    spare = {key: at for at, key in offered.items() if at not in taken}
+    return Numbering(
+        tuple(found[at] if at in found else spare.pop(key, None) for at, key in enumerate(wanted))
+    )
+
+
+def _aligned(one: Sequence[Hashable], other: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
+    """Pairs of positions that hold the same. The shared ending goes first, since policies keep the newest."""
+    tail = _shared(one[::-1], other[::-1])
+    yield from ((len(one) - back, len(other) - back) for back in range(1, tail + 1))
+    rests = one[: len(one) - tail], other[: len(other) - tail]
+    head = _shared(*rests)
+    yield from ((at, at) for at in range(head))
+    for mine, theirs, size in SequenceMatcher(None, rests[0][head:], rests[1][head:]).get_matching_blocks():
+        yield from ((head + mine + at, head + theirs + at) for at in range(size))
+
+
+def _shared(one: Sequence[Hashable], other: Sequence[Hashable]) -> int:
+    differences = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+    return next(differences, min(len(one), len(other)))

@@ -74,7 +74,8 @@ def explain(
     if len(sent) == len(job.messages):
         numbering = by_id(sent, messages)
     else:
-        numbering = by_content(job.messages, messages, likely={each.id for each in sent})
+        held = [at for at in by_id(sent, messages).positions or () if at is not None]
+        numbering = by_content(job.messages, messages, held=sorted(held))
     if as_json:
         print_json(
             {

@@ -68,6 +68,8 @@ class Call:
     lower_bound: bool = False
     """The request held something that `by_source` could not count. Its remarks say what."""
     policy: str = ""
+    held: tuple[tuple[str, ...], ...] = ()
+    """The ids of each run of messages that it was sent; of a long run, only those near its ends."""
     window: int | None = None
     reply_reserve: int = 0
     resent: int = 0

@@ -5,6 +5,8 @@ from collections.abc import Generator
 from dataclasses import replace
 
 from playground.core.call import Call
+from playground.core.context import Span
+from playground.core.conversation import Conversation
 from playground.core.errors import Notice, Unsendable
 from playground.core.message import Message
 from playground.core.request import Request
@@ -72,6 +74,7 @@ def reply_call(
         lower_bound=context.lower_bound,
         correction=preview.correction,
         policy=str(preview.policy),
+        held=tuple(_ends(context.conversation, span) for span in context.stretches if span.sent),
         window=context.window,
         reply_reserve=context.reply_reserve,
         resent=resent_tokens(whole, preview.fingerprint, preview.counter)
@@ -81,6 +84,12 @@ def reply_call(
         remarks=(*preview.remarks, *map(Notice, filter(None, notes)), *encoded.changes),
         warning=context.over_budget,
     )
+
+
+def _ends(conversation: Conversation, span: Span) -> tuple[str, ...]:
+    """Enough ids to find the run again after some of it has been moved or deleted."""
+    run = range(span.start, span.stop)
+    return tuple(conversation[at].id for at in sorted({*run[:8], *run[-8:]}))
 
 
 def _resent_by_template(chat: Chat, preview: Preview) -> int:

@@ -152,6 +152,15 @@ def test_undo_brings_back_what_was_removed_but_not_over_another_tabs_work():
     assert draft().name == "Theirs"
 
 
+def test_a_refused_file_is_named_and_does_not_take_a_good_one_with_it():
+    page = editing(plan(0))
+    files = [("bad.png", b"No image", "image/png"), ("good.csv", b"input\nOne\nTwo\n", "text/csv")]
+    said = html_of(rerun(page.file_uploader[0].set_value(files)))
+    assert [each.text for each in draft().inputs] == ["One", "Two"]
+    assert "bad.png was not added" in said
+    assert "Read 2 inputs from good.csv" in said
+
+
 def test_a_file_that_was_opened_cannot_come_back_in_its_box_and_replace_the_draft():
     page = open_page("experiments")
     first = page.file_uploader[0]

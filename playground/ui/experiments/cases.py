@@ -7,6 +7,7 @@ from itertools import takewhile
 
 import streamlit as st
 
+from playground.core.errors import InputError
 from playground.features.experiments.checking import check_fields
 from playground.features.experiments.evidence import inputs_needed
 from playground.features.experiments.expectations import KINDS
@@ -37,6 +38,7 @@ from playground.ui.widgets.text import literal
 _ADDED = "experiment-columns"
 _IMAGE_BYTES = 7_000_000
 """As base64, this much still fits in a saved file."""
+_SAID = "experiment-files-said"
 _SHEETS = ("csv", "tsv", "txt")
 _EMPTY_ROWS = 2
 
@@ -139,7 +141,6 @@ def _edit(draft: ExperimentDraft, columns: Mapping[str, str], edit: GridEdit) ->
 
 
 def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
-    # An uploader gets a new key once its files are taken, so that it is empty for the next.
     key, chat = upload_key("inputs"), state.chat()
     with st.container(horizontal=True, gap="xsmall"):
         kind = st.menu_button(
@@ -163,6 +164,8 @@ def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
                 on_change=show_errors(_add_files),
                 args=(draft, key),
             )
+            for said in st.session_state.pop(_SAID, ()):
+                notices.show(*said)
         if any(message.role == "user" for message in chat.conversation):
             st.button(
                 "From this conversation",
@@ -175,14 +178,23 @@ def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
 
 
 def _add_files(draft: ExperimentDraft, key: str) -> None:
+    """Each file is taken or refused on its own, and that is said beside the box."""
     empty_upload("inputs")
-    experiment = finished(draft.latest())
     for upload in st.session_state[key]:
-        if upload.name.lower().endswith(_SHEETS):
-            experiment, count, remark = with_rows(experiment, upload.getvalue())
-            notices.later(f"Read {counted(count, 'input')}. {remark}", "warning" if remark else "success")
-        else:
-            new = Input("", images=(read_image(upload.getvalue(), upload.name),))
-            experiment = replace(experiment, inputs=merged([*experiment.inputs, new]))
+        try:
+            remark = _add_file(draft, upload.name, upload.getvalue())
+        except InputError as error:
+            remark = f"{upload.name} was not added. {error}", "error"
+        st.session_state.setdefault(_SAID, []).append(remark)
+
+
+def _add_file(draft: ExperimentDraft, name: str, data: bytes) -> tuple[str, notices.Level]:
+    experiment, count, remark = finished(draft.latest()), 1, ""
+    if name.lower().endswith(_SHEETS):
+        experiment, count, remark = with_rows(experiment, data)
+    else:
+        new = Input("", images=(read_image(data, name),))
+        experiment = replace(experiment, inputs=merged([*experiment.inputs, new]))
     check_images((image for row in InputTable.of(experiment).rows for image in row.images), _IMAGE_BYTES)
     draft.save(experiment)
+    return f"Read {counted(count, 'input')} from {name}. {remark}", "warning" if remark else "success"

@@ -90,8 +90,9 @@ def draw_opener() -> None:
         "Claude Code, Codex, Gemini CLI, opencode or pi logs, OpenTelemetry, Langfuse, HAR, ATIF, messages, "
         "or a log with one request to a line, such as LiteLLM's."
     )
-    if files:
-        _upload([(file.name, file.getvalue()) for file in files])
+    with st.empty(), notices.shown_here():
+        if files:
+            _upload([(file.name, file.getvalue()) for file in files])
     with st.form("traces-paste", border=False):
         pasted = st.text_area("Or paste one", height=90)
         is_asked = st.form_submit_button("Open")

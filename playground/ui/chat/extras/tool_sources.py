@@ -97,14 +97,15 @@ _FIELDS = ("mcp-target", "mcp-secrets")
 
 
 def draw_tool_sources(chat: Chat) -> None:
+    # Shown here, since the top of the drawer and the foot of these forms may be out of sight.
+    with st.empty():
+        if said := st.session_state.pop(_SAID, None):
+            notices.show(*said)
     listing, connecting = st.tabs(["A list, to price", "A server, to run"], key="tool-source")
     with listing:
         _draw_list_form(chat)
     with connecting:
         _draw_server_form(chat)
-    # Shown here, by the buttons, since the top of the drawer may be out of sight.
-    if said := st.session_state.pop(_SAID, None):
-        notices.show(*said)
 
 
 def _telling(action: Callable[[], object]) -> Callable[[], None]:
