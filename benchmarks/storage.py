@@ -44,8 +44,10 @@ def take_turn(chat: Chat, window: int | None, caps: Caps | None = None) -> int:
     chat.append(question)
     turn = Turn(question.id)
     chat.save_turn(turn)
-    body = encode(Request(MODEL, tuple(chat.conversation[-window if window else 0 :]))).body
+    sent = tuple(chat.conversation[-window if window else 0 :])
+    body = encode(Request(MODEL, sent)).body
     call = Call(chat.id, turn.id, "reply", MODEL, True, "", {"history": len(body) // 4}, True, prices=PRICES)
+    call = replace(call, held=(tuple(each.id for each in (*sent[:8], *sent[8:][-8:])),))
     chat.workspace.begin(call, body, worst_case=Decimal("0.01"), caps=caps)
     reply = replace(Message.of("assistant", prose(160)), call_id=call.id)
     chat.workspace.save(call := replace(call, reply=reply))
