@@ -1,10 +1,11 @@
 """Messages go by their numbers in Chat's list, wherever they stand in a request."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from os.path import commonprefix
 
-from playground.core.call import Call
+from playground.core.call import RUN_ENDS, Call
 from playground.core.conversation import Conversation
 from playground.core.message import Message
 from playground.guards import redact_message
@@ -12,6 +13,7 @@ from playground.store import Chat
 from playground.text.framing import unframe
 from playground.text.personal_data import KINDS
 
+_Content = tuple[str, ...]
 _UNLISTED = "a message that is not in Chat's list"
 
 
@@ -61,9 +63,13 @@ def of_call(sent: Sequence[Message], chat: Chat, call: Call) -> Numbering:
     if not call.held:
         return by_content(sent, _before(chat, call), rules)
     positions = {message.id: at for at, message in enumerate(chat.conversation)}
-    runs = ([positions[id] for id in run if id in positions] for run in call.held)
-    held = {at for run in runs if run for at in range(min(run), max(run) + 1)}
-    return by_content(sent, chat.conversation, rules, sorted(held))
+    held: list[int | None] = []
+    for run in call.held:
+        named, between = [positions.get(id) for id in run], list[int]()
+        if len(run) == 2 * RUN_ENDS and (left := [at for at in named if at is not None]):
+            between = [at for at in range(min(left), max(left)) if at not in left]
+        held += [*named[:RUN_ENDS], *between, *named[RUN_ENDS:]]
+    return by_content(sent, chat.conversation, rules, held)
 
 
 def _before(chat: Chat, call: Call) -> Conversation:
@@ -84,29 +90,36 @@ def by_content(
     sent: Sequence[Message],
     conversation: Sequence[Message],
     rules: str = "",
-    held: Sequence[int] | None = None,
+    held: Sequence[int | None] | None = None,
 ) -> Numbering:
-    """For messages that have no ids. `held` narrows the conversation to the positions that were sent."""
+    """For messages that have no ids. `held` gives the positions sent, in order, or None for one deleted."""
 
-    def content(message: Message) -> tuple[object, ...]:
+    def content(message: Message) -> _Content:
         text = message.text.removesuffix(rules) if message.is_instruction else message.text
         role = "system" if message.is_instruction else message.role
         return role, unframe(text)[1], *(call.name for call in message.tool_calls)
 
-    def as_sent(message: Message) -> tuple[object, ...]:
+    def as_sent(message: Message) -> _Content:
         own = content(message)
         return content(redact_message(message)) if is_redacted and own not in distinct else own
 
     wanted = list(map(content, sent))
     distinct, is_redacted = set(wanted), any(stand_in in each.text for each in sent for stand_in in KINDS)
-    offered = {at: as_sent(conversation[at]) for at in (range(len(conversation)) if held is None else held)}
+    places = range(len(conversation)) if held is None else held
+    offered = {at: as_sent(conversation[at]) for at in places if at is not None}
+    if held is not None and len(held) == len(sent):
+        pairs = list(zip(held, wanted, strict=True))
+        if all(at is None or offered[at][0] == key[0] for at, key in pairs):  # The roles line up.
+            return Numbering(
+                tuple(at if at is not None and offered[at] == key else None for at, key in pairs)
+            )
     # A message that is switched off now may have been on then, but one that is on is likelier.
     likely = [at for at in offered if held is not None or conversation[at].enabled]
     found = {mine: likely[theirs] for mine, theirs in _aligned(wanted, [offered[at] for at in likely])}
-    for at in range(1, len(sent)) if held is None else ():
-        # Replies such as "Noted." are all alike, so each goes with the message before it.
-        if at - 1 in found and sent[at].role != "user" and offered.get(found[at - 1] + 1) == wanted[at]:
-            found[at] = found[at - 1] + 1
+    if held is None:  # Replies such as "Noted." are all alike, so each goes with the message before it.
+        for at in range(1, len(sent)):
+            if at - 1 in found and sent[at].role != "user" and offered.get(found[at - 1] + 1) == wanted[at]:
+                found[at] = found[at - 1] + 1
     taken = set(found.values())
     spare = {key: at for at, key in offered.items() if at not in taken}
     return Numbering(
@@ -114,17 +127,12 @@ def by_content(
     )
 
 
-def _aligned(one: Sequence[Hashable], other: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
+def _aligned(one: list[_Content], other: list[_Content]) -> Iterator[tuple[int, int]]:
     """Pairs of positions that hold the same. The shared ending goes first, since policies keep the newest."""
-    tail = _shared(one[::-1], other[::-1])
+    tail = len(commonprefix([one[::-1], other[::-1]]))  # noqa: RUF071
     yield from ((len(one) - back, len(other) - back) for back in range(1, tail + 1))
-    rests = one[: len(one) - tail], other[: len(other) - tail]
-    head = _shared(*rests)
+    one, other = one[: len(one) - tail], other[: len(other) - tail]
+    head = len(commonprefix([one, other]))  # noqa: RUF071
     yield from ((at, at) for at in range(head))
-    for mine, theirs, size in SequenceMatcher(None, rests[0][head:], rests[1][head:]).get_matching_blocks():
+    for mine, theirs, size in SequenceMatcher(None, one[head:], other[head:]).get_matching_blocks():
         yield from ((head + mine + at, head + theirs + at) for at in range(size))
-
-
-def _shared(one: Sequence[Hashable], other: Sequence[Hashable]) -> int:
-    differences = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
-    return next(differences, min(len(one), len(other)))

@@ -71,11 +71,10 @@ def explain(
     if job.probability is None or job.error:
         raise PlaygroundError(job.error)
     sent = asked.request.messages
-    if len(sent) == len(job.messages):
-        numbering = by_id(sent, messages)
-    else:
-        held = [at for at in by_id(sent, messages).positions or () if at is not None]
-        numbering = by_content(job.messages, messages, held=sorted(held))
+    numbering = by_id(sent, messages)
+    if len(sent) != len(job.messages):
+        held = sorted(at for at in numbering.positions or () if at is not None)
+        numbering = by_content(job.messages, messages, held=held)
     if as_json:
         print_json(
             {

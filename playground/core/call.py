@@ -49,6 +49,10 @@ class HeldRequest:
         return {"type": "is-instance", "cls": cls}
 
 
+RUN_ENDS = 8
+"""How many ids a Call keeps from each end of a run of messages."""
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
     """One that is made here is stored for good, with its bytes apart, since most repeat the call before."""

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Generator
 from dataclasses import replace
 
-from playground.core.call import Call
+from playground.core.call import RUN_ENDS, Call
 from playground.core.context import Span
 from playground.core.conversation import Conversation
 from playground.core.errors import Notice, Unsendable
@@ -89,7 +89,7 @@ def reply_call(
 def _ends(conversation: Conversation, span: Span) -> tuple[str, ...]:
     """Enough ids to find the run again after some of it has been moved or deleted."""
     run = range(span.start, span.stop)
-    return tuple(conversation[at].id for at in sorted({*run[:8], *run[-8:]}))
+    return tuple(conversation[at].id for at in sorted({*run[:RUN_ENDS], *run[-RUN_ENDS:]}))
 
 
 def _resent_by_template(chat: Chat, preview: Preview) -> int:

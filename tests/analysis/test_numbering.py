@@ -60,6 +60,26 @@ def test_a_changed_message_moves_no_number_to_one_that_was_not_sent(change, poli
         assert named == set(by_id(unchanged, chat.conversation).positions) - {None}
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("policy", POLICIES[:-1])
+def test_each_message_is_followed_through_several_moves_and_deletions(policy, seed):
+    chat, sent = talked(policy, chance := random.Random(seed))
+    for _ in range(3):
+        moved, gone = (each.id for each in chance.sample(list(chat.conversation), 2))
+        chat.change(lambda now, id=moved: editing.move(now, id, chance.randrange(len(now))))
+        chat.change(lambda now, id=gone: editing.delete(now, id))
+    for call, messages in zip(chat.calls, sent, strict=True):
+        assert stored_call(chat, call).numbering == by_id(messages, chat.conversation)
+
+
+def test_a_long_run_is_numbered_whole_from_the_ids_at_its_ends():
+    chat = stored()
+    chat.change(lambda _: Conversation(Message.of(("user", "assistant")[at % 2], "Same") for at in range(40)))
+    finish_turn(chat, "Same", Access())
+    chat.change(lambda now: editing.delete(now, now[0].id))
+    assert stored_call(chat, chat.calls[0]).numbering.positions == (None, *range(40))
+
+
 def test_a_call_from_an_older_release_is_numbered_by_its_text():
     said = [
         Message.of("assistant" if at % 2 else "user", "Noted." if at % 2 else f"Fact {at}") for at in range(8)

@@ -161,6 +161,15 @@ def test_a_refused_file_is_named_and_does_not_take_a_good_one_with_it():
     assert "Read 2 inputs from good.csv" in said
 
 
+def test_files_that_are_uploaded_together_are_one_step_to_undo():
+    page = editing(plan())
+    files = [(f"{name}.csv", f"input\n{name}\n".encode(), "text/csv") for name in ("Alpha", "Beta")]
+    page = rerun(page.file_uploader[0].set_value(files))
+    assert [each.text for each in draft().inputs[-2:]] == ["Alpha", "Beta"]
+    press(page, "Undo")
+    assert draft() == plan()
+
+
 def test_a_file_that_was_opened_cannot_come_back_in_its_box_and_replace_the_draft():
     page = open_page("experiments")
     first = page.file_uploader[0]

@@ -11,7 +11,7 @@ from playground.core.errors import InputError
 from playground.features.experiments.checking import check_fields
 from playground.features.experiments.evidence import inputs_needed
 from playground.features.experiments.expectations import KINDS
-from playground.features.experiments.experiment import Input
+from playground.features.experiments.experiment import Experiment, Input
 from playground.features.experiments.images import check_images, read_image
 from playground.features.experiments.inputs import merged, with_rows
 from playground.features.experiments.starting import with_chat
@@ -28,7 +28,7 @@ from playground.text.wording import counted, opening
 from playground.ui import state
 from playground.ui.experiments.draft import ExperimentDraft, upload_megabytes
 from playground.ui.widgets import notices
-from playground.ui.widgets.choices import empty_upload, upload_key
+from playground.ui.widgets.choices import take_upload, upload_key
 from playground.ui.widgets.grid import GridEdit, GridRow, grid, grid_button
 from playground.ui.widgets.message_parts import media_html
 from playground.ui.widgets.model_picker import pick_model
@@ -141,7 +141,9 @@ def _edit(draft: ExperimentDraft, columns: Mapping[str, str], edit: GridEdit) ->
 
 
 def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
-    key, chat = upload_key("inputs"), state.chat()
+    chat = state.chat()
+    with st.container(key="upload-outcome"):
+        notices.show_left_at(_SAID)
     with st.container(horizontal=True, gap="xsmall"):
         kind = st.menu_button(
             "Expect something else",
@@ -159,13 +161,11 @@ def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
                 "like are its expectations, and one such as `city` fills `{{city}}` in any prompt.",
                 [*_SHEETS, "png", "jpg", "jpeg", "gif", "webp"],
                 accept_multiple_files=True,
-                key=key,
+                key=upload_key("inputs"),
                 max_upload_size=upload_megabytes(),
                 on_change=show_errors(_add_files),
-                args=(draft, key),
+                args=(draft,),
             )
-            for said in st.session_state.pop(_SAID, ()):
-                notices.show(*said)
         if any(message.role == "user" for message in chat.conversation):
             st.button(
                 "From this conversation",
@@ -177,24 +177,28 @@ def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
             st.button("Remove all", type="tertiary", on_click=show_errors(lambda: draft.edit(inputs=())))
 
 
-def _add_files(draft: ExperimentDraft, key: str) -> None:
-    """Each file is taken or refused on its own, and that is said beside the box."""
-    empty_upload("inputs")
-    for upload in st.session_state[key]:
+def _add_files(draft: ExperimentDraft) -> None:
+    """Each file is taken or refused on its own. Those that are taken are one step to undo."""
+    experiment, said = finished(draft.latest()), []
+    for upload in take_upload("inputs"):
         try:
-            remark = _add_file(draft, upload.name, upload.getvalue())
+            experiment, count, remark = _with_file(experiment, upload.name, upload.getvalue())
         except InputError as error:
-            remark = f"{upload.name} was not added. {error}", "error"
-        st.session_state.setdefault(_SAID, []).append(remark)
+            notices.later(f"{upload.name} was not added. {error}", "error", _SAID)
+        else:
+            said.append((f"Read {counted(count, 'input')} from {upload.name}.", remark))
+    if said:
+        draft.save(experiment)
+    for read, remark in said:
+        notices.later(f"{read} {remark}", "warning" if remark else "success", _SAID)
 
 
-def _add_file(draft: ExperimentDraft, name: str, data: bytes) -> tuple[str, notices.Level]:
-    experiment, count, remark = finished(draft.latest()), 1, ""
+def _with_file(experiment: Experiment, name: str, data: bytes) -> tuple[Experiment, int, str]:
+    count, remark = 1, ""
     if name.lower().endswith(_SHEETS):
         experiment, count, remark = with_rows(experiment, data)
     else:
         new = Input("", images=(read_image(data, name),))
         experiment = replace(experiment, inputs=merged([*experiment.inputs, new]))
     check_images((image for row in InputTable.of(experiment).rows for image in row.images), _IMAGE_BYTES)
-    draft.save(experiment)
-    return f"Read {counted(count, 'input')} from {name}. {remark}", "warning" if remark else "success"
+    return experiment, count, remark

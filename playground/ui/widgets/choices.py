@@ -130,6 +130,12 @@ def empty_upload(name: str) -> None:
     st.session_state[f"{name}-uploads"] = st.session_state.get(f"{name}-uploads", 0) + 1
 
 
+def take_upload(name: str) -> Any:
+    uploaded = st.session_state[upload_key(name)]
+    empty_upload(name)
+    return uploaded
+
+
 def recall(key: str, usual: Value, kind: Any = None) -> Value:
     """What was last chosen in this tab, or else in any. `kind` is its type, if not that of `usual`."""
     choices = _choices()

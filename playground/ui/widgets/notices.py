@@ -52,9 +52,9 @@ def explained(error: Exception) -> str:
     return UNEXPECTED
 
 
-def later(text: str, level: Level = "info") -> None:
-    """From a callback or before a rerun: shows it once, at the top of the page or the open dialog."""
-    st.session_state.setdefault("notices", []).append((text, level))
+def later(text: str, level: Level = "info", place: str = "notices") -> None:
+    """From a callback or before a rerun: shows it once, by default at the top of the page or open dialog."""
+    st.session_state.setdefault(place, []).append((text, level))
 
 
 def show_errors(callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
@@ -70,10 +70,16 @@ def show_errors(callback: Callable[Arguments, object]) -> Callable[Arguments, No
 
 
 def show_pending(in_dialog: bool = False) -> None:
+    if in_dialog or "dialog" not in st.session_state:
+        show_left_at("notices")
+    else:
+        st.empty()
+
+
+def show_left_at(place: str) -> None:
     # The slot is always drawn, so that what follows keeps its place and is not rebuilt.
     slot = st.empty()
-    is_in_front = in_dialog or "dialog" not in st.session_state
-    if is_in_front and (pending := st.session_state.pop("notices", None)):
+    if pending := st.session_state.pop(place, None):
         slot.html("".join(as_html(text, level) for text, level in pending))
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -15,7 +14,7 @@ from playground.store import Chat
 from playground.text.wording import counted
 from playground.tools import MAX_DOCUMENT_BYTES, attach, passages_of, read_document, sample_documents
 from playground.ui.widgets import notices
-from playground.ui.widgets.choices import bound_setup, empty_upload, upload_key
+from playground.ui.widgets.choices import bound_setup, take_upload, upload_key
 
 _MEGABYTES = MAX_DOCUMENT_BYTES // 10**6
 
@@ -98,15 +97,9 @@ def _remove(chat: Chat, document: Document) -> None:
     chat.set_documents(tuple(other for other in chat.documents if other != document))
 
 
-def _take_upload(kind: str) -> Any:
-    uploaded = st.session_state[upload_key(kind)]
-    empty_upload(kind)
-    return uploaded
-
-
 def _add_uploads(chat: Chat) -> None:
     read: dict[str, Document] = {}
-    for file in _take_upload("documents"):
+    for file in take_upload("documents"):
         try:
             document = read_document(file.name, file.getvalue())
             if read.setdefault(document.name, document) != document:
@@ -130,7 +123,7 @@ def _add(chat: Chat, new: Iterable[Document]) -> None:
 
 
 def _upload_rules(chat: Chat) -> None:
-    if file := _take_upload("rules"):
+    if file := take_upload("rules"):
         rules = read_document(file.name, file.getvalue())
         if len(rules.text) > MAX_MESSAGE_CHARACTERS:
             raise InputError(

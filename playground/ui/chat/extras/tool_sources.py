@@ -98,9 +98,7 @@ _FIELDS = ("mcp-target", "mcp-secrets")
 
 def draw_tool_sources(chat: Chat) -> None:
     # Shown here, since the top of the drawer and the foot of these forms may be out of sight.
-    with st.empty():
-        if said := st.session_state.pop(_SAID, None):
-            notices.show(*said)
+    notices.show_left_at(_SAID)
     listing, connecting = st.tabs(["A list, to price", "A server, to run"], key="tool-source")
     with listing:
         _draw_list_form(chat)
@@ -113,7 +111,7 @@ def _telling(action: Callable[[], object]) -> Callable[[], None]:
         try:
             action()
         except PlaygroundError as error:
-            st.session_state[_SAID] = str(error), "error"
+            notices.later(str(error), "error", _SAID)
 
     return told
 
@@ -129,7 +127,7 @@ def _draw_list_form(chat: Chat) -> None:
         others = (
             f" These are not functions, and were left out: {', '.join(left_out[:10])}." if left_out else ""
         )
-        st.session_state[_SAID] = f"Added {counted(len(tools), 'tool')}.{others}", "success"
+        notices.later(f"Added {counted(len(tools), 'tool')}.{others}", "success", _SAID)
         empty_upload("tool-list")
 
     def add_uploaded() -> None:
@@ -141,7 +139,7 @@ def _draw_list_form(chat: Chat) -> None:
             add(text.encode())
             st.session_state["tool-list-text"] = ""
         else:
-            st.session_state[_SAID] = "Paste a list of tools into the box, or upload one.", "info"
+            notices.later("Paste a list of tools into the box, or upload one.", "info", _SAID)
 
     st.file_uploader(
         "An MCP `tools/list` result, or tool definitions in any provider's shape",
