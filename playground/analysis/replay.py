@@ -3,18 +3,14 @@
 It runs the same `next_note` and `assemble` as a turn in Chat, and gives Calls. They hold no request, since
 any one of them can be assembled again.
 
-A log is replayed as its run was billed: with its prices, its fit between our counts and its own, and its
-cache misses. Until a policy first changes a request, the Calls are the recorded ones themselves. The fit
-only bills: a policy decides by the plain count, as it would in the user's program.
+Until a policy first changes a request of a log, the Calls are the recorded ones themselves. `rebilling.py`
+bills the rest.
 """
 
-import math
-import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any
 
 from playground.analysis.assumptions import (
     Assumptions,
@@ -23,26 +19,24 @@ from playground.analysis.assumptions import (
     model_notice,
     pause_between,
     reply_positions,
-    reply_tokens,
     usage_notice,
 )
-from playground.analysis.breakdown import Breakdown, share_out
+from playground.analysis.breakdown import Breakdown
 from playground.analysis.ledger import Ledger
 from playground.analysis.needs import Need, Needs
 from playground.analysis.placing import (
     AS_RECORDED,
-    billing_of,
     fates_of,
     outlasted,
     placed_in,
     pointing_into,
-    prompt_of,
     sends_as_recorded,
 )
+from playground.analysis.rebilling import Biller, replayed_call
 from playground.analysis.recorded import Fit, price_recorded
 from playground.analysis.writers import MockWriter, Writer
 from playground.core.billing import Usage, dollars
-from playground.core.call import Call, Purpose
+from playground.core.call import Call
 from playground.core.context import Context
 from playground.core.conversation import Conversation
 from playground.core.counter import Counter
@@ -52,11 +46,9 @@ from playground.core.message import Message
 from playground.core.model import Model
 from playground.core.note import Note
 from playground.core.request import Request
-from playground.core.sources import Source
 from playground.engine import as_sendable, inputs_for, passages_for, sendable_notes, with_room
-from playground.memory import PRESETS, AssemblyInputs, Policy, assemble, next_note, parse_policy, runs_of
-from playground.pricing import ModelFacts, Stretch, facts_for, role_code
-from playground.pricing.prompt_cache import with_prompt
+from playground.memory import PRESETS, AssemblyInputs, Policy, assemble, next_note, parse_policy
+from playground.pricing import ModelFacts, Stretch, facts_for
 from playground.text.framing import frame_passages
 from playground.text.wording import counted
 from playground.tokens import counter_for
@@ -67,9 +59,6 @@ FULL = Policy(PRESETS["full"])
 SAME_REQUESTS = "same requests"
 
 _CALLS_PER_REPORT = 16
-_FETCHING = 50
-"""Tokens that a model writes to ask for something again."""
-_SYSTEM = bytes([role_code("system")])
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,9 +128,6 @@ class Replayer:
         self.transcript, self.number, self.title = transcript, transcript.number, transcript.title
         self.recorded: list[Breakdown] = []
         """Each of a log's calls, priced."""
-        self.shared_pause = self.steady_pause = math.inf
-        """Seconds since another conversation sent the same tools and system prompt, and since one did but for
-        the prompt's digits. See `share_caches`."""
         self._fit, self._notices = Fit(), list[Notice]()
         assumptions = replace(assumptions, stand_in=assumptions.stand_in or model)
         if transcript.calls:
@@ -198,9 +184,8 @@ class Replayer:
         marked = self.was_marked if policy is None else self.marks_cache
         marked = marked if altered.cache is None else altered.cache
         is_as_recorded = self._follows_the_log and marked == self.was_marked and altered == UNALTERED
-        label = made.label
+        label, biller = made.label, self.biller
         inputs, previous = _without(inputs, altered.without_tools), 0
-        lifetime = altered.lifetime or self.setup.cache_lifetime
         for done, (position, pause) in enumerate(self.pauses.items()):
             cache.now += pause
             history, turn, count = self.conversation.upto(position), self.turn_at(position), len(made.calls)
@@ -209,32 +194,18 @@ class Replayer:
             else:
                 made.calls += self._make_notes(history, policy, inputs, made.notes, write, cache)
                 context = assemble(history, policy, self._with_documents(inputs, history))
-            facts, hit, warm = self._billing.get(position) or (self.facts, 1, 0)
-            if altered.lifetime:
-                facts = replace(facts, cache=facts_for(facts.model).cache)
-            if is_steadied := altered.steady and position in self.changed_prompts:
-                hit = 1  # The log cannot say how well a cache would have served this call.
-            if not done and (is_steadied or (marked and not self.was_marked)):
-                since = self.steady_pause if is_steadied else self.shared_pause
-                warm = max(warm, self._shared_opening(context, facts, lifetime, since))
-            request = self._runs(context, position, altered.steady)
-            usage = Usage(self._billed(context.tokens), output=self._outputs[position])
-            usage = cache.usage(
-                facts, request, usage, marked, lifetime, hit=hit, warm=warm, scale=self._scale
-            )
-            if self._follows_the_log and (charges := self.placed[position].usage.charges):
-                usage = replace(usage, charges=charges)
+            facts, usage = biller.usage(context, position, cache, marked, altered.lifetime, altered.steady)
             is_as_recorded = is_as_recorded and sends_as_recorded(context, self.placed[position], history)
             if is_as_recorded:
                 call = self.placed[position].call
             else:
-                resent = max(0, usage.input - self._new_tokens(previous, position)) if previous else 0
-                call = _replayed(
+                resent = max(0, usage.input - biller.new_tokens(previous, position)) if previous else 0
+                call = replayed_call(
                     "reply",
                     facts,
                     turn,
                     usage,
-                    by_source=self._by_source(context, usage.input),
+                    by_source=biller.by_source(context, usage.input),
                     exact=context.exact and usage.input == context.tokens,
                     policy=label,
                     window=self.window,
@@ -249,7 +220,7 @@ class Replayer:
                 made.drops_task = made.drops_task or self.needs.drops_task(context)
                 if lacking := self.needs.lacking(context):
                     made.lacks[position] = lacking
-                    made.refetches.append(self._refetch(lacking, facts, turn, usage))
+                    made.refetches.append(biller.refetch(lacking, facts, turn, usage))
             if report and (len(made.calls) > count + 1 or done % _CALLS_PER_REPORT == 0):
                 report(done / len(self.pauses))
         if check and policy and self._is_waiting and self.continued(made, self.conversation, write).overflow:
@@ -296,7 +267,8 @@ class Replayer:
         inputs = inputs_for(self.setup, self.counter, self.facts, self.summariser, notes, has_documents)
         if inputs.window is None or not self.recorded:
             return inputs
-        room = (inputs.window - inputs.reply_reserve - self.overhead) / (self._scale or 1)
+        fit = self.biller.fit
+        room = (inputs.window - inputs.reply_reserve - fit.overhead) / (fit.scale or 1)
         return replace(inputs, window=round(room) + inputs.reply_reserve)
 
     def turn_at(self, position: int) -> int:
@@ -351,19 +323,20 @@ class Replayer:
         return counter_for(self.facts.model)
 
     @cached_property
-    def changed_prompts(self) -> dict[int, Breakdown]:
-        """For each call whose system prompt is not that of the call before, that earlier call."""
-        return {
-            position: each.before
-            for position, each in self.placed.items()
-            if each.before and (now := prompt_of(each)) and (was := prompt_of(each.before)) and now != was
-        }
-
-    @cached_property
-    def overhead(self) -> int:
-        """Tokens of each request that are not in the log."""
+    def biller(self) -> Biller:
         fit = self._fit
-        return fit.overhead if self._follows_the_log else round(fit.overhead / fit.scale) if fit.scale else 0
+        if not self._follows_the_log:
+            fit = Fit(1, round(fit.overhead / fit.scale) if fit.scale else 0)
+        return Biller(
+            self.conversation,
+            self.facts,
+            self.placed,
+            self.pauses,
+            fit,
+            lifetime=self.setup.cache_lifetime,
+            was_marked=self.was_marked,
+            follows_the_log=self._follows_the_log,
+        )
 
     @property
     def window(self) -> int | None:
@@ -407,10 +380,6 @@ class Replayer:
         return bool(self.recorded) and not self.changes_model
 
     @cached_property
-    def _scale(self) -> float:
-        return self._fit.scale if self._follows_the_log else 1
-
-    @cached_property
     def was_marked(self) -> bool:
         """Whether the baseline's requests opt in to a cache."""
         if self._follows_the_log and self.facts.cache and self.facts.cache.opt_in:
@@ -424,17 +393,6 @@ class Replayer:
     @cached_property
     def _turns(self) -> list[int]:
         return [0, *accumulate(message.role == "user" for message in self.conversation)]
-
-    @cached_property
-    def _outputs(self) -> dict[int, int]:
-        if self.recorded:
-            return {position: each.usage.output for position, each in self.placed.items()}
-        messages, model = self.conversation, self.facts.model
-        return {at: reply_tokens(messages[at], model) if at < len(messages) else 0 for at in self.pauses}
-
-    @cached_property
-    def _billing(self) -> dict[int, tuple[ModelFacts, float, int]]:
-        return billing_of(self.placed, self.pauses, self._fit) if self._follows_the_log else {}
 
     def _make_notes(
         self,
@@ -455,7 +413,7 @@ class Replayer:
             key = tuple(message.digest for message in job.messages)
             request = Stretch((key,), (0, usage.input - inputs.counter.priming), 0, 1)
             usage = cache.usage(self.summariser, [request], Usage(usage.input, output=usage.output))
-            yield _replayed(
+            yield replayed_call(
                 job.kind, self.summariser, self._turns[min(len(history), len(self.conversation))], usage
             )
 
@@ -463,101 +421,12 @@ class Replayer:
         passages = passages_for(history, self.transcript.documents, self.setup, inputs.counter)
         return inputs if passages is None else replace(inputs, documents=frame_passages(passages))
 
-    def _billed(self, tokens: int) -> int:
-        return self.overhead + round(self._scale * tokens)
-
-    def _by_source(self, context: Context, billed: int) -> dict[Source, int]:
-        if billed == context.tokens:
-            return dict(context.by_source)
-        counts = {source: tokens for source, tokens in context.by_source.items() if tokens}
-        shares = dict(zip(counts, share_out(billed - self.overhead, list(counts.values())), strict=True))
-        return shares | ({"not in the log": self.overhead} if self.overhead else {})
-
-    def _runs(self, context: Context, position: int, steady: bool) -> list[Stretch]:
-        """For the cache. No policy cuts what is not in the log, or steadies a system prompt that changes."""
-        runs = runs_of(context, self.counter)
-        if self.changed_prompts:
-            call = self.placed[next(iter(self.placed)) if steady else position]
-            has_front = bool(context.by_source["tool definitions"] + context.by_source["parameters"])
-            runs = with_prompt(runs, [each.digest for each in prompt_of(call)], has_front)
-        if self.placed and not self.was_marked and self.facts.cache and self.facts.cache.opt_in:
-            # Such a cache misses when the tool choice changes, which a log made without it cannot show.
-            choice = self.placed[position].request.parameters.tool_choice or "auto"
-            runs = [Stretch((choice,), (0, 0), 0, 1, _SYSTEM), *runs]
-        unseen = round(self.overhead / self._scale) if self._scale else 0
-        return [Stretch(("not in the log",), (0, unseen), 0, 1, _SYSTEM), *runs] if unseen else runs
-
-    def _shared_opening(self, context: Context, facts: ModelFacts, lifetime: str | None, since: float) -> int:
-        """The tokens that another conversation would have left in the cache."""
-        tokens = self._billed(context.by_source["tool definitions"] + context.by_source["system"])
-        rules = facts.cache and facts.cache.lasting(lifetime)
-        is_kept = rules and tokens >= rules.minimum and since <= rules.lifetime
-        return tokens - tokens % rules.block if rules and is_kept else 0
-
-    def _refetch(self, lacking: Sequence[Need], facts: ModelFacts, turn: int, usage: Usage) -> Call:
-        """The same request again, with the latest messages that held those Needs as a tool's result."""
-        holders = (self.conversation[at] for at in {need.source for need in lacking})
-        added = _FETCHING + round(self._scale * sum(map(self.counter.message, holders)))
-        cached = usage.input if usage.cached or usage.cache_write else 0
-        written = added if usage.cache_write else 0
-        again = Usage(
-            usage.input + added, cached, _FETCHING, written, 0, written if usage.cache_write_1h else 0
-        )
-        return _replayed("reply", facts, turn, again)
-
     def _assembled(
         self, recorded: Breakdown, messages: Conversation | None = None, without: frozenset[str] = frozenset()
     ) -> Context:
         inputs = _without(replace(self._plain_inputs, tools=recorded.request.tools), without)
         return assemble(messages or recorded.request.messages, FULL, inputs)
 
-    def _new_tokens(self, start: int, stop: int) -> int:
-        return round(
-            self._scale
-            * (sum(map(self.counter.message, self.conversation[start:stop])) + self.counter.priming)
-        )
-
-
-def share_caches(replayers: Sequence[Replayer]) -> None:
-    """Tells each conversation of a log when its opening was last sent by an earlier one."""
-    calls = [(call, each) for each in replayers for call in each.placed.values() if call.call.at]
-    last: dict[Hashable, float] = {}
-    alike: dict[Hashable, Breakdown] = {}
-    for call, replayer in sorted(calls, key=lambda pair: pair[0].call.at):
-        prompt = tuple(each.text for each in prompt_of(call))
-        key, loosely = (
-            (call.facts.model, call.request.tools, each) for each in (prompt, _without_digits(prompt))
-        )
-        if call is replayer.placed[first := next(iter(replayer.placed))]:
-            replayer.shared_pause = call.call.at - last.get(key, -math.inf)
-            if key not in last and (before := alike.get(loosely)):
-                replayer.changed_prompts[first], replayer.steady_pause = before, call.call.at - before.call.at
-        last[key], alike[loosely] = call.call.at, call
-
-
-@lru_cache(maxsize=16)
-def _without_digits(texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(re.sub(r"\d+", "", text) for text in texts)
-
 
 def _without(inputs: AssemblyInputs, names: frozenset[str]) -> AssemblyInputs:
     return replace(inputs, tools=tuple(t for t in inputs.tools if t.name not in names)) if names else inputs
-
-
-def _replayed(purpose: Purpose, facts: ModelFacts, turn: int, usage: Usage, **known: Any) -> Call:
-    known.setdefault("by_source", {"history": usage.input})
-    known.setdefault("exact", False)
-    return Call(
-        "",
-        str(max(1, turn)),
-        purpose,
-        facts.model,
-        False,
-        "",
-        outcome="complete",
-        usage=usage,
-        prices=facts.prices,
-        cost=facts.prices.cost(usage) if facts.prices else None,
-        at=0,
-        **known,
-    )

@@ -139,7 +139,9 @@ def _caching(replayers: Sequence[Replayer]) -> Iterator[Change]:
 
 def _moving(replayers: Sequence[Replayer]) -> Iterator[Change]:
     lines = [
-        _new_lines(each.placed[at], was) for each in replayers for at, was in each.changed_prompts.items()
+        _new_lines(each.placed[at], was)
+        for each in replayers
+        for at, was in each.biller.changed_prompts.items()
     ]
     if lines and all(len(each) <= _LONGEST_MOVED for each in lines) and not _agent(replayers):
         yield Change(

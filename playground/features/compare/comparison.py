@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from playground.analysis.placing import AS_RECORDED
-from playground.analysis.replay import Replay, Replayer, share_caches
+from playground.analysis.rebilling import share_caches
+from playground.analysis.replay import Replay, Replayer
 from playground.analysis.writers import MockWriter, Writer
 from playground.core.billing import Usage
 from playground.core.context import Context
@@ -32,7 +33,7 @@ class Comparison:
         if not any(replayer.pauses for replayer in replayers):
             raise InputError("There is nothing to replay: this conversation has no user message.")
         self.replayers = tuple(replayers)
-        share_caches(replayers)
+        share_caches([replayer.biller for replayer in replayers])
         mocks = {facts: MockWriter(facts) for facts in {replayer.summariser for replayer in replayers}}
         self._writers: dict[Replayer, Writer] = {
             replayer: partial(write, replayer) if write else mocks[replayer.summariser]

@@ -74,7 +74,7 @@ def _show_unvouched(view: CompareView, change: Change) -> None:
     )
     if custom:
         notices.later("Here each tool always gives the last result that it gave in the run.")
-    if replayer.changed_prompts:
+    if replayer.biller.changed_prompts:
         notices.later("Here the system prompt stays as it first was, so a cache serves more than in the run.")
     scratch = Scratch(
         workspace, "", replayer.conversation, replace(replayer.setup, tools=replace(tools, custom=custom))
