@@ -157,7 +157,7 @@ def test_a_refused_file_is_named_and_does_not_take_a_good_one_with_it():
     files = [("bad.png", b"No image", "image/png"), ("good.csv", b"input\nOne\nTwo\n", "text/csv")]
     said = html_of(rerun(page.file_uploader[0].set_value(files)))
     assert [each.text for each in draft().inputs] == ["One", "Two"]
-    assert "bad.png was not added" in said
+    assert "bad.png was not added. It is not a PNG" in said
     assert "Read 2 inputs from good.csv" in said
 
 

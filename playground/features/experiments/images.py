@@ -17,12 +17,10 @@ Beside = Callable[[str], bytes]
 _DATA_URL = re.compile(r"data:[^,]{0,200};base64,", re.IGNORECASE)
 
 
-def read_image(data: bytes, name: str = "") -> Media:
+def read_image(data: bytes, name: str = "", called: str = "It") -> Media:
     image = Media.of(data, name=name)
     if not image.width:
-        raise InputError(
-            f"{name[:80] or 'It'} is not a PNG, JPEG, GIF or WebP image. Save it as one of those."
-        )
+        raise InputError(f"{called} is not a PNG, JPEG, GIF or WebP image. Save it as one of those.")
     return image
 
 
@@ -53,11 +51,12 @@ class ImageReader:
         elif "://" in place:
             raise InputError("addresses are never fetched. Save the image, and give its path.")
         elif self._beside:
-            image = read_image(self._beside(place), re.split(r"[/\\]", place)[-1])
+            name = re.split(r"[/\\]", place)[-1]
+            image = read_image(self._beside(place), name, called=name[:80])
         else:
             raise InputError(
                 f"{place[:80]!r} is a path, which only the command can open. "
-                "Take it out, and add the image under From images."
+                "Take it out, and add the image under “From a CSV or images”."
             )
         self._read.append(image)
         check_images(self._read)

@@ -72,7 +72,9 @@ def read_inputs(
     """
     experiment = experiment or Experiment()
     lines = sheet.lines_of(text_of(data).rstrip())
-    if lines and lines[0].startswith("```") and lines[-1] == "```":
+    if not any(lines):
+        raise InputError('This CSV is empty. Write "input" on its first line, and one input on each below.')
+    if lines[0].startswith("```") and lines[-1] == "```":
         lines.pop()  # As a chat model writes a table.
     wanted = set(map(loosely, experiment.variables()))
     start, layout = _find_header(lines, _headers(wanted, bool(experiment.input)))

@@ -182,6 +182,8 @@ def test_a_column_that_is_not_used_is_named():
     ("data", "said"),
     [
         (b"Hi\nBye", "no header"),
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf \r\n", "is empty"),
         (b"input,contains\n", "no rows"),
         (b"input,contains\nHi, you,x", "Line 2 has 3 cells"),
         (b"input,contains\n,x", "Line 2: its input is empty"),
