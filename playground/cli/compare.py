@@ -121,9 +121,11 @@ def compare(
                 goal.lossless.best(found.outcomes),
             )
         best = plan and plan.best
-        frontier = evenly(goal.frontier(found.outcomes), _FRONTIER_SHOWN)
+        measured = [each for each in found.outcomes if goal.score(each) is not None]
+        frontier = evenly(goal.frontier(measured), _FRONTIER_SHOWN)
         worth = {each.label for each in (best, *worth_showing(found.outcomes, goal), *frontier) if each}
-        if probes is None and (asked or as_json or live):  # The advice is settled, so they decide none of it.
+        if probes is None and (as_json or live or (asked and min_recall is not None)):
+            # The advice is settled, so the drafts decide none of it.
             comparison.set_probes([suggest_probes(each, len(replayers)) for each in replayers])
             again = (
                 comparison.outcome(e.policy) if e.policy else comparison.baseline() for e in found.outcomes

@@ -128,7 +128,8 @@ def print_table(
     say(f"\nSimulated on {models_of(comparison)}: {sizes}.")
     say(f"Each row is the policy on its own. The plan adds Refetching to Cost. {SENT_NOT_SOLVED}")
     if tried > len(outcomes):
-        say(f"These are the best for their cost. --json lists all {tried} policies tried.")
+        best = "These are the best for their cost. " if any(each.can_be_judged for each in outcomes) else ""
+        say(f"{best}--json lists all {tried} policies tried.")
     if run:
         for policy in run.policies:
             tally = ", ".join(f"{count} {verdict}" for verdict, count in run.tally(policy).items() if count)

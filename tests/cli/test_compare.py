@@ -41,6 +41,16 @@ def test_with_no_policy_it_recommends_one(compare):
     assert "--policy retrieve:" in result.stdout
 
 
+def test_without_probes_the_table_calls_no_policy_best_and_gives_no_recall(tmp_path):
+    (path := tmp_path / "chat.json").write_text(json.dumps({"model": "gpt-4o", "messages": MESSAGES}))
+    swept, named = run("compare", path).stdout, run("compare", path, "--policy", "retrieve:600").stdout
+    assert "best for their cost" not in swept
+    assert "\nlatest " not in swept
+    assert "0 probes" in swept
+    assert "0 probes" in named
+    assert run("compare", path, "--policy", "full", "--min-recall", "1").exit_code == 0
+
+
 def test_a_whole_file_is_added_up(compare):
     probes = [NAME | {"conversation": 1}, {"question": "Last?", "evidence": [24], "conversation": 2}]
     (both,) = policies(compare("--policy", "window:4", "--json", probes=probes, copies=2))
