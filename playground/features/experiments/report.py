@@ -147,20 +147,26 @@ def _facts(run: Run, rows: Sequence[Row], at: int) -> str:
     ]
     ours, paid = (total_cost(pair[side].cost for pair in pairs) for side in (0, 1))
     variants = run.experiment.variants
-    if variants[at].model != variants[0].model and ours is not None and paid:  # Their tokens are not alike.
-        against = "" if said else f" than {first.name}"
-        said.append(f"costs {abs(ours / paid - 1):.0%} {'more' if ours > paid else 'less'}{against}")
+    dearer = float(ours / paid - 1) if ours is not None and paid else None
+    if variants[at].model != variants[0].model and dearer is not None:  # Their tokens are not alike.
+        said.append(_costs(dearer) + ("" if said else f" than {first.name}"))
     elif theirs := sum(each.usage.input for _, each in pairs):
         change = sum(each.usage.input for each, _ in pairs) / theirs - 1
         amount = (
             f"{abs(change):.0%} {'more' if change > 0 else 'fewer'}" if abs(change) >= 0.005 else "as many"
         )
         against = "" if said else f" {'as' if amount == 'as many' else 'than'} {first.name}"
-        said.append(f"sends {amount} tokens{against}")
+        # The replies' length or the cache can outweigh what is sent.
+        but = f" but {_costs(dearer)}" if dearer and dearer * change < 0 and abs(dearer) >= 0.005 else ""
+        said.append(f"sends {amount} tokens{against}{but}")
     if not said:
         return f"No input has been finished by both {row.name} and {first.name}."
     listed = f"{', '.join(said[:-1])}, and {said[-1]}" if len(said) > 1 else said[0]
     return f"{row.name} {listed}.{_first_failures(run, at, row.broke)}"
+
+
+def _costs(change: float) -> str:
+    return f"costs {abs(change):.0%} {'more' if change > 0 else 'less'}"
 
 
 def _all(inputs: int) -> str:

@@ -148,6 +148,26 @@ def test_two_models_are_compared_by_cost_since_their_tokens_are_not_alike():
     assert "and costs 94% less." in verdict
 
 
+@pytest.mark.parametrize(
+    ("usage", "words"),
+    [
+        (Usage(1600, output=10), "sends 60% more tokens."),
+        (Usage(1100, output=0), "sends 10% more tokens but costs 21% less."),
+        (Usage(600, output=550), "sends 40% fewer tokens but costs 100% more."),
+    ],
+)
+def test_a_cost_that_goes_against_the_tokens_sent_is_said_too(usage, words):
+    def before(number):
+        if server.bodies[number - 1]["messages"][0]["content"] == "beta":
+            events = reply_stream("openai-chat", "m", ["beta"], (), usage, "end", "r1")
+            return httpx.Response(200, headers={"content-type": "text/event-stream"}, content=events)
+        return None
+
+    # A's 1,000 in and 100 out cost $0.0035, at $2.50 and $10 a million.
+    server = Echo(before)
+    assert words in report(ran(plan(), server.access())).verdict
+
+
 def test_the_estimate_brackets_the_bill_of_scripts_of_any_length():
     inputs = (*scripts(2, 5).inputs, Input("Hi"), Input.of([Input("Bees, " * 90), Input("Why?")]))
     experiment = plan(inputs=inputs, always=(Expectation("rubric", "It is kind."),))
