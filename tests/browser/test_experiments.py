@@ -50,6 +50,31 @@ def downloaded(page, label):
     return Path(download.value.path())
 
 
+@pytest.mark.parametrize("size", [(390, 844), (1366, 768)])
+def test_an_uploads_outcome_is_in_sight_and_leaves_its_button_in_reach(page, app, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.goto(f"{app.url}/experiments")
+    click(page, "Start")
+    click(page, "From a CSV or images")
+    long = "input\n" + "".join(f"Question {number}\n" for number in range(70))
+    page.locator("input[type=file]").set_input_files(
+        [
+            {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+            for name, text in (("long.csv", long), ("bad.csv", "Hi\nBye"))
+        ]
+    )
+    expect(page.get_by_role("button", name="Remove input")).to_have_count(70)
+    outcome = page.locator(".st-key-upload-outcome")
+    expect(outcome).to_contain_text("bad.csv was not added")
+    expect(outcome).to_be_in_viewport(ratio=0.99)
+
+    page.keyboard.press("Escape")
+    button = page.get_by_role("button", name="From a CSV or images")
+    button.evaluate("button => button.scrollIntoView({block: 'center'})")
+    box = button.bounding_box()
+    assert box["y"] + box["height"] <= outcome.bounding_box()["y"]
+
+
 def test_a_refresh_and_a_cancel_lose_nothing_and_replies_stay_text(page, app):
     free, release, fetched = threading.Semaphore(2), threading.Event(), []
     page.on("request", lambda request: fetched.append(request.url) if "fetched" in request.url else None)

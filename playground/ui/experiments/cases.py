@@ -142,8 +142,6 @@ def _edit(draft: ExperimentDraft, columns: Mapping[str, str], edit: GridEdit) ->
 
 def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
     chat = state.chat()
-    with st.container(key="upload-outcome"):
-        notices.show_left_at(_SAID)
     with st.container(horizontal=True, gap="xsmall"):
         kind = st.menu_button(
             "Expect something else",
@@ -175,6 +173,8 @@ def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
             )
         if len(draft.experiment.inputs) > 1:
             st.button("Remove all", type="tertiary", on_click=show_errors(lambda: draft.edit(inputs=())))
+    with st.container(key="upload-outcome"):
+        notices.show_left_at(_SAID)
 
 
 def _add_files(draft: ExperimentDraft) -> None:
