@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 
 from playground.core.billing import Prices, Rates, Usage
-from playground.core.call import RUN_ENDS, Call, Step, Turn
+from playground.core.call import Call, Step, Turn, ids_at_ends
 from playground.core.message import Message, new_id
 from playground.core.model import Model
 from playground.core.request import Request
@@ -47,7 +47,7 @@ def take_turn(chat: Chat, window: int | None, caps: Caps | None = None) -> int:
     sent = tuple(chat.conversation[-window if window else 0 :])
     body = encode(Request(MODEL, sent)).body
     call = Call(chat.id, turn.id, "reply", MODEL, True, "", {"history": len(body) // 4}, True, prices=PRICES)
-    call = replace(call, held=(tuple(each.id for each in (*sent[:RUN_ENDS], *sent[RUN_ENDS:][-RUN_ENDS:])),))
+    call = replace(call, held=(ids_at_ends(sent, range(len(sent))),))
     chat.workspace.begin(call, body, worst_case=Decimal("0.01"), caps=caps)
     reply = replace(Message.of("assistant", prose(160)), call_id=call.id)
     chat.workspace.save(call := replace(call, reply=reply))

@@ -1,6 +1,7 @@
 """A Call: one request and its reply, made here, recorded elsewhere or replayed. And a Turn, of Calls."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
@@ -51,6 +52,11 @@ class HeldRequest:
 
 RUN_ENDS = 8
 """How many ids a Call keeps from each end of a run of messages."""
+
+
+def ids_at_ends(messages: Sequence[Message], run: range) -> tuple[str, ...]:
+    """Enough ids to find the run again after some of it has been moved or deleted."""
+    return tuple(messages[at].id for at in sorted({*run[:RUN_ENDS], *run[-RUN_ENDS:]}))
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,7 @@ import threading
 from collections.abc import Generator
 from dataclasses import replace
 
-from playground.core.call import RUN_ENDS, Call
-from playground.core.context import Span
-from playground.core.conversation import Conversation
+from playground.core.call import Call, ids_at_ends
 from playground.core.errors import Notice, Unsendable
 from playground.core.message import Message
 from playground.core.request import Request
@@ -74,7 +72,11 @@ def reply_call(
         lower_bound=context.lower_bound,
         correction=preview.correction,
         policy=str(preview.policy),
-        held=tuple(_ends(context.conversation, span) for span in context.stretches if span.sent),
+        held=tuple(
+            ids_at_ends(context.conversation, range(span.start, span.stop))
+            for span in context.stretches
+            if span.sent
+        ),
         window=context.window,
         reply_reserve=context.reply_reserve,
         resent=resent_tokens(whole, preview.fingerprint, preview.counter)
@@ -84,12 +86,6 @@ def reply_call(
         remarks=(*preview.remarks, *map(Notice, filter(None, notes)), *encoded.changes),
         warning=context.over_budget,
     )
-
-
-def _ends(conversation: Conversation, span: Span) -> tuple[str, ...]:
-    """Enough ids to find the run again after some of it has been moved or deleted."""
-    run = range(span.start, span.stop)
-    return tuple(conversation[at].id for at in sorted({*run[:RUN_ENDS], *run[-RUN_ENDS:]}))
 
 
 def _resent_by_template(chat: Chat, preview: Preview) -> int:
