@@ -68,11 +68,13 @@ def test_an_uploads_outcome_is_in_sight_and_leaves_its_button_in_reach(page, app
     expect(outcome).to_contain_text("bad.csv was not added")
     expect(outcome).to_be_in_viewport(ratio=0.99)
 
-    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
     button = page.get_by_role("button", name="From a CSV or images")
     button.evaluate("button => button.scrollIntoView({block: 'center'})")
     box = button.bounding_box()
     assert box["y"] + box["height"] <= outcome.bounding_box()["y"]
+    button.click()
+    expect(page.get_by_test_id("stFileUploaderDropzone")).to_be_visible()
 
 
 def test_a_refresh_and_a_cancel_lose_nothing_and_replies_stay_text(page, app):

@@ -153,7 +153,8 @@ def _show_buttons(draft: ExperimentDraft, columns: Mapping[str, str]) -> None:
             count = sum(each.startswith(f"{kind}:") for each in columns)
             st.session_state[_ADDED] = [*columns, f"{kind}:{count + 1}"]
             st.rerun()
-        with st.popover("From a CSV or images", icon=":material/upload:"):
+        # Its key changes with each upload, which closes it.
+        with st.popover("From a CSV or images", icon=":material/upload:", key=f"{upload_key('inputs')}-menu"):
             st.file_uploader(
                 "Each row or image is one input. A column called `input` is its message, `contains` and the "
                 "like are its expectations, and one such as `city` fills `{{city}}` in any prompt.",
