@@ -112,7 +112,7 @@ def _show_files(view: CompareView, place: int) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Upload probes", icon=":material/upload:"), notices.shown_here():
             st.code('[{"question": "Where do I live?", "evidence": [3, 17]}]', "json")
-            label = "JSON, or CSV with the columns question and evidence"
+            label = "JSON, or CSV with the columns question and evidence. They join any probes of your own."
             if upload := st.file_uploader(label, key=upload_key("probes"), max_upload_size=5):
                 _take(view.question, upload.getvalue())
                 empty_upload("probes")
