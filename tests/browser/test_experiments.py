@@ -98,8 +98,8 @@ def test_a_refresh_and_a_cancel_lose_nothing_and_replies_stay_text(page, app):
         page.locator("input[type=file]").set_input_files(
             {"name": "a.csv", "mimeType": "text/csv", "buffer": sheet}
         )
+        page.mouse.move(0, 0)  # A spare row shows its buttons under the pointer.
         expect(page.get_by_role("button", name="Remove input")).to_have_count(4)
-        page.keyboard.press("Escape")
         click(page, "Remove input 3")
         saved, _ = read_experiment(downloaded(page, "Save as file").read_bytes())
         assert [each.text for each in saved.inputs] == ["One", "Two", "Three"]
